@@ -1,0 +1,1 @@
+"""PixelProof. This file imports nothing, so that sandboxed world processes never load Django."""

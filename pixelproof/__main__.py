@@ -1,0 +1,3 @@
+from pixelproof.cli.main import main
+
+main(prog_name="pixelproof")

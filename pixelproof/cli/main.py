@@ -1,0 +1,41 @@
+"""The command's entry point. A subcommand's module is imported only when it is run."""
+
+from importlib import import_module
+
+import click
+
+from pixelproof.errors import InputError
+
+# Command name to "module:attribute" under pixelproof.cli.
+COMMANDS = {
+    "agreement": "agreement:agreement",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, attribute = COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(import_module(f"pixelproof.cli.{module}"), attribute)
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except InputError as error:
+            click.echo(f"Error: {error}", err=True)
+        except OSError as error:
+            click.echo(f"Error: {error.strerror or error}: {error.filename or ''}".rstrip(": "), err=True)
+        ctx.exit(2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="pixelproof")
+def main() -> None:
+    """Verify generated visual questions by machine, then by blind double review."""

@@ -1,0 +1,1 @@
+"""Reading pixels, for inverse programs."""

@@ -1,0 +1,1 @@
+"""Studies, assignments, reviews and their reports."""

@@ -1,0 +1,21 @@
+import runpy
+from types import SimpleNamespace
+
+import pytest
+
+from pixelproof import paths
+
+
+@pytest.fixture
+def load_world():
+    """A built-in world's three modules, run in this process so that a test can hand them its own scene."""
+
+    def load(world_id):
+        return SimpleNamespace(
+            **{
+                name: SimpleNamespace(**runpy.run_path(str(paths.WORLDS / world_id / f"{name}.py")))
+                for name in ("renderer", "oracle", "prompts")
+            }
+        )
+
+    return load
