@@ -20,8 +20,8 @@ def _fixed(points: ArrayLike) -> NDArray[np.int32]:
 
 
 def _thickness(width: float) -> int:
-    # OpenCV's anti-aliasing adds about one pixel to a stroke.
-    return max(1, round(width * _SCALE) - 1)
+    # OpenCV's anti-aliasing adds about a pixel to each side of a stroke.
+    return max(1, round(width * _SCALE) - 2)
 
 
 class Canvas:

@@ -1,4 +1,4 @@
-"""Reads upright labels printed in the bundled font, 16 px or larger."""
+"""Reads upright labels printed in the bundled font, at size 20 or larger."""
 
 import string
 from functools import cache
