@@ -1,4 +1,4 @@
-"""The angle is acute if the directions from the dot to the middles of its arms have a positive dot product."""
+"""The angle is acute if the directions from the dot to its two arms have a positive dot product."""
 
 import numpy as np
 from PIL import Image
