@@ -1,0 +1,1 @@
+"""Campaigns, worlds, datasets, instances and their images."""

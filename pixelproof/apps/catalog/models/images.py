@@ -1,0 +1,16 @@
+from django.db import models
+
+
+class StoredImage(models.Model):
+    """An image file as it was given, and the cleaned copy that is shown. Both are stored by their hash."""
+
+    sha256 = models.CharField(max_length=64, primary_key=True)
+    extension = models.CharField(max_length=8)
+    shown_sha256 = models.CharField(max_length=64)
+    shown_type = models.CharField(max_length=20)
+    pixels_sha256 = models.CharField(max_length=64)
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return self.sha256

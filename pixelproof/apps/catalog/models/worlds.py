@@ -1,0 +1,48 @@
+from django.db import models
+from django.utils import timezone
+
+
+class Campaign(models.Model):
+    """A collection of worlds with one origin."""
+
+    name = models.CharField(max_length=200, unique=True)
+    experiment = models.CharField(max_length=200, blank=True, help_text="Reports group campaigns by this.")
+    agent = models.CharField("coding agent", max_length=200, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class World(models.Model):
+    slug = models.CharField("id", max_length=200, unique=True)
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="worlds")
+    title = models.TextField()
+    profile = models.CharField(max_length=200, blank=True, db_index=True)
+    activevision_task = models.CharField("ActiveVision task", max_length=200, blank=True)
+    current = models.ForeignKey("WorldVersion", models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["slug"]
+
+    def __str__(self) -> str:
+        return self.slug
+
+
+class WorldVersion(models.Model):
+    """A world's source at one moment. It never changes."""
+
+    world = models.ForeignKey(World, models.PROTECT, related_name="versions")
+    digest = models.CharField(max_length=64)
+    files = models.JSONField()  # file name to text
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["world", "digest"], name="one_version_per_digest")]
+
+    def __str__(self) -> str:
+        return f"{self.world} {self.digest[:8]}"

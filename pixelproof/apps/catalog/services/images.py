@@ -1,0 +1,68 @@
+"""Stores images by their content, and reads them back."""
+
+import hashlib
+import io
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from PIL import Image
+
+from pixelproof.apps.catalog.models import StoredImage
+from pixelproof.formats.images import Picture, png_bytes, read_picture
+
+THUMBNAIL_SIDE = 320
+
+
+def store_image(*, data: bytes) -> StoredImage:
+    image = write_files(picture=read_picture(data))
+    StoredImage.objects.bulk_create([image], ignore_conflicts=True)
+    return image
+
+
+def write_files(*, picture: Picture) -> StoredImage:
+    """Stores the files and returns the row unsaved, for callers that insert many at once."""
+    sha256 = _write(picture.original)
+    return StoredImage(
+        sha256=sha256,
+        extension=picture.extension,
+        shown_sha256=sha256 if picture.shown == picture.original else _write(picture.shown),
+        shown_type=picture.shown_type,
+        pixels_sha256=picture.pixels_sha256,
+        width=picture.width,
+        height=picture.height,
+    )
+
+
+def original_bytes(image: StoredImage) -> bytes:
+    return _read(file_name(image.sha256))
+
+
+def shown_bytes(image: StoredImage) -> bytes:
+    """The only form that a reviewer or a model may get: the original's metadata can hold the answer."""
+    return _read(file_name(image.shown_sha256))
+
+
+def thumbnail_bytes(image: StoredImage) -> bytes:
+    name = file_name(image.shown_sha256, folder="thumbnails")
+    if not default_storage.exists(name):
+        small = Image.open(io.BytesIO(shown_bytes(image))).convert("RGB")
+        small.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+        default_storage.save(name, ContentFile(png_bytes(small)))
+    return _read(name)
+
+
+def file_name(sha256: str, *, folder: str = "images") -> str:
+    return f"{folder}/{sha256[:2]}/{sha256}"
+
+
+def _write(data: bytes) -> str:
+    sha256 = hashlib.sha256(data).hexdigest()
+    if not default_storage.exists(file_name(sha256)):
+        default_storage.save(file_name(sha256), ContentFile(data))
+    return sha256
+
+
+def _read(name: str) -> bytes:
+    with default_storage.open(name) as file:
+        data: bytes = file.read()
+    return data

@@ -1,0 +1,48 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+
+class Job(models.Model):
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    ACTIVE = (Status.QUEUED, Status.RUNNING)
+    GROUP = "group"  # the kind of a job that only gathers its children
+
+    kind = models.CharField(max_length=50)
+    label = models.TextField()
+    params = models.JSONField(default=dict)
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="children")
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
+    done = models.PositiveIntegerField(default=0)
+    total = models.PositiveIntegerField(default=0)
+    summary = models.TextField(blank=True)
+    link = models.TextField(blank=True)
+    result = models.JSONField(default=dict)
+    # Each claim raises this, so a worker that has lost its lease can no longer write.
+    attempt = models.PositiveIntegerField(default=0)
+    heartbeat_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.label
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:jobs_job_change", args=[self.pk])
+
+    @property
+    def active(self) -> bool:
+        return self.status in self.ACTIVE
+
+    @property
+    def tone(self) -> str:
+        return {"done": "good", "failed": "bad", "cancelled": "warn"}.get(self.status, "")

@@ -1,0 +1,82 @@
+"""Queues, cancels and recovers jobs."""
+
+import logging
+from collections.abc import Sequence
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Q
+from django.utils import timezone
+from kombu.exceptions import KombuError
+
+from pixelproof.apps.jobs.models import Job
+from pixelproof.apps.jobs.registry import HANDLERS
+from pixelproof.celery import app
+
+LEASE = timedelta(seconds=30)
+MAX_ATTEMPTS = 5
+logger = logging.getLogger(__name__)
+
+
+def enqueue(*, kind: str, label: str, params: dict[str, Any], parent: Job | None = None) -> Job:
+    if kind not in HANDLERS:
+        raise LookupError(f"No handler is registered for {kind!r}.")
+    job = Job.objects.create(kind=kind, label=label, params=params, parent=parent)
+    transaction.on_commit(partial(_deliver, job.pk))
+    return job
+
+
+@transaction.atomic
+def enqueue_group(*, kind: str, label: str, children: Sequence[tuple[str, dict[str, Any]]]) -> Job:
+    """One job for each (label, params), spread over the workers, under a job that shows and cancels them all."""
+    group = Job.objects.create(kind=Job.GROUP, label=label, total=len(children), status=Job.Status.RUNNING)
+    for child_label, params in children:
+        enqueue(kind=kind, label=child_label, params=params, parent=group)
+    update_group(group_id=group.pk)
+    return group
+
+
+@transaction.atomic
+def cancel(*, job: Job) -> None:
+    """A running job stops when it next reports progress."""
+    Job.objects.filter(Q(pk=job.pk) | Q(parent=job), status__in=Job.ACTIVE).update(
+        status=Job.Status.CANCELLED, finished_at=timezone.now()
+    )
+    if job.parent_id:
+        update_group(group_id=job.parent_id)
+
+
+@transaction.atomic
+def update_group(*, group_id: int) -> None:
+    group = Job.objects.select_for_update().get(pk=group_id)
+    counts = dict(group.children.order_by("status").values_list("status").annotate(Count("pk")))
+    group.done = group.total - sum(counts.get(status, 0) for status in Job.ACTIVE)
+    group.summary = ", ".join(f"{count} {status}" for status, count in counts.items())
+    if group.active and group.done == group.total:
+        group.status = Job.Status.FAILED if Job.Status.FAILED in counts else Job.Status.DONE
+        group.finished_at = timezone.now()
+    group.save()
+
+
+def sweep() -> None:
+    """Delivers again every job whose worker or message was lost. A second message for a job does no harm."""
+    now = timezone.now()
+    silent = Job.objects.filter(status__in=Job.ACTIVE, heartbeat_at__lt=now - LEASE)
+    silent.filter(attempt__gte=MAX_ATTEMPTS).update(
+        status=Job.Status.FAILED, summary=f"Its worker died {MAX_ATTEMPTS} times.", finished_at=now
+    )
+    # The oldest few only, so that a long queue does not fill with copies of itself.
+    for pk in list(silent.exclude(kind=Job.GROUP).order_by("pk").values_list("pk", flat=True)[:50]):
+        if silent.filter(pk=pk).update(status=Job.Status.QUEUED, heartbeat_at=now):
+            _deliver(pk)
+    for pk in list(silent.filter(kind=Job.GROUP).values_list("pk", flat=True)):
+        update_group(group_id=pk)
+
+
+def _deliver(job_id: int) -> None:
+    try:
+        app.send_task("pixelproof.run_job", args=[job_id])
+    except (KombuError, OSError) as error:
+        logger.warning("Job %s waits for the broker: %s", job_id, error)

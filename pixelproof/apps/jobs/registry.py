@@ -1,0 +1,37 @@
+"""What each kind of job does. An app registers its own in a `handlers` module."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+Progress = Callable[[int, int], None]  # (done, total); raises JobStopped when the work should end
+
+
+class JobStopped(BaseException):
+    """The job was cancelled or taken over. Not an Exception, so that no handler swallows it by accident."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    summary: str
+    link: str = ""  # the page that shows the result
+    data: dict[str, Any] = field(default_factory=dict)
+    passed: bool = True  # False where a check ran to its end and failed
+
+
+_Handler = TypeVar("_Handler", bound=Callable[..., Outcome])
+HANDLERS: dict[str, Callable[..., Outcome]] = {}
+
+
+def handler(kind: str) -> Callable[[_Handler], _Handler]:
+    """Registers `function(*, progress, **params)`. It may be run again after a crash, so it must be idempotent."""
+
+    def register(function: _Handler) -> _Handler:
+        HANDLERS[kind] = function
+        return function
+
+    return register
+
+
+def no_progress(done: int, total: int) -> None:
+    """The default for services that take a Progress."""

@@ -1,0 +1,45 @@
+from pathlib import Path
+
+import pytest
+from django.test import Client
+
+from pixelproof.apps.jobs import runner
+from pixelproof.apps.jobs.models import Job
+from tests.commands import Command
+
+pytest.register_assert_rewrite("tests.browsing")
+pytest_plugins = ["tests.browsing"]
+
+
+@pytest.fixture
+def shared():
+    """The folder of public sample files, which is not part of the project."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("The public sample files (../shared/data) are absent.")
+    return folder
+
+
+@pytest.fixture
+def organiser(admin_user):
+    """A client that is logged in to the admin and the organiser's API."""
+    client = Client()
+    client.force_login(admin_user)
+    return client
+
+
+@pytest.fixture
+def run_jobs(db):
+    """Runs every queued job in this process, as a worker would."""
+
+    def run():
+        while job := Job.objects.filter(status=Job.Status.QUEUED).order_by("pk").first():
+            runner.run(job_id=job.pk)
+
+    return run
+
+
+@pytest.fixture
+def command(db):
+    """Runs `pixelproof ...` in this process on the test database: `command("study", "report", "s").json`."""
+    return Command()
