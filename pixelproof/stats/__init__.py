@@ -1,0 +1,1 @@
+"""Agreement, intervals and the label audit. docs/statistics.md gives the methods."""

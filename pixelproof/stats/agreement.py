@@ -1,0 +1,132 @@
+"""How well raters agree: every statistic with its interval, or the reason why it is undefined."""
+
+import math
+from collections.abc import Callable, Hashable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from pixelproof.stats import coefficients
+from pixelproof.stats.coefficients import Coefficient
+from pixelproof.stats.intervals import Estimate, Z, cluster_inflation, undefined, wilson
+from pixelproof.stats.ratings import Codes, Floats, Ratings
+
+NAMES = {
+    "percent_agreement": "Percent agreement",
+    "cohen_kappa": "Cohen's kappa",
+    "fleiss_kappa": "Fleiss' kappa",
+    "krippendorff_alpha": "Krippendorff's alpha",
+    "gwet_ac1": "Gwet's AC1",
+    "pabak": "PABAK",
+}
+_NO_PAIRS = "No item has ratings from two reviewers."
+_NO_VARIATION = "Every rating is the same, so chance alone would agree as well."
+_ONE_CATEGORY = "Only one category is known, so there is no chance level to correct for."
+
+
+@dataclass(frozen=True)
+class Agreement:
+    percent_agreement: Estimate
+    cohen_kappa: Estimate
+    fleiss_kappa: Estimate
+    krippendorff_alpha: Estimate
+    gwet_ac1: Estimate
+    pabak: Estimate
+
+    def named(self) -> list[tuple[str, Estimate]]:
+        return [(title, getattr(self, name)) for name, title in NAMES.items()]
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class PairAgreement:
+    reviewers: tuple[str, ...]
+    cohen_kappa: Estimate
+    p_value: float | None  # two-sided, against the two rating independently
+
+
+def agreement(ratings: Ratings) -> Agreement:
+    paired = ratings.paired
+    if not len(paired.sizes):
+        return Agreement(*[undefined(_NO_PAIRS)] * len(NAMES))
+    observed = coefficients.item_agreement(paired)
+    share, n, categories = float(observed.mean()), len(observed), len(ratings.categories)
+    pairs = paired.pairs() if len(np.unique(paired.rater)) == 2 else []
+    return Agreement(
+        percent_agreement=_from_share(share, n, observed - share, paired.cluster),
+        cohen_kappa=_corrected(coefficients.cohen_kappa, pairs[0], _NO_VARIATION)
+        if pairs
+        else undefined("Cohen's kappa compares two reviewers, and there are more: it is given per pair.", n),
+        fleiss_kappa=_corrected(coefficients.fleiss_kappa, ratings, _NO_VARIATION),
+        krippendorff_alpha=_corrected(coefficients.krippendorff_alpha, ratings, _NO_VARIATION),
+        gwet_ac1=_corrected(coefficients.gwet_ac1, ratings, _ONE_CATEGORY),
+        pabak=_from_share(
+            share, n, observed - share, paired.cluster, lambda p: (categories * p - 1) / (categories - 1)
+        )
+        if categories > 1
+        else undefined(_ONE_CATEGORY, n),
+    )
+
+
+def pair_agreements(ratings: Ratings) -> list[PairAgreement]:
+    found = []
+    for pair in ratings.pairs():
+        kappa = _corrected(coefficients.cohen_kappa, pair, _NO_VARIATION)
+        error = coefficients.cohen_null_error(pair)
+        p_value = math.erfc(abs(kappa.value or 0) / error / math.sqrt(2)) if error else None
+        found.append(PairAgreement(pair.raters, kappa, p_value))
+    return found
+
+
+def specific_agreement(ratings: Ratings, label: Hashable) -> Estimate:
+    """If one reviewer gives an item this label, how often another gives it too. `n` counts such items."""
+    paired = ratings.paired
+    if not len(paired.sizes):
+        return undefined(_NO_PAIRS)
+    chosen = (paired.label == paired.categories.index(label)).astype(np.intp)
+    agreeing, possible = paired.per_item(chosen * paired.allies), paired.per_item(chosen) * (paired.sizes - 1)
+    if not (used := possible > 0).any():
+        return undefined("Nobody gave this rating.")
+    value = float(agreeing.sum() / possible.sum())
+    # For two reviewers, value / (2 - value) is a binomial share: both, among the items where either did.
+    return _from_share(
+        value / (2 - value),
+        int(used.sum()),
+        (agreeing - value * possible)[used],
+        None if paired.cluster is None else paired.cluster[used],
+        lambda share: 2 * share / (1 + share),
+    )
+
+
+def _from_share(
+    share: float, n: int, residuals: Floats, cluster: Codes | None, scale: Callable[[float], float] = float
+) -> Estimate:
+    """A statistic that rises with a share takes that share's Wilson interval."""
+    low, high = map(scale, wilson(share, n))
+    inflation = cluster_inflation(residuals, cluster)
+    wide = map(scale, wilson(share, n / inflation)) if inflation else ()
+    return Estimate(scale(share), low, high, None, n, *wide)
+
+
+def _corrected(formula: Callable[[Ratings], Coefficient | None], ratings: Ratings, why_not: str) -> Estimate:
+    """The normal interval, stretched to hold the one that four more items would give.
+
+    The normal interval alone has no width when the reviewers always agree, and is far too narrow when a label
+    is rare. The made-up items mend both, and hardly matter in a large table.
+    """
+    n = len(ratings.paired.sizes)
+    if (found := formula(ratings)) is None:
+        return undefined(why_not, n)
+    both = [each for each in (found, formula(ratings.plus_four())) if each]
+
+    def interval(inflation: float) -> tuple[float, float]:
+        spans = [(each.value, Z * (each.standard_error or 0) * math.sqrt(inflation)) for each in both]
+        low, high = min(mid - half for mid, half in spans), max(mid + half for mid, half in spans)
+        return min(found.value, max(-1.0, low)), min(1.0, high)
+
+    inflation = cluster_inflation(found.residuals, found.cluster)
+    low, high = interval(1)
+    return Estimate(found.value, low, high, None, n, *(interval(inflation) if inflation else ()))

@@ -1,0 +1,99 @@
+"""The chance-corrected coefficients, each (observed - chance) / (1 - chance), with its linearisation.
+
+Every function needs at least one item with two ratings, and returns None where chance agreement is 1.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from pixelproof.stats.ratings import Codes, Floats, Ratings
+
+
+@dataclass(frozen=True, eq=False)
+class Coefficient:
+    value: float
+    residuals: Floats  # each item's first-order pull on the value; they sum to zero
+    cluster: Codes | None
+
+    @property
+    def standard_error(self) -> float | None:
+        n = len(self.residuals)
+        return math.sqrt(float(self.residuals @ self.residuals) / (n * (n - 1))) if n > 1 else None
+
+
+def item_agreement(ratings: Ratings) -> Floats:
+    """The share of each item's pairs of ratings that agree; 0 where it has no pair."""
+    return ratings.per_item(ratings.allies) / np.maximum(ratings.sizes * (ratings.sizes - 1), 1)
+
+
+def fleiss_kappa(ratings: Ratings) -> Coefficient | None:
+    """In Gwet's general form, which allows missing ratings. For two raters it is Scott's pi."""
+    return _corrected(ratings, _shares(ratings)[ratings.label])
+
+
+def gwet_ac1(ratings: Ratings) -> Coefficient | None:
+    if len(ratings.categories) < 2:
+        return None
+    return _corrected(ratings, (1 - _shares(ratings)[ratings.label]) / (len(ratings.categories) - 1))
+
+
+def pabak(ratings: Ratings) -> Coefficient | None:
+    """With more than two categories this is Brennan and Prediger's coefficient."""
+    return _corrected(ratings.paired, np.full(len(ratings.paired.label), 1 / len(ratings.categories)))
+
+
+def cohen_kappa(pair: Ratings) -> Coefficient | None:
+    """For one of `Ratings.pairs()`."""
+    return _corrected(pair, _margins(pair)[1 - pair.rater, pair.label])
+
+
+def cohen_null_error(pair: Ratings) -> float | None:
+    """Kappa's standard error if the two rate independently: right for a test of zero, wrong for an interval."""
+    first, second = _margins(pair)
+    chance = float(first @ second)
+    if chance > 1 - 1e-12 or len(pair.sizes) < 2:
+        return None
+    spread = chance + chance**2 - float((first * second) @ (first + second))
+    return math.sqrt(round(spread, 14) / len(pair.sizes)) / (1 - chance)
+
+
+def krippendorff_alpha(ratings: Ratings) -> Coefficient | None:
+    """For nominal labels. Items with one rating play no part."""
+    paired = ratings.paired
+    total, weight = len(paired.label), paired.sizes / paired.sizes.mean()
+    shares = np.bincount(paired.label) / total
+    chance = float(shares @ shares)
+    if chance > 1 - 1e-12:
+        return None
+    agreement = item_agreement(paired)
+    observed = float(np.mean(agreement * weight))
+    raw = (observed - chance) / (1 - chance)
+    expected = paired.per_item(shares[paired.label]) / paired.sizes
+    residuals = weight * (agreement - observed - 2 * (1 - raw) * (expected - chance)) / (1 - chance)
+    return Coefficient(1 - (1 - raw) * (total - 1) / total, residuals, paired.cluster)
+
+
+def _shares(ratings: Ratings) -> Floats:
+    weights = 1 / ratings.sizes[ratings.item]
+    return np.asarray(np.bincount(ratings.label, weights) / len(ratings.sizes), dtype=float)
+
+
+def _margins(pair: Ratings) -> Floats:
+    counts = [
+        np.bincount(pair.label[pair.rater == rater], minlength=len(pair.categories)) for rater in (0, 1)
+    ]
+    return np.array(counts, dtype=float) / len(pair.sizes)
+
+
+def _corrected(ratings: Ratings, chance_per_rating: Floats) -> Coefficient | None:
+    expected = ratings.per_item(chance_per_rating) / ratings.sizes
+    chance = float(expected.mean())
+    if chance > 1 - 1e-12:
+        return None
+    has_pair = ratings.sizes >= 2
+    terms = (item_agreement(ratings) - chance * has_pair) / (1 - chance) / has_pair.mean()
+    value = min(1.0, float(terms.mean()))
+    residuals = terms - value - 2 * (1 - value) * (expected - chance) / (1 - chance)
+    return Coefficient(value, residuals, ratings.cluster)

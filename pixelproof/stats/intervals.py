@@ -1,0 +1,79 @@
+"""95% intervals for shares, also where observations come in clusters such as worlds."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+Z = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95% interval, or no value and the reason why."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    reason: str | None = None
+    n: int = 0
+    # The interval again, allowing for observations that share a cluster; None where none do.
+    clustered_low: float | None = None
+    clustered_high: float | None = None
+
+
+def undefined(reason: str, n: int = 0) -> Estimate:
+    return Estimate(None, None, None, reason, n)
+
+
+def wilson(share: float, n: float) -> tuple[float, float]:
+    """Wilson's score interval. `n` may be an effective sample size."""
+    centre = (share + Z**2 / (2 * n)) / (1 + Z**2 / n)
+    half = Z * math.sqrt(share * (1 - share) / n + Z**2 / (4 * n**2)) / (1 + Z**2 / n)
+    return min(share, max(0.0, centre - half)), max(share, min(1.0, centre + half))
+
+
+def proportion(successes: float, n: int) -> Estimate:
+    if not n:
+        return undefined("There is nothing to count yet.")
+    return Estimate(successes / n, *wilson(successes / n, n), n=n)
+
+
+def clustered_proportion(clusters: Iterable[tuple[float, int]]) -> Estimate:
+    """The pooled share of (successes, n) pairs, with Wilson's interval at the effective sample size.
+
+    A single cluster says nothing about how clusters differ, so it gets the plain interval.
+    """
+    successes, sizes = np.array([pair for pair in clusters if pair[1]], dtype=float).reshape(-1, 2).T
+    plain = proportion(float(successes.sum()), int(sizes.sum()))
+    if plain.value is None or len(sizes) in (1, plain.n):
+        return plain
+    totals = successes - plain.value * sizes
+    widening = _inflation(totals, independent=plain.n * plain.value * (1 - plain.value), n=plain.n)
+    low, high = wilson(plain.value, plain.n / widening)
+    return replace(plain, low=low, high=high)
+
+
+def cluster_inflation(residuals: NDArray[np.float64], clusters: NDArray[np.intp] | None) -> float | None:
+    """The factor by which clustering multiplies the variance of a statistic with these linearised residuals.
+
+    None where clustering does not apply: no two observations share a cluster, or all do.
+    """
+    if clusters is None:
+        return None
+    totals = np.bincount(clusters, residuals)[np.bincount(clusters) > 0]
+    if len(totals) in (1, len(residuals)):
+        return None
+    return _inflation(totals, independent=float(residuals @ residuals), n=len(residuals))
+
+
+def _inflation(totals: NDArray[np.float64], *, independent: float, n: int) -> float:
+    count = len(totals)
+    if independent < 1e-12:
+        # Nothing varies, so the data cannot show that a cluster's members differ: each counts as one.
+        return n / count
+    design_effect = count / (count - 1) * float(totals @ totals) / independent
+    return max(1.0, design_effect) * (float(stdtrit(count - 1, 0.975)) / Z) ** 2
