@@ -1,0 +1,33 @@
+import pytest
+
+from pixelproof.errors import InputError
+from pixelproof.formats.ratings import Rating, read_ratings
+
+
+def read(tmp_path, text):
+    (tmp_path / "r.csv").write_text("Item;Reviewer;Label;World\n" + text)
+    return read_ratings(tmp_path / "r.csv")
+
+
+def test_labels_are_trimmed_and_one_in_any_case(tmp_path):
+    assert read(tmp_path, "007;a; Valid ;maze\n007;b;VALID;maze\n7;a;NA;\n") == [
+        Rating(2, "007", "a", "Valid", {"world": "maze"}),
+        Rating(3, "007", "b", "Valid", {"world": "maze"}),
+        Rating(4, "7", "a", "NA", {"world": ""}),
+    ]
+
+
+def test_an_empty_label_and_an_exact_repeat_are_left_out(tmp_path):
+    assert [rating.row for rating in read(tmp_path, "1;a;x\n1;b; \n1;a;X\n")] == [2]
+
+
+def test_every_conflict_and_nameless_rating_is_named_by_row(tmp_path):
+    with pytest.raises(
+        InputError, match=r"rows 2 and 4: 'a' gave item '1' both 'x' and 'y'; row 5: .* no item"
+    ):
+        read(tmp_path, "1;a;x\n1;b;x\n1;a;y\n;a;x\n")
+
+
+def test_a_table_without_ratings_is_refused(tmp_path):
+    with pytest.raises(InputError, match="no ratings"):
+        read(tmp_path, "")
