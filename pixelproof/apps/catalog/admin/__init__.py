@@ -1,0 +1,6 @@
+"""The catalogue's admin pages. Importing a module registers its pages."""
+
+from pixelproof.apps.catalog.admin import (  # noqa: F401
+    datasets,
+    instances,
+)

@@ -1,0 +1,72 @@
+"""What the catalogue's admin pages share."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django.contrib import admin
+from django.db.models import Count, Model, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.html import format_html
+
+from pixelproof.apps.catalog import extensions
+from pixelproof.apps.console.access import render_in_admin
+from pixelproof.apps.console.read_only import ReadOnlyAdmin
+
+
+class CatalogAdmin(ReadOnlyAdmin):
+    """A list, and for each record a page drawn from templates/catalog/MODEL.html and `page_context`."""
+
+    change_list_template = "catalog/list.html"
+    list_per_page = 50
+    # Each of these would read every row of a large table.
+    show_facets = admin.ShowFacets.NEVER
+    show_full_result_count = False
+    # Relations that other pages filter this list by. They have too many values for the sidebar.
+    linked_by: tuple[str, ...] = ()
+
+    def page_context(self, request: HttpRequest, record: Any) -> dict[str, Any]:
+        return {}
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        return lookup in self.linked_by or super().lookup_allowed(lookup, value, request)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        links = extensions.list_links(request, self.model)
+        title = str(self.opts.verbose_name_plural).capitalize()
+        return super().changelist_view(request, {"links": links, "title": title})
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        record = self.viewable(request, object_id)
+        context = {
+            "title": str(record),
+            "opts": self.opts,
+            str(self.opts.model_name): record,
+            "may_operate": self.has_operate_permission(request),
+            **extensions.page_context(request, record),
+            **self.page_context(request, record),
+        }
+        return render_in_admin(request, f"catalog/{self.opts.model_name}.html", **context)
+
+
+def list_url(model: type[Model], **filters: object) -> str:
+    return f"{reverse(f'admin:catalog_{model._meta.model_name}_changelist')}?{urlencode(filters)}"
+
+
+def link(url: str, text: object) -> str:
+    return format_html('<a href="{}">{}</a>', url, text)
+
+
+def thumbnail(sha256: str | None) -> str:
+    if not sha256:
+        return ""
+    return format_html(
+        '<img class="thumb" src="{}" alt="" loading="lazy">', reverse("thumbnail", args=[sha256])
+    )
+
+
+def count_of(rows: QuerySet[Any], field: str) -> Coalesce:
+    """How many rows point at each record. Unlike a join, it is worked out for the shown records only."""
+    counted = rows.filter(**{field: OuterRef("pk")}).order_by().values(field).annotate(count=Count("pk"))
+    return Coalesce(Subquery(counted.values("count")), 0)

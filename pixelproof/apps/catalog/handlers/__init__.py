@@ -1,0 +1,1 @@
+"""The catalogue's jobs. Importing a module registers its handlers."""
