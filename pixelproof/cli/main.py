@@ -9,6 +9,10 @@ from pixelproof.errors import InputError
 # Command name to "module:attribute" under pixelproof.cli.
 COMMANDS = {
     "agreement": "agreement:agreement",
+    "pattern": "pattern:pattern",
+    "replay": "replay:replay",
+    "verify": "verify:verify",
+    "worlds": "worlds:worlds",
 }
 
 

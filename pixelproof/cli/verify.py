@@ -1,0 +1,54 @@
+"""`pixelproof verify`"""
+
+import click
+
+from pixelproof.cli.output import Result, prints_result, progress_bar
+from pixelproof.cli.world_options import (
+    Evidence,
+    describe_failures,
+    difficulty_option,
+    find_world,
+    seed_option,
+    trust_option,
+)
+from pixelproof.engine.results import to_json
+from pixelproof.engine.verify import Verification
+from pixelproof.engine.verify import verify as verify_world
+
+
+@click.command()
+@click.argument("world")
+@seed_option
+@difficulty_option
+@trust_option
+@prints_result
+def verify(world: str, seed: int | None, difficulty: int | None, trust: bool) -> Result:
+    """Run the eleven checks on WORLD, an id or a folder."""
+    source = find_world(world)
+    with progress_bar(f"Verifying {source.id}") as progress:
+        verification = verify_world(source, seed=seed, difficulty=difficulty, trust=trust, progress=progress)
+    return show_verification(verification)
+
+
+def show_verification(verification: Verification) -> Result:
+    provenance = verification.provenance
+    evidence = Evidence(provenance.world)
+    checks = [to_json(check) | {"failures": evidence.save(check.failures)} for check in verification.checks]
+    lines = [
+        f"{check.status:<15}{check.name:<15}{check.detail}"
+        + (f" Explained: {check.explanation}" if check.explanation else "")
+        for check in verification.checks
+    ]
+    lines += describe_failures([failure for check in checks for failure in check["failures"]])
+    outcome = "passed" if verification.passed else "FAILED"
+    lines.append(
+        f"\n{provenance.world} {outcome} (--seed {verification.seed}, isolation {provenance.isolation})."
+    )
+    data = {
+        "passed": verification.passed,
+        "seed": verification.seed,
+        "difficulty": verification.difficulty,
+        **to_json(provenance),
+        "checks": checks,
+    }
+    return Result(data, "\n".join(lines), exit_code=0 if verification.passed else 1)

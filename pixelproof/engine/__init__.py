@@ -1,0 +1,4 @@
+"""Runs worlds: the contract, the sandbox, checks, replay, generation and spatial patterns.
+
+This file imports nothing, because every sandboxed process passes through it.
+"""

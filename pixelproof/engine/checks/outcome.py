@@ -1,0 +1,48 @@
+"""A check's result, and what the checks keep of each scene."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from pixelproof.engine.results import Failure
+
+Status = Literal["pass", "warn", "fail", "not_applicable", "not_run"]
+
+NAMES = (
+    "contract",
+    "deterministic",
+    "agreement",
+    "independence",
+    "quarantine",
+    "balance",
+    "variety",
+    "symmetry",
+    "visible",
+    "blank",
+    "shortcut",
+)
+KEPT_FAILURES = 5
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    status: Status
+    detail: str
+    failures: tuple[Failure, ...] = ()  # the first few
+    explanation: str = ""  # for a warning: the author's reason for it, from world.toml
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A scene without its pixels, which are too large to keep for a whole run."""
+
+    seed: int
+    scene_json: str
+    decision: str | None  # None: quarantined
+    pixel_digest: str
+    features: dict[str, list[float]]
+
+
+def failed(name: str, summary: str, failures: Sequence[Failure]) -> Check:
+    return Check(name, "fail", f"{summary} {failures[0]}".strip(), tuple(failures[:KEPT_FAILURES]))

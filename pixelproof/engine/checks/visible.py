@@ -1,0 +1,106 @@
+"""The check that the answer lies in what an eye can see."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pixelproof.engine.checks.outcome import KEPT_FAILURES, Check, failed
+from pixelproof.engine.picture import Picture
+from pixelproof.engine.pool import Pool
+from pixelproof.engine.programs import Drawing, Oracle
+from pixelproof.engine.results import Failure
+from pixelproof.engine.trials import disagreement
+
+_MIN_AGREEMENT = 0.9
+_ENOUGH_WITHOUT_A_MISS = 24
+_BUCKETS = 65  # of 4 levels each in a channel, with one more for the shift
+
+Colours = NDArray[np.uint32]  # red, green and blue packed from the lowest byte up
+
+
+class Visible:
+    """Its inverse programs must never have seen the original images, or they could answer from memory."""
+
+    def __init__(self, oracles: Pool[Oracle]) -> None:
+        self._oracles = oracles
+        self._tried = self._missed = 0
+        self._failures: list[Failure] = []
+
+    def examine(self, agreed: Mapping[int, Drawing]) -> None:
+        """Takes the next batch of scenes, by seed. After a first batch without a miss, it needs no more."""
+        if not agreed or (self._tried >= _ENOUGH_WITHOUT_A_MISS and not self._missed):
+            return
+        runs = {seed: Runs.of(drawing.picture) for seed, drawing in agreed.items()}
+        # Merging across scenes also catches a background that is 254 for yes and 255 for no.
+        shared = merged_palette(list(runs.values()))
+
+        def read(oracle: Oracle, seed: int) -> Failure | None:
+            drawing = agreed[seed]
+            picture = runs[seed].paint(shared)
+            reading = oracle.read(picture, seed)
+            if reading.decision is None:  # an honest program may refuse another scene's palette
+                picture = runs[seed].paint(merged_palette([runs[seed]]))
+                reading = oracle.read(picture, seed)
+            if reading.decision == drawing.decision:
+                return None
+            return replace(disagreement(seed, drawing.decision, reading, picture), check="visible")
+
+        failures = [failure for failure in self._oracles.map(read, list(agreed), step=0.5) if failure]
+        self._tried += len(agreed)
+        self._missed += len(failures)
+        self._failures = (self._failures + failures)[:KEPT_FAILURES]
+
+    def check(self) -> Check:
+        if not self._tried:
+            return Check("visible", "not_run", "The programs agree on no scene.")
+        kept = self._tried - self._missed
+        detail = f"{kept} of {self._tried} scenes still agree once colours that look the same are merged."
+        if kept < _MIN_AGREEMENT * self._tried:
+            return failed("visible", f"Only {detail}", self._failures)
+        return Check("visible", "pass", detail)
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """A picture as runs of one colour, which makes a drawing a hundred times shorter to sort."""
+
+    width: int
+    height: int
+    colours: Colours  # distinct, in order
+    which: NDArray[np.intp]  # each run's place in `colours`
+    lengths: NDArray[np.intp]
+
+    @classmethod
+    def of(cls, picture: Picture) -> "Runs":
+        # Read four bytes at every third, and drop the one that belongs to the next pixel.
+        count = picture.width * picture.height
+        packed = np.ndarray(count, "<u4", picture.rgb + b"\0", strides=(3,)) & np.uint32(0xFFFFFF)
+        starts = np.concatenate(([0], np.flatnonzero(packed[1:] != packed[:-1]) + 1))
+        colours, which = np.unique(packed[starts], return_inverse=True)
+        return cls(picture.width, picture.height, colours, which, np.diff(starts, append=count))
+
+    def paint(self, palette: tuple[Colours, Colours]) -> Picture:
+        originals, merged = palette
+        rgb = _channels(merged[np.searchsorted(originals, self.colours)])
+        return Picture(self.width, self.height, np.repeat(rgb[self.which], self.lengths, axis=0).tobytes())
+
+
+def merged_palette(pictures: Sequence[Runs]) -> tuple[Colours, Colours]:
+    """Every colour in the pictures, and what it becomes: the commonest in its bucket, then in its shifted one."""
+    originals, place = np.unique(np.concatenate([runs.colours for runs in pictures]), return_inverse=True)
+    counts = np.bincount(place, np.concatenate([np.bincount(runs.which, runs.lengths) for runs in pictures]))
+    rgb = _channels(originals).astype(np.int32)
+    becomes = np.arange(len(originals))
+    for shift in (0, 2):
+        buckets = (rgb + shift) // 4 @ np.array([_BUCKETS**2, _BUCKETS, 1])
+        rarest_first = np.argsort(np.bincount(becomes, counts, len(originals)), kind="stable")
+        top_rank = np.zeros(_BUCKETS**3, np.intp)
+        np.maximum.at(top_rank, buckets[rarest_first], np.arange(len(originals)))
+        becomes = rarest_first[top_rank[buckets[becomes]]]
+    return originals, originals[becomes]
+
+
+def _channels(colours: Colours) -> NDArray[np.uint8]:
+    return colours.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3]

@@ -1,0 +1,171 @@
+"""A world's three modules, each in a process of its own. Everything that they send is checked here."""
+
+import json
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, ClassVar, NoReturn
+
+from pixelproof.engine.picture import Picture
+from pixelproof.engine.results import Failure, WorldError
+from pixelproof.engine.sandbox.process import UNPRINTABLE, CallError, Process
+
+_DECLINES = ("abstain", "ambiguous")
+_MAX_ANSWER, _MAX_QUESTION, _MAX_FAMILIES, _MAX_OPTIONS = 1000, 20_000, 32, 256
+
+
+@dataclass(frozen=True)
+class Drawing:
+    scene_json: str
+    decision: str | None  # None: the scene is quarantined
+    margin: float | None
+    picture: Picture
+
+
+@dataclass(frozen=True)
+class Reading:
+    decision: str | None  # None: the inverse program declined
+    reason: str = ""
+    traceback: str = ""
+
+
+class Program:
+    module: ClassVar[str]
+
+    def __init__(self, process: Process, text: str) -> None:
+        self.process = process
+        self._text = text
+        self._abilities: dict[str, Any] | None = None
+
+    def load(self) -> None:
+        if self._abilities is None:
+            try:
+                self._abilities = _expect(
+                    self.process.call("load", name=self.module, text=self._text)[0], dict
+                )
+            except CallError as error:
+                raise WorldError(self.failure(error, None)) from None
+
+    def has(self, ability: str) -> bool:
+        return bool(self._abilities and self._abilities.get(ability))
+
+    def failure(self, error: CallError, seed: int | None, picture: Picture | None = None) -> Failure:
+        named = error.message.startswith(f"{self.module}.py")
+        return Failure(
+            check="independence" if self.reached_for_another(error.message) else "contract",
+            message=error.message if named else f"{self.module}.py: {error.message}",
+            seed=seed,
+            traceback=error.traceback,
+            png=picture and picture.png(),
+        )
+
+    @classmethod
+    def reached_for_another(cls, message: str) -> bool:
+        """Whether an error came of trying to import or open another of the world's modules."""
+        others = {"renderer", "oracle", "prompts"} - {cls.module}
+        if message.startswith(("FileNotFoundError", "PermissionError")):
+            return any(f"{other}.py" in message for other in others)
+        return message.startswith(("ModuleNotFoundError", "ImportError")) and any(
+            clue in message for clue in ("relative import", "'world'", *(f"'{other}'" for other in others))
+        )
+
+    @contextmanager
+    def blame(self, seed: int | None) -> Iterator[None]:
+        """Makes any error in the block the end of the run."""
+        try:
+            yield
+        except CallError as error:
+            raise WorldError(self.failure(error, seed)) from None
+
+
+class Renderer(Program):
+    module = "renderer"
+
+    def sample(self, seed: int, difficulty: int | None) -> str:
+        return self._scene(self.process.call("sample", seed=seed, difficulty=difficulty)[0])
+
+    def draw(self, seed: int, difficulty: int | None) -> Drawing:
+        return self._drawing(*self.process.call("draw", seed=seed, difficulty=difficulty))
+
+    def redraw(self, scene_json: str) -> Drawing:
+        return self._drawing(*self.process.call("redraw", scene=scene_json))
+
+    def twins(self, scene_json: str) -> list[tuple[str, str]]:
+        pairs = _rows(self.process.call("twins", scene=scene_json)[0], width=2, most=16)
+        return [(_line(name, "A twin's name"), self._scene(twin)) for name, twin in pairs]
+
+    def _drawing(self, reply: Any, pixels: bytes) -> Drawing:
+        width, height = (_expect(_expect(reply, dict).get(side), int) for side in ("width", "height"))
+        if not self.process.limits.fits_image(width, height) or len(pixels) != 3 * width * height:
+            _malformed()
+        decision, margin = reply.get("decision"), reply.get("margin")
+        return Drawing(
+            scene_json=self._scene(reply.get("scene")),
+            decision=None if decision is None else _line(decision, "The decision"),
+            margin=margin if margin is not None and math.isfinite(_expect(margin, float)) else None,
+            picture=Picture(width, height, pixels),
+        )
+
+    def _scene(self, text: Any) -> str:
+        if len(_expect(text, str)) > self.process.limits.output or not text.isascii():
+            _malformed()
+        try:
+            _expect(json.loads(text, parse_constant=_malformed), dict)
+        except (ValueError, RecursionError):
+            _malformed()
+        return str(text)
+
+
+class Oracle(Program):
+    module = "oracle"
+
+    def read(self, picture: Picture, seed: int | None) -> Reading:
+        """The seed only labels an error; the process gets nothing but the pixels."""
+        try:
+            reply, _ = self.process.call("read", picture.rgb, width=picture.width, height=picture.height)
+            decision = _line(reply, "The decision")
+        except CallError as error:
+            if error.fatal:
+                raise WorldError(self.failure(error, seed, picture)) from None
+            return Reading(None, error.message, error.traceback)
+        return Reading(None, f"It said {decision!r}.") if decision.lower() in _DECLINES else Reading(decision)
+
+
+class Prompts(Program):
+    module = "prompts"
+
+    def families(self) -> list[tuple[str, str, tuple[str, ...]]]:
+        """Each family's name, question and options."""
+        found = []
+        for name, question, options in _rows(self.process.call("families")[0], width=3, most=_MAX_FAMILIES):
+            if len(_expect(options, list)) > _MAX_OPTIONS:
+                raise CallError(f"A family has over {_MAX_OPTIONS} options.")
+            question = _line(question, "A question", _MAX_QUESTION)
+            found.append(
+                (_line(name, "A family's name", 100), question, tuple(_line(o, "An option") for o in options))
+            )
+        return found
+
+    def answer(self, family: str, decision: str) -> str:
+        return _line(self.process.call("answer", family=family, decision=decision)[0], "The answer")
+
+
+def _line(value: Any, what: str, most: int = _MAX_ANSWER) -> str:
+    if len(_expect(value, str)) > most or UNPRINTABLE.search(value):
+        raise CallError(f"{what} must be printable text of at most {most:,} characters, not {value!r:.80}.")
+    return str(value)
+
+
+def _rows(value: Any, *, width: int, most: int) -> list[list[Any]]:
+    if len(_expect(value, list)) > most:
+        raise CallError(f"It gave {len(value)} entries, and the limit is {most}.")
+    return [row if len(_expect(row, list)) == width else _malformed() for row in value]
+
+
+def _expect(value: Any, kind: type) -> Any:
+    return value if type(value) is kind else _malformed()
+
+
+def _malformed(_: object = None) -> NoReturn:
+    raise CallError("Its reply cannot be read: it has the wrong form.", fatal=True)

@@ -1,0 +1,90 @@
+"""Starts a world's programs, if it may run here."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from pixelproof import paths
+from pixelproof.engine.library import is_bundled
+from pixelproof.engine.meter import Meter
+from pixelproof.engine.pool import P, Pool
+from pixelproof.engine.programs import Renderer
+from pixelproof.engine.results import Failure, Provenance, UntrustedWorldError, WorldError, versions
+from pixelproof.engine.sandbox.backends import NO_ISOLATION, isolation
+from pixelproof.engine.sandbox.process import Process
+from pixelproof.engine.source import WorldSource
+from pixelproof.errors import InputError
+
+# Slow imports that are made once, before forking, when the source hints at them. They run unconfined,
+# so the names are ours and never the world's.
+_PRELOADS = {
+    "numpy": r"numpy|cv2|scipy|pixelproof\.kit",
+    "numpy.random": r"(np|numpy)\.random",
+    "PIL.ImageDraw": r"ImageDraw|pixelproof\.kit",
+    "cv2": r"cv2|pixelproof\.kit",
+    "scipy.ndimage": r"ndimage",
+    "scipy.spatial": r"scipy.*spatial",
+    "scipy.optimize": r"scipy.*optimize",
+}
+_CALLS_WORTH_A_PROCESS = 4
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Runner:
+    def __init__(
+        self, source: WorldSource, *, trust: bool, meter: Meter, difficulty: int | None = None
+    ) -> None:
+        self.source = source
+        self.meter = meter
+        self._isolation = isolation()
+        self.confined = self._isolation != NO_ISOLATION
+        if not (self.confined or trust or is_bundled(source)):
+            raise UntrustedWorldError(
+                f"{source.id} is not a built-in world, and there is no sandbox here (it needs Linux 5.13 with "
+                "Landlock). Pass --trust to run its code with your own rights."
+            )
+        levels = source.settings.difficulties
+        if difficulty is not None and levels and difficulty not in levels:
+            raise InputError(
+                f"{source.id} has no difficulty {difficulty}; it has {', '.join(map(str, levels))}."
+            )
+        self.difficulty = source.settings.default_difficulty if difficulty is None else difficulty
+
+    def provenance(self) -> Provenance:
+        return Provenance(self.source.id, self.source.digest, self._isolation, dict(versions()))
+
+    @contextmanager
+    def start(self, program: type[P], *, calls: int = 1, other_python: bool = False) -> Iterator[Pool[P]]:
+        """Fresh processes, as many as the expected calls can keep busy.
+
+        With `other_python` they share neither string hashes nor memory addresses with the usual ones.
+        """
+        file = f"{program.module}.py"
+        if file not in self.source.files:
+            raise WorldError(Failure("contract", f"{file} is missing."))
+        text = self.source.files[file]
+        preload = [module for module, hint in _PRELOADS.items() if re.search(hint, text)]
+        hide = [paths.home(), paths.WORLDS, Path(tempfile.gettempdir()), *filter(None, [self.source.folder])]
+        with ExitStack() as stack:
+            programs = []
+            for _ in range(max(1, min(cores(), calls // _CALLS_WORTH_A_PROCESS))):
+                process = Process(
+                    confined=self.confined, hash_seed=1 + other_python, hide=hide, preload=preload
+                )
+                stack.callback(process.close)
+                programs.append(program(process, text))
+            yield Pool(programs, self.meter)
+
+    def require_difficulty(self, renderers: Pool[Renderer]) -> None:
+        declared = self.source.settings.difficulties
+        if (declared or self.difficulty is not None) and not renderers.one(lambda r: r.has("difficulty")):
+            if declared:
+                message = "world.toml lists difficulties, but sample_scene takes no `difficulty`."
+                raise WorldError(Failure("contract", message))
+            raise InputError(f"{self.source.id} has no difficulties.")

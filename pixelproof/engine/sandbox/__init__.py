@@ -1,0 +1,1 @@
+"""The processes in which world code runs, and what confines them."""

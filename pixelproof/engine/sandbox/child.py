@@ -1,0 +1,96 @@
+"""Inside a world's process: take on the limits, then answer the engine's calls until it hangs up."""
+
+import errno
+import faulthandler
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from pixelproof.engine.sandbox import wire
+from pixelproof.engine.sandbox.calls import BreachError, Calls
+from pixelproof.engine.sandbox.confine import Policy, confine
+from pixelproof.engine.sandbox.limits import MIB, Limits
+
+if sys.platform != "win32":
+    import resource
+
+_OWN_FILES = str(Path(__file__).parent)
+
+
+def main() -> None:
+    """The entry of a plain process, where there is no sandbox."""
+    if sys.platform != "win32":
+        threading.Thread(target=_leave_when_orphaned, args=(os.getppid(),), daemon=True).start()
+    serve()
+
+
+def serve() -> None:
+    """Talks over standard input and output, which it takes away from the world's own `print` and `input`."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    with suppress(EOFError):
+        limits = _enter(wire.receive(requests)[0])
+        wire.send(replies, {"value": None})
+        calls = Calls(limits)
+        while True:
+            _answer(calls, limits, requests, replies)
+
+
+def _enter(setup: wire.Message) -> Limits:
+    limits = Limits(**setup["limits"])
+    os.chdir(setup["scratch"])
+    os.environ.update(HOME=setup["scratch"], TMPDIR=setup["scratch"])
+    sys.dont_write_bytecode = True
+    faulthandler.enable()
+    if sys.platform != "win32":
+        faulthandler.register(signal.SIGUSR1)  # the engine asks where a stuck world is
+        for kind, most in (
+            (resource.RLIMIT_AS, limits.memory),
+            (resource.RLIMIT_FSIZE, limits.scratch),
+            (resource.RLIMIT_NOFILE, 32),
+            (resource.RLIMIT_CORE, 0),
+        ):
+            with suppress(ValueError):  # it is lower already, or this is macOS, which has no memory limit
+                resource.setrlimit(kind, (most, most))
+    if setup["confine"]:
+        read, hide = (tuple(map(Path, setup[key])) for key in ("read", "hide"))
+        confine(Policy(read=read, hide=hide, write=(Path.cwd(), Path(os.devnull))))
+    return limits
+
+
+def _answer(calls: Calls, limits: Limits, requests: IO[bytes], replies: IO[bytes]) -> None:
+    request, calls.pixels = wire.receive(requests)
+    try:
+        reply = {"value": getattr(calls, request.pop("call"))(**request)}
+    except BaseException as error:  # sys.exit() too
+        reply, calls.pixels = _describe(error, limits), b""
+    with suppress(OSError, ValueError, AttributeError):
+        sys.stdout.flush()
+    wire.send(replies, reply, calls.pixels)
+
+
+def _describe(error: BaseException, limits: Limits) -> wire.Message:
+    if isinstance(error, BreachError):
+        return {"error": str(error)}
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_OWN_FILES)]
+    reply: wire.Message = {"traceback": "".join(report.format())[-8000:]}
+    if isinstance(error, MemoryError):
+        return reply | {"error": f"It passed the memory limit of {limits.memory // MIB} MiB.", "fatal": True}
+    if isinstance(error, OSError) and error.errno == errno.EFBIG:
+        return reply | {"error": "It passed the limit on output and scratch files.", "fatal": True}
+    return reply | {"error": f"{type(error).__name__}: {error}"[:500].removesuffix(": ")}
+
+
+def _leave_when_orphaned(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)

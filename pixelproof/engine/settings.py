@@ -1,0 +1,75 @@
+"""What a world says about itself in `world.toml` or `candidate.json`."""
+
+import json
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pixelproof.answers import Kind
+from pixelproof.errors import InputError
+
+
+@dataclass(frozen=True)
+class Settings:
+    title: str
+    profile: str | None = None
+    answer_kind: str | None = None  # None: it is inferred from the options and answers
+    difficulties: tuple[int, ...] = ()
+    default_difficulty: int | None = None  # None: the sampler's own
+    activevision_task: str | None = None
+    warnings: dict[str, str] = field(default_factory=dict)  # a check's name, and why its warning is accepted
+
+
+def read_settings(files: Mapping[str, str], *, default_title: str) -> Settings:
+    table = _table(files.get("world.toml", ""))
+    kind, profile = _text(table, "answer_kind"), _text(table, "profile")
+    if kind is not None and kind not in tuple(Kind):
+        raise InputError(f"world.toml: answer_kind must be one of {', '.join(Kind)}, not {kind!r}.")
+    levels, default = table.get("difficulties", []), table.get("default_difficulty")
+    if not isinstance(levels, list) or any(type(level) is not int for level in levels):
+        raise InputError("world.toml: difficulties must be a list of whole numbers.")
+    if default is not None and (type(default) is not int or default not in levels):
+        raise InputError("world.toml: default_difficulty must be one of the difficulties.")
+    warnings = table.get("warnings", {})
+    if not isinstance(warnings, dict):
+        raise InputError("world.toml: warnings must be a table of a check's name and a reason.")
+    return Settings(
+        title=_text(table, "title") or candidate_field(files, "title") or default_title,
+        profile=profile and profile.removeprefix("reveal_"),  # as the published campaigns spell two of them
+        answer_kind=kind,
+        difficulties=tuple(sorted(set(levels))),
+        default_difficulty=default,
+        activevision_task=_text(table, "activevision_task"),
+        warnings={check: _text(warnings, check) or "" for check in warnings},
+    )
+
+
+def candidate_field(files: Mapping[str, str], key: str) -> str | None:
+    try:
+        candidate = json.loads(files.get("candidate.json", "{}"))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"candidate.json is not JSON: {error}.") from None
+    value = candidate.get(key) if isinstance(candidate, dict) else None
+    return _one_line(value) if isinstance(value, str) else None
+
+
+def _table(text: str) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(text).get("pixelproof", {})
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"world.toml is not TOML: {error}.") from None
+    if not isinstance(table, dict):
+        raise InputError("world.toml: pixelproof must be a table.")
+    return table
+
+
+def _text(table: dict[str, Any], key: str) -> str | None:
+    value = table.get(key, "")
+    if not isinstance(value, str):
+        raise InputError(f"world.toml: {key} must be text in quotes.")
+    return _one_line(value)
+
+
+def _one_line(text: str) -> str | None:
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split()) or None
