@@ -21,7 +21,7 @@ seed_option = click.option("--seed", type=int, help="Chooses the fresh scenes. D
 
 
 def find_world(name: str) -> WorldSource:
-    """WORLD is a folder or a built-in id. A folder comes first, so that an author's copy is the one checked."""
+    """WORLD is a folder or a built-in id. A folder comes first: it is the author's own copy."""
     folder = Path(name)
     if (folder / "renderer.py").exists() or (folder / "world" / "renderer.py").exists():
         return WorldSource.from_folder(folder)
@@ -33,7 +33,7 @@ def find_world(name: str) -> WorldSource:
 
 
 class Evidence:
-    """Saves the images of failures in a new temporary folder, which an author or a confined agent can open."""
+    """Saves the images of failures in a new temporary folder, for an author or an agent to open."""
 
     def __init__(self, world_id: str) -> None:
         self._world_id = world_id

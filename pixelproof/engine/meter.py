@@ -14,7 +14,7 @@ class Meter:
         self._shown_at = 0.0
 
     def report(self, done: float) -> None:
-        """Calls back when the count has risen, and each second regardless, so that a stuck run can be cancelled."""
+        """Calls back when the count rises, and each second anyway so that a stuck run can be cancelled."""
         self.done = done
         shown = max(self._shown, min(int(done), self._total))
         if self._progress and (shown > self._shown or time.monotonic() > self._shown_at + 0.8):

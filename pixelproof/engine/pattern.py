@@ -69,6 +69,15 @@ def measure_pattern(source: WorldSource, *, trust: bool = False, progress: Progr
     )
 
 
+def measure_image(
+    source: WorldSource, *, png: bytes, seed: int, trust: bool = False, progress: Progress | None = None
+) -> ScenePattern:
+    """The mask of one stored image of this world. The seed is only its label."""
+    runner = Runner(source, trust=trust, meter=Meter(progress, len(_CELLS)))
+    with runner.start(Oracle, calls=len(_CELLS)) as oracles:
+        return _measure(oracles, seed, Picture.from_png(png))
+
+
 def _measure(oracles: Pool[Oracle], seed: int, picture: Picture) -> ScenePattern:
     whole = oracles.one(lambda oracle: oracle.read(picture, seed)).decision
     colour = border_colour(picture)

@@ -26,7 +26,7 @@ class Pool(Generic[P]):
     ) -> list[Outcome]:
         """The outcomes in the items' order, each adding `step` to the progress.
 
-        The work is done in an order that cannot be foreseen, so a program learns nothing by counting its calls.
+        The order of the work cannot be foreseen, so a program learns nothing by counting its calls.
         """
         order = list(range(len(items)))
         random.SystemRandom().shuffle(order)

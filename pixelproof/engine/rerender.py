@@ -54,7 +54,7 @@ def rerender(
     trust: bool = False,
     progress: Progress | None = None,
 ) -> Rerender:
-    """`stored` is read a batch at a time, in the caller's thread. Raises WorldError if the world cannot go on."""
+    """Reads `stored` in batches, in the caller's thread. Raises WorldError if the world cannot go on."""
     runner = Runner(source, trust=trust, meter=Meter(progress, total))
     changes: list[Change] = []
     scenes, remaining = 0, iter(stored)

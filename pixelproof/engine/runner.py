@@ -46,8 +46,8 @@ class Runner:
         self.confined = self._isolation != NO_ISOLATION
         if not (self.confined or trust or is_bundled(source)):
             raise UntrustedWorldError(
-                f"{source.id} is not a built-in world, and there is no sandbox here (it needs Linux 5.13 with "
-                "Landlock). Pass --trust to run its code with your own rights."
+                f"{source.id} is not a built-in world, and there is no sandbox here (it needs Linux "
+                "5.13 with Landlock). Pass --trust to run its code with your own rights."
             )
         levels = source.settings.difficulties
         if difficulty is not None and levels and difficulty not in levels:

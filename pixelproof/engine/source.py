@@ -35,7 +35,7 @@ class WorldSource:
 
     @classmethod
     def from_folder(cls, folder: Path) -> Self:
-        """The files lie in the folder or in `world/` beneath it. The id is `candidate_id`, or the folder's name."""
+        """The files lie in the folder or in its `world/`. The id is `candidate_id` or the folder's name."""
         folder = folder.resolve()
         if not folder.is_dir():
             raise InputError(f"{folder} is not a folder.")

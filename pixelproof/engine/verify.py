@@ -10,7 +10,7 @@ from pixelproof.engine.checks.blank import blank
 from pixelproof.engine.checks.outcome import NAMES, Check, Seen, failed
 from pixelproof.engine.checks.shortcut import shortcut
 from pixelproof.engine.checks.survey import Survey
-from pixelproof.engine.fingerprint import Fingerprint, normalise_question
+from pixelproof.engine.fingerprint import Fingerprint
 from pixelproof.engine.meter import Meter
 from pixelproof.engine.pool import Pool
 from pixelproof.engine.programs import Drawing, Prompts, Renderer
@@ -78,9 +78,7 @@ def verify(
             for check in checks.values()
         ),
         families=families,
-        fingerprint=Fingerprint(
-            tuple(normalise_question(f.question) for f in families), tuple(sorted(images))
-        ),
+        fingerprint=Fingerprint.of(families, images),
         provenance=runner.provenance(),
     )
 

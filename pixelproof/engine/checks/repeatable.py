@@ -13,7 +13,7 @@ from pixelproof.engine.sandbox.process import CallError
 
 
 def deterministic(runner: Runner, scenes: Sequence[Seen], questions: Questions) -> Check:
-    """One set of processes samples and another renders, so nothing but the stored JSON can pass between them."""
+    """One set of processes samples and another renders, so only the stored JSON passes between them."""
 
     def resample(renderer: Renderer, scene: Seen) -> str:
         with renderer.blame(scene.seed):
@@ -22,7 +22,7 @@ def deterministic(runner: Runner, scenes: Sequence[Seen], questions: Questions) 
     def compare(renderer: Renderer, index: int) -> Failure | None:
         scene, again = scenes[index], resampled[index]
         if again != scene.scene_json and json.loads(again) != json.loads(scene.scene_json):
-            message = "A second process sampled another scene. Look for an unseeded generator, a set's order or a global."
+            message = "A second process sampled another scene. Is there a global, a set or unseeded chance?"
             return Failure("deterministic", message, scene.seed)
         return _redraw(
             renderer, scene, again, "deterministic", "Stored as JSON and drawn in another process, it"

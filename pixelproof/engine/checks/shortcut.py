@@ -62,7 +62,7 @@ def shortcut(scenes: Sequence[Seen], answers: Mapping[str, Sequence[str]]) -> Ch
 
 
 def _accuracy(table: NDArray[np.float64], labels: Sequence[str]) -> float:
-    """Leave-one-out accuracy of the better of two classifiers: nearest neighbours and the nearest class mean."""
+    """Leave-one-out accuracy of nearest neighbours or of the nearest class mean, whichever is better."""
     table = table[:, table.std(axis=0) > 1e-9]
     if not table.size:
         return 0

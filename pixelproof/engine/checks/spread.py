@@ -41,7 +41,9 @@ def variety(scenes: Sequence[Seen], png_of: Callable[[Seen], bytes | None]) -> C
         if scene.decision is not None:
             other = first.setdefault(scene.pixel_digest, scene)
             if other.decision != scene.decision:
-                message = f"It is {scene.decision!r}, but seed {other.seed} looks the same and is {other.decision!r}."
+                message = (
+                    f"It is {scene.decision!r}, but its double, seed {other.seed}, is {other.decision!r}."
+                )
                 failure = Failure("variety", message, scene.seed, forward=scene.decision, png=png_of(scene))
                 return failed("variety", "The same pixels carry two answers.", [failure])
     distinct = len({scene.pixel_digest for scene in scenes})

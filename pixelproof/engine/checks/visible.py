@@ -88,7 +88,7 @@ class Runs:
 
 
 def merged_palette(pictures: Sequence[Runs]) -> tuple[Colours, Colours]:
-    """Every colour in the pictures, and what it becomes: the commonest in its bucket, then in its shifted one."""
+    """Every colour, and what it becomes: the commonest in its bucket, and then in its shifted bucket."""
     originals, place = np.unique(np.concatenate([runs.colours for runs in pictures]), return_inverse=True)
     counts = np.bincount(place, np.concatenate([np.bincount(runs.which, runs.lengths) for runs in pictures]))
     rgb = _channels(originals).astype(np.int32)

@@ -1,4 +1,4 @@
-"""The two ways to start a world's process: forked and confined on Linux, or plain where there is no sandbox."""
+"""The two ways to start a world's process: forked and confined, or plain where there is no sandbox."""
 
 import atexit
 import json
@@ -23,7 +23,7 @@ NO_ISOLATION = "none"
 
 
 def isolation() -> str:
-    """What confines world code here, such as `landlock-6+seccomp` (with Landlock's ABI version), or `none`."""
+    """What confines world code here: `landlock-6+seccomp`, with Landlock's ABI version, or `none`."""
     if os.environ.get("PIXELPROOF_SANDBOX") == "off" or not confine.available():
         return NO_ISOLATION
     return f"landlock-{landlock.abi()}+seccomp"

@@ -1,6 +1,6 @@
 """The script that starts every process for world code: `python -S boot.py PACKAGES MODULE [ARGUMENT]`.
 
-With -S there is no site-packages on the path. PACKAGES maps the few names that can be imported to their folders.
+With -S, site-packages is off the path. PACKAGES maps the few names that can be imported to their folders.
 """
 
 import json

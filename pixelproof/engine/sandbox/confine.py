@@ -1,4 +1,4 @@
-"""Confines the calling process for good, with nothing but the Linux kernel: Landlock, seccomp, no privileges."""
+"""Confines the calling process for good, with the Linux kernel alone: Landlock, seccomp, no privileges."""
 
 import struct
 import sys
@@ -29,7 +29,7 @@ def available() -> bool:
 
 
 def gaps(policy: Policy) -> list[str]:
-    """What this kernel cannot enforce. Without `programs`, the seccomp filter makes up for any old Landlock."""
+    """What this kernel cannot enforce. Without `programs`, seccomp makes up for an old Landlock."""
     needs = {landlock.TRUNCATE_ABI: "can empty files outside it", landlock.SIGNAL_ABI: "can signal processes"}
     return [gap for version, gap in needs.items() if policy.programs and landlock.abi() < version]
 

@@ -34,7 +34,7 @@ def environment(hash_seed: int) -> dict[str, str]:
 
 @cache
 def readable_paths() -> tuple[Path, ...]:
-    """The standard library, the worlds' libraries and the kit; not the rest of site-packages or of PixelProof."""
+    """The standard library, the worlds' libraries and the kit; no other package, and no more of ours."""
     found = [Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix, "lib"), _PIXELPROOF / "kit"]
     for name, folder in _libraries().items():
         found += [folder, *folder.parent.glob(_LIBRARIES[name])]

@@ -88,7 +88,7 @@ class Process:
             self.end()
 
     def freeze(self, frozen: bool) -> None:
-        """While nobody watches it, it must not run: it could fill the disk, or signal to the other program."""
+        """Unwatched, it must not run: it could fill the disk, or signal to the other program."""
         if self._confined:
             self._signal(signal.SIGSTOP if frozen else signal.SIGCONT)
 
