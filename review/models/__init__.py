@@ -1,0 +1,6 @@
+from review.models.assignments import Assignment, Verdict
+from review.models.log import LogEntry
+from review.models.reviewers import Reviewer
+from review.models.studies import Item, Study
+
+__all__ = ["Assignment", "Item", "LogEntry", "Reviewer", "Study", "Verdict"]

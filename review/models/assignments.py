@@ -1,0 +1,102 @@
+import uuid
+
+from django.db import models
+
+from review.models.reviewers import Reviewer
+from review.models.studies import Item
+
+FLAGS = ("instructions", "image", "answer")
+
+
+class Judgement(models.Model):
+    """What a reviewer says in the second step."""
+
+    valid = models.BooleanField(null=True)
+    flag_instructions = models.BooleanField(default=False)
+    flag_image = models.BooleanField(default=False)
+    flag_answer = models.BooleanField(default=False)
+    note = models.TextField(blank=True)
+    pin_x = models.FloatField(null=True)  # from 0 to 1, across and down the image
+    pin_y = models.FloatField(null=True)
+    submitted_at = models.DateTimeField(null=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def flags(self) -> list[str]:
+        return [flag for flag in FLAGS if getattr(self, f"flag_{flag}")]
+
+    @property
+    def pin(self) -> tuple[float, float] | None:
+        return None if self.pin_x is None or self.pin_y is None else (self.pin_x, self.pin_y)
+
+
+class AssignmentQuerySet(models.QuerySet["Assignment"]):
+    def counted(self) -> "AssignmentQuerySet":
+        """Those that may enter a statistic: no practice, no check, and no excluded reviewer."""
+        return self.filter(item__role=Item.Role.REGULAR, reviewer__excluded_at=None)
+
+    def with_blind_answer(self) -> "AssignmentQuerySet":
+        return self.filter(answered_at__isnull=False)
+
+
+class Assignment(Judgement):
+    """One reviewer's work on one item. Once done it is a review, and holds the latest verdict."""
+
+    class State(models.TextChoices):
+        RESERVED = "reserved"  # next in line: only its image may be seen
+        SHOWN = "shown"
+        ANSWERED = "answered"
+        DONE = "done"
+        SKIPPED = "skipped"
+        EXPIRED = "expired"
+
+    HELD = (State.RESERVED, State.SHOWN)  # the states that can expire
+
+    # Random, so that a URL tells nothing about the instance or the order of the dataset.
+    key = models.UUIDField(default=uuid.uuid4, unique=True)
+    item = models.ForeignKey(Item, models.PROTECT, related_name="assignments", db_index=False)
+    reviewer = models.ForeignKey(Reviewer, models.PROTECT, related_name="assignments", db_index=False)
+    state = models.CharField(max_length=10, choices=State)
+    expires_at = models.DateTimeField(null=True, db_index=True)
+    shown_at = models.DateTimeField(null=True)
+    skip_reason = models.TextField(blank=True)
+
+    answer = models.TextField(null=True)  # noqa: DJ001 - None is "I can't tell"
+    answer_matches = models.BooleanField(null=True)
+    answered_at = models.DateTimeField(null=True)  # None on a review that was imported without an answer
+    revealed_at = models.DateTimeField(null=True)  # from then on, the recorded answer may leave the server
+    seconds = models.FloatField(null=True)
+    revision = models.PositiveIntegerField(default=0)  # how many verdicts it has had
+    imported = models.BooleanField(default=False)
+
+    objects = AssignmentQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["item", "reviewer"],
+                condition=~models.Q(state="expired"),
+                name="one_review_per_person",
+            )
+        ]
+        indexes = [
+            models.Index(fields=["item", "reviewer"], name="assignments_by_item"),
+            models.Index(fields=["reviewer", "state"], name="assignments_by_reviewer"),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.key)
+
+
+class Verdict(Judgement):
+    """Every verdict that an assignment has had, the latest included."""
+
+    assignment = models.ForeignKey(Assignment, models.PROTECT, related_name="verdicts")
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return ", ".join(self.flags) or "valid"

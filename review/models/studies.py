@@ -1,0 +1,131 @@
+import random
+import secrets
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from pixelproof.apps.catalog.models import Dataset, Instance
+
+
+def new_token() -> str:
+    # Hexadecimal, because chat programs cut a link short at a final "-" or "_".
+    return secrets.token_hex(20)
+
+
+def random_position() -> float:
+    return random.random()
+
+
+class Study(models.Model):
+    """A sample of a dataset, and the rules under which people review it."""
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        PAUSED = "paused"  # what is on a reviewer's screen can be finished, and nothing new is served
+        CLOSED = "closed"
+
+    class Stratum(models.TextChoices):
+        EXPERIMENT = "experiment"
+        PROFILE = "profile"
+        WORLD = "world"
+
+    slug = models.SlugField(unique=True, help_text="The study's name in commands, links and file names.")
+    title = models.CharField(max_length=200, blank=True, help_text="Reviewers see this: name no world in it.")
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="studies")
+    guidelines = models.TextField(
+        blank=True, help_text="Plain text, shown to reviewers after the standard steps."
+    )
+    status = models.CharField(max_length=10, choices=Status, default=Status.OPEN, editable=False)
+
+    sample = models.PositiveIntegerField(
+        null=True, blank=True, validators=[MinValueValidator(1)], help_text="Empty takes every instance."
+    )
+    seed = models.PositiveIntegerField(default=0)
+    stratify_by = models.CharField(max_length=10, choices=Stratum, blank=True)
+    # Stratum name to {"population": n, "sampled": n}, for weights. Without strata, the one name is "".
+    strata = models.JSONField(default=dict, editable=False)
+    item_count = models.PositiveIntegerField(default=0, editable=False)  # without practice and checks
+
+    reviews_per_item = models.PositiveSmallIntegerField(
+        "reviews per instance", default=2, validators=[MinValueValidator(1), MaxValueValidator(20)]
+    )
+    claim_minutes = models.PositiveSmallIntegerField(
+        default=30,
+        validators=[MinValueValidator(1), MaxValueValidator(10_080)],
+        help_text="After this long without an answer, an instance may pass to someone else.",
+    )
+    reveal_batch = models.PositiveSmallIntegerField(
+        default=1,
+        validators=[MinValueValidator(1), MaxValueValidator(200)],
+        help_text="Recorded answers are held back until a reviewer has locked this many answers.",
+    )
+    practice_items = models.PositiveSmallIntegerField(
+        default=0, validators=[MaxValueValidator(100)], help_text="Shown first, with feedback; never counted."
+    )
+    attention_checks = models.PositiveSmallIntegerField(
+        default=0,
+        validators=[MaxValueValidator(100)],
+        help_text="Instances shown with a wrong recorded answer, which a reviewer should flag; never counted.",
+    )
+
+    join_token = models.CharField(max_length=64, default=new_token, unique=True, editable=False)
+    max_participants = models.PositiveIntegerField(
+        default=0, help_text="How many people may join by the open link. 0 turns the link off."
+    )
+    max_items_per_reviewer = models.PositiveIntegerField(
+        "most instances per reviewer", null=True, blank=True, validators=[MinValueValidator(1)]
+    )
+    consent_text = models.TextField(blank=True, help_text="People who use the open link must agree to this.")
+    completion_url = models.URLField(
+        "completion link", max_length=500, blank=True, help_text="Offered when a participant finishes."
+    )
+    completion_code = models.CharField(max_length=100, blank=True)
+
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        ordering = ["-id"]
+        verbose_name_plural = "studies"
+
+    def __str__(self) -> str:
+        return self.slug
+
+    def get_absolute_url(self) -> str:
+        return reverse("review:study", args=[self.slug])
+
+    @property
+    def join_path(self) -> str:
+        return reverse("review:join", args=[self.join_token])
+
+
+class Item(models.Model):
+    """An instance's place in a study."""
+
+    class Role(models.TextChoices):
+        REGULAR = "regular"
+        PRACTICE = "practice"
+        CHECK = "check"
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="items", db_index=False)
+    instance = models.ForeignKey(Instance, models.PROTECT, related_name="items")
+    role = models.CharField(max_length=10, choices=Role, default=Role.REGULAR)
+    group = models.CharField(max_length=200, blank=True)
+    targeted = models.BooleanField(default=False)  # chosen for doubt, so unfit for population estimates
+    planted_answer = models.TextField(blank=True)  # what a check shows as the recorded answer
+    # Reviews still wanted, less those claimed. A claim is a conditional UPDATE of this number.
+    open_slots = models.PositiveSmallIntegerField(default=0)
+    position = models.FloatField(default=random_position)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "instance"], name="one_item_per_instance")]
+        indexes = [
+            models.Index(
+                fields=["study", "position"], condition=models.Q(open_slots__gt=0), name="free_items"
+            ),
+            models.Index(fields=["study", "role"], name="items_by_role"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Item {self.pk}"

@@ -1,0 +1,119 @@
+"""Hands out assignments.
+
+All that one reviewer does is put in order by a lock on their row, and a transaction takes at most one item's
+slot, so two tabs cannot double a claim and two reviewers cannot deadlock.
+"""
+
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from pixelproof.errors import ConflictError
+from review.models import Assignment, Reviewer, Study
+from review.services import queue, slots
+
+State = Assignment.State
+
+
+def unfinished(reviewer: Reviewer) -> list[Assignment]:
+    states = [State.RESERVED, State.SHOWN, State.ANSWERED]
+    return sorted(Assignment.objects.filter(reviewer=reviewer, state__in=states), key=lambda each: each.pk)
+
+
+def on_screen(assignments: list[Assignment]) -> Assignment | None:
+    """Of a reviewer's unfinished assignments, the one to work on now: a verdict that is due comes first."""
+    due = (each for each in assignments if each.state == State.ANSWERED and each.revealed_at)
+    return next(due, None) or _first(assignments, State.SHOWN)
+
+
+def next_assignment(*, reviewer: Reviewer) -> Assignment | None:
+    """The same assignment until it is finished, then a new one; None when there is none for now."""
+    require_not_closed(reviewer.study)
+    with transaction.atomic():
+        if found := _next(reviewer):
+            return found
+    # Lapsed claims are taken back only when someone needs them, so a slow reviewer rarely loses one.
+    slots.release_all(Assignment.objects.filter(expires_at__lt=timezone.now()))
+    with transaction.atomic():
+        return _next(reviewer) or _reveal(unfinished(reviewer))
+
+
+def reserve_following(*, reviewer: Reviewer) -> Assignment | None:
+    """One more assignment, so that its image can load ahead. Its clock starts when it is shown."""
+    with transaction.atomic():
+        lock(reviewer)
+        return _first(unfinished(reviewer), State.RESERVED) or _claim(reviewer, state=State.RESERVED)
+
+
+def lock(reviewer: Reviewer) -> None:
+    """Until the transaction ends. It also brings the reviewer's counters up to date."""
+    row = Reviewer.objects.select_for_update(no_key=True).filter(pk=reviewer.pk).order_by()
+    reviewer.done_count, reviewer.active_at, revoked, excluded = row.values_list(
+        "done_count", "active_at", "revoked_at", "excluded_at"
+    )[0]
+    if revoked or excluded:
+        raise ConflictError("This link has been withdrawn.")
+
+
+def require_not_closed(study: Study) -> None:
+    if study.status == Study.Status.CLOSED:
+        raise ConflictError("The study is closed.")
+
+
+def _next(reviewer: Reviewer) -> Assignment | None:
+    lock(reviewer)
+    mine = unfinished(reviewer)
+    current = on_screen(mine)
+    if current and not (current.expires_at and current.expires_at < timezone.now()):
+        return current
+    if current and _show(current, reviewer.study):
+        return current
+    if sum(each.state == State.ANSWERED for each in mine) >= reviewer.study.reveal_batch:
+        return _reveal(mine)
+    reserved = _first(mine, State.RESERVED)
+    if reserved and reviewer.study.status == Study.Status.OPEN and _show(reserved, reviewer.study):
+        return reserved
+    return _claim(reviewer, state=State.SHOWN)
+
+
+def _claim(reviewer: Reviewer, *, state: str) -> Assignment | None:
+    if reviewer.study.status != Study.Status.OPEN or not (item_id := queue.take_item(reviewer)):
+        return None
+    return Assignment.objects.create(
+        item_id=item_id,
+        reviewer=reviewer,
+        state=state,
+        shown_at=timezone.now() if state == State.SHOWN else None,
+        expires_at=_deadline(reviewer.study),
+    )
+
+
+def _show(assignment: Assignment, study: Study) -> bool:
+    """Starts the clock, unless the claim has just been taken back."""
+    assignment.state, assignment.shown_at, assignment.expires_at = (
+        State.SHOWN,
+        timezone.now(),
+        _deadline(study),
+    )
+    held = Assignment.objects.filter(pk=assignment.pk, state__in=Assignment.HELD)
+    return bool(
+        held.update(state=State.SHOWN, shown_at=assignment.shown_at, expires_at=assignment.expires_at)
+    )
+
+
+def _reveal(assignments: list[Assignment]) -> Assignment | None:
+    """Opens the second step for a whole batch of locked answers, and returns the first."""
+    batch = [each for each in assignments if each.state == State.ANSWERED and not each.revealed_at]
+    for each in batch:
+        each.revealed_at = timezone.now()
+    Assignment.objects.bulk_update(batch, ["revealed_at"])
+    return on_screen(assignments)
+
+
+def _first(assignments: list[Assignment], state: str) -> Assignment | None:
+    return next((each for each in assignments if each.state == state), None)
+
+
+def _deadline(study: Study) -> datetime:
+    return timezone.now() + timedelta(minutes=study.claim_minutes)

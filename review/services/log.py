@@ -1,0 +1,20 @@
+"""Writes to a study's append-only log."""
+
+from typing import Any
+
+from review.models import LogEntry, Study
+
+LOOK = "looked at results"
+COMMAND_LINE = "command line"
+
+
+def record(
+    *, study: Study, actor: str, action: str, detail: str = "", data: dict[str, Any] | None = None
+) -> None:
+    LogEntry.objects.create(study=study, actor=actor, action=action, detail=detail, data=data or {})
+
+
+def record_look(*, study: Study, actor: str, what: str) -> None:
+    """Whoever sees results before a study closes could stop it at a lucky moment, so each look is on record."""
+    if study.status != Study.Status.CLOSED:
+        record(study=study, actor=actor, action=LOOK, detail=what)

@@ -1,0 +1,68 @@
+"""Chooses a reviewer's next item, and says how much is left for them."""
+
+import math
+import random
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from review.models import Assignment, Item, Reviewer
+from review.services import slots
+
+State = Assignment.State
+
+
+def take_item(reviewer: Reviewer) -> int | None:
+    """The id of an item that this reviewer has not met, with its slot taken. The caller holds their lock."""
+    study = reviewer.study
+    if study.practice_items > reviewer.done_count and (practice := _side(reviewer, Item.Role.PRACTICE)):
+        return practice[0]
+    if _at_cap(reviewer):
+        return None
+    while item_id := _free_item(reviewer):
+        if study.attention_checks and (checks := _side(reviewer, Item.Role.CHECK)):
+            # These odds spread the checks evenly over what the reviewer is expected to do.
+            left = expected_total(reviewer) - reviewer.assignments.exclude(state=State.EXPIRED).count()
+            if random.random() * (left - 1) < len(checks):
+                return random.choice(checks)
+        if slots.take(item_id):
+            return item_id
+    return None
+
+
+def may_get_more(reviewer: Reviewer) -> bool:
+    """Whether an item that others hold could still come to this reviewer."""
+    if _at_cap(reviewer):
+        return False
+    others = Assignment.objects.filter(reviewer__in=reviewer.study.reviewers.all(), state__in=Assignment.HELD)
+    held = _unmet(reviewer).filter(pk__in=others.values("item"), role=Item.Role.REGULAR)
+    return held.exists() or _free_item(reviewer) is not None
+
+
+def expected_total(reviewer: Reviewer) -> int:
+    """The reviewer's fair share of the study, with its practice items and checks."""
+    study = reviewer.study
+    pool = study.reviewers.filter(revoked_at=None, excluded_at=None).count()
+    share = math.ceil(study.item_count * study.reviews_per_item / max(pool, study.reviews_per_item))
+    return min(share, study.max_items_per_reviewer or share) + study.practice_items + study.attention_checks
+
+
+def _unmet(reviewer: Reviewer) -> QuerySet[Item]:
+    met = Assignment.objects.filter(item=OuterRef("pk"), reviewer=reviewer.pk).exclude(state=State.EXPIRED)
+    return Item.objects.filter(~Exists(met), study=reviewer.study_id)
+
+
+def _free_item(reviewer: Reviewer) -> int | None:
+    """Entering the index at a random point shuffles the order per reviewer, at one cost for any size."""
+    free = _unmet(reviewer).filter(open_slots__gt=0).order_by("position").values_list("pk", flat=True)
+    return free.filter(position__gte=random.random()).first() or free.first()
+
+
+def _side(reviewer: Reviewer, role: str) -> list[int]:
+    return sorted(_unmet(reviewer).filter(role=role).values_list("pk", flat=True))
+
+
+def _at_cap(reviewer: Reviewer) -> bool:
+    if not (cap := reviewer.study.max_items_per_reviewer):
+        return False
+    taken = reviewer.assignments.filter(item__role=Item.Role.REGULAR)
+    return taken.exclude(state__in=[State.EXPIRED, State.SKIPPED]).count() >= cap

@@ -1,0 +1,102 @@
+"""Draws a study's instances from its dataset."""
+
+import random
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pixelproof.errors import InputError
+from review.models import Study
+
+UNNAMED = "(none)"
+
+
+class Candidate(NamedTuple):
+    instance_id: int
+    stratum: str
+    group: str
+
+
+@dataclass(frozen=True)
+class Sample:
+    chosen: list[Candidate]
+    spare: list[Candidate]  # eligible and not chosen, in a seeded random order
+    strata: dict[str, dict[str, int]]
+
+
+def candidates(study: Study) -> list[Candidate]:
+    """The dataset in a seeded random order, with one instance per scene and per identical image and question.
+
+    A second question about a scene would be asked of someone who has already seen its recorded answer.
+    """
+    columns = ("key", "pk", "task", "profile", "experiment", "scene_key", "image__pixels_sha256", "question")
+    rows = sorted(study.dataset.instances.values_list(*columns))
+    random.Random(study.seed).shuffle(rows)
+    seen: set[tuple[str, ...]] = set()
+    eligible = []
+    for _, pk, task, profile, experiment, scene, pixels, question in rows:
+        marks = {("image", pixels, " ".join(question.split())), *([("scene", task, scene)] if scene else [])}
+        if seen.isdisjoint(marks):
+            seen |= marks
+            named = {"world": task, "profile": profile, "experiment": experiment}
+            stratum = (named[study.stratify_by] or UNNAMED) if study.stratify_by else ""
+            eligible.append(Candidate(pk, stratum, stratum or experiment or task))
+    return eligible
+
+
+def draw(*, study: Study, quotas: Mapping[str, int], keep_back: int) -> Sample:
+    """`quotas` gives each stratum's size. Without it, `study.sample` is split evenly between the strata."""
+    eligible = candidates(study)
+    if len(eligible) <= keep_back:
+        raise InputError(
+            f"The dataset {study.dataset.name!r} has {len(eligible)} distinct scenes: too few for a study"
+            + (f" with {keep_back} practice items and attention checks." if keep_back else ".")
+        )
+    strata: dict[str, list[Candidate]] = defaultdict(list)
+    for candidate in eligible:
+        strata[candidate.stratum].append(candidate)
+    available = {name: len(members) for name, members in strata.items()}
+    if quotas:
+        _check_quotas(study, quotas, available)
+    size = sum(quotas.values()) or study.sample or len(eligible) - keep_back
+    if size + keep_back > len(eligible):
+        raise InputError(
+            f"A sample of {size} is too large: the dataset {study.dataset.name!r} has {len(eligible)} distinct scenes"
+            + (f", and {keep_back} are needed for practice and attention checks." if keep_back else ".")
+        )
+    sizes = quotas or _even_split(size, available, seed=study.seed)
+    chosen = {candidate for name, count in sizes.items() for candidate in strata[name][:count]}
+    return Sample(
+        chosen=[candidate for candidate in eligible if candidate in chosen],
+        spare=[candidate for candidate in eligible if candidate not in chosen],
+        strata={
+            name: {"population": available[name], "sampled": sizes.get(name, 0)} for name in sorted(strata)
+        },
+    )
+
+
+def _check_quotas(study: Study, quotas: Mapping[str, int], available: Mapping[str, int]) -> None:
+    if not study.stratify_by:
+        raise InputError("Sizes per stratum need something to stratify by: experiment, profile or world.")
+    for name, size in quotas.items():
+        if name not in available:
+            known = ", ".join(sorted(available)[:20])
+            raise InputError(f"The dataset has no {study.stratify_by} named {name!r}. It has: {known}.")
+        if not 1 <= size <= available[name]:
+            raise InputError(f"The size for {name!r} must be from 1 to {available[name]}, not {size}.")
+    if study.sample and study.sample != sum(quotas.values()):
+        raise InputError(
+            f"The strata's sizes add up to {sum(quotas.values())}, not the sample's {study.sample}."
+        )
+
+
+def _even_split(size: int, available: Mapping[str, int], *, seed: int) -> dict[str, int]:
+    """Equal shares. What a small stratum cannot fill goes to the larger ones, and odd places go by lot."""
+    names = sorted(available)
+    random.Random(seed).shuffle(names)
+    sizes: dict[str, int] = {}
+    for name in sorted(names, key=available.__getitem__):
+        sizes[name] = min(available[name], size // (len(names) - len(sizes)))
+        size -= sizes[name]
+    return sizes

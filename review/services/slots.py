@@ -1,0 +1,27 @@
+"""An item has one slot for each review that it still wants. These are the only ways to take or return one."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from review.models import Assignment, Item
+
+
+def take(item_id: int) -> bool:
+    return bool(Item.objects.filter(pk=item_id, open_slots__gt=0).update(open_slots=F("open_slots") - 1))
+
+
+@transaction.atomic
+def release(assignment: Assignment, *, among: QuerySet[Assignment], state: str, **fields: Any) -> bool:
+    """Ends a claim that is still unanswered and still one of `among`, and returns its slot."""
+    held = among.filter(pk=assignment.pk, state__in=Assignment.HELD)
+    if not held.update(state=state, expires_at=None, **fields):
+        return False
+    Item.objects.filter(pk=assignment.item_id, role=Item.Role.REGULAR).update(open_slots=F("open_slots") + 1)
+    return True
+
+
+def release_all(assignments: QuerySet[Assignment]) -> int:
+    held = assignments.filter(state__in=Assignment.HELD).order_by("item_id")
+    return sum(release(each, among=assignments, state=Assignment.State.EXPIRED) for each in list(held))
