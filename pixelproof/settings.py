@@ -42,6 +42,7 @@ INSTALLED_APPS = [
     "pixelproof.apps.console",
     "pixelproof.apps.jobs",
     "pixelproof.apps.catalog",
+    "pixelproof.apps.evaluations",
     "review",
 ]
 

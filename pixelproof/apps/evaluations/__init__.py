@@ -1,0 +1,1 @@
+"""Models' answers: evaluators, their responses, accuracy reports and the hard rule."""

@@ -1,0 +1,123 @@
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+
+from pixelproof.apps.catalog.models import Instance
+from pixelproof.errors import InputError
+from pixelproof.vlm.address import Address
+from pixelproof.vlm.replies import Status
+
+_PRICE = [MinValueValidator(0), MaxValueValidator(1_000_000)]
+
+
+class Evaluator(models.Model):
+    """A model with one set of settings."""
+
+    class Provider(models.TextChoices):
+        ENDPOINT = "endpoint", "OpenAI-compatible endpoint"
+        LOCAL = "local", "Local Hugging Face model"
+        IMPORTED = "imported", "Imported predictions"
+
+    class Tier(models.TextChoices):
+        FRONTIER = "frontier"
+        OPEN_WEIGHT = "open-weight", "Open-weight"
+
+    class Prompt(models.TextChoices):
+        JSON = "json", "JSON with answer, confidence and rationale"
+        SHORT = "short", "The answer alone"
+
+    # These decide what the model replies, so they are fixed once a reply is stored.
+    IDENTITY = ("provider", "model", "prompt", "reasoning_effort", "max_tokens", "adapter", "split_images")
+
+    name = models.CharField(max_length=200, unique=True)
+    provider = models.CharField(max_length=10, choices=Provider, default=Provider.ENDPOINT)
+    model = models.CharField(max_length=500, help_text="The endpoint's name for it, or a hub id or folder.")
+    tier = models.CharField(max_length=12, choices=Tier, blank=True)
+    on_panel = models.BooleanField(
+        "on the hard rule's panel",
+        default=False,
+        help_text="The panel has three seats. The oldest frontier evaluators take those left free.",
+    )
+    prompt = models.CharField(max_length=10, choices=Prompt, default=Prompt.JSON)
+    reasoning_effort = models.CharField(max_length=20, blank=True, help_text="Such as low or high.")
+    max_tokens = models.PositiveIntegerField(
+        null=True, blank=True, validators=[MinValueValidator(1)], help_text="The longest reply."
+    )
+
+    base_url = models.CharField("base URL", max_length=500, blank=True, help_text="Empty for OpenAI's own.")
+    api_key_env = models.CharField(
+        "key variable",
+        max_length=100,
+        blank=True,
+        help_text="The name of the worker's environment variable that holds the key. Never the key itself.",
+    )
+    input_price = models.FloatField(
+        null=True, blank=True, validators=_PRICE, help_text="US dollars for a million input tokens."
+    )
+    output_price = models.FloatField(
+        null=True, blank=True, validators=_PRICE, help_text="US dollars for a million output tokens."
+    )
+    concurrency = models.PositiveSmallIntegerField(
+        default=4, validators=[MinValueValidator(1), MaxValueValidator(256)], help_text="Calls at a time."
+    )
+    timeout = models.FloatField(
+        default=300,
+        validators=[MinValueValidator(0.1), MaxValueValidator(86_400)],
+        help_text="Seconds for one call.",
+    )
+
+    adapter = models.CharField(max_length=1000, blank=True, help_text="A PEFT adapter's folder.")
+    split_images = models.BooleanField(
+        default=True, help_text="Off: a model that cuts an image into tiles sees one small copy instead."
+    )
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        try:
+            Address(self.base_url, self.api_key_env)
+        except InputError as error:
+            raise ValidationError(str(error)) from None
+        if (self.input_price is None) != (self.output_price is None):
+            raise ValidationError("Give both prices, or neither.")
+        if self.provider != self.Provider.LOCAL and (self.adapter or not self.split_images):
+            raise ValidationError("An adapter and image splitting are settings of a local model.")
+        if self.provider == self.Provider.LOCAL and (self.base_url or self.reasoning_effort):
+            raise ValidationError("A local model has no base URL and no reasoning effort.")
+
+
+class Response(models.Model):
+    """One evaluator's reply to one instance. Only a failed one is ever asked for again."""
+
+    evaluator = models.ForeignKey(Evaluator, models.PROTECT, related_name="responses")
+    instance = models.ForeignKey(Instance, models.PROTECT, related_name="responses")
+    status = models.CharField(max_length=12, choices=[(status.value, status.value) for status in Status])
+    answer = models.TextField(blank=True)  # as parsed, where scored
+    correct = models.BooleanField(default=False)  # by the recorded answer; reports apply corrections
+
+    reply = models.TextField(blank=True)
+    reasoning = models.TextField(blank=True)
+    finish_reason = models.CharField(max_length=50, blank=True)
+    error = models.TextField(blank=True)
+    # The options in the order that another tool showed them, where that is not the instance's own.
+    shown_options = models.JSONField(default=list, blank=True)
+    # A hash of the image and the prompt, by which an equal instance of any dataset reuses the reply.
+    request = models.CharField(max_length=64, blank=True, db_index=True)
+
+    input_tokens = models.PositiveIntegerField(null=True, blank=True)
+    output_tokens = models.PositiveIntegerField(null=True, blank=True)
+    cost = models.FloatField(null=True, blank=True)  # US dollars
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["evaluator", "instance"], name="one_response_per_instance")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.evaluator} on {self.instance}"

@@ -1,0 +1,30 @@
+"""The models' answers, for whatever sets them beside the human ones."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.evaluations.models import Response
+from pixelproof.vlm.replies import Status
+
+
+class ModelAnswer(NamedTuple):
+    evaluator: str
+    answer: str
+    correct: bool  # by the recorded answer, before any correction
+
+
+def model_answers(*, instances: QuerySet[Instance] | Iterable[int]) -> dict[int, list[ModelAnswer]]:
+    """Every scored answer by instance id, in one query. Pass a queryset where the instances are many."""
+    rows = (
+        Response.objects.filter(instance__in=instances, status=Status.SCORED)
+        .order_by("evaluator__name")
+        .values_list("instance", "evaluator__name", "answer", "correct")
+    )
+    found = defaultdict(list)
+    for instance_id, evaluator, answer, correct in rows.iterator(chunk_size=5000):
+        found[instance_id].append(ModelAnswer(evaluator, answer, correct))
+    return dict(found)

@@ -1,0 +1,145 @@
+"""Runs evaluators over a dataset."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from django.db.models import Avg, QuerySet
+
+from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.evaluations.models import Evaluator, Response
+from pixelproof.apps.evaluations.services import asking
+from pixelproof.apps.evaluations.services.evaluators import has_replies
+from pixelproof.apps.evaluations.services.items import Item, five_per_world, items_of
+from pixelproof.apps.evaluations.services.tally import Tally
+from pixelproof.apps.evaluations.services.turns import turn
+from pixelproof.apps.jobs.registry import Progress, no_progress
+from pixelproof.errors import InputError
+from pixelproof.vlm.calls import Spending
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Where an evaluator stands on the chosen instances, earlier runs included, and what this run spent."""
+
+    evaluator: str
+    instances: int
+    tally: Tally
+    spending: Spending
+    last_error: str = ""
+
+    def as_json(self) -> dict[str, Any]:
+        tally = self.tally
+        return {
+            "evaluator": self.evaluator,
+            "instances": self.instances,
+            **asdict(tally),
+            "not_asked": self.instances - tally.responses,
+            "accuracy": tally.correct / tally.scored if tally.scored else None,
+            "accuracy_unparseable_wrong": tally.correct / tally.answered if tally.answered else None,
+            "calls": self.spending.calls,
+            "cost": round(self.spending.cost, 8),
+            "stop_reason": self.spending.stop_reason or None,
+            "last_error": self.last_error or None,
+        }
+
+    def __str__(self) -> str:
+        tally, spending = self.tally, self.spending
+        lines = [
+            f"{self.evaluator} on {self.instances:,} instances: {tally.correct:,} correct of "
+            f"{tally.scored:,} scored, {tally.unparseable:,} unparseable, "
+            f"{tally.refused:,} refused, {tally.failed:,} failed."
+        ]
+        if tally.scored:
+            lines.append(
+                f"Accuracy: {tally.correct / tally.scored:.1%} over scored responses only, "
+                f"{tally.correct / tally.answered:.1%} with unparseable ones counted wrong."
+            )
+        if spending.calls:
+            lines.append(
+                f"Calls: {spending.calls:,}" + (f", ${spending.cost:.4f}." if spending.cost else ".")
+            )
+        if spending.stop_reason:
+            lines.append(f"Stopped early: {spending.stop_reason}. Run it again to go on.")
+        if self.last_error:
+            lines.append(f"The last failure: {self.last_error[:300]}")
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True)
+class DryRun:
+    evaluator: str
+    instances: int
+    calls: int
+    estimated_cost: float | None  # from the evaluator's earlier calls; None where it has none with a cost
+
+    def __str__(self) -> str:
+        cost = "" if self.estimated_cost is None else f", about ${self.estimated_cost:.2f}"
+        return f"{self.evaluator} on {self.instances:,} instances would make {self.calls:,} calls{cost}."
+
+
+def choose(
+    *, dataset: Dataset, five: bool = False, instances: QuerySet[Instance] | None = None
+) -> list[Item]:
+    """The instances to evaluate: all of the dataset or of `instances`, or five of each world or task."""
+    items = items_of(dataset, instances)
+    if not items:
+        raise InputError(f"The dataset {dataset.name!r} has no instances to evaluate.")
+    return [item for group in five_per_world(items).values() for item in group] if five else items
+
+
+def dry_run(*, evaluator: Evaluator, dataset: Dataset, items: Sequence[Item]) -> DryRun:
+    calls = len(asking.plan(evaluator=evaluator, dataset=dataset, ids=[item.id for item in items]).to_call)
+    mean = Response.objects.filter(evaluator=evaluator.pk, cost__gt=0).aggregate(mean=Avg("cost"))["mean"]
+    return DryRun(evaluator.name, len(items), calls, None if mean is None else mean * calls)
+
+
+def evaluate(
+    *,
+    evaluator: Evaluator,
+    dataset: Dataset,
+    items: Sequence[Item],
+    cost_cap: float | None = None,
+    progress: Progress = no_progress,
+) -> Evaluation:
+    """Asks for every reply that is not stored yet. An unsaved evaluator is kept only if it gets one."""
+    check_cap(cost_cap)
+    with turn(f"{dataset.pk} {evaluator.name}", waiting=lambda: progress(0, len(items))):
+        evaluator.pk = evaluator.pk or _stored_key(evaluator.name)  # another run may have just made it
+        plan = asking.plan(evaluator=evaluator, dataset=dataset, ids=[item.id for item in items])
+        if plan.to_call and evaluator.provider == Evaluator.Provider.IMPORTED:
+            raise InputError(f"{evaluator.name!r} holds imported predictions, and cannot be asked for more.")
+        if new := evaluator.pk is None:
+            evaluator.save()
+        try:
+            spending = asking.carry_out(plan=plan, evaluator=evaluator, cost_cap=cost_cap, progress=progress)
+        except InputError:
+            if new and not has_replies(evaluator):  # a mistyped name must leave nothing behind
+                evaluator.responses.all().delete()
+                evaluator.delete()
+            raise
+    return standing(evaluator=evaluator, dataset=dataset, items=items, spending=spending)
+
+
+def standing(
+    *, evaluator: Evaluator, dataset: Dataset, items: Sequence[Item], spending: Spending
+) -> Evaluation:
+    by_id, tally, last_error = {item.id: item for item in items}, Tally(), ""
+    rows = evaluator.responses.filter(instance__dataset=dataset).order_by("created_at")
+    for pk, status, answer, correct, error in rows.values_list(
+        "instance", "status", "answer", "correct", "error"
+    ).iterator(chunk_size=5000):
+        if item := by_id.get(pk):
+            tally.add(status, correct=item.is_right(answer, as_recorded=correct))
+            last_error = error or last_error
+    return Evaluation(evaluator.name, len(items), tally, spending, last_error)
+
+
+def check_cap(cost_cap: float | None) -> None:
+    if cost_cap is not None and not (math.isfinite(cost_cap) and cost_cap >= 0):
+        raise InputError(f"The cost cap must be zero or more US dollars, not {cost_cap}.")
+
+
+def _stored_key(name: str) -> int | None:
+    return Evaluator.objects.filter(name=name).values_list("pk", flat=True).first()

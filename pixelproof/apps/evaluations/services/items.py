@@ -1,0 +1,118 @@
+"""A dataset's instances as light rows with their rulings applied, and the five of each world that count."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, TypeVar
+
+from django.db.models import F, QuerySet
+
+from pixelproof import answers
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing
+from pixelproof.apps.catalog.services.standings import Standings, Subject, subject_of
+
+FIVE = 5
+_Candidate = TypeVar("_Candidate")
+
+
+class Item(NamedTuple):
+    id: int
+    key: str
+    subject: Subject
+    standing: str
+    invalid: bool
+    pixels: str
+    kind: str
+    options: list[str]
+    recorded: str
+    right: str  # the recorded answer after corrections
+    profile: str
+    experiment: str
+    agent: str
+    difficulty: int | None
+
+    @property
+    def ruled_out(self) -> bool:
+        return self.invalid or self.standing == Standing.Ruling.REJECTED
+
+    def is_right(self, answer: str, *, as_recorded: bool) -> bool:
+        """Whether an answer is right after corrections, given whether it is the recorded one."""
+        if self.right == self.recorded:
+            return as_recorded
+        return answers.same(answer, self.right, self.kind, self.options)
+
+
+def items_of(dataset: Dataset, instances: QuerySet[Instance] | None = None) -> list[Item]:
+    """In the dataset's order, in two queries."""
+    standings = Standings(dataset)
+    statuses: dict[Subject, tuple[Subject, str]] = {}
+    rows: Any = (
+        (dataset.instances if instances is None else instances)
+        .annotate(
+            pixels=F("image__pixels_sha256"),
+            agent=F("version__world__campaign__agent"),
+            campaign_experiment=F("version__world__campaign__experiment"),
+        )
+        .order_by("pk")
+        .values_list(
+            *("id", "key", "dataset_id", "version_id", "task", "pixels", "answer_kind", "options", "answer"),
+            *("ruling", "corrected_answer", "profile", "experiment", "campaign_experiment", "agent"),
+            "difficulty",
+            named=True,
+        )
+    )
+    items = []
+    for row in rows.iterator(chunk_size=5000):
+        if (about := subject_of(row)) not in statuses:
+            statuses[about] = about, standings.get(about).status
+        items.append(
+            Item(
+                row.id,
+                row.key,
+                *statuses[about],
+                invalid=row.ruling == Instance.Ruling.INVALID,
+                pixels=row.pixels,
+                kind=row.answer_kind,
+                options=row.options,
+                recorded=row.answer,
+                right=standings.answer(row)
+                if row.ruling or statuses[about][1] == "corrected"
+                else row.answer,
+                profile=row.profile,
+                experiment=row.experiment or row.campaign_experiment or "",
+                agent=row.agent or "",
+                difficulty=row.difficulty,
+            )
+        )
+    return items
+
+
+def five_per_world(items: Iterable[Item]) -> dict[Subject, list[Item]]:
+    worlds = defaultdict(list)
+    for item in items:
+        worlds[item.subject].append(item)
+    return {
+        about: pick_five(group, lambda item: (item.key, item.pixels, item.recorded))
+        for about, group in worlds.items()
+    }
+
+
+def pick_five(
+    candidates: Iterable[_Candidate], describe: Callable[[_Candidate], tuple[str, str, str]]
+) -> list[_Candidate]:
+    """Distinct images, spread evenly over the answers. `describe` gives a name, an image hash and an answer.
+
+    The names alone seed the choice, so it is the same on every machine and in any order of rows.
+    """
+    left = sorted(
+        ((describe(candidate), candidate) for candidate in candidates),
+        key=lambda pair: hashlib.sha256(pair[0][0].encode()).digest(),
+    )
+    picked: list[_Candidate] = []
+    used: Counter[str] = Counter()
+    while left and len(picked) < FIVE:
+        (_, image, answer), candidate = min(left, key=lambda pair: used[pair[0][2]])
+        picked.append(candidate)
+        used[answer] += 1
+        left = [pair for pair in left if pair[0][1] != image]
+    return picked

@@ -1,0 +1,61 @@
+"""Sorts a provider's errors: try again, give this call up, or stop the run."""
+
+import math
+import re
+import time
+from collections.abc import Mapping
+from email.utils import mktime_tz, parsedate_tz
+
+from pixelproof.vlm.address import Address
+from pixelproof.vlm.calls import CallError, FatalError
+
+# Providers disagree about status codes (a wrong model is a 400, a 404 or a 500), so their words count too.
+_POLICY = re.compile(r"content[_ ](?:policy|filter|management)|moderation|safety system", re.IGNORECASE)
+_WRONG_KEY = re.compile(r"(?:invalid|incorrect)[_ ]api[_ ]key|api[_ ]key (?:is )?not valid", re.IGNORECASE)
+_NO_CREDIT = re.compile(r"insufficient[_ ](?:quota|credits|balance)|credit balance", re.IGNORECASE)
+_WRONG_MODEL = re.compile(
+    r"model_not_found|not a valid model|(?:invalid|unknown|no such) model|server is pinned to"
+    r"|\bmodel\b.{0,200}(?:does not exist|not found)",
+    re.IGNORECASE,
+)
+_WRONG_SETTING = re.compile(
+    r"(?:unsupported|unknown|unrecognized)[_ ](?:parameter|value|request)", re.IGNORECASE
+)
+
+
+class RefusedError(CallError):
+    """The provider's content policy turned the request down."""
+
+
+def error_for(status: int, said: str, headers: Mapping[str, str], address: Address) -> Exception:
+    detail = f"HTTP {status}: {said}"
+    if status in (400, 403) and _POLICY.search(said):
+        return RefusedError(detail)
+    if status in (401, 403) or _WRONG_KEY.search(said):
+        if address.variable:
+            return FatalError(f"{address.url} refused the key in {address.variable}. {detail}")
+        return FatalError(f"{address.url} wants a key. Name the environment variable that holds it. {detail}")
+    if status == 402 or _NO_CREDIT.search(said):
+        return FatalError(f"The account at {address.url} has no credit left. {detail}")
+    if status in (404, 405) or _WRONG_MODEL.search(said):
+        return FatalError(f"{address.url} has no such model, or the base URL is wrong. {detail}")
+    if 300 <= status < 400:
+        return FatalError(
+            f"{address.url} redirects elsewhere. Give the final address as the base URL. {detail}"
+        )
+    if status < 500 and _WRONG_SETTING.search(said):
+        return FatalError(f"{address.url} does not take one of the model's settings. {detail}")
+    return CallError(
+        detail, retry=status in (408, 409, 429) or status >= 500, retry_after=_retry_after(headers)
+    )
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    """In seconds. The header holds a number or a date."""
+    text = headers.get("retry-after", "")
+    try:
+        date = parsedate_tz(text)
+        seconds = mktime_tz(date) - time.time() if date else float(text)
+    except (ValueError, OverflowError):
+        return None
+    return max(seconds, 0) if math.isfinite(seconds) else None

@@ -1,0 +1,50 @@
+"""What a model sends back, and what that is worth."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pixelproof.answers import Kind, parse_reply
+
+REFUSAL = "refusal"  # the finish reason of every reply that the provider itself marks as declined
+
+_DECLINES = re.compile(
+    r"\W*(?:(?:i['\u2019]m |i am )?sorry|i apologi[sz]e|unfortunately)?\W*(?:but )?"
+    r"i(?: can(?:not|['\u2019]t)| won['\u2019]t| will not|(?:['\u2019]m| am) (?:unable|not able) to) "
+    r"(?:help|assist|comply|answer|provide|do that)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    finish_reason: str = ""
+    reasoning: str = ""
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None  # in US dollars; None where neither the server nor a price tells
+
+
+Ask = Callable[[str, bytes, str], Reply]  # (prompt, image, the image's media type)
+
+
+class Status(StrEnum):
+    SCORED = "scored"
+    UNPARSEABLE = "unparseable"
+    REFUSED = "refused"
+    FAILED = "failed"  # no reply came
+
+
+def read_reply(text: str, finish_reason: str, kind: str, options: Sequence[str] = ()) -> tuple[Status, str]:
+    """The reply's status, and its answer where it is scored."""
+    if finish_reason == REFUSAL:
+        return Status.REFUSED, ""
+    answer = parse_reply(text, kind, options)
+    # Any sentence is a possible text answer, a refusal included.
+    if _DECLINES.match((answer if kind == Kind.TEXT and answer else text)[:200]) and (
+        answer is None or kind == Kind.TEXT
+    ):
+        return Status.REFUSED, ""
+    return (Status.UNPARSEABLE, "") if answer is None else (Status.SCORED, answer)
