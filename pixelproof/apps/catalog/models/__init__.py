@@ -1,6 +1,26 @@
 from pixelproof.apps.catalog.models.datasets import Dataset, Instance
+from pixelproof.apps.catalog.models.draws import Draw
 from pixelproof.apps.catalog.models.images import StoredImage
+from pixelproof.apps.catalog.models.patterns import Mask, Pattern
+from pixelproof.apps.catalog.models.runs import CheckRun, Failure, Replay
 from pixelproof.apps.catalog.models.standings import Standing
+from pixelproof.apps.catalog.models.traits import Example, Fingerprint
 from pixelproof.apps.catalog.models.worlds import Campaign, World, WorldVersion
 
-__all__ = ["Campaign", "Dataset", "Instance", "Standing", "StoredImage", "World", "WorldVersion"]
+__all__ = [
+    "Campaign",
+    "CheckRun",
+    "Dataset",
+    "Draw",
+    "Example",
+    "Failure",
+    "Fingerprint",
+    "Instance",
+    "Mask",
+    "Pattern",
+    "Replay",
+    "Standing",
+    "StoredImage",
+    "World",
+    "WorldVersion",
+]

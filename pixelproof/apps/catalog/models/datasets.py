@@ -1,4 +1,5 @@
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 from pixelproof.answers import Kind
@@ -18,6 +19,9 @@ class Dataset(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:catalog_dataset_change", args=[self.pk])
 
 
 class Instance(models.Model):
@@ -47,7 +51,7 @@ class Instance(models.Model):
 
     version = models.ForeignKey(WorldVersion, models.PROTECT, null=True, blank=True, related_name="instances")
     seed = models.BigIntegerField(null=True, blank=True)
-    scene = models.JSONField(null=True, blank=True)
+    scene = models.TextField(blank=True)  # JSON as text: PostgreSQL's own type would reorder its keys
     decision = models.TextField(blank=True)
     # For a restyled image, the instance that it was made from.
     draft = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="restyled")
@@ -62,3 +66,6 @@ class Instance(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:catalog_instance_change", args=[self.pk])

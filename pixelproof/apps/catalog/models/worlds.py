@@ -1,4 +1,5 @@
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 
@@ -16,6 +17,9 @@ class Campaign(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        return reverse("admin:catalog_campaign_change", args=[self.pk])
+
 
 class World(models.Model):
     slug = models.CharField("id", max_length=200, unique=True)
@@ -32,12 +36,15 @@ class World(models.Model):
     def __str__(self) -> str:
         return self.slug
 
+    def get_absolute_url(self) -> str:
+        return reverse("admin:catalog_world_change", args=[self.pk])
+
 
 class WorldVersion(models.Model):
     """A world's source at one moment. It never changes."""
 
     world = models.ForeignKey(World, models.PROTECT, related_name="versions")
-    digest = models.CharField(max_length=64)
+    digest = models.CharField(max_length=64, db_index=True)
     files = models.JSONField()  # file name to text
     created_at = models.DateTimeField(default=timezone.now)
 

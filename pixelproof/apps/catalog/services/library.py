@@ -3,12 +3,9 @@
 from django.db import transaction
 
 from pixelproof.apps.catalog.models import Campaign, World
-from pixelproof.apps.catalog.services.worlds import open_campaign, store_version, world_for
+from pixelproof.apps.catalog.services.worlds import LIBRARY, TEACHING, open_campaign, store_version, world_for
 from pixelproof.engine.library import builtin_worlds, teaching_worlds
 from pixelproof.engine.source import WorldSource
-
-LIBRARY = "Built-in library"
-TEACHING = "Teaching examples"
 
 
 def sync_library() -> list[World]:

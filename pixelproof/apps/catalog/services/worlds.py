@@ -6,8 +6,13 @@ from itertools import count
 from django.db import transaction
 
 from pixelproof.apps.catalog.models import Campaign, World, WorldVersion
+from pixelproof.engine.library import bundled_world
 from pixelproof.engine.source import WorldSource
 from pixelproof.errors import InputError
+
+LIBRARY = "Built-in library"
+TEACHING = "Teaching examples"
+MAX_DIFFICULTY = 1000
 
 
 def open_campaign(*, name: str) -> Campaign:
@@ -34,6 +39,16 @@ def current_version(world: World) -> WorldVersion:
     return world.current
 
 
+def difficulty_for(source: WorldSource, asked: int | None) -> int | None:
+    """The difficulty that scenes will have; None where the sampler chooses."""
+    levels = source.settings.difficulties
+    if asked is not None and levels and asked not in levels:
+        raise InputError(f"{source.id} has no difficulty {asked}; it has {', '.join(map(str, levels))}.")
+    if any(not 0 <= level <= MAX_DIFFICULTY for level in (*levels, asked or 0)):
+        raise InputError(f"A difficulty must be from 0 to {MAX_DIFFICULTY}.")
+    return source.settings.default_difficulty if asked is None else asked
+
+
 def world_for(*, source: WorldSource, campaign: Campaign, spare: Collection[int] | None = ()) -> World:
     """The campaign's world that the source revises, or else an unsaved one with a free id.
 
@@ -44,8 +59,9 @@ def world_for(*, source: WorldSource, campaign: Campaign, spare: Collection[int]
     for number in count(1):
         slug = source.id if number == 1 else f"{source.id}-{number}"
         if slug not in taken:
-            return World(slug=slug, campaign=campaign)
-        if spare is not None and taken[slug].campaign_id == campaign.pk and taken[slug].pk not in spare:
+            if campaign.name in (LIBRARY, TEACHING) or not bundled_world(slug):
+                return World(slug=slug, campaign=campaign)
+        elif spare is not None and taken[slug].campaign_id == campaign.pk and taken[slug].pk not in spare:
             return taken[slug]
     raise AssertionError
 

@@ -1,0 +1,103 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from pixelproof.apps.catalog.models.datasets import Instance
+from pixelproof.apps.catalog.models.images import StoredImage
+from pixelproof.apps.catalog.models.worlds import WorldVersion
+
+
+class Run(models.Model):
+    """Something measured by running a world version, and what it was measured on."""
+
+    isolation = models.CharField(max_length=100)
+    libraries = models.JSONField()  # name to version
+    created_at = models.DateTimeField("run at", default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+
+class CheckRun(Run):
+    version = models.ForeignKey(WorldVersion, models.PROTECT, related_name="check_runs")
+    passed = models.BooleanField()
+    seed = models.BigIntegerField()
+    difficulty = models.PositiveSmallIntegerField(null=True)
+    checks = models.JSONField()  # for each check: name, status, detail, explanation
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"Checks of {self.version}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:catalog_checkrun_change", args=[self.pk])
+
+    @property
+    def summary(self) -> str:
+        notes = [
+            f"{label}: {', '.join(names)}."
+            for status, label in (("fail", "Failed"), ("warn", "Warnings"), ("not_run", "Not run"))
+            if (names := [check["name"] for check in self.checks if check["status"] == status])
+        ]
+        return " ".join(notes) or "No check failed or warned."
+
+
+class Replay(Run):
+    class Mode(models.TextChoices):
+        FRESH = "fresh", "Fresh scenes"
+        STORED = "stored", "Stored instances"
+
+    version = models.ForeignKey(WorldVersion, models.PROTECT, related_name="replays")
+    mode = models.CharField(max_length=10, choices=Mode)
+    passed = models.BooleanField()
+    seed = models.BigIntegerField(null=True)
+    difficulty = models.PositiveSmallIntegerField(null=True)
+    # In the stored mode these count instances: all, the unchanged, none, and the changed.
+    scenes = models.PositiveIntegerField()
+    agreed = models.PositiveIntegerField()
+    quarantined = models.PositiveIntegerField()
+    failed = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"Replay of {self.version}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:catalog_replay_change", args=[self.pk])
+
+    @property
+    def summary(self) -> str:
+        unreached = self.scenes - self.agreed - self.quarantined - self.failed
+        end = f", {unreached} not reached." if unreached else "."
+        if self.mode == self.Mode.STORED:
+            return f"Of {self.scenes} stored instances, {self.agreed} unchanged, {self.failed} changed{end}"
+        return (
+            f"Of {self.scenes} scenes, {self.agreed} agreed, {self.quarantined} quarantined, "
+            f"{self.failed} failed{end}"
+        )
+
+
+class Failure(models.Model):
+    """One thing that a check run or a replay found wrong."""
+
+    check_run = models.ForeignKey(CheckRun, models.CASCADE, null=True, related_name="failures")
+    replay = models.ForeignKey(Replay, models.CASCADE, null=True, related_name="failures")
+    check_name = models.CharField(max_length=20)
+    message = models.TextField()
+    seed = models.BigIntegerField(null=True)
+    image = models.ForeignKey(StoredImage, models.PROTECT, null=True, related_name="+")
+    forward = models.TextField(blank=True)
+    inverse = models.TextField(blank=True)
+    traceback = models.TextField(blank=True)
+    # The stored instance that changed; `image` and `forward` are then what its scene gives now.
+    instance = models.ForeignKey(Instance, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.message

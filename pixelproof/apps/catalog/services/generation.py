@@ -1,0 +1,127 @@
+"""Makes datasets from worlds. Only scenes on which the two programs agree are stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+from pixelproof.apps.catalog.models import Dataset, Draw, Instance, World, WorldVersion
+from pixelproof.apps.catalog.services.datasets import check_dataset_name
+from pixelproof.apps.catalog.services.draws import Purpose, plan_draw, run_draw
+from pixelproof.apps.catalog.services.worlds import current_version, difficulty_for, source_of
+from pixelproof.apps.jobs.registry import Progress, no_progress
+from pixelproof.engine import seeds
+from pixelproof.errors import ConflictError, InputError
+
+PURPOSES: tuple[Purpose, ...] = get_args(Purpose)
+
+
+@dataclass(frozen=True)
+class Generated:
+    dataset: Dataset
+    instances: int  # all that the dataset now holds
+    added: int
+    unfit: dict[str, int]  # for each world that had any, the scenes left out because its programs differed
+    shortfalls: list[str]  # a sentence for each world that gave too few scenes
+
+    @property
+    def summary(self) -> str:
+        lines = [f"{self.dataset} holds {self.instances:,} instances, of which {self.added:,} are new."]
+        lines += [
+            f"{world}: unfit scenes left out: {count}. Replay it." for world, count in self.unfit.items()
+        ]
+        return "\n".join(lines + self.shortfalls)
+
+
+def check_request(*, name: str, worlds: Sequence[World], per_world: int, seed: int, purpose: Purpose) -> None:
+    """What can be refused without reading a world, and so before a job is queued."""
+    check_dataset_name(name)
+    seeds.require_count(per_world)
+    if purpose not in PURPOSES:
+        raise InputError(f"The purpose must be one of {', '.join(PURPOSES)}, not {purpose!r}.")
+    seeds.first_seed(purpose, seed)
+    if not worlds:
+        raise InputError("There are no worlds to generate from.")
+    if Instance.objects.filter(dataset__name=name, version=None).exists():
+        raise ConflictError(f"{name} is an imported dataset. Choose another name.")
+
+
+def generate_dataset(
+    *,
+    name: str,
+    worlds: Sequence[World],
+    per_world: int,
+    seed: int = 0,
+    difficulty: int | None = None,
+    purpose: Purpose = "review",
+    trust: bool = False,
+    progress: Progress = no_progress,
+) -> Generated:
+    """Brings the dataset up to `per_world` scenes of each world, with an instance for each prompt family.
+
+    The same call again adds nothing, or finishes what was cut short. A world that fails does not stop the rest.
+    """
+    check_request(name=name, worlds=worlds, per_world=per_world, seed=seed, purpose=purpose)
+    versions = {version.pk: version for version in map(current_version, worlds)}
+    levels = {pk: difficulty_for(source_of(version), difficulty) for pk, version in versions.items()}
+    dataset, made = Dataset.objects.get_or_create(name=name)
+    before = dataset.instances.count()
+    draws = [
+        plan_draw(
+            dataset=dataset, version_id=pk, purpose=purpose, seed=seed, difficulty=level, scenes=per_world
+        )
+        for pk, level in levels.items()
+    ]
+    shortfalls = _fill(draws, trust=trust, progress=progress)
+    instances = dataset.instances.count()
+    if made and not instances:
+        dataset.delete()
+        raise InputError("\n".join(["No dataset was made.", *shortfalls]))
+    unfit = {versions[draw.version_id].world.slug: draw.unfit for draw in draws if draw.unfit}
+    return Generated(dataset, instances, instances - before, unfit, shortfalls)
+
+
+def draw_fresh(
+    *,
+    dataset: Dataset,
+    version: WorldVersion,
+    scenes: int,
+    seed: int | None = None,
+    difficulty: int | None = None,
+    purpose: Purpose = "review",
+    trust: bool = False,
+    progress: Progress = no_progress,
+) -> list[Instance]:
+    """Adds further scenes of one version, current or not, and returns their instances.
+
+    The seed is random by default. A job should pass one, so that running it again draws no more.
+    """
+    seeds.require_count(scenes)
+    seed = seeds.random_seed() if seed is None else seed
+    level = difficulty_for(source_of(version), difficulty)
+    draw = plan_draw(
+        dataset=dataset, version_id=version.pk, purpose=purpose, seed=seed, difficulty=level, scenes=scenes
+    )
+    if shortfalls := _fill([draw], trust=trust, progress=progress):
+        raise InputError(shortfalls[0])
+    drawn = (seeds.first_seed(purpose, seed), draw.next_seed - 1)
+    rows = dataset.instances.filter(version=version, difficulty=level, seed__range=drawn, draft=None)
+    return list(rows.order_by("pk"))
+
+
+def _fill(draws: Sequence[Draw], *, trust: bool, progress: Progress) -> list[str]:
+    """Runs the draws, and says why each that fell short did."""
+    finished, total = 0, sum(draw.wanted for draw in draws)
+
+    def report(done: int, wanted: int) -> None:
+        progress(finished + done, total)
+
+    for draw in draws:
+        try:
+            run_draw(draw=draw, trust=trust, progress=report)
+        except InputError as error:
+            # The request was at fault and not the world, so the dataset is not left waiting for these scenes.
+            Draw.objects.filter(pk=draw.pk, stored=0).delete()
+            draw.problem = str(error)
+        finished += draw.wanted
+        progress(finished, total)
+    return [f"{draw}. {draw.problem}" for draw in draws if draw.problem]
