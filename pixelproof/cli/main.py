@@ -9,6 +9,8 @@ from pixelproof.errors import InputError
 # Command name to "module:attribute" under pixelproof.cli.
 COMMANDS = {
     "agreement": "agreement:agreement",
+    "import": "importing:import_",
+    "generate": "generate:generate",
     "pattern": "pattern:pattern",
     "replay": "replay:replay",
     "verify": "verify:verify",

@@ -13,6 +13,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from pixelproof.errors import InputError
 
 MAX_PIXELS = 80_000_000
+MAX_BYTES = 100_000_000
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
 _JPEG_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
 
@@ -30,6 +31,8 @@ class Picture:
 
 def read_picture(data: bytes) -> Picture:
     """Decodes the whole image, so that a truncated one is refused here and not in front of a reviewer."""
+    if len(data) > MAX_BYTES:
+        raise InputError(f"the file has over {MAX_BYTES // 1_000_000} MB")
     try:
         with warnings.catch_warnings(action="ignore"):
             image = Image.open(io.BytesIO(data), formats=_FORMATS)

@@ -23,6 +23,12 @@ _NOT_TABLES = {
 }
 
 
+class TableError(InputError):
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(f"{path.name}: {cause}")
+        self.cause = cause
+
+
 def read_table(
     path: Path,
     *,
@@ -50,11 +56,11 @@ def read_table(
             raise InputError(f"it has no column {' or '.join(map(repr, missing))}; its columns are: {found}")
         yield from chain(head, rows)
     except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
+        raise TableError(path, str(error)) from None
     except UnicodeError:
-        raise InputError(f"{path.name}: it is not text in UTF-8, UTF-16 or Windows-1252") from None
+        raise TableError(path, "it is not text in UTF-8, UTF-16 or Windows-1252") from None
     except OSError as error:
-        raise InputError(f"{path.name}: it cannot be read ({error.strerror})") from None
+        raise TableError(path, f"it cannot be read ({error.strerror})") from None
 
 
 def _readable(rows: Iterator[Row | BadRow], on_bad_row: Callable[[int, str], None] | None) -> Iterator[Row]:

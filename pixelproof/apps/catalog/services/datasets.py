@@ -2,6 +2,7 @@
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.errors import InputError
+from pixelproof.formats.records import Terms
 
 
 def get_dataset(*, name: str) -> Dataset:
@@ -12,6 +13,10 @@ def get_dataset(*, name: str) -> Dataset:
         f"There is no dataset named {name!r}. "
         + (f"There are: {known}." if known else "Make one with `pixelproof generate` or `pixelproof import`.")
     )
+
+
+def terms_of(dataset: Dataset) -> Terms:
+    return Terms(dataset.licence, dataset.credit, dataset.not_for_training)
 
 
 def check_dataset_name(name: str) -> None:

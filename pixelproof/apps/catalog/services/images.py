@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+from collections.abc import Callable
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -19,13 +20,16 @@ def store_image(*, data: bytes) -> StoredImage:
     return image
 
 
-def write_files(*, picture: Picture) -> StoredImage:
-    """Stores the files and returns the row unsaved, for callers that insert many at once."""
-    sha256 = _write(picture.original)
+def write_files(*, picture: Picture, on_write: Callable[[str], None] = lambda sha256: None) -> StoredImage:
+    """Stores the files and returns the row unsaved, for callers that insert many at once.
+
+    `on_write` gets the hash of each file that was not there before.
+    """
+    sha256 = _write(picture.original, on_write)
     return StoredImage(
         sha256=sha256,
         extension=picture.extension,
-        shown_sha256=sha256 if picture.shown == picture.original else _write(picture.shown),
+        shown_sha256=sha256 if picture.shown == picture.original else _write(picture.shown, on_write),
         shown_type=picture.shown_type,
         pixels_sha256=picture.pixels_sha256,
         width=picture.width,
@@ -55,9 +59,10 @@ def file_name(sha256: str, *, folder: str = "images") -> str:
     return f"{folder}/{sha256[:2]}/{sha256}"
 
 
-def _write(data: bytes) -> str:
+def _write(data: bytes, on_write: Callable[[str], None]) -> str:
     sha256 = hashlib.sha256(data).hexdigest()
     if not default_storage.exists(file_name(sha256)):
+        on_write(sha256)
         default_storage.save(file_name(sha256), ContentFile(data))
     return sha256
 

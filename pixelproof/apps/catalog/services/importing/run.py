@@ -1,0 +1,81 @@
+import hashlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+from django.conf import settings
+from filelock import FileLock, Timeout
+
+from pixelproof.apps.catalog.services.datasets import check_dataset_name
+from pixelproof.apps.catalog.services.importing.report import ImportReport
+from pixelproof.apps.catalog.services.importing.staging import stage
+from pixelproof.apps.catalog.services.importing.storing import store
+from pixelproof.apps.jobs.registry import JobStopped, Progress, no_progress
+from pixelproof.formats.reading.archives import open_source
+from pixelproof.formats.reading.benchmark import Benchmark
+from pixelproof.formats.records import Terms
+
+
+def import_dataset(
+    *,
+    path: Path,
+    name: str,
+    mapping: Mapping[str, str] | None = None,
+    terms: Terms | None = None,
+    dry_run: bool = False,
+    progress: Progress = no_progress,
+) -> ImportReport:
+    """Stores nothing where the report is `blocked`. A licence or credit in `terms` replaces the source's.
+
+    Progress counts each row twice: as it is checked, and as it is stored.
+    """
+    check_dataset_name(name)
+    with open_source(path, scratch=settings.HOME) as source:
+        benchmark = Benchmark(source, mapping or {}, on_table=lambda: progress(0, 0))
+        total, steps = benchmark.size * (1 if dry_run else 2), count(1)
+
+        def tick() -> None:
+            progress(min(next(steps), total), total)
+
+        readings = benchmark.readings(task=name, scratch=settings.HOME)
+        with _alone(f"import {name}", progress), stage(name=name, readings=readings, tick=tick) as staged:
+            given, found = terms or Terms(), benchmark.terms
+            order = {table.name: position for position, table in enumerate(benchmark.tables)}
+            report = ImportReport(
+                dataset=name,
+                layouts=sorted({table.layout.value for table in benchmark.tables if table.size}),
+                new=len(staged.records),
+                already_there=staged.already_there,
+                problems=sorted(
+                    benchmark.problems + staged.problems, key=lambda p: (order[p.file], p.row or 0)
+                ),
+                ignored_files=benchmark.ignored,
+                terms=Terms(
+                    given.licence or found.licence,
+                    given.credit or found.credit,
+                    given.not_for_training or found.not_for_training,
+                ),
+                dry_run=dry_run,
+            )
+            if not report.blocked and not dry_run:
+                # One at a time, or a failed import could remove a file that another has just found in place.
+                with _alone("store", progress):
+                    store(name=name, terms=report.terms, staged=staged, tick=tick)
+                with suppress(JobStopped):  # it is too late to cancel
+                    progress(total, total)
+    return report
+
+
+@contextmanager
+def _alone(what: str, progress: Progress) -> Iterator[None]:
+    lock = FileLock(settings.HOME / "locks" / hashlib.sha256(what.encode()).hexdigest()[:16])
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=1)
+        except Timeout:
+            progress(0, 0)  # so that a waiting job can be cancelled
+    try:
+        yield
+    finally:
+        lock.release()

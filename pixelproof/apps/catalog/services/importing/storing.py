@@ -1,0 +1,115 @@
+"""Stores a staged import: the files first, then every row in one short transaction."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, islice
+
+from django.core.files.storage import default_storage
+from django.db import connection, transaction
+from django.db.models import Model
+
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing, StoredImage
+from pixelproof.apps.catalog.services import images
+from pixelproof.apps.catalog.services.datasets import terms_of
+from pixelproof.apps.catalog.services.importing.spool import open_spool
+from pixelproof.apps.catalog.services.importing.staging import Staged
+from pixelproof.formats.records import Record, Terms
+
+_BATCH = 200
+_IMAGE_COLUMNS = [field.attname for field in StoredImage._meta.fields]
+# Where one task comes with several standings, as two versions of a world can, the later in this list is kept.
+_STANDINGS = ("", "confirmed", "valid", "corrected", "suspect", "rejected")
+
+
+def store(*, name: str, terms: Terms, staged: Staged, tick: Callable[[], None]) -> None:
+    written: list[str] = []
+    try:
+        with open_spool() as image_rows, open_spool() as instance_rows:
+            for sha256, picture in staged.pictures:
+                if sha256 in staged.used_images:
+                    tick()
+                    image = images.write_files(picture=picture, on_write=written.append)
+                    image_rows.append([getattr(image, column) for column in _IMAGE_COLUMNS])
+            standings: dict[str, str] = {}
+            columns: list[str] = []
+            for key, record in staged.records:
+                values = _values(key, record, record.answer_kind or staged.kinds[record.task])
+                columns = columns or list(values)
+                instance_rows.append(list(values.values()))
+                if record.standing:
+                    known = standings.get(record.task, "")
+                    standings[record.task] = max(known, record.standing, key=_STANDINGS.index)
+            tick()  # the last chance to cancel
+
+            with transaction.atomic():
+                dataset = _dataset(name, terms)
+                _insert(StoredImage, _IMAGE_COLUMNS, image_rows, suffix="ON CONFLICT DO NOTHING")
+                _insert(Instance, ["dataset_id", *columns], ([dataset.pk, *row] for row in instance_rows))
+                Standing.objects.bulk_create(
+                    (_standing(dataset, *each) for each in standings.items()), ignore_conflicts=True
+                )
+    except BaseException:
+        _remove_unused(written)
+        raise
+
+
+def _dataset(name: str, terms: Terms) -> Dataset:
+    dataset, _ = Dataset.objects.get_or_create(name=name)
+    terms = terms_of(dataset) | terms
+    dataset.licence, dataset.credit = terms.licence, terms.credit
+    dataset.not_for_training = terms.not_for_training
+    dataset.save()
+    return dataset
+
+
+def _values(key: str, record: Record, kind: str) -> dict[str, object]:
+    return {
+        "key": key,
+        "image_id": record.image_sha256,
+        "question": record.question,
+        "options": json.dumps(record.options),
+        "answer": record.answer,
+        "answer_kind": kind,
+        "task": record.task,
+        "profile": record.profile,
+        "experiment": record.experiment,
+        "difficulty": record.difficulty,
+        "scene_key": record.scene_id,
+        "family": record.prompt_family,
+        "extra": json.dumps(record.extra),
+        "seed": record.seed,
+        "scene": "" if record.scene is None else json.dumps(record.scene),
+        "decision": record.decision,
+        # A world's correction arrives on its instances.
+        "ruling": record.ruling or (Instance.Ruling.CORRECTED.value if record.corrected_answer else ""),
+        "corrected_answer": record.corrected_answer,
+    }
+
+
+def _standing(dataset: Dataset, task: str, status: str) -> Standing:
+    if status in Standing.Ruling.values:
+        return Standing(dataset=dataset, task=task, ruling=status)
+    return Standing(dataset=dataset, task=task, audit=status, evidence="Imported with the dataset.")
+
+
+def _insert(
+    model: type[Model], columns: list[str], rows: Iterable[Sequence[object]], suffix: str = ""
+) -> None:
+    """Plain SQL, as `bulk_create` would hold SQLite's write lock several times as long."""
+    quote = connection.ops.quote_name
+    head = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) VALUES"
+    slots = f"({', '.join(['%s'] * len(columns))})"
+    remaining = iter(rows)
+    with connection.cursor() as cursor:
+        while batch := list(islice(remaining, _BATCH)):
+            cursor.execute(f"{head} {', '.join([slots] * len(batch))} {suffix}", list(chain(*batch)))
+
+
+def _remove_unused(written: list[str]) -> None:
+    """Another import may have stored the same image meanwhile, and its files must stay."""
+    unused = set(written)
+    if unused:
+        for hashes in StoredImage.objects.values_list("sha256", "shown_sha256").iterator():
+            unused.difference_update(hashes)
+    for sha256 in unused:
+        default_storage.delete(images.file_name(sha256))

@@ -1,0 +1,116 @@
+"""A zip as a source. Images are read in place; only tables are unpacked."""
+
+import lzma
+import posixpath
+import re
+import shutil
+import stat
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+from pixelproof.errors import InputError
+from pixelproof.formats.images import MAX_BYTES
+from pixelproof.formats.reading.problems import quoted
+from pixelproof.formats.reading.sources import (
+    LEAVES,
+    MAX_FILES,
+    TOO_BIG,
+    Folder,
+    OneTable,
+    Source,
+    may_be_table,
+)
+
+MAX_UNPACKED = 200_000_000_000
+MAX_RATIO = 200  # of the unpacked size to the packed, once the former passes _SMALL
+_SMALL = 100_000_000
+_BROKEN = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, UnicodeError, OSError)
+_OUTSIDE = re.compile(r"^/|^[A-Za-z]:|(?:^|/)\.\.(?:/|$)")
+
+
+@contextmanager
+def open_source(path: Path, *, scratch: Path | None = None) -> Iterator[Source]:
+    """A folder, a zip or one table. A zip's tables are unpacked under `scratch`."""
+    if path.is_dir():
+        yield Folder(path)
+    elif not path.is_file():
+        raise InputError(f"There is no file or folder at {path}.")
+    elif path.suffix.lower() != ".zip":
+        yield OneTable(path)
+    else:
+        try:
+            file = ZipFile(path)
+        except _BROKEN as error:
+            raise InputError(f"{path.name} is not a readable zip ({error}).") from None
+        with file, TemporaryDirectory(dir=scratch) as folder:
+            yield _Archive(file, path, Path(folder))
+
+
+class _Archive(Source):
+    def __init__(self, file: ZipFile, path: Path, folder: Path) -> None:
+        self._file, self._folder = file, folder
+        self._unpacked: dict[str, Path] = {}
+        self._members: dict[str, ZipInfo] = {}
+        if len(file.filelist) > MAX_FILES:
+            raise InputError(f"{path.name} holds over {MAX_FILES:,} files.")
+        size = sum(member.file_size for member in file.filelist)
+        if size > MAX_UNPACKED or size > max(_SMALL, MAX_RATIO * path.stat().st_size):
+            raise InputError(
+                f"{path.name} would unpack to {size // 1_000_000:,} MB. The limits are "
+                f"{MAX_UNPACKED // 10**9} GB, and {MAX_RATIO} times the zip's own size."
+            )
+        for member in file.filelist:
+            name = _name(member)
+            if refusal := self._refusal(name, member):
+                raise InputError(f"{path.name} is refused: its entry {quoted(name)} {refusal}.")
+            if not name.endswith("/"):
+                self._members[posixpath.normpath(name)] = member
+
+    def tables(self) -> list[str]:
+        return [name for name in self._members if may_be_table(name)]
+
+    def path(self, name: str) -> Path:
+        if name not in self._unpacked:
+            target = self._folder / f"{len(self._unpacked)}{posixpath.splitext(name)[1]}"
+            try:
+                with self._file.open(self._members[name]) as packed, target.open("wb") as file:
+                    shutil.copyfileobj(packed, file)
+            except _BROKEN as error:
+                raise InputError(f"it cannot be unpacked ({error})") from None
+            self._unpacked[name] = target
+        return self._unpacked[name]
+
+    def read(self, name: str) -> bytes | None:
+        if _OUTSIDE.search(name):
+            raise InputError(LEAVES)
+        if not (member := self._members.get(unicodedata.normalize("NFC", name))):
+            return None
+        if member.file_size > MAX_BYTES:
+            raise InputError(TOO_BIG)
+        try:
+            with self._file.open(member) as packed:
+                return packed.read(member.file_size + 1)  # no more, whatever size the entry claims
+        except _BROKEN as error:
+            raise InputError(f"it cannot be unpacked ({error})") from None
+
+    def _refusal(self, name: str, member: ZipInfo) -> str:
+        if _OUTSIDE.search(name):
+            return "leads out of the folder"
+        if stat.S_ISLNK(member.external_attr >> 16):
+            return "is a link"
+        if member.flag_bits & 0x1:
+            return "is encrypted"
+        return "is there twice" if posixpath.normpath(name) in self._members else ""
+
+
+def _name(member: ZipInfo) -> str:
+    name = member.filename
+    if not member.flag_bits & 0x800:  # macOS writes UTF-8 without saying so
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return unicodedata.normalize("NFC", name.replace("\\", "/"))

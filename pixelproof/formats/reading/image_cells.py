@@ -1,0 +1,94 @@
+"""The image that a cell stands for: a path, base64, Parquet's bytes, or another row's index."""
+
+import base64
+import posixpath
+import re
+from typing import IO
+
+from pixelproof.errors import InputError
+from pixelproof.formats.reading.choices import tidy, whole_number
+from pixelproof.formats.reading.layouts import Layout, Table
+from pixelproof.formats.reading.lists import parse_list
+from pixelproof.formats.reading.problems import quoted
+from pixelproof.formats.reading.sources import LEAVES, Source
+
+_MAX_INDEX = 64  # VLMEvalKit takes a value up to this long for an index
+_MAX_PATH = 1024
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
+_DATA_URL = re.compile(r"data:[^,]{0,100};base64,")
+_ENCODED = re.compile(r"(?:iVBORw0K|/9j/|R0lGOD|UklGR|Qk[0-3]|SUkqA|TU0AK)[A-Za-z0-9+/=\s]{20,}\Z")
+
+
+class ImageCells:
+    def __init__(self, source: Source, table: Table, scratch: IO[bytes]) -> None:
+        self._source, self._table, self._scratch = source, table, scratch
+        self._by_index: dict[str, tuple[int, int]] | None = None
+        parts = table.name.split("/")[:-1]
+        # A path may start at the table or at any folder above it, and may leave `images/` out.
+        above = ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]
+        below = ("", "images", f"images/{table.stem}")
+        self._starts = [posixpath.join(folder, sub) for sub in below for folder in above]
+
+    def read(self, cell: object) -> bytes:
+        cell = _single(cell)
+        if isinstance(cell, dict):
+            cell = cell.get("bytes") or cell.get("path")
+        if isinstance(cell, bytes):
+            return cell
+        if not (text := tidy(cell)):
+            raise InputError("the row has no image")
+        if prefix := _DATA_URL.match(text):
+            return _decode(text[prefix.end() :])
+        if _URL.match(text):
+            raise InputError(f"the image {quoted(text)} is a URL; nothing is downloaded, so give a file")
+        if len(text) > _MAX_PATH or _ENCODED.match(text):
+            return _decode(text)
+        if self._table.layout == Layout.VLMEVALKIT and not posixpath.splitext(_index(text))[1]:
+            return _decode(text) if len(text) > _MAX_INDEX else self._of_row(_index(text))
+        try:
+            return self._file(text.replace("\\", "/"))
+        except InputError as error:
+            raise InputError(f"the image {quoted(text)} cannot be used: {error}") from None
+
+    def _file(self, path: str) -> bytes:
+        for start in self._starts:
+            name = posixpath.normpath(posixpath.join(start, path))
+            if name.partition("/")[0] == "..":
+                if start == self._starts[0]:
+                    raise InputError(LEAVES)
+            elif (data := self._source.read(name)) is not None:
+                return data
+        raise InputError("the file is missing")
+
+    def _of_row(self, index: str) -> bytes:
+        if self._by_index is None:  # the row may lie further down, so set every image aside once
+            self._by_index = {}
+            for row in self._table.rows():
+                if len(text := row.text("image").encode(errors="replace")) > _MAX_INDEX:
+                    self._by_index.setdefault(_index(row.text("index")), (self._scratch.tell(), len(text)))
+                    self._scratch.write(text)
+        if index not in self._by_index:
+            raise InputError(f"the image {quoted(index)} is not the index of a row that holds one")
+        start, length = self._by_index[index]
+        self._scratch.seek(start)
+        return self.read(self._scratch.read(length).decode())
+
+
+def _single(cell: object) -> object:
+    if isinstance(cell, str) and cell.lstrip().startswith("[") and (listed := parse_list(cell)) is not None:
+        cell = listed
+    if isinstance(cell, list) and len(cell) > 1:
+        raise InputError(f"the row has {len(cell)} images, and an instance has one")
+    return next(iter(cell), None) if isinstance(cell, list) else cell
+
+
+def _index(text: str) -> str:
+    number = whole_number(text)
+    return text.strip() if number is None else str(number)
+
+
+def _decode(text: str) -> bytes:
+    try:
+        return base64.b64decode(text + "==")
+    except ValueError:
+        raise InputError("the image's base64 is broken or cut short") from None

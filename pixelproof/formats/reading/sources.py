@@ -1,0 +1,116 @@
+"""The files that an import may read: those in one folder or one zip, and no others."""
+
+import os
+import posixpath
+import stat
+import unicodedata
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from pixelproof.errors import InputError
+from pixelproof.formats.images import MAX_BYTES
+from pixelproof.formats.tables import SUFFIXES
+
+MAX_FILES = 2_000_000
+LEAVES = "the path leads out of the folder that is imported"
+TOO_BIG = f"the file has over {MAX_BYTES // 1_000_000} MB"
+
+
+class Source(ABC):
+    """Files are named by their POSIX paths from the source's root."""
+
+    @abstractmethod
+    def tables(self) -> list[str]:
+        """The files that may be tables."""
+
+    @abstractmethod
+    def path(self, name: str) -> Path:
+        """The table as a file on disk."""
+
+    @abstractmethod
+    def read(self, name: str) -> bytes | None:
+        """None where there is no such file."""
+
+
+def may_be_table(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES) and not any(map(_is_hidden, name.split("/")))
+
+
+def _is_hidden(part: str) -> bool:
+    return part.startswith((".", "~$", "__MACOSX"))  # ~$ is Excel's lock file
+
+
+class Folder(Source):
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self._prefix = f"{self.root}".rstrip("/") + "/"
+        self._real_folders: dict[str, str] = {}
+
+    def tables(self) -> list[str]:
+        names, count = [], 0
+        for folder, folders, files in os.walk(self.root):
+            folders[:] = [name for name in folders if not _is_hidden(name)]
+            if (count := count + len(files)) > MAX_FILES:
+                raise InputError(f"The folder holds over {MAX_FILES:,} files.")
+            names += [f"{folder}/{name}".removeprefix(self._prefix) for name in files if may_be_table(name)]
+        return names
+
+    def path(self, name: str) -> Path:
+        path = Path(self._inside(name))
+        if not path.is_file():
+            raise InputError("it is not a plain file")
+        return path
+
+    def read(self, name: str) -> bytes | None:
+        # macOS writes an accent in a file's name as a character of its own.
+        forms = (
+            [name] if name.isascii() else [name, *(unicodedata.normalize(f, name) for f in ("NFC", "NFD"))]
+        )
+        for form in forms:
+            try:
+                # Without blocking, or a named pipe would hang the import.
+                descriptor = os.open(self._inside(form), os.O_RDONLY | os.O_NONBLOCK)
+            except (FileNotFoundError, NotADirectoryError, ValueError):
+                continue
+            except OSError as error:
+                raise InputError(f"the file cannot be read ({error.strerror})") from None
+            try:
+                status = os.fstat(descriptor)
+                if not stat.S_ISREG(status.st_mode):
+                    raise InputError("it is not a plain file")
+                if status.st_size > MAX_BYTES:
+                    raise InputError(TOO_BIG)
+                with open(descriptor, "rb", buffering=0, closefd=False) as file:
+                    return file.readall()
+            finally:
+                os.close(descriptor)
+        return None
+
+    def _inside(self, name: str) -> str:
+        """The real path, with links followed. Plain strings and a cache, as this runs once a row."""
+        folder, file = posixpath.split(posixpath.join(self._prefix, name))
+        if folder not in self._real_folders:
+            self._real_folders[folder] = os.path.realpath(folder)
+        path = posixpath.join(self._real_folders[folder], file)
+        if posixpath.islink(path):
+            path = os.path.realpath(path)
+        if not path.startswith(self._prefix):
+            raise InputError(LEAVES)
+        return path
+
+
+class OneTable(Folder):
+    """A table that was named itself. Its images lie in its folder or below."""
+
+    def __init__(self, file: Path) -> None:
+        folder = file.parent.resolve()
+        # ActiveVision's manifest names its images from the folder above.
+        above = (folder.name, file.name) == ("data", "manifest.json")
+        super().__init__(folder.parent if above else folder)
+        self._name, self._file = f"data/{file.name}" if above else file.name, file
+
+    def tables(self) -> list[str]:
+        return [self._name]
+
+    def path(self, name: str) -> Path:
+        return self._file if name == self._name else super().path(name)
