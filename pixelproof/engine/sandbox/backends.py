@@ -35,7 +35,7 @@ class Started:
     requests: IO[bytes]
     replies: IO[bytes]
     scratch: Path
-    end: Callable[[], int]  # kills and reaps the process, and gives its exit code
+    end: Callable[[], int | None]  # kills and reaps the process, and gives its exit code
 
 
 def start_plain(*, hash_seed: int, output: IO[bytes]) -> Started:
@@ -97,10 +97,10 @@ class _Forker:
         with their_requests, their_replies:
             pid = self._ask({"preload": preload}, their_requests, their_replies, output)
 
-        def end() -> int:
-            with suppress(ChildProcessError):  # its children died with it
+        def end() -> int | None:
+            with suppress(ChildProcessError):
                 return self._ask({"end": pid})
-            return -9
+            return None  # it died with the fork server
 
         return Started(pid, requests, replies, Path(tempfile.mkdtemp(dir=self._scratch_root)), end)
 

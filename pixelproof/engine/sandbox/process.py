@@ -53,6 +53,7 @@ class Process:
         self._seconds_saved = self.limits.seconds
         self._deadline: float | None = None
         self._breach = ""
+        self._ended = False
         self._exit_code: int | None = None
         self._ending = threading.Lock()
 
@@ -74,7 +75,7 @@ class Process:
     def watch(self) -> None:
         """Ends the process if it has passed a limit, which makes its call raise."""
         deadline = self._deadline
-        if self._exit_code is not None:
+        if self._ended:
             return
         if deadline and time.monotonic() > deadline:
             self._breach = (
@@ -92,11 +93,10 @@ class Process:
         if self._confined:
             self._signal(signal.SIGSTOP if frozen else signal.SIGCONT)
 
-    def end(self) -> int:
+    def end(self) -> None:
         with self._ending:
-            if self._exit_code is None:
-                self._exit_code = self._child.end()
-            return self._exit_code
+            if not self._ended:
+                self._exit_code, self._ended = self._child.end(), True
 
     def close(self) -> None:
         self.end()
@@ -107,7 +107,7 @@ class Process:
 
     def _signal(self, number: int) -> None:
         with self._ending, suppress(ProcessLookupError):
-            if self._exit_code is None:
+            if not self._ended:
                 os.kill(self._child.pid, number)
 
     def _exchange(self, request: wire.Message, pixels: bytes) -> tuple[wire.Message, bytes]:
@@ -119,7 +119,9 @@ class Process:
             wire.send(self._child.requests, request, pixels)
             reply = wire.receive(self._child.replies, 4 * self.limits.output, 3 * self.limits.image_pixels)
         except (EOFError, OSError):
-            code = self.end()
+            self.end()
+            if (code := self._exit_code) is None:
+                raise ChildProcessError("The process that starts sandboxes has died.") from None
             ending = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
             raise CallError(
                 self._breach or f"Its process {ending}.", self._last_output(), fatal=True
