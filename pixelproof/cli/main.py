@@ -9,11 +9,18 @@ from pixelproof.errors import InputError
 # Command name to "module:attribute" under pixelproof.cli.
 COMMANDS = {
     "agreement": "agreement:agreement",
+    "evaluate": "evaluate:evaluate",
+    "export": "exporting:export",
     "import": "importing:import_",
     "generate": "generate:generate",
+    "organiser": "organiser:organiser",
     "pattern": "pattern:pattern",
+    "predictions": "predictions:predictions",
     "replay": "replay:replay",
+    "serve": "serve:serve",
+    "study": "study:study",
     "verify": "verify:verify",
+    "worker": "serve:worker",
     "worlds": "worlds:worlds",
 }
 

@@ -2,6 +2,7 @@
 
 import click
 
+from pixelproof.cli.catalogue import history_of
 from pixelproof.cli.output import Result, prints_result, progress_bar
 from pixelproof.cli.world_options import find_world, trust_option
 from pixelproof.engine.masking import GRID
@@ -18,6 +19,10 @@ def pattern(world: str, trust: bool) -> Result:
     source = find_world(world)
     with progress_bar(f"Masking {source.id}") as progress:
         measured = measure_pattern(source, trust=trust, progress=progress)
+    if version := history_of(source):
+        from pixelproof.apps.catalog.services.patterns import record_pattern
+
+        record_pattern(version=version, measured=measured)
     return show_pattern(measured)
 
 

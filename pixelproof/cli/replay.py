@@ -1,8 +1,12 @@
 """`pixelproof replay`"""
 
+from typing import Any
+
 import click
 
+from pixelproof.cli.catalogue import history_of
 from pixelproof.cli.output import Result, prints_result, progress_bar
+from pixelproof.cli.replay_catalogued import replay_campaign, replay_stored
 from pixelproof.cli.world_options import (
     Evidence,
     describe_failures,
@@ -14,23 +18,45 @@ from pixelproof.cli.world_options import (
 from pixelproof.engine.replay import DEFAULT_SCENES, Replay
 from pixelproof.engine.replay import replay as replay_world
 from pixelproof.engine.results import to_json
+from pixelproof.engine.source import WorldSource
+from pixelproof.errors import InputError
 
 
 @click.command()
-@click.argument("world")
-@click.option("--scenes", type=int, default=DEFAULT_SCENES, show_default=True)
+@click.argument("world", required=False)
+@click.option("--campaign", help="Replay every world of this campaign, in place of WORLD.")
+@click.option("--scenes", type=int, help=f"Default: {DEFAULT_SCENES}.")
 @seed_option
 @difficulty_option
+@click.option("--stored", is_flag=True, help="Re-render stored instances; report any changed pixel or label.")
+@click.option("--dataset", help="With --stored: only this dataset's instances.")
 @trust_option
 @prints_result
-def replay(world: str, scenes: int, seed: int | None, difficulty: int | None, trust: bool) -> Result:
+def replay(
+    world: str | None, campaign: str | None, stored: bool, dataset: str | None, trust: bool, **fresh: Any
+) -> Result:
     """Check that the two programs of WORLD, an id or a folder, agree on fresh scenes."""
-    source = find_world(world)
-    with progress_bar(f"Replaying {source.id}") as progress:
-        result = replay_world(
-            source, scenes=scenes, seed=seed, difficulty=difficulty, trust=trust, progress=progress
-        )
-    return show_replay(result)
+    options = {name: value for name, value in fresh.items() if value is not None}
+    if (world is None) == (campaign is None):
+        raise InputError("Name either a WORLD or a --campaign.")
+    if stored and options:
+        raise InputError(f"--{next(iter(options))} is for fresh scenes, so it cannot go with --stored.")
+    if dataset is not None and not stored:
+        raise InputError("--dataset needs --stored.")
+    if stored:
+        return replay_stored(world=world, campaign=campaign, dataset=dataset, trust=trust)
+
+    def run(source: WorldSource) -> Result:
+        with progress_bar(f"Replaying {source.id}") as progress:
+            if version := history_of(source):
+                from pixelproof.apps.catalog.services.replays import replay_version
+
+                return show_replay(
+                    replay_version(version=version, trust=trust, progress=progress, **options)[1]
+                )
+            return show_replay(replay_world(source, trust=trust, progress=progress, **options))
+
+    return run(find_world(world)) if world is not None else replay_campaign(str(campaign), run=run)
 
 
 def show_replay(result: Replay) -> Result:

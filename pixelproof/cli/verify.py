@@ -1,7 +1,10 @@
 """`pixelproof verify`"""
 
+from typing import Any
+
 import click
 
+from pixelproof.cli.catalogue import history_of
 from pixelproof.cli.output import Result, prints_result, progress_bar
 from pixelproof.cli.world_options import (
     Evidence,
@@ -26,8 +29,17 @@ def verify(world: str, seed: int | None, difficulty: int | None, trust: bool) ->
     """Run the eleven checks on WORLD, an id or a folder."""
     source = find_world(world)
     with progress_bar(f"Verifying {source.id}") as progress:
-        verification = verify_world(source, seed=seed, difficulty=difficulty, trust=trust, progress=progress)
-    return show_verification(verification)
+        options: dict[str, Any] = {
+            "seed": seed,
+            "difficulty": difficulty,
+            "trust": trust,
+            "progress": progress,
+        }
+        if version := history_of(source):
+            from pixelproof.apps.catalog.services.checks import verify_version
+
+            return show_verification(verify_version(version=version, **options)[1])
+        return show_verification(verify_world(source, **options))
 
 
 def show_verification(verification: Verification) -> Result:

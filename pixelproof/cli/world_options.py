@@ -1,5 +1,6 @@
 """What the commands that run a world share: finding it, and showing its failures."""
 
+import re
 import tempfile
 import textwrap
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from typing import Any
 
 import click
 
+from pixelproof.cli.catalogue import catalogued_source
 from pixelproof.engine.library import bundled_world
 from pixelproof.engine.results import Failure, to_json
 from pixelproof.engine.source import WorldSource
@@ -21,11 +23,13 @@ seed_option = click.option("--seed", type=int, help="Chooses the fresh scenes. D
 
 
 def find_world(name: str) -> WorldSource:
-    """WORLD is a folder or a built-in id. A folder comes first: it is the author's own copy."""
+    """WORLD is a folder, a built-in id or a catalogued id. A folder comes first: it is the author's copy."""
     folder = Path(name)
     if (folder / "renderer.py").exists() or (folder / "world" / "renderer.py").exists():
         return WorldSource.from_folder(folder)
     if source := bundled_world(name):
+        return source
+    if re.fullmatch(r"[^\W_][\w.-]*", name) and (source := catalogued_source(name)):
         return source
     if name and folder.exists():
         return WorldSource.from_folder(folder)

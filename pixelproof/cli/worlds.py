@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from pixelproof.cli.output import Result, prints_result
+from pixelproof.cli.worlds_add import add_worlds
 from pixelproof.engine.library import builtin_worlds
 from pixelproof.engine.scaffold import write_starter
 
@@ -13,6 +14,9 @@ from pixelproof.engine.scaffold import write_starter
 @click.group()
 def worlds() -> None:
     """List, start and catalogue worlds."""
+
+
+worlds.add_command(add_worlds)
 
 
 @worlds.command("list")

@@ -6,16 +6,14 @@ from typing import Literal
 
 from django.db import transaction
 
-from pixelproof.apps.catalog.models import Dataset, Draw, Instance, StoredImage, WorldVersion
-from pixelproof.apps.catalog.services.gallery import offer_examples
-from pixelproof.apps.catalog.services.images import write_files
+from pixelproof.apps.catalog.models import Dataset, Draw, WorldVersion
+from pixelproof.apps.catalog.services.scenes import store_scenes
 from pixelproof.apps.catalog.services.worlds import source_of
 from pixelproof.apps.jobs.registry import Progress
 from pixelproof.engine.generate import Scene, generate
 from pixelproof.engine.results import WorldError
 from pixelproof.engine.sandbox.backends import isolation
 from pixelproof.engine.seeds import first_seed
-from pixelproof.formats.images import read_picture
 
 Purpose = Literal["review", "evaluation", "training"]
 _BATCH = 20
@@ -73,43 +71,10 @@ def run_draw(*, draw: Draw, trust: bool, progress: Progress) -> None:
 
 
 def _store(draw: Draw, version: WorldVersion, scenes: Sequence[Scene]) -> None:
-    images = [write_files(picture=read_picture(scene.png)) for scene in scenes]
-    rows = [row for pair in zip(scenes, images, strict=True) for row in _instances(draw, version, *pair)]
+    # The same seeds give the same rows, so neither a crash here nor a call beside this one does harm.
+    store_scenes(dataset=draw.dataset, version=version, scenes=scenes)
     draw.stored += len(scenes)
     draw.next_seed = scenes[-1].seed + 1
-    with transaction.atomic():
-        # The same seeds give the same rows, so a call that runs beside this one does no harm.
-        StoredImage.objects.bulk_create(images, ignore_conflicts=True)
-        Instance.objects.bulk_create(rows, ignore_conflicts=True)
-        Draw.objects.filter(pk=draw.pk, stored__lt=draw.stored).update(
-            stored=draw.stored, unfit=draw.unfit, next_seed=draw.next_seed, isolation=isolation()
-        )
-    offer_examples(version=version, scenes=scenes)
-
-
-def _instances(draw: Draw, version: WorldVersion, scene: Scene, image: StoredImage) -> list[Instance]:
-    world = version.world
-    level = "" if scene.difficulty is None else f"-d{scene.difficulty}"
-    scene_key = f"{world.slug}-{version.digest[:8]}{level}-{scene.seed}"
-    return [
-        Instance(
-            dataset_id=draw.dataset_id,
-            key=f"{scene_key}-{question.family}",
-            image=image,
-            question=question.text,
-            options=list(question.options),
-            answer=question.answer,
-            answer_kind=question.answer_kind,
-            task=world.slug,
-            profile=world.profile,
-            experiment=world.campaign.experiment or world.campaign.name,
-            difficulty=scene.difficulty,
-            scene_key=scene_key,
-            family=question.family,
-            version=version,
-            seed=scene.seed,
-            scene=scene.scene_json,
-            decision=scene.decision,
-        )
-        for question in scene.questions
-    ]
+    Draw.objects.filter(pk=draw.pk, stored__lt=draw.stored).update(
+        stored=draw.stored, unfit=draw.unfit, next_seed=draw.next_seed, isolation=isolation()
+    )

@@ -58,7 +58,7 @@ def generate_dataset(
 ) -> Generated:
     """Brings the dataset up to `per_world` scenes of each world, with an instance for each prompt family.
 
-    The same call again adds nothing, or finishes what was cut short. A world that fails does not stop the rest.
+    The same call again adds nothing, or finishes what was cut short. One world's failure stops no other.
     """
     check_request(name=name, worlds=worlds, per_world=per_world, seed=seed, purpose=purpose)
     versions = {version.pk: version for version in map(current_version, worlds)}

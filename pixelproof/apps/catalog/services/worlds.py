@@ -29,6 +29,10 @@ def get_campaign(*, name: str) -> Campaign:
     raise InputError(f"There is no campaign named {name!r}." + (f" There are: {known}." if known else ""))
 
 
+def world_named(*, slug: str) -> World | None:
+    return World.objects.select_related("current").filter(slug=slug).first()
+
+
 def source_of(version: WorldVersion) -> WorldSource:
     return WorldSource.from_files(version.world.slug, version.files)
 

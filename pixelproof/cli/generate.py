@@ -1,0 +1,78 @@
+"""`pixelproof generate`"""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pixelproof.cli.catalogue import DEFAULT_CAMPAIGN, world_with
+from pixelproof.cli.database import open_database
+from pixelproof.cli.output import Result, prints_result, progress_bar
+from pixelproof.cli.world_options import difficulty_option, find_world, trust_option
+from pixelproof.engine.seeds import MAX_SCENES, MAX_SEED
+
+if TYPE_CHECKING:
+    from pixelproof.apps.catalog.models import World
+
+
+@click.command()
+@click.argument("dataset")
+@click.option("--world", "names", multiple=True, help="An id or a folder. Default: every built-in world.")
+@click.option("--campaign", "campaigns", multiple=True, help="Use every world of this campaign.")
+@click.option("--per-world", type=click.IntRange(1, MAX_SCENES), required=True, help="Scenes of each world.")
+@click.option("--seed", type=click.IntRange(0, MAX_SEED), default=0, show_default=True)
+@difficulty_option
+@click.option(
+    "--purpose",
+    type=click.Choice(["review", "evaluation", "training"]),
+    default="review",
+    show_default=True,
+    help="Each purpose has seeds of its own, so no scene serves two.",
+)
+@trust_option
+@prints_result
+def generate(
+    dataset: str, names: tuple[str, ...], campaigns: tuple[str, ...], trust: bool, **options: Any
+) -> Result:
+    """Fill DATASET with scenes on which a world's two programs agree. Run it again to resume or extend."""
+    open_database()
+    from pixelproof.apps.catalog.services.datasets import check_dataset_name
+    from pixelproof.apps.catalog.services.generation import generate_dataset
+    from pixelproof.apps.catalog.services.library import sync_library
+    from pixelproof.apps.catalog.services.worlds import get_campaign
+
+    check_dataset_name(dataset)
+    library = sync_library()
+    worlds = [world for name in campaigns for world in get_campaign(name=name).worlds.all()]
+    if refusals := _gather(names, into=worlds, trust=trust):
+        data = {"dataset": dataset, "instances": 0, "added": 0, "unfit": {}, "shortfalls": refusals}
+        return Result(data, "\n".join([*refusals, "Nothing was generated."]), exit_code=1)
+    with progress_bar(f"Generating {dataset}") as progress:
+        chosen = worlds if names or campaigns else library
+        made = generate_dataset(name=dataset, worlds=chosen, trust=trust, progress=progress, **options)
+    return Result(vars(made) | {"dataset": dataset}, made.summary, exit_code=1 if made.shortfalls else 0)
+
+
+def _gather(names: tuple[str, ...], *, into: list["World"], trust: bool) -> list[str]:
+    """A folder that the catalogue does not know is checked and added. Returns why any were refused."""
+    from pixelproof.apps.catalog.services.admission import admit
+    from pixelproof.apps.catalog.services.worlds import open_campaign
+
+    refusals = []
+    for source in [find_world(name) for name in names]:
+        if not (world := world_with(source)):
+            with progress_bar(f"Verifying {source.id}") as progress:
+                admission = admit(
+                    source=source,
+                    campaign=open_campaign(name=DEFAULT_CAMPAIGN),
+                    revise=True,
+                    spare=[each.pk for each in into],
+                    allow_duplicate=True,
+                    trust=trust,
+                    progress=progress,
+                )
+            if not (world := admission.world):
+                refusals.append(f"{source.id} failed its checks.\n{admission.reason}")
+                continue
+            click.echo(f"Catalogued {world} in the campaign {DEFAULT_CAMPAIGN}.", err=True)
+        into.append(world)
+    return refusals
