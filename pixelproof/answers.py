@@ -1,6 +1,6 @@
 """The one place that parses and compares answers, for people and models alike.
 
-The whole text must be an answer. Nothing is searched for inside prose, so a substring or a hedge earns nothing.
+The whole text must be an answer. Prose is never searched, so a substring or a hedge earns nothing.
 """
 
 import json
@@ -28,10 +28,13 @@ _NUMBER_WORDS = (
 _NUMBERS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS.split())}
 _PROSE = frozenset({"or", "maybe", "either", "perhaps", "probably", "not", "cannot", "the", "is", "are"})
 _INTEGER = re.compile(r"([+-]?[0-9]{1,18})(?:\.0+)?")
-_LETTERED = re.compile(r"(?:option )?\(?([a-z])(?:[.):]+ ?(.*))?", re.IGNORECASE)
-_SEPARATOR = re.compile(r"->|[,;>\u2192\s]|(?<=\w)[-\u2013](?=\w)")
+_LETTERED = re.compile(r"(?:option )?\(?([a-z])(?:[.):]+ ?(.*))?", re.IGNORECASE | re.ASCII)
+_SEPARATOR = re.compile(r"->| [-\u2013] |[,;>\u2192\s]|(?<=\w)[-\u2013](?=\w)")
 _ELEMENT = re.compile(r"-?\w+(?:\.[0-9]+)?")
-_WRAPPED = re.compile(r"(\*{1,3}|_{1,3}|`|\"|')(.+?)\1")
+_WRAPPED = re.compile(r"(\*{1,3}|_{1,3}|`{1,3}|\"|')(.+?)\1")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_TAG = re.compile(r"<answer>((?:(?!<answer>).)*?)</answer>", re.IGNORECASE | re.DOTALL)
+_MAX_BROKEN_OBJECTS = 50  # each costs a pass over the reply
 _LEAD = re.compile(
     r"[*_]*(?:the )?(?:final |correct )?answer(?: is\b:?|[*_]*:)(?:[*_]+ )?(.+)", re.IGNORECASE
 )
@@ -41,7 +44,8 @@ def parse(text: str, kind: str, options: Sequence[str] = ()) -> str | None:
     """A bare answer in its tidy form, or None if the text is no possible answer of this kind."""
     if text in options:
         return text
-    if len(text) > MAX_LENGTH or "\0" in text:
+    text = text.strip()
+    if not text or len(text) > MAX_LENGTH or _UNSTORABLE.search(text):
         return None
     if kind == Kind.CHOICE:
         return _choice(text, options)
@@ -55,14 +59,20 @@ def parse(text: str, kind: str, options: Sequence[str] = ()) -> str | None:
 
 
 def parse_reply(reply: str, kind: str, options: Sequence[str] = ()) -> str | None:
-    """The answer in a model's reply: the last <answer> tag, JSON, a closing "Answer: ..." line, or all of it."""
-    reply = reply.rpartition("</think>")[2]
-    if tags := re.findall(r"<answer>((?:(?!<answer>).)*?)</answer>", reply, re.IGNORECASE | re.DOTALL):
+    """The answer in a model's reply: its last <answer> tag, JSON, a closing "Answer: ...", or all of it."""
+    if reply in options:
+        return reply
+    reply = reply.rpartition("</think>")[2].partition("<think>")[0].strip()  # a thought is not an answer
+    stated = _json_answer(reply)
+    if stated is not None and reply.startswith(("{", "```")) and reply.endswith(("}", "```")):
+        reply = stated  # a tag that the rationale only mentions must not outrank it
+    if tags := _TAG.findall(reply):
         return parse(tags[-1], kind, options)
-    if (stated := _json_answer(reply)) is not None:
+    if stated is not None:
         return parse(stated, kind, options)
-    if lead := _LEAD.fullmatch(_bare(reply.strip().rpartition("\n")[2][: MAX_LENGTH + 1])):
-        return parse(lead[1], kind, options)
+    for ending in (reply.rpartition("\n")[2], reply):
+        if len(ending) <= MAX_LENGTH and (lead := _LEAD.fullmatch(_bare(ending))):
+            return parse(lead[1], kind, options)
     return parse(reply, kind, options)
 
 
@@ -119,7 +129,8 @@ def _bare(text: str) -> str:
 def _by_text(text: str, options: Sequence[str]) -> str | None:
     # From strict to lenient, so that options which differ only in case or punctuation stay apart.
     for form in (_plain, _bare, lambda each: _bare(each).casefold()):
-        if len(found := {option for option in options if form(option) == form(text)}) == 1:
+        wanted = form(text)
+        if len(found := {option for option in options if form(option) == wanted}) == 1:
             return found.pop()
     return None
 
@@ -153,19 +164,22 @@ def _listed(bare: str, *, ordered: bool) -> str | None:
     if not ordered:
         unique = {element.casefold(): element for element in elements}
         elements = [unique[name] for name in sorted(unique, key=lambda name: (len(name), name))]
-    return ", ".join(elements)
+    listed = ", ".join(elements)
+    return EMPTY if listed.casefold() == EMPTY else listed
 
 
 def _json_answer(reply: str) -> str | None:
     """The `answer` of the last JSON object that has one; an empty text where that is no plain value."""
     decoder = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)  # 1.10 stays 1.10
-    found, end = None, 0
+    found, end, broken = None, 0, 0
     for opening in re.finditer(r'\{\s*"', reply):
         if opening.start() < end:
             continue
         try:
             value, end = decoder.raw_decode(reply, opening.start())
         except ValueError:
+            if (broken := broken + 1) > _MAX_BROKEN_OBJECTS:
+                return ""
             continue
         except RecursionError:
             return ""

@@ -12,4 +12,6 @@ urlpatterns = [
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("", include("pixelproof.apps.jobs.urls")),
     path("", include("pixelproof.apps.catalog.urls")),
+    path("", include("review.urls")),
+    path("", include("pixelproof.apps.evaluations.urls")),
 ]

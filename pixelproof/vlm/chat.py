@@ -6,7 +6,7 @@ from typing import Any
 
 from pixelproof.vlm.endpoint import Endpoint
 from pixelproof.vlm.http_errors import RefusedError
-from pixelproof.vlm.replies import REFUSAL, Reply
+from pixelproof.vlm.replies import REFUSAL, Reply, dollars, token_count
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class ChatModel:
             raise self.endpoint.rubbish(body)
         refusal = _text(message.get("refusal"))
         usage = body["usage"] if isinstance(body.get("usage"), dict) else {}
-        tokens = _count(usage.get("prompt_tokens")), _count(usage.get("completion_tokens"))
+        tokens = token_count(usage.get("prompt_tokens")), token_count(usage.get("completion_tokens"))
         return Reply(
             _text(message.get("content")) or refusal,
             REFUSAL if refusal or finish_reason == "content_filter" else finish_reason,
@@ -56,8 +56,8 @@ class ChatModel:
         )
 
     def _cost(self, stated: object, input_tokens: int | None, output_tokens: int | None) -> float | None:
-        if isinstance(stated, int | float) and 0 <= stated < 1e9:
-            return float(stated)
+        if (cost := dollars(stated)) is not None:
+            return cost
         if self.input_price is None or self.output_price is None:
             return None
         if input_tokens is None or output_tokens is None:
@@ -69,7 +69,3 @@ def _text(content: object) -> str:
     if isinstance(content, list):  # some servers send the text in parts
         return "".join(_text(part.get("text")) for part in content if isinstance(part, dict))
     return content if isinstance(content, str) else ""
-
-
-def _count(value: object) -> int | None:
-    return value if isinstance(value, int) and 0 <= value < 2**31 else None

@@ -30,6 +30,15 @@ class Reply:
 Ask = Callable[[str, bytes, str], Reply]  # (prompt, image, the image's media type)
 
 
+def token_count(stated: object) -> int | None:
+    """A count that someone else's JSON states, if it is a possible one."""
+    return stated if isinstance(stated, int) and 0 <= stated < 2**31 else None
+
+
+def dollars(stated: object) -> float | None:
+    return float(stated) if isinstance(stated, int | float) and 0 <= stated < 1e9 else None
+
+
 class Status(StrEnum):
     SCORED = "scored"
     UNPARSEABLE = "unparseable"

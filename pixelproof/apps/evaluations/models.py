@@ -1,9 +1,12 @@
+import math
+
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
-from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.errors import InputError
 from pixelproof.vlm.address import Address
 from pixelproof.vlm.replies import Status
@@ -83,6 +86,10 @@ class Evaluator(models.Model):
             Address(self.base_url, self.api_key_env)
         except InputError as error:
             raise ValidationError(str(error)) from None
+        if not f"{self.name}{self.model}{self.reasoning_effort}{self.adapter}".isprintable():
+            raise ValidationError("An evaluator's name and settings must be printable text.")
+        if any(math.isnan(number or 0) for number in (self.input_price, self.output_price, self.timeout)):
+            raise ValidationError("A price or a time-out must be a number.")
         if (self.input_price is None) != (self.output_price is None):
             raise ValidationError("Give both prices, or neither.")
         if self.provider != self.Provider.LOCAL and (self.adapter or not self.split_images):
@@ -121,3 +128,15 @@ class Response(models.Model):
 
     def __str__(self) -> str:
         return f"{self.evaluator} on {self.instance}"
+
+
+class DatasetReport(Dataset):
+    """A dataset as the admin's list of model reports shows it."""
+
+    class Meta:
+        proxy = True
+        verbose_name = "model report"
+
+    @staticmethod
+    def url_of(dataset_id: int) -> str:
+        return reverse("admin:evaluations_datasetreport_change", args=[dataset_id])

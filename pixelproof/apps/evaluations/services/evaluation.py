@@ -2,8 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
 
 from django.db.models import Avg, QuerySet
 
@@ -12,71 +10,12 @@ from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.services import asking
 from pixelproof.apps.evaluations.services.evaluators import has_replies
 from pixelproof.apps.evaluations.services.items import Item, five_per_world, items_of
+from pixelproof.apps.evaluations.services.results import DryRun, Evaluation
 from pixelproof.apps.evaluations.services.tally import Tally
 from pixelproof.apps.evaluations.services.turns import turn
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError
 from pixelproof.vlm.calls import Spending
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """Where an evaluator stands on the chosen instances, earlier runs included, and what this run spent."""
-
-    evaluator: str
-    instances: int
-    tally: Tally
-    spending: Spending
-    last_error: str = ""
-
-    def as_json(self) -> dict[str, Any]:
-        tally = self.tally
-        return {
-            "evaluator": self.evaluator,
-            "instances": self.instances,
-            **asdict(tally),
-            "not_asked": self.instances - tally.responses,
-            "accuracy": tally.correct / tally.scored if tally.scored else None,
-            "accuracy_unparseable_wrong": tally.correct / tally.answered if tally.answered else None,
-            "calls": self.spending.calls,
-            "cost": round(self.spending.cost, 8),
-            "stop_reason": self.spending.stop_reason or None,
-            "last_error": self.last_error or None,
-        }
-
-    def __str__(self) -> str:
-        tally, spending = self.tally, self.spending
-        lines = [
-            f"{self.evaluator} on {self.instances:,} instances: {tally.correct:,} correct of "
-            f"{tally.scored:,} scored, {tally.unparseable:,} unparseable, "
-            f"{tally.refused:,} refused, {tally.failed:,} failed."
-        ]
-        if tally.scored:
-            lines.append(
-                f"Accuracy: {tally.correct / tally.scored:.1%} over scored responses only, "
-                f"{tally.correct / tally.answered:.1%} with unparseable ones counted wrong."
-            )
-        if spending.calls:
-            lines.append(
-                f"Calls: {spending.calls:,}" + (f", ${spending.cost:.4f}." if spending.cost else ".")
-            )
-        if spending.stop_reason:
-            lines.append(f"Stopped early: {spending.stop_reason}. Run it again to go on.")
-        if self.last_error:
-            lines.append(f"The last failure: {self.last_error[:300]}")
-        return "\n".join(lines)
-
-
-@dataclass(frozen=True)
-class DryRun:
-    evaluator: str
-    instances: int
-    calls: int
-    estimated_cost: float | None  # from the evaluator's earlier calls; None where it has none with a cost
-
-    def __str__(self) -> str:
-        cost = "" if self.estimated_cost is None else f", about ${self.estimated_cost:.2f}"
-        return f"{self.evaluator} on {self.instances:,} instances would make {self.calls:,} calls{cost}."
 
 
 def choose(
@@ -91,8 +30,36 @@ def choose(
 
 def dry_run(*, evaluator: Evaluator, dataset: Dataset, items: Sequence[Item]) -> DryRun:
     calls = len(asking.plan(evaluator=evaluator, dataset=dataset, ids=[item.id for item in items]).to_call)
-    mean = Response.objects.filter(evaluator=evaluator.pk, cost__gt=0).aggregate(mean=Avg("cost"))["mean"]
-    return DryRun(evaluator.name, len(items), calls, None if mean is None else mean * calls)
+    return DryRun(evaluator.name, len(items), calls, mean_cost(evaluator))
+
+
+def mean_cost(evaluator: Evaluator) -> float | None:
+    paid = Response.objects.filter(evaluator=evaluator.pk, cost__gt=0)
+    mean: float | None = paid.aggregate(mean=Avg("cost"))["mean"]
+    return mean
+
+
+def evaluate_each(
+    *,
+    evaluators: Sequence[Evaluator],
+    dataset: Dataset,
+    items: Sequence[Item],
+    cost_cap: float | None = None,
+    progress: Progress = no_progress,
+) -> list[Evaluation]:
+    """One after another, under one cap."""
+    check_cap(cost_cap)
+    results: list[Evaluation] = []
+
+    def overall(done: int, total: int) -> None:
+        progress((len(results) + 1) * len(items) - (total - done), len(evaluators) * len(items))
+
+    for evaluator in evaluators:
+        left = None if cost_cap is None else max(0, cost_cap - sum(each.spending.cost for each in results))
+        results.append(
+            evaluate(evaluator=evaluator, dataset=dataset, items=items, cost_cap=left, progress=overall)
+        )
+    return results
 
 
 def evaluate(
@@ -119,6 +86,7 @@ def evaluate(
                 evaluator.responses.all().delete()
                 evaluator.delete()
             raise
+    progress(len(items) - len(plan.to_call) + spending.calls, len(items))
     return standing(evaluator=evaluator, dataset=dataset, items=items, spending=spending)
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from django.core.exceptions import ValidationError
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 
 from pixelproof.apps.evaluations.models import Evaluator
-from pixelproof.errors import InputError
+from pixelproof.errors import ConflictError, InputError
 from pixelproof.vlm.address import Address
 from pixelproof.vlm.replies import Ask, Status
 
@@ -21,15 +21,24 @@ def get_evaluator(*, name: str) -> Evaluator:
     raise InputError(f"There is no evaluator named {name!r}." + (f" There are: {known}." if known else ""))
 
 
-def evaluator_with(*, name: str, settings: Mapping[str, Any]) -> Evaluator:
+def evaluator_with(*, name: str, settings: Mapping[str, Any], defaults: Mapping[str, Any] = {}) -> Evaluator:
     """The evaluator of this name with these settings laid over its own, or a new one. Nothing is saved."""
-    if not name.strip() or not all(str(value).isprintable() for value in (name, *settings.values())):
-        raise InputError("An evaluator needs a name, and its name and settings must be printable text.")
-    evaluator = Evaluator.objects.filter(name=name).first() or Evaluator(name=name, model=name)
+    if not name.strip() or not name.isprintable():
+        raise InputError("A model needs a name, in printable characters.")
+    evaluator = Evaluator.objects.filter(name=name).first() or Evaluator(name=name, model=name, **defaults)
+    return _configure(evaluator, settings, fixed=evaluator.pk is not None)
+
+
+def save_evaluator(*, evaluator: Evaluator, settings: Mapping[str, Any]) -> Evaluator:
+    _configure(evaluator, settings, fixed=evaluator.pk is not None and has_replies(evaluator)).save()
+    return evaluator
+
+
+def _configure(evaluator: Evaluator, settings: Mapping[str, Any], *, fixed: bool) -> Evaluator:
     changed = {field: value for field, value in settings.items() if getattr(evaluator, field) != value}
-    if evaluator.pk and (fixed := [field for field in Evaluator.IDENTITY if field in changed]):
-        raise InputError(
-            f"The evaluator {name!r} exists with another {' and '.join(fixed).replace('_', ' ')}. "
+    if fixed and (clashes := [field for field in Evaluator.IDENTITY if field in changed]):
+        raise ConflictError(
+            f"The evaluator {evaluator.name!r} exists with other settings ({', '.join(clashes)}). "
             "Give this one a name of its own (--name), so that their replies are not mixed."
         )
     if "base_url" in changed:  # its key was named for the old address
@@ -39,13 +48,8 @@ def evaluator_with(*, name: str, settings: Mapping[str, Any]) -> Evaluator:
     try:
         evaluator.full_clean()
     except ValidationError as error:
-        raise InputError(
-            " ".join(
-                message if field == "__all__" else f"{field}: {message}"
-                for field, messages in error.message_dict.items()
-                for message in messages
-            )
-        ) from None
+        problems = (f"{field}: {' '.join(messages)}" for field, messages in error.message_dict.items())
+        raise InputError(" ".join(problems).replace(f"{NON_FIELD_ERRORS}: ", "")) from None
     return evaluator
 
 

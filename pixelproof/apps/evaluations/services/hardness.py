@@ -10,8 +10,8 @@ from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.services.standings import Subject
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.services.items import FIVE, Item, five_per_world, items_of
+from pixelproof.apps.evaluations.services.tally import ANSWERED
 from pixelproof.errors import InputError
-from pixelproof.vlm.replies import Status
 
 FIXED_DATASET = "fixed-instances"  # five instances of each world version that was evaluated on its own
 PANEL_SIZE = 3
@@ -61,7 +61,7 @@ def hardness_of_items(
     if len(panel) > PANEL_SIZE or len(set(panel)) < len(panel):
         raise InputError(f"The hard rule needs {PANEL_SIZE} different evaluators.")
     rows = Response.objects.filter(
-        evaluator__in=panel, instance__in=instances, status__in=(Status.SCORED, Status.UNPARSEABLE)
+        evaluator__in=panel, instance__in=instances, status__in=ANSWERED
     ).values_list("evaluator", "instance", "pk", "answer", "correct")
     fives = five_per_world(items)
     counted = {item.id for five in fives.values() for item in five}

@@ -48,15 +48,11 @@ def items_of(dataset: Dataset, instances: QuerySet[Instance] | None = None) -> l
     statuses: dict[Subject, tuple[Subject, str]] = {}
     rows: Any = (
         (dataset.instances if instances is None else instances)
-        .annotate(
-            pixels=F("image__pixels_sha256"),
-            agent=F("version__world__campaign__agent"),
-            campaign_experiment=F("version__world__campaign__experiment"),
-        )
+        .annotate(pixels=F("image__pixels_sha256"), agent=F("version__world__campaign__agent"))
         .order_by("pk")
         .values_list(
             *("id", "key", "dataset_id", "version_id", "task", "pixels", "answer_kind", "options", "answer"),
-            *("ruling", "corrected_answer", "profile", "experiment", "campaign_experiment", "agent"),
+            *("ruling", "corrected_answer", "profile", "experiment", "agent"),
             "difficulty",
             named=True,
         )
@@ -65,6 +61,7 @@ def items_of(dataset: Dataset, instances: QuerySet[Instance] | None = None) -> l
     for row in rows.iterator(chunk_size=5000):
         if (about := subject_of(row)) not in statuses:
             statuses[about] = about, standings.get(about).status
+        corrected = statuses[about][1] == Standing.Ruling.CORRECTED
         items.append(
             Item(
                 row.id,
@@ -75,11 +72,9 @@ def items_of(dataset: Dataset, instances: QuerySet[Instance] | None = None) -> l
                 kind=row.answer_kind,
                 options=row.options,
                 recorded=row.answer,
-                right=standings.answer(row)
-                if row.ruling or statuses[about][1] == "corrected"
-                else row.answer,
+                right=standings.answer(row) if row.ruling or corrected else row.answer,
                 profile=row.profile,
-                experiment=row.experiment or row.campaign_experiment or "",
+                experiment=row.experiment,
                 agent=row.agent or "",
                 difficulty=row.difficulty,
             )

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
-
-from django.db.models import QuerySet
 
 from pixelproof import answers
 from pixelproof.apps.catalog.models import Instance
@@ -15,6 +14,15 @@ from pixelproof.vlm.replies import Reply, Status, read_reply
 _SCORE = ["status", "answer", "correct"]
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _BATCH = 500
+
+
+@dataclass(frozen=True)
+class Rescored:
+    responses: int
+    changed: int
+
+    def __str__(self) -> str:
+        return f"Scored {self.responses:,} stored replies again; {self.changed:,} changed."
 
 
 def replied(
@@ -49,9 +57,16 @@ def store(responses: Sequence[Response]) -> None:
     )
 
 
-def score_again(*, responses: QuerySet[Response], progress: Progress = no_progress) -> dict[str, int]:
+def score_again(
+    *, dataset_id: int | None = None, evaluator_ids: Sequence[int] = (), progress: Progress = no_progress
+) -> Rescored:
     """Reads the stored replies with today's parser. No model is called."""
-    ids = list(responses.exclude(status=Status.FAILED).values_list("pk", flat=True))
+    responses = Response.objects.exclude(status=Status.FAILED)
+    if dataset_id:
+        responses = responses.filter(instance__dataset=dataset_id)
+    if evaluator_ids:
+        responses = responses.filter(evaluator__in=evaluator_ids)
+    ids = list(responses.values_list("pk", flat=True))
     remaining = iter(ids)
     done = changes = 0
     while batch := list(islice(remaining, _BATCH)):
@@ -60,7 +75,7 @@ def score_again(*, responses: QuerySet[Response], progress: Progress = no_progre
         changes += Response.objects.bulk_update(changed, _SCORE)
         done += len(batch)
         progress(done, len(ids))
-    return {"responses": len(ids), "changed": changes}
+    return Rescored(len(ids), changes)
 
 
 def _score(response: Response) -> bool:

@@ -1,0 +1,60 @@
+"""What evaluation adds to the catalogue's pages."""
+
+from django.urls import reverse
+
+from pixelproof.apps.catalog.extensions import Link, Panel, on_page
+from pixelproof.apps.catalog.models import Campaign, Dataset, Instance, World
+from pixelproof.apps.evaluations.models import DatasetReport, Response
+from pixelproof.apps.evaluations.services.hardness import FIXED_DATASET, default_panel, hardness_of_versions
+from pixelproof.apps.evaluations.services.items import items_of
+
+
+@on_page(Dataset)
+def evaluate_dataset(dataset: Dataset) -> Link:
+    return Link("Evaluate models", reverse("evaluate", query={"dataset": dataset.pk}))
+
+
+@on_page(Dataset)
+def model_report(dataset: Dataset) -> Link:
+    return Link("Model report", DatasetReport.url_of(dataset.pk))
+
+
+@on_page(Campaign)
+def evaluate_campaign(campaign: Campaign) -> Link:
+    return Link("Evaluate models", reverse("evaluate", query={"campaign": campaign.pk}))
+
+
+@on_page(World)
+def evaluate_world(world: World) -> Link:
+    return Link("Evaluate models", reverse("evaluate", query={"worlds": world.slug}))
+
+
+@on_page(World)
+def hard_rule(world: World) -> Panel | None:
+    version = world.current_id
+    fixed = Dataset.objects.filter(name=FIXED_DATASET).first()
+    if not (
+        version
+        and fixed
+        and Response.objects.filter(instance__dataset=fixed, instance__version=version).exists()
+    ):
+        return None
+    panel = default_panel()
+    hardness = hardness_of_versions(version_ids=[version], panel=panel)[version]
+    context = {
+        "hardness": hardness,
+        "members": list(zip(panel, hardness.wrong, strict=True)),
+        "version": version,
+        "dataset": fixed.pk,
+    }
+    return Panel("The hard rule", "evaluations/hard_rule.html", context)
+
+
+@on_page(Instance)
+def replies(instance: Instance) -> Panel | None:
+    responses = instance.responses.select_related("evaluator").order_by("evaluator__name")
+    if not responses:
+        return None
+    (item,) = items_of(instance.dataset, Instance.objects.filter(pk=instance.pk))
+    rows = [(each, item.is_right(each.answer, as_recorded=each.correct)) for each in responses]
+    return Panel("The models' replies", "evaluations/replies.html", {"replies": rows})

@@ -1,0 +1,60 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count, QuerySet, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html
+
+from pixelproof.apps.console.access import is_organiser
+from pixelproof.apps.evaluations.models import Evaluator
+from pixelproof.apps.evaluations.services.evaluators import has_replies
+from pixelproof.apps.evaluations.services.queueing import queue_scoring
+
+
+@admin.register(Evaluator)
+class EvaluatorAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    list_display = ["name", "model", "provider", "reasoning_effort", "tier", "on_panel", "replies", "spent"]
+    list_filter = ["tier", "provider"]
+    search_fields = ["name", "model"]
+    actions = ["evaluate", "score_again"]
+    fieldsets = [
+        (None, {"fields": ["name", "provider", "model", "tier", "on_panel"]}),
+        ("Asking", {"fields": ["prompt", "reasoning_effort", "max_tokens", "timeout"]}),
+        ("Endpoint", {"fields": ["base_url", "api_key_env", "input_price", "output_price", "concurrency"]}),
+        ("Local model", {"fields": ["adapter", "split_images"]}),
+    ]
+
+    # An evaluator says where the worker sends its keys, so no lesser permission may change one.
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return is_organiser(request.user)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return is_organiser(request.user)
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        return Evaluator.IDENTITY if obj and has_replies(obj) else ()
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Evaluator]:
+        counted = Evaluator.objects.annotate(stored=Count("responses"), cost=Sum("responses__cost"))
+        return counted.order_by("name")
+
+    @admin.display(description="responses", ordering="stored")
+    def replies(self, evaluator: Any) -> str:
+        url = f"{reverse('admin:evaluations_response_changelist')}?evaluator__id__exact={evaluator.pk}"
+        return format_html('<a href="{}">{}</a>', url, f"{evaluator.stored:,}")
+
+    @admin.display(ordering="cost")
+    def spent(self, evaluator: Any) -> str:
+        return "" if evaluator.cost is None else f"${evaluator.cost:,.2f}"
+
+    @admin.action(
+        description="Evaluate a dataset or worlds with the chosen evaluators", permissions=["change"]
+    )
+    def evaluate(self, request: HttpRequest, evaluators: QuerySet[Evaluator]) -> HttpResponse:
+        return redirect(reverse("evaluate", query={"evaluators": [each.pk for each in evaluators]}))
+
+    @admin.action(description="Score the chosen evaluators' stored replies again", permissions=["change"])
+    def score_again(self, request: HttpRequest, evaluators: QuerySet[Evaluator]) -> HttpResponse:
+        return redirect(queue_scoring(evaluators=list(evaluators)))

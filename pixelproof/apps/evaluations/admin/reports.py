@@ -1,0 +1,77 @@
+from typing import Any
+
+from django.contrib import admin
+from django.core.paginator import Paginator
+from django.db.models import Count, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+
+from pixelproof.apps.console.access import is_organiser, render_in_admin
+from pixelproof.apps.console.downloads import csv_download, download
+from pixelproof.apps.console.read_only import ReadOnlyAdmin
+from pixelproof.apps.evaluations.models import DatasetReport
+from pixelproof.apps.evaluations.services import report_files
+from pixelproof.apps.evaluations.services.accuracy import GROUPINGS
+from pixelproof.apps.evaluations.services.charts import MAX_BARS, accuracy_charts
+from pixelproof.apps.evaluations.services.report import model_report
+from pixelproof.apps.evaluations.services.tally import RULES
+
+
+@admin.register(DatasetReport)
+class DatasetReportAdmin(ReadOnlyAdmin):
+    list_display = ["name", "models", "responses"]
+    search_fields = ["name"]
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return is_organiser(request.user)  # a report holds the reviewers' results
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[DatasetReport]:
+        return DatasetReport.objects.annotate(
+            stored=Count("instances__responses"),
+            evaluators=Count("instances__responses__evaluator", distinct=True),
+        ).order_by("name")
+
+    def models(self, dataset: Any) -> str:
+        return f"{dataset.evaluators:,}"
+
+    def responses(self, dataset: Any) -> str:
+        return f"{dataset.stored:,}"
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": "Model reports"})
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        dataset, asked = self.viewable(request, object_id), request.GET
+        by, rule, table = asked.get("by", "model"), asked.get("rule", "accuracy"), asked.get("csv")
+        if (
+            by not in GROUPINGS
+            or rule not in RULES
+            or table not in (None, "accuracy", "hard-worlds", "responses")
+        ):
+            raise Http404
+        if table == "responses":
+            return csv_download("responses.csv", report_files.response_table(dataset))
+        groupings = list(GROUPINGS) if table == "accuracy" else [by]
+        report = model_report(dataset=dataset, actor=request.user.get_username(), groupings=groupings)
+        if table:
+            rows = report_files.accuracy_table if table == "accuracy" else report_files.hard_table
+            return csv_download(f"{table}.csv", rows(report))
+        page = Paginator(report.rows, MAX_BARS).get_page(asked.get("page"))
+        charts = accuracy_charts(page.object_list, rule=rule)
+        if (model := asked.get("svg")) is not None:
+            if model not in charts:
+                raise Http404
+            return download(f"{rule}-by-{by}.svg", charts[model], "image/svg+xml")
+        return render_in_admin(
+            request,
+            "evaluations/report.html",
+            title=f"Models on {dataset}",
+            dataset=dataset,
+            report=report,
+            page=page,
+            charts=list(charts.items()),
+            worlds=report.worlds[:MAX_BARS],
+            by=by,
+            rule=rule,
+            groupings=list(GROUPINGS),
+            rules=RULES,
+        )

@@ -1,0 +1,74 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from pixelproof.apps.catalog.models import Campaign, Dataset, World
+from pixelproof.apps.evaluations.models import Evaluator, Response
+from pixelproof.apps.evaluations.services.accuracy import GROUPINGS
+from pixelproof.vlm.replies import Status
+
+
+def _named(model: Any, field: str = "name", **options: Any) -> Any:
+    return serializers.SlugRelatedField(slug_field=field, queryset=model.objects.all(), **options)
+
+
+class EvaluatorSerializer(serializers.ModelSerializer[Evaluator]):
+    class Meta:
+        model = Evaluator
+        fields = "__all__"
+
+
+class ResponseSerializer(serializers.ModelSerializer[Response]):
+    evaluator = serializers.CharField(source="evaluator.name")
+    instance_key = serializers.CharField(source="instance.key")
+    status = serializers.CharField(help_text=", ".join(Status))
+
+    class Meta:
+        model = Response
+        exclude = ["request"]
+
+
+class ResponseFilterSerializer(serializers.Serializer[Any]):
+    dataset = _named(Dataset, required=False, source="instance__dataset")
+    evaluator = _named(Evaluator, required=False)
+    instance = serializers.IntegerField(required=False, min_value=0, max_value=2**63 - 1)
+    status = serializers.ChoiceField([status.value for status in Status], required=False)
+
+
+class OrderSerializer(serializers.Serializer[Any]):
+    evaluators = _named(Evaluator, many=True, allow_empty=False)
+    dataset = _named(Dataset, required=False)
+    five = serializers.BooleanField(default=False, help_text="Only five instances of each world or task.")
+    campaign = _named(
+        Campaign, required=False, help_text="In place of a dataset: its worlds' fixed instances."
+    )
+    worlds = _named(World, "slug", many=True, required=False)
+    cost_cap = serializers.FloatField(required=False, allow_null=True, help_text="US dollars, in all.")
+
+
+class DryRunSerializer(serializers.Serializer[Any]):
+    evaluator = serializers.CharField()
+    instances = serializers.IntegerField()
+    calls = serializers.IntegerField()
+    estimated_cost = serializers.FloatField(allow_null=True)
+
+
+class PredictionFileSerializer(serializers.Serializer[Any]):
+    dataset = _named(Dataset)
+    file = serializers.FileField()
+    name = serializers.CharField(default="", max_length=200)
+    id_column = serializers.CharField(default="")
+    answer_column = serializers.CharField(default="")
+    epoch = serializers.IntegerField(default=1, min_value=1)
+    ignore_targets = serializers.BooleanField(default=False)
+
+
+class ScoringSerializer(serializers.Serializer[Any]):
+    dataset = _named(Dataset, required=False)
+    evaluators = _named(Evaluator, many=True, required=False)
+
+
+class ReportQuerySerializer(serializers.Serializer[Any]):
+    dataset = _named(Dataset)
+    by = serializers.ListField(child=serializers.ChoiceField(list(GROUPINGS)), required=False)
+    panel = _named(Evaluator, many=True, required=False)

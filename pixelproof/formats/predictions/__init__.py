@@ -1,0 +1,23 @@
+"""Reads predictions made elsewhere: a plain table, VLMEvalKit results, lmms-eval samples, Inspect logs."""
+
+from pathlib import Path
+
+from pixelproof.errors import InputError
+from pixelproof.formats.predictions.inspect_logs import is_inspect_log, read_inspect_log
+from pixelproof.formats.predictions.records import Prediction, Predictions
+from pixelproof.formats.predictions.tabular import read_prediction_table
+
+__all__ = ["Prediction", "Predictions", "read_predictions"]
+
+
+def read_predictions(
+    path: Path, *, id_column: str = "", answer_column: str = "", epoch: int = 1
+) -> Predictions:
+    """The format is told from the content. `epoch` is for Inspect logs, and the columns for the others."""
+    if is_inspect_log(path):
+        found = read_inspect_log(path, epoch=epoch)
+    else:
+        found = read_prediction_table(path, id_column=id_column, answer_column=answer_column)
+    if not found.rows and not found.problems:
+        raise InputError(f"{path.name}: it holds no predictions")
+    return found

@@ -1,0 +1,31 @@
+"""The reviewers' blind answers, for the model report to set beside the models'."""
+
+from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.evaluations.services.humans import register_human_answers
+from pixelproof.apps.evaluations.services.items import items_of
+from review.models import Assignment, Study
+from review.services.log import record_look
+
+
+@register_human_answers
+def blind_answers(dataset: Dataset, actor: str) -> list[tuple[int, bool]]:
+    """Whether each is right after corrections; "I can't tell" is not.
+
+    Targeted items are left out: they were chosen for being doubtful, so they would understate people.
+    """
+    answered = (
+        Assignment.objects.counted()
+        .with_blind_answer()
+        .filter(item__instance__dataset=dataset, item__targeted=False)
+    )
+    rows = list(answered.values_list("item__instance", "answer", "answer_matches"))
+    if not rows:
+        return []
+    for study in Study.objects.filter(pk__in=answered.values("item__study")):
+        record_look(study=study, actor=actor, what="the reviewers' accuracy in the model report")
+    instances = dataset.instances.filter(pk__in=answered.values("item__instance"))
+    items = {item.id: item for item in items_of(dataset, instances)}
+    return [
+        (pk, answer is not None and items[pk].is_right(answer, as_recorded=bool(matches)))
+        for pk, answer, matches in rows
+    ]
