@@ -4,8 +4,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from filelock import FileLock
-
 from pixelproof.errors import InputError
 
 
@@ -32,6 +30,7 @@ def _alone() -> Iterator[None]:
     """Keeps two commands that start together from migrating at once."""
     from django.conf import settings
     from django.db import connection
+    from filelock import FileLock
 
     if connection.vendor != "postgresql":
         with FileLock(settings.HOME / "migrate.lock"):

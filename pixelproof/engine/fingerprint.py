@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
+from pixelproof.engine.digest import pixel_digest
 from pixelproof.engine.meter import Meter
 from pixelproof.engine.programs import Drawing, Prompts, Renderer
 from pixelproof.engine.questions import Family, Questions
@@ -41,7 +42,7 @@ def take_fingerprint(source: WorldSource, *, trust: bool = False) -> Fingerprint
         questions.settle_kinds({})
         drawn = renderers.map(lambda renderer, seed: draw(renderer, seed, runner.difficulty), _QUICK_SEEDS)
     decided = [each for each in drawn if isinstance(each, Drawing) and each.decision is not None]
-    return Fingerprint.of(questions.families, [drawing.picture.digest() for drawing in decided])
+    return Fingerprint.of(questions.families, [pixel_digest(drawing.picture) for drawing in decided])
 
 
 def _normalise(text: str) -> str:

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from pixelproof.engine import seeds
+from pixelproof.engine.digest import pixel_digest
 from pixelproof.engine.meter import Meter
 from pixelproof.engine.programs import Drawing, Prompts
 from pixelproof.engine.questions import Question, Questions
@@ -81,7 +82,7 @@ def generate(
 
 def _encode(trial: Trial) -> tuple[bytes, str]:
     if trial.agreed and isinstance(trial.drawing, Drawing):
-        return trial.drawing.picture.png(), trial.drawing.picture.digest()
+        return trial.drawing.picture.png(), pixel_digest(trial.drawing.picture)
     return b"", ""
 
 

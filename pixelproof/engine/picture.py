@@ -1,7 +1,8 @@
 """Bare RGB pixels: all that passes from the renderer to the inverse program."""
 
-import hashlib
 import io
+import struct
+import zlib
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -19,17 +20,19 @@ class Picture:
         with Image.open(io.BytesIO(png)) as image:
             return cls(image.width, image.height, image.convert("RGB").tobytes())
 
-    def digest(self) -> str:
-        """The same for the same pixels, however a file encodes them."""
-        digest = hashlib.sha256(f"{self.width}x{self.height}:".encode())
-        digest.update(self.rgb)
-        return digest.hexdigest()
-
     def image(self) -> Image.Image:
         return Image.frombytes("RGB", (self.width, self.height), self.rgb)
 
     def png(self) -> bytes:
-        """Made from the pixels alone, so it carries no metadata."""
-        file = io.BytesIO()
-        self.image().save(file, "PNG", compress_level=3)
-        return file.getvalue()
+        """Made from the pixels alone, so it carries no metadata.
+
+        Pillow always searches for row filters, which on drawings takes three times as long for a larger file.
+        """
+        stride = 3 * self.width
+        rows = b"\0".join([b"", *(self.rgb[at : at + stride] for at in range(0, len(self.rgb), stride))])
+        header = struct.pack("!IIBBBBB", self.width, self.height, 8, 2, 0, 0, 0)  # 8-bit RGB
+        chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(rows, 3), b"IEND")
+        return b"\x89PNG\r\n\x1a\n" + b"".join(
+            struct.pack("!I", len(chunk) - 4) + chunk + struct.pack("!I", zlib.crc32(chunk))
+            for chunk in chunks
+        )

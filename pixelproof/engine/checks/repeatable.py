@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 
 from pixelproof.engine.checks.outcome import Check, Seen, failed
+from pixelproof.engine.digest import pixel_digest
 from pixelproof.engine.pool import Pool
 from pixelproof.engine.programs import Prompts, Renderer
 from pixelproof.engine.questions import Questions
@@ -66,7 +67,7 @@ def _redraw(renderer: Renderer, scene: Seen, scene_json: str, check: str, subjec
             return Failure(check, f"{subject} fails: {error.message}", scene.seed, traceback=error.traceback)
     if drawing.decision != scene.decision:
         message = f"{subject} changes the decision from {scene.decision!r} to {drawing.decision!r}."
-    elif drawing.picture.digest() != scene.pixel_digest:
+    elif pixel_digest(drawing.picture) != scene.pixel_digest:
         message = f"{subject} has other pixels."
     else:
         return None

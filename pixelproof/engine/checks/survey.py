@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pixelproof.engine.checks.outcome import KEPT_FAILURES, Check, Seen, failed
 from pixelproof.engine.checks.shortcut import features
 from pixelproof.engine.checks.visible import Visible
+from pixelproof.engine.digest import pixel_digest
 from pixelproof.engine.programs import Drawing, Oracle
 from pixelproof.engine.results import Failure, WorldError
 from pixelproof.engine.runner import Runner
@@ -56,7 +57,9 @@ class Survey:
                 raise WorldError(drawing)
             self.example = picture = drawing.picture
             self.scenes.append(
-                Seen(trial.seed, drawing.scene_json, drawing.decision, picture.digest(), features(picture))
+                Seen(
+                    trial.seed, drawing.scene_json, drawing.decision, pixel_digest(picture), features(picture)
+                )
             )
             if trial.agreed:
                 agreed[trial.seed] = drawing
