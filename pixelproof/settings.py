@@ -16,11 +16,14 @@ DEBUG = False
 SECRET_KEY = os.environ.get("PIXELPROOF_SECRET_KEY") or paths.stored_secret("secret-key")
 
 # The address at which people reach the server: commands print links with it.
-PUBLIC_URL = (os.environ.get("PIXELPROOF_URL") or "http://127.0.0.1:8000").rstrip("/")
+LAST_URL_FILE = HOME / "last-url"  # written by `serve`
+_last_url = LAST_URL_FILE.read_text().strip() if LAST_URL_FILE.exists() else ""
+PUBLIC_URL = (os.environ.get("PIXELPROOF_URL") or _last_url or "http://127.0.0.1:8000").rstrip("/")
 _public = urlsplit(PUBLIC_URL)
 if _public.scheme not in ("http", "https") or not _public.hostname:
     raise InputError(f"PIXELPROOF_URL must look like https://review.example.org, not {PUBLIC_URL!r}.")
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", _public.hostname]
+ALLOWED_HOSTS += os.environ.get("PIXELPROOF_ALLOWED_HOSTS", "").replace(",", " ").split()
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
 CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = _public.scheme == "https"
 # Cookies ignore the port, so the usual names would clash with other Django sites on this machine.
@@ -142,6 +145,7 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
+    "POSTPROCESSING_HOOKS": [],  # enums stay inline, so that two fields named "status" never clash
 }
 
 if _redis := os.environ.get("REDIS_URL"):

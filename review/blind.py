@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 from pixelproof.apps.catalog.models import StoredImage
 from pixelproof.apps.catalog.services.images import shown_bytes
 from review.models import Assignment, Item, Reviewer, Study
-from review.services import queue
+from review.services import claiming, queue
 from review.services.reviewing import FORMS
 
 
@@ -129,6 +129,13 @@ def rest(reviewer: Reviewer) -> Rest:
         return Rest("waiting")
     reason = "finished" if study.status == Study.Status.OPEN else "closed"
     return Rest(reason, study.completion_url, study.completion_code)
+
+
+def has_nothing_left(reviewer: Reviewer) -> bool:
+    """Whether the reviewer has begun and nothing more can come to them."""
+    return (
+        bool(reviewer.done_count) and not queue.may_get_more(reviewer) and not claiming.unfinished(reviewer)
+    )
 
 
 def image(reviewer: Reviewer, key: UUID) -> tuple[bytes, str]:

@@ -1,6 +1,7 @@
 """How well raters agree: every statistic with its interval, or the reason why it is undefined."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -46,6 +47,7 @@ class PairAgreement:
     reviewers: tuple[str, ...]
     cohen_kappa: Estimate
     p_value: float | None  # two-sided, against the two rating independently
+    table: dict[tuple[Hashable, Hashable], int]  # counts by the first's label and the second's
 
 
 def agreement(ratings: Ratings) -> Agreement:
@@ -71,13 +73,16 @@ def agreement(ratings: Ratings) -> Agreement:
     )
 
 
-def pair_agreements(ratings: Ratings) -> list[PairAgreement]:
+def pair_agreements(ratings: Ratings, *, most: int | None = None) -> list[PairAgreement]:
+    """The pairs of reviewers who share the most items come first."""
     found = []
-    for pair in ratings.pairs():
+    for pair in sorted(ratings.pairs(), key=lambda pair: -len(pair.item))[:most]:
         kappa = _corrected(coefficients.cohen_kappa, pair, _NO_VARIATION)
         error = coefficients.cohen_null_error(pair)
         p_value = math.erfc(abs(kappa.value or 0) / error / math.sqrt(2)) if error else None
-        found.append(PairAgreement(pair.raters, kappa, p_value))
+        labels = [pair.categories[code] for code in pair.label.tolist()]
+        table = Counter(zip(labels[::2], labels[1::2], strict=True))
+        found.append(PairAgreement(pair.raters, kappa, p_value, table))
     return found
 
 

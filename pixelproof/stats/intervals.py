@@ -1,7 +1,7 @@
 """95% intervals for shares, also where observations come in clusters such as worlds."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -55,6 +55,15 @@ def clustered_proportion(clusters: Iterable[tuple[float, int]]) -> Estimate:
     widening = _inflation(totals, independent=plain.n * plain.value * (1 - plain.value), n=plain.n)
     low, high = wilson(plain.value, plain.n / widening)
     return replace(plain, low=low, high=high)
+
+
+def proportion_both_ways(clusters: Collection[tuple[float, int]]) -> Estimate:
+    """The pooled share with its plain interval, and its clustered one where clustering applies."""
+    plain = proportion(sum(pair[0] for pair in clusters), sum(pair[1] for pair in clusters))
+    if sum(pair[1] > 0 for pair in clusters) in (1, plain.n):
+        return plain
+    clustered = clustered_proportion(clusters)
+    return replace(plain, clustered_low=clustered.low, clustered_high=clustered.high)
 
 
 def cluster_inflation(residuals: NDArray[np.float64], clusters: NDArray[np.intp] | None) -> float | None:

@@ -11,6 +11,20 @@ from review.models import Assignment, Item, Reviewer, Study
 from review.models.studies import new_token
 from review.services import log, slots
 
+ACTIONS = ("add", "revoke", "renew", "exclude")
+
+
+def manage(*, study: Study, action: str, name: str, actor: str, reason: str = "") -> Reviewer:
+    """Carries out one of ACTIONS on the reviewer of this name."""
+    if action == "add":
+        return add_reviewer(study=study, name=name)
+    reviewer = get_reviewer(study=study, name=name)
+    if action == "exclude":
+        exclude(reviewer=reviewer, actor=actor, reason=reason)
+    else:
+        {"revoke": revoke, "renew": renew_link}[action](reviewer=reviewer, actor=actor)
+    return reviewer
+
 
 def find_reviewer(*, token: str) -> Reviewer | None:
     """The holder of a link or API token that still works."""
@@ -21,6 +35,7 @@ def find_reviewer(*, token: str) -> Reviewer | None:
 
 
 def get_reviewer(*, study: Study, name: str) -> Reviewer:
+    check_name(name)
     if reviewer := study.reviewers.filter(name=name).first():
         return reviewer
     raise InputError(f"The study {study.slug!r} has no reviewer named {name!r}.")

@@ -10,7 +10,7 @@ from django.utils import timezone
 from pixelproof import answers
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.errors import ConflictError, InputError
-from review.models import Assignment, Reviewer, Verdict
+from review.models import Assignment, Item, Reviewer, Verdict
 from review.models.assignments import FLAGS
 from review.services import claiming, slots
 
@@ -49,12 +49,13 @@ def lock_answer(*, reviewer: Reviewer, key: UUID, answer: str | None) -> Assignm
     if assignment.state == State.SKIPPED:
         raise ConflictError("You skipped this instance.")
     now = timezone.now()
+    at_once = reviewer.study.reveal_batch == 1 or assignment.item.role == Item.Role.PRACTICE
     fields = {
         "state": State.ANSWERED,
         "answer": tidy,
         "answer_matches": _same(tidy, assignment.item.planted_answer or instance.answer, instance),
         "answered_at": now,
-        "revealed_at": now if reviewer.study.reveal_batch == 1 else None,
+        "revealed_at": now if at_once else None,
         "expires_at": None,
         "seconds": _seconds(now, since=[assignment.shown_at, reviewer.active_at]),
     }
@@ -75,10 +76,12 @@ def give_verdict(
     note: str = "",
     pin: tuple[float, float] | None = None,
     revision: int | None = None,
+    owns_mistake: bool = True,
 ) -> Assignment:
     """Records or revises the verdict; no flags means valid.
 
     `revision` is the one that the reviewer was looking at, so that a stale tab cannot undo a later verdict.
+    Without `owns_mistake`, an answer that differs from the recorded one needs a flag.
     """
     assignment = _open(reviewer, key)
     if unknown := sorted(set(flags) - set(FLAGS)):
@@ -89,9 +92,11 @@ def give_verdict(
         raise ConflictError("Answer the question before you give a verdict.")
     if not assignment.revealed_at:
         raise ConflictError("The verdict comes after the whole batch of answers is locked.")
+    if not (flags or assignment.answer_matches or owns_mistake):
+        raise InputError("The two answers differ. Choose “My mistake”, or flag what is wrong.")
     x, y = pin or (None, None)
     verdict = {f"flag_{flag}": flag in flags for flag in FLAGS}
-    said = verdict | {"valid": not flags, "note": _checked(note, "note"), "pin_x": x, "pin_y": y}
+    said = verdict | {"valid": not flags, "note": checked_text(note, "note"), "pin_x": x, "pin_y": y}
     if all(getattr(assignment, name) == value for name, value in said.items()):
         return assignment
     if revision not in (None, assignment.revision):
@@ -116,7 +121,7 @@ def skip(*, reviewer: Reviewer, key: UUID, reason: str) -> None:
     assignment = _open(reviewer, key)
     if assignment.state in (State.ANSWERED, State.DONE):
         raise ConflictError("Your answer is locked, so this instance cannot be skipped.")
-    if not (reason := _checked(reason, "reason")):
+    if not (reason := checked_text(reason, "reason")):
         raise InputError("Give a reason for the skip.")
     mine = reviewer.assignments.filter(item=assignment.item_id)
     live = mine.exclude(state=State.EXPIRED).first()
@@ -138,7 +143,7 @@ def _open(reviewer: Reviewer, key: UUID) -> Assignment:
 def _take_back(assignment: Assignment) -> None:
     """An answer that comes after its claim was released still counts if the item has room."""
     again = Assignment.objects.filter(item=assignment.item_id, reviewer=assignment.reviewer_id)
-    needs_slot = assignment.item.role == assignment.item.Role.REGULAR
+    needs_slot = assignment.item.role == Item.Role.REGULAR
     if again.exclude(state=State.EXPIRED).exists() or (needs_slot and not slots.take(assignment.item_id)):
         raise ConflictError(
             "This instance waited too long and was handed out again, so your answer was not kept."
@@ -156,7 +161,7 @@ def _seconds(now: datetime, *, since: list[datetime | None]) -> float:
     return max(0.0, (now - max(filter(None, since), default=now)).total_seconds())
 
 
-def _checked(text: str, name: str) -> str:
+def checked_text(text: str, name: str) -> str:
     text = text.replace("\r\n", "\n").strip()
     if len(text) > MAX_NOTE or "\0" in text:
         raise InputError(f"A {name} has at most {MAX_NOTE:,} characters, and no NUL among them.")

@@ -14,7 +14,16 @@ from review.services import log, sampling
 from review.services.decoys import side_items
 from review.services.reviewers import add_reviewer
 
-# The settings that may change once reviewing has begun. The others define the sample.
+# The settings that define the sample and the method, and those that may change once reviewing has begun.
+FIXED = (
+    "sample",
+    "seed",
+    "stratify_by",
+    "reviews_per_item",
+    "reveal_batch",
+    "practice_items",
+    "attention_checks",
+)
 EDITABLE = (
     "title",
     "guidelines",

@@ -1,0 +1,104 @@
+"""Starts the web server and the worker, and keeps them running."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+
+import click
+
+from pixelproof.errors import InputError
+
+_PYTHON = [sys.executable, "-P", "-m"]  # -P: a folder named "review" where the user stands must not hide ours
+_GRACE_SECONDS = 5
+_MOST_DEATHS_A_MINUTE = 6
+
+
+def bind(host: str, port: int) -> socket.socket:
+    """Takes the port at once, so that a clash is reported before any slow work."""
+    try:
+        family, kind, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        listener = socket.socket(family, kind)
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(address)
+    except (OSError, UnicodeError) as error:
+        raise InputError(
+            f"Cannot listen on {host}:{port} ({error}). Choose another --host or --port."
+        ) from None
+    return listener
+
+
+def web_command(listener: socket.socket, *, processes: int) -> list[str]:
+    return [
+        *(*_PYTHON, "gunicorn", "pixelproof.wsgi", "--config", "python:pixelproof.cli.web_config"),
+        *("--bind", f"fd://{listener.fileno()}", "--workers", str(processes)),
+    ]
+
+
+def worker_command(*, concurrency: int) -> list[str]:
+    # Threads, because the heavy work of a job runs in sandboxed child processes or on a remote model.
+    return [
+        *(*_PYTHON, "celery", "--app", "pixelproof.celery", "--quiet", "worker", "--pool", "threads"),
+        *("--concurrency", str(concurrency), "--loglevel", "WARNING"),
+        *("--without-gossip", "--without-mingle", "--without-heartbeat"),
+    ]
+
+
+def supervise(
+    commands: Sequence[list[str]],
+    *,
+    keep_open: Sequence[int] = (),
+    started: Callable[[], object] = lambda: None,
+) -> None:
+    """Runs the commands until a signal comes, and starts again any that ends."""
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stop.set())
+    children = [_start(command, keep_open) for command in commands]
+    threading.Thread(target=started, daemon=True).start()
+    deaths: deque[float] = deque(maxlen=_MOST_DEATHS_A_MINUTE)
+    try:
+        while not stop.wait(1):
+            for index, child in enumerate(children):
+                if child.poll() is not None:
+                    deaths.append(time.monotonic())
+                    if len(deaths) == deaths.maxlen and deaths[-1] - deaths[0] < 60:
+                        raise InputError(f"{commands[index][3]} keeps stopping. Its messages are above.")
+                    click.echo(
+                        f"{commands[index][3]} ended with {child.returncode}; starting it again.", err=True
+                    )
+                    children[index] = _start(commands[index], keep_open)
+    finally:
+        _end(children)
+
+
+def _start(command: list[str], keep_open: Sequence[int]) -> "subprocess.Popen[bytes]":
+    from pixelproof.engine.sandbox.confine import die_with_parent
+
+    return subprocess.Popen(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=sys.stderr,
+        env=os.environ | {"C_FORCE_ROOT": "1"},  # Celery's warning concerns pickle, which is off
+        cwd="/",
+        pass_fds=keep_open,
+        process_group=0,  # Ctrl-C reaches us alone, and we end the children in order
+        preexec_fn=die_with_parent if sys.platform == "linux" else None,
+    )
+
+
+def _end(children: Sequence["subprocess.Popen[bytes]"]) -> None:
+    """A job that is cut short is queued again when a worker next runs."""
+    for child in children:
+        child.terminate()
+    for child in children:
+        try:
+            child.wait(_GRACE_SECONDS)
+        except subprocess.TimeoutExpired:
+            os.killpg(child.pid, signal.SIGKILL)
+            child.wait()

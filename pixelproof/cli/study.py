@@ -1,0 +1,178 @@
+"""`pixelproof study ...`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pixelproof.cli.database import open_database
+from pixelproof.cli.output import Result, prints_result
+from pixelproof.errors import InputError
+
+if TYPE_CHECKING:
+    from review.models import Reviewer, Study
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+pseudonyms_option = click.option("--pseudonyms", is_flag=True, help="R1, R2 and so on in place of names.")
+
+
+@click.group()
+def study() -> None:
+    """Run a blind review of a dataset."""
+
+
+def find_study(slug: str) -> "Study":
+    open_database()
+    from review.services.studies import get_study
+
+    return get_study(slug=slug)
+
+
+@study.command()
+@click.argument("slug")
+@click.option("--dataset", required=True)
+@click.option("--reviewers", metavar="A,B", default="", help="Their names. Each gets a link.")
+@click.option("--sample", type=int, help="How many instances. Default: all, one per scene.")
+@click.option("--seed", type=int)
+@click.option("--stratify-by", type=click.Choice(["experiment", "profile", "world"]))
+@click.option("--stratum", "strata", metavar="NAME=SIZE", multiple=True, help="Default: an even split.")
+@click.option("--reviews-per-item", type=int, help="Default: 2.")
+@click.option("--title", help="Reviewers see it.")
+@click.option("--guidelines", type=_FILE, help="A text file for reviewers.")
+@click.option("--claim-minutes", type=int, help="How long an unanswered instance is held. Default: 30.")
+@click.option("--reveal-batch", type=int, help="Hold recorded answers back until this many are locked.")
+@click.option("--practice-items", type=int)
+@click.option("--attention-checks", type=int)
+@click.option("--max-participants", type=int, help="Turns the open link on, for this many people.")
+@click.option("--max-items-per-reviewer", type=int)
+@click.option("--consent", "consent_text", type=_FILE, help="A text file that participants must agree to.")
+@click.option("--completion-url")
+@click.option("--completion-code")
+@prints_result
+def create(slug: str, dataset: str, reviewers: str, strata: tuple[str, ...], **options: Any) -> Result:
+    """Draw a sample and open the study."""
+    open_database()
+    from django.conf import settings
+
+    from pixelproof.apps.catalog.services.datasets import get_dataset
+    from review.services.sampling import parse_quotas
+    from review.services.studies import create_study
+
+    given = {name: _text(v) if isinstance(v, Path) else v for name, v in options.items() if v is not None}
+    made = create_study(
+        slug=slug,
+        dataset=get_dataset(name=dataset),
+        reviewers=[name for name in reviewers.split(",") if name.strip()],
+        quotas=parse_quotas(strata),
+        **given,
+    )
+    invited = [_invitation(reviewer) for reviewer in made.reviewers.all()]
+    open_link = settings.PUBLIC_URL + made.join_path if made.max_participants else None
+    lines = [f"The study {made.slug} is open, with {made.item_count} instances."]
+    lines += [f"  {each['name']}: {each['invite_url']}" for each in invited]
+    lines += [f"  Open link: {open_link}"] if open_link else []
+    data = {"study": made.slug, "items": made.item_count, "reviewers": invited, "open_link": open_link}
+    return Result(data, "\n".join(lines))
+
+
+@study.command()
+@click.argument("slug")
+@pseudonyms_option
+@prints_result
+def report(slug: str, pseudonyms: bool) -> Result:
+    """Flags, agreement and accuracy."""
+    found = find_study(slug)
+    from review.reports.as_json import report_json
+    from review.reports.report import Report
+    from review.reports.text import report_text
+    from review.services import log
+
+    log.record_look(study=found, actor=log.COMMAND_LINE, what="the report")
+    made = Report(found, pseudonyms=pseudonyms)
+    return Result(report_json(made), report_text(made))
+
+
+@study.command()
+@click.argument("slug")
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path))
+@pseudonyms_option
+@click.option("--activity", is_flag=True, help="Also activity.csv: skips, pins, checks and earlier verdicts.")
+@prints_result
+def export(slug: str, out: Path, pseudonyms: bool, activity: bool) -> Result:
+    """Write reviews.csv, items.csv and agreement.csv."""
+    found = find_study(slug)
+    from pixelproof.formats.spreadsheet import write_csv
+    from review.reports.csv_files import FILES
+    from review.services import log
+
+    out.mkdir(parents=True, exist_ok=True)
+    log.record_look(study=found, actor=log.COMMAND_LINE, what="the CSV files")
+    files = {out / f"{name}.csv": rows for name, rows in FILES.items() if activity or name != "activity"}
+    for path, rows in files.items():
+        write_csv(path, rows(found, pseudonyms))
+    return Result({"study": slug, "files": list(map(str, files))}, "\n".join(map(str, files)))
+
+
+@study.command()
+@click.argument("slug")
+@click.argument("new_status", metavar="[open|paused|closed]", required=False)
+@prints_result
+def status(slug: str, new_status: str | None) -> Result:
+    """Show progress; or pause, close or reopen the study."""
+    found = find_study(slug)
+    from review.reports.progress import progress
+    from review.services import log, studies
+
+    studies.set_status(study=found, status=new_status or found.status, actor=log.COMMAND_LINE)
+    now = progress(found)
+    text = f"{slug} is {found.status}: {now.reviews} of {now.reviews_wanted} reviews, {now.complete} instances done."
+    return Result({"study": slug, "status": found.status, **vars(now)}, text)
+
+
+@study.command()
+@click.argument("slug")
+@click.argument("action", type=click.Choice(["add", "revoke", "renew", "exclude"]))
+@click.argument("name")
+@click.option("--reason", default="", help="For the log, with exclude.")
+@prints_result
+def reviewer(slug: str, action: str, name: str, reason: str) -> Result:
+    """Add a reviewer, revoke or renew their link, or exclude them."""
+    found = find_study(slug)
+    from review.services import log, reviewers
+
+    person = reviewers.manage(study=found, action=action, name=name, actor=log.COMMAND_LINE, reason=reason)
+    data = _invitation(person) | {"status": person.status}
+    return Result(
+        data, f"{person.name}: {data['invite_url'] if person.status == 'active' else person.status}"
+    )
+
+
+@study.command("import-ratings")
+@click.argument("slug")
+@click.argument("file", type=_FILE)
+@prints_result
+def import_ratings(slug: str, file: Path) -> Result:
+    """Add ratings collected elsewhere: a table of item, reviewer and label."""
+    found = find_study(slug)
+    from pixelproof.formats.ratings import read_ratings
+    from review.services import log, outside_ratings
+
+    done = outside_ratings.import_ratings(study=found, ratings=read_ratings(file), actor=log.COMMAND_LINE)
+    return Result(vars(done), f"Imported {done.imported} reviews; {done.already_there} were already there.")
+
+
+def _invitation(person: "Reviewer") -> dict[str, str]:
+    from django.conf import settings
+
+    return {
+        "name": person.name,
+        "invite_url": settings.PUBLIC_URL + person.invite_path,
+        "token": person.token,
+    }
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig").strip()
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None

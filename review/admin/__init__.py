@@ -1,0 +1,3 @@
+from review.admin import log, studies
+
+__all__ = ["log", "studies"]

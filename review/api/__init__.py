@@ -1,0 +1,1 @@
+"""The reviewer's API and the organiser's."""

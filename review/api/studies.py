@@ -1,0 +1,96 @@
+"""The organiser's API for studies."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.http import StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import mixins, viewsets
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from pixelproof.apps.console.api import AnyAccept, validated
+from pixelproof.apps.console.uploads import as_path
+from pixelproof.formats.ratings import read_ratings
+from review.api import study_serializers as shapes
+from review.models import Study
+from review.reports.as_json import report_json
+from review.reports.progress import progress
+from review.reports.report import Report
+from review.services import log, outside_ratings, reviewers, studies
+from review.views.reports import stream_csv
+
+_PSEUDONYMS = OpenApiParameter("pseudonyms", bool, description="R1, R2 and so on in place of names.")
+
+
+class StudyViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Study]):
+    queryset = Study.objects.select_related("dataset").prefetch_related("reviewers")
+    serializer_class = shapes.StudySerializer
+    lookup_field = "slug"
+    lookup_value_regex = r"[-\w]+"
+
+    @extend_schema(request=shapes.NewStudySerializer, responses={201: shapes.StudySerializer})
+    def create(self, request: Request) -> Response:
+        study = studies.create_study(**validated(shapes.NewStudySerializer, request))
+        return Response(self.get_serializer(study).data, status=201)
+
+    @extend_schema(request=shapes.StudyChangeSerializer)
+    def partial_update(self, request: Request, slug: str) -> Response:
+        """Changes the settings that do not define the sample, or pauses, closes or reopens the study."""
+        study, changes = self.get_object(), validated(shapes.StudyChangeSerializer, request)
+        status = changes.pop("status", study.status)
+        studies.update_study(study=study, actor=self.actor, **changes)
+        studies.set_status(study=study, status=status, actor=self.actor)
+        return Response(self.get_serializer(study).data)
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @action(detail=True)
+    def progress(self, request: Request, slug: str) -> Response:
+        return Response(asdict(progress(self.get_object())))
+
+    @extend_schema(responses=OpenApiTypes.OBJECT, parameters=[_PSEUDONYMS])
+    @action(detail=True)
+    def report(self, request: Request, slug: str) -> Response:
+        study = self.get_object()
+        log.record_look(study=study, actor=self.actor, what="the report")
+        return Response(report_json(Report(study, pseudonyms=self.pseudonyms)))
+
+    @extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR}, parameters=[_PSEUDONYMS])
+    @action(detail=True, url_path=r"csv/(?P<name>\w+)", content_negotiation_class=AnyAccept)
+    def csv(self, request: Request, slug: str, name: str) -> StreamingHttpResponse:
+        """The name is reviews, items, agreement or activity."""
+        return stream_csv(self.get_object(), name, actor=self.actor, pseudonyms=self.pseudonyms)
+
+    @extend_schema(request=shapes.ReviewerActionSerializer, responses=shapes.ReviewerSerializer)
+    @action(detail=True, methods=["post"])
+    def reviewers(self, request: Request, slug: str) -> Response:
+        """Adds a reviewer, revokes or renews their link, or excludes them."""
+        body = validated(shapes.ReviewerActionSerializer, request)
+        reviewer = reviewers.manage(study=self.get_object(), actor=self.actor, **body)
+        return Response(shapes.ReviewerSerializer(reviewer, context={"request": request}).data)
+
+    @extend_schema(request=shapes.RatingsFileSerializer, responses=OpenApiTypes.OBJECT)
+    @action(detail=True, methods=["post"], parser_classes=[MultiPartParser])
+    def ratings(self, request: Request, slug: str) -> Response:
+        """Imports ratings that were collected elsewhere."""
+        study = self.get_object()
+        with as_path(validated(shapes.RatingsFileSerializer, request)["file"]) as path:
+            found = outside_ratings.import_ratings(study=study, ratings=read_ratings(path), actor=self.actor)
+        return Response(asdict(found))
+
+    @extend_schema(responses=shapes.LogEntrySerializer(many=True))
+    @action(detail=True)
+    def log(self, request: Request, slug: str) -> Response:
+        page: Any = self.paginate_queryset(self.get_object().log.all())
+        return self.get_paginated_response(shapes.LogEntrySerializer(page, many=True).data)
+
+    @property
+    def actor(self) -> str:
+        return self.request.user.get_username()
+
+    @property
+    def pseudonyms(self) -> bool:
+        return self.request.query_params.get("pseudonyms", "false").lower() not in ("false", "0")

@@ -1,0 +1,78 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from pixelproof.apps.catalog.models import Dataset
+from review.models import LogEntry, Reviewer, Study
+from review.services.reviewers import ACTIONS
+from review.services.studies import EDITABLE, FIXED
+
+
+class ReviewerSerializer(serializers.ModelSerializer[Reviewer]):
+    invite_url = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Reviewer
+        fields = [
+            "name",
+            "pseudonym",
+            "status",
+            "invite_url",
+            "token",
+            "done_count",
+            "active_at",
+            "prolific_pid",
+        ]
+
+    def get_invite_url(self, reviewer: Reviewer) -> str:
+        return str(self.context["request"].build_absolute_uri(reviewer.invite_path))
+
+
+class StudySerializer(serializers.ModelSerializer[Study]):
+    dataset = serializers.CharField(source="dataset.name")
+    items = serializers.IntegerField(source="item_count")
+    reviewers = ReviewerSerializer(many=True)
+    open_link = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Study
+        fields = ["slug", "dataset", "status", "items", "strata", "reviewers", "open_link", *FIXED, *EDITABLE]
+
+    def get_open_link(self, study: Study) -> str | None:
+        return self.context["request"].build_absolute_uri(study.join_path) if study.max_participants else None
+
+
+class NewStudySerializer(serializers.ModelSerializer[Study]):
+    dataset = serializers.SlugRelatedField(slug_field="name", queryset=Dataset.objects.all())
+    reviewers = serializers.ListField(child=serializers.CharField(), default=list)
+    quotas = serializers.DictField(
+        child=serializers.IntegerField(), required=False, help_text="Size by stratum."
+    )
+
+    class Meta:
+        model = Study
+        fields = ["slug", "dataset", "reviewers", "quotas", *FIXED, *EDITABLE]
+
+
+class StudyChangeSerializer(serializers.ModelSerializer[Study]):
+    status = serializers.ChoiceField(Study.Status.choices, required=False)
+
+    class Meta:
+        model = Study
+        fields = ["status", *EDITABLE]
+
+
+class ReviewerActionSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    action = serializers.ChoiceField(ACTIONS, default="add")
+    reason = serializers.CharField(default="", allow_blank=True)
+
+
+class RatingsFileSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField()
+
+
+class LogEntrySerializer(serializers.ModelSerializer[LogEntry]):
+    class Meta:
+        model = LogEntry
+        fields = ["at", "actor", "action", "detail", "data"]

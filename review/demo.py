@@ -1,0 +1,47 @@
+"""What `serve --demo` sets up: real instances and an open study, and no invented reviews."""
+
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+
+from pixelproof import paths
+from pixelproof.apps.catalog.services.generation import generate_dataset
+from pixelproof.apps.catalog.services.library import sync_library
+from pixelproof.apps.console.organisers import create_organiser
+from pixelproof.apps.jobs.registry import Progress
+from review.models import Study
+from review.services.studies import create_study
+
+NAME = "demo"
+LOGIN = "admin"
+SCENES_PER_WORLD = 2
+GUIDELINES = (
+    "These questions come from the built-in worlds. Some take a second and some a minute: zoom in and take your "
+    "time. Flag an instance if a careful person could not be sure of its answer."
+)
+
+
+@dataclass(frozen=True)
+class Demo:
+    study: Study
+    password: str | None  # None once the user has set their own
+
+
+def prepare(*, progress: Progress) -> Demo:
+    """Adds only what is missing, so running it again keeps the data."""
+    worlds = sync_library()
+    if not (study := Study.objects.filter(slug=NAME).first()):
+        made = generate_dataset(name=NAME, worlds=worlds, per_world=SCENES_PER_WORLD, progress=progress)
+        study = create_study(
+            slug=NAME,
+            title="Demo study",
+            dataset=made.dataset,
+            reviewers=["Reviewer A", "Reviewer B"],
+            stratify_by=Study.Stratum.PROFILE,
+            guidelines=GUIDELINES,
+        )
+    password = paths.stored_secret("demo-password").replace("-", "").replace("_", "")[:20]
+    if user := User.objects.filter(username=LOGIN).first():
+        return Demo(study, password if user.check_password(password) else None)
+    create_organiser(name=LOGIN, password=password)
+    return Demo(study, password)

@@ -1,0 +1,83 @@
+"""The agreement report of a study."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
+
+from pixelproof.stats.agreement import PairAgreement, pair_agreements, specific_agreement
+from pixelproof.stats.intervals import Estimate
+from review.models import Study
+from review.models.assignments import FLAGS
+from review.reports.results import outcome_names, results
+from review.reports.reviewers import ReviewerQuality, reviewer_quality
+from review.reports.slices import FLAGGED, Slice
+
+MOST_PAIRS = 50
+
+RARE_FLAGS = (
+    "When flags are rare, reviewers agree on most instances by chance alone, so kappa and alpha come out low even "
+    "where percent agreement, AC1 and PABAK are high: report one of each kind, with the agreement on flags."
+)
+
+
+@dataclass(frozen=True)
+class FlagUse:
+    flag: str
+    reviews: int
+    instances: Estimate  # the share that got it from anyone
+    agreement: Estimate
+
+
+class Report:
+    """Each part is worked out when it is first asked for."""
+
+    def __init__(self, study: Study, *, pseudonyms: bool = False) -> None:
+        self.study, self.pseudonyms = study, pseudonyms
+        self.outcome_names = outcome_names(study)
+        everything = list(results(study, pseudonyms=pseudonyms))
+        # Targeted instances were chosen for being doubtful, so they would bias every rate.
+        self.total = Slice("total", [result for result in everything if not result.targeted])
+        self.targeted = len(everything) - len(self.total.results)
+
+    @cached_property
+    def groups(self) -> list[Slice]:
+        return self.total.by("group")
+
+    @cached_property
+    def experiments(self) -> list[Slice]:
+        return self._named("experiment")
+
+    @cached_property
+    def profiles(self) -> list[Slice]:
+        return self._named("profile")
+
+    @cached_property
+    def worlds(self) -> list[Slice]:
+        """The most flagged first."""
+        return sorted(self.total.by("world"), key=lambda world: (-world.outcomes[2], -world.outcomes[1]))
+
+    @cached_property
+    def pairs(self) -> list[PairAgreement]:
+        return pair_agreements(self.total.validity_ratings, most=MOST_PAIRS)
+
+    @cached_property
+    def flags(self) -> list[FlagUse]:
+        return [self._use_of(flag) for flag in FLAGS]
+
+    @cached_property
+    def reviewers(self) -> list[ReviewerQuality]:
+        return reviewer_quality(self.study, pseudonyms=self.pseudonyms)
+
+    def _named(self, field: str) -> list[Slice]:
+        """Nothing where no instance has the field, as in an imported benchmark."""
+        return self.total.by(field) if any(map(attrgetter(field), self.total.results)) else []
+
+    def _use_of(self, flag: str) -> FlagUse:
+        raised = attrgetter(f"flag_{flag}")
+        ratings = self.total.ratings_of(raised)
+        return FlagUse(
+            flag=flag,
+            reviews=int(ratings.label.sum()),
+            instances=Slice.share(lambda result: any(map(raised, result.reviews)), self.total.complete),
+            agreement=specific_agreement(ratings, FLAGGED),
+        )

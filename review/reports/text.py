@@ -1,0 +1,26 @@
+"""The report as plain text, for a terminal."""
+
+from pixelproof.stats.wording import agreement_lines, with_interval
+from review.reports.report import RARE_FLAGS, Report
+
+
+def report_text(report: Report) -> str:
+    total = report.total
+    width = max(len(part.name) for part in (*report.groups, total)) + 2
+    heads = ["instances", *(f"by {name}" for name in report.outcome_names), "skipped", "unfinished"]
+    lines = [f"{'Flagged':<{width}}" + "".join(f"{head:>12}" for head in heads)]
+    for part in (*report.groups, total):
+        counts = (part.instances, *part.outcomes, part.skipped, part.unfinished)
+        lines.append(f"{part.name:<{width}}" + "".join(f"{count:>12}" for count in counts))
+    return "\n".join(
+        [
+            *lines,
+            "\nAgreement on validity",
+            *agreement_lines(total.validity),
+            f"  {'Agreement on flags':<22}{with_interval(total.flag_agreement, percent=True)}",
+            f"\n{RARE_FLAGS}",
+            "\nAgreement on answers",
+            *agreement_lines(total.answer_agreement),
+            f"\nAccuracy against the recorded answer: {with_interval(total.accuracy, percent=True)}",
+        ]
+    )

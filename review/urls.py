@@ -1,0 +1,46 @@
+from django.urls import include, path
+from rest_framework.routers import SimpleRouter
+
+from review.api import reviewing as reviewer_api
+from review.api.studies import StudyViewSet
+from review.views import joining, reports, reviewing, studies
+
+app_name = "review"
+
+router = SimpleRouter()
+router.register("api/v1/studies", StudyViewSet)
+
+reviewer_pages = [
+    path("", reviewing.home, name="home"),
+    path("<uuid:key>/answer/", reviewing.answer, name="answer"),
+    path("<uuid:key>/verdict/", reviewing.verdict, name="verdict"),
+    path("<uuid:key>/image/", reviewing.image, name="image"),
+    path("<uuid:key>/skip/", reviewing.skip, name="skip"),
+    path("<uuid:key>/", reviewing.revise, name="revise"),
+    path("next/", reviewing.start, name="start"),
+    path("latest/", reviewing.revise, name="latest"),
+    path("reviews/", reviewing.history, name="history"),
+]
+
+assignment_api = [
+    path("answer/", reviewer_api.AnswerView.as_view(), name="api-answer"),
+    path("verdict/", reviewer_api.VerdictView.as_view(), name="api-verdict"),
+    path("skip/", reviewer_api.SkipView.as_view(), name="api-skip"),
+    path("image/", reviewer_api.ImageView.as_view(), name="api-image"),
+]
+
+organiser_pages = [
+    path("", studies.overview, name="study"),
+    path("manage/", studies.manage, name="manage"),
+    path("report/", reports.report, name="report"),
+    path("<slug:name>.csv", reports.csv_file, name="csv"),
+]
+
+urlpatterns = [
+    path("r/<slug:token>/", include(reviewer_pages)),
+    path("join/<slug:token>/", joining.join, name="join"),
+    path("api/v1/assignments/<uuid:key>/", include(assignment_api)),
+    path("api/v1/studies/<slug:slug>/next/", reviewer_api.NextView.as_view(), name="api-next"),
+    path("studies/<slug:slug>/", include(organiser_pages)),
+    *router.urls,
+]

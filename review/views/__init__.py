@@ -1,0 +1,1 @@
+"""Pages for reviewers and for organisers."""

@@ -1,0 +1,55 @@
+"""The agreement report and the CSV files."""
+
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_safe
+
+from pixelproof.apps.console.access import organiser_page, render_in_admin
+from pixelproof.apps.console.downloads import csv_download
+from review.models import Study
+from review.reports.as_json import two_by_two
+from review.reports.charts import report_charts
+from review.reports.csv_files import FILES
+from review.reports.report import RARE_FLAGS, Report
+from review.services.log import record_look
+
+MOST_ROWS = 50
+
+
+@organiser_page
+@require_safe
+def report(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_object_or_404(Study, slug=slug)
+    record_look(study=study, actor=request.user.get_username(), what="the report")
+    found = Report(study)
+    charts = report_charts(found)
+    breakdowns = [("experiment", found.experiments), ("profile", found.profiles), ("world", found.worlds)]
+    return render_in_admin(
+        request,
+        "review/organiser/report.html",
+        title=study.title or study.slug,
+        study=study,
+        report=found,
+        total=found.total,
+        groups=found.groups[:MOST_ROWS],
+        pairs=[(pair, two_by_two(pair)) for pair in found.pairs],
+        breakdowns=[
+            (name, parts[:MOST_ROWS], len(parts), charts.get(name)) for name, parts in breakdowns if parts
+        ],
+        charts=charts,
+        rare_flags=RARE_FLAGS,
+    )
+
+
+@organiser_page
+@require_safe
+def csv_file(request: HttpRequest, slug: str, name: str) -> StreamingHttpResponse:
+    study = get_object_or_404(Study, slug=slug)
+    return stream_csv(study, name, actor=request.user.get_username(), pseudonyms="pseudonyms" in request.GET)
+
+
+def stream_csv(study: Study, name: str, *, actor: str, pseudonyms: bool) -> StreamingHttpResponse:
+    if name not in FILES:
+        raise Http404
+    record_look(study=study, actor=actor, what=f"{name}.csv")
+    return csv_download(f"{name}.csv", FILES[name](study, pseudonyms))
