@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PORT ?= 8000
 
-.PHONY: install demo test test-slow lint
+.PHONY: install demo test test-slow lint replay-library gallery
 
 install: .venv/installed
 
@@ -26,3 +26,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
+
+replay-library: install
+	$(BIN)/python -m benchmarks.replay_library
+
+gallery: install
+	$(BIN)/python -m benchmarks.gallery
