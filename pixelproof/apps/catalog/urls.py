@@ -1,8 +1,10 @@
-from django.urls import path
+from django.urls import include, path
 
-from pixelproof.apps.catalog import views
+from pixelproof.apps.catalog import masks, views
 
 urlpatterns = [
     path("images/<slug:sha256>/", views.image, name="image"),
     path("images/<slug:sha256>/thumbnail/", views.image, {"thumbnail": True}, name="thumbnail"),
+    path("instances/<int:pk>/mask/", masks.instance_mask, name="instance-mask"),
+    path("api/v1/", include("pixelproof.apps.catalog.api.routes")),
 ]

@@ -4,11 +4,12 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import admin
-from django.db.models import Count, Model, OuterRef, QuerySet, Subquery
-from django.db.models.functions import Coalesce
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.text import Truncator
 
 from pixelproof.apps.catalog import extensions
 from pixelproof.apps.console.access import render_in_admin
@@ -33,6 +34,8 @@ class CatalogAdmin(ReadOnlyAdmin):
         return lookup in self.linked_by or super().lookup_allowed(lookup, value, request)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if "%00" in request.GET.urlencode():  # PostgreSQL cannot even look for one
+            return HttpResponseBadRequest("The address holds a null character.")
         links = extensions.list_links(request, self.model)
         title = str(self.opts.verbose_name_plural).capitalize()
         return super().changelist_view(request, {"links": links, "title": title})
@@ -54,8 +57,16 @@ def list_url(model: type[Model], **filters: object) -> str:
     return f"{reverse(f'admin:catalog_{model._meta.model_name}_changelist')}?{urlencode(filters)}"
 
 
-def link(url: str, text: object) -> str:
+def link(url: str, text: object, *, note: str = "") -> str:
+    if note:
+        return format_html(
+            '<a href="{}"><strong>{}</strong></a><br>{}', url, text, Truncator(note).chars(100)
+        )
     return format_html('<a href="{}">{}</a>', url, text)
+
+
+def outcome(passed: bool | None) -> str:
+    return render_to_string("catalog/outcome.html", {"passed": passed})
 
 
 def thumbnail(sha256: str | None) -> str:
@@ -64,9 +75,3 @@ def thumbnail(sha256: str | None) -> str:
     return format_html(
         '<img class="thumb" src="{}" alt="" loading="lazy">', reverse("thumbnail", args=[sha256])
     )
-
-
-def count_of(rows: QuerySet[Any], field: str) -> Coalesce:
-    """How many rows point at each record. Unlike a join, it is worked out for the shown records only."""
-    counted = rows.filter(**{field: OuterRef("pk")}).order_by().values(field).annotate(count=Count("pk"))
-    return Coalesce(Subquery(counted.values("count")), 0)

@@ -2,11 +2,13 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.paginator import Paginator
-from django.db.models import Count, Min, QuerySet
+from django.db.models import Count, F, Min, QuerySet, Sum
 from django.http import HttpRequest
+from django.utils.html import format_html
 
-from pixelproof.apps.catalog.admin.base import CatalogAdmin, count_of, link, list_url
+from pixelproof.apps.catalog.admin.base import CatalogAdmin, link, list_url
 from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.services.overview import datasets_overview
 from pixelproof.apps.catalog.services.standings import Standings, subject
 
 _TASKS_PER_PAGE = 48
@@ -14,11 +16,19 @@ _TASKS_PER_PAGE = 48
 
 @admin.register(Dataset)
 class DatasetAdmin(CatalogAdmin):
-    list_display = ["name", "instances", "licence", "created_at"]
+    list_display = ["name", "instances", "state", "licence", "created_at"]
     search_fields = ["name"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Dataset]:
-        return Dataset.objects.annotate(size=count_of(Instance.objects.all(), "dataset"))
+        return datasets_overview()
+
+    @admin.display(description="state")
+    def state(self, dataset: Any) -> str:
+        return (
+            "complete"
+            if dataset.complete
+            else format_html('<span class="badge warn">{}</span>', "incomplete")
+        )
 
     @admin.display(ordering="size")
     def instances(self, dataset: Any) -> str:
@@ -37,4 +47,14 @@ class DatasetAdmin(CatalogAdmin):
                 "standing": standings.get(about),
                 "url": list_url(Instance, dataset__id__exact=record.pk, task=row["task"]),
             }
-        return {"tasks": page, "instances_url": list_url(Instance, dataset__id__exact=record.pk)}
+        draws = record.draws.select_related("version__world").defer("version__files")
+        settings = record.draws.values("purpose", "seed", "isolation").order_by(
+            "purpose", "seed", "isolation"
+        )
+        return {
+            "tasks": page,
+            "short": Paginator(draws.filter(stored__lt=F("wanted")), _TASKS_PER_PAGE).page(1),
+            "unfit": draws.filter(unfit__gt=0).order_by("-unfit")[:_TASKS_PER_PAGE],
+            "origins": settings.filter(stored__gt=0).annotate(scenes=Sum("stored"))[:_TASKS_PER_PAGE],
+            "instances_url": list_url(Instance, dataset__id__exact=record.pk),
+        }

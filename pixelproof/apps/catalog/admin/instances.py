@@ -6,18 +6,24 @@ from django.http import HttpRequest
 from django.utils.text import Truncator
 
 from pixelproof.apps.catalog.admin.base import CatalogAdmin, thumbnail
-from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.catalog.admin.filters import choice_filter
+from pixelproof.apps.catalog.models import Instance, World
+from pixelproof.apps.catalog.services.standings import Standings, subject_of
+
+
+def _profiles() -> QuerySet[Any, str]:
+    return World.objects.order_by("profile").values_list("profile", flat=True).distinct()
 
 
 @admin.register(Instance)
 class InstanceAdmin(CatalogAdmin):
     list_display = ["picture", "asks", "answer", "task", "dataset", "difficulty", "ruling"]
     list_display_links = ["asks"]
-    list_filter = ["dataset", "answer_kind", "ruling"]
+    list_filter = ["dataset", choice_filter("profile", "profile", _profiles), "answer_kind", "ruling"]
     search_fields = ["key", "task", "question"]
     search_help_text = "Searches the id, the world or task, and the question."
     ordering = ["pk"]
-    linked_by = ("version__world", "version__world__campaign")
+    linked_by = ("version", "version__world", "version__world__campaign")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Instance]:
         return Instance.objects.select_related("dataset").defer("scene", "extra")
@@ -31,4 +37,16 @@ class InstanceAdmin(CatalogAdmin):
         return Truncator(instance.question).chars(140)
 
     def page_context(self, request: HttpRequest, record: Any) -> dict[str, Any]:
-        return {}
+        instance = Instance.objects.select_related("dataset", "image", "version__world__campaign", "draft")
+        record = instance.defer("version__files").get(pk=record.pk)
+        standings = Standings(record.dataset)
+        siblings = record.dataset.instances.filter(image=record.image, scene_key=record.scene_key)
+        return {
+            "instance": record,
+            "standing": standings.get(subject_of(record)),
+            "exclusion": standings.exclusion(record),
+            "answer": standings.answer(record),
+            "siblings": siblings.exclude(pk=record.pk).order_by("pk")[:20] if record.scene_key else [],
+            "restyled": record.restyled.order_by("pk")[:20],
+            "extra": list(record.extra.items()),
+        }

@@ -1,1 +1,1 @@
-"""The organiser's API for the catalogue. urls.py routes each module's views."""
+"""The organiser's API for the catalogue. One module for each model, and routes.py for their addresses."""

@@ -33,7 +33,7 @@ def rerender(*, progress: Progress, version: int) -> Outcome:
 @handler("pattern")
 def pattern(*, progress: Progress, version: int) -> Outcome:
     found = measure_version(version=WorldVersion.objects.get(pk=version), progress=progress)
-    link = f"{found.version.world.get_absolute_url()}?version={version}#pattern"
+    link = f"{found.version.get_absolute_url()}#pattern"
     return Outcome(f"{str(found).capitalize()}.", link, {"pattern": found.pk})
 
 

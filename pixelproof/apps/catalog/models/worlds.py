@@ -53,3 +53,6 @@ class WorldVersion(models.Model):
 
     def __str__(self) -> str:
         return f"{self.world} {self.digest[:8]}"
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse('admin:catalog_world_change', args=[self.world_id])}?version={self.pk}"

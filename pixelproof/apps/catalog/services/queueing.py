@@ -64,8 +64,13 @@ def queue_mask(*, instance: Instance) -> Job:
     """The job that is already measuring it, if there is one."""
     if (instance.draft or instance).version_id is None:
         raise InputError(f"{instance} was imported, so it has no inverse program to measure.")
-    running = Job.objects.filter(status__in=Job.ACTIVE, kind="mask", params__instance=instance.pk).first()
-    return running or enqueue(kind="mask", label=f"Mask {instance}", params={"instance": instance.pk})
+    if (job := mask_job(instance=instance)) and job.active:
+        return job
+    return enqueue(kind="mask", label=f"Mask {instance}", params={"instance": instance.pk})
+
+
+def mask_job(*, instance: Instance) -> Job | None:
+    return Job.objects.filter(kind="mask", params__instance=instance.pk).order_by("pk").last()
 
 
 def _for_each(worlds: QuerySet[World], kind: str, verb: str, params: dict[str, Any]) -> Job:

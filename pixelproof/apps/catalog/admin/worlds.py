@@ -1,0 +1,88 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count, QuerySet
+from django.http import Http404, HttpRequest
+from django.template.loader import render_to_string
+
+from pixelproof.apps.catalog.admin.actions import WorldActionsAdmin
+from pixelproof.apps.catalog.admin.base import link, list_url, outcome, thumbnail
+from pixelproof.apps.catalog.admin.filters import choice_filter, outcome_filter
+from pixelproof.apps.catalog.models import CheckRun, Instance, Pattern, Replay, Standing, World
+from pixelproof.apps.catalog.services.overview import worlds_overview
+from pixelproof.apps.catalog.services.worlds import source_of
+from pixelproof.engine.footprint import EXTENTS, SHAPES
+
+_RECENT = 10
+
+
+@admin.register(World)
+class WorldAdmin(WorldActionsAdmin):
+    list_display = ["picture", "world", "in_campaign", "profile", "checked", "replayed", "pattern", "status"]
+    list_display_links = None
+    list_filter = [
+        outcome_filter("latest checks", "checks_passed"),
+        outcome_filter("latest replay", "replay_passed"),
+        choice_filter("standing", "standing", lambda: [*Standing.Audit.values, *Standing.Ruling.values]),
+        "profile",
+        choice_filter("extent", "extent", lambda: EXTENTS),
+        choice_filter("shape", "shape", lambda: SHAPES),
+        "campaign",
+    ]
+    search_fields = ["slug", "title", "campaign__name"]
+    worlds_by = "pk"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[World]:
+        return worlds_overview()
+
+    @admin.display(description="image")
+    def picture(self, world: Any) -> str:
+        return thumbnail(world.cover)
+
+    @admin.display(ordering="slug")
+    def world(self, world: World) -> str:
+        return link(world.get_absolute_url(), world.slug, note=world.title)
+
+    @admin.display(description="campaign", ordering="campaign__name")
+    def in_campaign(self, world: World) -> str:
+        return link(world.campaign.get_absolute_url(), world.campaign)
+
+    @admin.display(description="checks")
+    def checked(self, world: Any) -> str:
+        return outcome(world.checks_passed)
+
+    @admin.display(description="replay")
+    def replayed(self, world: Any) -> str:
+        return outcome(world.replay_passed)
+
+    def pattern(self, world: Any) -> str:
+        return f"{world.extent}, {world.shape}" if world.extent else ""
+
+    @admin.display(description="standing")
+    def status(self, world: Any) -> str:
+        return render_to_string("catalog/standing.html", {"status": world.standing})
+
+    def page_context(self, request: HttpRequest, record: World) -> dict[str, Any]:
+        versions = list(record.versions.defer("files").order_by("-pk"))
+        wanted = request.GET.get("version", str(record.current_id))
+        if not (version := next((each for each in versions if str(each.pk) == wanted), None)):
+            raise Http404
+        by_dataset = version.instances.values_list("dataset", "dataset__name").annotate(Count("pk"))
+        return {
+            "title": record.title,
+            "version": version,
+            "versions": versions,
+            "source": source_of(version),
+            "examples": version.examples.all(),
+            "standing": Standing.objects.filter(version=version).first(),
+            "check_runs": list(version.check_runs.all()[:_RECENT]),
+            "replays": list(version.replays.all()[:_RECENT]),
+            "pattern": Pattern.objects.filter(version=version).prefetch_related("masks").first(),
+            "datasets": [
+                (name, count, list_url(Instance, version=version.pk, dataset__id__exact=pk))
+                for pk, name, count in by_dataset.order_by("dataset__name")
+            ],
+            "instances_url": list_url(Instance, version__world=record.pk),
+            "check_runs_url": list_url(CheckRun, version__world=record.pk),
+            "replays_url": list_url(Replay, version__world=record.pk),
+        }

@@ -1,0 +1,56 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from pixelproof.apps.catalog.api.base import Catalogued, ImageUrlField, key_field
+from pixelproof.apps.catalog.api.patterns import MaskSerializer
+from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.catalog.services.patterns import stored_mask
+from pixelproof.apps.catalog.services.queueing import queue_mask
+from pixelproof.apps.jobs.api import JobSerializer, accepted
+
+
+class InstanceSerializer(serializers.ModelSerializer[Instance]):
+    image_url = ImageUrlField(source="image_id")
+    digest = serializers.CharField(source="version.digest", allow_null=True)
+    answer_kind = serializers.CharField()
+    ruling = serializers.CharField()
+
+    class Meta:
+        model = Instance
+        exclude = ["image", "version"]
+
+
+class InstanceFilters(serializers.Serializer[Any]):
+    dataset = key_field()
+    world = serializers.CharField(required=False, source="version__world__slug")
+    task = serializers.CharField(required=False)
+    profile = serializers.CharField(required=False)
+
+
+@extend_schema_view(list=extend_schema(parameters=[InstanceFilters]))
+class InstanceViewSet(Catalogued):
+    """Instances, with their recorded answers."""
+
+    queryset = Instance.objects.select_related("version").defer("version__files").order_by("pk")
+    serializer_class = InstanceSerializer
+    filters = InstanceFilters
+
+    @extend_schema(responses=MaskSerializer)
+    @action(detail=True)
+    def mask(self, request: Request, pk: str) -> Response:
+        """The cells of the image that the inverse program depends on; 404 until they have been measured."""
+        if not (mask := stored_mask(instance=self.get_object())):
+            raise NotFound("It has not been measured. POST here to measure it.")
+        return Response(MaskSerializer(mask).data)
+
+    @extend_schema(request=None, responses={202: JobSerializer})
+    @mask.mapping.post
+    def measure(self, request: Request, pk: str) -> Response:
+        """Queues the measurement."""
+        return accepted(queue_mask(instance=self.get_object()))

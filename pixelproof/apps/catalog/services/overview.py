@@ -1,0 +1,55 @@
+"""Records with their counts and latest results, for the admin's lists and the API's."""
+
+from typing import Any
+
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce, NullIf
+
+from pixelproof.apps.catalog.models import (
+    Campaign,
+    CheckRun,
+    Dataset,
+    Draw,
+    Example,
+    Instance,
+    Replay,
+    Standing,
+    World,
+)
+
+
+def worlds_overview() -> QuerySet[Any]:
+    """Each result is that of the current version, and is None where there is none."""
+
+    def first(rows: QuerySet[Any], field: str) -> Subquery:
+        return Subquery(rows.filter(version=OuterRef("current")).values(field)[:1])
+
+    return World.objects.select_related("campaign").annotate(
+        digest=F("current__digest"),
+        cover=first(Example.objects.all(), "image"),
+        checks_passed=first(CheckRun.objects.all(), "passed"),
+        replay_passed=first(Replay.objects.filter(mode=Replay.Mode.FRESH), "passed"),
+        extent=F("current__pattern__extent"),
+        shape=F("current__pattern__shape"),
+        standing=Coalesce(
+            NullIf("current__standing__ruling", Value("")),
+            "current__standing__audit",
+            Value(Standing.Audit.OPEN.value),
+        ),
+    )
+
+
+def campaigns_overview() -> QuerySet[Any]:
+    return Campaign.objects.annotate(size=_count(World.objects.all(), "campaign"))
+
+
+def datasets_overview() -> QuerySet[Any]:
+    """A dataset is incomplete while a world still owes it scenes."""
+    owing = Draw.objects.filter(dataset=OuterRef("pk"), stored__lt=F("wanted"))
+    return Dataset.objects.annotate(size=_count(Instance.objects.all(), "dataset"), complete=~Exists(owing))
+
+
+def _count(rows: QuerySet[Any], field: str) -> Coalesce:
+    """How many rows point at each record. Unlike a join, it is worked out for the shown records only."""
+    counted = rows.filter(**{field: OuterRef("pk")}).order_by().values(field).annotate(count=Count("pk"))
+    return Coalesce(Subquery(counted.values("count")), 0)
