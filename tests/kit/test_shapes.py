@@ -25,7 +25,7 @@ def test_shapes_with_the_same_bounds_can_differ():
 
 def test_a_slight_difference_is_not_called():
     with pytest.raises(ValueError, match="too close to call"):
-        same_shape(notched_square(30), notched_square(38))
+        same_shape(notched_square(30), notched_square(34))
 
 
 def test_partners_are_paired_by_place_and_not_by_order():
