@@ -1,0 +1,15 @@
+"""Lays the reference's outline over that of each silhouette."""
+
+from PIL import Image
+
+from pixelproof.kit.see.blobs import blobs
+from pixelproof.kit.see.colour import ink, pixels_of
+from pixelproof.kit.see.panels import two_panels
+from pixelproof.kit.see.shapes import rims, same_shape
+
+
+def decision_from_image(image: Image.Image) -> str:
+    references, outlines = (blobs(rims(ink(panel.pixels))) for panel in two_panels(pixels_of(image)))
+    if len(references) != 1:
+        raise ValueError("The small panel does not hold one silhouette.")
+    return str(sum(same_shape(references[0], outline) for outline in outlines))
