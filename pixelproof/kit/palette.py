@@ -15,3 +15,6 @@ RED: Colour = (213, 94, 0)
 PINK: Colour = (204, 121, 167)
 
 HUES: tuple[Colour, ...] = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW)
+
+# The same hues mixed half and half with white, as grounds for dark lines.
+TINTS: tuple[Colour, ...] = tuple(((r + 255) // 2, (g + 255) // 2, (b + 255) // 2) for r, g, b in HUES)
