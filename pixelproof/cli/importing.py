@@ -6,7 +6,8 @@ import click
 
 from pixelproof.cli.database import open_database
 from pixelproof.cli.output import Result, prints_result, progress_bar
-from pixelproof.errors import InputError
+from pixelproof.formats.reading.columns import parse_mapping
+from pixelproof.formats.records import Terms
 
 
 @click.command("import")
@@ -35,10 +36,9 @@ def import_(
     dry_run: bool,
 ) -> Result:
     """Import a benchmark from a file, a folder or a zip."""
-    mapping = _mapping(pairs)
+    mapping = parse_mapping(pairs)
     open_database()
     from pixelproof.apps.catalog.services.importing import import_dataset
-    from pixelproof.formats.records import Terms
 
     with progress_bar("Importing") as progress:
         terms = Terms(licence, credit, not_for_training)
@@ -48,16 +48,3 @@ def import_(
     for problem in report.problems:
         click.echo(f"{'Error' if problem.blocking else 'Warning'}: {problem}", err=True)
     return Result(report.as_json(), report.summary, exit_code=2 if report.blocked else 0)
-
-
-def _mapping(pairs: tuple[str, ...]) -> dict[str, str]:
-    mapping: dict[str, str] = {}
-    for pair in pairs:
-        typed, equals, column = pair.partition("=")
-        field = typed.strip().lower()
-        if not equals:
-            raise InputError(f"--map takes FIELD=COLUMN, as in question=sentence, not {pair!r}.")
-        if field in mapping:
-            raise InputError(f"The field {field!r} is mapped twice.")
-        mapping[field] = column.strip()
-    return mapping

@@ -70,9 +70,7 @@ def png_bytes(image: Image.Image) -> bytes:
 
 def _opaque(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I") or image.mode == "F":  # Pillow's own conversion clips these at 255
-        values = np.nan_to_num(np.asarray(image, dtype=np.float32))
-        top = 65535 if image.mode.startswith("I;16") else max(float(values.max()), 1e-9)
-        image = Image.fromarray(np.rint(values.clip(0, top) * (255 / top)).astype(np.uint8))
+        image = _eight_bits(image)
     if not image.has_transparency_data:
         return image if image.mode == "RGB" else image.convert("RGB")
     rgba = image.convert("RGBA")
@@ -81,6 +79,17 @@ def _opaque(image: Image.Image) -> Image.Image:
         return on_white
     # White ink on a clear ground would vanish.
     return Image.alpha_composite(Image.new("RGBA", image.size, "black"), rgba).convert("RGB")
+
+
+def _eight_bits(image: Image.Image) -> Image.Image:
+    values = np.nan_to_num(np.asarray(image, dtype=np.float32), posinf=0, neginf=0)
+    top = max(float(values.max()), 1e-9)
+    if image.mode.startswith("I;16"):  # scanners put 8 or 12 bits in such a file, which would show as black
+        top = next(full for full in (0xFF, 0xFFF, 0xFFFF) if top <= full)
+    grey = Image.fromarray(np.rint(values.clip(0, top) * (255 / top)).astype(np.uint8))
+    if "transparency" in image.info:
+        grey.putalpha(Image.fromarray(values != image.info["transparency"]).convert("L"))
+    return grey
 
 
 def _bare_png(data: bytes) -> bytes:

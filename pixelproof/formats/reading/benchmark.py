@@ -1,6 +1,6 @@
 """A whole source, read row by row."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -45,7 +45,7 @@ class Benchmark:
         self.terms = Terms()
         self.problems: list[Problem] = []  # of whole files, and of rows that cannot be parsed
 
-    def readings(self, *, task: str, scratch: Path | None = None) -> Iterator[Reading]:
+    def readings(self, *, task: str, scratch: Path | None = None) -> Generator[Reading]:
         """`task` is for rows whose file has no telling name."""
         known_images: set[str] = set()
         for table in self.tables:

@@ -1,7 +1,7 @@
 """Which column holds which field: as the user mapped it, or else by the usual names."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from string import ascii_lowercase
 
@@ -49,6 +49,18 @@ class Origin:
         if self.columns:
             return {column: row.cells.get(column) for column in self.columns}
         return _PLACEHOLDER.sub(lambda name: row.text(name[1]).strip(), self.template)
+
+
+def parse_mapping(pairs: Iterable[str]) -> dict[str, str]:
+    mapping: dict[str, str] = {}
+    for pair in pairs:
+        field, equals, column = pair.partition("=")
+        if not equals:
+            raise InputError(f"A mapping is FIELD=COLUMN, as in question=sentence, not {pair!r}.")
+        if column_key(field) in mapping:
+            raise InputError(f"The field {field!r} is mapped twice.")
+        mapping[column_key(field)] = column.strip()
+    return mapping
 
 
 def check_mapping(mapping: Mapping[str, str]) -> None:

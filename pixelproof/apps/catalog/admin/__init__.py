@@ -5,5 +5,6 @@ from pixelproof.apps.catalog.admin import (  # noqa: F401
     datasets,
     instances,
     runs,
+    transfers,
     worlds,
 )

@@ -1,0 +1,80 @@
+"""Imports an upload, and packs an export for download."""
+
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+from django.urls import reverse
+from django.utils.text import slugify
+
+from pixelproof.apps.catalog.services import transfers
+from pixelproof.apps.catalog.services.datasets import get_dataset
+from pixelproof.apps.catalog.services.exporting import export_dataset
+from pixelproof.apps.catalog.services.importing import import_dataset
+from pixelproof.apps.catalog.services.transfer_jobs import EXPORT, IMPORT
+from pixelproof.apps.jobs.registry import Outcome, Progress, handler
+from pixelproof.errors import InputError
+from pixelproof.formats.records import Terms
+
+
+@handler(IMPORT)
+def import_upload(
+    *,
+    progress: Progress,
+    token: str,
+    name: str,
+    mapping: dict[str, str],
+    terms: dict[str, Any],
+    dry_run: bool,
+    may_retry: bool,
+) -> Outcome:
+    try:
+        report = import_dataset(
+            path=transfers.file_of(token),
+            name=name,
+            mapping=mapping,
+            terms=Terms(**terms),
+            dry_run=dry_run,
+            progress=progress,
+        )
+    except InputError:
+        if not may_retry:
+            transfers.discard(token)
+        raise
+    stored = not (report.blocked or dry_run)
+    if stored or not may_retry:
+        transfers.discard(token)
+    clean = stored and not report.problems
+    link = get_dataset(name=name).get_absolute_url() if clean else reverse("import-report", args=[token])
+    return Outcome(report.summary, link, report.as_json(), passed=not report.blocked)
+
+
+@handler(EXPORT)
+def export_zip(*, progress: Progress, token: str, name: str, format: str) -> Outcome:
+    transfers.discard(token)  # what an attempt that crashed has left
+    work = transfers.folder_of(token) / "work"
+    try:
+        exported = export_dataset(
+            dataset=get_dataset(name=name), format=format, out=work / "out", progress=progress
+        )
+        _pack(work / "out", work / "packed", progress)
+        (work / "packed").rename(work.parent / f"{slugify(name)[:100] or 'dataset'}-{format}.zip")
+    finally:
+        shutil.rmtree(work, ignore_errors=True)
+    link = reverse("export-download", args=[token])
+    return Outcome(exported.summary, link, asdict(exported) | {"download_url": link})
+
+
+def _pack(folder: Path, target: Path, progress: Progress) -> None:
+    """In a fixed order and without dates, so that the zip too has the same bytes each time."""
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    with ZipFile(target, "w") as archive:
+        for done, path in enumerate(files, 1):
+            progress(done, len(files))
+            member = ZipInfo(path.relative_to(folder).as_posix())
+            member.compress_type = ZIP_STORED if path.parent.name == "images" else ZIP_DEFLATED
+            member.external_attr, member.file_size = 0o100644 << 16, path.stat().st_size
+            with path.open("rb") as file, archive.open(member, "w") as packed:
+                shutil.copyfileobj(file, packed)

@@ -1,0 +1,86 @@
+import pytest
+
+from pixelproof.apps.catalog.models import Dataset, Instance, StoredImage
+from pixelproof.apps.catalog.services.images import original_bytes, store_image
+from pixelproof.apps.catalog.services.importing import import_dataset, storing
+from pixelproof.apps.jobs.registry import JobStopped
+from tests.factories import png
+from tests.importing import image_files, make_benchmark, problems
+
+
+def test_every_problem_is_listed_by_row_and_nothing_is_kept(command, tmp_path):
+    (tmp_path / "cut.png").write_bytes(png()[:60])
+    rows = [
+        {},
+        {"image": "gone.png", "question": " "},
+        {"image": "cut.png"},
+        {"options": ["a cat", "a dog"]},
+        {"answer": None},
+        {"image_sha256": "0" * 64},
+        {"note": {"deep": "a\0b"}},
+        {"id": "x" * 300},
+    ]
+    table = make_benchmark(tmp_path, rows)
+    table.write_text(table.read_text() + '\n{"image": ')
+    before = image_files()
+
+    finished = command("import", table, "--name", "d")
+
+    causes = [
+        "'gone.png' cannot be used: the file is missing",
+        "question is empty",
+        "'cut.png' cannot be used",
+    ]
+    causes += ["not among the options", "answer is empty", "SHA-256", "NUL", "id has over", "not valid JSON"]
+    assert (finished.code, finished.json["imported"]) == (2, 0)
+    assert [row for row, _ in problems(finished)] == [2, 2, 3, 4, 5, 6, 7, 8, 9]
+    assert all(cause in message for cause, (_, message) in zip(causes, problems(finished), strict=True))
+    assert "shapes.jsonl, row 3" in finished.err
+    assert (Dataset.objects.count(), StoredImage.objects.count(), image_files()) == (0, 0, before)
+
+
+def test_a_dry_run_counts_and_stores_nothing(command, tmp_path):
+    before = image_files()
+    result = command("import", make_benchmark(tmp_path, [{}, {}]), "--name", "d", "--dry-run").json
+    assert (result["imported"], result["new"], Dataset.objects.count(), image_files()) == (0, 2, 0, before)
+
+
+def test_cancelling_while_files_are_written_removes_the_new_ones_only(db, tmp_path):
+    table = make_benchmark(tmp_path, [{}] * 4)
+    kept = store_image(data=(tmp_path / "images/shapes.jsonl-0.png").read_bytes())
+    before = image_files()
+
+    def cancel_once_two_are_written(done, total):
+        if len(image_files() - before) == 2:
+            raise JobStopped
+
+    with pytest.raises(JobStopped):
+        import_dataset(path=table, name="d", progress=cancel_once_two_are_written)
+    assert (Dataset.objects.count(), image_files()) == (0, before)
+    assert original_bytes(kept)
+
+
+def test_a_failure_among_the_inserts_undoes_rows_and_files(db, tmp_path, monkeypatch):
+    insert = storing._insert
+
+    def fail_after_instances(model, *arguments, **options):
+        insert(model, *arguments, **options)
+        if model is Instance:
+            raise OSError("No space left on device")
+
+    monkeypatch.setattr(storing, "_insert", fail_after_instances)
+    before = image_files()
+    with pytest.raises(OSError, match="No space"):
+        import_dataset(path=make_benchmark(tmp_path, [{}, {}]), name="d")
+    assert (Dataset.objects.count(), StoredImage.objects.count(), image_files()) == (0, 0, before)
+
+
+def test_a_broken_table_blocks_its_folder_and_an_unrelated_one_is_ignored(command, tmp_path):
+    make_benchmark(tmp_path, [{}])
+    (tmp_path / "config.json").write_text('{"version": 2}')
+    result = command("import", tmp_path, "--name", "d", "--dry-run").json
+    assert (result["new"], result["ignored_files"]) == (1, ["config.json"])
+
+    (tmp_path / "more.json").write_text('[{"question": ')
+    [problem] = command("import", tmp_path, "--name", "d").json["problems"]
+    assert (problem["file"], problem["row"], Dataset.objects.count()) == ("more.json", None, 0)

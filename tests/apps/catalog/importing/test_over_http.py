@@ -1,0 +1,84 @@
+import io
+import os
+import zipfile
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from pixelproof.apps.catalog.services import transfers
+from pixelproof.apps.jobs.models import Job
+from tests.factories import make_dataset, png
+from tests.importing import make_benchmark, stored, zipped
+
+
+@pytest.fixture
+def finish(organiser, run_jobs):
+    def finish(reply):
+        assert reply.status_code == 202
+        run_jobs()
+        return organiser.get(f"/api/v1/jobs/{reply.json()['id']}/").json()
+
+    return finish
+
+
+def test_a_zip_is_imported_with_its_mapping_and_then_removed(organiser, finish, tmp_path):
+    make_benchmark(tmp_path, [{"says": "7"}])
+    fields = {"name": "d", "map": ["answer=says"], "not_for_training": True}
+    file = SimpleUploadedFile("b.zip", zipped(tmp_path))
+    job = finish(organiser.post("/api/v1/imports/", fields | {"file": file}))
+    assert (job["status"], job["result"]["imported"]) == ("done", 1)
+    assert stored("answer", "dataset__not_for_training") == [("7", True)]
+    assert not transfers.folder_of(Job.objects.get().params["token"]).exists()
+
+
+def test_an_upload_reaches_no_file_of_the_server(organiser, finish, tmp_path):
+    (tmp_path / "private.png").write_bytes(png())
+    other = transfers.receive(file=SimpleUploadedFile("other.png", png()))
+    paths = [tmp_path / "private.png", tmp_path / "absent.png", f"../{other}/other.png"]
+    table = make_benchmark(tmp_path / "in", [{"image": str(path)} for path in paths])
+    job = finish(organiser.post("/api/v1/imports/", {"name": "d", "file": table.open("rb")}))
+    assert job["status"] == "failed"
+    assert ["leads out" in problem["message"] for problem in job["result"]["problems"]] == [True] * 3
+    assert organiser.post("/api/v1/imports/", {"name": "d", "file": str(table)}).status_code == 400
+
+
+def test_an_export_downloads_as_the_same_zip_each_time(organiser, finish):
+    make_dataset("d", size=2)
+
+    def download():
+        job = finish(organiser.post("/api/v1/exports/", {"dataset": "d", "format": "jsonl"}))
+        reply = organiser.get(job["result"]["download_url"], headers={"Accept": "application/zip"})
+        assert reply["Content-Disposition"] == 'attachment; filename="d-jsonl.zip"'
+        return reply.getvalue()
+
+    first = download()
+    assert len(zipfile.ZipFile(io.BytesIO(first)).read("manifest.jsonl").splitlines()) == 2
+    assert download() == first
+
+
+def test_a_refusal_comes_before_any_job(organiser):
+    dataset = make_dataset("d")
+    dataset.not_for_training = True
+    dataset.save()
+    assert organiser.post("/api/v1/exports/", {"dataset": "d", "format": "sft"}).status_code == 400
+    page = organiser.post(f"/datasets/{dataset.pk}/export/", {"format": "sft"}, follow=True)
+    assert "not for training, so" in page.text
+    upload = {"name": "d", "map": "colour=x", "file": SimpleUploadedFile("t.csv", b"x")}
+    assert organiser.post("/api/v1/imports/", upload).status_code == 400
+    assert not Job.objects.exists()
+
+
+def test_only_organisers_may_import_export_or_download(client, db):
+    token = transfers.receive(file=SimpleUploadedFile("t.csv", b"x"))
+    assert client.post("/api/v1/imports/").status_code == 401
+    assert client.post("/api/v1/exports/").status_code == 401
+    assert client.get(f"/api/v1/exports/{token}/").status_code == 401
+    for page in ("import/", f"import/{token}/", f"import/{token}/report/", "1/export/"):
+        assert client.post(f"/datasets/{page}").url.startswith("/admin/login/")
+
+
+def test_an_old_upload_is_removed_and_its_page_says_so(organiser):
+    token = transfers.receive(file=SimpleUploadedFile("t.csv", b"x"))
+    os.utime(transfers.folder_of(token), (0, 0))
+    transfers.new_token()
+    assert "The file is gone" in organiser.get(f"/datasets/import/{token}/", follow=True).text

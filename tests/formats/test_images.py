@@ -1,0 +1,122 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import ExifTags, Image, ImageCms, PngImagePlugin
+
+from pixelproof.errors import InputError
+from pixelproof.formats import images
+from pixelproof.formats.images import read_picture
+
+NOISE = Image.fromarray(np.random.default_rng(0).integers(0, 256, (24, 32, 3), dtype=np.uint8))
+
+
+def saved(image, format="PNG", **options):
+    buffer = io.BytesIO()
+    image.save(buffer, format, **options)
+    return buffer.getvalue()
+
+
+def shown(data):
+    picture = read_picture(data)
+    assert picture.original == data
+    return Image.open(io.BytesIO(picture.shown)).convert("RGB")
+
+
+def two_pixels(mode, first, second):
+    image = Image.new(mode, (2, 1), first)
+    image.putpixel((1, 0), second)
+    return image
+
+
+def pixels(image):
+    return [image.getpixel((x, 0)) for x in range(2)]
+
+
+def test_transparency_is_shown_on_white():
+    data = saved(two_pixels("RGBA", (0, 0, 0, 0), (255, 0, 0, 255)))
+    assert pixels(shown(data)) == [(255, 255, 255), (255, 0, 0)]
+
+
+def test_white_ink_on_a_clear_ground_is_shown_on_black():
+    assert pixels(shown(saved(two_pixels("LA", (0, 0), (255, 255))))) == [(0, 0, 0), (255, 255, 255)]
+
+
+@pytest.mark.parametrize("format", ["PNG", "GIF"])
+def test_a_palette_keeps_its_colours_and_its_clear_entry(format):
+    image = two_pixels("P", 0, 1)
+    image.putpalette([9, 9, 9, 0, 90, 200])
+    assert pixels(shown(saved(image, format, transparency=0))) == [(255, 255, 255), (0, 90, 200)]
+
+
+@pytest.mark.parametrize("format", ["PNG", "TIFF"])
+def test_16_bit_grey_is_scaled_and_not_clipped(format):
+    assert pixels(shown(saved(two_pixels("I;16", 0x4040, 0xFFFF), format))) == [(64,) * 3, (255,) * 3]
+
+
+def test_12_bits_in_a_16_bit_file_are_not_shown_nearly_black():
+    assert pixels(shown(saved(two_pixels("I;16", 0x404, 0xFFF)))) == [(64,) * 3, (255,) * 3]
+
+
+def test_16_bit_grey_keeps_its_clear_level():
+    data = saved(two_pixels("I;16", 0x4040, 0x8080), transparency=0x4040)
+    assert pixels(shown(data)) == [(255,) * 3, (128,) * 3]
+
+
+@pytest.mark.parametrize("format", ["PNG", "JPEG", "WEBP", "TIFF"])
+def test_exif_rotation_is_applied(format):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6  # turn clockwise
+    image = Image.new("RGB", (64, 32), "white")
+    image.paste("black", (0, 0, 32, 32))
+    upright = shown(saved(image, format, exif=exif)).convert("L")
+    assert upright.size == (32, 64)
+    assert upright.getpixel((16, 8)) < 20 < 235 < upright.getpixel((16, 56))
+
+
+@pytest.mark.parametrize(
+    ("format", "options"), [("PNG", {}), ("JPEG", {}), ("JPEG", {"progressive": True}), ("WEBP", {})]
+)
+def test_the_shown_copy_has_the_same_pixels_and_no_metadata(format, options):
+    exif, text = Image.Exif(), PngImagePlugin.PngInfo()
+    exif[ExifTags.Base.ImageDescription] = "SECRET"
+    text.add_text("answer", "SECRET")
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    data = saved(NOISE, format, exif=exif, pnginfo=text, comment="SECRET", icc_profile=profile, **options)
+    data += b"SECRET"
+    assert b"SECRET" not in read_picture(data).shown
+    assert shown(data).tobytes() == Image.open(io.BytesIO(data)).tobytes()
+    assert "icc_profile" not in shown(data).info
+
+
+def test_files_that_show_the_same_have_one_pixel_hash():
+    assert len({read_picture(saved(NOISE, format)).pixels_sha256 for format in ("PNG", "BMP", "TIFF")}) == 1
+
+
+@pytest.mark.parametrize("format", ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF"])
+def test_a_damaged_file_is_refused_or_still_shows(format):
+    data, random = saved(NOISE, format), np.random.default_rng(1)
+    with pytest.raises(InputError):
+        read_picture(data[: len(data) // 2])
+    for _ in range(60):
+        damaged = bytearray(data)
+        damaged[random.integers(200)] = random.integers(256)
+        try:
+            picture = read_picture(bytes(damaged))
+        except InputError:
+            continue
+        assert shown(bytes(damaged)).size == (picture.width, picture.height)
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"), [("MAX_PIXELS", "over 100 pixels"), ("MAX_BYTES", "file has over")]
+)
+def test_an_image_past_a_limit_is_refused(monkeypatch, limit, cause):
+    monkeypatch.setattr(images, limit, 100)
+    with pytest.raises(InputError, match=cause):
+        read_picture(saved(NOISE))
+
+
+def test_svg_is_no_image():
+    with pytest.raises(InputError, match="not a PNG"):
+        read_picture(b"<svg/>")

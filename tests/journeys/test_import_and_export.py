@@ -1,0 +1,59 @@
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browsing import assert_accessible
+from tests.factories import png
+from tests.importing import stored, zipped
+
+pytestmark = pytest.mark.browser
+
+
+def test_an_organiser_uploads_maps_imports_and_exports(admin_page, live_server, run_jobs, tmp_path):
+    page, folder = admin_page, tmp_path / "quiz"
+    (folder / "old").mkdir(parents=True)
+    for name in ("1.png", "2.png", "old/1.png"):
+        (folder / name).write_bytes(png())
+    (folder / "quiz.csv").write_text("Nr;Question;Says\n1;<b>How many?</b>;007\n2;How few?;NA\n")
+    (tmp_path / "d.zip").write_bytes(zipped(folder))
+
+    def finish_job(button):
+        page.get_by_role("button", name=button, exact=True).click()
+        expect(page.locator("#job-status")).to_have_text("Queued")
+        run_jobs()
+        expect(page.get_by_role("progressbar")).to_be_visible(timeout=30_000)
+        page.get_by_role("link", name="See the result").click()
+
+    def map_field(field, column):
+        with page.expect_response(page.url):
+            page.get_by_label(field, exact=True).fill(column)
+            page.keyboard.press("Tab")
+
+    page.goto(f"{live_server.url}/admin/catalog/dataset/")
+    page.get_by_role("link", name="Import a dataset").click()
+    assert_accessible(page)
+    page.set_input_files("#id_file", tmp_path / "d.zip")
+    page.get_by_role("button", name="Upload and preview").click()
+    page.wait_for_selector("#preview")
+    expect(page.locator("#preview")).to_contain_text("no column holds the image or the answer")
+
+    map_field("answer", "Says")
+    map_field("image", "old/{Nr}.png")
+    expect(page.locator("#preview")).to_contain_text("<b>How many?</b>")
+    assert_accessible(page)
+    finish_job("Import")
+    expect(page.get_by_role("row", name="the file is missing")).to_contain_text("3")
+    assert_accessible(page)
+
+    page.get_by_role("link", name="Back to the preview").click()
+    expect(page.get_by_label("answer", exact=True)).to_have_value("Says")
+    map_field("image", "{Nr}.png")
+    expect(page.locator("#preview img")).to_have_count(2)
+    finish_job("Import")
+    assert stored("answer") == ["007", "NA"]
+
+    page.get_by_label("Format").select_option("parquet")
+    with page.expect_download() as download:
+        finish_job("Export as a zip")
+    assert zipfile.ZipFile(download.value.path()).namelist() == ["data.parquet"]
