@@ -56,7 +56,7 @@ def outlook(bend: int) -> Outlook:
 
 
 def offsets(points: Path, stride: int) -> NDArray[np.intp]:
-    return (np.rint(points.real) + np.rint(points.imag) * stride).astype(np.intp)
+    return np.asarray(np.rint(points.real) + np.rint(points.imag) * stride, np.intp)
 
 
 @cache

@@ -12,6 +12,7 @@ from pixelproof.kit.palette import TINTS
 
 _SWAY = 15  # how far the borders stray from straight lines
 _WAVELENGTH = 250
+_LEAST_ROOM = 48  # around a zone's middle, so that a badge still fits once the borders sway
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +31,10 @@ def divide(random: Random, count: int, low: float, high: float) -> Zones:
         for _ in range(3):  # moving each site to the middle of its cell evens out the sizes
             cells = [_cell(site, sites, square) for site in sites]
             sites = [_centroid(cell) for cell in cells]
-        if tints := _tints(random, cells):
+        if min(map(_room, sites, cells)) >= _LEAST_ROOM and (tints := _tints(random, cells)):
             break
     else:
-        raise ValueError(f"{count} zones cannot be tinted so that like ones lie apart.")
+        raise ValueError(f"{count} zones do not fit in the square.")
     phases = np.array([random.uniform(0, math.tau), random.uniform(0, math.tau)])
 
     def bend(corners: list[complex]) -> Curve:
@@ -80,6 +81,12 @@ def _cell(site: complex, sites: list[complex], corners: list[complex]) -> list[c
 def _centroid(corners: list[complex]) -> complex:
     sides = [(start + end, (start.conjugate() * end).imag) for start, end in pairwise([*corners, corners[0]])]
     return sum(both * area for both, area in sides) / (3 * sum(area for _, area in sides))
+
+
+def _room(site: complex, corners: list[complex]) -> float:
+    """How far the site is from the nearest side of its cell."""
+    sides = pairwise([*corners, corners[0]])
+    return min(abs(((site - start) / (end - start)).imag * (end - start)) for start, end in sides)
 
 
 def _tints(random: Random, cells: list[list[complex]]) -> list[int]:

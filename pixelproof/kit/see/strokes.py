@@ -119,7 +119,7 @@ def _ways_on(lines: list[Branch]) -> dict[_Arm, _Arm]:
         inward = min(4, len(line.points) - 1)
         for end, point in enumerate((line.points[inward], line.points[-1 - inward])):
             tips[line.nodes[end]][index, end] = complex(*point.tolist())
-    onward = {}
+    onward: dict[_Arm, _Arm] = {}
     for arms in tips.values():
         middle = sum(arms.values()) / len(arms)
         if len(arms) not in (1, 2, 4):
