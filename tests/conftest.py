@@ -8,7 +8,7 @@ from pixelproof.apps.jobs.models import Job
 from tests.commands import Command
 
 pytest.register_assert_rewrite("tests.browsing")
-pytest_plugins = ["tests.browsing"]
+pytest_plugins = ["tests.browsing", "tests.model_server"]
 
 
 @pytest.fixture

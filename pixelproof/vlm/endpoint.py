@@ -19,6 +19,7 @@ MAX_REPLY_BYTES = 64 * 2**20
 _KEY_SHAPED = re.compile(r"\bsk-[\w*.-]{8,}|(?<=Bearer )\S{8,}")
 _PLAIN_HEADERS = frozenset(
     {"accept", "accept-encoding", "content-length", "content-type", "host", "transfer-encoding", "user-agent"}
+    | {"x-stainless-raw-response"}  # the SDK reads this back, to know that it must not parse the reply
 )
 
 

@@ -5,8 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from pixelproof.apps.catalog.models import Dataset, WorldVersion
-from pixelproof.apps.catalog.services.draws import _store as store_scenes
-from pixelproof.apps.catalog.services.draws import plan_draw
+from pixelproof.apps.catalog.services.scenes import store_scenes
 from pixelproof.apps.catalog.services.worlds import difficulty_for, source_of
 from pixelproof.apps.evaluations.services.hardness import FIXED_DATASET
 from pixelproof.apps.evaluations.services.items import pick_five
@@ -55,15 +54,7 @@ def _draw(dataset: Dataset, version: WorldVersion, trust: bool, progress: Progre
             for question in scene.questions
         ]
     five = sorted(pick_five(candidates, _describe), key=lambda scene: scene.seed)
-    draw = plan_draw(
-        dataset=dataset,
-        version_id=version.pk,
-        purpose="evaluation",
-        seed=0,
-        difficulty=level,
-        scenes=len(five),
-    )
-    store_scenes(draw=draw, version=version, scenes=five)
+    store_scenes(dataset=dataset, version=version, scenes=five)
 
 
 def _describe(scene: Scene) -> tuple[str, str, str]:

@@ -1,0 +1,107 @@
+from collections import Counter
+
+import pytest
+
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing, World
+from pixelproof.apps.catalog.services.standings import standing_of, subject_of
+from pixelproof.apps.evaluations.models import Evaluator, Response
+from pixelproof.apps.evaluations.services.hardness import (
+    default_panel,
+    hardness_of_items,
+    hardness_of_versions,
+)
+from pixelproof.apps.evaluations.services.items import items_of, pick_five
+from pixelproof.apps.evaluations.services.worlds import evaluate_worlds
+from tests.factories import make_dataset
+from tests.model_server import completion
+from tests.replies import answer
+
+pytestmark = pytest.mark.django_db
+TEXTS = {".": "yes", "x": "no", "?": "Hm", "r": "I cannot help with that.", "-": None}
+
+
+def judged(*patterns, **standing):
+    dataset = Dataset.objects.filter(name="sample").first() or make_dataset(size=5)
+    instances = dataset.instances.order_by("pk")
+    for number, pattern in enumerate(patterns):
+        answer(f"model {number}", instances, [TEXTS[mark] for mark in pattern], tier="frontier")
+    Standing.objects.filter(pk=standing_of(subject_of(instances[0])).pk).update(**standing)
+    (hardness,) = hardness_of_items(items=items_of(dataset), instances=instances).values()
+    return hardness
+
+
+@pytest.mark.parametrize(
+    ("patterns", "status"),
+    [
+        (["xx...", "...xx", "....."], "hard"),
+        (["x?...", "...??", "....."], "hard"),
+        (["xxxxx", "x....", "....x"], "not hard"),
+        (["xxxxx", "xxxxx", "xxxx-"], "incomplete"),
+        (["xxxxx", "xxxxx", "xxxxr"], "incomplete"),
+        (["xxxxx", "xxxxx"], "incomplete"),
+    ],
+)
+def test_two_of_three_models_must_get_two_of_five_wrong(patterns, status):
+    assert judged(*patterns).status == status
+
+
+@pytest.mark.parametrize(
+    ("standing", "status", "errors"),
+    [
+        ({"audit": "suspect"}, "not hard", 0),
+        ({"ruling": "rejected"}, "not hard", 0),
+        ({"ruling": "corrected", "corrections": {"yes": "no"}}, "not hard", 0),
+        ({"audit": "suspect", "ruling": "valid"}, "hard", 15),
+    ],
+)
+def test_errors_against_doubted_labels_show_no_difficulty(standing, status, errors):
+    hardness = judged(*["xxxxx"] * 3, **standing)
+    assert (hardness.status, len(hardness.errors)) == (status, errors)
+
+
+def test_an_error_on_an_invalid_instance_does_not_count():
+    Instance.objects.filter(pk=make_dataset(size=5).instances.earliest("pk").pk).update(ruling="invalid")
+    assert judged(*["xx..."] * 3).wrong == (1, 1, 1)
+
+
+def test_the_panel_is_the_marked_evaluators_and_then_the_oldest_frontier_ones():
+    for name, tier in (("z", "frontier"), ("small", "open-weight"), ("y", "frontier"), ("a", "frontier")):
+        Evaluator.objects.create(name=name, tier=tier)
+    Evaluator.objects.create(name="marked", on_panel=True)
+    assert [evaluator.name for evaluator in default_panel()] == ["marked", "z", "y"]
+
+
+def test_the_five_have_distinct_images_and_are_spread_over_the_answers():
+    rows = [(f"row {n}", f"image {n // 2}", "common" if n > 7 else f"rare {n // 4}") for n in range(100)]
+    five = pick_five(rows, tuple)
+    assert len({image for _, image, _ in five}) == 5
+    assert sorted(Counter(answer for *_, answer in five).values()) == [1, 2, 2]
+    assert pick_five(reversed(rows), tuple) == five
+    assert len(pick_five(rows[:4], tuple)) == 2
+
+
+def test_a_world_is_judged_on_the_same_five_instances_by_every_model(evaluate, evaluator, model_server):
+    assert evaluate("--world", "circles_touch", "--dry-run").json["calls"] == 5
+    assert not Dataset.objects.exists()
+    model_server.in_turn(completion("yes", usage={"cost": 0.1}))
+    assert evaluate("--world", "circles_touch").json["worlds"] == [
+        {"world": "circles_touch", "status": "incomplete"}
+    ]
+    fixed = list(Instance.objects.filter(dataset__not_for_training=True))
+    assert len({instance.image_id for instance in fixed}) == 5
+    assert sorted(Counter(instance.answer for instance in fixed).values()) == [2, 3]
+
+    version = World.objects.get(slug="circles_touch").current
+    third = Evaluator.objects.create(name="third", model="3", base_url=model_server.url)
+    panel = [Evaluator.objects.get(name="m"), evaluator, third]
+    capped = evaluate_worlds(versions=[version], evaluators=panel, cost_cap=0.75)
+    assert (capped.stop_reason, capped.cost, capped.hardness[version.pk].present) == (
+        "cost cap",
+        pytest.approx(0.7),
+        12,
+    )
+
+    hardness = evaluate_worlds(versions=[version], evaluators=panel).hardness[version.pk]
+    assert (hardness.status, len(model_server.seen), Instance.objects.count()) == ("hard", 15, 5)
+    assert set(hardness.errors) == set(Response.objects.filter(correct=False).values_list("pk", flat=True))
+    assert hardness_of_versions(version_ids=[0], panel=panel)[0].status == "incomplete"
