@@ -19,3 +19,15 @@ def load_world():
         )
 
     return load
+
+
+@pytest.fixture
+def both_answers(load_world):
+    """What a world's forward and inverse programs each make of a scene."""
+
+    def answer(world_id, scene):
+        world = load_world(world_id)
+        image = world.renderer.render(scene)
+        return world.renderer.analytic_gold(scene), world.oracle.decision_from_image(image)
+
+    return answer

@@ -1,0 +1,94 @@
+"""Measures the gears, looks between each pair for meshing teeth or a belt, and passes the turn along."""
+
+import cmath
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from pixelproof.kit.palette import BLACK, ORANGE, SKY, YELLOW
+from pixelproof.kit.see.blobs import Blob, blobs
+from pixelproof.kit.see.colour import Mask, near, pixels_of
+from pixelproof.kit.see.probe import label_at, only_blob, share_along
+
+MESHING_GAP = 30  # between two gears' bodies: more than one tooth's height and less than three
+
+
+@dataclass(frozen=True)
+class Gear:
+    centre: complex
+    body: float  # the radius at the foot of its teeth
+    belt: float = 0  # the radius at which a belt would run round its pulley
+    letter: str = ""
+
+
+def decision_from_image(image: Image.Image) -> str:
+    pixels = pixels_of(image)
+    dark, pulleys = near(pixels, BLACK, 80), near(pixels, YELLOW)
+    orange, sky = near(pixels, ORANGE), near(pixels, SKY)
+    face = only_blob(orange, "driver", min_area=500)
+    driver = Gear(_middle(face), _body(orange | dark, _middle(face), face.width // 2 - 16))
+    waiting = [_gear(pulley, sky | dark, dark) for pulley in blobs(pulleys, min_area=500)]
+    turning = [(driver, _points_clockwise(dark, driver))]
+    for source, clockwise in turning:
+        for gear in list(waiting):
+            reverses = _link(dark, source, gear)
+            if reverses is not None:
+                waiting.remove(gear)
+                turning.append((gear, clockwise != reverses))
+    if waiting:
+        raise ValueError("A gear is not driven.")
+    return ", ".join(sorted(gear.letter for gear, clockwise in turning[1:] if clockwise)) or "none"
+
+
+def _middle(blob: Blob) -> complex:
+    return complex(blob.left + (blob.width - 1) / 2, blob.top + (blob.height - 1) / 2)
+
+
+def _gear(pulley: Blob, faces: Mask, dark: Mask) -> Gear:
+    centre, radius = _middle(pulley), (pulley.width + pulley.height) / 4
+    reach = round(0.62 * radius)
+    letter = label_at(dark, (centre.real, centre.imag), (reach, reach))
+    return Gear(centre, _body(faces, centre, round(radius) + 8), radius + 1.5, letter)
+
+
+def _body(faces: Mask, centre: complex, start: int) -> int:
+    """The first radius at which a circle runs largely off the gear's face."""
+    rays = cv2.warpPolar(
+        faces.view(np.uint8), (100, 120), (centre.real, centre.imag), 100, cv2.WARP_FILL_OUTLIERS
+    )
+    return start + int((rays[:, start:].mean(axis=0) < 0.7).argmax())
+
+
+def _points_clockwise(dark: Mask, driver: Gear) -> bool:
+    """The arrow's head is its thickest part, and lies ahead of its middle."""
+    arrows = [blob for blob in blobs(dark, 200) if abs(complex(*blob.centre) - driver.centre) < driver.body]
+    if len(arrows) != 1:
+        raise ValueError("The driver does not have one arrow.")
+    depth = cv2.distanceTransform(np.pad(arrows[0].mask, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    head = complex(*cv2.minMaxLoc(depth)[3]) + complex(arrows[0].left, arrows[0].top)
+    # With y pointing down, a growing phase is a clockwise turn.
+    return cmath.phase((head - driver.centre) / (complex(*arrows[0].centre) - driver.centre)) > 0
+
+
+def _link(dark: Mask, first: Gear, second: Gear) -> bool | None:
+    """Whether the link between two gears reverses the turn; None if there is no link."""
+    distance = abs(second.centre - first.centre)
+    if distance - first.body - second.body < MESHING_GAP:
+        return True
+    if not first.belt:
+        return None
+    heading = (second.centre - first.centre) / distance
+    for crossed in (False, True):
+        leaves = math.acos((first.belt + second.belt) / distance) if crossed else math.pi / 2
+        shares = []
+        for side in (leaves, -leaves):
+            spoke = heading * cmath.exp(1j * side)
+            start = first.centre + first.belt * spoke
+            end = second.centre + second.belt * (-spoke if crossed else spoke)
+            shares.append(share_along(dark, (start.real, start.imag), (end.real, end.imag)))
+        if min(shares) > 0.8:
+            return crossed
+    return None
