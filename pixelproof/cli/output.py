@@ -9,7 +9,6 @@ from functools import wraps
 from typing import Any
 
 import click
-from tqdm import tqdm
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,12 @@ def prints_result(function: Callable[..., Result]) -> Callable[..., None]:
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """A `progress(done, total)` callback that draws a bar where standard error is a terminal."""
-    with tqdm(desc=label, file=sys.stderr, disable=None, leave=False) as bar:
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from tqdm import tqdm  # slow to import
+
+    with tqdm(desc=label, file=sys.stderr, leave=False) as bar:
 
         def progress(done: int, total: int) -> None:
             bar.total = total

@@ -65,7 +65,7 @@ def measure_pattern(source: WorldSource, *, trust: bool = False, progress: Progr
         stable=3 * len(alike) >= 2 * len(scenes),
         footprint=median,
         scenes=tuple(scenes),
-        provenance=runner.provenance(),
+        provenance=runner.provenance,
     )
 
 
@@ -79,18 +79,21 @@ def measure_image(
 
 
 def _measure(oracles: Pool[Oracle], seed: int, picture: Picture) -> ScenePattern:
-    whole = oracles.one(lambda oracle: oracle.read(picture, seed)).decision
+    whole = oracles.one(lambda oracle: oracle.read(picture, seed))
     colour = border_colour(picture)
 
     def is_active(oracle: Oracle, cell: tuple[int, int]) -> bool:
         covered = masked(picture, *cell, colour)
-        return covered != picture and oracle.read(covered, seed).decision != whole
+        if covered == picture:
+            return False
+        reading = oracle.read(covered, seed)
+        return (reading.decision, bool(reading.traceback)) != (whole.decision, bool(whole.traceback))
 
     active = [cell for cell, changed in zip(_CELLS, oracles.map(is_active, _CELLS), strict=True) if changed]
     footprint = Footprint.of(active) if active else None
     return ScenePattern(
         seed=seed,
-        decision=whole,
+        decision=whole.decision,
         mask=tuple(tuple((row, column) in active for column in range(GRID)) for row in range(GRID)),
         extent=footprint.extent if footprint else None,
         shape=footprint.shape if footprint else None,

@@ -13,7 +13,7 @@ from PIL import Image
 class Picture:
     width: int
     height: int
-    rgb: bytes = field(repr=False)
+    rgb: bytes | bytearray = field(repr=False)  # keep the picture, not this: a Slate reuses the buffer
 
     @classmethod
     def from_png(cls, png: bytes) -> Self:

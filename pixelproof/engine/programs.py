@@ -41,9 +41,7 @@ class Program:
     def load(self) -> None:
         if self._abilities is None:
             try:
-                self._abilities = _expect(
-                    self.process.call("load", name=self.module, text=self._text)[0], dict
-                )
+                self._abilities = _expect(self.process.call("load", name=self.module, text=self._text), dict)
             except CallError as error:
                 raise WorldError(self.failure(error, None)) from None
 
@@ -83,28 +81,28 @@ class Renderer(Program):
     module = "renderer"
 
     def sample(self, seed: int, difficulty: int | None) -> str:
-        return self._scene(self.process.call("sample", seed=seed, difficulty=difficulty)[0])
+        return self._scene(self.process.call("sample", seed=seed, difficulty=difficulty))
 
     def draw(self, seed: int, difficulty: int | None) -> Drawing:
-        return self._drawing(*self.process.call("draw", seed=seed, difficulty=difficulty))
+        return self._drawing(self.process.call("draw", seed=seed, difficulty=difficulty))
 
     def redraw(self, scene_json: str) -> Drawing:
-        return self._drawing(*self.process.call("redraw", scene=scene_json))
+        return self._drawing(self.process.call("redraw", scene=scene_json))
 
     def twins(self, scene_json: str) -> list[tuple[str, str]]:
-        pairs = _rows(self.process.call("twins", scene=scene_json)[0], width=2, most=16)
+        pairs = _rows(self.process.call("twins", scene=scene_json), width=2, most=16)
         return [(_line(name, "A twin's name"), self._scene(twin)) for name, twin in pairs]
 
-    def _drawing(self, reply: Any, pixels: bytes) -> Drawing:
+    def _drawing(self, reply: Any) -> Drawing:
         width, height = (_expect(_expect(reply, dict).get(side), int) for side in ("width", "height"))
-        if not self.process.limits.fits_image(width, height) or len(pixels) != 3 * width * height:
+        if not self.process.limits.fits_image(width, height):
             _malformed()
         decision, margin = reply.get("decision"), reply.get("margin")
         return Drawing(
             scene_json=self._scene(reply.get("scene")),
             decision=None if decision is None else _line(decision, "The decision"),
             margin=margin if margin is not None and math.isfinite(_expect(margin, float)) else None,
-            picture=Picture(width, height, pixels),
+            picture=self.process.slate.read(width, height),
         )
 
     def _scene(self, text: Any) -> str:
@@ -122,8 +120,9 @@ class Oracle(Program):
 
     def read(self, picture: Picture, seed: int | None) -> Reading:
         """The seed only labels an error; the process gets nothing but the pixels."""
+        self.process.slate.write(picture)
         try:
-            reply, _ = self.process.call("read", picture.rgb, width=picture.width, height=picture.height)
+            reply = self.process.call("read", width=picture.width, height=picture.height)
             decision = _line(reply, "The decision")
         except CallError as error:
             if error.fatal:
@@ -138,7 +137,7 @@ class Prompts(Program):
     def families(self) -> list[tuple[str, str, tuple[str, ...]]]:
         """Each family's name, question and options."""
         found = []
-        for name, question, options in _rows(self.process.call("families")[0], width=3, most=_MAX_FAMILIES):
+        for name, question, options in _rows(self.process.call("families"), width=3, most=_MAX_FAMILIES):
             if len(_expect(options, list)) > _MAX_OPTIONS:
                 raise CallError(f"A family has over {_MAX_OPTIONS} options.")
             question = _line(question, "A question", _MAX_QUESTION)
@@ -148,7 +147,7 @@ class Prompts(Program):
         return found
 
     def answer(self, family: str, decision: str) -> str:
-        return _line(self.process.call("answer", family=family, decision=decision)[0], "The answer")
+        return _line(self.process.call("answer", family=family, decision=decision), "The answer")
 
 
 def _line(value: Any, what: str, most: int = _MAX_ANSWER) -> str:

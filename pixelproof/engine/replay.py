@@ -68,5 +68,5 @@ def replay(
         quarantined=quarantined,
         failed=failed,
         failures=tuple(failures),
-        provenance=runner.provenance(),
+        provenance=runner.provenance,
     )

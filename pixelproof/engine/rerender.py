@@ -72,7 +72,7 @@ def rerender(
                     scene, drawing, pixels, answers, keep_image=len(changes) < _KEPT_IMAGES
                 ):
                     changes.append(change)
-    return Rerender(not changes, scenes, tuple(changes), runner.provenance())
+    return Rerender(not changes, scenes, tuple(changes), runner.provenance)
 
 
 def _redraw(renderer: Renderer, scene: StoredScene) -> tuple[Drawing | str, int]:

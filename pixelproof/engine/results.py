@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache
-from importlib import metadata
 from typing import Any
 
 from pixelproof.errors import InputError
@@ -54,6 +53,8 @@ class Provenance:
 
 @cache
 def versions() -> dict[str, str]:
+    from importlib import metadata  # noqa: PLC0415 (slow, so it waits until the sandbox is starting)
+
     found = {"python": platform.python_version()}
     for name in ("pixelproof", "numpy", "pillow", "opencv-python-headless", "scipy"):
         with suppress(metadata.PackageNotFoundError):

@@ -1,7 +1,6 @@
 """Starts a world's programs, if it may run here."""
 
 import os
-import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,23 +12,14 @@ from pixelproof.engine.meter import Meter
 from pixelproof.engine.pool import P, Pool
 from pixelproof.engine.programs import Renderer
 from pixelproof.engine.results import Failure, Provenance, UntrustedWorldError, WorldError, versions
-from pixelproof.engine.sandbox.backends import NO_ISOLATION, isolation
+from pixelproof.engine.sandbox.backends import NO_ISOLATION, isolation, warm_up
+from pixelproof.engine.sandbox.interpreter import preloads
 from pixelproof.engine.sandbox.process import Process
 from pixelproof.engine.source import WorldSource
 from pixelproof.errors import InputError
 
-# Slow imports that are made once, before forking, when the source hints at them. They run unconfined,
-# so the names are ours and never the world's.
-_PRELOADS = {
-    "numpy": r"numpy|cv2|scipy|pixelproof\.kit",
-    "numpy.random": r"(np|numpy)\.random",
-    "PIL.ImageDraw": r"ImageDraw|pixelproof\.kit",
-    "cv2": r"cv2|pixelproof\.kit",
-    "scipy.ndimage": r"ndimage",
-    "scipy.spatial": r"scipy.*spatial",
-    "scipy.optimize": r"scipy.*optimize",
-}
 _CALLS_WORTH_A_PROCESS = 4
+_HASH_SEED = 1
 
 
 def cores() -> int:
@@ -42,8 +32,8 @@ class Runner:
     ) -> None:
         self.source = source
         self.meter = meter
-        self._isolation = isolation()
-        self.confined = self._isolation != NO_ISOLATION
+        in_force = isolation()
+        self.confined = in_force != NO_ISOLATION
         if not (self.confined or trust or is_bundled(source)):
             raise UntrustedWorldError(
                 f"{source.id} is not a built-in world, and there is no sandbox here (it needs Linux "
@@ -55,9 +45,9 @@ class Runner:
                 f"{source.id} has no difficulty {difficulty}; it has {', '.join(map(str, levels))}."
             )
         self.difficulty = source.settings.default_difficulty if difficulty is None else difficulty
-
-    def provenance(self) -> Provenance:
-        return Provenance(self.source.id, self.source.digest, self._isolation, dict(versions()))
+        if self.confined:  # its imports then run beside ours
+            warm_up(hash_seed=_HASH_SEED, preload=preloads("".join(source.files.values())))
+        self.provenance = Provenance(source.id, source.digest, in_force, dict(versions()))
 
     @contextmanager
     def start(self, program: type[P], *, calls: int = 1, other_python: bool = False) -> Iterator[Pool[P]]:
@@ -69,13 +59,13 @@ class Runner:
         if file not in self.source.files:
             raise WorldError(Failure("contract", f"{file} is missing."))
         text = self.source.files[file]
-        preload = [module for module, hint in _PRELOADS.items() if re.search(hint, text)]
+        preload = preloads(text)
         hide = [paths.home(), paths.WORLDS, Path(tempfile.gettempdir()), *filter(None, [self.source.folder])]
         with ExitStack() as stack:
             programs = []
             for _ in range(max(1, min(cores(), calls // _CALLS_WORTH_A_PROCESS))):
                 process = Process(
-                    confined=self.confined, hash_seed=1 + other_python, hide=hide, preload=preload
+                    confined=self.confined, hash_seed=_HASH_SEED + other_python, hide=hide, preload=preload
                 )
                 stack.callback(process.close)
                 programs.append(program(process, text))

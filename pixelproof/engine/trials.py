@@ -69,7 +69,7 @@ class Bench:
     @property
     def batch_size(self) -> int:
         """Enough to keep every core busy and to shuffle, and few enough to hold in memory."""
-        return max(40, 6 * len(self.renderers.programs))
+        return max(24, 6 * len(self.renderers.programs))
 
     def run(self, seeds: Sequence[int]) -> list[Trial]:
         """Draws them all before it reads any, so that the order of one says nothing of the other."""

@@ -79,7 +79,7 @@ def verify(
         ),
         families=families,
         fingerprint=Fingerprint.of(families, images),
-        provenance=runner.provenance(),
+        provenance=runner.provenance,
     )
 
 

@@ -56,10 +56,9 @@ class Survey:
             if isinstance(drawing := trial.drawing, Failure):
                 raise WorldError(drawing)
             self.example = picture = drawing.picture
+            digest = pixel_digest(picture)
             self.scenes.append(
-                Seen(
-                    trial.seed, drawing.scene_json, drawing.decision, pixel_digest(picture), features(picture)
-                )
+                Seen(trial.seed, drawing.scene_json, drawing.decision, digest, features(picture))
             )
             if trial.agreed:
                 agreed[trial.seed] = drawing

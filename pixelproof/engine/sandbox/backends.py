@@ -5,7 +5,6 @@ import json
 import os
 import socket
 import subprocess
-import sys
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
@@ -16,10 +15,8 @@ from typing import IO
 
 from pixelproof.engine.sandbox import confine, interpreter, landlock
 
-if sys.platform == "linux":
-    import fcntl
-
 NO_ISOLATION = "none"
+SLATE_DESCRIPTOR = 3  # in a forked process
 
 
 def isolation() -> str:
@@ -45,44 +42,48 @@ def start_plain(*, hash_seed: int, output: IO[bytes]) -> Started:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=output,
-        start_new_session=True,
+        process_group=0,
     )
     assert process.stdin and process.stdout
+
+    scratch = Path(tempfile.mkdtemp(prefix="pixelproof-"))
 
     def end() -> int:
         process.kill()
         return process.wait()
 
-    return Started(
-        process.pid, process.stdin, process.stdout, Path(tempfile.mkdtemp(prefix="pixelproof-")), end
-    )
+    return Started(process.pid, process.stdin, process.stdout, scratch, end)
 
 
-def start_forked(*, hash_seed: int, output: IO[bytes], preload: Sequence[str]) -> Started:
+def start_forked(*, hash_seed: int, output: IO[bytes], slate: int, preload: Sequence[str]) -> Started:
+    return warm_up(hash_seed=hash_seed, preload=preload).fork(output, slate, preload)
+
+
+def warm_up(*, hash_seed: int, preload: Sequence[str]) -> "_Forker":
+    """Starts the fork server unless it is running, and does not wait for it."""
     with _forkers_lock:
         key = (os.getpid(), hash_seed)
         if key not in _forkers or not _forkers[key].usable():
-            _forkers[key] = _Forker(hash_seed)
-        forker = _forkers[key]
-    return forker.fork(output, preload)
+            _forkers[key] = _Forker(hash_seed, preload)
+        return _forkers[key]
 
 
 class _Forker:
     """The engine's end of `forker.py`. It serves every thread, and lasts as long as this process."""
 
-    def __init__(self, hash_seed: int) -> None:
+    def __init__(self, hash_seed: int, preload: Sequence[str]) -> None:
         self._lock = threading.Lock()
         self._owner = os.getpid()
         self._scratch_root = Path(tempfile.mkdtemp(prefix="pixelproof-"))
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._process = subprocess.Popen(
-                interpreter.command("forker", str(self._scratch_root)),
+                interpreter.command("forker", str(self._scratch_root), *preload),
                 env=interpreter.environment(hash_seed),
                 cwd="/",
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
-                start_new_session=True,
+                process_group=0,  # Ctrl-C is for the engine, which then ends its processes
             )
         atexit.register(self._close)
 
@@ -92,10 +93,11 @@ class _Forker:
             self._close()
         return self._process.poll() is None
 
-    def fork(self, output: IO[bytes], preload: Sequence[str]) -> Started:
+    def fork(self, output: IO[bytes], slate: int, preload: Sequence[str]) -> Started:
         (their_requests, requests), (replies, their_replies) = _pipe(), _pipe()
         with their_requests, their_replies:
-            pid = self._ask({"preload": preload}, their_requests, their_replies, output)
+            files = (their_requests.fileno(), their_replies.fileno(), output.fileno(), slate)
+            pid = self._ask({"preload": preload}, *files)
 
         def end() -> int | None:
             with suppress(ChildProcessError):
@@ -104,10 +106,10 @@ class _Forker:
 
         return Started(pid, requests, replies, Path(tempfile.mkdtemp(dir=self._scratch_root)), end)
 
-    def _ask(self, request: object, *files: IO[bytes]) -> int:
+    def _ask(self, request: object, *descriptors: int) -> int:
         with self._lock:
             try:
-                socket.send_fds(self._control, [json.dumps(request).encode()], [f.fileno() for f in files])
+                socket.send_fds(self._control, [json.dumps(request).encode()], descriptors)
                 return int(self._control.recv(64))
             except BaseException as error:
                 self._close()  # after an interrupt, the next reply would be this request's
@@ -125,8 +127,6 @@ class _Forker:
 
 def _pipe() -> tuple[IO[bytes], IO[bytes]]:
     reading, writing = os.pipe()
-    with suppress(OSError):  # past the user's quota, it stays small and is merely slower
-        fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 2**20)
     return os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
 
 

@@ -9,6 +9,7 @@ import linecache
 import sys
 from collections.abc import Mapping
 from itertools import islice
+from mmap import mmap
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -30,9 +31,9 @@ class BreachError(Exception):
 
 
 class Calls:
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, slate: mmap) -> None:
         self._limits = limits
-        self.pixels = b""  # those that came with the request, then those that go with the reply
+        self._slate = slate
 
     def load(self, name: str, text: str) -> dict[str, bool]:
         file = f"{name}.py"
@@ -64,7 +65,8 @@ class Calls:
         return [(str(name), self._dump(twin)) for name, twin in islice(pairs, _MAX_TWINS)]
 
     def read(self, width: int, height: int) -> str:
-        image, self.pixels = Image.frombytes("RGB", (width, height), self.pixels), b""
+        image = Image.new("RGB", (width, height), None)
+        image.frombytes(memoryview(self._slate))
         return _text(self._module.decision_from_image(image), "decision_from_image")
 
     def families(self) -> list[tuple[str, str, list[str]]]:
@@ -98,7 +100,7 @@ class Calls:
                 f"render gave an image of {width} x {height} px. The limit is {self._limits.image_side} px "
                 f"a side and {self._limits.image_pixels:,} px in all."
             )
-        self.pixels = (image if image.mode == "RGB" else image.convert("RGB")).tobytes()
+        self._slate[: 3 * width * height] = (image if image.mode == "RGB" else image.convert("RGB")).tobytes()
         margin = None if margin is None else float(margin)
         return {"decision": decision, "margin": margin, "width": width, "height": height}
 

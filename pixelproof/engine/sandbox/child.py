@@ -9,8 +9,8 @@ import threading
 import time
 import traceback
 from contextlib import suppress
+from mmap import mmap
 from pathlib import Path
-from typing import IO
 
 from pixelproof.engine.sandbox import wire
 from pixelproof.engine.sandbox.calls import BreachError, Calls
@@ -37,21 +37,23 @@ def serve() -> None:
         os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)
     with suppress(EOFError):
-        limits = _enter(wire.receive(requests)[0])
+        setup = wire.receive(requests)
+        limits = Limits(**setup["limits"])
+        with open(setup["slate"], "r+b") as slate:  # noqa: PTH123 (it may be a descriptor)
+            calls = Calls(limits, mmap(slate.fileno(), 0))
+        _enter(setup, limits)
         wire.send(replies, {"value": None})
-        calls = Calls(limits)
         while True:
-            _answer(calls, limits, requests, replies)
+            wire.send(replies, _answer(wire.receive(requests), calls, limits))
 
 
-def _enter(setup: wire.Message) -> Limits:
-    limits = Limits(**setup["limits"])
+def _enter(setup: wire.Message, limits: Limits) -> None:
     os.chdir(setup["scratch"])
     os.environ.update(HOME=setup["scratch"], TMPDIR=setup["scratch"])
     sys.dont_write_bytecode = True
     faulthandler.enable()
     if sys.platform != "win32":
-        faulthandler.register(signal.SIGUSR1)  # the engine asks where a stuck world is
+        faulthandler.register(signal.SIGUSR1, chain=True)  # the engine asks where a stuck world is
         for kind, most in (
             (resource.RLIMIT_AS, limits.memory),
             (resource.RLIMIT_FSIZE, limits.scratch),
@@ -63,18 +65,16 @@ def _enter(setup: wire.Message) -> Limits:
     if setup["confine"]:
         read, hide = (tuple(map(Path, setup[key])) for key in ("read", "hide"))
         confine(Policy(read=read, hide=hide, write=(Path.cwd(), Path(os.devnull))))
-    return limits
 
 
-def _answer(calls: Calls, limits: Limits, requests: IO[bytes], replies: IO[bytes]) -> None:
-    request, calls.pixels = wire.receive(requests)
+def _answer(request: wire.Message, calls: Calls, limits: Limits) -> wire.Message:
     try:
-        reply = {"value": getattr(calls, request.pop("call"))(**request)}
+        return {"value": getattr(calls, request.pop("call"))(**request)}
     except BaseException as error:  # sys.exit() too
-        reply, calls.pixels = _describe(error, limits), b""
-    with suppress(OSError, ValueError, AttributeError):
-        sys.stdout.flush()
-    wire.send(replies, reply, calls.pixels)
+        return _describe(error, limits)
+    finally:
+        with suppress(OSError, ValueError, AttributeError):
+            sys.stdout.flush()
 
 
 def _describe(error: BaseException, limits: Limits) -> wire.Message:

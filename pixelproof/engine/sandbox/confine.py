@@ -51,7 +51,7 @@ def die_with_parent() -> None:
 
 def _without(path: Path, hidden: list[Path]) -> Iterator[Path]:
     """Landlock can only allow, so a folder that holds something hidden gives way to its other entries."""
-    beneath = [secret for secret in hidden if secret.is_relative_to(path)]
+    beneath = [secret for secret in hidden if secret.parts[: len(path.parts)] == path.parts]
     if not beneath:
         yield path
     elif path not in beneath:

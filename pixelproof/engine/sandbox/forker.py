@@ -3,6 +3,7 @@
 No world's source, scene or scratch folder passes through it, so its children inherit nothing from each other.
 """
 
+import gc
 import json
 import os
 import select
@@ -19,9 +20,10 @@ from pixelproof.engine.sandbox import child
 from pixelproof.engine.sandbox.confine import die_with_parent
 
 
-def main(scratch_root: str) -> NoReturn:
-    import_module("pixelproof.kit")  # its parent folder cannot be searched from inside the sandbox
+def main(scratch_root: str, *preload: str) -> NoReturn:
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # sent if the engine dies while a child is frozen
     engine, control = os.getppid(), socket.socket(fileno=0)
+    _import(["pixelproof.kit", *preload])  # from inside the sandbox, the kit could not be found
     with suppress(ConnectionError):
         # A fork of the engine may hold the socket open after the engine has died.
         while os.getppid() == engine:
@@ -32,7 +34,7 @@ def main(scratch_root: str) -> NoReturn:
 
 
 def _obey(control: socket.socket) -> bool:
-    data, descriptors, _, _ = socket.recv_fds(control, 4096, 3)
+    data, descriptors, _, _ = socket.recv_fds(control, 65536, 4)
     if not data:
         return False
     request = json.loads(data)
@@ -41,9 +43,8 @@ def _obey(control: socket.socket) -> bool:
         os.kill(request["end"], signal.SIGKILL)
         result = os.waitstatus_to_exitcode(os.waitpid(request["end"], 0)[1])
     else:
-        for module in request["preload"]:
-            with suppress(ImportError):
-                import_module(module)
+        _import(request["preload"])
+        gc.freeze()  # or each child's collector would copy every page that it looks at
         forker = os.getpid()
         if (result := os.fork()) == 0:
             _become_child(forker, descriptors)
@@ -53,11 +54,18 @@ def _obey(control: socket.socket) -> bool:
     return True
 
 
+def _import(modules: list[str]) -> None:
+    for module in modules:
+        with suppress(Exception):  # the world's own import will show the error
+            import_module(module)
+
+
 def _become_child(forker: int, descriptors: list[int]) -> NoReturn:
     try:
-        for standard, descriptor in enumerate(descriptors):
-            os.dup2(descriptor, standard)  # the first takes the control socket's place
-            os.close(descriptor)
+        # Requests, replies, output and the slate. The first takes the control socket's place.
+        for number, descriptor in enumerate(descriptors):
+            os.dup2(descriptor, number)
+        os.closerange(len(descriptors), max(descriptors) + 1)
         die_with_parent()
         if "numpy.random" in sys.modules:
             sys.modules["numpy.random"].seed()  # or an unseeded world would look repeatable

@@ -15,9 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from pixelproof.engine.sandbox import backends, interpreter, limits, wire
+from pixelproof.engine.sandbox.slate import Slate
 
 # Terminal escapes, and what a database or UTF-8 cannot hold.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_START_SECONDS = 60
 
 
 class CallError(Exception):
@@ -39,13 +41,17 @@ class Process:
         self.limits = limits.LIMITS
         self._confined = confined
         self._output = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+        self.slate = Slate(3 * self.limits.image_pixels, sealed=confined)
         if confined:
-            self._child = backends.start_forked(hash_seed=hash_seed, output=self._output, preload=preload)
+            self._child = backends.start_forked(
+                hash_seed=hash_seed, output=self._output, slate=self.slate.descriptor, preload=preload
+            )
         else:
             self._child = backends.start_plain(hash_seed=hash_seed, output=self._output)
         self._setup: wire.Message | None = {
             "limits": asdict(self.limits),
             "scratch": str(self._child.scratch),
+            "slate": self.slate.path or backends.SLATE_DESCRIPTOR,
             "confine": confined,
             "read": [str(path) for path in interpreter.readable_paths()],
             "hide": [str(path) for path in hide],
@@ -57,20 +63,22 @@ class Process:
         self._exit_code: int | None = None
         self._ending = threading.Lock()
 
-    def call(self, name: str, pixels: bytes = b"", /, **arguments: object) -> tuple[Any, bytes]:
+    def call(self, name: str, /, **arguments: object) -> Any:
         """What comes back is whatever JSON the world chose to send."""
         if self._setup:
             setup, self._setup = self._setup, None
             try:
-                self._exchange(setup, b"")
+                self._exchange(setup, _START_SECONDS)
             except CallError as error:  # no world code has run, so this is the machine's fault
                 raise ChildProcessError(
                     f"A world's process could not start. {error} {error.traceback}"
                 ) from None
-        reply, pixels = self._exchange({"call": name, **arguments}, pixels)
+        began = time.monotonic()
+        reply = self._exchange({"call": name, **arguments}, min(self.limits.seconds, self._seconds_saved))
+        self._seconds_saved += self.limits.average_seconds - (time.monotonic() - began)
         if "value" not in reply:
             raise CallError(str(reply.get("error")), str(reply.get("traceback", "")), fatal="fatal" in reply)
-        return reply["value"], pixels
+        return reply["value"]
 
     def watch(self) -> None:
         """Ends the process if it has passed a limit, which makes its call raise."""
@@ -83,8 +91,9 @@ class Process:
                 f"({self.limits.average_seconds:g} s on average)."
             )
             if sys.platform != "win32":
-                self._signal(signal.SIGUSR1)
-                time.sleep(0.2)  # for it to print where it is
+                self._signal(signal.SIGUSR1)  # it prints where it is, and dies
+                for _ in range(20):
+                    time.sleep(0 if self._ended else 0.05)
         if self._breach or self._wrote_too_much():
             self.end()
 
@@ -100,7 +109,7 @@ class Process:
 
     def close(self) -> None:
         self.end()
-        for stream in (self._child.requests, self._child.replies, self._output):
+        for stream in (self._child.requests, self._child.replies, self.slate, self._output):
             with suppress(OSError):
                 stream.close()
         shutil.rmtree(self._child.scratch, ignore_errors=True)
@@ -110,14 +119,13 @@ class Process:
             if not self._ended:
                 os.kill(self._child.pid, number)
 
-    def _exchange(self, request: wire.Message, pixels: bytes) -> tuple[wire.Message, bytes]:
+    def _exchange(self, request: wire.Message, seconds: float) -> wire.Message:
         self._output.truncate(0)
         self._output.seek(0)
-        began = time.monotonic()
-        self._deadline = began + min(self.limits.seconds, self._seconds_saved)
+        self._deadline = time.monotonic() + seconds
         try:
-            wire.send(self._child.requests, request, pixels)
-            reply = wire.receive(self._child.replies, 4 * self.limits.output, 3 * self.limits.image_pixels)
+            wire.send(self._child.requests, request)
+            reply = wire.receive(self._child.replies, 4 * self.limits.output)
         except (EOFError, OSError):
             self.end()
             if (code := self._exit_code) is None:
@@ -130,7 +138,6 @@ class Process:
             raise CallError(f"Its reply cannot be read: {error}.", fatal=True) from None
         finally:
             self._deadline = None
-        self._seconds_saved += self.limits.average_seconds - (time.monotonic() - began)
         if self._breach or self._wrote_too_much():
             raise CallError(self._breach, fatal=True)
         return reply

@@ -1,4 +1,4 @@
-"""Messages between the engine and a world's process: a JSON object, then raw pixels. Never a pickle."""
+"""Messages between the engine and a world's process: JSON objects, and never a pickle."""
 
 import json
 import struct
@@ -6,28 +6,27 @@ from typing import IO, Any
 
 Message = dict[str, Any]
 
-_SIZES = struct.Struct("!II")
+_SIZE = struct.Struct("!I")
 
 
-def send(stream: IO[bytes], message: Message, pixels: bytes = b"") -> None:
+def send(stream: IO[bytes], message: Message) -> None:
     text = json.dumps(message).encode()
-    stream.write(_SIZES.pack(len(text), len(pixels)) + text)
-    stream.write(pixels)
+    stream.write(_SIZE.pack(len(text)) + text)
     stream.flush()
 
 
-def receive(stream: IO[bytes], max_text: int = 2**32, max_pixels: int = 2**32) -> tuple[Message, bytes]:
+def receive(stream: IO[bytes], max_bytes: int = 2**32) -> Message:
     """Raises EOFError when the other side is gone, and ValueError for anything but a message."""
-    text_size, pixels_size = _SIZES.unpack(_read(stream, _SIZES.size))
-    if text_size > max_text or pixels_size > max_pixels:
+    (size,) = _SIZE.unpack(_read(stream, _SIZE.size))
+    if size > max_bytes:
         raise ValueError("it is too large")
     try:
-        message = json.loads(_read(stream, text_size))
+        message = json.loads(_read(stream, size))
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
     if not isinstance(message, dict):
         raise ValueError("it is not an object")
-    return message, _read(stream, pixels_size)
+    return message
 
 
 def _read(stream: IO[bytes], size: int) -> bytes:

@@ -18,18 +18,18 @@ DOT_RADIUS = 14
 def sample_scene(seed: int, difficulty: int = 2) -> Scene:
     """Plain JSON that depends on nothing but the arguments."""
     rng = random.Random(seed)
-    centre = [rng.uniform(200, SIZE - 200), rng.uniform(200, SIZE - 200)]
-    near = rng.uniform(70, 110)
-    far = near * {1: 1.6, 2: 1.4, 3: 1.25}[difficulty]
-    # Consecutive seeds take turns, which balances the answers.
-    distances = (near, far) if seed % 2 else (far, near)
-    first = rng.uniform(0, math.tau)
-    angles = (first, first + rng.uniform(1, math.tau - 1))
-    blue, orange = (
-        [centre[0] + distance * math.cos(angle), centre[1] + distance * math.sin(angle)]
-        for distance, angle in zip(distances, angles, strict=True)
-    )
-    return {"black": centre, "blue": blue, "orange": orange}
+    middle = [rng.uniform(170, SIZE - 170), rng.uniform(170, SIZE - 170)]
+    angle, reach = rng.uniform(0, math.tau), rng.uniform(90, 140)
+
+    def point(along: float, across: float) -> list[float]:
+        return [
+            round(middle[0] + along * math.cos(angle) - across * math.sin(angle), 1),
+            round(middle[1] + along * math.sin(angle) + across * math.cos(angle), 1),
+        ]
+
+    # Never a near tie. Consecutive seeds take turns, which balances the answers.
+    lean = {1: 40, 2: 28, 3: 18}[difficulty] * (1 if seed % 2 else -1)
+    return {"blue": point(reach, 0), "orange": point(-reach, 0), "black": point(lean, rng.uniform(-80, 80))}
 
 
 def render(scene: Scene) -> Image.Image:

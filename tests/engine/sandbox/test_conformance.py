@@ -104,4 +104,9 @@ def test_world_code_holds_no_file_of_ours_open_and_no_privilege(sandboxed, attem
         except PermissionError:
             return "".join(kinds)
     """)
-    assert open_files == "pp"  # the two pipes to the engine
+    assert open_files == "pp-"  # the two pipes to the engine, and its own slate
+
+
+def test_world_code_cannot_shrink_the_memory_that_the_engine_reads(sandboxed, attempt):
+    slate = "next(fd for fd in range(3, 9) if os.path.isfile(fd))"
+    assert attempt(f"os.ftruncate({slate}, 0)").startswith("PermissionError")

@@ -23,8 +23,8 @@ FORGERIES = {
     "a huge length": r"b'\xff' * 8",
     "deep nesting": "frame(b'[' * 100_000)",
     "no object": "frame(b'[]')",
-    "too few pixels": """frame(b'{"value": {"scene": "{}", "decision": "a", "width": 9, "height": 9}}')""",
-    "a scene that is no JSON": """frame(b'{"value": {"scene": "{", "width": 1, "height": 1}}', b'rgb')""",
+    "a huge image": """frame(b'{"value": {"scene": "{}", "width": 9999, "height": 9999}}')""",
+    "a scene that is no JSON": """frame(b'{"value": {"scene": "{", "width": 1, "height": 1}}')""",
 }
 
 
@@ -66,10 +66,11 @@ def test_a_world_cannot_take_nearly_the_limit_on_every_call(tighten):
 @pytest.mark.parametrize("forgery", FORGERIES.values(), ids=FORGERIES)
 def test_a_forged_reply_is_refused(forgery):
     renderer = f"""
-        import os, struct
-        def frame(text, pixels=b""): return struct.pack("!II", len(text), len(pixels)) + text + pixels
+        import os, stat, struct
+        def frame(text): return struct.pack("!I", len(text)) + text
+        pipes = [fd for fd in range(3, 9) if os.path.exists(fd) and stat.S_ISFIFO(os.fstat(fd).st_mode)]
         def render(scene):
-            os.write(4, {forgery})
+            os.write(pipes[-1], {forgery})
             os._exit(0)
     """
     (failure,) = replay(tiny.world(renderer=renderer), scenes=1, trust=True).failures
