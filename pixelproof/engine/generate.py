@@ -5,12 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from pixelproof.engine import seeds
+from pixelproof.engine.cores import cores
 from pixelproof.engine.digest import pixel_digest
 from pixelproof.engine.meter import Meter
 from pixelproof.engine.programs import Drawing, Prompts
 from pixelproof.engine.questions import Question, Questions
 from pixelproof.engine.results import Failure, Progress, WorldError
-from pixelproof.engine.runner import Runner, cores
+from pixelproof.engine.runner import Runner
 from pixelproof.engine.source import WorldSource
 from pixelproof.engine.trials import Bench, Trial, draw, open_bench
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from pixelproof.errors import InputError
 
-# Called as progress(done, total) in the caller's thread, at least once a second. It may raise to cancel.
+# Called as progress(done, total) in the caller's thread, about once a second or more. It may raise to cancel.
 Progress = Callable[[int, int], None]
 
 

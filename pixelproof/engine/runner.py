@@ -1,12 +1,12 @@
 """Starts a world's programs, if it may run here."""
 
-import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from pixelproof import paths
+from pixelproof.engine.cores import cores
 from pixelproof.engine.library import is_bundled
 from pixelproof.engine.meter import Meter
 from pixelproof.engine.pool import P, Pool
@@ -20,10 +20,6 @@ from pixelproof.errors import InputError
 
 _CALLS_WORTH_A_PROCESS = 4
 _HASH_SEED = 1
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Runner:

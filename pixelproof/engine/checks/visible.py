@@ -1,6 +1,6 @@
 """The check that the answer lies in what an eye can see."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,16 +32,16 @@ class Visible:
         """Takes the next batch of scenes, by seed. After a first batch without a miss, it needs no more."""
         if not agreed or (self._tried >= _ENOUGH_WITHOUT_A_MISS and not self._missed):
             return
-        runs = {seed: Runs.of(drawing.picture) for seed, drawing in agreed.items()}
         # Merging across scenes also catches a background that is 254 for yes and 255 for no.
-        shared = merged_palette(list(runs.values()))
+        shared = merged_palette(Runs.of(drawing.picture) for drawing in agreed.values())
 
         def read(oracle: Oracle, seed: int) -> Failure | None:
             drawing = agreed[seed]
-            picture = runs[seed].paint(shared)
+            runs = Runs.of(drawing.picture)  # again, since a batch of noisy ones would take gigabytes
+            picture = runs.paint(shared)
             reading = oracle.read(picture, seed)
             if reading.decision is None:  # an honest program may refuse another scene's palette
-                picture = runs[seed].paint(merged_palette([runs[seed]]))
+                picture = runs.paint(merged_palette([runs]))
                 reading = oracle.read(picture, seed)
             if reading.decision == drawing.decision:
                 return None
@@ -87,10 +87,12 @@ class Runs:
         return Picture(self.width, self.height, np.repeat(rgb[self.which], self.lengths, axis=0).tobytes())
 
 
-def merged_palette(pictures: Sequence[Runs]) -> tuple[Colours, Colours]:
+def merged_palette(pictures: Iterable[Runs]) -> tuple[Colours, Colours]:
     """Every colour, and what it becomes: the commonest in its bucket, and then in its shifted bucket."""
-    originals, place = np.unique(np.concatenate([runs.colours for runs in pictures]), return_inverse=True)
-    counts = np.bincount(place, np.concatenate([np.bincount(runs.which, runs.lengths) for runs in pictures]))
+    originals, counts = np.empty(0, np.uint32), np.empty(0)
+    for runs in pictures:
+        originals, place = np.unique(np.concatenate([originals, runs.colours]), return_inverse=True)
+        counts = np.bincount(place, np.concatenate([counts, np.bincount(runs.which, runs.lengths)]))
     rgb = _channels(originals).astype(np.int32)
     becomes = np.arange(len(originals))
     for shift in (0, 2):

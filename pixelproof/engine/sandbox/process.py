@@ -59,7 +59,7 @@ class Process:
         self._seconds_saved = self.limits.seconds
         self._deadline: float | None = None
         self._breach = ""
-        self._ended = False
+        self._ended = threading.Event()
         self._exit_code: int | None = None
         self._ending = threading.Lock()
 
@@ -83,7 +83,7 @@ class Process:
     def watch(self) -> None:
         """Ends the process if it has passed a limit, which makes its call raise."""
         deadline = self._deadline
-        if self._ended:
+        if self._ended.is_set():
             return
         if deadline and time.monotonic() > deadline:
             self._breach = (
@@ -92,8 +92,7 @@ class Process:
             )
             if sys.platform != "win32":
                 self._signal(signal.SIGUSR1)  # it prints where it is, and dies
-                for _ in range(20):
-                    time.sleep(0 if self._ended else 0.05)
+                self._ended.wait(1)
         if self._breach or self._wrote_too_much():
             self.end()
 
@@ -104,8 +103,9 @@ class Process:
 
     def end(self) -> None:
         with self._ending:
-            if not self._ended:
-                self._exit_code, self._ended = self._child.end(), True
+            if not self._ended.is_set():
+                self._exit_code = self._child.end()
+                self._ended.set()
 
     def close(self) -> None:
         self.end()
@@ -116,7 +116,7 @@ class Process:
 
     def _signal(self, number: int) -> None:
         with self._ending, suppress(ProcessLookupError):
-            if not self._ended:
+            if not self._ended.is_set():
                 os.kill(self._child.pid, number)
 
     def _exchange(self, request: wire.Message, seconds: float) -> wire.Message:
