@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import get_args
 
+from django.db.models import F
+
 from pixelproof.apps.catalog.models import Dataset, Draw, Instance, World, WorldVersion
 from pixelproof.apps.catalog.services.datasets import check_dataset_name
 from pixelproof.apps.catalog.services.draws import Purpose, plan_draw, run_draw
@@ -71,6 +73,10 @@ def generate_dataset(
         )
         for pk, level in levels.items()
     ]
+    for version in versions.values():
+        # An earlier version can no longer be asked for, so this one takes over what it owed.
+        earlier = dataset.draws.filter(version__world=version.world_id, purpose=purpose, seed=seed)
+        earlier.exclude(version=version).update(wanted=F("stored"))
     shortfalls = _fill(draws, trust=trust, progress=progress)
     instances = dataset.instances.count()
     if made and not instances:
