@@ -88,7 +88,8 @@ def main(rows: int) -> None:
     click.echo("   rows  seconds  CPU seconds   MB  write lock, seconds")
     for run in (quarter, whole):
         click.echo(
-            f"{run.rows:7}  {run.seconds:7.1f}  {run.cpu_seconds:11.1f}  {run.megabytes:3.0f}  {run.lock_seconds:.1f}"
+            f"{run.rows:7}  {run.seconds:7.1f}  {run.cpu_seconds:11.1f}  "
+            f"{run.megabytes:3.0f}  {run.lock_seconds:.1f}"
         )
     growth = (whole.seconds / whole.rows) / (quarter.seconds / quarter.rows)
     click.echo(f"A row costs {growth:.2f} times as much at the whole size.")

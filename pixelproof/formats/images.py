@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import re
 import struct
 import warnings
 from dataclasses import dataclass
@@ -11,11 +10,11 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from pixelproof.errors import InputError
+from pixelproof.formats.image_parts import PNG_START, bare_jpeg, bare_png, png_chunks
 
 MAX_PIXELS = 80_000_000
 MAX_BYTES = 100_000_000
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
-_JPEG_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
 
 
 @dataclass(frozen=True)
@@ -34,29 +33,17 @@ def read_picture(data: bytes) -> Picture:
     if len(data) > MAX_BYTES:
         raise InputError(f"the file has over {MAX_BYTES // 1_000_000} MB")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            image = Image.open(io.BytesIO(data), formats=_FORMATS)
-            if image.width * image.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            image.load()
-            turned = image.getexif().get(ExifTags.Base.Orientation, 1) != 1
-            rgb = _opaque(ImageOps.exif_transpose(image) if turned else image)
+        chunks = png_chunks(data) if data.startswith(PNG_START) else []
+        if rgb := _plain_png(chunks):
+            extension, shown, shown_type = "png", bare_png(chunks), "image/png"
+        else:
+            rgb, extension, shown, shown_type = _any_image(data, chunks)
     except Image.DecompressionBombError:
         raise InputError(f"the image has over {MAX_PIXELS:,} pixels") from None
     except UnidentifiedImageError:
         raise InputError("the file is not a PNG, JPEG, WebP, GIF, BMP or TIFF image") from None
-    except (OSError, SyntaxError, ValueError, EOFError, struct.error) as error:
+    except (OSError, SyntaxError, ValueError, TypeError, EOFError, struct.error) as error:
         raise InputError(f"the image is broken ({error})") from None
-
-    # Cutting the metadata out of a file is far quicker than encoding its pixels again.
-    as_is = not turned and image.mode in ("RGB", "L") and not image.has_transparency_data
-    if as_is and image.format == "PNG":
-        shown, shown_type = _bare_png(data), "image/png"
-    elif as_is and image.format == "JPEG":
-        shown, shown_type = _bare_jpeg(data), "image/jpeg"
-    else:
-        shown, shown_type = png_bytes(rgb), "image/png"
-    extension = {"JPEG": "jpg", "MPO": "jpg"}.get(str(image.format), str(image.format).lower())
     pixels = hashlib.sha256(repr(rgb.size).encode() + rgb.tobytes()).hexdigest()
     return Picture(data, extension, shown, shown_type, rgb.width, rgb.height, pixels)
 
@@ -65,7 +52,36 @@ def png_bytes(image: Image.Image) -> bytes:
     """The pixels alone, as a PNG."""
     buffer = io.BytesIO()
     image.save(buffer, "PNG", compress_level=3)
-    return _bare_png(buffer.getvalue())
+    return bare_png(png_chunks(buffer.getvalue()))
+
+
+def _plain_png(chunks: list[tuple[bytes, bytes]]) -> Image.Image | None:
+    """Decodes 8-bit RGB with no metadata directly. For a small image, opening a file costs more than that."""
+    if len(chunks) < 2 or chunks[0][0] != b"IHDR" or chunks[0][1][8:] != b"\x08\x02\0\0\0":
+        return None
+    width, height = struct.unpack_from(">II", chunks[0][1])
+    if not 0 < width * height <= min(MAX_PIXELS, 256 * 256) or any(name != b"IDAT" for name, _ in chunks[1:]):
+        return None
+    return Image.frombytes("RGB", (width, height), b"".join(data for _, data in chunks[1:]), "zip", "RGB")
+
+
+def _any_image(data: bytes, chunks: list[tuple[bytes, bytes]]) -> tuple[Image.Image, str, bytes, str]:
+    """The pixels, the file's extension, and the copy to show with its media type."""
+    with warnings.catch_warnings(action="ignore"):
+        image = Image.open(io.BytesIO(data), formats=_FORMATS)
+        if image.width * image.height > MAX_PIXELS:
+            raise Image.DecompressionBombError
+        image.load()
+        has_tags = bool(image.info) or image.format == "TIFF"
+        turned = has_tags and image.getexif().get(ExifTags.Base.Orientation, 1) != 1
+        rgb = _opaque(ImageOps.exif_transpose(image) if turned else image)
+    extension = {"JPEG": "jpg", "MPO": "jpg"}.get(str(image.format), str(image.format).lower())
+    as_is = not turned and image.mode in ("RGB", "L") and not image.has_transparency_data
+    if as_is and image.format == "PNG":
+        return rgb, extension, bare_png(chunks), "image/png"
+    if as_is and image.format == "JPEG":
+        return rgb, extension, bare_jpeg(data), "image/jpeg"
+    return rgb, extension, png_bytes(rgb), "image/png"
 
 
 def _opaque(image: Image.Image) -> Image.Image:
@@ -90,28 +106,3 @@ def _eight_bits(image: Image.Image) -> Image.Image:
     if "transparency" in image.info:
         grey.putalpha(Image.fromarray(values != image.info["transparency"]).convert("L"))
     return grey
-
-
-def _bare_png(data: bytes) -> bytes:
-    kept, at = [data[:8]], 8
-    while at + 12 <= len(data) and (name := data[at + 4 : at + 8]) != b"IEND":
-        end = at + 12 + int.from_bytes(data[at : at + 4])
-        if name in (b"IHDR", b"IDAT"):
-            kept.append(data[at:end])
-        at = end
-    return b"".join(kept) + b"\0\0\0\0IEND\xaeB`\x82"
-
-
-def _bare_jpeg(data: bytes) -> bytes:
-    kept, at = [data[:2]], 2
-    while (marker := _JPEG_MARKER.search(data, at)) and (code := marker[0][1]) != 0xD9:
-        start = marker.start()
-        at = start + 2 + int.from_bytes(data[start + 2 : start + 4])
-        if code == 0xDA:  # a scan: its pixels run on to the next marker
-            following = _JPEG_MARKER.search(data, at)
-            at = following.start() if following else len(data)
-        if code == 0xEE and data[start + 4 : start + 9] == b"Adobe":  # says how the colours are coded
-            kept.append(b"\xff\xee\x00\x0e" + data[start + 4 : start + 16])
-        elif not (0xE0 <= code <= 0xEF or code == 0xFE):
-            kept.append(data[start:at])
-    return b"".join(kept) + b"\xff\xd9"

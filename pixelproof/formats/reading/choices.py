@@ -22,6 +22,8 @@ class Options:
 
 
 def tidy(cell: object) -> str:
+    if cell is None:
+        return ""
     return as_text(cell).replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
@@ -38,10 +40,11 @@ def read_options(cell: object) -> Options:
         return Options()
     if not isinstance(cell, list | dict):
         raise InputError(f"the options {quoted(tidy(cell))} are not a list")
-    labelled = list(cell.items()) if isinstance(cell, dict) else [("", each) for each in cell]
-    if any(isinstance(each, dict | bytes) for _, each in labelled):
+    if not {dict, bytes}.isdisjoint(map(type, cell.values() if isinstance(cell, dict) else cell)):
         raise InputError("an option is not text")
-    texts = [(_LETTER.fullmatch(label.lower()), text) for label, each in labelled if (text := tidy(each))]
+    if isinstance(cell, list):
+        return Options(tuple(filter(None, map(tidy, cell))))
+    texts = [(_LETTER.fullmatch(label.lower()), text) for label, each in cell.items() if (text := tidy(each))]
     return Options(tuple(text for _, text in texts), {letter[1]: text for letter, text in texts if letter})
 
 

@@ -11,6 +11,7 @@ from pixelproof.errors import InputError
 from pixelproof.formats.reading.choices import tidy, whole_number
 from pixelproof.formats.tables import as_json, parse_json
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 _UNSTORABLE = re.compile(r"[\ud800-\udfff]|(?<!\\)(?:\\\\)*+\\u0000")
 
 
@@ -22,7 +23,8 @@ def json_object(cell: object) -> dict[str, Any] | None:
 
 
 def check_storable(value: object) -> None:
-    if _UNSTORABLE.search(json.dumps(value, ensure_ascii=False)):
+    text = _ENCODER.encode(value)
+    if ("\\u0000" in text or not text.isascii()) and _UNSTORABLE.search(text):
         raise InputError("the row holds a NUL character or half of a surrogate pair, which cannot be stored")
 
 

@@ -22,6 +22,7 @@ _ENCODED = re.compile(r"(?:iVBORw0K|/9j/|R0lGOD|UklGR|Qk[0-3]|SUkqA|TU0AK)[A-Za-
 class ImageCells:
     def __init__(self, source: Source, table: Table, scratch: IO[bytes]) -> None:
         self._source, self._table, self._scratch = source, table, scratch
+        self._has_indexes = table.layout == Layout.VLMEVALKIT
         self._by_index: dict[str, tuple[int, int]] | None = None
         parts = table.name.split("/")[:-1]
         # A path may start at the table or at any folder above it, and may leave `images/` out.
@@ -43,7 +44,7 @@ class ImageCells:
             raise InputError(f"the image {quoted(text)} is a URL; nothing is downloaded, so give a file")
         if len(text) > _MAX_PATH or _ENCODED.match(text):
             return _decode(text)
-        if self._table.layout == Layout.VLMEVALKIT and not posixpath.splitext(_index(text))[1]:
+        if self._has_indexes and not posixpath.splitext(_index(text))[1]:
             return _decode(text) if len(text) > _MAX_INDEX else self._of_row(_index(text))
         try:
             return self._file(text.replace("\\", "/"))

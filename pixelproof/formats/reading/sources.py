@@ -88,11 +88,11 @@ class Folder(Source):
 
     def _inside(self, name: str) -> str:
         """The real path, with links followed. Plain strings and a cache, as this runs once a row."""
-        folder, file = posixpath.split(posixpath.join(self._prefix, name))
+        folder, _, file = (name if name.startswith("/") else self._prefix + name).rpartition("/")
         if folder not in self._real_folders:
-            self._real_folders[folder] = os.path.realpath(folder)
-        path = posixpath.join(self._real_folders[folder], file)
-        if posixpath.islink(path):
+            self._real_folders[folder] = os.path.realpath(folder or "/").rstrip("/")
+        path = f"{self._real_folders[folder]}/{file}"
+        if file == ".." or posixpath.islink(path):
             path = os.path.realpath(path)
         if not path.startswith(self._prefix):
             raise InputError(LEAVES)

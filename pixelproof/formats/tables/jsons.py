@@ -35,7 +35,7 @@ def read_json(file: TextIO, expected: Collection[str]) -> Iterator[Row | BadRow]
             yield BadRow(number, f"it is not valid JSON ({value.msg}, column {value.colno})")
         elif not isinstance(value, dict | None):
             yield BadRow(number, "it is not a JSON object")
-        elif value and any(cell not in (None, "") for cell in value.values()):
+        elif value and any(value.values()):  # a Number is text, so 0 counts
             if list(value) != typed:
                 typed, names = list(value), name_columns(value, expected)
             yield Row(number, dict(zip(names, value.values(), strict=True)), names)

@@ -10,6 +10,8 @@ from typing import Any
 
 from pixelproof.errors import InputError
 
+MAX_DEPTH = 100
+
 
 class Number(str):
     """A number in the spelling that its file gave it: 1.10 is not 1.1."""
@@ -59,15 +61,17 @@ def as_text(cell: object) -> str:
     return "" if cell is None else json.dumps(as_json(cell), ensure_ascii=False)
 
 
-def as_json(cell: object) -> Any:
+def as_json(cell: object, depth: int = 0) -> Any:
     """The cell as a plain JSON value, in which a number is a number again."""
     if isinstance(cell, Number):
         try:
             return int(cell)
         except ValueError:
             return number if math.isfinite(number := float(cell)) else str(cell)
+    if depth > MAX_DEPTH:
+        raise InputError(f"its JSON is nested over {MAX_DEPTH} levels deep")
     if isinstance(cell, list):
-        return [as_json(each) for each in cell]
+        return [as_json(each, depth + 1) for each in cell]
     if isinstance(cell, dict):
-        return {name: as_json(each) for name, each in cell.items()}
+        return {name: as_json(each, depth + 1) for name, each in cell.items()}
     return f"({len(cell)} bytes)" if isinstance(cell, bytes) else cell

@@ -3,12 +3,14 @@
 import hashlib
 import io
 from collections.abc import Callable
+from typing import cast
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from PIL import Image
 
 from pixelproof.apps.catalog.models import StoredImage
+from pixelproof.apps.console.storage import AtomicFileStorage
 from pixelproof.formats.images import Picture, png_bytes, read_picture
 
 THUMBNAIL_SIDE = 320
@@ -61,9 +63,8 @@ def file_name(sha256: str, *, folder: str = "images") -> str:
 
 def _write(data: bytes, on_write: Callable[[str], None]) -> str:
     sha256 = hashlib.sha256(data).hexdigest()
-    if not default_storage.exists(file_name(sha256)):
+    if cast(AtomicFileStorage, default_storage).add(file_name(sha256), data):
         on_write(sha256)
-        default_storage.save(file_name(sha256), ContentFile(data))
     return sha256
 
 

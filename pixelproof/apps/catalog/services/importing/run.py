@@ -45,7 +45,7 @@ def import_dataset(
             report = ImportReport(
                 dataset=name,
                 layouts=sorted({table.layout.value for table in benchmark.tables if table.size}),
-                new=len(staged.records),
+                new=len(staged.instances),
                 already_there=staged.already_there,
                 problems=sorted(
                     benchmark.problems + staged.problems, key=lambda p: (order[p.file], p.row or 0)

@@ -1,6 +1,5 @@
 """Stores a staged import: the files first, then every row in one short transaction."""
 
-import json
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, islice
 
@@ -13,40 +12,31 @@ from pixelproof.apps.catalog.services import images
 from pixelproof.apps.catalog.services.datasets import terms_of
 from pixelproof.apps.catalog.services.importing.spool import open_spool
 from pixelproof.apps.catalog.services.importing.staging import Staged
-from pixelproof.formats.records import Record, Terms
+from pixelproof.formats.records import Terms
 
 _BATCH = 200
 _IMAGE_COLUMNS = [field.attname for field in StoredImage._meta.fields]
-# Where one task comes with several standings, as two versions of a world can, the later in this list is kept.
-_STANDINGS = ("", "confirmed", "valid", "corrected", "suspect", "rejected")
 
 
 def store(*, name: str, terms: Terms, staged: Staged, tick: Callable[[], None]) -> None:
     written: list[str] = []
     try:
-        with open_spool() as image_rows, open_spool() as instance_rows:
+        with open_spool() as image_rows:
             for sha256, picture in staged.pictures:
                 if sha256 in staged.used_images:
                     tick()
                     image = images.write_files(picture=picture, on_write=written.append)
                     image_rows.append([getattr(image, column) for column in _IMAGE_COLUMNS])
-            standings: dict[str, str] = {}
-            columns: list[str] = []
-            for key, record in staged.records:
-                values = _values(key, record, record.answer_kind or staged.kinds[record.task])
-                columns = columns or list(values)
-                instance_rows.append(list(values.values()))
-                if record.standing:
-                    known = standings.get(record.task, "")
-                    standings[record.task] = max(known, record.standing, key=_STANDINGS.index)
             tick()  # the last chance to cancel
 
             with transaction.atomic():
                 dataset = _dataset(name, terms)
                 _insert(StoredImage, _IMAGE_COLUMNS, image_rows, suffix="ON CONFLICT DO NOTHING")
-                _insert(Instance, ["dataset_id", *columns], ([dataset.pk, *row] for row in instance_rows))
+                _insert(
+                    Instance, ["dataset_id", *staged.columns], ((dataset.pk, *row) for row in staged.rows())
+                )
                 Standing.objects.bulk_create(
-                    (_standing(dataset, *each) for each in standings.items()), ignore_conflicts=True
+                    (_standing(dataset, *each) for each in staged.standings.items()), ignore_conflicts=True
                 )
     except BaseException:
         _remove_unused(written)
@@ -60,30 +50,6 @@ def _dataset(name: str, terms: Terms) -> Dataset:
     dataset.not_for_training = terms.not_for_training
     dataset.save()
     return dataset
-
-
-def _values(key: str, record: Record, kind: str) -> dict[str, object]:
-    return {
-        "key": key,
-        "image_id": record.image_sha256,
-        "question": record.question,
-        "options": json.dumps(record.options),
-        "answer": record.answer,
-        "answer_kind": kind,
-        "task": record.task,
-        "profile": record.profile,
-        "experiment": record.experiment,
-        "difficulty": record.difficulty,
-        "scene_key": record.scene_id,
-        "family": record.prompt_family,
-        "extra": json.dumps(record.extra),
-        "seed": record.seed,
-        "scene": "" if record.scene is None else json.dumps(record.scene),
-        "decision": record.decision,
-        # A world's correction arrives on its instances.
-        "ruling": record.ruling or (Instance.Ruling.CORRECTED.value if record.corrected_answer else ""),
-        "corrected_answer": record.corrected_answer,
-    }
 
 
 def _standing(dataset: Dataset, task: str, status: str) -> Standing:
