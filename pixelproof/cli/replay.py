@@ -62,9 +62,11 @@ def replay(
 def show_replay(result: Replay) -> Result:
     data = to_json(result)
     data |= data.pop("provenance") | {"failures": Evidence(result.provenance.world).save(result.failures)}
+    left = result.scenes - result.agreed - result.quarantined - result.failed
     summary = (
         f"{result.provenance.world} {'passed' if result.passed else 'FAILED'}: of {result.scenes} scenes, "
-        f"{result.agreed} agreed, {result.quarantined} quarantined, {result.failed} failed "
+        f"{result.agreed} agreed, {result.quarantined} quarantined, {result.failed} failed"
+        f"{f', {left} not reached' if left else ''} "
         f"(--seed {result.seed}, isolation {result.provenance.isolation})."
     )
     return Result(data, "\n".join([summary, *describe_failures(data["failures"])]), 0 if result.passed else 1)

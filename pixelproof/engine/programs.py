@@ -5,14 +5,15 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, ClassVar, NoReturn
+from typing import Any, ClassVar
 
+from pixelproof.engine import replies
 from pixelproof.engine.picture import Picture
 from pixelproof.engine.results import Failure, WorldError
-from pixelproof.engine.sandbox.process import UNPRINTABLE, CallError, Process
+from pixelproof.engine.sandbox.process import CallError, Process
 
 _DECLINES = ("abstain", "ambiguous")
-_MAX_ANSWER, _MAX_QUESTION, _MAX_FAMILIES, _MAX_OPTIONS = 1000, 20_000, 32, 256
+_MAX_QUESTION, _MAX_FAMILIES, _MAX_OPTIONS = 20_000, 32, 256
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,9 @@ class Program:
     def load(self) -> None:
         if self._abilities is None:
             try:
-                self._abilities = _expect(self.process.call("load", name=self.module, text=self._text), dict)
+                self._abilities = replies.expect(
+                    self.process.call("load", name=self.module, text=self._text), dict
+                )
             except CallError as error:
                 raise WorldError(self.failure(error, None)) from None
 
@@ -55,7 +58,7 @@ class Program:
             message=error.message if named else f"{self.module}.py: {error.message}",
             seed=seed,
             traceback=error.traceback,
-            png=picture and picture.png(),
+            png=picture.png() if picture else None,
         )
 
     @classmethod
@@ -90,28 +93,30 @@ class Renderer(Program):
         return self._drawing(self.process.call("redraw", scene=scene_json))
 
     def twins(self, scene_json: str) -> list[tuple[str, str]]:
-        pairs = _rows(self.process.call("twins", scene=scene_json), width=2, most=16)
-        return [(_line(name, "A twin's name"), self._scene(twin)) for name, twin in pairs]
+        pairs = replies.rows(self.process.call("twins", scene=scene_json), width=2, most=16)
+        return [(replies.text(name, "A twin's name"), self._scene(twin)) for name, twin in pairs]
 
     def _drawing(self, reply: Any) -> Drawing:
-        width, height = (_expect(_expect(reply, dict).get(side), int) for side in ("width", "height"))
+        width, height = (
+            replies.expect(replies.expect(reply, dict).get(side), int) for side in ("width", "height")
+        )
         if not self.process.limits.fits_image(width, height):
-            _malformed()
+            replies.malformed()
         decision, margin = reply.get("decision"), reply.get("margin")
         return Drawing(
             scene_json=self._scene(reply.get("scene")),
-            decision=None if decision is None else _line(decision, "The decision"),
-            margin=margin if margin is not None and math.isfinite(_expect(margin, float)) else None,
+            decision=None if decision is None else replies.text(decision, "The decision"),
+            margin=margin if margin is not None and math.isfinite(replies.expect(margin, float)) else None,
             picture=self.process.slate.read(width, height),
         )
 
     def _scene(self, text: Any) -> str:
-        if len(_expect(text, str)) > self.process.limits.output or not text.isascii():
-            _malformed()
+        if len(replies.expect(text, str)) > self.process.limits.output or not text.isascii():
+            replies.malformed()
         try:
-            _expect(json.loads(text, parse_constant=_malformed), dict)
+            replies.expect(json.loads(text, parse_constant=replies.malformed), dict)
         except (ValueError, RecursionError):
-            _malformed()
+            replies.malformed()
         return str(text)
 
 
@@ -123,7 +128,7 @@ class Oracle(Program):
         self.process.slate.write(picture)
         try:
             reply = self.process.call("read", width=picture.width, height=picture.height)
-            decision = _line(reply, "The decision")
+            decision = replies.text(reply, "The decision")
         except CallError as error:
             if error.fatal:
                 raise WorldError(self.failure(error, seed, picture)) from None
@@ -137,34 +142,20 @@ class Prompts(Program):
     def families(self) -> list[tuple[str, str, tuple[str, ...]]]:
         """Each family's name, question and options."""
         found = []
-        for name, question, options in _rows(self.process.call("families"), width=3, most=_MAX_FAMILIES):
-            if len(_expect(options, list)) > _MAX_OPTIONS:
+        for name, question, options in replies.rows(
+            self.process.call("families"), width=3, most=_MAX_FAMILIES
+        ):
+            if len(replies.expect(options, list)) > _MAX_OPTIONS:
                 raise CallError(f"A family has over {_MAX_OPTIONS} options.")
-            question = _line(question, "A question", _MAX_QUESTION)
+            question = replies.text(question, "A question", _MAX_QUESTION)
             found.append(
-                (_line(name, "A family's name", 100), question, tuple(_line(o, "An option") for o in options))
+                (
+                    replies.text(name, "A family's name", 100),
+                    question,
+                    tuple(replies.text(o, "An option") for o in options),
+                )
             )
         return found
 
     def answer(self, family: str, decision: str) -> str:
-        return _line(self.process.call("answer", family=family, decision=decision), "The answer")
-
-
-def _line(value: Any, what: str, most: int = _MAX_ANSWER) -> str:
-    if len(_expect(value, str)) > most or UNPRINTABLE.search(value):
-        raise CallError(f"{what} must be printable text of at most {most:,} characters, not {value!r:.80}.")
-    return str(value)
-
-
-def _rows(value: Any, *, width: int, most: int) -> list[list[Any]]:
-    if len(_expect(value, list)) > most:
-        raise CallError(f"It gave {len(value)} entries, and the limit is {most}.")
-    return [row if len(_expect(row, list)) == width else _malformed() for row in value]
-
-
-def _expect(value: Any, kind: type) -> Any:
-    return value if type(value) is kind else _malformed()
-
-
-def _malformed(_: object = None) -> NoReturn:
-    raise CallError("Its reply cannot be read: it has the wrong form.", fatal=True)
+        return replies.text(self.process.call("answer", family=family, decision=decision), "The answer")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,7 +90,8 @@ class Runs:
 
 def merged_palette(pictures: Iterable[Runs]) -> tuple[Colours, Colours]:
     """Every colour, and what it becomes: the commonest in its bucket, and then in its shifted bucket."""
-    originals, counts = np.empty(0, np.uint32), np.empty(0)
+    originals: Colours = np.empty(0, np.uint32)
+    counts: NDArray[Any] = np.empty(0)
     for runs in pictures:
         originals, place = np.unique(np.concatenate([originals, runs.colours]), return_inverse=True)
         counts = np.bincount(place, np.concatenate([counts, np.bincount(runs.which, runs.lengths)]))
