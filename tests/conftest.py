@@ -29,8 +29,10 @@ def organiser(admin_user):
 
 
 @pytest.fixture
-def run_jobs(db):
+def run_jobs(db, monkeypatch):
     """Runs every queued job in this process, as a worker would."""
+    # A heartbeat has its own connection, which would wait for the test's transaction.
+    monkeypatch.setattr(runner, "HEARTBEAT_SECONDS", 3600)
 
     def run():
         while job := Job.objects.filter(status=Job.Status.QUEUED).order_by("pk").first():

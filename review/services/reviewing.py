@@ -19,7 +19,7 @@ State = Assignment.State
 
 FORMS = {
     "choice": "one of the options",
-    "integer": "a whole number, such as 7",
+    "integer": "a whole number",
     "sequence": "the items in order, with commas between them, or “none”",
     "set": "the items in any order, with commas between them, or “none”",
     "text": "a short text",

@@ -31,7 +31,7 @@ addEventListener("keydown", (event) => {
 
 addEventListener("click", (event) => {
   // The second half of a double click would land on whatever the next step has put under the pointer.
-  if (event.detail > 1 && event.target.closest("form button")) event.preventDefault();
+  if (event.detail > 1 && event.target.closest("button")?.type === "submit") event.preventDefault();
   // After a mouse click on a tool, Enter should again mean the step's own action.
   if (event.detail) event.target.closest("button[type=button]")?.blur();
 }, true);

@@ -1,0 +1,39 @@
+import pytest
+
+
+@pytest.fixture
+def agreement(command, tmp_path):
+    def run(text, *options):
+        (tmp_path / "ratings.csv").write_text(text)
+        return command("agreement", tmp_path / "ratings.csv", *options)
+
+    return run
+
+
+def test_any_ratings_table_gets_all_six_statistics(agreement):
+    labels = [("ok", "ok")] * 80 + [("ok", "flag")] * 10 + [("flag", "OK")] * 5 + [("flag", "flag")] * 5
+    rows = "".join(f"{at},A,{first}\n{at},B,{second}\n" for at, (first, second) in enumerate(labels))
+    stats = agreement(f"item,reviewer,label\n{rows}").json
+    assert {name: each["value"] for name, each in stats.items()} == pytest.approx(
+        {
+            "percent_agreement": 0.85,
+            "cohen_kappa": 0.318182,
+            "fleiss_kappa": 0.314286,
+            "krippendorff_alpha": 0.317714,
+            "gwet_ac1": 0.808,
+            "pabak": 0.7,
+        },
+        abs=1e-6,
+    )
+
+
+def test_an_unused_category_counts_once_it_is_declared(agreement):
+    table = "item,reviewer,label\n1,A,ok\n1,B,ok\n"
+    assert "Only one category" in agreement(table).json["gwet_ac1"]["reason"]
+    assert agreement(table, "--categories", "ok,flag").json["gwet_ac1"]["value"] == 1
+    assert agreement(table, "--categories", "yes,no").code == 2
+
+
+def test_a_missing_column_is_named(agreement):
+    refused = agreement("item,label\n1,ok\n")
+    assert (refused.code, "reviewer" in refused.err) == (2, True)

@@ -1,0 +1,23 @@
+import pytest
+
+from tests.reviewing import cast, open_study
+
+
+@pytest.fixture(autouse=True)
+def _database(db):
+    pass
+
+
+@pytest.fixture
+def study():
+    return open_study()
+
+
+@pytest.fixture
+def first(study):
+    return cast(study)[0]
+
+
+@pytest.fixture
+def second(study):
+    return cast(study)[1]

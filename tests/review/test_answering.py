@@ -1,0 +1,120 @@
+import pytest
+
+from review.models import Assignment, Verdict
+from review.services.studies import set_status
+from tests.factories import make_dataset
+from tests.reviewing import cast, open_study
+
+
+def test_next_gives_the_same_assignment_until_it_is_finished(first):
+    asked = first.next().json()
+    assert (asked["question"], asked["options"], asked["answer_kind"]) == (
+        "Is it round?",
+        ["yes", "no"],
+        "choice",
+    )
+    key = asked["assignment"]
+    assert first.take() == key
+    first.answer(key)
+    assert first.take() == key
+    first.verdict(key)
+    assert first.take() != key
+
+
+def test_the_image_takes_the_same_token(first, client):
+    url = first.next().json()["image_url"]
+    reply = first.client.get(url, headers={"Accept": "image/png"})
+    assert (reply["Content-Type"], reply.content[1:4]) == ("image/png", b"PNG")
+    assert client.get(url).status_code == 401
+
+
+def test_an_answer_is_locked_for_good(first):
+    key = first.take()
+    assert first.answer(key, "no").json() == {"recorded_answer": "yes", "answer_matches": False}
+    assert first.answer(key, " No. ").status_code == 200
+    assert first.answer(key, "yes").status_code == 409
+    assert first.answer(key, None).status_code == 409
+    assert Assignment.objects.get().answer == "no"
+
+
+def test_i_cannot_tell_is_an_answer(first):
+    key = first.take()
+    assert first.answer(key, None).json()["recorded_answer"] == "yes"
+    assert first.answer(key, None).status_code == 200
+    assert first.answer(key, "yes").status_code == 409
+
+
+@pytest.mark.parametrize("answer", ["maybe", "", "yes or no", {"a": 1}, "ye\0s", "y" * 3000])
+def test_an_impossible_answer_locks_and_reveals_nothing(first, answer):
+    reply = first.answer(first.take(), answer)
+    assert reply.status_code == 400
+    assert "recorded_answer" not in reply.json()
+    assert Assignment.objects.get().answered_at is None
+
+
+@pytest.mark.parametrize(
+    ("kind", "recorded", "given", "matches"),
+    [
+        ("integer", "0", 0, True),
+        ("integer", "3", "-3", False),
+        ("sequence", "A, C, B", "a c b", True),
+        ("sequence", "A, C, B", ["A", "B", "C"], False),
+        ("set", "B, E", "E-B", True),
+        ("set", "none", [], True),
+    ],
+)
+def test_typed_answers_are_compared_by_meaning(kind, recorded, given, matches):
+    dataset = make_dataset(size=1, options=[], answer_kind=kind, answer=recorded)
+    reviewer, _ = cast(open_study(dataset=dataset))
+    assert reviewer.answer(reviewer.take(), given).json()["answer_matches"] is matches
+
+
+def test_a_verdict_needs_an_answer_first(first):
+    assert first.verdict(first.take()).status_code == 409
+
+
+@pytest.mark.parametrize("bad", [{"flags": ["ugly"]}, {"note": "x" * 4001}, {"pin": {"x": 2, "y": 0}}])
+def test_a_bad_verdict_is_refused(first, bad):
+    first.answer(key := first.take())
+    assert first.verdict(key, **bad).status_code == 400
+    assert not Verdict.objects.exists()
+
+
+def test_a_verdict_can_be_revised_and_keeps_its_history(first):
+    key = first.review(flags=["image"], note="blurred", pin={"x": 0.25, "y": 0.5})
+    first.verdict(key, ["image"], note="blurred", pin={"x": 0.25, "y": 0.5})
+    first.verdict(key)
+    history = [(each.flags, each.note, each.pin) for each in Verdict.objects.all()]
+    assert history == [(["image"], "blurred", (0.25, 0.5)), ([], "", None)]
+    first.row.refresh_from_db()
+    assert (Assignment.objects.get().valid, first.row.done_count) == (True, 1)
+
+
+def test_closing_freezes_reviews_and_reopening_thaws_them(study, first):
+    key = first.review()
+    set_status(study=study, status="closed", actor="test")
+    assert (first.verdict(key, ["image"]).status_code, first.next().status_code) == (409, 409)
+    set_status(study=study, status="open", actor="test")
+    assert first.verdict(key, ["image"]).status_code == 200
+
+
+def test_a_paused_study_lets_the_current_review_finish_and_serves_no_more(study, first):
+    first.take()
+    set_status(study=study, status="paused", actor="test")
+    assert first.review()
+    assert (first.next().status_code, "Retry-After" in first.next()) == (204, True)
+
+
+def test_a_batch_of_answers_is_locked_before_any_recorded_answer_is_shown():
+    reviewer, _ = cast(open_study(size=4, reveal_batch=3))
+    keys = []
+    for _ in range(3):
+        keys.append(reviewer.take())
+        assert reviewer.answer(keys[-1]).json() == {"recorded_answer": None, "answer_matches": None}
+        assert reviewer.verdict(keys[0]).status_code == 409
+    assert reviewer.next().json()["answered"]
+    assert reviewer.answer(keys[0]).json()["recorded_answer"] == "yes"
+    assert [reviewer.review() for _ in range(3)] == keys
+    reviewer.answer(last := reviewer.take())
+    assert reviewer.review() == last, "a short last batch is revealed too"
+    assert reviewer.take() is None

@@ -1,0 +1,142 @@
+import csv
+
+import pytest
+
+from pixelproof.apps.catalog.models import Dataset, Instance
+from review.models import Assignment, LogEntry
+from review.reports.as_json import report_json
+from review.reports.report import Report
+from review.services.studies import set_status
+from tests.factories import make_dataset, make_instance
+from tests.reviewing import cast, open_study
+
+PUBLISHED = {"profile": (370, 25, 5), "spatial": (183, 13, 4), "feedback": (180, 16, 4)}
+
+
+@pytest.fixture
+def published():
+    """The paper's 800 instances, with 1,600 stored reviews that are made up to give its table."""
+    dataset = Dataset.objects.create(name="paper")
+    image = make_instance(Dataset.objects.create(name="spare")).image
+    Instance.objects.bulk_create(
+        Instance(dataset=dataset, image=image, key=key, question=key, experiment=name, task=f"w{at % 40}")
+        for name, counts in PUBLISHED.items()
+        for at in range(sum(counts))
+        if (key := f"{name}-{at}")
+    )
+    study = open_study(dataset=dataset, stratify_by="experiment")
+    pair, reviews = list(study.reviewers.all()), []
+    for name, (neither, one, both) in PUBLISHED.items():
+        flags = [0] * neither + [1] * one + [2] * both
+        for at, (item, count) in enumerate(zip(study.items.filter(group=name), flags, strict=True)):
+            for place, reviewer in enumerate(pair if at % 2 else pair[::-1]):
+                flagged = place < count
+                reviews.append(
+                    Assignment(
+                        item=item, reviewer=reviewer, state="done", valid=not flagged, flag_image=flagged
+                    )
+                )
+    assert len(Assignment.objects.bulk_create(reviews)) == 1600
+    return study
+
+
+def counts(part):
+    return part["flagged_by_neither"], part["flagged_by_one"], part["flagged_by_both"]
+
+
+def test_1600_stored_reviews_give_the_published_table(published, command, organiser, tmp_path):
+    report = command("study", "report", "study").json
+    assert (report["instances"], counts(report)) == (800, (733, 54, 13))
+    assert {group["group"]: counts(group) for group in report["groups"]} == PUBLISHED
+    assert report["validity"]["percent_agreement"]["value"] == pytest.approx(0.9325)
+    assert report["validity"]["percent_agreement"] == pytest.approx(report["percent_agreement"])
+    assert round(report["validity"]["cohen_kappa"]["value"], 2) == 0.29
+    assert round(report["validity"]["gwet_ac1"]["value"], 2) == 0.93
+    assert report["validity"]["gwet_ac1"]["clustered_low"] < report["validity"]["gwet_ac1"]["low"]
+    assert report["flag_agreement"]["value"] == pytest.approx(0.325)
+    assert "93.25%" in organiser.get("/studies/study/report/").text
+    assert "93.25%" in command("study", "report", "study", as_json=False).out
+    command("study", "export", "study", "--out", tmp_path)
+    with (tmp_path / "agreement.csv").open(encoding="utf-8-sig") as file:
+        assert list(csv.reader(file))[-1][:6] == ["total", "800", "733", "54", "13", "0.9325"]
+
+
+def test_the_report_takes_the_same_few_queries_at_any_size(published, django_assert_max_num_queries):
+    with django_assert_max_num_queries(6):
+        report_json(Report(published))
+
+
+def test_a_study_with_no_reviews_says_why_nothing_is_defined(study, organiser):
+    report = report_json(Report(study))
+    assert (report["instances"], report["unfinished"]) == (0, 4)
+    assert all(each["value"] is None and each["reason"] for each in report["validity"].values())
+    assert "No instance is fully reviewed yet" in organiser.get("/studies/study/report/").text
+
+
+def test_no_flags_at_all_is_perfect_agreement_on_two_categories(study, first, second):
+    first.review_all()
+    second.review_all()
+    validity = report_json(Report(study))["validity"]
+    assert [validity[name]["value"] for name in ("percent_agreement", "gwet_ac1", "pabak")] == [1, 1, 1]
+    assert validity["gwet_ac1"]["low"] < 1
+    assert "Every rating is the same" in validity["cohen_kappa"]["reason"]
+
+
+def test_validity_answers_and_accuracy_are_three_things(study, first, second):
+    first.review_all(answer="no", flags=["answer"])
+    second.review_all(answer="no")
+    report = report_json(Report(study))
+    assert report["validity"]["percent_agreement"]["value"] == 0
+    assert report["answers"]["percent_agreement"]["value"] == 1
+    assert report["accuracy"]["value"] == 0
+    assert report["pairs"][0]["table"] == [[0, 0], [4, 0]]
+    assert {use["flag"]: use["reviews"] for use in report["flags"]} == {
+        "instructions": 0,
+        "image": 0,
+        "answer": 4,
+    }
+    assert [each["flag_rate"]["value"] for each in report["reviewers"]] == [1, 0]
+
+
+def test_skips_and_half_done_instances_are_counted_and_are_no_label(study, first, second):
+    first.review_all(flags=["image"])
+    second.skip(second.take())
+    second.review()
+    second.answer(second.take())
+    report = report_json(Report(study))
+    assert (report["instances"], counts(report), report["skipped"], report["unfinished"]) == (
+        1,
+        (0, 1, 0),
+        1,
+        3,
+    )
+
+
+def test_with_three_reviews_the_table_reads_none_some_all(organiser):
+    study = open_study(dataset=make_dataset(size=2), reviewers="ABC", reviews_per_item=3)
+    for reviewer, flags in zip(cast(study), (["image"], ["image"], []), strict=True):
+        reviewer.review_all(flags=flags)
+    report = report_json(Report(study))
+    assert counts(report) == (0, 2, 0)
+    assert report["percent_agreement"]["value"] == pytest.approx(1 / 3)
+    assert (report["validity"]["cohen_kappa"]["value"], len(report["pairs"])) == (None, 3)
+    assert "Flagged by<br>some" in organiser.get("/studies/study/report/").text
+
+
+def test_every_look_at_an_open_studys_results_is_logged(study, organiser, command, tmp_path):
+    def look_everywhere():
+        for path in ("report/", "items.csv"):
+            organiser.get(f"/studies/study/{path}")
+        for path in ("report/", "csv/reviews/"):
+            organiser.get(f"/api/v1/studies/study/{path}")
+        command("study", "report", "study")
+        command("study", "export", "study", "--out", tmp_path)
+        organiser.get("/studies/study/")
+        return LogEntry.objects.filter(action="looked at results").count()
+
+    assert look_everywhere() == 6
+    set_status(study=study, status="closed", actor="test")
+    assert look_everywhere() == 6
+    for change in (LogEntry.objects.all().delete, LogEntry.objects.first().delete, LogEntry.objects.update):
+        with pytest.raises(TypeError, match="append-only"):
+            change()
