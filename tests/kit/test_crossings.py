@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from pixelproof.kit.draw.crossings import crossings, groups, is_clear, open_stretches
+from pixelproof.kit.draw.crossings import crossings, heaps, is_clear, open_stretches
 from pixelproof.kit.draw.curves import resample, spline
 
 
@@ -68,6 +68,6 @@ def test_open_stretches_keep_their_distance_from_a_crossing():
     assert 30 <= np.abs(curves[0][open_stretches(curves, 30)[0], 0]).min() <= 36
 
 
-def test_curves_joined_through_a_third_are_one_group():
+def test_curves_joined_through_a_third_are_one_heap():
     curves = [ring((x, 0), 60) for x in (0, 180, 90, 500)]
-    assert groups(4, crossings(curves)) == 2
+    assert heaps(4, crossings(curves)) == 2

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixelproof.kit.draw.curves import Curve, distances_along, tightest_radius
+from pixelproof.kit.draw.graphs import groups
 
 _LEAST_ANGLE = 42  # degrees, at a crossing
 _LEAST_SLANT = 24  # degrees, between any two stretches that come near each other
@@ -106,10 +107,6 @@ def open_stretches(curves: Sequence[Curve], room: float) -> list[NDArray[np.intp
     return [np.flatnonzero(free[pieces.curve == index]) for index in range(len(curves))]
 
 
-def groups(count: int, found: Sequence[Crossing]) -> int:
+def heaps(count: int, found: Sequence[Crossing]) -> int:
     """Into how many separate heaps these crossings join `count` curves."""
-    heap = list(range(count))
-    for crossing in found:
-        kept, merged = (heap[curve] for curve in crossing.curves)
-        heap = [kept if each == merged else each for each in heap]
-    return len(set(heap))
+    return len(groups([(curve, curve) for curve in range(count)] + [each.curves for each in found]))
