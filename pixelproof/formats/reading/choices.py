@@ -1,6 +1,7 @@
 """A row's options, and which of them its answer names."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -22,9 +23,10 @@ class Options:
 
 
 def tidy(cell: object) -> str:
+    """The text as typed, without what only its saving decides: padding, line ends, the form of accents."""
     if cell is None:
         return ""
-    return as_text(cell).replace("\r\n", "\n").replace("\r", "\n").strip()
+    return unicodedata.normalize("NFC", as_text(cell)).replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
 def whole_number(cell: object) -> int | None:

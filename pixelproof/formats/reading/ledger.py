@@ -23,6 +23,7 @@ class Ledger:
         self._unclaimed: Counter[bytes] = Counter()
         self._taken: set[str] = set()
         self._serials: Counter[str] = Counter()
+        self._tasks: dict[str, set[str]] = {}  # the spellings of each
         self._asked: dict[bytes, _First] = {}
 
     def add_stored(self, key: str, pixels: str, question: str, options: Sequence[str], answer: str) -> None:
@@ -60,8 +61,18 @@ class Ledger:
             self._serials[f"{record.task}-"] += 1
             key = f"{record.task}-{self._serials[f'{record.task}-']}"
         self._taken.add(key)
+        self._note_spelling(record.task, file, row)
         self._note_repeat(record, pixels, _First(file, row, record.answer))
         return key
+
+    def _note_spelling(self, task: str, file: str, row: int) -> None:
+        spellings = self._tasks.setdefault(task.casefold(), {task})
+        if task not in spellings:
+            message = (
+                f"the task {quoted(task)} differs from {quoted(min(spellings))} only in case; kept apart"
+            )
+            self.problems.append(Problem(file, row, message, blocking=False))
+            spellings.add(task)
 
     def _note_repeat(self, record: Record, pixels: str, this: _First) -> None:
         first = self._asked.setdefault(_digest(pixels, record.question, *sorted(record.options)), this)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ COLUMNS = (*_RECORD_COLUMNS, *(field.name for field in fields(Terms)))
 
 def full_row(record: Record, terms: Terms) -> dict[str, Any]:
     """The terms stand in every row, so that they outlive copying, filtering and joining."""
-    return {name: getattr(record, name) for name in _RECORD_COLUMNS} | asdict(terms)
+    return {name: getattr(record, name) for name in _RECORD_COLUMNS} | vars(terms)
 
 
 def sparse_row(record: Record, terms: Terms) -> dict[str, Any]:

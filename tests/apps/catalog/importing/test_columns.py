@@ -86,3 +86,9 @@ def test_terms_are_set_at_import_and_a_later_import_drops_none(command, tmp_path
         "A lab",
         True,
     )
+
+
+def test_a_task_is_one_in_either_form_of_its_accent_and_another_case_is_reported(command, tmp_path):
+    table = make_benchmark(tmp_path, [{"task": task} for task in ("caf\xe9", "cafe\u0301", "CAF\xc9")])
+    [problem] = command("import", table, "--name", "d").json["problems"]
+    assert (problem["row"], problem["blocking"], len(set(stored("task")))) == (3, False, 2)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, islice
+from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
@@ -59,7 +60,7 @@ def _standing(dataset: Dataset, task: str, status: str) -> Standing:
 
 
 def _insert(
-    model: type[Model], columns: list[str], rows: Iterable[Sequence[object]], suffix: str = ""
+    model: type[Model], columns: list[str], rows: Iterable[Sequence[Any]], suffix: str = ""
 ) -> None:
     """Plain SQL, as `bulk_create` would hold SQLite's write lock several times as long."""
     quote = connection.ops.quote_name

@@ -1,0 +1,51 @@
+"""What needs pyarrow. It is loaded on demand, as every server process would otherwise pay for it."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pyarrow
+import pyarrow.json
+import pyarrow.parquet
+
+from pixelproof.formats.writing.rows import COLUMNS
+
+_TYPES = {
+    "image": pyarrow.struct([("bytes", pyarrow.binary()), ("path", pyarrow.string())]),
+    "options": pyarrow.list_(pyarrow.string()),
+    "difficulty": pyarrow.int64(),
+    "seed": pyarrow.int64(),
+    "not_for_training": pyarrow.bool_(),
+}
+_IMAGE_MARK = {"huggingface": json.dumps({"info": {"features": {"image": {"_type": "Image"}}}})}
+_GROUP_ROWS, _GROUP_BYTES = 1000, 16 << 20
+
+
+def write_rows(path: Path, rows: Iterable[tuple[dict[str, Any], int]], *, image_column: str) -> None:
+    """Writes Parquet. Each row comes with its size in bytes."""
+    types = [(name, _TYPES.get(name, pyarrow.string())) for name in (image_column, *COLUMNS)]
+    schema = pyarrow.schema(types, metadata=_IMAGE_MARK if image_column == "image" else None)
+    with pyarrow.parquet.ParquetWriter(path, schema) as writer:
+        for group in _groups(rows):
+            writer.write_table(pyarrow.Table.from_pylist(group, schema))
+
+
+def looks_like_dates(lines: Path) -> bool:
+    """Whether Arrow would take a column of this JSON Lines file for times."""
+    options = pyarrow.json.ReadOptions(block_size=lines.stat().st_size + 1)
+    return any("timestamp" in str(kind) for kind in pyarrow.json.read_json(lines, options).schema.types)
+
+
+def _groups(rows: Iterable[tuple[dict[str, Any], int]]) -> Iterator[list[dict[str, Any]]]:
+    """A group is what a reader must hold in memory at once."""
+    group: list[dict[str, Any]] = []
+    held = 0
+    for row, size in rows:
+        group.append(row)
+        held += size
+        if held > _GROUP_BYTES or len(group) == _GROUP_ROWS:
+            yield group
+            group, held = [], 0
+    if group:
+        yield group
