@@ -25,7 +25,7 @@ from pixelproof.engine.seeds import first_seed
 TARGET = 0.75
 CHEAPEST_SECONDS = 0.025
 # The cheaper the world, the more the engine's own cost shows, so these lie near the target's lower limit.
-WORLDS = ("arrow_chain", "maze")
+WORLDS = ("stripe_angle", "clock_numerals", "maze")
 
 
 def bare_loop(folder: Path, seeds: range) -> tuple[float, float]:

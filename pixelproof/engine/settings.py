@@ -1,7 +1,9 @@
 """What a world says about itself in `world.toml` or `candidate.json`."""
 
 import json
+import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,7 +25,7 @@ class Settings:
 
 def read_settings(files: Mapping[str, str], *, default_title: str) -> Settings:
     table = _table(files.get("world.toml", ""))
-    kind, profile = _text(table, "answer_kind"), _text(table, "profile")
+    kind, profile = _name(table, "answer_kind"), _name(table, "profile")
     if kind is not None and kind not in tuple(Kind):
         raise InputError(f"world.toml: answer_kind must be one of {', '.join(Kind)}, not {kind!r}.")
     levels, default = table.get("difficulties", []), table.get("default_difficulty")
@@ -40,7 +42,7 @@ def read_settings(files: Mapping[str, str], *, default_title: str) -> Settings:
         answer_kind=kind,
         difficulties=tuple(sorted(set(levels))),
         default_difficulty=default,
-        activevision_task=_text(table, "activevision_task"),
+        activevision_task=_name(table, "activevision_task"),
         warnings={check: _text(warnings, check) or "" for check in warnings},
     )
 
@@ -71,5 +73,12 @@ def _text(table: dict[str, Any], key: str) -> str | None:
     return _one_line(value)
 
 
+def _name(table: dict[str, Any], key: str) -> str | None:
+    name = unicodedata.normalize("NFKC", _text(table, key) or "").lower()
+    if name and not re.fullmatch(r"[\w-]{1,100}", name):
+        raise InputError(f"world.toml: {key} must be one word of letters, digits, _ or -, not {name!r:.80}.")
+    return name or None
+
+
 def _one_line(text: str) -> str | None:
-    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split()) or None
+    return " ".join(re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text).split()) or None

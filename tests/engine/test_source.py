@@ -9,7 +9,7 @@ from tests.engine import tiny
 TOML = """
     [pixelproof]
     title = "Côté"
-    profile = "reveal_global_structure"
+    profile = "Reveal_global_structure"
     answer_kind = "choice"
     difficulties = [3, 1, 2]
     default_difficulty = 2
@@ -57,6 +57,7 @@ def test_a_candidate_id_cannot_be_a_path(tmp_path):
         ("world.toml", b"pixelproof.answer_kind = 'number'", "answer_kind must be one of"),
         ("world.toml", b"pixelproof.difficulties = ['easy']", "whole numbers"),
         ("world.toml", b"pixelproof.default_difficulty = 4", "one of the difficulties"),
+        ("world.toml", b"pixelproof.profile = 'tracing.'", "profile must be one word"),
         ("world.toml", b"pixelproof.title = 4", "title must be text"),
         ("candidate.json", b"{", "candidate.json is not JSON"),
         ("oracle.py", b"\n\n# caf\xe9", "not UTF-8"),
