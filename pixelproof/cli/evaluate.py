@@ -98,6 +98,8 @@ def _evaluator(
         "adapter": adapter and str(adapter.resolve()),
         "split_images": False if no_image_splitting else None,
     }
+    if given["provider"] and Path(model).is_dir():  # a worker has another working folder
+        given["model"] = str(Path(model).resolve())
     settings = {field: value for field, value in given.items() if value is not None}
     # Whoever set this for the SDK does not expect their images to go to OpenAI.
     defaults = {} if "provider" in settings else {"base_url": os.environ.get("OPENAI_BASE_URL", "")}

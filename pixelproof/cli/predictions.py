@@ -87,11 +87,12 @@ def report(*, dataset: str, by: tuple[str, ...], panel: tuple[str, ...], out: Pa
     from pixelproof.apps.evaluations.services.evaluators import get_evaluator
     from pixelproof.apps.evaluations.services.report import model_report
     from pixelproof.apps.evaluations.services.report_files import write_report
+    from review.services.log import COMMAND_LINE
 
     found = get_dataset(name=dataset)
     made = model_report(
         dataset=found,
-        actor="command line",
+        actor=COMMAND_LINE,
         groupings=("model", *by) if by else tuple(GROUPINGS),
         panel=[get_evaluator(name=name) for name in panel] or None,
     )

@@ -1,5 +1,6 @@
 """Makes many paid calls of any kind: a few at a time, with retries, under a cost cap."""
 
+import logging
 import queue
 import random
 import threading
@@ -15,6 +16,7 @@ FIRST_BACKOFF_SECONDS = 0.5
 LONGEST_WAIT_SECONDS = 900
 FAILURES_IN_A_ROW = 20
 _TICK_SECONDS = 0.2
+logger = logging.getLogger(__name__)
 
 COST_CAP = "cost cap"
 OUTAGE = "too many failures in a row"
@@ -81,7 +83,9 @@ def run_calls(
         while run.running:
             run.collect()
             tick()
-    except BaseException:
+    except BaseException as error:
+        if run.running and isinstance(error, KeyboardInterrupt):
+            logger.warning("Waiting for the calls under way, which are paid for. Ctrl-C abandons them.")
         run.wind_down()
         raise
     return Spending(run.calls, run.cost, stop_reason)
@@ -98,8 +102,7 @@ class _Run(Generic[_Item, _Result]):
         self.outcomes: queue.Queue[tuple[_Item, _Result | Exception | None]] = queue.Queue()
         self.stopping = threading.Event()
         self.running = self.calls = self.failures = 0
-        self.cost = self.quiet_until = 0.0
-        self.dearest: float | None = None
+        self.cost = self.dearest = self.quiet_until = 0.0
         self.unpriced = False
 
     def has_room(self) -> bool:
@@ -117,10 +120,10 @@ class _Run(Generic[_Item, _Result]):
         return "" if self._affordable() else COST_CAP
 
     def _affordable(self) -> bool:
-        """Each call under way is taken to cost as much as the dearest so far. The first goes alone."""
+        """Each call under way is taken to cost as much as the dearest; until one has, they go alone."""
         if (cap := self.limits.cost_cap) is None:
             return True
-        if self.dearest is None:
+        if not self.dearest:
             return cap > 0 and not self.running
         return self.cost + (self.running + 1) * self.dearest <= cap + 1e-12
 
@@ -145,7 +148,7 @@ class _Run(Generic[_Item, _Result]):
             self.failures = 0
             self.unpriced |= outcome.cost is None
             self.cost += outcome.cost or 0
-            self.dearest = max(self.dearest or 0, outcome.cost or 0)
+            self.dearest = max(self.dearest, outcome.cost or 0)
         self.calls += 1
         self.keep(item, outcome)
 

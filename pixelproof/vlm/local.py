@@ -1,6 +1,7 @@
 """A Hugging Face model in this process. Importing this module loads PyTorch."""
 
 import io
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ try:
     import torch
     from peft import PeftModel
     from transformers import AutoModelForImageTextToText, AutoProcessor
+    from transformers.utils.logging import disable_progress_bar
 except ImportError as missing:
     raise FatalError(
         f"A local model needs the extra `local`: pip install 'pixelproof[local]' ({missing})."
@@ -29,6 +31,8 @@ class LocalModel:
         # PEFT would take a missing folder for the name of a repository.
         if adapter and not (Path(adapter) / "adapter_config.json").is_file():
             raise FatalError(f"{adapter} is not a PEFT adapter's folder: it has no adapter_config.json.")
+        if not sys.stderr.isatty():  # or a worker's log fills with it
+            disable_progress_bar()
         gpu = torch.cuda.is_available()
         try:
             self._processor: Any = AutoProcessor.from_pretrained(model, trust_remote_code=False)

@@ -39,6 +39,11 @@ def test_the_cap_holds_at_any_concurrency_once_a_price_is_known(cap, made):
     assert spending.cost == pytest.approx(made / 10)
 
 
+def test_a_free_refusal_is_not_taken_for_the_price():
+    spending, _ = run(lambda item: Bill(0.1 if item else 0), concurrency=16, cost_cap=0.2)
+    assert spending.cost == pytest.approx(0.2)
+
+
 def test_a_run_that_fits_its_cap_exactly_is_not_stopped():
     spending, kept = run(lambda item: Bill(0.1), cost_cap=1)
     assert (len(kept), spending.stop_reason) == (10, "")

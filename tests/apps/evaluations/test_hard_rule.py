@@ -5,6 +5,7 @@ import pytest
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, World
 from pixelproof.apps.catalog.services.standings import standing_of, subject_of
 from pixelproof.apps.evaluations.models import Evaluator, Response
+from pixelproof.apps.evaluations.services.evaluation import choose
 from pixelproof.apps.evaluations.services.hardness import (
     default_panel,
     hardness_of_items,
@@ -12,7 +13,7 @@ from pixelproof.apps.evaluations.services.hardness import (
 )
 from pixelproof.apps.evaluations.services.items import items_of, pick_five
 from pixelproof.apps.evaluations.services.worlds import evaluate_worlds
-from tests.factories import make_dataset
+from tests.factories import make_dataset, make_instance
 from tests.model_server import completion
 from tests.replies import answer
 
@@ -78,6 +79,13 @@ def test_the_five_have_distinct_images_and_are_spread_over_the_answers():
     assert sorted(Counter(answer for *_, answer in five).values()) == [1, 2, 2]
     assert pick_five(reversed(rows), tuple) == five
     assert len(pick_five(rows[:4], tuple)) == 2
+
+
+def test_instances_added_later_do_not_displace_the_fixed_five():
+    dataset = make_dataset(name="fixed-instances", size=5)
+    fixed = {instance.pk for instance in dataset.instances.all()}
+    make_instance(dataset, answer="no")
+    assert {item.id for item in choose(dataset=dataset, five=True)} == fixed
 
 
 def test_a_world_is_judged_on_the_same_five_instances_by_every_model(evaluate, evaluator, model_server):

@@ -56,7 +56,7 @@ class DatasetReportAdmin(ReadOnlyAdmin):
             rows = report_files.accuracy_table if table == "accuracy" else report_files.hard_table
             return csv_download(f"{table}.csv", rows(report))
         page = Paginator(report.rows, MAX_BARS).get_page(asked.get("page"))
-        charts = accuracy_charts(page.object_list, rule=rule)
+        charts = accuracy_charts(list(page), rule=rule)
         if (model := asked.get("svg")) is not None:
             if model not in charts:
                 raise Http404

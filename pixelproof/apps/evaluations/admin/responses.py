@@ -24,10 +24,9 @@ class ResponseAdmin(ReadOnlyAdmin):
         rows = Response.objects.select_related("instance", "evaluator")
         return rows.defer("reasoning", "instance__scene", "instance__extra")
 
-    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        return lookup in ("instance__task", "instance__version") or super().lookup_allowed(
-            lookup, value, request
-        )
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        linked = lookup in ("instance__task", "instance__version")
+        return linked or super().lookup_allowed(lookup, value, request)
 
     def recorded_answer(self, response: Response) -> str:
         return response.instance.answer

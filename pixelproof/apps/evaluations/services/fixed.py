@@ -1,14 +1,12 @@
 """Draws the five instances on which a world version is evaluated, once and for every model."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import replace
 
 from pixelproof.apps.catalog.models import Dataset, WorldVersion
 from pixelproof.apps.catalog.services.scenes import store_scenes
 from pixelproof.apps.catalog.services.worlds import difficulty_for, source_of
-from pixelproof.apps.evaluations.services.hardness import FIXED_DATASET
-from pixelproof.apps.evaluations.services.items import pick_five
+from pixelproof.apps.evaluations.services.items import FIXED_DATASET, pick_five
 from pixelproof.apps.jobs.registry import Progress
 from pixelproof.engine.generate import Scene, generate
 from pixelproof.engine.seeds import first_seed
@@ -46,13 +44,12 @@ def _draw(dataset: Dataset, version: WorldVersion, trust: bool, progress: Progre
     outcomes = generate(
         source, first_seed=start, count=_CANDIDATES, difficulty=level, trust=trust, progress=progress
     )
-    with closing(outcomes):
-        candidates = [
-            replace(scene, questions=(question,))
-            for scene in outcomes
-            if isinstance(scene, Scene)
-            for question in scene.questions
-        ]
+    candidates = [
+        replace(scene, questions=(question,))
+        for scene in outcomes
+        if isinstance(scene, Scene)
+        for question in scene.questions
+    ]
     five = sorted(pick_five(candidates, _describe), key=lambda scene: scene.seed)
     store_scenes(dataset=dataset, version=version, scenes=five)
 

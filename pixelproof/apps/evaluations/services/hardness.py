@@ -9,11 +9,10 @@ from django.db.models import Q, QuerySet
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.services.standings import Subject
 from pixelproof.apps.evaluations.models import Evaluator, Response
-from pixelproof.apps.evaluations.services.items import FIVE, Item, five_per_world, items_of
+from pixelproof.apps.evaluations.services.items import FIVE, FIXED_DATASET, Item, five_per_world, items_of
 from pixelproof.apps.evaluations.services.tally import ANSWERED
 from pixelproof.errors import InputError
 
-FIXED_DATASET = "fixed-instances"  # five instances of each world version that was evaluated on its own
 PANEL_SIZE = 3
 _WRONG_ANSWERS = 2
 _FAILING_MODELS = 2
@@ -47,7 +46,7 @@ def hardness_of_versions(
     """For each version, on its fixed instances. One that was never evaluated is incomplete."""
     found: dict[int | None, Hardness] = {}
     if dataset := Dataset.objects.filter(name=FIXED_DATASET).first():
-        instances = dataset.instances.filter(version__in=version_ids, draft=None)
+        instances = dataset.instances.filter(version__in=version_ids)
         judged = hardness_of_items(items=items_of(dataset, instances), instances=instances, panel=panel)
         found = {about.version_id: hardness for about, hardness in judged.items()}
     return {pk: found.get(pk, Hardness()) for pk in version_ids}

@@ -12,6 +12,7 @@ from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.services.standings import Standings, Subject, subject_of
 
 FIVE = 5
+FIXED_DATASET = "fixed-instances"  # five instances of each world version that was evaluated on its own
 _Candidate = TypeVar("_Candidate")
 
 
@@ -30,6 +31,7 @@ class Item(NamedTuple):
     experiment: str
     agent: str
     difficulty: int | None
+    fixed: bool  # it lies in FIXED_DATASET
 
     @property
     def ruled_out(self) -> bool:
@@ -77,6 +79,7 @@ def items_of(dataset: Dataset, instances: QuerySet[Instance] | None = None) -> l
                 experiment=row.experiment,
                 agent=row.agent or "",
                 difficulty=row.difficulty,
+                fixed=dataset.name == FIXED_DATASET,
             )
         )
     return items
@@ -85,7 +88,9 @@ def items_of(dataset: Dataset, instances: QuerySet[Instance] | None = None) -> l
 def five_per_world(items: Iterable[Item]) -> dict[Subject, list[Item]]:
     worlds = defaultdict(list)
     for item in items:
-        worlds[item.subject].append(item)
+        # A study or a restyling may add instances later, and they must not displace the fixed five.
+        if not item.fixed or len(worlds[item.subject]) < FIVE:
+            worlds[item.subject].append(item)
     return {
         about: pick_five(group, lambda item: (item.key, item.pixels, item.recorded))
         for about, group in worlds.items()

@@ -4,20 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from django.db.models import QuerySet
-
-from pixelproof.apps.catalog.models import Dataset, Instance, WorldVersion
+from pixelproof.apps.catalog.models import Dataset, WorldVersion
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.evaluations.services import evaluation
 from pixelproof.apps.evaluations.services.fixed import draw_fixed, fixed_dataset, undrawn
 from pixelproof.apps.evaluations.services.hardness import (
-    FIXED_DATASET,
     PANEL_SIZE,
     Hard,
     Hardness,
     hardness_of_versions,
 )
-from pixelproof.apps.evaluations.services.items import FIVE, Item, five_per_world, items_of
+from pixelproof.apps.evaluations.services.items import FIVE, FIXED_DATASET, Item, five_per_world, items_of
 from pixelproof.apps.evaluations.services.results import DryRun, Evaluation
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError
@@ -81,5 +78,5 @@ def dry_run_worlds(*, versions: Sequence[WorldVersion], evaluator: Evaluator) ->
 
 
 def _items(dataset: Dataset, versions: Sequence[WorldVersion]) -> list[Item]:
-    instances: QuerySet[Instance] = dataset.instances.filter(version__in=versions, draft=None)
+    instances = dataset.instances.filter(version__in=versions)
     return [item for five in five_per_world(items_of(dataset, instances)).values() for item in five]
