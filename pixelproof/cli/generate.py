@@ -35,6 +35,7 @@ def generate(
 ) -> Result:
     """Fill DATASET with scenes on which a world's two programs agree. Run it again to resume or extend."""
     open_database()
+    from pixelproof.apps.catalog.models import Instance
     from pixelproof.apps.catalog.services.datasets import check_dataset_name
     from pixelproof.apps.catalog.services.generation import generate_dataset
     from pixelproof.apps.catalog.services.library import sync_library
@@ -44,7 +45,8 @@ def generate(
     library = sync_library()
     worlds = [world for name in campaigns for world in get_campaign(name=name).worlds.all()]
     if refusals := _gather(names, into=worlds, trust=trust):
-        data = {"dataset": dataset, "instances": 0, "added": 0, "unfit": {}, "shortfalls": refusals}
+        held = Instance.objects.filter(dataset__name=dataset).count()
+        data = {"dataset": dataset, "instances": held, "added": 0, "unfit": {}, "shortfalls": refusals}
         return Result(data, "\n".join([*refusals, "Nothing was generated."]), exit_code=1)
     with progress_bar(f"Generating {dataset}") as progress:
         chosen = worlds if names or campaigns else library

@@ -11,6 +11,7 @@ from pixelproof.cli.catalogue import DEFAULT_CAMPAIGN
 from pixelproof.cli.database import open_database
 from pixelproof.cli.output import Result, prints_result, progress_bar
 from pixelproof.cli.world_options import trust_option
+from pixelproof.engine.library import bundled_world
 from pixelproof.engine.source import WorldSource
 from pixelproof.errors import InputError
 
@@ -74,7 +75,12 @@ def add_worlds(folders: tuple[Path, ...], name: str, allow_duplicates: bool, tru
 
 def _outcome(admission: "Admission", source: WorldSource, campaign: str) -> dict[str, Any]:
     original, reason = admission.duplicate_of, admission.reason
-    if original and original.slug == source.id and original.campaign.name != campaign:
+    if (
+        original
+        and original.slug == source.id
+        and original.campaign.name != campaign
+        and not bundled_world(source.id)
+    ):
         reason += " To revise a world, name its own campaign with --campaign."
     if admission.status == "failed":
         reason += "\n`pixelproof verify` shows the images and tracebacks."

@@ -1,6 +1,6 @@
 """Scenes that are fit for a dataset."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -38,7 +38,7 @@ def generate(
     difficulty: int | None = None,
     trust: bool = False,
     progress: Progress | None = None,
-) -> Iterator[Scene | Failure]:
+) -> Generator[Scene | Failure, None, None]:
     """Goes through consecutive seeds until `count` scenes have been read correctly by the inverse program.
 
     It passes over quarantined scenes, and yields a Failure for every other scene that is unfit. It raises

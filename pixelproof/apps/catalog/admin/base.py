@@ -30,7 +30,7 @@ class CatalogAdmin(ReadOnlyAdmin):
     def page_context(self, request: HttpRequest, record: Any) -> dict[str, Any]:
         return {}
 
-    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest) -> bool:
         return lookup in self.linked_by or super().lookup_allowed(lookup, value, request)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:

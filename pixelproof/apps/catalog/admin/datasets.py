@@ -39,20 +39,19 @@ class DatasetAdmin(CatalogAdmin):
         page = Paginator(tasks, _TASKS_PER_PAGE).get_page(request.GET.get("page"))
         covers = Instance.objects.only("image", "version").in_bulk([row["first"] for row in page])
         standings = Standings(record)
+        cards = []
         for row in page:
             cover = covers[row["first"]]
             about = subject(version_id=cover.version_id, dataset_id=record.pk, task=row["task"])
-            row |= {
-                "image": cover.image_id,
-                "standing": standings.get(about),
-                "url": list_url(Instance, dataset__id__exact=record.pk, task=row["task"]),
-            }
+            url = list_url(Instance, dataset__id__exact=record.pk, task=row["task"])
+            cards.append({**row, "image": cover.image_id, "standing": standings.get(about), "url": url})
         draws = record.draws.select_related("version__world").defer("version__files")
         settings = record.draws.values("purpose", "seed", "isolation").order_by(
             "purpose", "seed", "isolation"
         )
         return {
             "tasks": page,
+            "cards": cards,
             "short": Paginator(draws.filter(stored__lt=F("wanted")), _TASKS_PER_PAGE).page(1),
             "unfit": draws.filter(unfit__gt=0).order_by("-unfit")[:_TASKS_PER_PAGE],
             "origins": settings.filter(stored__gt=0).annotate(scenes=Sum("stored"))[:_TASKS_PER_PAGE],

@@ -21,7 +21,6 @@ class InstanceAdmin(CatalogAdmin):
     list_display_links = ["asks"]
     list_filter = ["dataset", choice_filter("profile", "profile", _profiles), "answer_kind", "ruling"]
     search_fields = ["key", "task", "question"]
-    search_help_text = "Searches the id, the world or task, and the question."
     ordering = ["pk"]
     linked_by = ("version", "version__world", "version__world__campaign")
 

@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest
 from django.template.loader import render_to_string
 
 from pixelproof.apps.catalog.admin.actions import WorldActionsAdmin
-from pixelproof.apps.catalog.admin.base import link, list_url, outcome, thumbnail
+from pixelproof.apps.catalog.admin.base import link, list_url, thumbnail
 from pixelproof.apps.catalog.admin.filters import choice_filter, outcome_filter
 from pixelproof.apps.catalog.models import CheckRun, Instance, Pattern, Replay, Standing, World
 from pixelproof.apps.catalog.services.overview import worlds_overview
@@ -18,7 +18,7 @@ _RECENT = 10
 
 @admin.register(World)
 class WorldAdmin(WorldActionsAdmin):
-    list_display = ["picture", "world", "in_campaign", "profile", "checked", "replayed", "pattern", "status"]
+    list_display = ["picture", "world", "in_campaign", "profile", "results"]
     list_display_links = None
     list_filter = [
         outcome_filter("latest checks", "checks_passed"),
@@ -47,20 +47,8 @@ class WorldAdmin(WorldActionsAdmin):
     def in_campaign(self, world: World) -> str:
         return link(world.campaign.get_absolute_url(), world.campaign)
 
-    @admin.display(description="checks")
-    def checked(self, world: Any) -> str:
-        return outcome(world.checks_passed)
-
-    @admin.display(description="replay")
-    def replayed(self, world: Any) -> str:
-        return outcome(world.replay_passed)
-
-    def pattern(self, world: Any) -> str:
-        return f"{world.extent}, {world.shape}" if world.extent else ""
-
-    @admin.display(description="standing")
-    def status(self, world: Any) -> str:
-        return render_to_string("catalog/standing.html", {"status": world.standing})
+    def results(self, world: World) -> str:
+        return render_to_string("catalog/results.html", {"world": world})
 
     def page_context(self, request: HttpRequest, record: World) -> dict[str, Any]:
         versions = list(record.versions.defer("files").order_by("-pk"))
