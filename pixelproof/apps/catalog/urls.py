@@ -6,6 +6,6 @@ urlpatterns = [
     path("", include("pixelproof.apps.catalog.transfer_urls")),
     path("images/<slug:sha256>/", views.image, name="image"),
     path("images/<slug:sha256>/thumbnail/", views.image, {"thumbnail": True}, name="thumbnail"),
-    path("instances/<int:pk>/mask/", masks.instance_mask, name="instance-mask"),
+    path("instances/<int:pk>/mask/", masks.instance_mask, name="mask-fragment"),
     path("api/v1/", include("pixelproof.apps.catalog.api.routes")),
 ]

@@ -43,6 +43,7 @@ def test_an_imported_instance_has_no_mask():
 
 def test_the_fragment_offers_a_button_then_progress_then_the_heat_map(instance, organiser, run_jobs):
     url = f"/instances/{instance.pk}/mask/"
+    assert f'hx-get="{url}"' in organiser.get(instance.get_absolute_url()).text
     assert "<button" in organiser.get(url).text
     assert not Job.objects.exists()
     assert all("<progress" in organiser.post(url).text for _ in range(2))
