@@ -32,7 +32,7 @@ class Seen:
 
     @property
     def prompt(self):
-        return self.json["messages"][0]["content"][0]["text"]
+        return "".join(part.get("text", "") for part in self.json["messages"][0]["content"])
 
 
 def completion(text, *, finish_reason="stop", usage=None, **message):

@@ -17,10 +17,13 @@ class ChatModel:
     max_tokens: int | None = None
     input_price: float | None = None  # US dollars for a million tokens
     output_price: float | None = None
+    image_first: bool = False  # as in fine-tuning; the published protocol puts it last
 
     def ask(self, prompt: str, image: bytes, media_type: str) -> Reply:
         url = f"data:{media_type};base64,{base64.b64encode(image).decode()}"
         content = [{"type": "text", "text": prompt}, {"type": "image_url", "image_url": {"url": url}}]
+        if self.image_first:
+            content.reverse()
         request: dict[str, Any] = {"model": self.model, "messages": [{"role": "user", "content": content}]}
         if self.reasoning_effort:
             request["reasoning_effort"] = self.reasoning_effort

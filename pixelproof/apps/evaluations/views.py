@@ -12,7 +12,7 @@ from pixelproof.errors import InputError
 @organiser_page
 def evaluate(request: HttpRequest) -> HttpResponse:
     initial = request.GET.dict() | {"evaluators": request.GET.getlist("evaluators")}
-    form, counts = EvaluateForm(request.POST or None, initial=initial), []
+    form, counts = EvaluateForm(request.POST or None, initial=initial, label_suffix=""), []
     if form.is_valid():
         try:
             order = Order(**form.cleaned_data)
@@ -28,7 +28,9 @@ def evaluate(request: HttpRequest) -> HttpResponse:
 
 @organiser_page
 def import_predictions(request: HttpRequest) -> HttpResponse:
-    form = ImportForm(request.POST or None, request.FILES or None, initial=request.GET.dict())
+    form = ImportForm(
+        request.POST or None, request.FILES or None, initial=request.GET.dict(), label_suffix=""
+    )
     if form.is_valid():
         return redirect(queue_import(**form.cleaned_data))
     return render_in_admin(request, "evaluations/import.html", title="Import predictions", form=form)

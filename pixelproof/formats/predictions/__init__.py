@@ -18,6 +18,6 @@ def read_predictions(
         found = read_inspect_log(path, epoch=epoch)
     else:
         found = read_prediction_table(path, id_column=id_column, answer_column=answer_column)
-    if not found.rows and not found.problems:
+    if not found.problems and not any(row.error or (row.reply and row.reply.text) for row in found.rows):
         raise InputError(f"{path.name}: it holds no predictions")
     return found

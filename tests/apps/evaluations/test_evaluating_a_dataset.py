@@ -146,6 +146,8 @@ def test_other_settings_need_another_name(evaluate, model_server):
     assert "other settings (prompt)" in evaluate("sample", "--prompt", "short").err
     assert evaluate("sample", "--prompt", "short", "--name", "m, short").json["calls"] == 1
     assert (model_server.seen[1].json["model"], "JSON" in model_server.seen[1].prompt) == ("m", False)
+    firsts = [seen.json["messages"][0]["content"][0]["type"] for seen in model_server.seen]
+    assert firsts == ["text", "image_url"]
 
 
 @pytest.mark.parametrize(

@@ -123,6 +123,7 @@ def test_an_inspect_archive_gives_one_epoch_with_its_errors_and_tokens(load, tmp
         ("id,response,output\na,A,B\n", ["response or output"]),
         ("id,question,answer\na,?,large\n", ["like the dataset itself"]),
         ("id,answer\n", ["no predictions"]),
+        ("id,prediction\na,\nb,\n", ["no predictions"]),
         ('{"eval": {"model": "x"}, "samples": [3]}', ["not laid out as an Inspect log"]),
     ],
 )

@@ -11,6 +11,7 @@ from pixelproof.apps.evaluations.services.accuracy import Row
 from pixelproof.apps.evaluations.services.tally import RULES
 
 MAX_BARS = 100
+_LABEL_LENGTH = 26
 
 
 def accuracy_charts(rows: Sequence[Row], *, rule: str) -> dict[str, SafeString]:
@@ -27,7 +28,7 @@ def _chart(model: str, rows: Sequence[Row], rule: str) -> SafeString:
         estimate = getattr(row, rule)
         marks = row.chance, row.human_accuracy.value
         bars.append(
-            Bar(row.group if model else row.model, estimate.value, estimate.low, estimate.high, marks)
+            Bar(_label(row.group if model else row.model), estimate.value, estimate.low, estimate.high, marks)
         )
     if not model:
         bars.sort(key=lambda bar: -(bar.value or 0))
@@ -35,3 +36,8 @@ def _chart(model: str, rows: Sequence[Row], rule: str) -> SafeString:
     cut = f" (the first {MAX_BARS})" if len(rows) > MAX_BARS else ""
     names = ["Chance", "Human reviewers"] if any(row.human_accuracy.n for row in rows) else ["Chance"]
     return bar_chart(f"{subject}, {RULES[rule].lower()}{cut}", bars, mark_names=names)
+
+
+def _label(name: str) -> str:
+    """A long name loses its start, as `publisher/model` and a folder's path differ at the end."""
+    return name if len(name) <= _LABEL_LENGTH else f"\u2026{name[1 - _LABEL_LENGTH :]}"

@@ -82,4 +82,5 @@ def connect(evaluator: Evaluator) -> Iterator[Ask]:
             evaluator.max_tokens,
             evaluator.input_price,
             evaluator.output_price,
+            image_first=evaluator.prompt == Evaluator.Prompt.SHORT,
         ).ask
