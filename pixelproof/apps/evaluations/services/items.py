@@ -86,7 +86,7 @@ def items_of(dataset: Dataset, instances: QuerySet[Instance] | None = None) -> l
 
 
 def five_per_world(items: Iterable[Item]) -> dict[Subject, list[Item]]:
-    worlds = defaultdict(list)
+    worlds: dict[Subject, list[Item]] = defaultdict(list)
     for item in items:
         # A study or a restyling may add instances later, and they must not displace the fixed five.
         if not item.fixed or len(worlds[item.subject]) < FIVE:
