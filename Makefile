@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PORT ?= 8000
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: install demo test test-slow lint replay-library gallery
+.PHONY: install demo test test-database test-slow lint replay-library gallery
 
 install: .venv/installed
 
@@ -16,7 +17,11 @@ demo: install
 	$(BIN)/pixelproof serve --demo --port $(PORT)
 
 test: install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m 'not slow'
+	$(PYTEST) -m 'not slow'
+
+# For a second run with DATABASE_URL and REDIS_URL set.
+test-database: install
+	$(PYTEST) -m 'database and not slow'
 
 test-slow: install
 	$(BIN)/pytest -m slow

@@ -11,6 +11,15 @@ pytest.register_assert_rewrite("tests.browsing")
 pytest_plugins = ["tests.browsing", "tests.model_server"]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("django_db") or {"db", "transactional_db", "live_server"} & set(
+            item.fixturenames
+        ):
+            item.add_marker(pytest.mark.database)
+
+
 @pytest.fixture
 def shared():
     """The folder of public sample files, which is not part of the project."""

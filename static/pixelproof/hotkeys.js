@@ -8,7 +8,7 @@ function elementFor(event) {
   // On some layouts the number row gives digits only with Shift.
   const digit = /^Digit(\d)$/.exec(event.code)?.[1];
   const names = [event.key.length === 1 ? event.key.toLowerCase() : event.key, event.shiftKey ? null : digit];
-  const usable = [...document.querySelectorAll("[data-key]")].filter((each) => each.hidden || each.offsetParent);
+  const usable = [...document.querySelectorAll("[data-key]")].filter((each) => each.hidden || each.getClientRects().length);
   for (const name of names) {
     const found = usable.find((each) => each.dataset.key.split(" ").includes(name));
     if (found) return found;
