@@ -1,0 +1,75 @@
+"""Large studies with simulated reviews, for benchmarks. Import it once Django has started."""
+
+import random
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.test import Client
+from django.utils import timezone
+
+from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.services.generation import generate_dataset
+from pixelproof.apps.catalog.services.library import sync_library
+from review.models import Assignment, Item, Study
+from review.services.studies import create_study
+
+
+def make_study(slug: str, size: int) -> Study:
+    """Real images of a built-in world, reused under questions that differ, as if from one world per 25."""
+    worlds = [world for world in sync_library() if world.slug == "acute_angle"]
+    models = list(generate_dataset(name="images", worlds=worlds, per_world=20).dataset.instances.all())
+    dataset = Dataset.objects.create(name=slug)
+    Instance.objects.bulk_create(
+        Instance(
+            dataset=dataset,
+            key=str(at),
+            image_id=models[at % len(models)].image_id,
+            question=f"{models[0].question} ({at})",
+            options=["yes", "no"],
+            answer="yes",
+            answer_kind="choice",
+            task=f"world-{at // 25}",
+            profile=f"profile-{at // 25 % 9}",
+            experiment=f"experiment-{at // 25 % 3}",
+        )
+        for at in range(size)
+    )
+    return create_study(slug=slug, dataset=dataset, reviewers=["A", "B"], stratify_by="experiment")
+
+
+def links(study: Study) -> list[str]:
+    return [reviewer.invite_path for reviewer in study.reviewers.all()]
+
+
+@transaction.atomic
+def fill(study: Study, *, leave: int) -> None:
+    """Stores both reviews of all but `leave` of the instances that still lack one."""
+    rng, now, reviewers = random.Random(0), timezone.now(), list(study.reviewers.values_list("pk", flat=True))
+    taken = set(Assignment.objects.filter(item__study=study).values_list("item", "reviewer"))
+    items = list(study.items.filter(open_slots__gt=0).order_by("pk").values_list("pk", flat=True))[leave:]
+    Assignment.objects.bulk_create(
+        Assignment(
+            item_id=item,
+            reviewer_id=reviewer,
+            state=Assignment.State.DONE,
+            answer="yes" if (right := rng.random() < 0.9) else "no",
+            answer_matches=right,
+            valid=(valid := rng.random() < 0.95),
+            flag_image=not valid,
+            seconds=rng.uniform(2, 20),
+            answered_at=now,
+            submitted_at=now,
+        )
+        for item in items
+        for reviewer in reviewers
+        if (item, reviewer) not in taken
+    )
+    if items:
+        Item.objects.filter(study=study, pk__gte=items[0]).update(open_slots=0)
+
+
+def organiser_cookie() -> str:
+    client = Client()
+    client.force_login(User.objects.create_superuser("organiser"))
+    return f"{settings.SESSION_COOKIE_NAME}={client.cookies[settings.SESSION_COOKIE_NAME].value}"
