@@ -84,7 +84,6 @@ def _start(command: list[str], keep_open: Sequence[int]) -> "subprocess.Popen[by
         command,
         stdin=subprocess.DEVNULL,
         stdout=sys.stderr,
-        env=os.environ | {"C_FORCE_ROOT": "1"},  # Celery's warning concerns pickle, which is off
         cwd="/",
         pass_fds=keep_open,
         process_group=0,  # Ctrl-C reaches us alone, and we end the children in order

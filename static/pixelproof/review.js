@@ -76,6 +76,9 @@ addEventListener("htmx:configRequest", (event) => {
     complain("Not saved: the image has not loaded. Wait for it, or skip this one.");
     return event.preventDefault();
   }
+  // htmx does not notice a submit button that stands outside its form.
+  const button = event.detail.triggeringEvent?.submitter;
+  if (button?.name) event.detail.parameters[button.name] = button.value;
   // Logging in to the admin in another tab changes the token after this page was drawn.
   const token = /(?:^|; )pixelproof_csrf=(\w+)/.exec(document.cookie)?.[1];
   if (token) event.detail.parameters.csrfmiddlewaretoken = token;
