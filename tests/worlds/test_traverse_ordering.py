@@ -9,3 +9,10 @@ def test_only_the_beads_on_the_marked_cord_are_listed_from_its_start(load_world)
     world = load_world("traverse_ordering")
     assert world.renderer.analytic_gold(scene) == "D, A, E"
     assert world.oracle.decision_from_image(world.renderer.render(scene)) == "D, A, E"
+
+
+def test_a_cord_that_enters_a_bead_on_a_tight_bend_stays_one_cord(load_world):
+    # In this scene a pixel of paper is caught between the cord and the bead D.
+    world = load_world("traverse_ordering")
+    image = world.renderer.render(world.renderer.sample_scene(709151265, difficulty=1))
+    assert world.oracle.decision_from_image(image) == "B, A, G"

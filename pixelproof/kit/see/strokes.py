@@ -31,8 +31,8 @@ def strokes(mask: Mask, width: float, badges: Sequence[Badge] = ()) -> list[Stro
     discs = np.zeros(mask.shape, np.uint8)
     for badge in badges:
         cv2.circle(discs, np.rint(badge.centre).astype(int).tolist(), round(badge.radius) + 2, 1, cv2.FILLED)
-    # The tip of the wedge between two strokes can be a lone pixel of paper, which would thin to a ring.
-    smooth = cv2.medianBlur(mask.astype(np.uint8), 3) > 0
+    # Where a stroke meets another or a badge, a lone pixel of paper may be left, which would thin to a ring.
+    smooth = cv2.medianBlur(mask | discs, 3) > 0
     lines, nodes = _without_whiskers(smooth, discs > 0, width)
     labels = {nodes.item(round(badge.centre[1]), round(badge.centre[0])): badge.label for badge in badges}
     rings = [Stroke(line.points, (), (), ()) for line in lines if not line.nodes]
