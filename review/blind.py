@@ -8,13 +8,27 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import BigIntegerField, QuerySet, UUIDField
 
 from pixelproof.apps.catalog.models import StoredImage
 from pixelproof.apps.catalog.services.images import shown_bytes
 from review.models import Assignment, Item, Reviewer, Study
+from review.prepared import Load, Select, Slot
 from review.services import claiming, queue
 from review.services.reviewing import FORMS
+
+_ASKED = Select(
+    lambda: Item.objects.filter(pk=Slot("item", BigIntegerField)).values_list(
+        "instance__question", "instance__options", "instance__answer_kind", "role"
+    )
+)
+_IMAGE = Load(
+    StoredImage,
+    lambda rows: rows.filter(
+        instances__items__assignments__key=Slot("key", UUIDField),
+        instances__items__assignments__reviewer=Slot("reviewer", BigIntegerField),
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -98,10 +112,7 @@ def seat(reviewer: Reviewer, *, finished: bool = False) -> Seat:
 def question(assignment: Assignment) -> Question:
     if not assignment.shown_at:
         raise Assignment.DoesNotExist("Of a reserved assignment, only the image may be seen.")
-    asked = Item.objects.filter(pk=assignment.item_id)
-    text, options, kind, role = asked.values_list(
-        "instance__question", "instance__options", "instance__answer_kind", "role"
-    )[0]
+    ((text, options, kind, role),) = _ASKED(item=assignment.item_id)
     return Question(assignment.key, text, tuple(options), kind, FORMS[kind], role == Item.Role.PRACTICE)
 
 
@@ -140,10 +151,7 @@ def has_nothing_left(reviewer: Reviewer) -> bool:
 
 def image(reviewer: Reviewer, key: UUID) -> tuple[bytes, str]:
     """The pixels of one of the reviewer's own assignments, without metadata, and their media type."""
-    stored = StoredImage.objects.filter(
-        instances__items__assignments__key=key, instances__items__assignments__reviewer=reviewer
-    )
-    for found in stored:
+    for found in _IMAGE(reviewer=reviewer.pk, key=key):
         return shown_bytes(found), found.shown_type
     raise Assignment.DoesNotExist
 

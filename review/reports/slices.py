@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from operator import attrgetter
 
 from pixelproof import answers
 from pixelproof.stats.agreement import Agreement, agreement, specific_agreement
@@ -51,12 +52,7 @@ class Slice:
     @cached_property
     def percent_agreement(self) -> Estimate:
         """On validity: the same figure as in `validity`, without the cost of the other statistics."""
-
-        def agreeing(result: Result) -> float | None:
-            flagged, size = result.flagged, len(result.reviews)
-            return 1 - 2 * flagged * (size - flagged) / (size * (size - 1)) if size > 1 else None
-
-        return self.share(agreeing, self.complete)
+        return self.share(attrgetter("agreeing"), self.complete)
 
     @cached_property
     def validity_ratings(self) -> Ratings:
@@ -86,12 +82,7 @@ class Slice:
     @cached_property
     def accuracy(self) -> Estimate:
         """Blind answers that match the recorded one. `n` counts instances: answers to one are not independent."""
-
-        def right(result: Result) -> float | None:
-            given = [review.answer_matches for review in result.reviews if review.answer_matches is not None]
-            return sum(given) / len(given) if given else None
-
-        return self.share(right, self.complete)
+        return self.share(attrgetter("right"), self.complete)
 
     @cached_property
     def cannot_tell(self) -> int:

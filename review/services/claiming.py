@@ -7,18 +7,31 @@ slot, so two tabs cannot double a claim and two reviewers cannot deadlock.
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import BigIntegerField
 from django.utils import timezone
 
 from pixelproof.errors import ConflictError
 from review.models import Assignment, Reviewer, Study
+from review.prepared import Load, Select, Slot, insert, update
 from review.services import queue, slots
 
 State = Assignment.State
+_REVIEWER = Slot("reviewer", BigIntegerField)
+_UNFINISHED = Load(
+    Assignment, lambda rows: rows.filter(reviewer=_REVIEWER, state__in=[*Assignment.HELD, State.ANSWERED])
+)
+_LOCK = Select(
+    lambda: (
+        Reviewer.objects.select_for_update(no_key=True)
+        .filter(pk=_REVIEWER)
+        .order_by()
+        .values_list("done_count", "active_at", "revoked_at", "excluded_at")
+    )
+)
 
 
 def unfinished(reviewer: Reviewer) -> list[Assignment]:
-    states = [State.RESERVED, State.SHOWN, State.ANSWERED]
-    return sorted(Assignment.objects.filter(reviewer=reviewer, state__in=states), key=lambda each: each.pk)
+    return sorted(_UNFINISHED(reviewer=reviewer.pk), key=lambda each: each.pk)
 
 
 def on_screen(assignments: list[Assignment]) -> Assignment | None:
@@ -48,10 +61,7 @@ def reserve_following(*, reviewer: Reviewer) -> Assignment | None:
 
 def lock(reviewer: Reviewer) -> None:
     """Until the transaction ends. It also brings the reviewer's counters up to date."""
-    row = Reviewer.objects.select_for_update(no_key=True).filter(pk=reviewer.pk).order_by()
-    reviewer.done_count, reviewer.active_at, revoked, excluded = row.values_list(
-        "done_count", "active_at", "revoked_at", "excluded_at"
-    )[0]
+    ((reviewer.done_count, reviewer.active_at, revoked, excluded),) = _LOCK(reviewer=reviewer.pk)
     if revoked or excluded:
         raise ConflictError("This link has been withdrawn.")
 
@@ -80,26 +90,20 @@ def _next(reviewer: Reviewer) -> Assignment | None:
 def _claim(reviewer: Reviewer, *, state: str) -> Assignment | None:
     if reviewer.study.status != Study.Status.OPEN or not (item_id := queue.take_item(reviewer)):
         return None
-    return Assignment.objects.create(
+    claimed = Assignment(
         item_id=item_id,
         reviewer=reviewer,
         state=state,
         shown_at=timezone.now() if state == State.SHOWN else None,
         expires_at=_deadline(reviewer.study),
     )
+    return insert(claimed)
 
 
 def _show(assignment: Assignment, study: Study) -> bool:
     """Starts the clock, unless the claim has just been taken back."""
-    assignment.state, assignment.shown_at, assignment.expires_at = (
-        State.SHOWN,
-        timezone.now(),
-        _deadline(study),
-    )
-    held = Assignment.objects.filter(pk=assignment.pk, state__in=Assignment.HELD)
-    return bool(
-        held.update(state=State.SHOWN, shown_at=assignment.shown_at, expires_at=assignment.expires_at)
-    )
+    fields = {"state": State.SHOWN, "shown_at": timezone.now(), "expires_at": _deadline(study)}
+    return update(assignment, fields, if_state=Assignment.HELD)
 
 
 def _reveal(assignments: list[Assignment]) -> Assignment | None:

@@ -3,12 +3,31 @@
 import math
 import random
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import BigIntegerField, Count, Exists, FloatField, OuterRef, QuerySet
 
 from review.models import Assignment, Item, Reviewer
+from review.prepared import Select, Slot
 from review.services import slots
 
 State = Assignment.State
+_STUDY = Slot("study", BigIntegerField)
+_FIRST_FREE = Select(
+    lambda: (
+        _unmet_by(Slot("reviewer", BigIntegerField), _STUDY)
+        .filter(open_slots__gt=0, position__gte=Slot("start", FloatField))
+        .order_by("position")
+        .values_list("pk")[:1]
+    )
+)
+_POOL = Select(
+    lambda: (
+        Reviewer.objects.filter(study=_STUDY, revoked_at=None, excluded_at=None)
+        .order_by()
+        .values("study")
+        .annotate(count=Count("pk"))
+        .values_list("count")
+    )
+)
 
 
 def take_item(reviewer: Reviewer) -> int | None:
@@ -41,20 +60,26 @@ def may_get_more(reviewer: Reviewer) -> bool:
 def expected_total(reviewer: Reviewer) -> int:
     """The reviewer's fair share of the study, with its practice items and checks."""
     study = reviewer.study
-    pool = study.reviewers.filter(revoked_at=None, excluded_at=None).count()
+    pool: int = sum(count for (count,) in _POOL(study=study.pk))
     share = math.ceil(study.item_count * study.reviews_per_item / max(pool, study.reviews_per_item))
     return min(share, study.max_items_per_reviewer or share) + study.practice_items + study.attention_checks
 
 
 def _unmet(reviewer: Reviewer) -> QuerySet[Item]:
-    met = Assignment.objects.filter(item=OuterRef("pk"), reviewer=reviewer.pk).exclude(state=State.EXPIRED)
-    return Item.objects.filter(~Exists(met), study=reviewer.study_id)
+    return _unmet_by(reviewer.pk, reviewer.study_id)
+
+
+def _unmet_by(reviewer: int | Slot, study: int | Slot) -> QuerySet[Item]:
+    met = Assignment.objects.filter(item=OuterRef("pk"), reviewer=reviewer).exclude(state=State.EXPIRED)
+    return Item.objects.filter(~Exists(met), study=study)
 
 
 def _free_item(reviewer: Reviewer) -> int | None:
     """Entering the index at a random point shuffles the order per reviewer, at one cost for any size."""
-    free = _unmet(reviewer).filter(open_slots__gt=0).order_by("position").values_list("pk", flat=True)
-    return free.filter(position__gte=random.random()).first() or free.first()
+    for start in (random.random(), 0):
+        for (item_id,) in _FIRST_FREE(reviewer=reviewer.pk, study=reviewer.study_id, start=start):
+            return int(item_id)
+    return None
 
 
 def _side(reviewer: Reviewer, role: str) -> list[int]:

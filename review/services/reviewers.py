@@ -3,15 +3,22 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import CharField, F
 from django.utils import timezone
 
 from pixelproof.errors import ConflictError, InputError
 from review.models import Assignment, Item, Reviewer, Study
 from review.models.studies import new_token
+from review.prepared import Load, Slot
 from review.services import log, slots
 
 ACTIONS = ("add", "revoke", "renew", "exclude")
+_BY_TOKEN = Load(
+    Reviewer,
+    lambda rows: rows.filter(token=Slot("token", CharField), revoked_at=None, excluded_at=None),
+    chain=["study"],
+    defer=["strata"],
+)
 
 
 def manage(*, study: Study, action: str, name: str, actor: str, reason: str = "") -> Reviewer:
@@ -28,10 +35,7 @@ def manage(*, study: Study, action: str, name: str, actor: str, reason: str = ""
 
 def find_reviewer(*, token: str) -> Reviewer | None:
     """The holder of a link or API token that still works."""
-    if not token.isalnum():
-        return None
-    working = Reviewer.objects.select_related("study").filter(token=token, revoked_at=None, excluded_at=None)
-    return next(iter(working.order_by()), None)
+    return next(iter(_BY_TOKEN(token=token)), None) if token.isalnum() else None
 
 
 def get_reviewer(*, study: Study, name: str) -> Reviewer:

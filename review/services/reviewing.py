@@ -5,6 +5,7 @@ from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import BigIntegerField, UUIDField
 from django.utils import timezone
 
 from pixelproof import answers
@@ -12,10 +13,17 @@ from pixelproof.apps.catalog.models import Instance
 from pixelproof.errors import ConflictError, InputError
 from review.models import Assignment, Item, Reviewer, Verdict
 from review.models.assignments import FLAGS
+from review.prepared import Load, Slot, insert, update
 from review.services import claiming, slots
 
 MAX_NOTE = 4000
 State = Assignment.State
+_OWN = Load(
+    Assignment,
+    lambda rows: rows.filter(reviewer=Slot("reviewer", BigIntegerField), key=Slot("key", UUIDField)),
+    chain=["item", "instance"],
+    defer=["scene", "extra"],
+)
 
 FORMS = {
     "choice": "one of the options",
@@ -28,8 +36,9 @@ FORMS = {
 
 def own_assignment(*, reviewer: Reviewer, key: UUID) -> Assignment:
     """Raises Assignment.DoesNotExist for anyone else's."""
-    bulky = ("item__instance__scene", "item__instance__extra")
-    return Assignment.objects.select_related("item__instance").defer(*bulky).get(reviewer=reviewer, key=key)
+    for assignment in _OWN(reviewer=reviewer.pk, key=key):
+        return assignment
+    raise Assignment.DoesNotExist
 
 
 @transaction.atomic
@@ -59,11 +68,9 @@ def lock_answer(*, reviewer: Reviewer, key: UUID, answer: str | None) -> Assignm
         "expires_at": None,
         "seconds": _seconds(now, since=[assignment.shown_at, reviewer.active_at]),
     }
-    row = Assignment.objects.filter(pk=assignment.pk)
-    if not row.filter(state=State.SHOWN).update(**fields):
+    if not update(assignment, fields, if_state=[State.SHOWN]):
         _take_back(assignment)
-        row.update(**fields)
-    vars(assignment).update(fields)
+        update(assignment, fields)
     return assignment
 
 
@@ -107,11 +114,9 @@ def give_verdict(
         fields["seconds"] = (assignment.seconds or 0) + _seconds(
             now, since=[assignment.revealed_at, reviewer.active_at]
         )
-        reviewer.done_count += 1
-        Reviewer.objects.filter(pk=reviewer.pk).update(done_count=reviewer.done_count, active_at=now)
-    Assignment.objects.filter(pk=assignment.pk).update(**fields)
-    Verdict.objects.create(assignment=assignment, submitted_at=now, **said)
-    vars(assignment).update(fields)
+        update(reviewer, {"done_count": reviewer.done_count + 1, "active_at": now})
+    update(assignment, fields)
+    insert(Verdict(assignment=assignment, submitted_at=now, **said))
     return assignment
 
 

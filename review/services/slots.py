@@ -2,14 +2,18 @@
 
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, QuerySet
 
 from review.models import Assignment, Item
 
 
 def take(item_id: int) -> bool:
-    return bool(Item.objects.filter(pk=item_id, open_slots__gt=0).update(open_slots=F("open_slots") - 1))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "UPDATE review_item SET open_slots = open_slots - 1 WHERE id = %s AND open_slots > 0", [item_id]
+        )
+        return bool(cursor.rowcount)
 
 
 @transaction.atomic

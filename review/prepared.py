@@ -1,0 +1,127 @@
+"""Queries that are compiled once, for the few that every review runs.
+
+Building a query's SQL costs the ORM twenty times what running it costs the database, and was two thirds of a
+review's CPU time. Queries are still written as querysets, so they follow the models and suit either database.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
+from typing import Any, Generic, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Expression, Field, Model, QuerySet
+
+_Model = TypeVar("_Model", bound=Model)
+
+
+class Slot(Expression):
+    """Stands in a filter for the value that is passed under this name."""
+
+    def __init__(self, name: str, field: "type[Field[Any, Any]]") -> None:
+        super().__init__(output_field=field())
+        self.name = name
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return "%s", [self]
+
+
+class Select:
+    """A `values_list` queryset with slots. It is built on first use, when the database is known."""
+
+    def __init__(self, build: Callable[[], QuerySet[Any, Any]]) -> None:
+        self._build = build
+
+    def __call__(self, **values: Any) -> list[list[Any]]:
+        sql, params, converters = self._compiled
+        connection = connections[DEFAULT_DB_ALIAS]
+        bound = [
+            each.output_field.get_db_prep_value(values[each.name], connection)
+            if isinstance(each, Slot)
+            else each
+            for each in params
+        ]
+        with connection.cursor() as cursor:
+            cursor.execute(sql, bound)
+            rows = [list(row) for row in cursor.fetchall()]
+        for row in rows:
+            for at, convert, column in converters:
+                row[at] = convert(row[at], column, connection)
+        return rows
+
+    @cached_property
+    def _compiled(self) -> tuple[str, Sequence[Any], list[tuple[int, Any, Any]]]:
+        compiler: Any = self._build().query.get_compiler(DEFAULT_DB_ALIAS)
+        sql, params = compiler.as_sql()
+        converters = compiler.get_converters([column for column, _, _ in compiler.select])
+        return (
+            sql,
+            params,
+            [(at, each, column) for at, (chain, column) in converters.items() for each in chain],
+        )
+
+
+class Load(Generic[_Model]):
+    """Whole rows as models, each with a chain of foreign keys that cannot be null already followed."""
+
+    def __init__(
+        self,
+        model: type[_Model],
+        narrow: Callable[[QuerySet[_Model]], QuerySet[_Model]],
+        *,
+        chain: Sequence[str] = (),
+        defer: Sequence[str] = (),
+    ) -> None:
+        self._parts: list[tuple[str, Any, list[str]]] = []
+        columns: list[str] = []
+        current: Any = model
+        for depth, link in enumerate(["", *chain]):
+            current = current._meta.get_field(link).related_model if link else current
+            names = [field.attname for field in current._meta.concrete_fields if field.name not in defer]
+            columns += ["__".join([*chain[:depth], name]) for name in names]
+            self._parts.append((link, current, names))
+        self._select = Select(lambda: narrow(model._default_manager.order_by()).values_list(*columns))
+
+    def __call__(self, **values: Any) -> list[_Model]:
+        return [self._assemble(row) for row in self._select(**values)]
+
+    def _assemble(self, row: list[Any]) -> Any:
+        made: list[Model] = []
+        for link, model, names in self._parts:
+            made.append(model.from_db(DEFAULT_DB_ALIAS, names, row[: len(names)]))
+            row = row[len(names) :]
+            if link:
+                setattr(made[-2], link, made[-1])
+        return made[0]
+
+
+def update(row: Model, fields: Mapping[str, Any], *, if_state: Sequence[str] = ()) -> bool:
+    """Sets the fields on the row and in the database, unless its stored state is none of `if_state`."""
+    assignments = ", ".join(f'"{name}" = %s' for name in fields)
+    condition = f" AND state IN ({', '.join(['%s'] * len(if_state))})" if if_state else ""
+    sql = f"UPDATE {row._meta.db_table} SET {assignments} WHERE id = %s{condition}"
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        cursor.execute(sql, [*_prepare(row, fields), row.pk, *if_state])
+        if changed := bool(cursor.rowcount):
+            vars(row).update(fields)
+    return changed
+
+
+def insert(row: _Model) -> _Model:
+    sql, names = _insert_sql(row._meta.concrete_model)
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        cursor.execute(sql, _prepare(row, {name: getattr(row, name) for name in names}))
+        ((row.pk,),) = cursor.fetchall()
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return row
+
+
+@cache
+def _insert_sql(model: Any) -> tuple[str, list[str]]:
+    names = [field.attname for field in model._meta.concrete_fields if not field.primary_key]
+    columns, slots = ", ".join(f'"{name}"' for name in names), ", ".join(["%s"] * len(names))
+    return f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({slots}) RETURNING id", names
+
+
+def _prepare(row: Model, fields: Mapping[str, Any]) -> list[Any]:
+    connection, field = connections[DEFAULT_DB_ALIAS], row._meta.get_field
+    return [field(name).get_db_prep_save(value, connection) for name, value in fields.items()]  # type: ignore[union-attr]
