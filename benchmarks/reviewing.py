@@ -37,7 +37,9 @@ class Browser:
                 "X-CSRFToken": CSRF,
                 "Content-Type": "application/x-www-form-urlencoded",
             }
-        self.connection.request("GET" if form is None else "POST", path, form and urlencode(form), headers)
+        self.connection.request(
+            "GET" if form is None else "POST", path, urlencode(form or {}) or None, headers
+        )
         reply = self.connection.getresponse()
         if reply.status != 200:
             raise click.ClickException(f"{path} answered {reply.status}.")

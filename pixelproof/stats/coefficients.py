@@ -25,7 +25,8 @@ class Coefficient:
 
 def item_agreement(ratings: Ratings) -> Floats:
     """The share of each item's pairs of ratings that agree; 0 where it has no pair."""
-    return ratings.per_item(ratings.allies) / np.maximum(ratings.sizes * (ratings.sizes - 1), 1)
+    pairs: Codes = np.maximum(ratings.sizes * (ratings.sizes - 1), 1)
+    return ratings.per_item(ratings.allies) / pairs
 
 
 def fleiss_kappa(ratings: Ratings) -> Coefficient | None:
@@ -50,7 +51,7 @@ def cohen_kappa(pair: Ratings) -> Coefficient | None:
 
 
 def cohen_null_error(pair: Ratings) -> float | None:
-    """Kappa's standard error if the two rate independently: right for a test of zero, wrong for an interval."""
+    """Kappa's standard error if the two rate independently: for a test of zero, never for an interval."""
     first, second = _margins(pair)
     chance = float(first @ second)
     if chance > 1 - 1e-12 or len(pair.sizes) < 2:
@@ -84,7 +85,7 @@ def _margins(pair: Ratings) -> Floats:
     counts = [
         np.bincount(pair.label[pair.rater == rater], minlength=len(pair.categories)) for rater in (0, 1)
     ]
-    return np.array(counts, dtype=float) / len(pair.sizes)
+    return np.asarray(np.array(counts) / len(pair.sizes), dtype=float)
 
 
 def _corrected(ratings: Ratings, chance_per_rating: Floats) -> Coefficient | None:

@@ -73,7 +73,7 @@ def cluster_inflation(residuals: NDArray[np.float64], clusters: NDArray[np.intp]
     """
     if clusters is None:
         return None
-    totals = np.bincount(clusters, residuals)[np.bincount(clusters) > 0]
+    totals = np.bincount(clusters, residuals).astype(float)[np.bincount(clusters) > 0]
     if len(totals) in (1, len(residuals)):
         return None
     return _inflation(totals, independent=float(residuals @ residuals), n=len(residuals))

@@ -84,7 +84,8 @@ class StudyViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Ge
     @extend_schema(responses=shapes.LogEntrySerializer(many=True))
     @action(detail=True)
     def log(self, request: Request, slug: str) -> Response:
-        page: Any = self.paginate_queryset(self.get_object().log.all())
+        entries: Any = self.get_object().log.all()
+        page = self.paginate_queryset(entries)
         return self.get_paginated_response(shapes.LogEntrySerializer(page, many=True).data)
 
     @property

@@ -33,7 +33,8 @@ class LogEntry(models.Model):
     def __str__(self) -> str:
         return f"{self.actor}: {self.action}"
 
-    def save(self, **kwargs: Any) -> None:  # type: ignore[override]
-        super().save(**kwargs | {"force_insert": True})
+    def save(self, **kwargs: Any) -> None:
+        kwargs["force_insert"] = True
+        super().save(**kwargs)
 
     delete = _refuse

@@ -35,7 +35,7 @@ def bar_chart(
     def x(value: float) -> float:
         return round(_LEFT + _WIDTH * (min(max(value, start), end) - start) / ((end - start) or 1), 1)
 
-    rows = [
+    rows: list[dict[str, object]] = [
         {
             "label": bar.label,
             "text": "undefined" if bar.value is None else number.format(bar.value),

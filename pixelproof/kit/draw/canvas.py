@@ -16,7 +16,7 @@ _SHIFT = 4  # OpenCV's fixed-point bits, for positions between pixels
 
 def _fixed(points: ArrayLike) -> NDArray[np.int32]:
     centred = np.asarray(points, dtype=float) * _SCALE + (_SCALE - 1) / 2
-    return np.rint(centred * 2**_SHIFT).astype(np.int32)
+    return np.asarray(np.rint(centred * 2**_SHIFT), dtype=np.int32)
 
 
 def _thickness(width: float) -> int:

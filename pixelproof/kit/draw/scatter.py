@@ -47,7 +47,7 @@ def _throw(
         offsets = darts[:, item, None] - centres[placed]
         room = np.hypot(offsets[..., 0], offsets[..., 1]) - apart[item, placed]
         centres[item] = darts[room.min(axis=1).argmax(), item]
-    return centres
+    return np.asarray(centres, dtype=float)
 
 
 def _nudge(
