@@ -47,6 +47,7 @@ INSTALLED_APPS = [
     "pixelproof.apps.catalog",
     "pixelproof.apps.evaluations",
     "review",
+    "pixelproof.apps.releases",
 ]
 
 MIDDLEWARE = [

@@ -14,4 +14,5 @@ urlpatterns = [
     path("", include("pixelproof.apps.catalog.urls")),
     path("", include("review.urls")),
     path("", include("pixelproof.apps.evaluations.urls")),
+    path("", include("pixelproof.apps.releases.urls")),
 ]

@@ -8,7 +8,9 @@ from pixelproof.errors import InputError
 
 # Command name to "module:attribute" under pixelproof.cli.
 COMMANDS = {
+    "adjudicate": "adjudicate:adjudicate",
     "agreement": "agreement:agreement",
+    "audit": "audit:audit",
     "evaluate": "evaluate:evaluate",
     "export": "exporting:export",
     "import": "importing:import_",
@@ -16,12 +18,15 @@ COMMANDS = {
     "organiser": "organiser:organiser",
     "pattern": "pattern:pattern",
     "predictions": "predictions:predictions",
+    "release": "release:release",
     "replay": "replay:replay",
+    "restyle": "restyle:restyle",
     "serve": "serve:serve",
     "study": "study:study",
     "verify": "verify:verify",
     "worker": "serve:worker",
     "worlds": "worlds:worlds",
+    "write-up": "write_up:write_up",
 }
 
 

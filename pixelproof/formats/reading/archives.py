@@ -23,7 +23,7 @@ from pixelproof.formats.reading.sources import (
     Folder,
     OneTable,
     Source,
-    may_be_table,
+    is_listed,
 )
 
 MAX_UNPACKED = 200_000_000_000
@@ -71,8 +71,8 @@ class _Archive(Source):
             if not name.endswith("/"):
                 self._members[posixpath.normpath(name)] = member
 
-    def tables(self) -> list[str]:
-        return [name for name in self._members if may_be_table(name)]
+    def files(self, suffixes: tuple[str, ...]) -> list[str]:
+        return [name for name in self._members if is_listed(name, suffixes)]
 
     def path(self, name: str) -> Path:
         if name not in self._unpacked:

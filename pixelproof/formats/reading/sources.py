@@ -19,9 +19,13 @@ TOO_BIG = f"the file has over {MAX_BYTES // 1_000_000} MB"
 class Source(ABC):
     """Files are named by their POSIX paths from the source's root."""
 
-    @abstractmethod
     def tables(self) -> list[str]:
         """The files that may be tables."""
+        return self.files(SUFFIXES)
+
+    @abstractmethod
+    def files(self, suffixes: tuple[str, ...]) -> list[str]:
+        """Those with one of these endings, in any letter case, that are not hidden."""
 
     @abstractmethod
     def path(self, name: str) -> Path:
@@ -32,8 +36,8 @@ class Source(ABC):
         """None where there is no such file."""
 
 
-def may_be_table(name: str) -> bool:
-    return name.lower().endswith(SUFFIXES) and not any(map(_is_hidden, name.split("/")))
+def is_listed(name: str, suffixes: tuple[str, ...]) -> bool:
+    return name.lower().endswith(suffixes) and not any(map(_is_hidden, name.split("/")))
 
 
 def _is_hidden(part: str) -> bool:
@@ -46,13 +50,15 @@ class Folder(Source):
         self._prefix = f"{self.root}".rstrip("/") + "/"
         self._real_folders: dict[str, str] = {}
 
-    def tables(self) -> list[str]:
+    def files(self, suffixes: tuple[str, ...]) -> list[str]:
         names, count = [], 0
         for folder, folders, files in os.walk(self.root):
             folders[:] = [name for name in folders if not _is_hidden(name)]
             if (count := count + len(files)) > MAX_FILES:
                 raise InputError(f"The folder holds over {MAX_FILES:,} files.")
-            names += [f"{folder}/{name}".removeprefix(self._prefix) for name in files if may_be_table(name)]
+            names += [
+                f"{folder}/{name}".removeprefix(self._prefix) for name in files if is_listed(name, suffixes)
+            ]
         return names
 
     def path(self, name: str) -> Path:

@@ -2,9 +2,7 @@
 
 import shutil
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from django.urls import reverse
 from django.utils.text import slugify
@@ -17,6 +15,7 @@ from pixelproof.apps.catalog.services.transfer_jobs import EXPORT, IMPORT
 from pixelproof.apps.jobs.registry import Outcome, Progress, handler
 from pixelproof.errors import InputError
 from pixelproof.formats.records import Terms
+from pixelproof.formats.writing.zips import pack
 
 
 @handler(IMPORT)
@@ -59,22 +58,9 @@ def export_zip(*, progress: Progress, token: str, name: str, format: str) -> Out
         exported = export_dataset(
             dataset=get_dataset(name=name), format=format, out=work / "out", progress=progress
         )
-        _pack(work / "out", work / "packed", progress)
+        pack(work / "out", work / "packed", progress)
         (work / "packed").rename(work.parent / f"{slugify(name)[:100] or 'dataset'}-{format}.zip")
     finally:
         shutil.rmtree(work, ignore_errors=True)
     link = reverse("export-download", args=[token])
     return Outcome(exported.summary, link, asdict(exported) | {"download_url": link})
-
-
-def _pack(folder: Path, target: Path, progress: Progress) -> None:
-    """In a fixed order and without dates, so that the zip too has the same bytes each time."""
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    with ZipFile(target, "w") as archive:
-        for done, path in enumerate(files, 1):
-            progress(done, len(files))
-            member = ZipInfo(path.relative_to(folder).as_posix())
-            member.compress_type = ZIP_STORED if path.parent.name == "images" else ZIP_DEFLATED
-            member.external_attr, member.file_size = 0o100644 << 16, path.stat().st_size
-            with path.open("rb") as file, archive.open(member, "w") as packed:
-                shutil.copyfileobj(file, packed)

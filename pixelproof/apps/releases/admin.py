@@ -1,0 +1,47 @@
+from django.contrib import admin
+from django.urls import reverse
+from django.utils.html import format_html
+
+from pixelproof.apps.catalog import extensions
+from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.console.read_only import ReadOnlyAdmin
+from pixelproof.apps.releases.models import Edit, Release
+
+_MOST_SHOWN = 24
+
+
+@admin.register(Release)
+class ReleaseAdmin(ReadOnlyAdmin):
+    list_display = ["__str__", "instances", "excluded", "corrected", "created_at", "files"]
+    list_select_related = ["dataset"]
+    search_fields = ["dataset__name", "version"]
+    fields = ["dataset", "version", "files", "instances", "excluded", "corrected", "sha256", "created_at"]
+
+    def files(self, release: Release) -> str:
+        return format_html('<a href="{}">Download the zip</a>', release.download_url)
+
+
+@admin.register(Edit)
+class EditAdmin(ReadOnlyAdmin):
+    list_display = ["__str__", "status", "cost", "error", "created_at"]
+    list_filter = ["status"]
+    search_fields = ["model"]
+
+
+@extensions.on_page(Dataset)
+def restyle_link(dataset: Dataset) -> extensions.Link:
+    return extensions.Link("Restyle", reverse("restyle", args=[dataset.pk]))
+
+
+@extensions.on_page(Dataset)
+def releases_panel(dataset: Dataset) -> extensions.Panel:
+    context = {"dataset": dataset, "releases": dataset.releases.all()[:_MOST_SHOWN]}
+    return extensions.Panel("Releases", "releases/releases.html", context)
+
+
+@extensions.on_page(Instance)
+def restyled_panel(instance: Instance) -> extensions.Panel | None:
+    restyled = list(instance.restyled.select_related("dataset").order_by("-pk")[:_MOST_SHOWN])
+    return (
+        extensions.Panel("Restyled", "releases/restyled.html", {"restyled": restyled}) if restyled else None
+    )

@@ -1,0 +1,1 @@
+"""What the commands, the admin and the API call."""

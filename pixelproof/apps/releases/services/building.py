@@ -1,0 +1,113 @@
+"""Builds a release's folder from a dataset as it stands."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib import metadata
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from django.db.models import Prefetch
+
+from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.services.exporting import entry_of, in_order
+from pixelproof.apps.jobs.registry import Progress
+from pixelproof.apps.releases.services.figures import generator_figures, study_figures
+from pixelproof.apps.releases.services.selection import Selection, is_restyled
+from pixelproof.errors import InputError
+from pixelproof.formats.records import Entry
+from pixelproof.formats.release.facts import Counts, Edition, Facts, Generator
+from pixelproof.formats.release.folder import seal, write_instances, write_source
+from pixelproof.formats.writing.rows import write_lines
+
+
+class _Seed(NamedTuple):
+    id: str
+    version_id: int
+    seed: int | None
+    difficulty: int | None
+    restyled: bool
+
+
+def build(
+    *, dataset: Dataset, edition: Edition, folder: Path, actor: str, progress: Progress
+) -> tuple[Facts, str]:
+    """Fills an empty folder. Returns what it says about itself, and its checksums."""
+    walk = _Walk(dataset, progress)
+    terms = walk.selection.terms | edition.terms
+    studies = study_figures(dataset=dataset, actor=actor, what=f"release {edition.version}")
+    write_instances(walk.entries(), terms, folder, tick=walk.tick)
+    if not walk.counts.tasks:
+        reasons = "; ".join(f"{count:,} ({reason})" for reason, count in walk.counts.excluded.items())
+        raise InputError(f"Every instance of {dataset.name!r} would be left out: {reasons}.")
+    write_lines(folder / "exclusions.jsonl", walk.exclusions)
+    write_lines(folder / "corrections.jsonl", walk.corrections)
+    generators = _write_generators(walk, folder)
+    facts = Facts(
+        dataset.name, edition, terms, walk.counts, generators, studies, metadata.version("pixelproof")
+    )
+    return facts, seal(facts, folder, tick=walk.tick)
+
+
+class _Walk:
+    """One pass over the dataset, which notes what it leaves out and changes."""
+
+    def __init__(self, dataset: Dataset, progress: Progress) -> None:
+        self._dataset, self._progress = dataset, progress
+        self._done, self._total = 0, dataset.instances.count()
+        self.selection, self.counts = Selection(dataset), Counts()
+        self.exclusions: list[dict[str, Any]] = []
+        self.corrections: list[dict[str, Any]] = []
+        self.seeds: list[_Seed] = []
+
+    def tick(self) -> None:
+        self._progress(self._done, self._total)
+
+    def entries(self) -> Iterator[Entry]:
+        drafts = Prefetch("draft", Instance.objects.defer("scene", "extra"))
+        for instance in in_order(self._dataset.instances.prefetch_related(drafts)):
+            self._done += 1
+            self.tick()
+            decision = self.selection.decide(instance)
+            named = {"id": instance.key, "task": instance.task}
+            if decision.exclusion:
+                self.counts.excluded[decision.exclusion] += 1
+                self.exclusions.append(named | {"reason": decision.exclusion})
+                continue
+            if decision.correction:
+                self.counts.corrected[decision.correction] += 1
+                change = {"recorded": instance.answer, "corrected": decision.answer}
+                self.corrections.append(named | change | {"reason": decision.correction})
+            self._count(instance)
+            entry = entry_of(instance, self.selection.standings)
+            yield replace(entry, record=replace(entry.record, answer=decision.answer))
+
+    def _count(self, instance: Instance) -> None:
+        counts, restyled, drawn = self.counts, is_restyled(instance), instance.draft or instance
+        counts.tasks[instance.task] += 1
+        counts.origins["restyled" if restyled else "generated" if instance.version_id else "imported"] += 1
+        counts.reviewed += instance.pk in self.selection.reviewed
+        counts.disputed += instance.pk in self.selection.flagged and not instance.ruling
+        if drawn.version_id:
+            self.seeds.append(_Seed(instance.key, drawn.version_id, drawn.seed, drawn.difficulty, restyled))
+
+
+def _write_generators(walk: _Walk, folder: Path) -> list[Generator]:
+    generators = {}
+    for version, generator in generator_figures(Counter(seed.version_id for seed in walk.seeds)):
+        walk.tick()
+        write_source(version.files, folder / generator.folder)
+        generators[version.pk] = generator
+    if generators:
+        rows = (
+            {
+                "id": key,
+                "generator": generators[pk].folder,
+                "seed": seed,
+                "difficulty": level,
+                "restyled": restyled,
+            }
+            for key, pk, seed, level, restyled in walk.seeds
+        )
+        write_lines(folder / "seeds.jsonl", rows)
+    return sorted(generators.values(), key=lambda generator: generator.folder)

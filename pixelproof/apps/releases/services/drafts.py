@@ -1,0 +1,115 @@
+"""Chooses the drafts to restyle, and stores each restyled image as a new instance."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+from django.db import transaction
+from django.db.models import F
+
+from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.services.datasets import check_dataset_name, get_dataset, terms_of
+from pixelproof.apps.catalog.services.standings import Standings
+from pixelproof.apps.releases.services.selection import RESTYLED_BY
+from pixelproof.errors import InputError
+
+_BATCH = 500
+_Value = TypeVar("_Value")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which instances to restyle, and the dataset that takes the results."""
+
+    dataset: str
+    into: str = ""
+    tasks: Sequence[str] = ()
+    ids: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        check_dataset_name(self.target)
+
+    @property
+    def target(self) -> str:
+        return self.into or f"{self.dataset[:190]}-restyled"
+
+
+class Draft(NamedTuple):
+    pk: int
+    key: str
+    task: str
+    activevision_task: str
+    image_sha256: str
+    pixels_sha256: str
+    answer: str  # after corrections
+    exclusion: str  # why it could not be released, and so is not worth restyling
+
+
+def find_drafts(scope: Scope) -> list[Draft]:
+    dataset = get_dataset(name=scope.dataset)
+    standings, tasks, ids = Standings(dataset), set(scope.tasks), set(scope.ids)
+    rows = dataset.instances.filter(draft=None).exclude(extra__has_key=RESTYLED_BY).order_by("pk")
+    rows = rows.defer("scene", "extra", "question", "options").annotate(
+        style=F("version__world__activevision_task"), pixels=F("image__pixels_sha256")
+    )
+    drafts = [
+        Draft(
+            row.pk,
+            row.key,
+            row.task,
+            vars(row)["style"] or row.task,
+            row.image_id,
+            vars(row)["pixels"],
+            standings.answer(row),
+            standings.exclusion(row),
+        )
+        for row in rows.iterator(2000)
+        if (not tasks or row.task in tasks) and (not ids or row.key in ids)
+    ]
+    for kind, missing in (("task", tasks - {d.task for d in drafts}), ("id", ids - {d.key for d in drafts})):
+        if missing:
+            raise InputError(f"No chosen draft in {dataset.name!r} has the {kind} {min(missing)!r}.")
+    if not drafts:
+        raise InputError(f"The dataset {dataset.name!r} has no instances, or only restyled ones.")
+    return drafts
+
+
+def store_restyled(*, scope: Scope, images: Sequence[tuple[Draft, str]], by: str) -> int:
+    """Each draft comes with the hash of its stored, restyled image. Returns how many instances are new."""
+    return sum(_store(scope, batch, by) for batch in batches(images))
+
+
+def batches(values: Sequence[_Value]) -> Iterator[Sequence[_Value]]:
+    return (values[start : start + _BATCH] for start in range(0, len(values), _BATCH))
+
+
+@transaction.atomic
+def _store(scope: Scope, images: Sequence[tuple[Draft, str]], by: str) -> int:
+    source, target = get_dataset(name=scope.dataset), Dataset.objects.get_or_create(name=scope.target)[0]
+    Dataset.objects.filter(pk=target.pk).update(**vars(terms_of(target) | terms_of(source)))
+    originals = Instance.objects.filter(pk__in=[draft.pk for draft, _ in images])
+    if target == source:  # a study keeps a draft and its restyled twin apart by this key
+        originals.filter(scene_key="").update(scene_key=F("key"))
+    found = originals.defer("scene", "extra").in_bulk()
+    rows = [_restyled(found[draft.pk], target, image, draft.answer, by) for draft, image in images]
+    known = set(target.instances.filter(key__in=[row.key for row in rows]).values_list("key", flat=True))
+    new = {row.key: row for row in rows if row.key not in known}
+    Instance.objects.bulk_create(new.values(), ignore_conflicts=True)
+    return len(new)
+
+
+def _restyled(draft: Instance, target: Dataset, image: str, answer: str, by: str) -> Instance:
+    """Without the draft's world version, scene and ruling: those speak of other pixels."""
+    mark = hashlib.sha256(f"{draft.key} {draft.image_id} {image}".encode()).hexdigest()[:8]
+    same = ("question", "options", "answer_kind", "task", "profile", "experiment", "difficulty", "family")
+    return Instance(
+        dataset=target,
+        key=f"{draft.key[:220]}-restyled-{mark}",
+        image_id=image,
+        draft=draft,
+        answer=answer,
+        scene_key=draft.scene_key or draft.key,
+        extra={RESTYLED_BY: by},
+        **{name: getattr(draft, name) for name in same},
+    )

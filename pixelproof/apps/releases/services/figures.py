@@ -1,0 +1,77 @@
+"""The replay and review figures that a release reports."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import fields
+
+from pixelproof.apps.catalog.models import CheckRun, Dataset, Replay, WorldVersion
+from pixelproof.formats.release.facts import Generator, ReplayFigures, StudyFigures
+from review.models import Assignment, Study
+from review.reports.report import Report
+from review.services.log import record_look
+
+_BATCH = 200
+
+
+def generator_figures(instances: Mapping[int, int]) -> Iterator[tuple[WorldVersion, Generator]]:
+    """`instances` counts the released instances by world version."""
+    ids = sorted(instances)
+    for start in range(0, len(ids), _BATCH):
+        batch = ids[start : start + _BATCH]
+        checks = dict(
+            CheckRun.objects.filter(version__in=batch).order_by("pk").values_list("version", "passed")
+        )
+        replays = defaultdict(list)
+        for replay in Replay.objects.filter(version__in=batch, mode=Replay.Mode.FRESH).order_by("pk"):
+            replays[replay.version_id].append(replay)
+        for version in WorldVersion.objects.filter(pk__in=batch).select_related("world"):
+            own = replays[version.pk]
+            generator = Generator(
+                world=version.world.slug,
+                digest=version.digest,
+                folder=f"generators/{version.world.slug}-{version.digest[:8]}",
+                instances=instances[version.pk],
+                checks_passed=checks.get(version.pk),
+                replays=len(own),
+                replays_failed=sum(not replay.passed for replay in own),
+                latest_replay=_replay(own[-1]) if own else None,
+            )
+            yield version, generator
+
+
+def study_figures(*, dataset: Dataset, actor: str, what: str) -> list[StudyFigures]:
+    """Of the studies that have a result. Each look is logged."""
+    found = []
+    for study in dataset.studies.order_by("slug"):
+        record_look(study=study, actor=actor, what=what)
+        if figures := _study(study):
+            found.append(figures)
+    return found
+
+
+def _replay(replay: Replay) -> ReplayFigures:
+    values = {field.name: getattr(replay, field.name) for field in fields(ReplayFigures)}
+    return ReplayFigures(**values | {"libraries": dict(sorted(replay.libraries.items()))})
+
+
+def _study(study: Study) -> StudyFigures | None:
+    total = Report(study).total
+    if not total.instances:
+        return None
+    reviews = Assignment.objects.counted().filter(item__study=study, item__targeted=False)
+    reviews = reviews.filter(state=Assignment.State.DONE)
+    return StudyFigures(
+        study=study.slug,
+        status=study.status,
+        reviews_per_instance=study.reviews_per_item,
+        reviewers=len({review.reviewer for result in total.complete for review in result.reviews}),
+        reviews=reviews.count(),
+        imported_reviews=reviews.filter(imported=True).count(),
+        instances=total.instances,
+        unfinished=total.unfinished,
+        flagged_by_none=total.outcomes[0],
+        flagged_by_some=total.outcomes[1],
+        flagged_by_all=total.outcomes[2],
+        validity=total.validity,
+        accuracy=total.accuracy,
+    )

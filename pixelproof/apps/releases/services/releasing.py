@@ -1,0 +1,116 @@
+"""Freezes a version of a dataset, and hands a frozen one out."""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+from zipfile import ZipFile
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.services import transfers
+from pixelproof.apps.jobs.registry import Progress, no_progress
+from pixelproof.apps.releases.models import Release
+from pixelproof.apps.releases.services.building import build
+from pixelproof.errors import ConflictError, InputError
+from pixelproof.formats.release import prose
+from pixelproof.formats.release.facts import Edition
+from pixelproof.formats.release.folder import CHECKSUMS, differing_files
+from pixelproof.formats.writing.zips import pack
+from review.services.log import record_look
+
+
+@dataclass(frozen=True)
+class Released:
+    release: Release
+    new: bool = False
+    caveats: list[str] = field(default_factory=list)
+
+    def as_json(self) -> dict[str, Any]:
+        names = ("version", "instances", "excluded", "corrected", "sha256", "download_url")
+        stored = {name: getattr(self.release, name) for name in names}
+        return {"dataset": self.release.dataset.name, **stored, "new": self.new, "caveats": self.caveats}
+
+    def __str__(self) -> str:
+        release = self.release
+        opening = f"Froze {release}" if self.new else f"{release} is as it was frozen"
+        counts = f"{release.excluded:,} left out, {release.corrected:,} corrected"
+        return "\n".join(
+            [f"{opening}: {prose.counted(release.instances, 'instance')}, {counts}.", *self.caveats]
+        )
+
+
+def check_releasable(dataset: Dataset) -> None:
+    if not dataset.instances.exists():
+        raise InputError(f"The dataset {dataset.name!r} has no instances.")
+
+
+def freeze(*, dataset: Dataset, edition: Edition, actor: str, progress: Progress = no_progress) -> Released:
+    """A version that exists is built again and compared: it is an error if a byte would change."""
+    check_releasable(dataset)
+    token = transfers.new_token()  # what a killed run leaves there expires
+    work = transfers.folder_of(token) / "work"
+    (folder := work / "release").mkdir(parents=True)
+    try:
+        facts, checksums = build(
+            dataset=dataset, edition=edition, folder=folder, actor=actor, progress=progress
+        )
+        built = {
+            "sha256": hashlib.sha256(checksums.encode()).hexdigest(),
+            "instances": facts.instances,
+            "excluded": facts.counts.excluded.total(),
+            "corrected": facts.counts.corrected.total(),
+        }
+        file_name = Release(**built).file_name
+        taken = dataset.releases.filter(version=edition.version).exclude(sha256=built["sha256"]).exists()
+        if not taken and not default_storage.exists(file_name):
+            pack(folder, work / "packed", progress)
+            with (work / "packed").open("rb") as packed:
+                default_storage.save(file_name, File(packed))
+    finally:
+        transfers.discard(token)
+    release, new = dataset.releases.get_or_create(version=edition.version, defaults=built)
+    if release.sha256 != built["sha256"]:
+        raise ConflictError(_conflict(release, checksums))
+    return Released(release, new, prose.caveats(facts))
+
+
+def get_release(*, dataset: Dataset, version: str) -> Release:
+    if release := dataset.releases.filter(version=version).first():
+        return release
+    known = ", ".join(dataset.releases.values_list("version", flat=True)[:20])
+    raise InputError(
+        f"{dataset.name!r} has no release {version!r}." + (f" It has: {known}." if known else "")
+    )
+
+
+def record_fetch(*, release: Release, actor: str) -> None:
+    """Its card shows the results of the studies that there were."""
+    for study in release.dataset.studies.filter(created_at__lte=release.created_at):
+        record_look(study=study, actor=actor, what=f"the files of release {release.version}")
+
+
+def open_zip(release: Release) -> IO[bytes]:
+    if not default_storage.exists(release.file_name):
+        raise InputError(
+            f"The stored files of {release} are gone. Restore {release.file_name} from a backup."
+        )
+    return default_storage.open(release.file_name)
+
+
+def unpack(*, release: Release, out: Path) -> None:
+    with open_zip(release) as file, ZipFile(file) as archive:
+        archive.extractall(out)
+
+
+def _conflict(release: Release, checksums: str) -> str:
+    with open_zip(release) as file, ZipFile(file) as archive:
+        names = differing_files(archive.read(CHECKSUMS).decode(), checksums)
+    names.sort(key=lambda name: name.count("/"))
+    listed = ", ".join(names[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")
+    return (
+        f"{release} is frozen, and would now differ in {listed}. Choose a new version. "
+        "The frozen files are still there: download them, or use `pixelproof release --stored`."
+    )

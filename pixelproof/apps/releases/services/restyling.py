@@ -1,0 +1,120 @@
+"""Restyles drafts through an image-edit endpoint."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from django.db.models import Avg
+
+from pixelproof.apps.evaluations.services.evaluation import check_cap
+from pixelproof.apps.evaluations.services.turns import turn
+from pixelproof.apps.jobs.registry import Progress, no_progress
+from pixelproof.apps.releases.models import Edit
+from pixelproof.apps.releases.services.drafts import Draft, Scope, batches, find_drafts, store_restyled
+from pixelproof.apps.releases.services.editing import Request, make_edits
+from pixelproof.apps.releases.services.outcome import Restyled
+from pixelproof.errors import InputError
+from pixelproof.vlm.edits import Editor
+from pixelproof.vlm.styles import PROMPTS, check_prompts
+
+
+@dataclass(frozen=True)
+class Order:
+    scope: Scope
+    editor: Editor
+    prompts: Mapping[str, str] = field(default_factory=dict)  # by task
+    prompt: str = ""  # for the other tasks, in place of the built-in prompts
+    take: int = 1  # another number asks for another image
+    cost_cap: float | None = None
+
+    def __post_init__(self) -> None:
+        check_cap(self.cost_cap)
+        check_prompts({**self.prompts, **({"every task": self.prompt} if self.prompt else {})})
+        if self.take < 1:
+            raise InputError(f"A take is numbered from 1, not {self.take}.")
+
+    def prompt_for(self, draft: Draft) -> str:
+        own = self.prompts.get(draft.task) or self.prompts.get(draft.activevision_task) or self.prompt
+        return own or PROMPTS.get(draft.activevision_task, "")
+
+
+def dry_run(*, order: Order) -> Restyled:
+    requests, outcome = _plan(order, dry=True)
+    outcome.calls = len(_owed(requests))
+    paid = Edit.objects.filter(model=order.editor.model, cost__gt=0).aggregate(mean=Avg("cost"))["mean"]
+    price = paid if order.editor.image_price is None else order.editor.image_price
+    outcome.cost = None if price is None and outcome.calls else outcome.calls * (price or 0)
+    return _tally(requests, outcome)
+
+
+def restyle(*, order: Order, progress: Progress = no_progress) -> Restyled:
+    """Stores each image as it comes, and asks for none that is stored, so a second run resumes the first."""
+    requests, outcome = _plan(order, dry=False)
+
+    def store(images: list[tuple[str, str]]) -> None:
+        pairs = [(draft, image) for digest, image in images for draft in requests[digest].drafts]
+        outcome.added += store_restyled(scope=order.scope, images=pairs, by=order.editor.model)
+
+    with turn(f"restyle {order.editor.model}", waiting=lambda: progress(0, len(requests))):
+        store([(edit.request, edit.image_id) for edit in _edits(requests) if edit.image_id])
+        if owed := _owed(requests):
+            spending = make_edits(
+                requests=owed,
+                editor=order.editor,
+                cost_cap=order.cost_cap,
+                on_image=lambda digest, image: store([(digest, image)]),
+                progress=progress,
+            )
+            outcome.calls, outcome.stop_reason = spending.calls, spending.stop_reason
+            made = _edits({request.digest: request for request in owed})
+            unpriced = any(edit.cost is None and edit.status != Edit.Status.FAILED for edit in made)
+            outcome.cost = None if unpriced else spending.cost
+    return _tally(requests, outcome)
+
+
+def _plan(order: Order, *, dry: bool) -> tuple[dict[str, Request], Restyled]:
+    outcome, editor = Restyled(order.scope.target, dry), order.editor
+    groups: dict[tuple[str, str], list[Draft]] = defaultdict(list)
+    unprompted: Counter[str] = Counter()
+    for draft in find_drafts(order.scope):
+        if draft.exclusion:
+            outcome.excluded += 1
+        elif prompt := order.prompt_for(draft):
+            groups[draft.pixels_sha256, prompt].append(draft)
+        else:
+            unprompted[draft.task] += 1
+    outcome.without_prompt = dict(sorted(unprompted.items()))
+    if unprompted and not groups:
+        raise InputError(
+            f"There is no built-in prompt for {', '.join(outcome.without_prompt)}. Give your own."
+        )
+    requests = {}
+    for (pixels, prompt), drafts in groups.items():
+        asked = [pixels, prompt, editor.model, editor.size, editor.quality, order.take]
+        digest = hashlib.sha256(json.dumps(asked).encode()).hexdigest()
+        requests[digest] = Request(digest, prompt, drafts)
+    return requests, outcome
+
+
+def _edits(requests: Mapping[str, Request]) -> Iterator[Edit]:
+    for batch in batches(list(requests)):
+        found = Edit.objects.defer("prompt").in_bulk(batch, field_name="request")
+        yield from (found[digest] for digest in batch if digest in found)
+
+
+def _owed(requests: Mapping[str, Request]) -> list[Request]:
+    settled = {edit.request for edit in _edits(requests) if edit.status != Edit.Status.FAILED}
+    return [request for digest, request in requests.items() if digest not in settled]
+
+
+def _tally(requests: Mapping[str, Request], outcome: Restyled) -> Restyled:
+    counts: Counter[str] = Counter()
+    for edit in _edits(requests):
+        counts[edit.status] += len(requests[edit.request].drafts)
+        outcome.last_error = edit.error or outcome.last_error
+    outcome.restyled, outcome.refused = counts[Edit.Status.DONE], counts[Edit.Status.REFUSED]
+    outcome.unusable, outcome.failed = counts[Edit.Status.UNUSABLE], counts[Edit.Status.FAILED]
+    outcome.remaining = sum(len(request.drafts) for request in requests.values()) - counts.total()
+    return outcome

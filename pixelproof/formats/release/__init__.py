@@ -1,0 +1,1 @@
+"""The files of a release. The same facts and entries give the same bytes."""

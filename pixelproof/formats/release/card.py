@@ -1,0 +1,151 @@
+"""The dataset card: a README that the Hugging Face Hub and `datasets` read too."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from pixelproof.formats.release import prose
+from pixelproof.formats.release.facts import Facts, Generator
+from pixelproof.formats.writing.rows import to_json
+from pixelproof.stats.wording import with_interval
+
+MOST_ROWS = 100
+# The Hub refuses a card whose licence is not one of its ids.
+_HUB_LICENCE = re.compile(r"mit|apache-2\.0|bsd-[23]-clause|cc0-1\.0|cc-by(?:-nc)?(?:-sa|-nd)?-4\.0")
+_MARKUP = re.compile(r"[\\`*\[\]<>|#&~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
+_FILES = (
+    ("`data.parquet`", "Every instance with its image: `datasets.load_dataset(FOLDER)`"),
+    ("`imagefolder/`", "The same as a Hugging Face image folder, which `pixelproof import` reads"),
+    ("`exclusions.jsonl`, `corrections.jsonl`", "What was left out or corrected, and why"),
+    ("`generators/`, `seeds.jsonl`", "Where generators are known: their source, and each instance's seed"),
+    ("`croissant.json`", "Croissant 1.0 metadata, with the Responsible AI fields"),
+    ("`release.json`", "The figures of this card in full"),
+    ("`SHA256SUMS`", "Checksums of all other files: `sha256sum -c SHA256SUMS`"),
+)
+
+
+def card(facts: Facts) -> str:
+    parts = (_header, _opening, _terms, _contents, _replay, _review, _closing)
+    return "\n\n".join(block for part in parts for block in part(facts)) + "\n"
+
+
+def _header(facts: Facts) -> Iterator[str]:
+    licence = "-".join(facts.terms.licence.lower().split())
+    lines = [
+        f"pretty_name: {to_json(facts.dataset)}",
+        *([f"license: {licence if _HUB_LICENCE.fullmatch(licence) else 'other'}"] if licence else []),
+        "task_categories: [visual-question-answering]",
+        f"tags: [pixelproof{', not-for-training' * facts.terms.not_for_training}]",
+        "configs:",
+        "- config_name: default",
+        "  data_files:",
+        "  - split: test",
+        "    path: data.parquet",
+    ]
+    yield "\n".join(["---", *lines, "---"])
+
+
+def _opening(facts: Facts) -> Iterator[str]:
+    edition = facts.edition
+    yield f"# {_text(facts.dataset)} {_text(edition.version)}"
+    yield _text(prose.summary(facts))
+    stated = {"Creator": edition.creator, "Published": edition.published, "Home": edition.url}
+    if any(stated.values()):
+        yield _list(f"{name}: {_text(value)}" for name, value in stated.items() if value)
+
+
+def _terms(facts: Facts) -> Iterator[str]:
+    terms = facts.terms
+    yield "## Terms"
+    yield f"**{prose.use(facts)}**" if terms.not_for_training else prose.use(facts)
+    yield f"Licence:\n\n{_verbatim(terms.licence)}" if terms.licence else prose.NO_LICENCE
+    if terms.credit:
+        yield f"Credit:\n\n{_verbatim(terms.credit)}"
+
+
+def _contents(facts: Facts) -> Iterator[str]:
+    yield "## Contents"
+    yield _list(prose.origins(facts))
+    yield _table(("World or task", "Instances"), _tally(facts.counts.tasks))
+    yield "## Exclusions and corrections"
+    yield prose.changes(facts)
+    for heading, reasons in (("Left out", facts.counts.excluded), ("Corrected", facts.counts.corrected)):
+        if reasons:
+            yield _table((heading, "Instances"), _tally(reasons))
+
+
+def _replay(facts: Facts) -> Iterator[str]:
+    yield "## Replay"
+    yield prose.replay(facts)
+    if facts.generators:
+        header = (
+            "Generator",
+            "Instances",
+            "Checks",
+            "Latest replay",
+            "Scenes",
+            "Agreed",
+            "Quarantined",
+            "Failed",
+        )
+        yield _table(header, [_generator_row(each) for each in facts.generators])
+
+
+def _generator_row(generator: Generator) -> Sequence[str]:
+    words = {True: "passed", False: "**failed**", None: "not run"}
+    replay = generator.latest_replay
+    numbers = (replay.scenes, replay.agreed, replay.quarantined, replay.failed) if replay else ()
+    return (
+        _text(generator.folder.rpartition("/")[2]),
+        f"{generator.instances:,}",
+        words[generator.checks_passed],
+        words[replay.passed if replay else None],
+        *([f"{number:,}" for number in numbers] or [""] * 4),
+    )
+
+
+def _review(facts: Facts) -> Iterator[str]:
+    yield "## Review"
+    if not facts.studies:
+        yield prose.NO_REVIEW
+        return
+    yield f"{prose.PROTOCOL} The figures are of each study's sample, before exclusions and corrections."
+    for study in facts.studies:
+        yield f"### Study {_text(study.study)} ({study.status})"
+        yield prose.study(study)
+        rows = [
+            (f"{title}, on validity", with_interval(each, percent=each is study.validity.percent_agreement))
+            for title, each in study.validity.named()
+        ]
+        rows.append(("Blind answers that match", with_interval(study.accuracy, percent=True)))
+        yield _table(("Statistic", "Value"), rows)
+
+
+def _closing(facts: Facts) -> Iterator[str]:
+    yield "## Limitations"
+    yield _list([*prose.caveats(facts), *prose.biases(facts)])
+    yield "## Files"
+    yield _table(("File", "Holds"), _FILES)
+    yield f"Made with PixelProof {facts.pixelproof}."
+
+
+def _tally(counts: Counter[str]) -> list[tuple[str, str]]:
+    return [(_text(name), f"{counts[name]:,}") for name in sorted(counts)]
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    lines = [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows[:MOST_ROWS])]
+    rest = len(rows) - MOST_ROWS
+    return "\n".join(lines) + (f"\n\nAnd {rest:,} more, in `release.json`." if rest > 0 else "")
+
+
+def _list(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def _text(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def _verbatim(text: str) -> str:
+    return "\n".join(f"    {line}" for line in text.splitlines())

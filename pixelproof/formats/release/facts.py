@@ -1,0 +1,117 @@
+"""What a release says about itself. The card, the Croissant file and release.json are all made from this."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import date
+
+from pixelproof.errors import InputError
+from pixelproof.formats.records import Terms
+from pixelproof.stats.agreement import Agreement
+from pixelproof.stats.intervals import Estimate
+
+
+@dataclass(frozen=True)
+class Edition:
+    """What only the publisher knows. Nothing here is guessed, not even the date."""
+
+    version: str
+    description: str = ""
+    creator: str = ""
+    url: str = ""
+    published: str = ""
+    licence: str = ""  # these three add to the dataset's own terms
+    credit: str = ""
+    not_for_training: bool = False
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,49}", self.version):
+            raise InputError(
+                f"A version is up to 50 letters, digits, dots and dashes, such as 1.0.0, not {self.version!r}."
+            )
+        for name in ("description", "creator", "url", "licence", "credit"):
+            if not "".join(getattr(self, name).split()).isprintable():
+                raise InputError(f"The {name} holds a character that cannot be printed.")
+        if self.url and not re.fullmatch(r"https?://\S+", self.url):
+            raise InputError(f"The URL must start with https:// or http://, unlike {self.url!r}.")
+        if self.published and not _is_date(self.published):
+            raise InputError(f"The date of publication must be YYYY-MM-DD, not {self.published!r}.")
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(self.licence.strip(), self.credit.strip(), self.not_for_training)
+
+
+@dataclass(frozen=True)
+class ReplayFigures:
+    passed: bool
+    seed: int | None
+    scenes: int
+    agreed: int
+    quarantined: int
+    failed: int
+    isolation: str
+    libraries: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Generator:
+    world: str
+    digest: str
+    folder: str
+    instances: int  # restyled ones count under their draft's world
+    checks_passed: bool | None  # the latest run's; None where there was none
+    replays: int  # on fresh scenes
+    replays_failed: int
+    latest_replay: ReplayFigures | None
+
+
+@dataclass(frozen=True)
+class StudyFigures:
+    """Of a study's random sample, before anything was excluded or corrected."""
+
+    study: str
+    status: str
+    reviews_per_instance: int
+    reviewers: int
+    reviews: int
+    imported_reviews: int
+    instances: int  # fully reviewed
+    unfinished: int
+    flagged_by_none: int
+    flagged_by_some: int
+    flagged_by_all: int
+    validity: Agreement
+    accuracy: Estimate
+
+
+@dataclass
+class Counts:
+    tasks: Counter[str] = field(default_factory=Counter)
+    origins: Counter[str] = field(default_factory=Counter)  # generated, imported or restyled
+    excluded: Counter[str] = field(default_factory=Counter)  # by reason
+    corrected: Counter[str] = field(default_factory=Counter)
+    reviewed: int = 0  # of the released instances
+    disputed: int = 0  # released with a flag and no ruling
+
+
+@dataclass(frozen=True)
+class Facts:
+    dataset: str
+    edition: Edition
+    terms: Terms
+    counts: Counts
+    generators: list[Generator]
+    studies: list[StudyFigures]
+    pixelproof: str  # its version, which fixes the kit that the generators import
+
+    @property
+    def instances(self) -> int:
+        return self.counts.tasks.total()
+
+
+def _is_date(text: str) -> bool:
+    try:
+        return date.fromisoformat(text).isoformat() == text
+    except ValueError:
+        return False
