@@ -79,7 +79,10 @@ class Reveal:
 
 @dataclass(frozen=True)
 class Rest:
-    """Why there is nothing to review: finished, waiting (the rest are held by others), paused or closed."""
+    """Why there is nothing to review: finished, paused or closed; or more may come.
+
+    That is waiting where the rest are held by others, and choosing where a targeted study has yet to decide.
+    """
 
     reason: str
     completion_url: str = ""
@@ -137,7 +140,7 @@ def rest(reviewer: Reviewer) -> Rest:
     if study.status == Study.Status.PAUSED:
         return Rest("paused")
     if study.status == Study.Status.OPEN and queue.may_get_more(reviewer):
-        return Rest("waiting")
+        return Rest("choosing" if study.budget else "waiting")
     reason = "finished" if study.status == Study.Status.OPEN else "closed"
     return Rest(reason, study.completion_url, study.completion_code)
 

@@ -1,12 +1,13 @@
-"""What `serve --demo` sets up: real instances and an open study, and no invented reviews."""
+"""What `serve --demo` sets up: real instances and open studies, and no invented reviews."""
 
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
 
 from pixelproof import paths
+from pixelproof.apps.catalog.models import World
 from pixelproof.apps.catalog.services.generation import generate_dataset
-from pixelproof.apps.catalog.services.library import sync_library
+from pixelproof.apps.catalog.services.library import sync_library, sync_teaching_examples
 from pixelproof.apps.console.organisers import create_organiser
 from pixelproof.apps.jobs.registry import Progress
 from review.models import Study
@@ -20,10 +21,20 @@ GUIDELINES = (
     "time. Flag an instance if a careful person could not be sure of its answer."
 )
 
+TEACHING = "teaching-example"
+HONEST_COMPANY = ("acute_angle", "circles_touch")  # each takes a second to answer
+TEACHING_SCENES = 24
+TEACHING_BUDGET = 60
+TEACHING_GUIDELINES = (
+    "These are quick. Answer what you see: the recorded answers are held back until the end. "
+    "Then see the study's label audit in the admin."
+)
+
 
 @dataclass(frozen=True)
 class Demo:
     study: Study
+    teaching: Study
     password: str | None  # None once the user has set their own
 
 
@@ -40,8 +51,24 @@ def prepare(*, progress: Progress) -> Demo:
             stratify_by=Study.Stratum.PROFILE,
             guidelines=GUIDELINES,
         )
+    teaching = Study.objects.filter(slug=TEACHING).first() or teaching_study(worlds, progress=progress)
     password = paths.stored_secret("demo-password").replace("-", "").replace("_", "")[:20]
     if user := User.objects.filter(username=LOGIN).first():
-        return Demo(study, password if user.check_password(password) else None)
+        return Demo(study, teaching, password if user.check_password(password) else None)
     create_organiser(name=LOGIN, password=password)
-    return Demo(study, password)
+    return Demo(study, teaching, password)
+
+
+def teaching_study(library: list[World], *, progress: Progress) -> Study:
+    """A world with a planted mistake among honest ones, for one newcomer to catch. They are not told which."""
+    worlds = [*sync_teaching_examples(), *(world for world in library if world.slug in HONEST_COMPANY)]
+    made = generate_dataset(name=TEACHING, worlds=worlds, per_world=TEACHING_SCENES, progress=progress)
+    return create_study(
+        slug=TEACHING,
+        title="Teaching example",
+        dataset=made.dataset,
+        reviewers=["Newcomer"],
+        budget=TEACHING_BUDGET,
+        reveal_batch=TEACHING_BUDGET,
+        guidelines=TEACHING_GUIDELINES,
+    )

@@ -2,8 +2,9 @@ from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
 from review.api import reviewing as reviewer_api
+from review.api.audit import AuditView
 from review.api.studies import StudyViewSet
-from review.views import joining, reports, reviewing, studies
+from review.views import audit, joining, reports, reviewing, studies
 
 app_name = "review"
 
@@ -33,6 +34,7 @@ organiser_pages = [
     path("", studies.overview, name="study"),
     path("manage/", studies.manage, name="manage"),
     path("report/", reports.report, name="report"),
+    path("audit/", audit.of_study, name="audit"),
     path("<slug:name>.csv", reports.csv_file, name="csv"),
 ]
 
@@ -41,6 +43,9 @@ urlpatterns = [
     path("join/<slug:token>/", joining.join, name="join"),
     path("api/v1/assignments/<uuid:key>/", include(assignment_api)),
     path("api/v1/studies/<slug:slug>/next/", reviewer_api.NextView.as_view(), name="api-next"),
+    path("api/v1/audits/", AuditView.as_view(), name="api-audit"),
+    path("datasets/<int:pk>/audit/", audit.of_dataset, name="dataset-audit"),
     path("studies/<slug:slug>/", include(organiser_pages)),
+    path("", include("review.decision_urls")),
     *router.urls,
 ]

@@ -105,6 +105,7 @@ def _demo(url: str) -> tuple[dict[str, Any], str]:
         f"Password:   {made.password or 'the one that you set'}\n",
         *(f"{name}: {link}" for name, link in links.items()),
         f"Progress:   {url}{made.study.get_absolute_url()}\n",
+        f"Teaching example, with a wrong world to catch: {url}{made.teaching.get_absolute_url()}\n",
     ]
     reviewers = [{"name": name, "invite_url": link} for name, link in links.items()]
     return {"login": demo.LOGIN, "password": made.password, "reviewers": reviewers}, "\n".join(lines)

@@ -36,7 +36,9 @@ def find_study(slug: str) -> "Study":
 @click.option("--seed", type=int)
 @click.option("--stratify-by", type=click.Choice(["experiment", "profile", "world"]))
 @click.option("--stratum", "strata", metavar="NAME=SIZE", multiple=True, help="Default: an even split.")
-@click.option("--reviews-per-item", type=int, help="Default: 2.")
+@click.option("--budget", type=int, help="Target up to this many reviews where labels are most in doubt.")
+@click.option("--random-share", type=float, help="Of a targeted study, for its rates. Default: 0.2.")
+@click.option("--reviews-per-item", type=int, help="Default: 2, or 1 with --budget.")
 @click.option("--title", help="Reviewers see it.")
 @click.option("--guidelines", type=_FILE, help="A text file for reviewers.")
 @click.option("--claim-minutes", type=int, help="How long an unanswered instance is held. Default: 30.")
@@ -68,7 +70,8 @@ def create(slug: str, dataset: str, reviewers: str, strata: tuple[str, ...], **o
     )
     invited = [_invitation(reviewer) for reviewer in made.reviewers.all()]
     open_link = settings.PUBLIC_URL + made.join_path if made.max_participants else None
-    lines = [f"The study {made.slug} is open, with {made.item_count} instances."]
+    more = f" so far and a budget of {made.budget} reviews" if made.budget else ""
+    lines = [f"The study {made.slug} is open, with {made.item_count} instances{more}."]
     lines += [f"  {each['name']}: {each['invite_url']}" for each in invited]
     lines += [f"  Open link: {open_link}"] if open_link else []
     data = {"study": made.slug, "items": made.item_count, "reviewers": invited, "open_link": open_link}

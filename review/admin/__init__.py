@@ -1,3 +1,3 @@
-from review.admin import log, studies
+from review.admin import audit, log, studies
 
-__all__ = ["log", "studies"]
+__all__ = ["audit", "log", "studies"]

@@ -1,15 +1,18 @@
+from typing import Any
+
 from django import forms
 
 from pixelproof.errors import InputError
 from review.models import Study
 from review.services.sampling import parse_quotas
-from review.services.studies import EDITABLE, FIXED
+from review.services.studies import EDITABLE, FIXED, TARGETED_DEFAULTS
 
 _SHORT = forms.Textarea(attrs={"rows": 4, "class": "vLargeTextField"})
 
 SECTIONS = {
     "Study": ["slug", "title", "dataset", "reviewers", "guidelines"],
     "Sample": ["sample", "seed", "stratify_by", "quotas"],
+    "Targeting": ["budget", "random_share"],
     "Reviewing": ["reviews_per_item", "reveal_batch", "claim_minutes", "practice_items", "attention_checks"],
     "Crowd": [
         "max_participants",
@@ -46,6 +49,13 @@ class NewStudyForm(SettingsForm):
 
     class Meta(SettingsForm.Meta):
         fields = ["slug", "dataset", *FIXED, *EDITABLE]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, if_targeted in TARGETED_DEFAULTS.items():
+            field = self.fields[name]
+            field.help_text = f"{field.help_text} Empty means {field.initial}, or {if_targeted} if targeted."
+            field.required, self.initial[name] = False, None
 
     def clean_reviewers(self) -> list[str]:
         return [

@@ -1,6 +1,7 @@
 from review.models.assignments import Assignment, Verdict
 from review.models.log import LogEntry
+from review.models.reserves import Reserve
 from review.models.reviewers import Reviewer
 from review.models.studies import Item, Study
 
-__all__ = ["Assignment", "Item", "LogEntry", "Reviewer", "Study", "Verdict"]
+__all__ = ["Assignment", "Item", "LogEntry", "Reserve", "Reviewer", "Study", "Verdict"]

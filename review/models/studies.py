@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.stats.audit.policy import RANDOM_SHARE
 
 
 def new_token() -> str:
@@ -47,6 +48,20 @@ class Study(models.Model):
     # Stratum name to {"population": n, "sampled": n}, for weights. Without strata, the one name is "".
     strata = models.JSONField(default=dict, editable=False)
     item_count = models.PositiveIntegerField(default=0, editable=False)  # without practice and checks
+
+    budget = models.PositiveIntegerField(
+        "budget of reviews",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text="Makes the study targeted: it spends up to this many reviews where labels are most in doubt.",
+    )
+    random_share = models.FloatField(
+        default=RANDOM_SHARE,
+        blank=True,
+        validators=[MinValueValidator(0.05), MaxValueValidator(0.9)],
+        help_text="Of a targeted study's instances, the share drawn at random. Only those feed the report's rates.",
+    )
 
     reviews_per_item = models.PositiveSmallIntegerField(
         "reviews per instance", default=2, validators=[MinValueValidator(1), MaxValueValidator(20)]
@@ -94,6 +109,11 @@ class Study(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("review:study", args=[self.slug])
+
+    @property
+    def reviews_wanted(self) -> int:
+        """At most: a targeted study ends early when every world is settled."""
+        return self.budget or self.item_count * self.reviews_per_item
 
     @property
     def join_path(self) -> str:

@@ -27,7 +27,7 @@ def progress(study: Study) -> Progress:
         items=study.item_count,
         complete=per_item.filter(reviews__gte=study.reviews_per_item).count(),
         reviews=states.get(State.DONE, 0),
-        reviews_wanted=study.item_count * study.reviews_per_item,
+        reviews_wanted=study.reviews_wanted,
         in_hand=sum(states.get(state, 0) for state in (*Assignment.HELD, State.ANSWERED)),
         skips=states.get(State.SKIPPED, 0),
     )

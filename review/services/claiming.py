@@ -48,6 +48,7 @@ def next_assignment(*, reviewer: Reviewer) -> Assignment | None:
             return found
     # Lapsed claims are taken back only when someone needs them, so a slow reviewer rarely loses one.
     slots.release_all(Assignment.objects.filter(expires_at__lt=timezone.now()))
+    queue.replenish(reviewer)
     with transaction.atomic():
         return _next(reviewer) or _reveal(unfinished(reviewer))
 

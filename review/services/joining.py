@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from pixelproof.errors import ConflictError, InputError
 from review.models import Reviewer, Study
+from review.services import targeting
 from review.services.reviewers import add_reviewer
 
 
@@ -42,7 +43,8 @@ def check_room(*, study: Study) -> None:
     if study.status != Study.Status.OPEN:
         raise ConflictError(f"This study is {study.status}.")
     joined = study.reviewers.filter(joined_at__isnull=False, excluded_at=None).count()
-    if joined >= study.max_participants or not study.items.filter(open_slots__gt=0).exists():
+    has_work = study.items.filter(open_slots__gt=0).exists() or targeting.may_grow(study)
+    if joined >= study.max_participants or not has_work:
         raise ConflictError("This study has all the participants that it needs. Thank you for your interest.")
 
 

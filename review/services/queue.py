@@ -5,9 +5,9 @@ import random
 
 from django.db.models import BigIntegerField, Count, Exists, FloatField, OuterRef, QuerySet
 
-from review.models import Assignment, Item, Reviewer
+from review.models import Assignment, Item, Reviewer, Study
 from review.prepared import Select, Slot
-from review.services import slots
+from review.services import slots, targeting
 
 State = Assignment.State
 _STUDY = Slot("study", BigIntegerField)
@@ -48,20 +48,27 @@ def take_item(reviewer: Reviewer) -> int | None:
     return None
 
 
+def replenish(reviewer: Reviewer) -> None:
+    """A targeted study adds its next round when someone has run out, so that it knows all that it can."""
+    study = reviewer.study
+    if study.budget and study.status == Study.Status.OPEN and not _at_cap(reviewer):
+        targeting.top_up(study=study)
+
+
 def may_get_more(reviewer: Reviewer) -> bool:
-    """Whether an item that others hold could still come to this reviewer."""
+    """Whether an item that others hold, or that a targeted study may add, could still come to this reviewer."""
     if _at_cap(reviewer):
         return False
     others = Assignment.objects.filter(reviewer__in=reviewer.study.reviewers.all(), state__in=Assignment.HELD)
     held = _unmet(reviewer).filter(pk__in=others.values("item"), role=Item.Role.REGULAR)
-    return held.exists() or _free_item(reviewer) is not None
+    return held.exists() or _free_item(reviewer) is not None or targeting.may_grow(reviewer.study)
 
 
 def expected_total(reviewer: Reviewer) -> int:
     """The reviewer's fair share of the study, with its practice items and checks."""
     study = reviewer.study
     pool: int = sum(count for (count,) in _POOL(study=study.pk))
-    share = math.ceil(study.item_count * study.reviews_per_item / max(pool, study.reviews_per_item))
+    share = math.ceil(study.reviews_wanted / max(pool, study.reviews_per_item))
     return min(share, study.max_items_per_reviewer or share) + study.practice_items + study.attention_checks
 
 

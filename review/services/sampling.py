@@ -6,10 +6,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
+from pixelproof.apps.catalog.models import Instance
 from pixelproof.errors import InputError
 from review.models import Study
 
 UNNAMED = "(none)"
+_IDENTITY = ("scene_key", "image__pixels_sha256", "question")
 
 
 class Candidate(NamedTuple):
@@ -25,18 +29,22 @@ class Sample:
     strata: dict[str, dict[str, int]]
 
 
-def candidates(study: Study) -> list[Candidate]:
+def candidates(
+    study: Study, *, among: QuerySet[Instance] | None = None, besides: QuerySet[Instance] | None = None
+) -> list[Candidate]:
     """The dataset in a seeded random order, with one instance per scene and per identical image and question.
 
     A second question about a scene would be asked of someone who has already seen its recorded answer.
+    `among` stands in for the dataset, and `besides` holds instances that the study has already.
     """
-    columns = ("key", "pk", "task", "profile", "experiment", "scene_key", "image__pixels_sha256", "question")
-    rows = sorted(study.dataset.instances.values_list(*columns))
+    columns = ("key", "pk", "task", "profile", "experiment", *_IDENTITY)
+    rows = sorted((study.dataset.instances if among is None else among).values_list(*columns))
     random.Random(study.seed).shuffle(rows)
-    seen: set[tuple[str, ...]] = set()
+    held = () if besides is None else besides.values_list("task", *_IDENTITY)
+    seen = {mark for row in held for mark in _marks(*row)}
     eligible = []
     for _, pk, task, profile, experiment, scene, pixels, question in rows:
-        marks = {("image", pixels, " ".join(question.split())), *([("scene", task, scene)] if scene else [])}
+        marks = _marks(task, scene, pixels, question)
         if seen.isdisjoint(marks):
             seen |= marks
             named = {"world": task, "profile": profile, "experiment": experiment}
@@ -45,8 +53,15 @@ def candidates(study: Study) -> list[Candidate]:
     return eligible
 
 
+def _marks(task: str, scene: str, pixels: str, question: str) -> set[tuple[str, str, str]]:
+    return {("image", pixels, " ".join(question.split())), *([("scene", task, scene)] if scene else [])}
+
+
 def draw(*, study: Study, quotas: Mapping[str, int], keep_back: int) -> Sample:
-    """`quotas` gives each stratum's size. Without it, `study.sample` is split evenly between the strata."""
+    """`quotas` gives each stratum's size. Without it, `study.sample` is split evenly between the strata.
+
+    Of a targeted study, the sample is the most that its random share can come to.
+    """
     eligible = candidates(study)
     if len(eligible) <= keep_back:
         raise InputError(
@@ -59,7 +74,7 @@ def draw(*, study: Study, quotas: Mapping[str, int], keep_back: int) -> Sample:
     available = {name: len(members) for name, members in strata.items()}
     if quotas:
         _check_quotas(study, quotas, available)
-    size = sum(quotas.values()) or study.sample or len(eligible) - keep_back
+    size = sum(quotas.values()) or study.sample or _default_size(study, len(eligible) - keep_back)
     if size + keep_back > len(eligible):
         raise InputError(
             f"A sample of {size} is too large: the dataset {study.dataset.name!r} has {len(eligible)} distinct scenes"
@@ -74,6 +89,15 @@ def draw(*, study: Study, quotas: Mapping[str, int], keep_back: int) -> Sample:
             name: {"population": available[name], "sampled": sizes.get(name, 0)} for name in sorted(strata)
         },
     )
+
+
+def _default_size(study: Study, available: int) -> int:
+    if not study.budget:
+        return available
+    # The rest is left for targeting, which needs less of it where fresh instances can be drawn.
+    generated = study.dataset.instances.filter(version__isnull=False).exists()
+    most = available * max(study.random_share, 0.5 if generated else 0)
+    return round(min(study.random_share * (study.budget // study.reviews_per_item), most))
 
 
 def _check_quotas(study: Study, quotas: Mapping[str, int], available: Mapping[str, int]) -> None:

@@ -1,5 +1,6 @@
 """Creates studies and changes their settings and status."""
 
+import math
 import random
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,8 +10,10 @@ from django.db import IntegrityError, transaction
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.errors import InputError
-from review.models import Item, Study
-from review.services import log, sampling
+from pixelproof.stats.audit.policy import RANDOM_SHARE, REVEAL_BATCH
+from review.audit import auditing
+from review.models import Item, Reserve, Study
+from review.services import log, sampling, targeting
 from review.services.decoys import side_items
 from review.services.reviewers import add_reviewer
 
@@ -19,6 +22,8 @@ FIXED = (
     "sample",
     "seed",
     "stratify_by",
+    "budget",
+    "random_share",
     "reviews_per_item",
     "reveal_batch",
     "practice_items",
@@ -34,6 +39,8 @@ EDITABLE = (
     "completion_url",
     "completion_code",
 )
+# A second answer to an instance tells the audit less than a first to another, and a reveal weakens later ones.
+TARGETED_DEFAULTS = {"reviews_per_item": 1, "reveal_batch": REVEAL_BATCH}
 
 
 def create_study(
@@ -45,8 +52,10 @@ def create_study(
     **settings: Any,
 ) -> Study:
     """Draws the sample and opens the study. `settings` are further fields of Study."""
-    study = Study(slug=slug, dataset=dataset, **settings)
+    given = {name: value for name, value in settings.items() if value is not None}
+    study = Study(slug=slug, dataset=dataset, **(TARGETED_DEFAULTS if "budget" in given else {}) | given)
     _validate(study)
+    _check_targeting(study, quotas)
     if len(reviewers) + study.max_participants < study.reviews_per_item:
         raise InputError(
             f"Each instance goes to {study.reviews_per_item} different reviewers, and the study has "
@@ -55,21 +64,54 @@ def create_study(
     sample = sampling.draw(
         study=study, quotas=quotas or {}, keep_back=study.practice_items + study.attention_checks
     )
-    study.strata, study.item_count = sample.strata, len(sample.chosen)
+    chosen = [] if study.budget else sample.chosen
+    study.item_count = len(chosen)
+    study.strata = (
+        {name: sizes | {"sampled": 0} for name, sizes in sample.strata.items()}
+        if study.budget
+        else sample.strata
+    )
     items = [
         Item(study=study, instance_id=each.instance_id, group=each.group, open_slots=study.reviews_per_item)
-        for each in sample.chosen
+        for each in chosen
     ]
     items += side_items(study=study, spare=sample.spare, rng=random.Random(study.seed))
+    reserves = _reserves(study, sample, taken={item.instance_id for item in items}) if study.budget else []
     try:
         with transaction.atomic():
             study.save()
             for name in reviewers:
                 add_reviewer(study=study, name=name)
             Item.objects.bulk_create(items, batch_size=2000)
+            Reserve.objects.bulk_create(reserves, batch_size=2000)
     except IntegrityError:
         raise InputError(f"There is already a study named {slug!r}.") from None
+    if study.budget:
+        targeting.top_up(study=study)
     return study
+
+
+def _check_targeting(study: Study, quotas: Mapping[str, int] | None) -> None:
+    if not study.budget:
+        if study.random_share != RANDOM_SHARE:
+            raise InputError("A random share belongs to a targeted study: give a budget of reviews too.")
+    elif study.sample or quotas:
+        raise InputError("A targeted study takes its size from its budget: give no sample or stratum size.")
+    elif study.budget < study.reviews_per_item:
+        raise InputError(
+            f"The budget must pay for one instance, which takes {study.reviews_per_item} reviews."
+        )
+    elif math.isnan(study.random_share):
+        raise InputError("The random share must be a number from 0.05 to 0.9.")
+
+
+def _reserves(study: Study, sample: sampling.Sample, *, taken: set[int]) -> list[Reserve]:
+    return [
+        Reserve(study=study, instance_id=pk, stratum=stratum, group=group, at_random=at_random)
+        for at_random, candidates in ((True, sample.chosen), (False, sample.spare))
+        for pk, stratum, group in candidates
+        if pk not in taken
+    ]
 
 
 def get_study(*, slug: str) -> Study:
@@ -93,14 +135,16 @@ def update_study(*, study: Study, actor: str, **changes: Any) -> None:
         )
 
 
-@transaction.atomic
 def set_status(*, study: Study, status: str, actor: str) -> None:
     actions = {"open": "reopened", "paused": "paused", "closed": "closed"}
     if status not in actions:
         raise InputError(f"A study is open, paused or closed, not {status!r}.")
-    if Study.objects.filter(pk=study.pk).exclude(status=status).update(status=status):
-        log.record(study=study, actor=actor, action=actions[status])
+    with transaction.atomic():
+        if changed := Study.objects.filter(pk=study.pk).exclude(status=status).update(status=status):
+            log.record(study=study, actor=actor, action=actions[status])
     study.status = status
+    if changed and status == Study.Status.CLOSED:
+        auditing.refresh(dataset=study.dataset)  # exports and the hard rule read what it records
 
 
 def _validate(study: Study) -> None:

@@ -1,12 +1,13 @@
 """Judges a world's labels by Bayes' rule, from blind human answers alone. docs/audit.md states the rule."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 from math import exp, log
 
 from pixelproof.stats.audit.evidence import Labels, Look
-from pixelproof.stats.audit.faults import Fault, log_sum, mass_if_right, masses_if_wrong
+from pixelproof.stats.audit.faults import EVERY_CLASS, Fault, log_sum, mass_if_right, masses_if_wrong
 
 SUSPECT_AT = 0.95
 CONFIRMED_AT = 0.99
@@ -50,6 +51,23 @@ class Finding:
 
 
 def judge(looks: Sequence[Look], labels: Labels) -> Finding:
+    if looks:
+        return _judge(looks, labels)
+    # Most worlds of a large dataset have no answer yet, and differ in little but the names of their classes.
+    names = sorted(labels.shares, key=labels.shares.__getitem__)
+    shares = tuple(labels.shares[name] for name in names)
+    found = _prior(shares, labels.choices, len(labels.families), labels.slips)
+    doubts = {names[int(place)]: doubt for place, doubt in found.class_doubts.items()}
+    return replace(found, fault=Fault(EVERY_CLASS), unseen=tuple(labels.common), class_doubts=doubts)
+
+
+@lru_cache(maxsize=5000)
+def _prior(shares: tuple[float, ...], choices: int, families: int, slips: tuple[str, ...]) -> Finding:
+    numbered = {str(place): share for place, share in enumerate(shares)}
+    return _judge([], Labels(numbered, choices, tuple(map(str, range(families))), slips))
+
+
+def _judge(looks: Sequence[Look], labels: Labels) -> Finding:
     answered = [look for look in looks if look.answer is not None]
     scenes, told = sum(look.weight for look in looks), sum(look.weight for look in answered)
 

@@ -1,0 +1,119 @@
+"""Audits a dataset, and records each world's status in the catalogue."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.db import transaction
+
+from pixelproof.apps.catalog.models import Dataset, Standing, WorldVersion
+from pixelproof.apps.catalog.services.standings import Standings, Subject
+from pixelproof.apps.catalog.services.worlds import TEACHING
+from pixelproof.stats.audit.rule import Status
+from pixelproof.stats.audit.wording import sentence
+from review.audit.gathering import Evidence, gather
+from review.audit.tables import Confusion, confusion, examples
+from review.models import Study
+from review.services.log import record_look
+
+
+@dataclass(frozen=True)
+class WorldAudit:
+    about: Subject
+    evidence: Evidence
+    ruling: str  # an adjudicator's, which outranks the status
+    version: str  # its digest; empty for an imported task
+    teaching_example: bool
+
+    @property
+    def status(self) -> Status:
+        return self.evidence.finding.status
+
+    @cached_property
+    def sentence(self) -> str:
+        return sentence(self.evidence.finding, self.evidence.looks)
+
+    @cached_property
+    def people(self) -> Confusion:
+        return confusion(self.evidence.looks)
+
+    @cached_property
+    def models(self) -> Confusion:
+        return confusion(self.evidence.model_looks)
+
+    @cached_property
+    def examples(self) -> dict[int, list[str | None]]:
+        return examples(self.evidence)
+
+    def as_json(self) -> dict[str, Any]:
+        finding = self.evidence.finding
+        return {
+            "world": self.about.task,
+            "status": self.status.value,
+            "evidence": self.sentence,
+            "version": self.version or None,
+            "ruling": self.ruling or None,
+            "teaching_example": self.teaching_example,
+            "probabilities": {
+                name: round(getattr(finding, name), 6)
+                for name in ("right", "wrong", "unanswerable", "too_hard")
+            },
+            "priority": round(self.evidence.priority, 6),
+            "answers": len(self.evidence.looks),
+            "after_reveal": sum(look.after_reveal for look in self.evidence.looks),
+            "scenes": round(finding.scenes),
+            "confusion": self.people.as_json(),
+            "model_confusion": self.models.as_json(),
+            "examples": list(self.examples),
+        }
+
+
+def audit_dataset(*, dataset: Dataset, actor: str) -> list[WorldAudit]:
+    """As `refresh`, for someone to read: the look goes in the log of each unclosed study that it draws on."""
+    worlds = refresh(dataset=dataset)
+    for study in Study.objects.filter(pk__in={pk for world in worlds for pk in world.evidence.studies}):
+        record_look(study=study, actor=actor, what=f"the label audit of {dataset.name}")
+    return worlds
+
+
+def audit_json(dataset: Dataset, worlds: Sequence[WorldAudit]) -> dict[str, Any]:
+    return {"dataset": dataset.name, "worlds": [world.as_json() for world in worlds]}
+
+
+def refresh(*, dataset: Dataset) -> list[WorldAudit]:
+    """The suspect worlds, then the open ones, then the confirmed; each kind by priority."""
+    standings = Standings(dataset)
+    versions = WorldVersion.objects.filter(pk__in=dataset.instances.values("version"))
+    origins = {
+        pk: (digest, campaign == TEACHING)
+        for pk, digest, campaign in versions.values_list("pk", "digest", "world__campaign__name")
+    }
+    worlds = [
+        WorldAudit(
+            about, found, standings.get(about).ruling, *origins.get(about.version_id or 0, ("", False))
+        )
+        for about, found in gather(dataset).items()
+    ]
+    _record(worlds, standings)
+    return sorted(
+        worlds, key=lambda each: (list(Status).index(each.status), -each.evidence.priority, each.about.task)
+    )
+
+
+def _record(worlds: Sequence[WorldAudit], standings: Standings) -> None:
+    changed = []
+    for world in worlds:
+        row, now = standings.get(world.about), (world.status, world.sentence if world.evidence.people else "")
+        if (row.audit, row.evidence) != now:
+            changed.append(Standing(**world.about._asdict(), audit=now[0].value, evidence=now[1]))
+    if not changed:
+        return
+    with transaction.atomic():
+        for unique, rows in (
+            (["version"], [row for row in changed if row.version_id]),
+            (["dataset", "task"], [row for row in changed if not row.version_id]),
+        ):
+            Standing.objects.bulk_create(
+                rows, 1000, update_conflicts=True, update_fields=["audit", "evidence"], unique_fields=unique
+            )

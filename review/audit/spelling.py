@@ -1,0 +1,53 @@
+"""Puts stored answers in the terms of the audit's rule."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from pixelproof import answers
+from pixelproof.answers import Kind
+from pixelproof.stats.audit.evidence import Labels
+
+ONE_MORE, ONE_LESS, REVERSED = "one more than", "one less than", "the reverse of"
+# Without options, how many answers the errors are taken to scatter over. A wrong count is seldom far out.
+_COUNTS, _OTHERS = 4, 10
+
+
+@lru_cache(maxsize=10_000)
+def label(answer: str, kind: str) -> str:
+    """A stored choice is already its option's text."""
+    return answer if kind == Kind.CHOICE else answers.key(answer, kind)
+
+
+def slip(recorded: str, answer: str | None) -> str:
+    if answer is None or answer == recorded:
+        return ""
+    if (first := _number(recorded)) is not None and (second := _number(answer)) is not None:
+        return {1: ONE_MORE, -1: ONE_LESS}.get(second - first, "")
+    return REVERSED if answer.split(", ") == recorded.split(", ")[::-1] else ""
+
+
+def labels_of(classes: Iterable[tuple[str, str, str, int]], options: Sequence[str]) -> Labels:
+    """From a world's (family, answer kind, recorded answer, instances), and a typical instance's options."""
+    sizes: Counter[str] = Counter()
+    families, kinds = set(), set()
+    for family, kind, answer, size in classes:
+        sizes[label(answer, kind)] += size
+        families.add(family)
+        kinds.add(kind)
+    slips: tuple[str, ...] = (REVERSED,) if Kind.SEQUENCE in kinds else ()
+    if not slips and any(_number(each) is not None for each in sizes):
+        slips = (ONE_MORE, ONE_LESS)
+    total = sizes.total()
+    return Labels(
+        shares={name: sizes[name] / total for name in sorted(sizes)},
+        choices=max(2, len(options) or (_COUNTS if Kind.INTEGER in kinds else _OTHERS)),
+        families=tuple(sorted(families)),
+        slips=slips,
+    )
+
+
+@lru_cache(maxsize=10_000)
+def _number(text: str) -> int | None:
+    tidy = answers.parse(text, Kind.INTEGER)
+    return None if tidy is None else int(tidy)
