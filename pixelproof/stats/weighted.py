@@ -1,0 +1,122 @@
+"""A population's share from a stratified sample whose members come in clusters, and the sample a precision needs.
+
+Variances here are divided by share * (1 - share), so each is one over an effective sample size.
+"""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import betaincinv, stdtrit
+
+from pixelproof.stats.intervals import Estimate, Z
+
+_ENDLESS = 10**9
+
+
+class Observation(NamedTuple):
+    stratum: str
+    cluster: Hashable
+    success: bool
+
+
+@dataclass(frozen=True)
+class Share:
+    """A share, and how its variance would fall with a larger sample of the same clusters."""
+
+    value: float
+    n: int
+    variance: float
+    floor: float = 0.0  # the part of the variance that only more clusters would lower
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.value, *self._interval(self.n), n=self.n)
+
+    @property
+    def best_half_width(self) -> float:
+        return self.half_width(_ENDLESS)
+
+    def half_width(self, n: int) -> float:
+        low, high = self._interval(n)
+        return (high - low) / 2
+
+    def size_for(self, half_width: float) -> int | None:
+        """The smallest sample, from this one up, whose interval is that narrow; None if there is none."""
+        if self.best_half_width > half_width:
+            return None
+        sizes = range(self.n, _ENDLESS + 1)
+        return sizes[bisect_left(sizes, True, key=lambda n: self.half_width(n) <= half_width)]
+
+    def _interval(self, n: int) -> tuple[float, float]:
+        """Clopper and Pearson's, as Wilson's covers too seldom where failures are a handful."""
+        effective = 1 / (self.floor + (self.variance - self.floor) * self.n / n)
+        good, bad = self.value * effective, (1 - self.value) * effective
+        low = float(betaincinv(good, bad + 1, 0.025)) if good else 0.0
+        high = float(betaincinv(good + 1, bad, 0.975)) if bad else 1.0
+        return low, high
+
+
+@dataclass(frozen=True)
+class WeightedShare:
+    clustered: Share
+    unclustered: Share
+    clusters: int
+    covered: float  # the part of the population that lies in strata with observations
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The clustered interval for the whole population, if the other strata might hold anything at all."""
+        estimate = self.clustered.estimate
+        return (estimate.low or 0) * self.covered, 1 - (1 - (estimate.high or 0)) * self.covered
+
+
+def weighted_share(
+    observations: Sequence[Observation], *, populations: Mapping[str, int], cluster_sizes: Collection[int]
+) -> WeightedShare | None:
+    """Over the strata that have observations; None if none has. Both sizes are those in the population."""
+    if not observations:
+        return None
+    n = len(observations)
+    sizes = Counter(each.stratum for each in observations)
+    covered = sum(populations[name] for name in sizes)
+    weights = np.array([populations[each.stratum] / sizes[each.stratum] / covered for each in observations])
+    successes = np.array([each.success for each in observations])
+    value = 1.0 if successes.all() else float(weights @ successes)
+    spread = value * (1 - value)
+    # About the overall share, not each stratum's: where a stratum is one cluster, those would sum to zero.
+    residuals = weights * (successes - value) / np.sqrt(spread or 1)
+    # Never more precise than the weights allow, however alike the observations happen to be.
+    plain = Share(value, n, max(float(weights @ weights), float(residuals @ residuals)))
+    codes: dict[Hashable, int] = {}
+    clusters = np.array([codes.setdefault(each.cluster, len(codes)) for each in observations])
+    # One cluster cannot show how clusters differ, nor can clusters of one show how members are alike.
+    applies = len(codes) not in (1, n)
+    return WeightedShare(
+        clustered=_clustered(plain, weights, residuals, clusters, cluster_sizes) if applies else plain,
+        unclustered=plain,
+        clusters=len(codes),
+        covered=covered / sum(populations.values()),
+    )
+
+
+def _clustered(
+    plain: Share,
+    weights: NDArray[np.float64],
+    residuals: NDArray[np.float64],
+    clusters: NDArray[np.intp],
+    cluster_sizes: Collection[int],
+) -> Share:
+    totals, masses = np.bincount(clusters, residuals), np.bincount(clusters, weights)
+    count = len(totals)
+    robust = count / (count - 1) * float(totals @ totals)
+    correlation = (robust - float(residuals @ residuals)) / float(masses @ masses - weights @ weights)
+    same_cluster = sum(size**2 for size in cluster_sizes) / sum(cluster_sizes) ** 2
+    variance = max(plain.variance, robust)
+    floor = min(variance, min(1.0, max(0.0, correlation)) * same_cluster)
+    few_clusters = (float(stdtrit(count - 1, 0.975)) / Z) ** 2
+    return Share(plain.value, plain.n, variance * few_clusters, floor * few_clusters)
