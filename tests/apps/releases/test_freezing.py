@@ -1,0 +1,109 @@
+import hashlib
+
+import pytest
+from django.core.files.storage import default_storage
+
+from pixelproof.apps.catalog.models import Dataset, Standing
+from pixelproof.apps.releases.models import Release
+from tests.factories import make_instance
+from tests.importing import stored
+from tests.releasing import files, lines, reasons, released
+
+
+def test_the_same_input_gives_the_same_bytes(mazes, release):
+    first = files(release(version="1"))
+    default_storage.delete(Release.objects.get().file_name)  # or the second would only be a copy
+    Release.objects.all().delete()
+    assert files(release(version="1")) == first
+
+
+def test_the_checksums_cover_every_other_file(mazes, release):
+    found = files(release())
+    sums = found.pop("SHA256SUMS")
+    assert sums.decode().splitlines() == [
+        f"{hashlib.sha256(found[n]).hexdigest()}  {n}" for n in sorted(found)
+    ]
+    assert Release.objects.get().sha256 == hashlib.sha256(sums).hexdigest()
+
+
+def test_a_version_that_exists_is_never_changed(mazes, release, command, tmp_path):
+    first = files(release(version="1"))
+    assert command("release", "d", "--version", "1").json["new"] is False
+    mazes.instances.filter(pk=mazes.instances.earliest("pk").pk).update(ruling="invalid")
+    refused = command("release", "d", "--version", "1", "--out", tmp_path / "again")
+    assert refused.code == 2 and "is frozen" in refused.err and "exclusions.jsonl" in refused.err
+    assert not (tmp_path / "again").exists()
+    assert files(release("d", "--stored", version="1")) == first
+    assert len(released(release(version="2"))) == 2
+
+
+@pytest.fixture
+def judged(db):
+    dataset = Dataset.objects.create(name="d", licence="CC BY 4.0", credit="A lab", not_for_training=True)
+    make_instance(dataset, key="plain", options=[], answer="007", answer_kind="text")
+    make_instance(dataset, key="invalid", ruling="invalid")
+    make_instance(dataset, key="mended", ruling="corrected", corrected_answer="no")
+    make_instance(dataset, key="stray", ruling="corrected", corrected_answer="maybe")
+    for task, standing in {
+        "suspect": {"audit": "suspect"},
+        "rejected": {"ruling": "rejected"},
+        "swapped": {"ruling": "corrected", "corrections": {"yes": "no", "no": "yes"}},
+    }.items():
+        make_instance(dataset, key=task, task=task)
+        Standing.objects.create(dataset=dataset, task=task, **standing)
+    return dataset
+
+
+def test_every_exclusion_and_correction_is_listed_with_its_reason(judged, release):
+    out = release()
+    assert (released(out), released(out, "answer")) == (["plain", "mended", "swapped"], ["007", "no", "no"])
+    assert reasons(out) == {
+        "invalid": "ruled invalid",
+        "stray": "its corrected answer is not among its options",
+        "suspect": "its world is suspect",
+        "rejected": "its world was rejected",
+    }
+    assert [
+        (c["id"], c["recorded"], c["corrected"], c["reason"]) for c in lines(out / "corrections.jsonl")
+    ] == [
+        ("mended", "yes", "no", "a ruling on the instance"),
+        ("swapped", "yes", "no", "a ruling on its world or task"),
+    ]
+
+
+def test_import_reads_a_release_back_with_its_terms_and_corrects_nothing_twice(judged, release, command):
+    out = release()
+    assert command("import", out, "--name", "back").json["problems"] == []
+    assert stored("key", "answer", dataset="back") == [("plain", "007"), ("mended", "no"), ("swapped", "no")]
+    assert stored("image", dataset="back") == released(out, "image_sha256")
+    back = Dataset.objects.get(name="back")
+    assert (back.licence, back.credit, back.not_for_training) == ("CC BY 4.0", "A lab", True)
+    assert released(release("back"), "answer") == ["007", "no", "no"]
+
+
+def test_nothing_is_frozen_where_everything_would_be_left_out(mazes, command):
+    mazes.instances.update(ruling="invalid")
+    refused = command("release", "d", "--version", "1")
+    assert refused.code == 2 and "3 (ruled invalid)" in refused.err
+    assert not Release.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (("--version", "../1"), "A version is"),
+        (("--version", "1", "--published", "yesterday"), "YYYY-MM-DD"),
+        (("--version", "1", "--url", "example.org"), "https://"),
+        (("--version", "1", "--stored"), "has no release"),
+        (("--version", "1", "--stored", "--licence", "MIT"), "cannot be changed"),
+    ],
+)
+def test_bad_input_is_named(mazes, command, options, cause):
+    refused = command("release", "d", *options)
+    assert refused.code == 2 and cause in refused.err
+
+
+def test_a_folder_in_use_is_refused_before_a_version_is_spent(mazes, command, tmp_path):
+    (tmp_path / "mine.txt").write_text("mine")
+    assert command("release", "d", "--version", "1", "--out", tmp_path).code == 2
+    assert files(tmp_path) == {"mine.txt": b"mine"} and not Release.objects.exists()

@@ -1,0 +1,49 @@
+import io
+from zipfile import ZipFile
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from pixelproof.apps.jobs.models import Job
+from review.services.log import LOOK
+from tests.factories import png
+from tests.importing import zipped
+from tests.releasing import edited, files
+from tests.reviewing import open_study
+
+
+def post(client, path, **body):
+    return client.post(f"/api/v1/{path}/", body, content_type="application/json")
+
+
+def test_the_api_freezes_what_the_command_does_and_logs_each_look(mazes, organiser, run_jobs, release):
+    study = open_study(dataset=mazes)
+    assert post(organiser, "releases", dataset="d", version="one two").status_code == 400
+    assert post(organiser, "releases", dataset="d", version="1").status_code == 202
+    run_jobs()
+    (listed,) = organiser.get("/api/v1/releases/").json()["results"]
+    reply = organiser.get(listed["download_url"], headers={"Accept": "application/zip"})
+    archive = ZipFile(io.BytesIO(reply.getvalue()))
+    assert study.log.filter(action=LOOK, actor="admin").count() == 2
+    assert {name: archive.read(name) for name in archive.namelist()} == files(release(version="1"))
+
+
+def test_the_api_counts_and_queues_a_restyling(mazes, organiser, run_jobs, model_server):
+    model_server.script = lambda seen: edited()
+    order = {"dataset": "d", "model": "painter", "base_url": model_server.url, "prompts": {"maze": "Hedges."}}
+    assert post(organiser, "restylings", **order, dry_run=True).json()["calls"] == 3
+    assert post(organiser, "restylings", **order, tasks=["mace"]).status_code == 400
+    assert post(organiser, "restylings", **order).status_code == 202
+    run_jobs()
+    assert Job.objects.get().result["added"] == 3 and b"Hedges." in model_server.seen[0].raw
+
+
+def test_restyled_images_come_as_a_zip_by_api_and_by_page(mazes, organiser, run_jobs, tmp_path):
+    draft = mazes.instances.earliest("pk")
+    for path in ("/api/v1/restylings/upload/", f"/datasets/{mazes.pk}/restyle/upload/"):
+        (tmp_path / f"{draft.key}.png").write_bytes(png())
+        organiser.post(
+            path, {"dataset": "d", "file": SimpleUploadedFile("new.zip", zipped(tmp_path, "new/"))}
+        )
+    run_jobs()
+    assert draft.restyled.count() == 2
+    assert organiser.get(draft.get_absolute_url()).content.count(b"In d-restyled") == 2
