@@ -38,7 +38,7 @@ def statistic(name: str, estimate: Estimate, percent: bool = False) -> dict[str,
 def _cell(estimate: Estimate, *, percent: bool) -> SafeString:
     if estimate.value is None:
         return format_html('<abbr title="{}">undefined</abbr>', estimate.reason)
-    interval = span(estimate.low, estimate.high, percent=percent)
+    interval = span(estimate.low, estimate.high, percent=percent).replace("% to ", "\u2013")
     if clustered := span(estimate.clustered_low, estimate.clustered_high, percent=percent):
-        interval = format_html("{}<br>by world {}", interval, clustered)
+        interval = format_html("{}<br>by world {}", interval, clustered.replace("% to ", "\u2013"))
     return format_html("{}<br><small>{}</small>", number(estimate.value, percent=percent), interval)
