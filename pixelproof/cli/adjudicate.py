@@ -1,0 +1,131 @@
+"""`pixelproof adjudicate ...`"""
+
+from pathlib import Path
+
+import click
+
+from pixelproof.cli.output import Result, prints_result
+from pixelproof.cli.study import find_study
+from pixelproof.errors import InputError
+
+_RULING = click.argument("ruling", type=click.Choice(["valid", "invalid", "corrected", "withdrawn"]))
+_NOTE = click.option("--note", default="", help="For the log.")
+
+
+@click.group()
+def adjudicate() -> None:
+    """Rule on the instances and worlds that a study's reviewers doubted."""
+
+
+@adjudicate.command()
+@click.argument("slug")
+@click.option("--ruled", is_flag=True, help="Also the cases that have a ruling.")
+@prints_result
+def queue(slug: str, ruled: bool) -> Result:
+    """List the cases that wait."""
+    study = find_study(slug)
+    from review.adjudication.as_json import case_json
+    from review.adjudication.queue import cases
+    from review.services import log
+
+    log.record_look(study=study, actor=log.COMMAND_LINE, what="the adjudication queue")
+    found = [case for case in cases(study) if ruled or case.waiting]
+    lines = [
+        f"{case.key} ({case.world.task}): recorded {case.recorded_answer}"
+        + (f", answered {case.agreed_answer}" if case.agreed_answer else "")
+        + f", flagged by {case.flagged_by}"
+        + ("" if case.waiting else f"; {case.ruling or 'world ' + case.world_ruling}")
+        for case in found
+    ]
+    return Result({"study": slug, "cases": list(map(case_json, found))}, "\n".join(lines) or "No case waits.")
+
+
+@adjudicate.command()
+@click.argument("slug")
+@click.argument("key", metavar="ID")
+@_RULING
+@click.option("--answer", default="", help="The right one, with corrected.")
+@_NOTE
+@prints_result
+def instance(slug: str, key: str, ruling: str, answer: str, note: str) -> Result:
+    """Rule on one instance."""
+    study = find_study(slug)
+    from review.adjudication import as_json, evidence, rulings
+    from review.services.log import COMMAND_LINE
+
+    found = evidence.find_instance(study=study, key=key)
+    rulings.rule_instance(
+        study=study, instance=found, ruling=ruling, answer=answer, note=note, actor=COMMAND_LINE
+    )
+    return Result(
+        as_json.ruling_json(found), f"{key}: {ruling}" + (f" to {found.corrected_answer}" if answer else "")
+    )
+
+
+@adjudicate.command()
+@click.argument("slug")
+@click.argument("name", metavar="WORLD")
+@prints_result
+def proposal(slug: str, name: str) -> Result:
+    """Show what reviewers answered in a world, and the corrections that follow."""
+    study = find_study(slug)
+    from review.adjudication import as_json, evidence
+    from review.adjudication.proposal import propose
+    from review.services import log
+
+    found = evidence.find_world(study=study, name=name)
+    log.record_look(study=study, actor=log.COMMAND_LINE, what=f"the answers to {found.task}")
+    entries = propose(study=study, instance=found)
+    lines = []
+    for entry in entries:
+        lines.append(f"Recorded {entry.recorded}: {entry.correction or 'no change'}. {entry.remark}".strip())
+        for tally in entry.tallies:
+            given = "; ".join(f"{answer or 'cannot tell'} ({count})" for answer, count in tally.answers)
+            lines.append(f"  {tally.family or 'answered'}: {given}")
+    return Result(as_json.proposal_json(evidence.world_standing(found), entries), "\n".join(lines))
+
+
+@adjudicate.command()
+@click.argument("slug")
+@click.argument("name", metavar="WORLD")
+@_RULING
+@click.option("--correct", "pairs", nargs=2, multiple=True, metavar="RECORDED RIGHT", help="With corrected.")
+@click.option(
+    "--corrections",
+    "table",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Many of them: a table with the columns recorded and right.",
+)
+@click.option("--as-proposed", is_flag=True, help="Start from the corrections that `proposal` shows.")
+@_NOTE
+@prints_result
+def world(
+    slug: str,
+    name: str,
+    ruling: str,
+    pairs: tuple[tuple[str, str], ...],
+    table: Path | None,
+    as_proposed: bool,
+    note: str,
+) -> Result:
+    """Rule on a whole world or imported task."""
+    study = find_study(slug)
+    from pixelproof.formats.tables import read_table
+    from review.adjudication import as_json, evidence, rulings
+    from review.adjudication.proposal import propose, proposed_corrections
+    from review.services import log
+
+    found = evidence.find_world(study=study, name=name)
+    rows = read_table(table, required=("recorded", "right")) if table else ()
+    given: dict[str, str] = {}
+    for recorded, right in (*((row.text("recorded"), row.text("right")) for row in rows), *pairs):
+        if given.setdefault(recorded, right) != right:
+            raise InputError(f"{recorded!r} is corrected twice: to {given[recorded]!r} and to {right!r}.")
+    if as_proposed:
+        log.record_look(study=study, actor=log.COMMAND_LINE, what=f"the answers to {found.task}")
+        given = proposed_corrections(propose(study=study, instance=found)) | given
+    standing = rulings.rule_world(
+        study=study, instance=found, ruling=ruling, corrections=given, note=note, actor=log.COMMAND_LINE
+    )
+    lines = [f"  {recorded} becomes {right}" for recorded, right in standing.corrections.items()]
+    return Result(as_json.standing_json(standing), "\n".join([f"{found.task}: {ruling}", *lines]))

@@ -1,0 +1,34 @@
+"""`pixelproof write-up`"""
+
+import textwrap
+from pathlib import Path
+
+import click
+
+from pixelproof.cli.output import Result, prints_result
+from pixelproof.cli.study import find_study, pseudonyms_option
+
+
+@click.command("write-up")
+@click.argument("slug")
+@click.option(
+    "--out", type=click.Path(dir_okay=False, path_type=Path), help="A zip of tables, charts and methods."
+)
+@click.option("--precision", type=float, help="The wanted half-width, in percentage points. Default: 2.")
+@pseudonyms_option
+@prints_result
+def write_up(slug: str, out: Path | None, precision: float | None, pseudonyms: bool) -> Result:
+    """A study's valid share and methods, for a paper."""
+    study = find_study(slug)
+    from review.services.log import COMMAND_LINE
+    from review.write_up.bundle import WriteUp
+    from review.write_up.precision import DEFAULT_POINTS
+
+    points = DEFAULT_POINTS if precision is None else precision
+    made = WriteUp(study, actor=COMMAND_LINE, pseudonyms=pseudonyms, points=points)
+    parts = [textwrap.fill(text, 100) for text in (made.methods, *([made.need.advice] if made.need else []))]
+    if out:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_bytes(made.as_zip())
+        parts.append(f"Wrote {out}.")
+    return Result(made.as_json() | {"file": str(out) if out else None}, "\n\n".join(parts))

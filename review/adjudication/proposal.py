@@ -1,0 +1,98 @@
+"""Proposes a world's corrections from what a study's reviewers answered."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from pixelproof import answers
+from pixelproof.apps.catalog.models import Instance
+from review.adjudication.evidence import world_instances
+from review.adjudication.queue import majority
+from review.adjudication.rulings import Form, answer_forms, fit_for_all
+from review.models import Assignment, Study
+
+FAMILIES_DIFFER = (
+    "The prompt families disagree, and a correction reaches them all. Rule on these instances one by one, "
+    "or rule the world invalid."
+)
+NOT_AN_OPTION = "The reviewers' answer is not possible for every question with this recorded answer."
+BY_OFFSET = "Proposed because the other counts are all off by the same amount."
+
+
+@dataclass(frozen=True)
+class Tally:
+    family: str
+    answers: list[tuple[str | None, int]]  # the most given first; None is "I can't tell"
+
+
+@dataclass(frozen=True)
+class Entry:
+    recorded: str
+    tallies: list[Tally]
+    proposed: str | None = None  # the recorded answer itself, where the reviewers bear it out
+    remark: str = ""
+
+    @property
+    def correction(self) -> str:
+        return "" if self.proposed in (None, self.recorded) else str(self.proposed)
+
+
+def propose(*, study: Study, instance: Instance) -> list[Entry]:
+    """An entry for every recorded answer of the instance's world: corrections first, unreviewed ones last."""
+    rows = (
+        Assignment.objects.counted()
+        .with_blind_answer()
+        .filter(item__study=study, item__instance__in=world_instances(instance))
+        .values_list("item__instance__answer", "item__instance__family", "answer", "answer_matches")
+    )
+    given: dict[str, dict[str, list[str | None]]] = defaultdict(lambda: defaultdict(list))
+    for recorded, family, answer, matches in rows:
+        given[recorded][family].append(recorded if matches else answer)
+    forms = answer_forms(instance)
+    entries = [_entry(recorded, given.get(recorded, {}), forms[recorded]) for recorded in forms]
+    if all(kind == answers.Kind.INTEGER for each in forms.values() for kind, _ in each):
+        entries = _with_offset(entries)
+    return sorted(entries, key=lambda e: (not e.correction, not e.tallies, len(e.recorded), e.recorded))
+
+
+def proposed_corrections(entries: Sequence[Entry]) -> dict[str, str]:
+    return {entry.recorded: entry.correction for entry in entries if entry.correction}
+
+
+def _entry(recorded: str, by_family: Mapping[str, list[str | None]], forms: set[Form]) -> Entry:
+    kind, options = min(forms)
+
+    def most(given: list[str | None]) -> str | None:
+        told = [answer for answer in given if answer is not None]
+        return majority(told, out_of=len(given), kind=kind, options=options)
+
+    entry = Entry(
+        recorded, [Tally(name, Counter(by_family[name]).most_common()) for name in sorted(by_family)]
+    )
+    # One family may ask the opposite of another, so that a fault in one is none in the other.
+    verdicts = {answers.key(found, kind, options) for each in by_family.values() if (found := most(each))}
+    if len(verdicts) > 1:
+        return replace(entry, remark=FAMILIES_DIFFER)
+    pooled = most([answer for each in by_family.values() for answer in each])
+    if pooled is None or pooled == recorded:
+        return replace(entry, proposed=pooled)
+    right = fit_for_all(pooled, forms)
+    return replace(entry, proposed=right, remark="" if right else NOT_AN_OPTION)
+
+
+def _with_offset(entries: list[Entry]) -> list[Entry]:
+    """A count that is always off by one needs an entry for every count, reviewed or not."""
+    try:
+        counts = [int(entry.recorded) for entry in entries]
+    except ValueError:
+        return entries
+    offsets = [int(e.proposed) - count for e, count in zip(entries, counts, strict=True) if e.proposed]
+    if len(offsets) < 2 or len(set(offsets)) > 1 or not offsets[0] or any(e.remark for e in entries):
+        return entries
+    lowest = min(counts) + offsets[0] if min(counts) < 0 else 0  # a count is never negative
+    return [
+        replace(entry, proposed=str(count + offsets[0]), remark=BY_OFFSET)
+        if entry.proposed is None and count + offsets[0] >= lowest
+        else entry
+        for entry, count in zip(entries, counts, strict=True)
+    ]

@@ -1,0 +1,82 @@
+"""The instances of a study that want a ruling."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Q
+
+from pixelproof import answers
+from pixelproof.apps.catalog.models import Standing
+from pixelproof.apps.catalog.services.standings import Subject, subject
+from review.models import Assignment, Study
+
+
+@dataclass(frozen=True)
+class Case:
+    id: int  # the instance's
+    key: str
+    world: Subject
+    recorded_answer: str
+    flagged_by: int
+    agreed_answer: str | None  # what the reviewers agree on, against the recorded answer
+    ruling: str
+    world_ruling: str
+
+    @property
+    def waiting(self) -> bool:
+        return not (self.ruling or self.world_ruling)
+
+
+def ruled_worlds(study: Study) -> dict[Subject, Standing]:
+    rows = Standing.objects.exclude(ruling="").filter(Q(dataset=study.dataset_id) | Q(dataset=None))
+    return {Subject(row.version_id, row.dataset_id, row.task): row for row in rows}
+
+
+def cases(study: Study) -> list[Case]:
+    """Ruled ones too, so that a ruling never moves a case. The worlds with the most cases come first."""
+    of_instance = ("id", "key", "version_id", "task", "answer", "answer_kind", "options", "ruling")
+    rows = (
+        Assignment.objects.counted()
+        .filter(Q(valid=False) | Q(answer_matches=False), item__study=study, state=Assignment.State.DONE)
+        .values_list("valid", "answer", "answer_matches", *(f"item__instance__{c}" for c in of_instance))
+    )
+    doubts: dict[int, list[Any]] = defaultdict(list)
+    for row in rows.iterator(2000):
+        doubts[row[3]].append(row)
+    standings, found = ruled_worlds(study), []
+    for own in doubts.values():
+        pk, key, version_id, task, recorded, kind, options, ruling = own[0][3:]
+        against = [answer for _, answer, matches, *_ in own if answer is not None and not matches]
+        agreed = majority(against, out_of=study.reviews_per_item, kind=kind, options=options)
+        if (flagged := sum(not valid for valid, *_ in own)) or agreed is not None:
+            world = subject(version_id=version_id, dataset_id=study.dataset_id, task=task)
+            world_ruling = standings[world].ruling if world in standings else ""
+            found.append(Case(pk, key, world, recorded, flagged, agreed, ruling, world_ruling))
+    sizes = Counter(case.world for case in found)
+    return sorted(found, key=lambda c: (-sizes[c.world], c.world.task, c.world.version_id or 0, c.id))
+
+
+def majority(given: Sequence[str], *, out_of: int, kind: str, options: Sequence[str]) -> str | None:
+    """The answer that was given at least twice, and more than half the time."""
+    if len(given) < 2:
+        return None
+    alike = defaultdict(list)
+    for answer in given:
+        alike[answers.key(answer, kind, options)].append(answer)
+    most = max(alike.values(), key=len)
+    return most[0] if len(most) >= 2 and 2 * len(most) > out_of else None
+
+
+def next_waiting(queue: Sequence[Case], *, after: int | None = None) -> Case | None:
+    """It goes round to the start, where cases that were passed over wait."""
+    start = next((at + 1 for at, case in enumerate(queue) if case.id == after), 0)
+    return next((case for case in (*queue[start:], *queue[:start]) if case.waiting), None)
+
+
+def by_world(queue: Iterable[Case]) -> dict[Subject, list[Case]]:
+    worlds = defaultdict(list)
+    for case in queue:
+        worlds[case.world].append(case)
+    return dict(worlds)

@@ -1,0 +1,49 @@
+"""The organiser's API for the write-up."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from pixelproof.apps.console.api import AnyAccept
+from pixelproof.apps.console.downloads import download
+from review.models import Study
+from review.write_up.bundle import WriteUp
+from review.write_up.precision import DEFAULT_POINTS
+
+
+class WriteUpOptions(serializers.Serializer[Any]):
+    pseudonyms = serializers.BooleanField(default=False, help_text="R1, R2 and so on in place of names.")
+    precision = serializers.FloatField(
+        source="points", default=DEFAULT_POINTS, help_text="The wanted half-width, in percentage points."
+    )
+
+
+class WriteUpView(APIView):
+    @extend_schema(parameters=[WriteUpOptions], responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, slug: str) -> Response:
+        """The valid share, the reviews that a precision needs, and the methods paragraph."""
+        return Response(_write_up(request, slug).as_json())
+
+
+class WriteUpZipView(APIView):
+    content_negotiation_class = AnyAccept
+
+    @extend_schema(parameters=[WriteUpOptions], responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    def get(self, request: Request, slug: str) -> HttpResponse:
+        """The tables and methods as LaTeX and Markdown, and the charts as SVG."""
+        made = _write_up(request, slug)
+        return download(made.filename, made.as_zip(), "application/zip")
+
+
+def _write_up(request: Request, slug: str) -> WriteUp:
+    options = WriteUpOptions(data=request.query_params)
+    options.is_valid(raise_exception=True)
+    study = get_object_or_404(Study, slug=slug)
+    return WriteUp(study, actor=request.user.get_username(), **options.validated_data)

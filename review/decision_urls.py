@@ -1,0 +1,28 @@
+"""The routes of adjudication and the write-up."""
+
+from django.urls import include, path
+
+from review.api.adjudication import CaseView, QueueView, WorldView
+from review.api.write_up import WriteUpView, WriteUpZipView
+from review.views import adjudication, write_up
+
+pages = [
+    path("adjudication/", adjudication.queue, name="adjudication"),
+    path("adjudication/<int:pk>/", adjudication.case, name="case"),
+    path("adjudication/<int:pk>/world/", adjudication.world, name="case-world"),
+    path("write-up/", write_up.write_up, name="write-up"),
+    path("write-up.zip", write_up.write_up, {"as_zip": True}, name="write-up-zip"),
+]
+
+api = [
+    path("adjudication/", QueueView.as_view()),
+    path("adjudication/<int:pk>/", CaseView.as_view()),
+    path("adjudication/<int:pk>/world/", WorldView.as_view()),
+    path("write-up/", WriteUpView.as_view()),
+    path("write-up/zip/", WriteUpZipView.as_view()),
+]
+
+urlpatterns = [
+    path("studies/<slug:slug>/", include(pages)),
+    path("api/v1/studies/<slug:slug>/", include(api)),
+]

@@ -1,0 +1,45 @@
+"""The write-up's page and its download."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_safe
+
+from pixelproof.apps.console.access import organiser_page, render_in_admin
+from pixelproof.apps.console.downloads import download
+from pixelproof.errors import InputError
+from review.models import Study
+from review.write_up.bundle import WriteUp
+from review.write_up.markup import latex_table, markdown_table
+from review.write_up.methods import unreviewed_strata
+from review.write_up.precision import DEFAULT_POINTS
+from review.write_up.validity import STAGES
+
+
+@organiser_page
+@require_safe
+def write_up(request: HttpRequest, slug: str, as_zip: bool = False) -> HttpResponse:
+    study = get_object_or_404(Study, slug=slug)
+    try:
+        made = WriteUp(
+            study,
+            actor=request.user.get_username(),
+            pseudonyms="pseudonyms" in request.GET,
+            points=request.GET.get("precision") or DEFAULT_POINTS,
+        )
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("review:write-up", slug)
+    if as_zip:
+        return download(made.filename, made.as_zip(), "application/zip")
+    return render_in_admin(
+        request,
+        "review/organiser/write_up.html",
+        title=study.title or study.slug,
+        study=study,
+        made=made,
+        shares=[(STAGES[stage], share.clustered.estimate) for stage, share in made.validity.shares.items()],
+        waiting=sum(case.waiting for case in made.validity.queue),
+        unreviewed_strata=unreviewed_strata(made.validity),
+        tables=[(table, latex_table(table), markdown_table(table)) for table in made.tables],
+    )

@@ -1,0 +1,145 @@
+"""The write-up's tables."""
+
+from collections.abc import Sequence
+
+from pixelproof.stats.intervals import Estimate
+from pixelproof.stats.wording import number, span
+from review.reports.report import Report
+from review.reports.slices import Slice
+from review.write_up.markup import Table
+from review.write_up.validity import STAGES, Validity
+
+MOST_ROWS = 40  # what fits on a page
+
+
+def tables(report: Report, validity: Validity) -> list[Table]:
+    if not validity.shares:
+        return []
+    found = [
+        _valid_share(validity),
+        *([_strata(validity)] if report.study.stratify_by else []),
+        _flags("flags", "Group", report, report.groups, total=[report.total]),
+        _agreement(report.total),
+        _rulings(validity),
+        _reviewers(report),
+    ]
+    if [part.name for part in report.groups] != sorted(part.name for part in report.worlds):
+        found.append(_flags("worlds", "World", report, report.worlds))
+    return found
+
+
+def _valid_share(validity: Validity) -> Table:
+    rows = [
+        (
+            STAGES[stage],
+            number(share.clustered.value, percent=True),
+            _interval(share.clustered.estimate),
+            _interval(share.unclustered.estimate),
+        )
+        for stage, share in validity.shares.items()
+    ]
+    share = validity.shares["before"]
+    scope = (
+        "the dataset" if share.covered == 1 else f"the reviewed strata ({share.covered:.1%} of the dataset)"
+    )
+    caption = (
+        f"The valid share of {scope}, from {counted(share.clustered.n, 'instance')} of "
+        f"{counted(share.clusters, 'world')}, weighted by stratum. The 95% interval is clustered by world."
+    )
+    return Table("valid-share", caption, ("Stage", "Valid", "95% interval", "Without clustering"), rows)
+
+
+def _strata(validity: Validity) -> Table:
+    covered = sum(each.population for each in validity.strata if each.reviewed)
+    rows = [
+        (each.name, each.population, 0, "none", "", "")
+        if not each.reviewed
+        else (
+            each.name,
+            each.population,
+            each.reviewed,
+            *(
+                number(share, percent=True)
+                for share in (
+                    each.population / covered,
+                    each.valid_before / each.reviewed,
+                    each.valid_after / each.reviewed,
+                )
+            ),
+        )
+        for each in validity.strata[:MOST_ROWS]
+    ]
+    head = (validity.study.stratify_by.capitalize(), "Scenes", "Reviewed", "Weight", "Valid before", "After")
+    caption = "The strata, largest first, with their valid shares before and after adjudication."
+    return Table("strata", caption + _cut(validity.strata), head, rows)
+
+
+def _flags(
+    name: str, first: str, report: Report, parts: Sequence[Slice], total: Sequence[Slice] = ()
+) -> Table:
+    rows = [
+        (part.name, part.instances, *part.outcomes, _cell(part.percent_agreement))
+        for part in (*parts[:MOST_ROWS], *total)
+    ]
+    head = (first, "Instances", *(f"By {each}" for each in report.outcome_names), "Agreement")
+    caption = f"Fully reviewed instances by {first.lower()} and by which of their reviewers flagged them."
+    return Table(name, caption + _cut(parts), head, rows)
+
+
+def _agreement(total: Slice) -> Table:
+    pairs = zip(total.validity.named(), total.answer_agreement.named(), strict=True)
+    rows = [
+        (name, _cell(validity, percent=not at), _cell(answers, percent=not at))
+        for at, ((name, validity), (_, answers)) in enumerate(pairs)
+    ]
+    rows.append(("Agreement on flags", _cell(total.flag_agreement), ""))
+    caption = "Agreement between reviewers, with 95% intervals that treat instances as independent."
+    return Table("agreement", caption, ("Statistic", "On validity", "On blind answers"), rows)
+
+
+def _rulings(validity: Validity) -> Table:
+    instances, worlds = validity.instance_rulings, validity.world_rulings
+    rows = [
+        ("Instances", instances["valid"], instances["invalid"], instances["corrected"]),
+        ("Whole worlds", worlds["valid"], worlds["rejected"], worlds["corrected"]),
+    ]
+    waiting = sum(case.waiting for case in validity.queue)
+    caption = f"The rulings in force. Cases: {len(validity.queue):,}, of which without a ruling: {waiting:,}."
+    return Table("rulings", caption, ("Ruled on", "Valid", "Invalid", "Corrected"), rows)
+
+
+def _reviewers(report: Report) -> Table:
+    rows = [
+        (
+            each.reviewer + (" (excluded)" if each.status == "excluded" else ""),
+            each.reviews,
+            "" if each.median_seconds is None else f"{each.median_seconds:.1f}",
+            _cell(each.accuracy),
+            _cell(each.flag_rate),
+            *([f"{each.checks_passed} of {each.checks}"] if report.study.attention_checks else []),
+        )
+        for each in report.reviewers[:MOST_ROWS]
+    ]
+    head = ["Reviewer", "Reviews", "Median s", "Accuracy", "Flag rate"]
+    head += ["Checks passed"] if report.study.attention_checks else []
+    caption = "The reviewers, over all their finished reviews, with 95% intervals."
+    return Table("reviewers", caption + _cut(report.reviewers), head, rows)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _cell(estimate: Estimate, *, percent: bool = True) -> str:
+    if estimate.value is None:
+        return "undefined"
+    interval = span(estimate.low, estimate.high, percent=percent)
+    return number(estimate.value, percent=percent) + (f" ({interval})" if interval else "")
+
+
+def _interval(estimate: Estimate) -> str:
+    return span(estimate.low, estimate.high, percent=True)
+
+
+def _cut(rows: Sequence[object]) -> str:
+    return f" The first {MOST_ROWS} of {len(rows):,}." if len(rows) > MOST_ROWS else ""

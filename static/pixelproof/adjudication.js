@@ -1,0 +1,54 @@
+// The adjudicator's pages: keys, and the viewer with the reviewers' pins and the draft laid over its image.
+
+import { inField } from "./hotkeys.js";
+import { Viewer } from "./viewer.js";
+
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const PAN_PIXELS = 60;
+
+const all = (selector) => [...document.querySelectorAll(selector)];
+const root = document.querySelector("#viewer");
+
+if (root) {
+  const viewer = new Viewer(root);
+  // The draft lies over the image instead of replacing it, so that a flip keeps the zoom and the place.
+  root.querySelector(".sheet").append(document.querySelector("#overlays").content);
+  for (const { style, dataset } of all(".pin[data-x]")) {
+    Object.assign(style, { left: `${dataset.x * 100}%`, top: `${dataset.y * 100}%` });
+  }
+  addEventListener("keydown", (event) => {
+    const [dx, dy] = ARROWS[event.key] ?? [];
+    if (dx === undefined || inField(event) || event.altKey || !root.matches(".zoomed")) return;
+    event.preventDefault();
+    viewer.scroller.scrollBy(dx * PAN_PIXELS, dy * PAN_PIXELS);
+  });
+}
+
+addEventListener("click", ({ target }) => {
+  const toggle = target.closest("[data-toggle]");
+  if (toggle) {
+    const on = toggle.getAttribute("aria-pressed") !== "true";
+    toggle.setAttribute("aria-pressed", on);
+    for (const overlay of all(toggle.dataset.toggle)) overlay.hidden = !on;
+  }
+  target.closest("label[data-key]")?.control.select();
+});
+
+// A part that opens comes into view, and Enter then presses its button, if it has one.
+for (const part of all("details.more")) {
+  part.addEventListener("toggle", () => {
+    if (!part.open) return;
+    part.scrollIntoView({ block: "nearest" });
+    part.querySelector("button")?.focus();
+  });
+}
+
+// A second key, pressed before the next case is there, must not overrule the first.
+let sent = false;
+document.querySelector("form.rule")?.addEventListener("submit", (event) => {
+  if (sent) event.preventDefault();
+  sent = true;
+  setTimeout(() => (sent = false), 3000);
+});
+
+addEventListener("pageshow", (event) => event.persisted && location.reload());

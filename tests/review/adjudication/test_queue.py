@@ -1,0 +1,63 @@
+from review.adjudication.queue import cases, next_waiting
+from review.services.reviewers import manage
+from tests.reviewed import AGAINST, FINE, FLAGGED, reviewed_study, said
+
+COUNT = {"options": [], "answer_kind": "integer", "answer": "3"}
+
+
+def keys(study):
+    return [case.key for case in cases(study)]
+
+
+def test_it_holds_what_anyone_flagged_and_what_reviewers_agree_on_against_the_record():
+    study = reviewed_study(
+        {
+            "fine": FINE,
+            "flagged": FLAGGED,
+            "half reviewed": FLAGGED[:1],
+            "against": AGAINST,
+            "one slip": [said("no"), said("yes")],
+            "nobody can tell": [said(None), said(None)],
+            "different slips": ([said("4"), said("5")], COUNT),
+            "spelt differently": ([said("Blue"), said("blue")], COUNT | {"answer_kind": "text"}),
+        }
+    )
+    assert {
+        case.key: (case.flagged_by, case.agreed_answer and case.agreed_answer.lower())
+        for case in cases(study)
+    } == {
+        "flagged": (1, None),
+        "half reviewed": (1, None),
+        "against": (0, "no"),
+        "spelt differently": (0, "blue"),
+    }
+
+
+def test_with_more_reviewers_agreement_needs_a_majority():
+    rows = {"two": AGAINST + FINE, "three": [*AGAINST, said("no"), said("yes")]}
+    assert keys(reviewed_study(rows, reviewers="ABCD", reviews_per_item=4)) == ["three"]
+
+
+def test_an_excluded_reviewers_flags_make_no_case():
+    study = reviewed_study({"flagged": FLAGGED})
+    manage(study=study, action="exclude", name="A", actor="organiser", reason="")
+    assert keys(study) == []
+
+
+def test_the_world_with_most_cases_comes_first_and_the_queue_goes_round():
+    study = reviewed_study({"a": (FLAGGED, {"task": "a"}), "b": FLAGGED, "c": FLAGGED})
+    queue = cases(study)
+    assert keys(study) == ["b", "c", "a"]
+    assert [next_waiting(queue, after=case.id).key for case in queue] == ["c", "a", "b"]
+
+
+def test_a_worlds_ruling_clears_its_cases_until_it_is_withdrawn(command):
+    reviewed_study({"a": (FLAGGED, {"task": "other"}), "b": FLAGGED, "c": AGAINST})
+
+    def waiting(*more):
+        return [case["key"] for case in command("adjudicate", "queue", "study", *more).json["cases"]]
+
+    assert command("adjudicate", "world", "study", "shapes", "invalid").json["ruling"] == "rejected"
+    assert (waiting(), waiting("--ruled")) == (["a"], ["b", "c", "a"])
+    command("adjudicate", "world", "study", "b", "withdrawn")
+    assert waiting() == ["b", "c", "a"]
