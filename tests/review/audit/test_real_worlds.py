@@ -1,0 +1,51 @@
+"""Targeted studies of worlds that are really run."""
+
+from pixelproof.apps.catalog.services.generation import generate_dataset
+from pixelproof.apps.catalog.services.library import sync_library, sync_teaching_examples
+from pixelproof.apps.jobs.models import Job
+from pixelproof.apps.jobs.queue import cancel
+from pixelproof.apps.jobs.registry import no_progress
+from review import demo
+from tests.auditing import audited, work
+from tests.reviewing import cast, open_study
+
+
+def test_a_newcomer_catches_the_demos_planted_mistake_in_a_few_dozen_answers(
+    command, client, organiser, run_jobs
+):
+    study = demo.teaching_study(sync_library(), progress=no_progress)
+    (newcomer,) = cast(study)
+    assert "slope" not in client.get(newcomer.link).text.lower()
+    answered = len(work(newcomer))
+    run_jobs()
+    answered += len(work(newcomer))
+    statuses = {world: row["status"] for world, row in audited(command, study.dataset).items()}
+    assert statuses == {"line_slope": "suspect", "acute_angle": "confirmed", "circles_touch": "confirmed"}
+    assert answered <= 36
+    assert "teaching example, with a planted mistake" in organiser.get(f"/studies/{study}/audit/").text
+
+
+def test_fresh_instances_come_from_a_job_and_leave_the_dataset_as_it_was(command, run_jobs):
+    dataset = generate_dataset(name="two", worlds=sync_teaching_examples(), per_world=2, difficulty=1).dataset
+    study = open_study(dataset=dataset, reviewers=["A"], budget=40)
+    (reviewer,) = cast(study)
+    work(reviewer)
+    assert reviewer.next().headers["Retry-After"]
+    run_jobs()
+    Job.objects.update(status="queued")  # as after a crash
+    run_jobs()
+    items = work(reviewer)
+    assert {(each.instance.dataset.name, each.instance.difficulty) for each in items if each.targeted} == {
+        ("fresh-for-study", 1)
+    }
+    assert dataset.instances.count() == 2 and study.reserves.count() + study.items.count() <= 18
+    assert audited(command, dataset)["line_slope"]["status"] == "suspect"
+
+    other = open_study(
+        dataset=generate_dataset(name="one", worlds=sync_library()[:1], per_world=1).dataset,
+        slug="other",
+        budget=9,
+    )
+    cancel(job=Job.objects.get(params__study=other.pk))
+    work(cast(other)[0])
+    assert "Retry-After" not in cast(other)[0].next().headers
