@@ -23,6 +23,11 @@ def home() -> Path:
     return Path(chosen).expanduser().resolve() if chosen else platformdirs.user_data_path("pixelproof")
 
 
+def last_url() -> Path:
+    """The file in which `serve` leaves its address."""
+    return home() / "last-url"
+
+
 def stored_secret(name: str) -> str:
     """A random secret kept in the data folder, made on first use and readable by its owner alone."""
     file = home() / name

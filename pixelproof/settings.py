@@ -16,9 +16,9 @@ DEBUG = False
 SECRET_KEY = os.environ.get("PIXELPROOF_SECRET_KEY") or paths.stored_secret("secret-key")
 
 # The address at which people reach the server: commands print links with it.
-LAST_URL_FILE = HOME / "last-url"  # written by `serve`
-_last_url = LAST_URL_FILE.read_text().strip() if LAST_URL_FILE.exists() else ""
-PUBLIC_URL = (os.environ.get("PIXELPROOF_URL") or _last_url or "http://127.0.0.1:8000").rstrip("/")
+CONFIGURED_URL = os.environ.get("PIXELPROOF_URL", "").rstrip("/")
+_last_url = paths.last_url().read_text().strip() if paths.last_url().exists() else ""
+PUBLIC_URL = CONFIGURED_URL or _last_url or "http://127.0.0.1:8000"
 _public = urlsplit(PUBLIC_URL)
 if _public.scheme not in ("http", "https") or not _public.hostname:
     raise InputError(f"PIXELPROOF_URL must look like https://review.example.org, not {PUBLIC_URL!r}.")
@@ -89,6 +89,7 @@ if _url := os.environ.get("DATABASE_URL"):
     except ValueError:
         raise InputError("DATABASE_URL must look like postgres://USER:PASSWORD@HOST/NAME.") from None
 if _database["ENGINE"].endswith("sqlite3"):
+    _database["NAME"] = HOME / _database["NAME"]  # a relative path must mean the same in every process
     _database["OPTIONS"] = {
         # FULL: a review that was acknowledged outlives a power cut.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;",

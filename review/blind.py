@@ -140,7 +140,10 @@ def rest(reviewer: Reviewer) -> Rest:
     if study.status == Study.Status.PAUSED:
         return Rest("paused")
     if study.status == Study.Status.OPEN and queue.may_get_more(reviewer):
-        return Rest("choosing" if study.budget else "waiting")
+        reason = "choosing" if study.budget else "waiting"
+        # A paid participant must not have to wait on someone else's claim for their code.
+        earned = reviewer.joined_at and reviewer.done_count and not study.budget
+        return Rest(reason, study.completion_url, study.completion_code) if earned else Rest(reason)
     reason = "finished" if study.status == Study.Status.OPEN else "closed"
     return Rest(reason, study.completion_url, study.completion_code)
 

@@ -48,6 +48,8 @@ class _Commands(click.Group):
             raise
         except InputError as error:
             click.echo(f"Error: {error}", err=True)
+        except UnicodeEncodeError as error:
+            click.echo(f"Error: {error.object[:80]!a} is not valid {error.encoding} text.", err=True)
         except OSError as error:
             click.echo(f"Error: {error.strerror or error}: {error.filename or ''}".rstrip(": "), err=True)
         raise click.exceptions.Exit(2)

@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 
 import click
 
+from pixelproof import paths
 from pixelproof.errors import InputError
 
 _PYTHON = [sys.executable, "-P", "-m"]  # -P: a folder named "review" where the user stands must not hide ours
@@ -84,7 +85,8 @@ def _start(command: list[str], keep_open: Sequence[int]) -> "subprocess.Popen[by
         command,
         stdin=subprocess.DEVNULL,
         stdout=sys.stderr,
-        cwd="/",
+        cwd="/",  # gunicorn and Celery put their folder first on the import path
+        env=os.environ | {"PIXELPROOF_HOME": str(paths.home())},
         pass_fds=keep_open,
         process_group=0,  # Ctrl-C reaches us alone, and we end the children in order
         preexec_fn=die_with_parent if sys.platform == "linux" else None,

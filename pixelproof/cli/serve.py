@@ -34,10 +34,8 @@ def serve(demo: bool, host: str, port: int, no_worker: bool, count: int, as_json
     listener = processes.bind(host, port)
     url = _publish_address(host, listener.getsockname()[1])
     open_database()
-    from django.conf import settings
     from django.db import connection
 
-    settings.LAST_URL_FILE.write_text(url)
     data, text = _demo(url) if demo else _plain(url)
     connection.close()
 
@@ -68,14 +66,16 @@ def worker(concurrency: int, as_json: bool) -> None:
 
 
 def _publish_address(host: str, port: int) -> str:
-    """Tells the settings, here and in the children, where the server is reached and its data lies."""
-    os.environ["PIXELPROOF_HOME"] = str(paths.home())
-    if not os.environ.get("PIXELPROOF_URL"):
+    """Tells the settings, here and in later commands, where the server is reached."""
+    if not (url := os.environ.get("PIXELPROOF_URL", "").rstrip("/")):
         if host in _EVERY_ADDRESS:  # people may come by any of this machine's names
             os.environ.setdefault("PIXELPROOF_ALLOWED_HOSTS", "*")
             host = socket.gethostname()
-        os.environ["PIXELPROOF_URL"] = f"http://{f'[{host}]' if ':' in host else host}:{port}"
-    return os.environ["PIXELPROOF_URL"].rstrip("/")
+        url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    if url.startswith(("http://", "https://")):  # the settings refuse any other
+        paths.home().mkdir(mode=0o700, parents=True, exist_ok=True)
+        paths.last_url().write_text(url)
+    return url
 
 
 def _plain(url: str) -> tuple[dict[str, Any], str]:

@@ -134,12 +134,12 @@ def status(slug: str, new_status: str | None) -> Result:
 
 @study.command()
 @click.argument("slug")
-@click.argument("action", type=click.Choice(["add", "revoke", "renew", "exclude"]))
+@click.argument("action", type=click.Choice(["add", "revoke", "dismiss", "renew", "exclude"]))
 @click.argument("name")
 @click.option("--reason", default="", help="For the log, with exclude.")
 @prints_result
 def reviewer(slug: str, action: str, name: str, reason: str) -> Result:
-    """Add a reviewer, revoke or renew their link, or exclude them."""
+    """Add a reviewer, revoke or renew their link, or dismiss or exclude them."""
     found = find_study(slug)
     from review.services import log, reviewers
 

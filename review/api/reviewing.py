@@ -99,7 +99,7 @@ class NextView(ReviewerView):
         if slug != self.reviewer.study.slug:
             raise NotFound
         if (assignment := claiming.next_assignment(reviewer=self.reviewer)) is None:
-            finished = blind.rest(self.reviewer).reason == "finished"
+            finished = blind.rest(self.reviewer).reason in ("finished", "closed")
             return Response(status=204, headers={} if finished else {"Retry-After": str(RETRY_SECONDS)})
         asked, reveal = blind.question(assignment), blind.reveal(assignment)
         image_url = reverse("review:api-image", args=[asked.assignment])

@@ -3,6 +3,7 @@ from typing import Any
 from rest_framework import serializers
 
 from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.console.links import public_link
 from review.models import LogEntry, Reviewer, Study
 from review.services.reviewers import ACTIONS
 from review.services.studies import EDITABLE, FIXED
@@ -25,7 +26,7 @@ class ReviewerSerializer(serializers.ModelSerializer[Reviewer]):
         ]
 
     def get_invite_url(self, reviewer: Reviewer) -> str:
-        return str(self.context["request"].build_absolute_uri(reviewer.invite_path))
+        return public_link(self.context["request"], reviewer.invite_path)
 
 
 class StudySerializer(serializers.ModelSerializer[Study]):
@@ -39,7 +40,7 @@ class StudySerializer(serializers.ModelSerializer[Study]):
         fields = ["slug", "dataset", "status", "items", "strata", "reviewers", "open_link", *FIXED, *EDITABLE]
 
     def get_open_link(self, study: Study) -> str | None:
-        return self.context["request"].build_absolute_uri(study.join_path) if study.max_participants else None
+        return public_link(self.context["request"], study.join_path) if study.max_participants else None
 
 
 class NewStudySerializer(serializers.ModelSerializer[Study]):

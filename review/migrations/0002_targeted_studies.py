@@ -6,35 +6,70 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('catalog', '0002_runs_and_draws'),
-        ('review', '0001_initial'),
+        ("catalog", "0002_runs_and_draws"),
+        ("review", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='study',
-            name='budget',
-            field=models.PositiveIntegerField(blank=True, help_text='Makes the study targeted: it spends up to this many reviews where labels are most in doubt.', null=True, validators=[django.core.validators.MinValueValidator(1)], verbose_name='budget of reviews'),
+            model_name="study",
+            name="budget",
+            field=models.PositiveIntegerField(
+                blank=True,
+                help_text="Makes the study targeted: it spends up to this many reviews where labels are most in doubt.",
+                null=True,
+                validators=[django.core.validators.MinValueValidator(1)],
+                verbose_name="budget of reviews",
+            ),
         ),
         migrations.AddField(
-            model_name='study',
-            name='random_share',
-            field=models.FloatField(blank=True, default=0.2, help_text="Of a targeted study's instances, the share drawn at random. Only those feed the report's rates.", validators=[django.core.validators.MinValueValidator(0.05), django.core.validators.MaxValueValidator(0.9)]),
+            model_name="study",
+            name="random_share",
+            field=models.FloatField(
+                blank=True,
+                default=0.2,
+                help_text="Of a targeted study's instances, the share drawn at random. Only those feed the report's rates.",
+                validators=[
+                    django.core.validators.MinValueValidator(0.05),
+                    django.core.validators.MaxValueValidator(0.9),
+                ],
+            ),
         ),
         migrations.CreateModel(
-            name='Reserve',
+            name="Reserve",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('at_random', models.BooleanField(default=False)),
-                ('stratum', models.CharField(blank=True, max_length=200)),
-                ('group', models.CharField(blank=True, max_length=200)),
-                ('instance', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='reserves', to='catalog.instance')),
-                ('study', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='reserves', to='review.study')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at_random", models.BooleanField(default=False)),
+                ("stratum", models.CharField(blank=True, max_length=200)),
+                ("group", models.CharField(blank=True, max_length=200)),
+                (
+                    "instance",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="reserves",
+                        to="catalog.instance",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="reserves",
+                        to="review.study",
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('study', 'instance'), name='one_reserve_per_instance')],
+                "constraints": [
+                    models.UniqueConstraint(fields=("study", "instance"), name="one_reserve_per_instance")
+                ],
             },
         ),
     ]

@@ -51,6 +51,7 @@ class Assignment(Judgement):
         DONE = "done"
         SKIPPED = "skipped"
         EXPIRED = "expired"
+        ABANDONED = "abandoned"  # answered, then passed on by the organiser with no verdict
 
     HELD = (State.RESERVED, State.SHOWN)  # the states that can expire
 

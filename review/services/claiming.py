@@ -42,12 +42,13 @@ def on_screen(assignments: list[Assignment]) -> Assignment | None:
 
 def next_assignment(*, reviewer: Reviewer) -> Assignment | None:
     """The same assignment until it is finished, then a new one; None when there is none for now."""
-    require_not_closed(reviewer.study)
+    if reviewer.study.status == Study.Status.CLOSED:
+        return None
     with transaction.atomic():
         if found := _next(reviewer):
             return found
     # Lapsed claims are taken back only when someone needs them, so a slow reviewer rarely loses one.
-    slots.release_all(Assignment.objects.filter(expires_at__lt=timezone.now()))
+    slots.release_all(slots.lapsed())
     queue.replenish(reviewer)
     with transaction.atomic():
         return _next(reviewer) or _reveal(unfinished(reviewer))

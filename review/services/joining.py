@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from pixelproof.errors import ConflictError, InputError
 from review.models import Reviewer, Study
-from review.services import targeting
+from review.models.studies import new_token
+from review.services import slots, targeting
 from review.services.reviewers import add_reviewer
 
 
@@ -43,15 +45,22 @@ def check_room(*, study: Study) -> None:
     if study.status != Study.Status.OPEN:
         raise ConflictError(f"This study is {study.status}.")
     joined = study.reviewers.filter(joined_at__isnull=False, excluded_at=None).count()
-    has_work = study.items.filter(open_slots__gt=0).exists() or targeting.may_grow(study)
+    abandoned = slots.lapsed().filter(item__study=study).exists()
+    has_work = (abandoned or study.items.filter(open_slots__gt=0).exists()) or targeting.may_grow(study)
     if joined >= study.max_participants or not has_work:
         raise ConflictError("This study has all the participants that it needs. Thank you for your interest.")
 
 
 @transaction.atomic
-def join(*, study: Study, consents: bool, prolific: ProlificIds, remembered_token: str = "") -> Reviewer:
+def join(
+    *, study: Study, consents: bool, prolific: ProlificIds, remembered_token: str = "", ticket: str = ""
+) -> Reviewer:
+    """`ticket` is a random value in the form, so that sending the form twice makes one participant."""
+    token = salted_hmac(f"join {study.pk}", ticket or new_token()).hexdigest()
     study = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
     if known := returning(study=study, prolific=prolific, remembered_token=remembered_token):
+        return known
+    if known := study.reviewers.filter(token=token).first():
         return known
     check_room(study=study)
     if study.consent_text and not consents:
@@ -62,6 +71,7 @@ def join(*, study: Study, consents: bool, prolific: ProlificIds, remembered_toke
     return add_reviewer(
         study=study,
         name=f"Participant {number}",
+        token=token,
         joined_at=timezone.now(),
         consented_to=study.consent_text,
         prolific_pid=prolific.participant,

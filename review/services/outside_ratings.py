@@ -33,6 +33,7 @@ class Imported:
 def import_ratings(*, study: Study, ratings: Sequence[Rating], actor: str) -> Imported:
     """All of them or none. A rating that the study already holds is passed over."""
     claiming.require_not_closed(study)
+    slots.release_all(slots.lapsed().filter(reviewer__in=study.reviewers.all()))
     regular = study.items.filter(role=Item.Role.REGULAR).select_related("instance").defer("instance__scene")
     items = {item.instance.key: item for item in regular}
     reviewers = {reviewer.name.casefold(): reviewer for reviewer in study.reviewers.all()}

@@ -35,9 +35,7 @@ def take_item(reviewer: Reviewer) -> int | None:
     study = reviewer.study
     if study.practice_items > reviewer.done_count and (practice := _side(reviewer, Item.Role.PRACTICE)):
         return practice[0]
-    if _at_cap(reviewer):
-        return None
-    while item_id := _free_item(reviewer):
+    while not _at_cap(reviewer) and (item_id := _free_item(reviewer)):
         if study.attention_checks and (checks := _side(reviewer, Item.Role.CHECK)):
             # These odds spread the checks evenly over what the reviewer is expected to do.
             left = expected_total(reviewer) - reviewer.assignments.exclude(state=State.EXPIRED).count()
@@ -45,6 +43,13 @@ def take_item(reviewer: Reviewer) -> int | None:
                 return random.choice(checks)
         if slots.take(item_id):
             return item_id
+    # Quicker reviewers may have taken the share over which this one's checks were spread.
+    if (
+        study.attention_checks
+        and reviewer.done_count > study.practice_items
+        and not targeting.may_grow(study)
+    ):
+        return next(iter(_side(reviewer, Item.Role.CHECK)), None)
     return None
 
 
@@ -83,6 +88,10 @@ def _unmet_by(reviewer: int | Slot, study: int | Slot) -> QuerySet[Item]:
 
 def _free_item(reviewer: Reviewer) -> int | None:
     """Entering the index at a random point shuffles the order per reviewer, at one cost for any size."""
+    if reviewer.study.max_items_per_reviewer:
+        # The neediest first, or a crowd of the right size ends with two slots of one item for its last member.
+        free = _unmet(reviewer).filter(open_slots__gt=0).order_by("-open_slots", "position")
+        return free.values_list("pk", flat=True).first()
     for start in (random.random(), 0):
         for (item_id,) in _FIRST_FREE(reviewer=reviewer.pk, study=reviewer.study_id, start=start):
             return int(item_id)

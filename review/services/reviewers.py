@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import CharField, F
+from django.db.models import CharField, F, QuerySet
 from django.utils import timezone
 
 from pixelproof.errors import ConflictError, InputError
@@ -12,7 +12,7 @@ from review.models.studies import new_token
 from review.prepared import Load, Slot
 from review.services import log, slots
 
-ACTIONS = ("add", "revoke", "renew", "exclude")
+ACTIONS = ("add", "revoke", "dismiss", "renew", "exclude")
 _BY_TOKEN = Load(
     Reviewer,
     lambda rows: rows.filter(token=Slot("token", CharField), revoked_at=None, excluded_at=None),
@@ -29,7 +29,7 @@ def manage(*, study: Study, action: str, name: str, actor: str, reason: str = ""
     if action == "exclude":
         exclude(reviewer=reviewer, actor=actor, reason=reason)
     else:
-        {"revoke": revoke, "renew": renew_link}[action](reviewer=reviewer, actor=actor)
+        {"revoke": revoke, "dismiss": dismiss, "renew": renew_link}[action](reviewer=reviewer, actor=actor)
     return reviewer
 
 
@@ -71,6 +71,20 @@ def revoke(*, reviewer: Reviewer, actor: str) -> None:
 
 
 @transaction.atomic
+def dismiss(*, reviewer: Reviewer, actor: str) -> None:
+    """For someone who will not be back: revokes the link, and passes on what they answered without a verdict."""
+    revoke(reviewer=reviewer, actor=actor)
+    Reviewer.objects.select_for_update(no_key=True).get(pk=reviewer.pk)
+    half_done = reviewer.assignments.filter(state=Assignment.State.ANSWERED)
+    if not reviewer.excluded_at:  # or their slots are back already
+        _requeue(half_done)
+    if count := half_done.update(state=Assignment.State.ABANDONED):
+        log.record(
+            study=reviewer.study, actor=actor, action="passed reviews on", detail=f"{reviewer.name}: {count}"
+        )
+
+
+@transaction.atomic
 def renew_link(*, reviewer: Reviewer, actor: str) -> None:
     """A new link for the same person, in place of one that was lost, leaked or revoked."""
     if not Reviewer.objects.filter(pk=reviewer.pk, excluded_at=None).update(
@@ -87,9 +101,12 @@ def exclude(*, reviewer: Reviewer, actor: str, reason: str = "") -> None:
     if Reviewer.objects.filter(pk=reviewer.pk, excluded_at=None).update(excluded_at=timezone.now()):
         slots.release_all(reviewer.assignments.all())
         locked = reviewer.assignments.filter(state__in=[Assignment.State.ANSWERED, Assignment.State.DONE])
-        Item.objects.filter(pk__in=locked.values("item"), role=Item.Role.REGULAR).update(
-            open_slots=F("open_slots") + 1
-        )
+        _requeue(locked)
         detail = f"{reviewer.name}: {reason}" if reason else reviewer.name
         log.record(study=reviewer.study, actor=actor, action="excluded a reviewer", detail=detail)
     reviewer.refresh_from_db()
+
+
+def _requeue(assignments: QuerySet[Assignment]) -> None:
+    items = Item.objects.filter(pk__in=assignments.values("item"), role=Item.Role.REGULAR)
+    items.update(open_slots=F("open_slots") + 1)

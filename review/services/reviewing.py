@@ -53,6 +53,7 @@ def lock_answer(*, reviewer: Reviewer, key: UUID, answer: str | None) -> Assignm
         if not _same(tidy, assignment.answer, instance):
             raise ConflictError("An answer is already locked for this instance, and it cannot be changed.")
         return assignment
+    claiming.require_not_closed(reviewer.study)
     if assignment.state == State.DONE:
         raise ConflictError("This review was imported without an answer.")
     if assignment.state == State.SKIPPED:
@@ -106,6 +107,7 @@ def give_verdict(
     said = verdict | {"valid": not flags, "note": checked_text(note, "note"), "pin_x": x, "pin_y": y}
     if all(getattr(assignment, name) == value for name, value in said.items()):
         return assignment
+    claiming.require_not_closed(reviewer.study)
     if revision not in (None, assignment.revision):
         raise ConflictError("You have already given this instance another verdict, perhaps in another tab.")
     now = timezone.now()
@@ -124,6 +126,7 @@ def give_verdict(
 def skip(*, reviewer: Reviewer, key: UUID, reason: str) -> None:
     """Passes the instance to someone else. It never comes back to this reviewer."""
     assignment = _open(reviewer, key)
+    claiming.require_not_closed(reviewer.study)
     if assignment.state in (State.ANSWERED, State.DONE):
         raise ConflictError("Your answer is locked, so this instance cannot be skipped.")
     if not (reason := checked_text(reason, "reason")):
@@ -139,7 +142,8 @@ def skip(*, reviewer: Reviewer, key: UUID, reason: str) -> None:
 def _open(reviewer: Reviewer, key: UUID) -> Assignment:
     claiming.lock(reviewer)
     assignment = own_assignment(reviewer=reviewer, key=key)
-    claiming.require_not_closed(reviewer.study)
+    if assignment.state == State.ABANDONED:
+        raise ConflictError("The organiser has passed this instance on.")
     if not (assignment.shown_at or assignment.imported):
         raise ConflictError("This instance has not been shown to you yet.")
     return assignment

@@ -4,16 +4,22 @@ from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import F, QuerySet
+from django.utils import timezone
 
 from review.models import Assignment, Item
+from review.models.studies import random_position
 
 
 def take(item_id: int) -> bool:
+    """The item also moves: a wide gap before it in the index would make it an early pick for everyone."""
+    sql = "UPDATE review_item SET open_slots = open_slots - 1, position = %s WHERE id = %s AND open_slots > 0"
     with connection.cursor() as cursor:
-        cursor.execute(
-            "UPDATE review_item SET open_slots = open_slots - 1 WHERE id = %s AND open_slots > 0", [item_id]
-        )
+        cursor.execute(sql, [random_position(), item_id])
         return bool(cursor.rowcount)
+
+
+def lapsed() -> QuerySet[Assignment]:
+    return Assignment.objects.filter(expires_at__lt=timezone.now())
 
 
 @transaction.atomic

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_http_methods
 from pixelproof.errors import ConflictError, InputError
 from review import blind
 from review.models import Study
+from review.models.studies import new_token
 from review.services import joining
 from review.views.guard import refusal
 
@@ -29,14 +30,20 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         if request.method == "POST":
             consents = "consent" in request.POST
             reviewer = joining.join(
-                study=study, consents=consents, prolific=prolific, remembered_token=remembered
+                study=study,
+                consents=consents,
+                ticket=request.POST.get("ticket", ""),
+                prolific=prolific,
+                remembered_token=remembered,
             )
         elif known := joining.returning(study=study, prolific=prolific, remembered_token=remembered):
             reviewer = known
         else:
             joining.check_room(study=study)
             return render(
-                request, "review/join.html", {"brief": blind.brief(study), "consent": study.consent_text}
+                request,
+                "review/join.html",
+                {"brief": blind.brief(study), "consent": study.consent_text, "ticket": new_token()},
             )
     except InputError as error:
         return refusal(request, str(error), status=409 if isinstance(error, ConflictError) else 400)

@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from pixelproof.apps.console.access import organiser_page, render_in_admin
+from pixelproof.apps.console.links import public_link
 from pixelproof.apps.console.uploads import as_path
 from pixelproof.errors import InputError
 from pixelproof.formats.ratings import read_ratings
@@ -16,6 +17,7 @@ from review.services import outside_ratings, reviewers, studies
 _DONE = {
     "add": "{} can now review: send them their link.",
     "revoke": "The link of {} no longer works.",
+    "dismiss": "The link of {} no longer works, and what they left half done has gone to others.",
     "renew": "{} has a new link, and the old one no longer works.",
     "exclude": "{} is excluded. Their instances are back in the queue, and nothing was deleted.",
 }
@@ -33,7 +35,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         request,
         "review/organiser/study.html",
         title=study.title or study.slug,
-        origin=request.build_absolute_uri("/").rstrip("/"),
+        origin=public_link(request),
         skips=skips.select_related("reviewer", "item__instance").order_by("-pk")[:20],
         **context,
     )

@@ -93,7 +93,10 @@ def test_a_verdict_can_be_revised_and_keeps_its_history(first):
 def test_closing_freezes_reviews_and_reopening_thaws_them(study, first):
     key = first.review()
     set_status(study=study, status="closed", actor="test")
-    assert (first.verdict(key, ["image"]).status_code, first.next().status_code) == (409, 409)
+    assert (first.verdict(key, ["image"]).status_code, first.next().status_code) == (409, 204)
+    assert (first.answer(key).status_code, first.verdict(key).status_code) == (200, 200), (
+        "repeats change nothing"
+    )
     set_status(study=study, status="open", actor="test")
     assert first.verdict(key, ["image"]).status_code == 200
 
@@ -118,3 +121,12 @@ def test_a_batch_of_answers_is_locked_before_any_recorded_answer_is_shown():
     reviewer.answer(last := reviewer.take())
     assert reviewer.review() == last, "a short last batch is revealed too"
     assert reviewer.take() is None
+
+
+def test_json_nested_without_end_is_bad_input(first):
+    path = f"/api/v1/assignments/{first.take()}/answer/"
+    assert first.client.post(path, "[" * 100_000, content_type="application/json").status_code == 400
+
+
+def test_an_argument_that_is_not_text_is_bad_input(command):
+    assert command("study", "report", "caf\udce9").code == 2

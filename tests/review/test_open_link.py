@@ -1,6 +1,8 @@
 import pytest
 from django.test import Client
+from django.utils import timezone
 
+from review.models import Assignment
 from tests.reviewing import ApiReviewer, open_study
 
 PROLIFIC = "?PROLIFIC_PID=5f1a&STUDY_ID=60aa&SESSION_ID=77c1"
@@ -56,3 +58,37 @@ def test_an_unfilled_prolific_placeholder_is_named(study, client):
 
 def test_the_link_is_off_by_default(client):
     assert client.get(open_study(slug="private").join_path).status_code == 404
+
+
+def test_sending_the_form_twice_makes_one_participant(study):
+    form = AGREE | {"ticket": Client().get(study.join_path).context["ticket"]}
+    assert Client().post(study.join_path, form).url == Client().post(study.join_path, form).url
+    assert study.reviewers.count() == 1
+
+
+def join(study):
+    Client().post(study.join_path)
+    return ApiReviewer(study.reviewers.last())
+
+
+def test_an_abandoned_claim_does_not_shut_the_link():
+    study = open_study(slug="one", size=1, reviewers=[], reviews_per_item=1, max_participants=5)
+    join(study).take()
+    assert Client().get(study.join_path).status_code == 409
+    Assignment.objects.update(expires_at=timezone.now())
+    assert join(study).review()
+
+
+def test_a_participant_need_not_wait_on_anothers_claim_for_the_code(client):
+    study = open_study(
+        slug="two", size=2, reviewers=[], reviews_per_item=1, max_participants=2, completion_code="C0DE"
+    )
+    join(study).take()
+    join(study).review()
+    page = client.post(f"{study.reviewers.last().invite_path}next/").text
+    assert "held by others" in page and "C0DE" in page
+
+
+def test_a_crowd_of_exactly_the_right_size_finishes():
+    study = open_study(slug="exact", size=12, reviewers=[], max_participants=6, max_items_per_reviewer=4)
+    assert [len(join(study).review_all()) for _ in range(6)] == [4] * 6

@@ -64,3 +64,31 @@ def test_the_study_page_and_the_api_manage_reviewers(study, organiser, action):
     organiser.post("/studies/study/manage/", {"action": action, "name": names[0]})
     organiser.post("/api/v1/studies/study/reviewers/", {"action": action, "name": names[1]})
     assert len(set(study.reviewers.values_list("token", "revoked_at", "excluded_at")) - before) == 2
+
+
+def test_dismissing_passes_a_locked_answer_on_and_keeps_finished_reviews(command):
+    study = open_study(size=2, reviewers="AB", reviews_per_item=1)
+    gone, other = cast(study)
+    gone.review()
+    gone.answer(key := gone.take())
+    for action in ("dismiss", "dismiss", "renew"):
+        back = command("study", "reviewer", "study", action, "A").json
+    assert len(other.review_all()) == 1
+    assert report_json(Report(study))["instances"] == 2
+    gone.client.defaults["HTTP_AUTHORIZATION"] = f"Token {back['token']}"
+    assert gone.verdict(key).status_code == 409
+
+
+def test_a_slow_reviewer_still_meets_every_check():
+    slow, quick = cast(open_study(size=12, reviews_per_item=1, attention_checks=3))
+    keys = [slow.review()]
+    while "regular" not in roles(keys):
+        keys.append(slow.review())
+    quick.review_all()
+    assert roles(keys + slow.review_all()).count("check") == 3
+
+
+def test_links_use_the_configured_address(study, organiser, settings):
+    settings.CONFIGURED_URL = "https://review.example.org"
+    for path in ("/studies/study/", "/api/v1/studies/study/"):
+        assert "https://review.example.org/r/" in organiser.get(path).text

@@ -11,4 +11,6 @@ from pixelproof.errors import ConflictError, InputError
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, InputError):
         return Response({"detail": str(error)}, status=409 if isinstance(error, ConflictError) else 400)
+    if isinstance(error, RecursionError):
+        return Response({"detail": "The JSON is nested too deeply."}, status=400)
     return exception_handler(error, context)
