@@ -26,6 +26,7 @@ SCENARIOS = {
     "Models: five instances at random": replace(_WITH_MODELS, model_classes_covered=False),
     "Models: all three answer alike": replace(_WITH_MODELS, correlated=1),
     "Models: a shared bias in 40 right worlds": replace(_WITH_MODELS, biased_worlds=40),
+    "Models; reviewers 70% right": replace(_WITH_MODELS, accuracy=0.7),
     f"Models; reveals in batches of {REVEAL_BATCH}": replace(_WITH_MODELS, reveal_batch=REVEAL_BATCH),
     f"Models; reviewers adapt, batches of {REVEAL_BATCH}": replace(
         _WITH_MODELS, reveal_batch=REVEAL_BATCH, adapting=0.5
