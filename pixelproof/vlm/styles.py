@@ -3,13 +3,14 @@
 The question stays as it is, so each keeps the colours and the kinds of thing that its question names.
 """
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
 from pixelproof.errors import InputError
 
-MAX_PROMPT = 32_000
+_PROMPT = re.compile(r"[^\x00\ud800-\udfff]{1,32000}")
 _KEEP = (
     "Keep the framing and the proportions, and look straight on, with even light and no perspective. "
     "Keep all positions, sizes, colours and counts exactly: add nothing, remove nothing, move nothing. "
@@ -112,11 +113,8 @@ PROMPTS = {
 
 def check_prompts(prompts: Mapping[str, object]) -> None:
     for task, prompt in prompts.items():
-        usable = isinstance(prompt, str) and "".join(prompt.split()).isprintable()
-        if not (usable and str(prompt).strip() and len(str(prompt)) <= MAX_PROMPT):
-            raise InputError(
-                f"The prompt for {task!r} must be text of 1 to {MAX_PROMPT:,} printable characters."
-            )
+        if not (isinstance(prompt, str) and prompt.strip() and _PROMPT.fullmatch(prompt)):
+            raise InputError(f"The prompt for {task!r} must be text of 1 to 32,000 characters.")
 
 
 def read_prompts(path: Path) -> dict[str, str]:
@@ -130,5 +128,7 @@ def read_prompts(path: Path) -> dict[str, str]:
         prompts = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f'{path.name} must be TOML with lines such as maze = "prompt": {error}') from None
+    if not prompts:
+        raise InputError(f"{path.name} holds no prompts.")
     check_prompts(prompts)
     return prompts

@@ -14,6 +14,7 @@ _MOST_SHOWN = 24
 class ReleaseAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "instances", "excluded", "corrected", "created_at", "files"]
     list_select_related = ["dataset"]
+    view_on_site = False
     search_fields = ["dataset__name", "version"]
     fields = ["dataset", "version", "files", "instances", "excluded", "corrected", "sha256", "created_at"]
 

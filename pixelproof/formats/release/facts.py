@@ -10,6 +10,8 @@ from pixelproof.formats.records import Terms
 from pixelproof.stats.agreement import Agreement
 from pixelproof.stats.intervals import Estimate
 
+_UNSTORABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
+
 
 @dataclass(frozen=True)
 class Edition:
@@ -30,8 +32,8 @@ class Edition:
                 f"A version is up to 50 letters, digits, dots and dashes, such as 1.0.0, not {self.version!r}."
             )
         for name in ("description", "creator", "url", "licence", "credit"):
-            if not "".join(getattr(self, name).split()).isprintable():
-                raise InputError(f"The {name} holds a character that cannot be printed.")
+            if _UNSTORABLE.search(getattr(self, name)):
+                raise InputError(f"The {name} holds a control character, or is not UTF-8.")
         if self.url and not re.fullmatch(r"https?://\S+", self.url):
             raise InputError(f"The URL must start with https:// or http://, unlike {self.url!r}.")
         if self.published and not _is_date(self.published):

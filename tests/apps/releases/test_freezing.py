@@ -5,9 +5,10 @@ from django.core.files.storage import default_storage
 
 from pixelproof.apps.catalog.models import Dataset, Standing
 from pixelproof.apps.releases.models import Release
-from tests.factories import make_instance
+from tests.factories import make_dataset, make_instance
 from tests.importing import stored
 from tests.releasing import files, lines, reasons, released
+from tests.reviewing import cast, open_study
 
 
 def test_the_same_input_gives_the_same_bytes(mazes, release):
@@ -79,6 +80,16 @@ def test_import_reads_a_release_back_with_its_terms_and_corrects_nothing_twice(j
     back = Dataset.objects.get(name="back")
     assert (back.licence, back.credit, back.not_for_training) == ("CC BY 4.0", "A lab", True)
     assert released(release("back"), "answer") == ["007", "no", "no"]
+
+
+def test_a_world_that_an_open_study_has_shown_to_be_wrong_is_left_out(db, release):
+    dataset = make_dataset("d", 10, task="wrong")
+    for _ in range(4):
+        make_instance(dataset, task="right", answer="no")
+    for reviewer in cast(open_study(dataset=dataset)):
+        reviewer.review_all(answer="no")
+    out = release()
+    assert released(out, "task") == ["right"] * 4 and set(reasons(out).values()) == {"its world is suspect"}
 
 
 def test_nothing_is_frozen_where_everything_would_be_left_out(mazes, command):

@@ -105,6 +105,8 @@ def test_a_task_without_a_prompt_is_named_and_takes_the_users(mazes, restyle, mo
     (tmp_path / "p.toml").write_text('clocks = "A brass façade."\r\n', encoding="utf-16")
     assert restyle("--prompts", tmp_path / "p.toml").json["calls"] == 1
     assert parts(model_server.seen[-1])["prompt"].decode() == "A brass façade."
+    (tmp_path / "p.toml").write_text('mace = "Hedges."')
+    assert "no instance has that task" in restyle("--prompts", tmp_path / "p.toml").err
 
 
 def test_invalid_drafts_are_skipped_and_corrections_carry_over(db, restyle):

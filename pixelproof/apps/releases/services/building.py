@@ -7,7 +7,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from django.db.models import Prefetch
+from django.db.models import Prefetch, Q
 
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.exporting import entry_of, in_order
@@ -19,6 +19,7 @@ from pixelproof.formats.records import Entry
 from pixelproof.formats.release.facts import Counts, Edition, Facts, Generator
 from pixelproof.formats.release.folder import seal, write_instances, write_source
 from pixelproof.formats.writing.rows import write_lines
+from review.audit.auditing import refresh
 
 
 class _Seed(NamedTuple):
@@ -33,6 +34,7 @@ def build(
     *, dataset: Dataset, edition: Edition, folder: Path, actor: str, progress: Progress
 ) -> tuple[Facts, str]:
     """Fills an empty folder. Returns what it says about itself, and its checksums."""
+    _bring_audits_up_to_date(dataset)
     walk = _Walk(dataset, progress)
     terms = walk.selection.terms | edition.terms
     studies = study_figures(dataset=dataset, actor=actor, what=f"release {edition.version}")
@@ -47,6 +49,13 @@ def build(
         dataset.name, edition, terms, walk.counts, generators, studies, metadata.version("pixelproof")
     )
     return facts, seal(facts, folder, tick=walk.tick)
+
+
+def _bring_audits_up_to_date(dataset: Dataset) -> None:
+    """An open study may have shown a world to be wrong since anyone last ran the audit."""
+    sources = Dataset.objects.filter(Q(pk=dataset.pk) | Q(pk__in=dataset.instances.values("draft__dataset")))
+    for source in sources.exclude(studies=None):
+        refresh(dataset=source)
 
 
 class _Walk:

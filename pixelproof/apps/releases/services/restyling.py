@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from django.db.models import Avg
 
+from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.evaluations.services.evaluation import check_cap
 from pixelproof.apps.evaluations.services.turns import turn
 from pixelproof.apps.jobs.registry import Progress, no_progress
@@ -75,6 +76,9 @@ def restyle(*, order: Order, progress: Progress = no_progress) -> Restyled:
 
 
 def _plan(order: Order, *, dry: bool) -> tuple[dict[str, Request], Restyled]:
+    for task in order.prompts.keys() - PROMPTS.keys():  # a misspelt one would pay for another prompt
+        if not (task.isprintable() and Instance.objects.filter(task=task).exists()):
+            raise InputError(f"There is a prompt for {task!r}, but no instance has that task.")
     outcome, editor = Restyled(order.scope.target, dry), order.editor
     groups: dict[tuple[str, str], list[Draft]] = defaultdict(list)
     unprompted: Counter[str] = Counter()
