@@ -38,7 +38,7 @@ def evidence_json(study: Study, instance: Instance) -> dict[str, Any]:
         "options": instance.options,
         "recorded_answer": instance.answer,
         "family": instance.family,
-        "scene": instance.scene,
+        "scene": (draft or instance).scene,
         "image_url": reverse("image", args=[instance.image_id]),
         "draft_image_url": reverse("image", args=[draft.image_id]) if draft else None,
         "standing": standing_json(world_standing(instance)),

@@ -1,9 +1,9 @@
 """Finds a study's instance or world, and what was said about it."""
 
-from django.db.models import QuerySet
+from django.db.models import Min, Q, QuerySet
 
 from pixelproof.apps.catalog.models import Instance, Standing
-from pixelproof.apps.catalog.services.standings import subject_of
+from pixelproof.apps.catalog.services.standings import Subject, subject, subject_of
 from pixelproof.errors import InputError
 from review.models import Assignment, Item, Study
 
@@ -41,6 +41,21 @@ def world_standing(instance: Instance) -> Standing:
     """Unsaved where there is none yet: looking writes nothing to the catalogue."""
     about = subject_of(instance)._asdict()
     return Standing.objects.filter(**about).first() or Standing(**about)
+
+
+def suspects(study: Study) -> list[tuple[Standing, int]]:
+    """The study's suspect worlds that have no ruling, each with an instance's id. They may have no case at all."""
+    rows = Standing.objects.filter(
+        Q(dataset=study.dataset_id) | Q(dataset=None), audit=Standing.Audit.SUSPECT, ruling=""
+    )
+    if not (found := {Subject(row.version_id, row.dataset_id, row.task): row for row in rows}):
+        return []
+    worlds = instances_of(study).values_list("version", "task").annotate(Min("pk")).order_by("task")
+    return [
+        (found[about], pk)
+        for version, task, pk in worlds
+        if (about := subject(version_id=version, dataset_id=study.dataset_id, task=task)) in found
+    ]
 
 
 def reviews_of(*, study: Study, instance: Instance) -> QuerySet[Assignment]:

@@ -121,7 +121,10 @@ def _right_answer(instance: Instance, answer: str) -> str:
 
 def _checked_corrections(instance: Instance, corrections: Mapping[str, str]) -> dict[str, str]:
     forms, mapped = answer_forms(instance), {}
-    for recorded, answer in corrections.items():
+    for typed, answer in corrections.items():
+        if not answer.strip():  # an empty cell keeps the recorded answer
+            continue
+        recorded = typed if typed in forms else typed.strip()
         if recorded not in forms:
             known = ", ".join(map(repr, sorted(forms)[:20]))
             raise InputError(f"No instance of {instance.task} is recorded as {recorded!r}. It has: {known}.")

@@ -43,6 +43,7 @@ def queue(request: HttpRequest, slug: str) -> HttpResponse:
         waiting=_waiting(found),
         worlds=sorted(worlds, key=lambda world: -world[2])[:MOST_WORLDS],
         world_count=len(worlds),
+        suspects=evidence.suspects(study),
     )
 
 
@@ -57,7 +58,7 @@ def case(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         try:
             rulings.rule_instance(study=study, instance=instance, answer=answer, **said)
             to = f" to {instance.corrected_answer}" if answer else ""
-            return _move_on(request, study, instance, f"{instance.key}: {said['ruling']}{to}.")
+            return _move_on(request, study, instance, f"Instance {instance.key}: {said['ruling']}{to}.")
         except InputError as refusal:
             error = refusal
     found = cases(study)
@@ -98,7 +99,7 @@ def world(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         corrections = filled if said["ruling"] == rulings.CORRECTED else None
         try:
             rulings.rule_world(study=study, instance=instance, corrections=corrections, **said)
-            return _move_on(request, study, instance, f"The world {instance.task}: {said['ruling']}.")
+            return _move_on(request, study, instance, f"World {instance.task}: {said['ruling']}.")
         except InputError as refusal:
             error = refusal
     own = [each.id for each in cases(study) if each.world == subject_of(instance)]

@@ -42,7 +42,7 @@ def _sample(report: Report) -> Iterator[str]:
     population = sum(sizes["population"] for sizes in study.strata.values())
     drawn = len(report.total.results)
     source = f"{counted(population, 'distinct scene')} of the dataset {study.dataset.name}"
-    yield f"We reviewed the dataset with PixelProof {version('pixelproof')}."
+    yield f"Reviews were managed with PixelProof {version('pixelproof')}."
     if drawn >= population:
         yield f"The study held one instance of each of the {source}."
     else:
@@ -51,10 +51,12 @@ def _sample(report: Report) -> Iterator[str]:
             f"We drew {counted(drawn, 'instance')} at random (seed {study.seed}{strata}), at most one per scene, "
             f"from the {source}."
         )
-    if report.targeted:
+    if study.budget:
         yield (
-            f"We chose {counted(report.targeted, 'further instance')} where the labels were most in doubt; "
-            "only the random sample enters the estimates."
+            f"The study was targeted, with a budget of {counted(study.budget, 'review')} and a random share of "
+            f"{100 * study.random_share:g}%: it chose {counted(report.targeted, 'further instance')} from the "
+            "worlds whose labels were most in doubt, mixed unmarked with the random ones. Only the random "
+            "sample enters the estimates."
         )
 
 
@@ -64,8 +66,8 @@ def _procedure(report: Report) -> Iterator[str]:
     total, imported = done.count(), done.filter(imported=True).count()
     people = sum(each.reviews > 0 and each.status != "excluded" for each in report.reviewers)
     yield (
-        f"Each instance was assigned to {counted(study.reviews_per_item, 'reviewer')}; "
-        f"{counted(people, 'reviewer')} gave {counted(total, 'review')} in all."
+        f"In all, {counted(people, 'reviewer')} gave {counted(total, 'review')}, with "
+        f"{study.reviews_per_item} wanted for each instance."
     )
     if imported:
         yield f"Reviews collected elsewhere and imported: {imported:,}."
@@ -104,7 +106,7 @@ def _conduct(report: Report) -> Iterator[str]:
     if excluded := sum(each.status == "excluded" for each in report.reviewers):
         yield f"We excluded {counted(excluded, 'reviewer')}, left out their reviews and requeued their instances."
     if looks := study.log.filter(action=log.LOOK).count():
-        yield f"The study's log records {counted(looks, 'look')} at results before it closed."
+        yield f"The study's log records {counted(looks, 'look')} at results while it was open or paused."
     if study.status != Study.Status.CLOSED:
         yield "The study had not closed when these figures were made."
 

@@ -11,6 +11,7 @@ from pixelproof.apps.catalog.services.standings import Subject, subject
 from pixelproof.stats.weighted import Observation, WeightedShare, weighted_share
 from review.adjudication.queue import Case, cases, ruled_worlds
 from review.adjudication.rulings import CORRECTED, INVALID, VALID
+from review.models import Item
 from review.reports.report import Report
 from review.reports.results import Result
 
@@ -112,7 +113,8 @@ class Validity:
 
     @cached_property
     def _items(self) -> dict[int, tuple[Subject, str]]:
-        rows = self.study.items.values_list("pk", "instance__version", "instance__task", "instance__ruling")
+        regular = self.study.items.filter(role=Item.Role.REGULAR)
+        rows = regular.values_list("pk", "instance__version", "instance__task", "instance__ruling")
         return {
             pk: (subject(version_id=version, dataset_id=self.study.dataset_id, task=task), ruling)
             for pk, version, task, ruling in rows.iterator(2000)

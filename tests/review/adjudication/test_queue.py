@@ -1,5 +1,7 @@
+from pixelproof.apps.catalog.models import Standing
 from review.adjudication.queue import cases, next_waiting
 from review.services.reviewers import manage
+from tests.apps.catalog.worlds.samples import catalogue, distinct
 from tests.reviewed import AGAINST, FINE, FLAGGED, reviewed_study, said
 
 COUNT = {"options": [], "answer_kind": "integer", "answer": "3"}
@@ -61,3 +63,20 @@ def test_a_worlds_ruling_clears_its_cases_until_it_is_withdrawn(command):
     assert (waiting(), waiting("--ruled")) == (["a"], ["b", "c", "a"])
     command("adjudicate", "world", "study", "b", "withdrawn")
     assert waiting() == ["b", "c", "a"]
+
+
+def test_a_suspect_world_is_offered_though_it_has_no_case(command, organiser):
+    study = reviewed_study({"a": AGAINST[:1]})
+    Standing.objects.create(dataset=study.dataset, task="shapes", audit="suspect", evidence="Always no.")
+    page = organiser.get("/studies/study/adjudication/").text
+    assert "Always no." in page and f"/{study.items.get().instance_id}/world/" in page
+    command("adjudicate", "world", "study", "shapes", "invalid")
+    assert "Always no." not in organiser.get("/studies/study/adjudication/").text
+
+
+def test_a_worlds_ruling_is_about_one_version_and_a_name_must_not_be_ambiguous(command):
+    old, new = catalogue("shapes").current, catalogue("shapes", **distinct(1)).current
+    reviewed_study({"old": (FLAGGED, {"version": old}), "new": (FLAGGED, {"version": new})})
+    assert "several versions" in command("adjudicate", "world", "study", "shapes", "invalid").err
+    command("adjudicate", "world", "study", "old", "invalid")
+    assert [case["key"] for case in command("adjudicate", "queue", "study").json["cases"]] == ["new"]

@@ -53,7 +53,7 @@ def test_many_corrections_come_from_a_table_and_the_page_keeps_those_it_does_not
     command, organiser, tmp_path, monkeypatch
 ):
     reviewed_study({"a": count(1), "b": count(2), "c": count(3)})
-    (table := tmp_path / "right.csv").write_text("Recorded,Right\n1,2\n2,3\n3,four\n")
+    (table := tmp_path / "right.csv").write_text("Recorded,Right\n1,2\n2,\n 3 ,four\n")
     command("adjudicate", "world", "study", "shapes", "corrected", "--corrections", table)
     monkeypatch.setattr(adjudication, "MOST_ANSWERS", 2)
     path = f"/studies/study/adjudication/{Instance.objects.get(key='a').pk}/world/"

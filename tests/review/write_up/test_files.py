@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 
 from review.services.studies import set_status
 from review.write_up.markup import latex_text
+from tests.auditing import slopes, work
 from tests.reviewed import FINE, FLAGGED, reviewed_study
 from tests.reviewing import cast, open_study
 
@@ -88,3 +89,11 @@ def test_the_methods_claim_nothing_that_did_not_happen(command):
     study.items.get().assignments.update(imported=True)
     text = command("write-up", "study").json["methods"]
     assert "imported: 2" in text and "locked" not in text
+
+
+def test_a_targeted_study_names_its_budget_and_estimates_from_its_random_share(command):
+    study = open_study(dataset=slopes("slope", "sound"), budget=10, random_share=0.3, reviews_per_item=1)
+    work(cast(study)[0])
+    found, at_random = command("write-up", "study").json, study.items.filter(targeted=False).count()
+    assert 0 < found["instances"] == at_random < study.items.count()
+    assert "a budget of 10 reviews and a random share of 30%" in found["methods"]
