@@ -28,6 +28,7 @@ COMMANDS = {
     "worlds": "worlds:worlds",
     "write-up": "write_up:write_up",
 }
+_RUN_A_WORLD = ("pattern", "replay", "verify")
 
 
 class _Commands(click.Group):
@@ -40,6 +41,14 @@ class _Commands(click.Group):
         module, attribute = COMMANDS[cmd_name].split(":")
         command: click.Command = getattr(import_module(f"pixelproof.cli.{module}"), attribute)
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] in _RUN_A_WORLD and not ctx.resilient_parsing and {"-h", "--help"}.isdisjoint(args):
+            # The sandbox takes as long to start as the command's module does to import.
+            import_module("pixelproof.engine.sandbox.backends").warm_up()
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
         try:

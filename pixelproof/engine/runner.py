@@ -12,14 +12,13 @@ from pixelproof.engine.meter import Meter
 from pixelproof.engine.pool import P, Pool
 from pixelproof.engine.programs import Renderer
 from pixelproof.engine.results import Failure, Provenance, UntrustedWorldError, WorldError, versions
-from pixelproof.engine.sandbox.backends import NO_ISOLATION, isolation, warm_up
+from pixelproof.engine.sandbox.backends import NO_ISOLATION, USUAL_HASH_SEED, isolation, warm_up
 from pixelproof.engine.sandbox.interpreter import preloads
 from pixelproof.engine.sandbox.process import Process
 from pixelproof.engine.source import WorldSource
 from pixelproof.errors import InputError
 
 _CALLS_WORTH_A_PROCESS = 4
-_HASH_SEED = 1
 
 
 class Runner:
@@ -41,8 +40,7 @@ class Runner:
                 f"{source.id} has no difficulty {difficulty}; it has {', '.join(map(str, levels))}."
             )
         self.difficulty = source.settings.default_difficulty if difficulty is None else difficulty
-        if self.confined:  # its imports then run beside ours
-            warm_up(hash_seed=_HASH_SEED, preload=preloads("".join(source.files.values())))
+        warm_up(preloads("".join(source.files.values())))
         self.provenance = Provenance(source.id, source.digest, in_force, dict(versions()))
 
     @contextmanager
@@ -61,7 +59,10 @@ class Runner:
             programs = []
             for _ in range(max(1, min(cores(), calls // _CALLS_WORTH_A_PROCESS))):
                 process = Process(
-                    confined=self.confined, hash_seed=_HASH_SEED + other_python, hide=hide, preload=preload
+                    confined=self.confined,
+                    hash_seed=USUAL_HASH_SEED + other_python,
+                    hide=hide,
+                    preload=preload,
                 )
                 stack.callback(process.close)
                 programs.append(program(process, text))

@@ -17,6 +17,7 @@ from pixelproof.engine.sandbox import confine, interpreter, landlock
 
 NO_ISOLATION = "none"
 SLATE_DESCRIPTOR = 3  # in a forked process
+USUAL_HASH_SEED = 1
 
 
 def isolation() -> str:
@@ -56,11 +57,16 @@ def start_plain(*, hash_seed: int, output: IO[bytes]) -> Started:
 
 
 def start_forked(*, hash_seed: int, output: IO[bytes], slate: int, preload: Sequence[str]) -> Started:
-    return warm_up(hash_seed=hash_seed, preload=preload).fork(output, slate, preload)
+    return _forker(hash_seed, preload).fork(output, slate, preload)
 
 
-def warm_up(*, hash_seed: int, preload: Sequence[str]) -> "_Forker":
-    """Starts the fork server unless it is running, and does not wait for it."""
+def warm_up(preload: Sequence[str] = ("numpy", "PIL.ImageDraw")) -> None:
+    """Starts the usual fork server and does not wait for it, so that its imports run beside the caller's."""
+    if isolation() != NO_ISOLATION:
+        _forker(USUAL_HASH_SEED, preload)
+
+
+def _forker(hash_seed: int, preload: Sequence[str]) -> "_Forker":
     with _forkers_lock:
         key = (os.getpid(), hash_seed)
         if key not in _forkers or not _forkers[key].usable():
