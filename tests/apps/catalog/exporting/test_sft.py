@@ -35,3 +35,11 @@ def test_it_refuses_a_dataset_that_is_not_for_training(command, tmp_path):
         True,
         False,
     )
+
+
+def test_a_restyled_image_needs_a_ruling(command, tmp_path):
+    dataset, draft = Dataset.objects.create(name="d"), make_instance(Dataset.objects.create(name="drafts"))
+    make_instance(dataset, key="unseen", draft=draft)
+    make_instance(dataset, key="passed", draft=draft, ruling="valid")
+    assert command("export", "d", "--format", "sft", "--out", tmp_path / "out").json["instances"] == 1
+    assert [row["id"] for row in lines(tmp_path / "out" / "excluded.jsonl")] == ["unseen"]
