@@ -79,9 +79,8 @@ class Evidence:
 
 
 def gather(dataset: Dataset) -> dict[Subject, Evidence]:
-    # An answer about a restyled image tells about the restyling, and not about the world's programs.
     instances = Instance.objects.filter(
-        Q(version__in=dataset.instances.values("version"), draft=None) | Q(dataset=dataset, version=None)
+        Q(version__in=dataset.instances.values("version")) | Q(dataset=dataset, version=None)
     )
     found: dict[Subject, Evidence] = defaultdict(Evidence)
     _add_people(found, instances)

@@ -103,7 +103,7 @@ def _stock(study: Study, worlds: dict[Subject, Evidence]) -> dict[Subject, dict[
     """The reserves by world and answer class, the next one last. A scene answered elsewhere tells nothing new."""
     answered = {(about, asked.scene) for about, found in worlds.items() for asked, _ in found.people}
     stock: dict[Subject, dict[str, list[int]]] = defaultdict(dict)
-    rows = study.reserves.filter(Q(instance__draft=None) | Q(instance__version=None), at_random=False)
+    rows = study.reserves.filter(at_random=False)
     for row in rows.order_by("-pk").values_list("pk", "instance", "instance__scene_key", *_CLASS).iterator():
         about, label = _class_of(study, *row[3:])
         if (about, scene_of(row[1], row[2])) not in answered:

@@ -4,16 +4,21 @@ from pixelproof.apps.catalog.services.generation import generate_dataset
 from pixelproof.apps.catalog.services.library import sync_library, sync_teaching_examples
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.queue import cancel
-from pixelproof.apps.jobs.registry import no_progress
+from pixelproof.cli import serve
 from review import demo
+from review.models import Study
 from tests.auditing import audited, work
 from tests.reviewing import cast, open_study
 
 
 def test_a_newcomer_catches_the_demos_planted_mistake_in_a_few_dozen_answers(
-    command, client, organiser, run_jobs
+    command, client, organiser, run_jobs, monkeypatch
 ):
-    study = demo.teaching_study(sync_library(), progress=no_progress)
+    quick = [world for world in sync_library() if world.slug in demo.HONEST_COMPANY]
+    monkeypatch.setattr(demo, "sync_library", lambda: quick)
+    _, banner = serve._demo("http://testserver")
+    assert banner.count("/r/") == 2 and "http://testserver/studies/teaching-example/" in banner
+    study = Study.objects.get(slug="teaching-example")
     (newcomer,) = cast(study)
     assert "slope" not in client.get(newcomer.link).text.lower()
     answered = len(work(newcomer))
@@ -41,6 +46,8 @@ def test_fresh_instances_come_from_a_job_and_leave_the_dataset_as_it_was(command
     assert dataset.instances.count() == 2 and study.reserves.count() + study.items.count() <= 18
     assert audited(command, dataset)["line_slope"]["status"] == "suspect"
 
+
+def test_a_cancelled_draw_keeps_nobody_waiting():
     other = open_study(
         dataset=generate_dataset(name="one", worlds=sync_library()[:1], per_world=1).dataset,
         slug="other",
