@@ -1,7 +1,8 @@
 """Stores a staged import: the files first, then every row in one short transaction."""
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 from django.core.files.storage import default_storage
@@ -16,6 +17,7 @@ from pixelproof.apps.catalog.services.importing.staging import Staged
 from pixelproof.formats.records import Terms
 
 _BATCH = 200
+_CACHE_KIB = 32_000
 _IMAGE_COLUMNS = [field.attname for field in StoredImage._meta.fields]
 
 
@@ -30,7 +32,7 @@ def store(*, name: str, terms: Terms, staged: Staged, tick: Callable[[], None]) 
                     image_rows.append([getattr(image, column) for column in _IMAGE_COLUMNS])
             tick()  # the last chance to cancel
 
-            with transaction.atomic():
+            with _large_cache(), transaction.atomic():
                 dataset = _dataset(name, terms)
                 _insert(StoredImage, _IMAGE_COLUMNS, image_rows, suffix="ON CONFLICT DO NOTHING")
                 _insert(
@@ -42,6 +44,22 @@ def store(*, name: str, terms: Terms, staged: Staged, tick: Callable[[], None]) 
     except BaseException:
         _remove_unused(written)
         raise
+
+
+@contextmanager
+def _large_cache() -> Iterator[None]:
+    """Hashes land all over their indexes, so SQLite's usual 2 MB would write and read a page for each row."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA cache_size")
+        [usual] = cursor.fetchone()
+        cursor.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+        try:
+            yield
+        finally:
+            cursor.execute(f"PRAGMA cache_size = {usual}")
 
 
 def _dataset(name: str, terms: Terms) -> Dataset:
@@ -59,17 +77,18 @@ def _standing(dataset: Dataset, task: str, status: str) -> Standing:
     return Standing(dataset=dataset, task=task, audit=status, evidence="Imported with the dataset.")
 
 
-def _insert(
-    model: type[Model], columns: list[str], rows: Iterable[Sequence[Any]], suffix: str = ""
-) -> None:
-    """Plain SQL, as `bulk_create` would hold SQLite's write lock several times as long."""
+def _insert(model: type[Model], columns: list[str], rows: Iterable[Sequence[Any]], suffix: str = "") -> None:
+    """Plain SQL, as `bulk_create` would hold SQLite's write lock several times as long.
+
+    One row to a statement: for one with many, SQLite first copies every page that it changes to a journal.
+    """
     quote = connection.ops.quote_name
     head = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) VALUES"
     slots = f"({', '.join(['%s'] * len(columns))})"
     remaining = iter(rows)
     with connection.cursor() as cursor:
         while batch := list(islice(remaining, _BATCH)):
-            cursor.execute(f"{head} {', '.join([slots] * len(batch))} {suffix}", list(chain(*batch)))
+            cursor.executemany(f"{head} {slots} {suffix}", batch)
 
 
 def _remove_unused(written: list[str]) -> None:
