@@ -25,7 +25,8 @@ from pixelproof.engine.seeds import first_seed
 TARGET = 0.75
 CHEAPEST_SECONDS = 0.025
 # The cheaper the world, the more the engine's own cost shows, so these lie near the target's lower limit.
-WORLDS = ("stripe_angle", "clock_numerals", "maze")
+# In a bare loop the library's worlds get some use of both cores, through OpenCV. The first here does not.
+WORLDS = (str(Path(__file__).with_name("published_style")), "stripe_angle", "clock_numerals", "maze")
 
 
 def bare_loop(folder: Path, seeds: range) -> tuple[float, float]:
@@ -73,7 +74,7 @@ def main() -> None:
         verdict = "no target" if cost < CHEAPEST_SECONDS else "met" if ratio <= TARGET else "MISSED"
         missed |= verdict == "MISSED"
         print(
-            f"{world:<30}{1000 * cost:>9.1f}{bare_wall:>8.2f}{bare_cpu:>7.2f}{wall:>10.2f}{cpu:>7.2f}"
+            f"{folder.name:<30}{1000 * cost:>9.1f}{bare_wall:>8.2f}{bare_cpu:>7.2f}{wall:>10.2f}{cpu:>7.2f}"
             f"{ratio:>7.2f}  {verdict}"
         )
     sys.exit(missed)
