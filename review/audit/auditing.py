@@ -22,17 +22,28 @@ from review.services.log import record_look
 class WorldAudit:
     about: Subject
     evidence: Evidence
-    ruling: str  # an adjudicator's, which outranks the status
+    standing: Standing  # as recorded before this audit
     version: str  # its digest; empty for an imported task
     teaching_example: bool
 
     @property
+    def ruling(self) -> str:
+        """An adjudicator's, which outranks the status."""
+        return self.standing.ruling
+
+    @property
+    def inherited(self) -> bool:
+        """A status that came with an imported dataset stands until answers given here settle the task."""
+        return self.standing.evidence == Standing.IMPORTED and self.evidence.finding.status == Status.OPEN
+
+    @property
     def status(self) -> Status:
-        return self.evidence.finding.status
+        return Status(self.standing.audit) if self.inherited else self.evidence.finding.status
 
     @cached_property
     def sentence(self) -> str:
-        return sentence(self.evidence.finding, self.evidence.looks)
+        own = sentence(self.evidence.finding, self.evidence.looks)
+        return f"{Standing.IMPORTED} {own}" if self.inherited else own
 
     @cached_property
     def people(self) -> Confusion:
@@ -90,22 +101,20 @@ def refresh(*, dataset: Dataset) -> list[WorldAudit]:
         for pk, digest, campaign in versions.values_list("pk", "digest", "world__campaign__name")
     }
     worlds = [
-        WorldAudit(
-            about, found, standings.get(about).ruling, *origins.get(about.version_id or 0, ("", False))
-        )
+        WorldAudit(about, found, standings.get(about), *origins.get(about.version_id or 0, ("", False)))
         for about, found in gather(dataset).items()
     ]
-    _record(worlds, standings)
+    _record(worlds)
     return sorted(
         worlds, key=lambda each: (list(Status).index(each.status), -each.evidence.priority, each.about.task)
     )
 
 
-def _record(worlds: Sequence[WorldAudit], standings: Standings) -> None:
+def _record(worlds: Sequence[WorldAudit]) -> None:
     changed = []
     for world in worlds:
-        row, now = standings.get(world.about), (world.status, world.sentence if world.evidence.people else "")
-        if (row.audit, row.evidence) != now:
+        row, now = world.standing, (world.status, world.sentence if world.evidence.people else "")
+        if (row.audit, row.evidence) != now and not world.inherited:
             changed.append(Standing(**world.about._asdict(), audit=now[0].value, evidence=now[1]))
     if not changed:
         return

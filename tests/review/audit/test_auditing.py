@@ -112,6 +112,15 @@ def test_an_excluded_reviewer_convicts_no_world_and_a_ruling_is_kept(command):
     assert list(Standing.objects.values_list("audit", "evidence", "ruling")) == [("open", "", "valid")]
 
 
+def test_an_imported_status_stands_until_answers_here_settle_the_task(command):
+    dataset = slopes("honest")
+    Standing.objects.create(dataset=dataset, task="honest", audit="suspect", evidence=Standing.IMPORTED)
+    reviewed(dataset, sample=2)
+    assert audited(command, dataset)["honest"]["status"] == Standing.objects.get().audit == "suspect"
+    reviewed(dataset, reviewers=("B",), slug="second")
+    assert audited(command, dataset)["honest"]["status"] == Standing.objects.get().audit == "confirmed"
+
+
 def test_the_pages_and_the_api_show_it_and_each_look_is_logged(command, organiser):
     dataset = slopes("<b>slope</b>")
     study = reviewed(dataset)

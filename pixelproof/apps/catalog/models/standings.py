@@ -20,6 +20,8 @@ class Standing(models.Model):
         REJECTED = "rejected"
         CORRECTED = "corrected"
 
+    IMPORTED = "Imported with the dataset."  # the evidence of a status that was found elsewhere
+
     version = models.OneToOneField(WorldVersion, models.PROTECT, null=True, related_name="standing")
     dataset = models.ForeignKey(Dataset, models.PROTECT, null=True, related_name="standings")
     task = models.CharField(max_length=200)

@@ -74,7 +74,7 @@ def _dataset(name: str, terms: Terms) -> Dataset:
 def _standing(dataset: Dataset, task: str, status: str) -> Standing:
     if status in Standing.Ruling.values:
         return Standing(dataset=dataset, task=task, ruling=status)
-    return Standing(dataset=dataset, task=task, audit=status, evidence="Imported with the dataset.")
+    return Standing(dataset=dataset, task=task, audit=status, evidence=Standing.IMPORTED)
 
 
 def _insert(model: type[Model], columns: list[str], rows: Iterable[Sequence[Any]], suffix: str = "") -> None:
