@@ -24,7 +24,7 @@ test-database: install
 	$(PYTEST) -m 'database and not slow'
 
 test-slow: install
-	$(BIN)/pytest -m slow
+	$(PYTEST) --dist load -m slow
 
 lint: install
 	$(BIN)/ruff check .

@@ -51,7 +51,8 @@ def study_figures(*, dataset: Dataset, actor: str, what: str) -> list[StudyFigur
 
 def _replay(replay: Replay) -> ReplayFigures:
     values = {field.name: getattr(replay, field.name) for field in fields(ReplayFigures)}
-    return ReplayFigures(**values | {"libraries": dict(sorted(replay.libraries.items()))})
+    values["libraries"] = dict(sorted(replay.libraries.items()))
+    return ReplayFigures(**values)
 
 
 def _study(study: Study) -> StudyFigures | None:

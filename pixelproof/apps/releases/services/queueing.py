@@ -26,7 +26,8 @@ def order_of(**given: Any) -> Order:
             each.name: given[each.name] for each in fields(kind) if given.get(each.name) not in (None, "")
         }
 
-    return Order(Scope(**part(Scope)), Editor(**{"model": ""} | part(Editor)), **part(Order))
+    editor: dict[str, Any] = {"model": "", **part(Editor)}
+    return Order(Scope(**part(Scope)), Editor(**editor), **part(Order))
 
 
 def queue_release(*, dataset: Dataset, edition: Edition, actor: str) -> Job:
