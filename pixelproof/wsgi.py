@@ -1,3 +1,4 @@
+import gc
 import os
 
 from django.core.wsgi import get_wsgi_application
@@ -8,3 +9,7 @@ application = get_wsgi_application()
 
 # Loading the views now, before the server forks, spares each process's first visitor the wait.
 get_resolver().check()
+
+# A report builds hundreds of thousands of small objects, and the collector would walk them all again and again.
+gc.freeze()
+gc.set_threshold(50_000)

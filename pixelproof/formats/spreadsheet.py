@@ -14,13 +14,14 @@ _NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
 
 def _cell(value: object) -> object:
     if isinstance(value, str):
-        return f"'{value}" if _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
-    if isinstance(value, bool):
-        return int(value)
+        risky = not value[:1].isalnum() and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
+        return f"'{value}" if risky else value
+    if value is True or value is False:
+        return 1 if value else 0
     if isinstance(value, float):
         return round(value, 6)
     if isinstance(value, datetime):
-        return value.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+        return f"{value.astimezone(UTC).isoformat()[:19]}Z"
     return value
 
 
@@ -30,7 +31,7 @@ def csv_chunks(rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
     remaining = iter(rows)
     while batch := list(islice(remaining, 500)):
         text = io.StringIO()
-        csv.writer(text).writerows(map(_cell, row) for row in batch)
+        csv.writer(text).writerows([[_cell(value) for value in row] for row in batch])
         yield text.getvalue().encode()
 
 

@@ -5,8 +5,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import Count
+
 from pixelproof.stats.intervals import Estimate, proportion
 from review.models import Assignment, Reviewer, Study
+
+_REVIEW = {"state": "done", "item__role": "regular"}
+_CHECK = {"state": "done", "item__role": "check"}
 
 
 @dataclass(frozen=True)
@@ -26,29 +31,35 @@ class ReviewerQuality:
 
 
 def reviewer_quality(study: Study, *, pseudonyms: bool = False) -> list[ReviewerQuality]:
-    columns = ("reviewer_id", "state", "item__role", "answer_matches", "valid", "flag_answer", "seconds")
-    rows: dict[int, list[Any]] = defaultdict(list)
-    for row in Assignment.objects.filter(reviewer__study=study).values_list(*columns, named=True):
-        rows[row.reviewer_id].append(row)
-    return [_quality(reviewer, rows[reviewer.pk], pseudonyms) for reviewer in study.reviewers.all()]
+    assignments = Assignment.objects.filter(reviewer__study=study)
+    kinds = assignments.values("reviewer", "state", "item__role", "answer_matches", "valid", "flag_answer")
+    tallies: dict[int, list[Any]] = defaultdict(list)
+    for tally in kinds.annotate(count=Count("pk")):
+        tallies[tally["reviewer"]].append(tally)
+    seconds: dict[int, list[float]] = defaultdict(list)
+    timed = assignments.filter(**_REVIEW).values_list("reviewer", "seconds")
+    for reviewer_id, taken in timed:
+        if taken is not None:
+            seconds[reviewer_id].append(taken)
+    return [_quality(each, tallies[each.pk], seconds[each.pk], pseudonyms) for each in study.reviewers.all()]
 
 
-def _quality(reviewer: Reviewer, rows: list[Any], pseudonyms: bool) -> ReviewerQuality:
-    states = [row.state for row in rows]
-    done = [row for row in rows if row.state == "done"]
-    reviews = [row for row in done if row.item__role == "regular"]
-    checks = [row.flag_answer for row in done if row.item__role == "check"]
-    answered = [row.answer_matches for row in reviews if row.answer_matches is not None]
-    seconds = [row.seconds for row in reviews if row.seconds is not None]
+def _quality(
+    reviewer: Reviewer, tallies: list[Any], seconds: list[float], pseudonyms: bool
+) -> ReviewerQuality:
+    def count(**wanted: object) -> int:
+        return sum(tally["count"] for tally in tallies if wanted.items() <= tally.items())
+
+    right, wrong = count(**_REVIEW, answer_matches=True), count(**_REVIEW, answer_matches=False)
     return ReviewerQuality(
         reviewer=reviewer.pseudonym if pseudonyms else reviewer.name,
         status=reviewer.status,
-        reviews=len(reviews),
-        skipped=states.count("skipped"),
-        unfinished=states.count("answered"),
+        reviews=count(**_REVIEW),
+        skipped=count(state="skipped"),
+        unfinished=count(state="answered"),
         median_seconds=statistics.median(seconds) if seconds else None,
-        accuracy=proportion(sum(answered), len(answered)),
-        flag_rate=proportion(sum(not row.valid for row in reviews), len(reviews)),
-        checks=len(checks),
-        checks_passed=sum(checks),
+        accuracy=proportion(right, right + wrong),
+        flag_rate=proportion(count(**_REVIEW, valid=False), count(**_REVIEW)),
+        checks=count(**_CHECK),
+        checks_passed=count(**_CHECK, flag_answer=True),
     )

@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from operator import attrgetter
+
+import numpy as np
 
 from pixelproof import answers
 from pixelproof.stats.agreement import Agreement, agreement, specific_agreement
@@ -56,7 +58,9 @@ class Slice:
 
     @cached_property
     def validity_ratings(self) -> Ratings:
-        return self.ratings_of(lambda review: not review.valid)
+        """Raising no flag is a rating, so there are two categories even where nobody raised one."""
+        items = [{review.reviewer: not review.valid for review in result.reviews} for result in self.complete]
+        return Ratings.of(items, categories=(VALID, FLAGGED), clusters=self._worlds)
 
     @cached_property
     def validity(self) -> Agreement:
@@ -90,9 +94,9 @@ class Slice:
         return sum(review.answer is None and review.answer_matches is not None for review in reviews)
 
     def ratings_of(self, raised: Callable[[Review], bool]) -> Ratings:
-        """Raising no flag is a rating, so there are two categories even where nobody raised one."""
-        items = [{review.reviewer: raised(review) for review in result.reviews} for result in self.complete]
-        return Ratings.of(items, categories=(VALID, FLAGGED), clusters=self._worlds)
+        """As for validity, but of one flag."""
+        labels = [raised(review) for result in self.complete for review in result.reviews]
+        return replace(self.validity_ratings, label=np.array(labels, dtype=np.intp))
 
     def by(self, field: str) -> list["Slice"]:
         parts: dict[str, list[Result]] = defaultdict(list)
