@@ -10,6 +10,7 @@ from pixelproof.formats.tables import read_table
 
 _COLUMNS = ("item", "reviewer", "label")
 _SHOWN_PROBLEMS = 20
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # East Asian keyboards type these wide
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +25,7 @@ class Rating:
 def read_ratings(path: Path) -> list[Rating]:
     """One rating per item and reviewer. An empty label is a missing rating, and is left out.
 
-    Labels that differ only in letter case are one label, spelled as it first appears.
+    Labels that differ only in letter case or a final full stop are one label, spelled as it first appears.
     """
     problems: list[str] = []
     spellings: dict[str, str] = {}
@@ -34,14 +35,18 @@ def read_ratings(path: Path) -> list[Rating]:
         problems.append(f"row {number}: {message}")
 
     for row in read_table(path, required=_COLUMNS, on_bad_row=report):
-        item, reviewer, label = (unicodedata.normalize("NFC", row.text(name).strip()) for name in _COLUMNS)
+        item, reviewer, label = (
+            unicodedata.normalize("NFC", row.text(name).translate(_NARROW).strip()) for name in _COLUMNS
+        )
         if not label:
             continue
         if not item or not reviewer:
             report(row.number, f"the label {label!r} has no {'reviewer' if item else 'item'}")
             continue
         extra = {key: row.text(key).strip() for key in row.cells if key not in _COLUMNS}
-        rating = Rating(row.number, item, reviewer, spellings.setdefault(label.casefold(), label), extra)
+        rating = Rating(
+            row.number, item, reviewer, spellings.setdefault(label.casefold().removesuffix("."), label), extra
+        )
         first = ratings.setdefault((item, reviewer), rating)
         if first.label != rating.label:
             problems.append(

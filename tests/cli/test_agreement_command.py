@@ -37,3 +37,8 @@ def test_an_unused_category_counts_once_it_is_declared(agreement):
 def test_a_missing_column_is_named(agreement):
     refused = agreement("item,label\n1,ok\n")
     assert (refused.code, "reviewer" in refused.err) == (2, True)
+
+
+def test_wide_characters_and_a_final_full_stop_make_no_new_label_or_item(agreement):
+    stats = agreement("item,reviewer,label\n1,A,ok\n\uff11,B,\uff4f\uff4b\n2,A,ok.\n2,B,ok\n").json
+    assert (stats["percent_agreement"]["value"], stats["percent_agreement"]["n"]) == (1, 2)
