@@ -1,6 +1,6 @@
 """Queries that are compiled once, for the few that every review runs.
 
-Building a query's SQL costs the ORM twenty times what running it costs the database, and was two thirds of a
+Building a query's SQL costs the ORM far more than running it costs the database: about two thirds of a
 review's CPU time. Queries are still written as querysets, so they follow the models and suit either database.
 """
 

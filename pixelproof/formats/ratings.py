@@ -54,8 +54,12 @@ def read_ratings(path: Path) -> list[Rating]:
                 f"both {first.label!r} and {label!r}"
             )
     if problems:
-        more = [f"and {len(problems) - _SHOWN_PROBLEMS} more"] * (len(problems) > _SHOWN_PROBLEMS)
-        raise InputError(f"{path.name}: " + "; ".join(problems[:_SHOWN_PROBLEMS] + more))
+        raise InputError(f"{path.name}: " + list_problems(problems))
     if not ratings:
         raise InputError(f"{path.name}: it holds no ratings; it needs the columns item, reviewer and label")
     return list(ratings.values())
+
+
+def list_problems(problems: list[str]) -> str:
+    more = [f"and {len(problems) - _SHOWN_PROBLEMS} more"] * (len(problems) > _SHOWN_PROBLEMS)
+    return "; ".join(problems[:_SHOWN_PROBLEMS] + more)

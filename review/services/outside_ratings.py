@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from pixelproof import answers
 from pixelproof.errors import InputError
-from pixelproof.formats.ratings import Rating
+from pixelproof.formats.ratings import Rating, list_problems
 from review.models import Assignment, Item, Reviewer, Study, Verdict
 from review.models.assignments import FLAGS
 from review.services import claiming, log, slots
@@ -20,7 +20,6 @@ from review.services.reviewing import checked_text
 _VALID = {"valid", "ok"}
 _FLAGGED = {"invalid", "flag", "flagged"}
 _CANNOT_TELL = {"i can't tell", "can't tell", "cannot tell"}
-_SHOWN_PROBLEMS = 20
 
 
 @dataclass(frozen=True)
@@ -50,8 +49,7 @@ def import_ratings(*, study: Study, ratings: Sequence[Rating], actor: str) -> Im
         except InputError as error:
             problems.append(f"row {rating.row}: {error}")
     if problems:
-        more = [f"and {len(problems) - _SHOWN_PROBLEMS} more"] * (len(problems) > _SHOWN_PROBLEMS)
-        raise InputError("Nothing was imported. " + "; ".join(problems[:_SHOWN_PROBLEMS] + more))
+        raise InputError("Nothing was imported. " + list_problems(problems))
     for reviewer in reviewers.values():
         done = reviewer.assignments.filter(state=Assignment.State.DONE).count()
         Reviewer.objects.filter(pk=reviewer.pk).update(done_count=done)
