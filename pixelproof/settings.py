@@ -48,6 +48,8 @@ INSTALLED_APPS = [
     "pixelproof.apps.evaluations",
     "review",
     "pixelproof.apps.releases",
+    "pixelproof.apps.campaigns",
+    "pixelproof.apps.finetunes",
 ]
 
 MIDDLEWARE = [

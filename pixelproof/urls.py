@@ -15,4 +15,6 @@ urlpatterns = [
     path("", include("review.urls")),
     path("", include("pixelproof.apps.evaluations.urls")),
     path("", include("pixelproof.apps.releases.urls")),
+    path("", include("pixelproof.apps.campaigns.urls")),
+    path("", include("pixelproof.apps.finetunes.urls")),
 ]

@@ -1,0 +1,1 @@
+"""Runs one episode of a coding agent; profiles and steering."""

@@ -1,0 +1,1 @@
+"""Campaigns: coding agents write worlds, episode by episode."""

@@ -1,0 +1,1 @@
+"""Splits, trained adapters and transfer studies."""

@@ -1,0 +1,1 @@
+"""Running PixelProof for a team: the doctor, backup and restore."""

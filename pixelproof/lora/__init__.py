@@ -1,0 +1,1 @@
+"""Trains a LoRA adapter. Only its modules may import the `train` extra."""
