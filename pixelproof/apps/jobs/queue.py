@@ -1,7 +1,7 @@
 """Queues, cancels and recovers jobs."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -12,7 +12,7 @@ from django.utils import timezone
 from kombu.exceptions import KombuError
 
 from pixelproof.apps.jobs.models import Job
-from pixelproof.apps.jobs.registry import HANDLERS
+from pixelproof.apps.jobs.registry import HANDLERS, QUEUES, ROUTES, queue_of
 from pixelproof.celery import app
 
 LEASE = timedelta(seconds=30)
@@ -24,7 +24,7 @@ def enqueue(*, kind: str, label: str, params: dict[str, Any], parent: Job | None
     if kind not in HANDLERS:
         raise LookupError(f"No handler is registered for {kind!r}.")
     job = Job.objects.create(kind=kind, label=label, params=params, parent=parent)
-    transaction.on_commit(partial(_deliver, job.pk))
+    transaction.on_commit(partial(_deliver, job.pk, queue_of(kind)))
     return job
 
 
@@ -60,23 +60,54 @@ def update_group(*, group_id: int) -> None:
     group.save()
 
 
-def sweep() -> None:
-    """Delivers again every job whose worker or message was lost. A second message for a job does no harm."""
+def waiting_note(job: Job) -> str:
+    """What to tell the owner of a job that has waited too long for a worker; empty for any other job."""
+    if job.status != Job.Status.QUEUED or timezone.now() - job.created_at <= LEASE:
+        return ""
+    queue = queue_of(job.kind)
+    if Job.objects.filter(_on(queue), status=Job.Status.RUNNING).exclude(kind=Job.GROUP).exists():
+        return f"It waits its turn: other jobs of the {queue} queue are running."
+    option = "" if queue == "default" else f" --queue {queue}"
+    return (
+        f"No worker has taken this job yet. If none is running, start one with `pixelproof worker{option}`."
+    )
+
+
+def sweep(*, queues: Collection[str] | None = None) -> None:
+    """Delivers again every job whose worker or message was lost. A second message for a job does no harm.
+
+    It delivers only to `queues`, by default this worker's: one that nobody reads would fill with copies.
+    """
     now = timezone.now()
     silent = Job.objects.filter(status__in=Job.ACTIVE, heartbeat_at__lt=now - LEASE)
     silent.filter(attempt__gte=MAX_ATTEMPTS).update(
         status=Job.Status.FAILED, summary=f"Its worker died {MAX_ATTEMPTS} times.", finished_at=now
     )
-    # The oldest few only, so that a long queue does not fill with copies of itself.
-    for pk in list(silent.exclude(kind=Job.GROUP).order_by("pk").values_list("pk", flat=True)[:50]):
-        if silent.filter(pk=pk).update(status=Job.Status.QUEUED, heartbeat_at=now):
-            _deliver(pk)
+    for queue in QUEUES:
+        lost = silent.filter(_on(queue)).exclude(kind=Job.GROUP)
+        if queue not in (_read_here() if queues is None else queues):
+            lost.filter(status=Job.Status.RUNNING).update(status=Job.Status.QUEUED)
+            continue
+        # The oldest few only, so that a long queue does not fill with copies of itself.
+        for pk in list(lost.order_by("pk").values_list("pk", flat=True)[:50]):
+            if lost.filter(pk=pk).update(status=Job.Status.QUEUED, heartbeat_at=now):
+                _deliver(pk, queue)
     for pk in list(silent.filter(kind=Job.GROUP).values_list("pk", flat=True)):
         update_group(group_id=pk)
 
 
-def _deliver(job_id: int) -> None:
+def _on(queue: str) -> Q:
+    if queue == "default":
+        return ~Q(kind__in=list(ROUTES))
+    return Q(kind__in=[kind for kind in ROUTES if ROUTES[kind] == queue])
+
+
+def _read_here() -> list[str]:
+    return [queue for queue, name in QUEUES.items() if name in app.amqp.queues.consume_from]
+
+
+def _deliver(job_id: int, queue: str) -> None:
     try:
-        app.send_task("pixelproof.run_job", args=[job_id])
+        app.send_task("pixelproof.run_job", args=[job_id], queue=QUEUES[queue])
     except (KombuError, OSError) as error:
         logger.warning("Job %s waits for the broker: %s", job_id, error)

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+# A user's name for each queue, to the broker's. Training needs PyTorch, and holds a machine for hours.
+QUEUES = {"default": "celery", "training": "training"}
+
 Progress = Callable[[int, int], None]  # (done, total); raises JobStopped when the work should end
 
 
@@ -21,16 +24,23 @@ class Outcome:
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Outcome])
 HANDLERS: dict[str, Callable[..., Outcome]] = {}
+ROUTES: dict[str, str] = {}  # kind to queue, for those that are not on the default one
 
 
-def handler(kind: str) -> Callable[[_Handler], _Handler]:
+def handler(kind: str, *, queue: str = "default") -> Callable[[_Handler], _Handler]:
     """Registers `function(*, progress, **params)`. It may be run again after a crash, so it must be idempotent."""
 
     def register(function: _Handler) -> _Handler:
         HANDLERS[kind] = function
+        if queue != "default":
+            ROUTES[kind] = queue
         return function
 
     return register
+
+
+def queue_of(kind: str) -> str:
+    return ROUTES.get(kind, "default")
 
 
 def no_progress(done: int, total: int) -> None:
