@@ -1,6 +1,6 @@
 """The one way in for a world from outside: it must pass the checks and repeat no other."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Literal
 
@@ -45,12 +45,15 @@ def admit(
     allow_duplicate: bool = False,
     seed: int | None = None,
     trust: bool = False,
+    on_store: Callable[[WorldVersion], None] = lambda version: None,
     progress: Progress = no_progress,
 ) -> Admission:
     """Verifies the source and catalogues it. Nothing is stored about a world that is refused.
 
     With `revise`, it becomes the new version of the campaign's world of the same id, unless that world's key
     is in `spare`. Otherwise it is a new world, whose id gets a suffix if it is taken.
+
+    `on_store` runs in the transaction that stores the world, so that no crash can part it from the caller's record.
     """
     check_open(campaign_name=campaign.name)
     difficulty_for(source, None)
@@ -80,6 +83,7 @@ def admit(
         admission = Admission("revised" if world.pk else "added", world, verification=verification)
         version = store_version(world=world, source=source)
         record_verification(version=version, verification=verification)
+        on_store(version)
     fill_gallery(version=version, trust=trust)
     return admission
 
