@@ -1,29 +1,86 @@
-"""File storage for one machine or a shared folder."""
+"""The store: the files that the web server and every worker share, in a folder or on S3."""
 
 import os
-from collections.abc import Iterable
+import re
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from django.core.files import File
-from django.core.files.storage import FileSystemStorage
+from django.core.files.storage import FileSystemStorage, Storage, default_storage
+
+_DRAFT = re.compile(r"\.[0-9a-f]{16}\.part$")
 
 
-class AtomicFileStorage(FileSystemStorage):
+class Store(Storage, ABC):
+    """Django's storage API, and what we add to it. Names must be ours, never a user's. Failures are OSError."""
+
+    @abstractmethod
+    def add(self, name: str, data: bytes) -> bool:
+        """Writes a file unless it is there, and says whether it did."""
+
+    @abstractmethod
+    def read(self, name: str) -> bytes: ...
+
+    @abstractmethod
+    def walk(self, folder: str = "") -> Iterator[tuple[str, float]]:
+        """The name of every file at any depth, with the time at which it was written."""
+
+    @abstractmethod
+    def local_copy(self, name: str) -> AbstractContextManager[Path]:
+        """For readers that take a path. It has the file's own name, and must not be changed."""
+
+    def put(self, name: str, path: Path) -> None:
+        with path.open("rb") as file:
+            self.save(name, File(file))
+
+    def delete_folder(self, folder: str) -> None:
+        for name, _ in list(self.walk(folder)):
+            self.delete(name)
+
+
+store = cast(Store, default_storage)
+
+
+class AtomicFileStorage(Store, FileSystemStorage):
     """Writes a file whole or not at all: files are named by their content, so a torn one would be trusted."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_overwrite=True, **options)
 
     def add(self, name: str, data: bytes) -> bool:
-        """Writes a file unless it is there, and says whether it did. The name must be ours, never a user's.
-
-        `save` spends several times as long on checking the name as on writing a small file.
-        """
+        # `save` spends several times as long on checking the name as on writing a small file.
         path = f"{self.location}/{name}"
         if missing := not os.access(path, os.F_OK):
             _write_whole(path, [data])
         return missing
+
+    def read(self, name: str) -> bytes:
+        with open(f"{self.location}/{name}", "rb", buffering=0) as file:  # noqa: PTH123 (as in `add`)
+            return file.readall()
+
+    def walk(self, folder: str = "") -> Iterator[tuple[str, float]]:
+        try:
+            entries = sorted(os.scandir(self.path(folder)), key=lambda entry: entry.name)
+        except FileNotFoundError:
+            return
+        for entry in entries:
+            name = f"{folder.rstrip('/')}/{entry.name}".lstrip("/")
+            if entry.is_dir():
+                yield from self.walk(name)
+            elif not _DRAFT.search(name):
+                with suppress(FileNotFoundError):  # removed meanwhile
+                    yield name, entry.stat().st_mtime
+
+    @contextmanager
+    def local_copy(self, name: str) -> Iterator[Path]:
+        yield Path(self.path(name)).resolve(strict=True)
+
+    def delete_folder(self, folder: str) -> None:
+        shutil.rmtree(self.path(folder), ignore_errors=True)
 
     def _save(self, name: str, content: "File[bytes]") -> str:
         _write_whole(self.path(name), content.chunks())

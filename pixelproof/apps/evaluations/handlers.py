@@ -1,11 +1,10 @@
-import shutil
+import posixpath
 from dataclasses import asdict
-from pathlib import Path
 
-from django.core.files.storage import default_storage
 from django.db.models import Sum
 
 from pixelproof.apps.catalog.models import Dataset, WorldVersion
+from pixelproof.apps.console.storage import store
 from pixelproof.apps.evaluations.models import DatasetReport, Evaluator, Response
 from pixelproof.apps.evaluations.services import evaluation, responses
 from pixelproof.apps.evaluations.services.fixed import fixed_dataset
@@ -69,16 +68,15 @@ def import_file(
     epoch: int,
     ignore_targets: bool,
 ) -> Outcome:
-    path = Path(default_storage.path(stored))
-    try:
+    with store.local_copy(stored) as path:
         predictions = read_predictions(path, id_column=id_column, answer_column=answer_column, epoch=epoch)
         progress(0, len(predictions.rows))
         dataset = Dataset.objects.get(pk=dataset_id)
         done = import_predictions(
             dataset=dataset, predictions=predictions, name=name, ignore_targets=ignore_targets
         )
-    finally:
-        shutil.rmtree(path.parent, ignore_errors=True)
+    # Only now, as a job that is cut short runs again. A file that was refused expires.
+    store.delete_folder(posixpath.dirname(stored))
     progress(len(predictions.rows), len(predictions.rows))
     return Outcome(str(done), DatasetReport.url_of(dataset_id), done.as_json())
 

@@ -30,8 +30,8 @@ def restyle_by_model(*, progress: Progress, **options: Any) -> Outcome:
 
 @handler(RESTYLE_UPLOAD)
 def restyle_from_upload(*, progress: Progress, token: str, scope: dict[str, Any], dry_run: bool) -> Outcome:
-    path = transfers.file_of(token)
-    done = restyle_from_folder(scope=Scope(**scope), path=path, dry_run=dry_run, progress=progress)
+    with transfers.local_copy(token) as path:
+        done = restyle_from_folder(scope=Scope(**scope), path=path, dry_run=dry_run, progress=progress)
     transfers.discard(token)
     return _outcome(done)
 

@@ -1,5 +1,7 @@
 """The pages that import and export datasets."""
 
+from pathlib import PurePath
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
@@ -40,7 +42,7 @@ def upload(request: HttpRequest) -> HttpResponse:
 @organiser_page
 def choose_mapping(request: HttpRequest, token: str) -> HttpResponse:
     try:
-        path = transfers.file_of(token)
+        file = PurePath(transfers.name_of(token))
     except InputError as error:
         messages.error(request, str(error))
         return redirect("import-upload")
@@ -49,7 +51,7 @@ def choose_mapping(request: HttpRequest, token: str) -> HttpResponse:
     elif earlier := transfer_jobs.last_import(token):
         form = ImportForm.from_params(earlier.params)
     else:
-        form = ImportForm({"name": path.stem})
+        form = ImportForm({"name": file.stem})
     if form.is_valid() and (action := request.POST.get("action")) in ("import", "check"):
         job = transfer_jobs.queue_import(
             token=token,
@@ -60,10 +62,11 @@ def choose_mapping(request: HttpRequest, token: str) -> HttpResponse:
             may_retry=True,
         )
         return redirect(job)
-    shown = preview(path=path, name=form.cleaned_data.get("name", path.stem), mapping=form.mapping())
+    with transfers.local_copy(token) as path:
+        shown = preview(path=path, name=form.cleaned_data.get("name", file.stem), mapping=form.mapping())
     form.suggest(shown.detected, shown.terms)
     template = "catalog/import_preview.html" + ("#preview" if request.headers.get("HX-Request") else "")
-    return render_in_admin(request, template, title=f"Import {path.name}", form=form, preview=shown)
+    return render_in_admin(request, template, title=f"Import {file.name}", form=form, preview=shown)
 
 
 @organiser_page
@@ -79,7 +82,7 @@ def report(request: HttpRequest, token: str) -> HttpResponse:
         title=job.label,
         job=job,
         problems=Paginator(problems, 200).get_page(request.GET.get("page")),
-        retry=transfers.folder_of(token).exists(),
+        retry=transfers.exists(token),
         dataset=Dataset.objects.filter(name=job.params["name"]).first(),
     )
 

@@ -82,7 +82,7 @@ class DownloadView(APIView):
     def get(self, request: Request, token: str) -> FileResponse:
         """A finished export."""
         try:
-            path = transfers.file_of(token)
+            name, file = transfers.name_of(token), transfers.open_file(token)
         except InputError:
             raise Http404(f"There is no such export. One is kept for {transfers.KEPT_HOURS} hours.") from None
-        return FileResponse(path.open("rb"), as_attachment=True, headers={"Cache-Control": "no-store"})
+        return FileResponse(file, as_attachment=True, filename=name, headers={"Cache-Control": "no-store"})

@@ -1,6 +1,5 @@
 """Imports an upload, and packs an export for download."""
 
-import shutil
 from dataclasses import asdict
 from typing import Any
 
@@ -12,6 +11,7 @@ from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.catalog.services.exporting import export_dataset
 from pixelproof.apps.catalog.services.importing import import_dataset
 from pixelproof.apps.catalog.services.transfer_jobs import EXPORT, IMPORT
+from pixelproof.apps.console.scratch import scratch_folder
 from pixelproof.apps.jobs.registry import Outcome, Progress, handler
 from pixelproof.errors import InputError
 from pixelproof.formats.records import Terms
@@ -30,14 +30,15 @@ def import_upload(
     may_retry: bool,
 ) -> Outcome:
     try:
-        report = import_dataset(
-            path=transfers.file_of(token),
-            name=name,
-            mapping=mapping,
-            terms=Terms(**terms),
-            dry_run=dry_run,
-            progress=progress,
-        )
+        with transfers.local_copy(token) as path:
+            report = import_dataset(
+                path=path,
+                name=name,
+                mapping=mapping,
+                terms=Terms(**terms),
+                dry_run=dry_run,
+                progress=progress,
+            )
     except InputError:
         if not may_retry:
             transfers.discard(token)
@@ -53,14 +54,12 @@ def import_upload(
 @handler(EXPORT)
 def export_zip(*, progress: Progress, token: str, name: str, format: str) -> Outcome:
     transfers.discard(token)  # what an attempt that crashed has left
-    work = transfers.folder_of(token) / "work"
-    try:
+    with scratch_folder() as work:
         exported = export_dataset(
             dataset=get_dataset(name=name), format=format, out=work / "out", progress=progress
         )
-        pack(work / "out", work / "packed", progress)
-        (work / "packed").rename(work.parent / f"{slugify(name)[:100] or 'dataset'}-{format}.zip")
-    finally:
-        shutil.rmtree(work, ignore_errors=True)
+        packed = work / f"{slugify(name)[:100] or 'dataset'}-{format}.zip"
+        pack(work / "out", packed, progress)
+        transfers.keep(token=token, path=packed)
     link = reverse("export-download", args=[token])
     return Outcome(exported.summary, link, asdict(exported) | {"download_url": link})

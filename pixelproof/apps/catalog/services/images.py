@@ -3,14 +3,11 @@
 import hashlib
 import io
 from collections.abc import Callable
-from typing import cast
 
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 from PIL import Image
 
 from pixelproof.apps.catalog.models import StoredImage
-from pixelproof.apps.console.storage import AtomicFileStorage
+from pixelproof.apps.console.storage import store
 from pixelproof.formats.images import Picture, png_bytes, read_picture
 
 THUMBNAIL_SIDE = 320
@@ -40,21 +37,21 @@ def write_files(*, picture: Picture, on_write: Callable[[str], None] = lambda sh
 
 
 def original_bytes(image: StoredImage) -> bytes:
-    return _read(file_name(image.sha256))
+    return store.read(file_name(image.sha256))
 
 
 def shown_bytes(image: StoredImage) -> bytes:
     """The only form that a reviewer or a model may get: the original's metadata can hold the answer."""
-    return _read(file_name(image.shown_sha256))
+    return store.read(file_name(image.shown_sha256))
 
 
 def thumbnail_bytes(image: StoredImage) -> bytes:
     name = file_name(image.shown_sha256, folder="thumbnails")
-    if not default_storage.exists(name):
+    if not store.exists(name):
         small = Image.open(io.BytesIO(shown_bytes(image))).convert("RGB")
         small.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
-        default_storage.save(name, ContentFile(png_bytes(small)))
-    return _read(name)
+        store.add(name, png_bytes(small))
+    return store.read(name)
 
 
 def file_name(sha256: str, *, folder: str = "images") -> str:
@@ -63,12 +60,6 @@ def file_name(sha256: str, *, folder: str = "images") -> str:
 
 def _write(data: bytes, on_write: Callable[[str], None]) -> str:
     sha256 = hashlib.sha256(data).hexdigest()
-    if cast(AtomicFileStorage, default_storage).add(file_name(sha256), data):
+    if store.add(file_name(sha256), data):
         on_write(sha256)
     return sha256
-
-
-def _read(name: str) -> bytes:
-    with default_storage.open(name) as file:
-        data: bytes = file.read()
-    return data

@@ -24,7 +24,7 @@ def queue_import(
     params = {"token": token, "name": name, "mapping": dict(mapping), "terms": asdict(terms)}
     return enqueue(
         kind=IMPORT,
-        label=f"{'Check' if dry_run else 'Import'} {transfers.file_of(token).name} for {name}",
+        label=f"{'Check' if dry_run else 'Import'} {transfers.name_of(token)} for {name}",
         params=params | {"dry_run": dry_run, "may_retry": may_retry},
     )
 

@@ -1,20 +1,22 @@
-"""Files on their way in or out over HTTP. Callers know them by a token, and never by a path."""
+"""Files on their way in or out over HTTP. They lie in the store, and callers know them by a token."""
 
 import re
 import secrets
-import shutil
 import time
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO
 
-from django.conf import settings
-from django.core.files.uploadedfile import UploadedFile
+from django.core.files import File
 
+from pixelproof.apps.console.storage import store
 from pixelproof.errors import InputError
 
 KEPT_HOURS = 48
 MAX_UPLOAD = 20_000_000_000
 TOKEN = "[0-9a-f]{32}"
+_FOLDER = "transfers"
 
 
 def new_token() -> str:
@@ -22,39 +24,57 @@ def new_token() -> str:
     return secrets.token_hex(16)
 
 
-def folder_of(token: str) -> Path:
-    if not re.fullmatch(TOKEN, token):
-        raise InputError("That is not the token of an upload or an export.")
-    return Path(settings.HOME, "transfers", token)
-
-
-def receive(*, file: "UploadedFile[bytes]") -> str:
+def receive(*, file: "File[bytes]") -> str:
     """Keeps the file in a folder of its own, so that the paths in a table can reach nothing else."""
     if (file.size or 0) > MAX_UPLOAD:
         raise InputError(f"An upload holds up to {MAX_UPLOAD // 10**9} GB. Use `pixelproof import` for more.")
     token = new_token()
     stem, dot, suffix = re.sub(r"[^\w .-]", "_", file.name or "").strip(". ").rpartition(".")
-    folder_of(token).mkdir(parents=True)
-    with (folder_of(token) / (f"{stem[:50]}{dot}{suffix[:10]}" or "upload")).open("wb") as kept:
-        kept.writelines(file.chunks())
+    store.save(f"{folder_of(token)}/{f'{stem[:50]}{dot}{suffix[:10]}' or 'upload'}", file)
     return token
 
 
-def file_of(token: str) -> Path:
-    for path in folder_of(token).glob("*"):
-        if path.is_file():
-            return path
+def keep(*, token: str, path: Path) -> None:
+    store.put(f"{folder_of(token)}/{path.name}", path)
+
+
+def exists(token: str) -> bool:
+    return any(store.walk(folder_of(token)))
+
+
+def name_of(token: str) -> str:
+    return PurePosixPath(_stored_name(token)).name
+
+
+def open_file(token: str) -> IO[bytes]:
+    return store.open(_stored_name(token))
+
+
+@contextmanager
+def local_copy(token: str) -> Iterator[Path]:
+    with store.local_copy(_stored_name(token)) as path:
+        yield path
+
+
+def discard(token: str) -> None:
+    store.delete_folder(folder_of(token))
+
+
+def folder_of(token: str) -> str:
+    if not re.fullmatch(TOKEN, token):
+        raise InputError("That is not the token of an upload or an export.")
+    return f"{_FOLDER}/{token}"
+
+
+def _stored_name(token: str) -> str:
+    for name, _ in store.walk(folder_of(token)):
+        return name
     raise InputError(
         f"The file is gone: it is kept until it is imported, and for {KEPT_HOURS} hours at most."
     )
 
 
-def discard(token: str) -> None:
-    shutil.rmtree(folder_of(token), ignore_errors=True)
-
-
 def _remove_expired() -> None:
-    for folder in Path(settings.HOME, "transfers").glob("*"):
-        with suppress(FileNotFoundError):  # another process was quicker
-            if folder.stat().st_mtime < time.time() - KEPT_HOURS * 3600:
-                shutil.rmtree(folder, ignore_errors=True)
+    for name, written in list(store.walk(_FOLDER)):
+        if written < time.time() - KEPT_HOURS * 3600:
+            store.delete_folder("/".join(name.split("/")[:2]))

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from django.db.models import Avg, QuerySet
 
 from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.console.turns import turn
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.services import asking
 from pixelproof.apps.evaluations.services.evaluators import has_replies
 from pixelproof.apps.evaluations.services.items import Item, five_per_world, items_of
 from pixelproof.apps.evaluations.services.results import DryRun, Evaluation
 from pixelproof.apps.evaluations.services.tally import Tally
-from pixelproof.apps.evaluations.services.turns import turn
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError
 from pixelproof.vlm.calls import Spending

@@ -1,17 +1,17 @@
 """Queues evaluation work for the admin and the API."""
 
-import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
 from django.core.files import File
-from django.core.files.storage import default_storage
 from django.utils import timezone
 from django.utils.text import slugify
 
 from pixelproof.apps.catalog.models import Campaign, Dataset, World, WorldVersion
+from pixelproof.apps.catalog.services import transfers
+from pixelproof.apps.console.storage import store
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.evaluations.services import evaluation
 from pixelproof.apps.evaluations.services.results import DryRun
@@ -71,7 +71,7 @@ def queue_import(*, dataset: Dataset, file: "File[bytes]", **options: Any) -> Jo
     """`options` are those of `read_predictions` and `import_predictions`."""
     given = PurePath(file.name or "")
     name = f"{slugify(given.stem)[:80] or 'predictions'}.{slugify(given.suffix)[:10] or 'txt'}"
-    stored = default_storage.save(f"uploads/{uuid.uuid4().hex}/{name}", file)
+    stored = store.save(f"{transfers.folder_of(transfers.new_token())}/{name}", file)
     params = {"dataset_id": dataset.pk, "stored": stored, **options}
     return queue.enqueue(kind="import predictions", label=f"Import {name} for {dataset}", params=params)
 

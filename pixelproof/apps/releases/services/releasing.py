@@ -6,11 +6,9 @@ from pathlib import Path
 from typing import IO, Any
 from zipfile import ZipFile
 
-from django.core.files import File
-from django.core.files.storage import default_storage
-
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services import transfers
+from pixelproof.apps.console.scratch import scratch_folder
+from pixelproof.apps.console.storage import store
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.apps.releases.models import Release
 from pixelproof.apps.releases.services.building import build
@@ -50,10 +48,8 @@ def check_releasable(dataset: Dataset) -> None:
 def freeze(*, dataset: Dataset, edition: Edition, actor: str, progress: Progress = no_progress) -> Released:
     """A version that exists is built again and compared: it is an error if a byte would change."""
     check_releasable(dataset)
-    token = transfers.new_token()  # what a killed run leaves there expires
-    work = transfers.folder_of(token) / "work"
-    (folder := work / "release").mkdir(parents=True)
-    try:
+    with scratch_folder() as work:
+        (folder := work / "release").mkdir()
         facts, checksums = build(
             dataset=dataset, edition=edition, folder=folder, actor=actor, progress=progress
         )
@@ -65,12 +61,9 @@ def freeze(*, dataset: Dataset, edition: Edition, actor: str, progress: Progress
         }
         file_name = Release(**built).file_name
         taken = dataset.releases.filter(version=edition.version).exclude(sha256=built["sha256"]).exists()
-        if not taken and not default_storage.exists(file_name):
+        if not taken and not store.exists(file_name):
             pack(folder, work / "packed", progress)
-            with (work / "packed").open("rb") as packed:
-                default_storage.save(file_name, File(packed))
-    finally:
-        transfers.discard(token)
+            store.put(file_name, work / "packed")
     release, new = dataset.releases.get_or_create(version=edition.version, defaults=built)
     if release.sha256 != built["sha256"]:
         raise ConflictError(_conflict(release, checksums))
@@ -93,11 +86,11 @@ def record_fetch(*, release: Release, actor: str) -> None:
 
 
 def open_zip(release: Release) -> IO[bytes]:
-    if not default_storage.exists(release.file_name):
+    if not store.exists(release.file_name):
         raise InputError(
             f"The stored files of {release} are gone. Restore {release.file_name} from a backup."
         )
-    return default_storage.open(release.file_name)
+    return store.open(release.file_name)
 
 
 def unpack(*, release: Release, out: Path) -> None:

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from django.db.models import Avg
 
 from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.console.turns import turn
 from pixelproof.apps.evaluations.services.evaluation import check_cap
-from pixelproof.apps.evaluations.services.turns import turn
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.apps.releases.models import Edit
 from pixelproof.apps.releases.services.drafts import Draft, Scope, batches, find_drafts, store_restyled

@@ -28,7 +28,7 @@ def test_a_zip_is_imported_with_its_mapping_and_then_removed(organiser, finish, 
     job = finish(organiser.post("/api/v1/imports/", fields | {"file": file}))
     assert (job["status"], job["result"]["imported"]) == ("done", 1)
     assert stored("answer", "dataset__not_for_training") == [("7", True)]
-    assert not transfers.folder_of(Job.objects.get().params["token"]).exists()
+    assert not transfers.exists(Job.objects.get().params["token"])
 
 
 def test_an_upload_reaches_no_file_of_the_server(organiser, finish, tmp_path):
@@ -79,6 +79,7 @@ def test_only_organisers_may_import_export_or_download(client, db):
 
 def test_an_old_upload_is_removed_and_its_page_says_so(organiser):
     token = transfers.receive(file=SimpleUploadedFile("t.csv", b"x"))
-    os.utime(transfers.folder_of(token), (0, 0))
+    with transfers.local_copy(token) as path:
+        os.utime(path, (0, 0))
     transfers.new_token()
     assert "The file is gone" in organiser.get(f"/datasets/import/{token}/", follow=True).text

@@ -1,4 +1,4 @@
-"""Keeps two runs of one evaluator on one dataset from paying for the same replies."""
+"""Locks that hold across every machine that shares the database."""
 
 import hashlib
 import time
@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 def turn(name: str, *, waiting: Callable[[], None]) -> Iterator[None]:
     """Either lock ends with its process, so a killed run can be resumed at once."""
     number = int.from_bytes(hashlib.sha256(name.encode()).digest()[:7])
-    file = FileLock(settings.HOME / "locks" / f"evaluate-{number:x}", blocking=False)
+    file = FileLock(settings.HOME / "locks" / f"{number:x}", blocking=False)
     shared = connection.vendor == "postgresql"
     while not (_advisory("pg_try_advisory_lock", number) if shared else _take(file)):
         waiting()
