@@ -1,13 +1,9 @@
 """Django's settings. Users change them through the environment; docs/reference.md lists the variables."""
 
 import os
-from typing import Any
-from urllib.parse import urlsplit
+from datetime import timedelta
 
-import dj_database_url
-
-from pixelproof import paths
-from pixelproof.errors import InputError
+from pixelproof import environment, logs, paths
 
 HOME = paths.home()
 HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -17,11 +13,8 @@ SECRET_KEY = os.environ.get("PIXELPROOF_SECRET_KEY") or paths.stored_secret("sec
 
 # The address at which people reach the server: commands print links with it.
 CONFIGURED_URL = os.environ.get("PIXELPROOF_URL", "").rstrip("/")
-_last_url = paths.last_url().read_text().strip() if paths.last_url().exists() else ""
-PUBLIC_URL = CONFIGURED_URL or _last_url or "http://127.0.0.1:8000"
-_public = urlsplit(PUBLIC_URL)
-if _public.scheme not in ("http", "https") or not _public.hostname:
-    raise InputError(f"PIXELPROOF_URL must look like https://review.example.org, not {PUBLIC_URL!r}.")
+_public = environment.public_url(CONFIGURED_URL)
+PUBLIC_URL = _public.geturl()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", _public.hostname]
 ALLOWED_HOSTS += os.environ.get("PIXELPROOF_ALLOWED_HOSTS", "").replace(",", " ").split()
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
@@ -30,6 +23,15 @@ CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = _public.scheme == "https"
 CSRF_COOKIE_NAME = "pixelproof_csrf"
 SESSION_COOKIE_NAME = "pixelproof_session"
 
+# How many proxies stand in front. Only then are X-Forwarded-Proto and X-Forwarded-For believed.
+PROXIES = environment.proxies()
+if PROXIES and _public.scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, _public.netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz"]  # a monitor asks from behind the proxy
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
 INSTALLED_APPS = [
     "pixelproof.apps.console.apps.ConsoleAdminConfig",
     "django.contrib.auth",
@@ -37,6 +39,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "django_htmx",
     "drf_spectacular",
     "rest_framework",
@@ -56,6 +59,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "pixelproof.apps.operations.middleware.StorableText",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -83,28 +87,25 @@ TEMPLATES = [
     }
 ]
 
-_database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "pixelproof.sqlite3"}
-if _url := os.environ.get("DATABASE_URL"):
-    try:
-        _database = dict(dj_database_url.parse(_url))
-    except ValueError:
-        raise InputError("DATABASE_URL must look like postgres://USER:PASSWORD@HOST/NAME.") from None
-if _database["ENGINE"].endswith("sqlite3"):
-    _database["NAME"] = HOME / _database["NAME"]  # a relative path must mean the same in every process
-    _database["OPTIONS"] = {
-        # FULL: a review that was acknowledged outlives a power cut.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;",
-        # A deferred transaction that turns to writing fails at once if another writes; this one waits.
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 60,
-    }
-DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+# Counted in the database, so across processes; and by name and address together, so nobody locks out another.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "pixelproof.apps.console.login.client_address"
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = AXES_ENABLE_RETRY_AFTER_HEADER = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = AXES_VERBOSE = False
+AXES_SENSITIVE_PARAMETERS = ["username"]  # people type their password there by mistake
+AXES_LOCKOUT_TEMPLATE = "console/locked.html"
+SILENCED_SYSTEM_CHECKS = ["axes.W002"]  # its middleware wraps the login view, in place of every request
 
 TIME_ZONE = "UTC"
 USE_I18N = False
@@ -113,10 +114,7 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [paths.STATIC]
 WHITENOISE_USE_FINDERS = True  # served from where they lie, so there is no collectstatic step
 STORAGES = {
-    "default": {
-        "BACKEND": "pixelproof.apps.console.storage.AtomicFileStorage",
-        "OPTIONS": {"location": HOME / "files"},
-    },
+    "default": environment.store(HOME),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
@@ -151,31 +149,16 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],  # enums stay inline, so that two fields named "status" never clash
 }
 
-if _redis := os.environ.get("REDIS_URL"):
-    CELERY_BROKER_URL = _redis
-    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"socket_connect_timeout": 2, "max_retries": 1}
-else:
-    _queue = HOME / "queue"
-    _queue.mkdir(exist_ok=True)
-    CELERY_BROKER_URL = "filesystem://localhost"
-    CELERY_BROKER_TRANSPORT_OPTIONS = {
-        "data_folder_in": str(_queue),
-        "data_folder_out": str(_queue),
-        "control_folder": str(HOME / "queue-control"),
-        "polling_interval": 0.1,
-    }
+JOB_LEASE_SECONDS = environment.lease_seconds()
+CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT_OPTIONS = environment.broker(HOME)
+if CELERY_BROKER_URL.startswith("filesystem:"):
+    CELERY_BROKER_TRANSPORT = "pixelproof.apps.jobs.folder_queue:Transport"
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_IMPORTS = ["pixelproof.apps.operations.workers"]
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweep delivers again
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # Django logs the path of every 4xx reply, and a reviewer's path holds their token.
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
-}
+LOGGING = logs.configuration()

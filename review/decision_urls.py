@@ -4,12 +4,13 @@ from django.urls import include, path
 
 from review.api.adjudication import CaseView, QueueView, WorldView
 from review.api.write_up import WriteUpView, WriteUpZipView
-from review.views import adjudication, write_up
+from review.views import adjudication, adjudicator, write_up
 
 pages = [
     path("adjudication/", adjudication.queue, name="adjudication"),
     path("adjudication/<int:pk>/", adjudication.case, name="case"),
     path("adjudication/<int:pk>/world/", adjudication.world, name="case-world"),
+    path("adjudication/<int:pk>/mask/", adjudicator.mask, name="case-mask"),
     path("write-up/", write_up.write_up, name="write-up"),
     path("write-up.zip", write_up.write_up, {"as_zip": True}, name="write-up-zip"),
 ]
@@ -23,6 +24,7 @@ api = [
 ]
 
 urlpatterns = [
+    path("adjudication/", adjudicator.studies, name="adjudications"),
     path("studies/<slug:slug>/", include(pages)),
     path("api/v1/studies/<slug:slug>/", include(api)),
 ]

@@ -8,12 +8,13 @@ from pixelproof import paths
 from pixelproof.apps.catalog.models import World
 from pixelproof.apps.catalog.services.generation import generate_dataset
 from pixelproof.apps.catalog.services.library import sync_library, sync_teaching_examples
-from pixelproof.apps.console.organisers import create_organiser
+from pixelproof.apps.console.logins import create_login
 from pixelproof.apps.jobs.registry import Progress
 from review.models import Study
 from review.services.studies import create_study
 
 NAME = "demo"
+_PASSWORD_FILE = "demo-password"
 LOGIN = "admin"
 SCENES_PER_WORLD = 2
 GUIDELINES = (
@@ -52,11 +53,21 @@ def prepare(*, progress: Progress) -> Demo:
             guidelines=GUIDELINES,
         )
     teaching = Study.objects.filter(slug=TEACHING).first() or teaching_study(worlds, progress=progress)
-    password = paths.stored_secret("demo-password").replace("-", "").replace("_", "")[:20]
+    password = _password()
     if user := User.objects.filter(username=LOGIN).first():
         return Demo(study, teaching, password if user.check_password(password) else None)
-    create_organiser(name=LOGIN, password=password)
+    create_login(name=LOGIN, password=password)
     return Demo(study, teaching, password)
+
+
+def has_its_password() -> bool:
+    """Whether the demo's login is there, with the password that the data folder holds."""
+    user = User.objects.filter(username=LOGIN, is_active=True).first()
+    return bool(user and (paths.home() / _PASSWORD_FILE).exists() and user.check_password(_password()))
+
+
+def _password() -> str:
+    return paths.stored_secret(_PASSWORD_FILE).replace("-", "").replace("_", "")[:20]
 
 
 def teaching_study(library: list[World], *, progress: Progress) -> Study:

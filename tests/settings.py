@@ -6,7 +6,8 @@ import shutil
 import tempfile
 
 os.environ["PIXELPROOF_HOME"] = tempfile.mkdtemp(prefix="pixelproof-test-")
-os.environ.pop("PIXELPROOF_URL", None)
+for name in ("PIXELPROOF_URL", "PIXELPROOF_STORE", "PIXELPROOF_PROXIES"):
+    os.environ.pop(name, None)
 atexit.register(shutil.rmtree, os.environ["PIXELPROOF_HOME"], ignore_errors=True)
 
 from pixelproof.settings import *  # noqa: E402, F403

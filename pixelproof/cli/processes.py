@@ -1,5 +1,6 @@
 """Starts the web server and the worker, and keeps them running."""
 
+import logging
 import os
 import signal
 import socket
@@ -10,14 +11,14 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 
-import click
-
-from pixelproof import paths
+from pixelproof import logs, paths
+from pixelproof.apps.jobs.registry import QUEUES
 from pixelproof.errors import InputError
 
 _PYTHON = [sys.executable, "-P", "-m"]  # -P: a folder named "review" where the user stands must not hide ours
 _GRACE_SECONDS = 5
 _MOST_DEATHS_A_MINUTE = 6
+logger = logging.getLogger(__name__)
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -41,11 +42,11 @@ def web_command(listener: socket.socket, *, processes: int) -> list[str]:
     ]
 
 
-def worker_command(*, concurrency: int) -> list[str]:
+def worker_command(*, concurrency: int, queue: str = "default") -> list[str]:
     # Threads, because the heavy work of a job runs in sandboxed child processes or on a remote model.
     return [
         *(*_PYTHON, "celery", "--app", "pixelproof.celery", "--quiet", "worker", "--pool", "threads"),
-        *("--concurrency", str(concurrency), "--loglevel", "WARNING"),
+        *("--concurrency", str(concurrency), "--queues", QUEUES[queue], "--loglevel", logs.level()),
         *("--without-gossip", "--without-mingle", "--without-heartbeat"),
     ]
 
@@ -70,9 +71,7 @@ def supervise(
                     deaths.append(time.monotonic())
                     if len(deaths) == deaths.maxlen and deaths[-1] - deaths[0] < 60:
                         raise InputError(f"{commands[index][3]} keeps stopping. Its messages are above.")
-                    click.echo(
-                        f"{commands[index][3]} ended with {child.returncode}; starting it again.", err=True
-                    )
+                    logger.error("%s ended with %s; starting it again.", commands[index][3], child.returncode)
                     children[index] = _start(commands[index], keep_open)
     finally:
         _end(children)

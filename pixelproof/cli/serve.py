@@ -4,16 +4,20 @@ import json
 import os
 import socket
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from http.client import HTTPConnection
+from importlib.util import find_spec
 from typing import Any
 
 import click
 
 from pixelproof import paths
+from pixelproof.apps.jobs.registry import QUEUES
 from pixelproof.cli import processes
 from pixelproof.cli.database import open_database
 from pixelproof.cli.output import progress_bar
+from pixelproof.errors import InputError
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 _JOBS_AT_ONCE = 4
@@ -46,23 +50,42 @@ def serve(demo: bool, host: str, port: int, no_worker: bool, count: int, as_json
         )
 
     commands = [processes.web_command(listener, processes=count)]
-    commands += [] if no_worker else [processes.worker_command(concurrency=_JOBS_AT_ONCE)]
+    if not no_worker:
+        commands += _workers(["default", "training"] if find_spec("peft") else ["default"], _JOBS_AT_ONCE)
     processes.supervise(commands, keep_open=[listener.fileno()], started=announce)
 
 
 @click.command()
 @click.option("--concurrency", default=_JOBS_AT_ONCE, show_default=True, type=click.IntRange(1, 256))
+@click.option(
+    "--queue",
+    "queues",
+    multiple=True,
+    default=["default"],
+    show_default=True,
+    type=click.Choice(list(QUEUES)),
+    help="Repeat it for both. Training runs one job at a time, beside the others.",
+)
 @json_option
-def worker(concurrency: int, as_json: bool) -> None:
+def worker(concurrency: int, queues: tuple[str, ...], as_json: bool) -> None:
     """Run queued jobs until Ctrl-C."""
+    if "training" in queues and not find_spec("peft"):
+        raise InputError("The training queue needs the extra: pip install '.[train]' in the checkout.")
     open_database()
     from django.db import connection
 
     connection.close()
-    click.echo(
-        json.dumps({"concurrency": concurrency}) if as_json else "The worker is starting. Ctrl-C stops it."
-    )
-    processes.supervise([processes.worker_command(concurrency=concurrency)])
+    data = {"concurrency": concurrency, "queues": sorted(set(queues))}
+    click.echo(json.dumps(data) if as_json else "The worker is starting. Ctrl-C stops it.")
+    processes.supervise(_workers(queues, concurrency))
+
+
+def _workers(queues: Iterable[str], concurrency: int) -> list[list[str]]:
+    """A process for each queue, as a training run takes every GPU and must hold up no other job."""
+    return [
+        processes.worker_command(queue=queue, concurrency=1 if queue == "training" else concurrency)
+        for queue in sorted(set(queues))
+    ]
 
 
 def _publish_address(host: str, port: int) -> str:

@@ -1,4 +1,4 @@
-"""The organiser's API for adjudication."""
+"""The API for adjudication."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from pixelproof.apps.console.api import validated
+from pixelproof.apps.console.api import MayAdjudicate, validated
 from review.adjudication import as_json, evidence, rulings
 from review.adjudication.proposal import propose
 from review.adjudication.queue import cases
@@ -36,6 +36,8 @@ class WorldRulingSerializer(_RulingSerializer):
 
 
 class QueueView(APIView):
+    permission_classes = [MayAdjudicate]
+
     @extend_schema(
         operation_id="studies_adjudication_list",
         responses=OpenApiTypes.OBJECT,
@@ -56,6 +58,8 @@ class QueueView(APIView):
 
 
 class CaseView(APIView):
+    permission_classes = [MayAdjudicate]
+
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, slug: str, pk: int) -> Response:
         """The instance with its reviews and the models' answers."""
@@ -73,6 +77,8 @@ class CaseView(APIView):
 
 
 class WorldView(APIView):
+    permission_classes = [MayAdjudicate]
+
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, slug: str, pk: int) -> Response:
         """The standing of the instance's world, what reviewers answered there, and the corrections proposed."""

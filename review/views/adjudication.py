@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.standings import subject_of
-from pixelproof.apps.console.access import organiser_page, render_in_admin
+from pixelproof.apps.console.access import adjudicator_page, render_in_admin
 from pixelproof.apps.evaluations.admin.additions import replies
 from pixelproof.errors import ConflictError, InputError
 from review.adjudication import evidence, rulings
@@ -27,7 +27,7 @@ MOST_ANSWERS = 200  # Django refuses a form of over 1,000 fields
 MOST_EXAMPLES = 12
 
 
-@organiser_page
+@adjudicator_page
 @require_safe
 def queue(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_object_or_404(Study, slug=slug)
@@ -47,7 +47,7 @@ def queue(request: HttpRequest, slug: str) -> HttpResponse:
     )
 
 
-@organiser_page
+@adjudicator_page
 @require_http_methods(["GET", "HEAD", "POST"])
 def case(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     study, instance = study_and_instance(slug, pk)
@@ -83,7 +83,7 @@ def case(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     )
 
 
-@organiser_page
+@adjudicator_page
 @require_http_methods(["GET", "HEAD", "POST"])
 def world(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     study, instance = study_and_instance(slug, pk)

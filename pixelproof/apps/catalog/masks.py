@@ -11,7 +11,10 @@ from pixelproof.apps.console.access import organiser_page
 
 @organiser_page
 def instance_mask(request: HttpRequest, pk: int) -> HttpResponse:
-    instance = get_object_or_404(Instance.objects.exclude(version=None), pk=pk)
+    return mask_fragment(request, get_object_or_404(Instance.objects.exclude(version=None), pk=pk))
+
+
+def mask_fragment(request: HttpRequest, instance: Instance) -> HttpResponse:
     # The job is read first: one that ends between the two reads has stored its mask.
     job = mask_job(instance=instance)
     mask = stored_mask(instance=instance)

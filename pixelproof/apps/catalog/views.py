@@ -1,4 +1,4 @@
-"""Images for organisers. Reviewers get theirs through their assignments."""
+"""Images for organisers and adjudicators. Reviewers get theirs through their assignments."""
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
@@ -7,11 +7,13 @@ from django.views.decorators.cache import cache_control
 
 from pixelproof.apps.catalog.models import StoredImage
 from pixelproof.apps.catalog.services import images
+from pixelproof.apps.console.access import may_adjudicate
 
 
 @cache_control(private=True, max_age=3600)
 def image(request: HttpRequest, sha256: str, thumbnail: bool = False) -> HttpResponse:
-    if not request.user.has_perm("catalog.view_instance"):
+    # A hash cannot be guessed, and an adjudicator is told only those of a study's instances.
+    if not (request.user.has_perm("catalog.view_instance") or may_adjudicate(request.user)):
         raise PermissionDenied
     stored = get_object_or_404(StoredImage, pk=sha256)
     if thumbnail:

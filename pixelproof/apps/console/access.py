@@ -1,4 +1,4 @@
-"""Who is an organiser, and the guard on their pages."""
+"""Who is an organiser or an adjudicator, and the guards on their pages."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -9,17 +9,33 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+ORGANISER = "organiser"
+ADJUDICATOR = "adjudicator"  # also the name of their group
+
 
 def is_organiser(user: Any) -> bool:
     return bool(user and user.is_active and user.is_staff and user.is_superuser)
 
 
+def may_adjudicate(user: Any) -> bool:
+    staff = bool(user and user.is_active and user.is_staff)
+    return staff and bool(user.is_superuser or user.groups.filter(name=ADJUDICATOR).exists())
+
+
 def organiser_page(view: Callable[..., Any]) -> Callable[..., Any]:
+    return _page(view, is_organiser)
+
+
+def adjudicator_page(view: Callable[..., Any]) -> Callable[..., Any]:
+    return _page(view, may_adjudicate)
+
+
+def _page(view: Callable[..., Any], admits: Callable[[Any], bool]) -> Callable[..., Any]:
     """Sends a stranger to the admin's login, refuses other staff, and forbids caching."""
 
     @wraps(view)
     def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        if not is_organiser(request.user):
+        if not admits(request.user):
             raise PermissionDenied
         return view(request, *args, **kwargs)
 

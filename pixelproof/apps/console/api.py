@@ -7,7 +7,7 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.serializers import Serializer
 
-from pixelproof.apps.console.access import is_organiser
+from pixelproof.apps.console.access import is_organiser, may_adjudicate
 
 if TYPE_CHECKING:  # DRF's views load this module as they are imported
     from rest_framework.views import APIView
@@ -16,6 +16,11 @@ if TYPE_CHECKING:  # DRF's views load this module as they are imported
 class IsOrganiser(BasePermission):
     def has_permission(self, request: Request, view: "APIView") -> bool:
         return is_organiser(request.user)
+
+
+class MayAdjudicate(BasePermission):
+    def has_permission(self, request: Request, view: "APIView") -> bool:
+        return may_adjudicate(request.user)
 
 
 class AnyAccept(DefaultContentNegotiation):

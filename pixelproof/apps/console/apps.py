@@ -3,4 +3,4 @@ from django.contrib.admin import apps
 
 class ConsoleAdminConfig(apps.AdminConfig):
     default = False
-    default_site = "pixelproof.apps.console.site.Site"
+    default_site = "pixelproof.apps.console.login.GuardedSite"

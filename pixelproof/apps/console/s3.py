@@ -8,7 +8,9 @@ from typing import Any
 
 from boto3.exceptions import Boto3Error
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import BotoCoreError, ClientError, HTTPClientError, IncompleteReadError
+from botocore.exceptions import ConnectionError as Unreachable
+from s3transfer.exceptions import RetriesExceededError
 from storages.backends.s3 import S3Storage
 
 from pixelproof.apps.console.scratch import scratch_folder
@@ -20,9 +22,18 @@ def _as_os_error() -> Iterator[None]:
     """So that callers need not know which kind of store they have."""
     try:
         yield
-    except (Boto3Error, BotoCoreError, ClientError) as error:
-        missing = isinstance(error, ClientError) and error.response["Error"]["Code"] in ("404", "NoSuchKey")
-        raise (FileNotFoundError if missing else OSError)(f"S3: {error}") from error
+    except (Boto3Error, BotoCoreError, ClientError, RetriesExceededError) as error:
+        raise _kind_of(error)(f"S3: {error}") from error
+
+
+def _kind_of(error: Any) -> type[OSError]:
+    """A ConnectionError may pass, so a job waits it out."""
+    if not isinstance(error, ClientError):
+        lost = (Unreachable, HTTPClientError, IncompleteReadError, RetriesExceededError)
+        return ConnectionError if isinstance(error, lost) else OSError
+    if error.response["Error"]["Code"] in ("404", "NoSuchKey"):
+        return FileNotFoundError
+    return ConnectionError if error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500 else OSError
 
 
 class S3Store(Store, S3Storage):

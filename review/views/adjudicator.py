@@ -1,0 +1,26 @@
+"""What an adjudicator needs around the cases, as the admin and the catalogue are closed to them."""
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from pixelproof.apps.catalog.masks import mask_fragment
+from pixelproof.apps.console.access import adjudicator_page, render_in_admin
+from review.models import Study
+from review.views.adjudication import PAGE_SIZE, study_and_instance
+
+
+@adjudicator_page
+@require_safe
+def studies(request: HttpRequest) -> HttpResponse:
+    page = Paginator(Study.objects.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page"))
+    return render_in_admin(request, "review/adjudication/studies.html", title="Adjudication", page=page)
+
+
+@adjudicator_page
+def mask(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    _, instance = study_and_instance(slug, pk)
+    drawn = instance.draft or instance  # a restyled instance has no programs of its own
+    if drawn.version_id is None:
+        raise Http404
+    return mask_fragment(request, drawn)
