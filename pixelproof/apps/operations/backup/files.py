@@ -1,0 +1,70 @@
+"""The stored files, which may lie in a folder or on S3."""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import SpooledTemporaryFile, TemporaryDirectory
+from typing import IO, Any
+
+from django.conf import settings
+from django.core.files import File
+
+from pixelproof.apps.console.storage import store
+
+# Made again on demand, on their way in or out, or telling one store from another.
+_PASSING = ("thumbnails", "transfers", "uploads", "identity")
+_IN_MEMORY = 16 << 20
+
+
+def lasting_names() -> Iterator[str]:
+    return (name for name, _ in store.walk() if name.partition("/")[0] not in _PASSING)
+
+
+@contextmanager
+def all_or_none() -> Iterator[Callable[[str, IO[bytes]], None]]:
+    """Gives `put(name, content)`. If the block fails, the storage is put back as it was."""
+    added: list[str] = []
+    replaced: list[str] = []
+
+    def put(name: str, content: IO[bytes]) -> None:
+        with SpooledTemporaryFile(_IN_MEMORY, dir=aside) as new:  # a storage may read it twice
+            shutil.copyfileobj(content, new)
+            if not store.exists(name):
+                added.append(name)
+            else:
+                with store.open(name) as old:
+                    if _digest(old) == _digest(new):
+                        return
+                    with Path(aside, str(len(replaced))).open("wb") as kept:
+                        shutil.copyfileobj(old, kept)
+                replaced.append(name)
+            _save(name, new)
+
+    with TemporaryDirectory(dir=settings.HOME) as aside:
+        try:
+            yield put
+        except BaseException:
+            for name in added:
+                with suppress(OSError):  # the first error is the one to report
+                    store.delete(name)
+            for number, name in enumerate(replaced):
+                with Path(aside, str(number)).open("rb") as kept:
+                    _save(name, kept)
+            raise
+
+
+def _save(name: str, content: IO[bytes]) -> None:
+    """Both of our storages overwrite, where Django's default would pick another name."""
+    content.seek(0)
+    store.save(name, File(content))
+
+
+def _digest(file: Any) -> bytes:
+    digest = hashlib.sha256()
+    file.seek(0)
+    while block := file.read(1 << 20):
+        digest.update(block)
+    file.seek(0)
+    return digest.digest()
