@@ -16,3 +16,4 @@ urlpatterns = [
     path("", include("pixelproof.apps.campaigns.urls")),
     path("", include("pixelproof.apps.finetunes.urls")),
 ]
+handler500 = "pixelproof.apps.operations.errors.server_error"

@@ -4,11 +4,10 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils import timezone
 
 from pixelproof.apps.console.access import render_in_admin
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
-from pixelproof.apps.jobs import queue
+from pixelproof.apps.jobs import queue, road  # noqa: F401 - road registers itself
 from pixelproof.apps.jobs.models import Job
 
 
@@ -38,5 +37,5 @@ class JobAdmin(ReadOnlyAdmin):
             title=job.label,
             job=job,
             children=job.children.order_by("pk"),
-            unclaimed=job.status == Job.Status.QUEUED and timezone.now() - job.created_at > queue.LEASE,
+            waiting_note=queue.waiting_note(job),
         )

@@ -9,9 +9,14 @@ from pixelproof.apps.jobs.models import Job
 
 
 class JobSerializer(serializers.ModelSerializer[Job]):
+    waiting_note = serializers.SerializerMethodField(help_text="Why a queued job has not started.")
+
     class Meta:
         model = Job
         exclude = ["params", "attempt", "heartbeat_at"]
+
+    def get_waiting_note(self, job: Job) -> str:
+        return queue.waiting_note(job)
 
 
 def accepted(job: Job) -> Response:

@@ -1,6 +1,5 @@
 """Queues, cancels and recovers jobs."""
 
-import logging
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 from functools import partial
@@ -9,22 +8,21 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, Q
 from django.utils import timezone
-from kombu.exceptions import KombuError
 
+from pixelproof.apps.jobs.delivery import deliver
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.registry import HANDLERS, QUEUES, ROUTES, queue_of
 from pixelproof.celery import app
 
 LEASE = timedelta(seconds=30)
 MAX_ATTEMPTS = 5
-logger = logging.getLogger(__name__)
 
 
 def enqueue(*, kind: str, label: str, params: dict[str, Any], parent: Job | None = None) -> Job:
     if kind not in HANDLERS:
         raise LookupError(f"No handler is registered for {kind!r}.")
     job = Job.objects.create(kind=kind, label=label, params=params, parent=parent)
-    transaction.on_commit(partial(_deliver, job.pk, queue_of(kind)))
+    transaction.on_commit(partial(deliver, job.pk, queue_of(kind)))
     return job
 
 
@@ -62,7 +60,7 @@ def update_group(*, group_id: int) -> None:
 
 def waiting_note(job: Job) -> str:
     """What to tell the owner of a job that has waited too long for a worker; empty for any other job."""
-    if job.status != Job.Status.QUEUED or timezone.now() - job.created_at <= LEASE:
+    if job.status != Job.Status.QUEUED or job.summary or timezone.now() - job.created_at <= LEASE:
         return ""
     queue = queue_of(job.kind)
     if Job.objects.filter(_on(queue), status=Job.Status.RUNNING).exclude(kind=Job.GROUP).exists():
@@ -91,7 +89,7 @@ def sweep(*, queues: Collection[str] | None = None) -> None:
         # The oldest few only, so that a long queue does not fill with copies of itself.
         for pk in list(lost.order_by("pk").values_list("pk", flat=True)[:50]):
             if lost.filter(pk=pk).update(status=Job.Status.QUEUED, heartbeat_at=now):
-                _deliver(pk, queue)
+                deliver(pk, queue)
     for pk in list(silent.filter(kind=Job.GROUP).values_list("pk", flat=True)):
         update_group(group_id=pk)
 
@@ -104,10 +102,3 @@ def _on(queue: str) -> Q:
 
 def _read_here() -> list[str]:
     return [queue for queue, name in QUEUES.items() if name in app.amqp.queues.consume_from]
-
-
-def _deliver(job_id: int, queue: str) -> None:
-    try:
-        app.send_task("pixelproof.run_job", args=[job_id], queue=QUEUES[queue])
-    except (KombuError, OSError) as error:
-        logger.warning("Job %s waits for the broker: %s", job_id, error)

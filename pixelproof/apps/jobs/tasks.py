@@ -3,24 +3,26 @@
 import logging
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from celery.signals import worker_ready
-from django.db import DatabaseError, connection
+from django.db import connection
 
+from pixelproof.apps.console.outages import outage
 from pixelproof.apps.jobs import queue, runner
 from pixelproof.celery import app
 
-SWEEP_SECONDS = 5
+SWEEPS_PER_LEASE = 6
 logger = logging.getLogger(__name__)
 
 
 @app.task(name="pixelproof.run_job")
 def run_job(job_id: int) -> None:
-    try:
+    with _outliving_errors(f"Job {job_id}"):
         runner.run(job_id=job_id)
-    finally:
-        connection.close()
+    connection.close()
 
 
 @worker_ready.connect
@@ -30,9 +32,22 @@ def start_sweeping(**kwargs: Any) -> None:
 
 def _sweep_for_ever() -> None:
     while True:
-        try:
-            queue.sweep()
-        except DatabaseError as error:
-            logger.warning("The sweep waits for the database: %s", error)
-            connection.close()
-        time.sleep(SWEEP_SECONDS)
+        with _outliving_errors("The sweep"):
+            # A round that only connects, so that jobs which outlived the database can beat before they are judged.
+            if connection.connection is None:
+                connection.ensure_connection()
+            else:
+                queue.sweep()
+        time.sleep(queue.LEASE.total_seconds() / SWEEPS_PER_LEASE)
+
+
+@contextmanager
+def _outliving_errors(who: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if cause := outage(error):
+            logger.warning("%s must wait. %s", who, cause)
+        else:
+            logger.exception("%s failed.", who)
+        connection.close()
