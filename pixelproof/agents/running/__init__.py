@@ -1,0 +1,1 @@
+"""The parts of `episode.run_episode`."""
