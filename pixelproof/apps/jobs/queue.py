@@ -5,6 +5,7 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, Q
 from django.utils import timezone
@@ -14,7 +15,7 @@ from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.registry import HANDLERS, QUEUES, ROUTES, queue_of
 from pixelproof.celery import app
 
-LEASE = timedelta(seconds=30)
+LEASE = timedelta(seconds=settings.JOB_LEASE_SECONDS)
 MAX_ATTEMPTS = 5
 
 
