@@ -1,1 +1,1 @@
-"""Trains a LoRA adapter. Only its modules may import the `train` extra."""
+"""Splits data and trains a LoRA adapter. Only `batches`, `targets` and `trainer` import PyTorch."""

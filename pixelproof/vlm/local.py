@@ -1,7 +1,11 @@
 """A Hugging Face model in this process. Importing this module loads PyTorch."""
 
+import gc
 import io
+import re
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +25,76 @@ except ImportError as missing:
     ) from None
 
 
+@contextmanager
+def _loading(model: str) -> Iterator[None]:
+    if not sys.stderr.isatty():  # or a worker's log fills with it
+        disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError, RuntimeError, ImportError) as error:
+        cause = " ".join(str(error).split())[:500]
+        raise FatalError(f"The vision-language model {model!r} cannot be loaded: {cause}") from None
+
+
+def load_network(model: str, **placement: Any) -> Any:
+    """It never runs code from the model's repository."""
+    with _loading(model):
+        return AutoModelForImageTextToText.from_pretrained(model, trust_remote_code=False, **placement)
+
+
+class Chat:
+    """A model's processor. Training and evaluation both go through it, so they word a question alike."""
+
+    def __init__(self, model: str, *, split_images: bool = True) -> None:
+        with _loading(model):
+            self.processor: Any = AutoProcessor.from_pretrained(model, trust_remote_code=False)
+            if not (hasattr(self.processor, "image_processor") and self.processor.chat_template):
+                raise ValueError("it needs an image processor and a chat template.")
+        if not split_images:
+            if not hasattr(self.processor.image_processor, "do_image_splitting"):
+                raise FatalError(f"The model {model!r} has no image splitting to turn off.")
+            self.processor.image_processor.do_image_splitting = False
+        tokenizer = self.processor.tokenizer
+        tokenizer.padding_side = "right"
+        added = {token.content for token in tokenizer.added_tokens_decoder.values() if token.special}
+        self.special_tokens = sorted(added | set(tokenizer.all_special_tokens))
+        self._special = re.compile("|".join(map(re.escape, self.special_tokens)))
+
+    def plain(self, text: str) -> str:
+        """Breaks up what the tokenizer would take for a control token, such as "<image>" in a question."""
+        return self._special.sub(lambda token: f"{token[0][0]} {token[0][1:]}", text)
+
+    def prompt(self, question: str) -> str:
+        return self._render([self._asking(question)], add_generation_prompt=True)
+
+    def conversation(self, question: str, answer: str) -> str:
+        reply = {"role": "assistant", "content": [{"type": "text", "text": self.plain(answer)}]}
+        return self._render([self._asking(question), reply])
+
+    def encode(self, texts: Sequence[str], pictures: Sequence[Image.Image]) -> Any:
+        start = self.processor.tokenizer.bos_token
+        return self.processor(
+            text=list(texts),
+            images=[[picture] for picture in pictures],
+            padding=len(texts) > 1,
+            add_special_tokens=not (start and texts[0].startswith(start)),  # some templates write their own
+            return_tensors="pt",
+        )
+
+    def _asking(self, question: str) -> dict[str, Any]:
+        return {
+            "role": "user",
+            "content": [{"type": "image"}, {"type": "text", "text": self.plain(question)}],
+        }
+
+    def _render(self, messages: list[dict[str, Any]], **options: bool) -> str:
+        if "enable_thinking" in str(self.processor.chat_template):
+            options["enable_thinking"] = False
+        return str(self.processor.apply_chat_template(messages, **options))
+
+
 class LocalModel:
-    """Decodes greedily, on a GPU where there is one. It never runs code from the model's repository."""
+    """Decodes greedily with thinking off, on a GPU where there is one."""
 
     def __init__(
         self, model: str, *, adapter: str = "", split_images: bool = True, max_tokens: int, timeout: float
@@ -31,32 +103,19 @@ class LocalModel:
         # PEFT would take a missing folder for the name of a repository.
         if adapter and not (Path(adapter) / "adapter_config.json").is_file():
             raise FatalError(f"{adapter} is not a PEFT adapter's folder: it has no adapter_config.json.")
-        if not sys.stderr.isatty():  # or a worker's log fills with it
-            disable_progress_bar()
         gpu = torch.cuda.is_available()
-        try:
-            self._processor: Any = AutoProcessor.from_pretrained(model, trust_remote_code=False)
-            network: Any = AutoModelForImageTextToText.from_pretrained(
-                model,
-                trust_remote_code=False,
-                dtype="auto" if gpu else torch.float32,  # most CPUs are far slower in half precision
-                device_map="auto" if gpu else None,
-            )
-            self._network = (PeftModel.from_pretrained(network, adapter) if adapter else network).eval()
-        except (OSError, ValueError, RuntimeError, ImportError) as error:
-            cause = " ".join(str(error).split())[:500]
-            raise FatalError(f"The vision-language model {model!r} cannot be loaded: {cause}") from None
-        if not split_images:
-            if not hasattr(self._processor.image_processor, "do_image_splitting"):
-                raise FatalError(f"The model {model!r} has no image splitting to turn off.")
-            self._processor.image_processor.do_image_splitting = False
+        self._chat = Chat(model, split_images=split_images)
+        # Most CPUs are far slower in half precision.
+        network = load_network(
+            model, dtype="auto" if gpu else torch.float32, device_map="auto" if gpu else None
+        )
+        with _loading(model):
+            self._network: Any = (PeftModel.from_pretrained(network, adapter) if adapter else network).eval()
 
     def ask(self, prompt: str, image: bytes, media_type: str) -> Reply:
-        message = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": prompt}]}
-        text = self._processor.apply_chat_template([message], add_generation_prompt=True)
         picture = Image.open(io.BytesIO(image)).convert("RGB")
         try:
-            inputs = self._processor(text=[text], images=[[picture]], return_tensors="pt")
+            inputs = self._chat.encode([self._chat.prompt(prompt)], [picture])
             with torch.inference_mode():
                 output = self._network.generate(
                     **inputs.to(self._network.device, self._network.dtype),
@@ -69,9 +128,16 @@ class LocalModel:
         asked = inputs["input_ids"].shape[1]
         tokens = output[0, asked:]
         return Reply(
-            self._processor.decode(tokens, skip_special_tokens=True).strip(),
+            self._chat.processor.decode(tokens, skip_special_tokens=True).strip(),
             "length" if len(tokens) >= self._max_tokens else "stop",
             input_tokens=asked,
             output_tokens=len(tokens),
             cost=0,
         )
+
+    def close(self) -> None:
+        """Gives the GPU's memory back, which a training process may need next."""
+        self._network = None
+        if torch.cuda.is_available():
+            gc.collect()
+            torch.cuda.empty_cache()

@@ -12,7 +12,7 @@ from pixelproof.vlm.prompts import short_answer, short_prompt
 
 def write_sft(entries: Iterable[Entry], terms: Terms, folder: Path) -> None:
     check_trainable(terms)
-    write_lines(folder / "train.jsonl", (_row(entry, terms, folder) for entry in entries))
+    write_lines(folder / "train.jsonl", (sft_row(entry, terms, folder) for entry in entries))
 
 
 def check_trainable(terms: Terms) -> None:
@@ -20,7 +20,7 @@ def check_trainable(terms: Terms) -> None:
         raise InputError("The dataset is marked as not for training, so it has no sft export.")
 
 
-def _row(entry: Entry, terms: Terms, folder: Path) -> dict[str, object]:
+def sft_row(entry: Entry, terms: Terms, folder: Path) -> dict[str, object]:
     record = entry.record
     answer = record.corrected_answer or record.answer
     prompt = short_prompt(record.question, record.answer_kind, record.options)

@@ -1,12 +1,13 @@
 """Finds evaluators, and turns one into a model that can be asked."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 
 from pixelproof.apps.evaluations.models import Evaluator
+from pixelproof.apps.evaluations.services.adapters import adapter_folder
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.vlm.address import Address
 from pixelproof.vlm.replies import Ask, Status
@@ -63,13 +64,16 @@ def connect(evaluator: Evaluator) -> Iterator[Ask]:
     if evaluator.provider == Evaluator.Provider.LOCAL:
         from pixelproof.vlm.local import LocalModel  # noqa: PLC0415
 
-        yield LocalModel(
-            evaluator.model,
-            adapter=evaluator.adapter,
-            split_images=evaluator.split_images,
-            max_tokens=evaluator.max_tokens or _LOCAL_TOKENS[evaluator.prompt],
-            timeout=evaluator.timeout,
-        ).ask
+        with adapter_folder(evaluator.adapter) as adapter:
+            model = LocalModel(
+                evaluator.model,
+                adapter=adapter,
+                split_images=evaluator.split_images,
+                max_tokens=evaluator.max_tokens or _LOCAL_TOKENS[evaluator.prompt],
+                timeout=evaluator.timeout,
+            )
+        with closing(model):
+            yield model.ask
         return
     from pixelproof.vlm.chat import ChatModel  # noqa: PLC0415
     from pixelproof.vlm.endpoint import Endpoint  # noqa: PLC0415

@@ -1,0 +1,1 @@
+"""Splits, fine-tunes and transfer studies."""

@@ -1,0 +1,87 @@
+"""Records a fine-tune, and the evaluators that stand for it and for its base."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+
+from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.evaluations.models import Evaluator
+from pixelproof.apps.evaluations.services.adapters import STORED
+from pixelproof.apps.evaluations.services.evaluators import evaluator_with
+from pixelproof.apps.finetunes.models import Finetune, Split
+from pixelproof.apps.finetunes.services import work
+from pixelproof.apps.finetunes.services.splits import require_trainable
+from pixelproof.errors import ConflictError, InputError
+from pixelproof.lora.design import Design
+from pixelproof.lora.examples import read_examples
+from pixelproof.lora.recipe import Recipe
+
+
+def open_finetune(
+    *,
+    name: str,
+    model: str,
+    recipe: Recipe,
+    design: Design,
+    dataset: Dataset | None = None,
+    folder: Path | None = None,
+) -> Finetune:
+    """The fine-tune of this name. Its settings can be replaced until it has a checkpoint."""
+    work.check_name(name)
+    if bool(dataset) == bool(folder):
+        raise InputError("Train on either a dataset or a folder of examples.")
+    if folder and design != Design(seed=design.seed):
+        raise InputError("A folder is split already: give the validation share and such to `split`.")
+    if dataset:
+        require_trainable(dataset)
+    settings: dict[str, Any] = {
+        "model": work.model_name(model),
+        "dataset": dataset,
+        "design": as_stored(design),
+        "recipe": as_stored(recipe),
+    } | ({"digest": read_examples(folder).digest} if folder else {})
+    place = str(folder.resolve()) if folder else ""
+    if not Finetune.objects.filter(name=name).exists() and Evaluator.objects.filter(name=name).exists():
+        raise ConflictError(
+            f"The adapter would become the evaluator {name!r}, which exists. Choose another name."
+        )
+    found, _ = Finetune.objects.get_or_create(name=name, defaults=settings | {"folder": place})
+    if changed := work.differences({key: getattr(found, key) for key in settings}, settings):
+        if found.checkpoint or found.adapter:
+            clashes = ", ".join(changed).replace("digest", "examples")
+            raise ConflictError(f"{name!r} was trained with other settings ({clashes}). Choose another name.")
+        with work.idle(found), transaction.atomic():
+            Finetune.objects.filter(pk=found.pk).update(**settings, split=None, step=0, steps=0, error="")
+            Split.objects.filter(finetunes=None).delete()
+    Finetune.objects.filter(pk=found.pk).update(folder=place)  # the same examples may have moved
+    found.refresh_from_db()
+    return found
+
+
+def as_stored(settings: Design | Recipe) -> dict[str, Any]:
+    return dict(json.loads(json.dumps(asdict(settings))))
+
+
+def base_evaluator(finetune: Finetune) -> Evaluator:
+    """Asked exactly as the checkpoint is. Studies share it, and so its replies."""
+    manner = "short answers" if finetune.recipe["split_images"] else "short answers, whole images"
+    return evaluator_with(name=f"{finetune.model[-150:]} ({manner})", settings=_settings(finetune))
+
+
+def tuned_evaluator(finetune: Finetune, *, adapter: str) -> Evaluator:
+    name = finetune.name
+    if Evaluator.objects.filter(name=name).exists():  # taken during the training, which must not be lost
+        name = f"{name} (fine-tune {finetune.pk})"
+    return Evaluator.objects.create(name=name, adapter=f"{STORED}{adapter}", **_settings(finetune))
+
+
+def _settings(finetune: Finetune) -> dict[str, Any]:
+    return {
+        "provider": Evaluator.Provider.LOCAL,
+        "model": finetune.model,
+        "prompt": Evaluator.Prompt.SHORT,
+        "split_images": finetune.recipe["split_images"],
+    }

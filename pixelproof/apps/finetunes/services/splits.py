@@ -1,0 +1,129 @@
+"""Splits a dataset, and writes a split as conversations."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from django.db.models import F
+
+from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.services.exporting import entry_of, in_order, new_folder
+from pixelproof.apps.catalog.services.images import shown_bytes
+from pixelproof.apps.finetunes.models import Split
+from pixelproof.apps.jobs.registry import Progress, no_progress
+from pixelproof.apps.releases.services.selection import Selection
+from pixelproof.errors import InputError
+from pixelproof.formats.writing.rows import write_lines
+from pixelproof.formats.writing.sft import sft_row
+from pixelproof.lora.balance import Balancer
+from pixelproof.lora.design import Design
+from pixelproof.lora.partition import Candidate, Partition, partitions
+
+PARTS = ("train", "validation", "test")
+_PAGE = 500
+
+
+class Usable:
+    """The instances of a dataset that a release would take, and why it would not take the others."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset, self.selection = dataset, Selection(dataset)
+        self.candidates: list[Candidate] = []
+        self.left_out: dict[str, str] = {}
+        rows = dataset.instances.annotate(pixels=F("image__pixels_sha256")).order_by("pk")
+        for row in rows.select_related("draft").defer("scene", "draft__scene").iterator(chunk_size=2000):
+            if reason := self.selection.decide(row).exclusion:
+                self.left_out[row.key] = reason
+            else:
+                self.candidates.append(
+                    Candidate(
+                        row.pk, row.key, row.task, row.pixels, row.scene_key, row.profile, row.experiment
+                    )
+                )
+        self.ids = {each.id for each in self.candidates}
+        if not self.ids:
+            causes = "".join(f" {count:,}: {why}." for why, count in Counter(self.left_out.values()).items())
+            raise InputError(f"The dataset {dataset.name!r} has no usable instances.{causes}")
+
+
+def require_trainable(dataset: Dataset) -> None:
+    """The terms of the datasets that it was restyled from bind it too."""
+    if dataset.not_for_training:
+        raise InputError(f"The dataset {dataset.name!r} is marked as not for training.")
+    if source := dataset.instances.filter(draft__dataset__not_for_training=True).first():
+        name = source.draft and source.draft.dataset.name
+        raise InputError(f"{dataset.name!r} is restyled from {name!r}, which is marked as not for training.")
+
+
+def export_splits(
+    *, dataset: Dataset, design: Design, out: Path, progress: Progress = no_progress
+) -> list[dict[str, Any]]:
+    """One split goes into `out`, and several into split-1, split-2 and so on inside it."""
+    if not design.kind:
+        raise InputError("Say what to hold out: a number of worlds, a profile or an experiment.")
+    require_trainable(dataset)
+    usable, summaries = Usable(dataset), []
+    found = list(partitions(usable.candidates, design))
+    with new_folder(out):
+        for number, partition in enumerate(found, 1):
+            folder, split = out if len(found) == 1 else out / f"split-{number}", split_of(partition, usable)
+            write_parts(usable=usable, split=split, design=design, folder=folder, progress=progress)
+            left_out = usable.left_out | partition.left_out
+            write_lines(
+                folder / "excluded.jsonl", ({"id": key, "reason": why} for key, why in left_out.items())
+            )
+            summaries.append(split.summary | {"folder": str(folder)})
+    return summaries
+
+
+def split_of(partition: Partition, usable: Usable) -> Split:
+    """Not yet saved."""
+    members = {part: [each.id for each in getattr(partition, part)] for part in PARTS}
+    summary = {part: len(ids) for part, ids in members.items()} | {
+        "held_out": partition.label,
+        "test_worlds": sorted({each.world for each in partition.test}),
+        "left_out": dict(Counter((usable.left_out | partition.left_out).values())),
+    }
+    return Split(label=partition.label, repeat=partition.repeat, members=members, summary=summary)
+
+
+def write_parts(
+    *,
+    usable: Usable,
+    split: Split,
+    design: Design,
+    folder: Path,
+    parts: Collection[str] = PARTS,
+    as_shown: bool = False,
+    progress: Progress = no_progress,
+) -> None:
+    """With `as_shown`, the images are the cleaned copies that an evaluator gets, not the original files."""
+    # A ruling made since the split counts too.
+    members = {part: [pk for pk in split.members[part] if pk in usable.ids] for part in parts}
+    done, total = 0, sum(map(len, members.values()))
+
+    def rows(ids: Sequence[int], balancer: Balancer | None) -> Iterator[Mapping[str, object]]:
+        nonlocal done
+        for start in range(0, len(ids), _PAGE):
+            for instance in in_order(usable.dataset.instances.filter(pk__in=ids[start : start + _PAGE])):
+                entry = entry_of(instance, usable.selection.standings)
+                if as_shown:
+                    entry = dataclasses.replace(entry, image=shown_bytes(instance.image))
+                if balancer:
+                    record = entry.record
+                    options = balancer.arrange(
+                        record.task, record.options, record.corrected_answer or record.answer
+                    )
+                    entry = dataclasses.replace(entry, record=dataclasses.replace(record, options=options))
+                yield sft_row(entry, usable.selection.terms, folder) | {"world": instance.task}
+                progress(done := done + 1, total)
+
+    folder.mkdir(exist_ok=True)
+    for part, ids in members.items():
+        # The test keeps its order, which is the one that `evaluate` and the reviewers see.
+        balancer = (
+            Balancer(f"{design.seed} {split.repeat} {part}") if design.balance and part != "test" else None
+        )
+        write_lines(folder / f"{part}.jsonl", rows(ids, balancer))
