@@ -1,7 +1,10 @@
 """The jobs of studies."""
 
-from pixelproof.apps.catalog.models import WorldVersion
+from django.urls import reverse
+
+from pixelproof.apps.catalog.models import Dataset, WorldVersion
 from pixelproof.apps.jobs.registry import Outcome, Progress, handler
+from review.audit import ranking
 from review.models import Study
 from review.services import fresh
 
@@ -13,3 +16,12 @@ def draw(*, progress: Progress, study: int, version: int, seed: int) -> Outcome:
         study=found, version=WorldVersion.objects.get(pk=version), seed=seed, progress=progress
     )
     return Outcome(f"{added} fresh instances are ready for the study.", link=found.get_absolute_url())
+
+
+@handler(ranking.KIND)
+def audit(*, progress: Progress, dataset: int) -> Outcome:
+    """Its summary holds no result, as reading one is a look that the study's log must have."""
+    made = ranking.rank(dataset=Dataset.objects.get(pk=dataset))
+    return Outcome(
+        f"Audited {len(made.worlds):,} worlds.", link=reverse("review:dataset-audit", args=[dataset])
+    )

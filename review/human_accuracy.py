@@ -2,7 +2,7 @@
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.services.humans import register_human_answers
-from pixelproof.apps.evaluations.services.items import items_of
+from pixelproof.apps.evaluations.services.items import ruled_items
 from review.models import Assignment, Study
 from review.services.log import record_look
 
@@ -23,9 +23,11 @@ def blind_answers(dataset: Dataset, actor: str) -> list[tuple[int, bool]]:
         return []
     for study in Study.objects.filter(pk__in=answered.values("item__study")):
         record_look(study=study, actor=actor, what="the reviewers' accuracy in the model report")
-    instances = dataset.instances.filter(pk__in=answered.values("item__instance"))
-    items = {item.id: item for item in items_of(dataset, instances)}
+    ruled = ruled_items(dataset)
+
+    def is_right(pk: int, answer: str, *, matches: bool) -> bool:
+        return ruled[pk].is_right(answer, as_recorded=matches) if pk in ruled else matches
+
     return [
-        (pk, answer is not None and items[pk].is_right(answer, as_recorded=bool(matches)))
-        for pk, answer, matches in rows
+        (pk, said is not None and is_right(pk, said, matches=bool(matches))) for pk, said, matches in rows
     ]

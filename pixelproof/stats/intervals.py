@@ -42,12 +42,13 @@ def proportion(successes: float, n: int) -> Estimate:
     return Estimate(successes / n, *wilson(successes / n, n), n=n)
 
 
-def clustered_proportion(clusters: Iterable[tuple[float, int]]) -> Estimate:
+def clustered_proportion(clusters: Iterable[tuple[float, int]] | NDArray[np.float64]) -> Estimate:
     """The pooled share of (successes, n) pairs, with Wilson's interval at the effective sample size.
 
     A single cluster says nothing about how clusters differ, so it gets the plain interval.
     """
-    successes, sizes = np.array([pair for pair in clusters if pair[1]], dtype=float).reshape(-1, 2).T
+    pairs = np.array(clusters if isinstance(clusters, np.ndarray) else list(clusters), float).reshape(-1, 2)
+    successes, sizes = pairs[pairs[:, 1] > 0].T
     plain = proportion(float(successes.sum()), int(sizes.sum()))
     if plain.value is None or len(sizes) in (1, plain.n):
         return plain

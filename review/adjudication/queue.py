@@ -1,11 +1,11 @@
 """The instances of a study that want a ruling."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from pixelproof import answers
 from pixelproof.apps.catalog.models import Standing
@@ -36,26 +36,39 @@ def ruled_worlds(study: Study) -> dict[Subject, Standing]:
 
 def cases(study: Study) -> list[Case]:
     """Ruled ones too, so that a ruling never moves a case. The worlds with the most cases come first."""
-    of_instance = ("id", "key", "version_id", "task", "answer", "answer_kind", "options", "ruling")
-    rows = (
-        Assignment.objects.counted()
-        .filter(Q(valid=False) | Q(answer_matches=False), item__study=study, state=Assignment.State.DONE)
-        .values_list("valid", "answer", "answer_matches", *(f"item__instance__{c}" for c in of_instance))
-    )
-    doubts: dict[int, list[Any]] = defaultdict(list)
-    for row in rows.iterator(2000):
-        doubts[row[3]].append(row)
-    standings, found = ruled_worlds(study), []
-    for own in doubts.values():
-        pk, key, version_id, task, recorded, kind, options, ruling = own[0][3:]
-        against = [answer for _, answer, matches, *_ in own if answer is not None and not matches]
-        agreed = majority(against, out_of=study.reviews_per_item, kind=kind, options=options)
-        if (flagged := sum(not valid for valid, *_ in own)) or agreed is not None:
-            world = subject(version_id=version_id, dataset_id=study.dataset_id, task=task)
-            world_ruling = standings[world].ruling if world in standings else ""
-            found.append(Case(pk, key, world, recorded, flagged, agreed, ruling, world_ruling))
+    found = [case for _, case in _cases(Q(item__study=study))]
     sizes = Counter(case.world for case in found)
     return sorted(found, key=lambda c: (-sizes[c.world], c.world.task, c.world.version_id or 0, c.id))
+
+
+def waiting_by_study(studies: QuerySet[Study]) -> Counter[str]:
+    """How many cases wait in each study, by slug. Of an unclosed study, that is a look at its results."""
+    found = _cases(Q(item__study__in=studies, item__instance__ruling=""))
+    return Counter(slug for slug, case in found if case.waiting)
+
+
+def _cases(among: Q) -> Iterator[tuple[str, Case]]:
+    of_instance = ("id", "key", "version", "dataset", "task", "answer", "answer_kind", "options", "ruling")
+    rows = (
+        Assignment.objects.counted()
+        .filter(among, Q(valid=False) | Q(answer_matches=False), state=Assignment.State.DONE)
+        .values_list(
+            *("valid", "answer", "answer_matches", "item__study__slug", "item__study__reviews_per_item"),
+            *(f"item__instance__{name}" for name in of_instance),
+        )
+    )
+    doubts: dict[tuple[str, int], list[Any]] = defaultdict(list)
+    for row in rows:
+        doubts[row[3], row[5]].append(row)
+    ruled = Standing.objects.exclude(ruling="").values_list("version", "dataset", "task", "ruling")
+    rulings = {Subject(*row[:3]): row[3] for row in ruled}
+    for own in doubts.values():
+        slug, wanted, pk, key, version, dataset, task, recorded, kind, options, ruling = own[0][3:]
+        against = [answer for _, answer, matches, *_ in own if answer is not None and not matches]
+        agreed = majority(against, out_of=wanted, kind=kind, options=options)
+        if (flagged := sum(not valid for valid, *_ in own)) or agreed is not None:
+            world = subject(version_id=version, dataset_id=dataset, task=task)
+            yield slug, Case(pk, key, world, recorded, flagged, agreed, ruling, rulings.get(world, ""))
 
 
 def majority(given: Sequence[str], *, out_of: int, kind: str, options: Sequence[str]) -> str | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db import transaction
 
-from pixelproof.apps.catalog.models import Dataset, Standing, WorldVersion
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing, WorldVersion
 from pixelproof.apps.catalog.services.standings import Standings, Subject
 from pixelproof.apps.catalog.services.worlds import TEACHING
 from pixelproof.stats.audit.rule import Status
@@ -83,30 +83,45 @@ class WorldAudit:
 def audit_dataset(*, dataset: Dataset, actor: str) -> list[WorldAudit]:
     """As `refresh`, for someone to read: the look goes in the log of each unclosed study that it draws on."""
     worlds = refresh(dataset=dataset)
-    for study in Study.objects.filter(pk__in={pk for world in worlds for pk in world.evidence.studies}):
-        record_look(study=study, actor=actor, what=f"the label audit of {dataset.name}")
+    record_looks(dataset=dataset, actor=actor, studies=studies_of(worlds))
     return worlds
+
+
+def studies_of(worlds: Sequence[WorldAudit]) -> set[int]:
+    return {pk for world in worlds for pk in world.evidence.studies}
+
+
+def record_looks(*, dataset: Dataset, actor: str, studies: set[int]) -> None:
+    for study in Study.objects.filter(pk__in=studies):
+        record_look(study=study, actor=actor, what=f"the label audit of {dataset.name}")
 
 
 def audit_json(dataset: Dataset, worlds: Sequence[WorldAudit]) -> dict[str, Any]:
     return {"dataset": dataset.name, "worlds": [world.as_json() for world in worlds]}
 
 
-def refresh(*, dataset: Dataset) -> list[WorldAudit]:
-    """The suspect worlds, then the open ones, then the confirmed; each kind by priority."""
-    standings = Standings(dataset)
-    versions = WorldVersion.objects.filter(pk__in=dataset.instances.values("version"))
+def refresh(
+    *, dataset: Dataset, only: Sequence[int | str] | None = None, models: bool = True
+) -> list[WorldAudit]:
+    """The suspect worlds, then the open ones, then the confirmed; each kind by priority. See `gather`."""
+    among = dataset.instances.all()
+    if only is not None:
+        among = Instance.objects.filter(version__in=[each for each in only if isinstance(each, int)])
+    standings = Standings(dataset, among)
+    versions = WorldVersion.objects.filter(pk__in=among.values("version"))
     origins = {
         pk: (digest, campaign == TEACHING)
         for pk, digest, campaign in versions.values_list("pk", "digest", "world__campaign__name")
     }
     worlds = [
         WorldAudit(about, found, standings.get(about), *origins.get(about.version_id or 0, ("", False)))
-        for about, found in gather(dataset).items()
+        for about, found in gather(dataset, only=only, models=models).items()
     ]
     _record(worlds)
+    order = list(Status)
     return sorted(
-        worlds, key=lambda each: (list(Status).index(each.status), -each.evidence.priority, each.about.task)
+        worlds,
+        key=lambda each: (order.index(each.status), -round(each.evidence.priority, 12), each.about.task),
     )
 
 

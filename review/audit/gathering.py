@@ -3,43 +3,44 @@
 A world version's labels are the same in every dataset, so answers from all of them count.
 """
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
+from statistics import median_high
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Min, Q, QuerySet
 
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.standings import Subject, subject
-from pixelproof.apps.evaluations.models import Response
-from pixelproof.apps.evaluations.services.answers import model_answers
+from pixelproof.apps.console.columns import ListLength, columns
+from pixelproof.apps.evaluations.services.answers import scored_answers
 from pixelproof.stats.audit import policy, rule
 from pixelproof.stats.audit.evidence import Labels, Look, model_weight
 from review.audit import spelling
 from review.models import Assignment
 
-_ASKED = ("pk", "version", "dataset", "task", "scene_key", "family", "answer_kind", "answer", "options")
 _PERSON = ("reviewer", "reviewer__name", "reviewer__joined_at", "reviewer__prolific_pid")
 
 
 class Asked(NamedTuple):
-    """An instance that someone has answered."""
+    """An instance that a person has answered."""
 
     pk: int
-    about: Subject
     scene: Hashable
+
+
+class _Class(NamedTuple):
+    """What the instances of one answer class share."""
+
+    version: int | None
+    task: str
     family: str
     kind: str
     recorded: str
-    options: list[str]
-
-    def look(self, answer: str | None, weight: float, *, after_reveal: bool = False) -> Look:
-        given = None if answer is None else spelling.label(answer, self.kind)
-        slip = spelling.slip(self.recorded, given)
-        return Look(self.recorded, given, weight, after_reveal, self.family, slip)
+    options: int  # how many
 
 
 @dataclass
@@ -48,71 +49,88 @@ class Evidence:
 
     classes: list[tuple[str, str, str, int]] = field(default_factory=list)
     people: list[tuple[Asked, Look]] = field(default_factory=list)
-    models: list[tuple[Asked, Look]] = field(default_factory=list)
+    model_looks: list[Look] = field(default_factory=list)
+    options: list[int] = field(
+        default_factory=list
+    )  # how many, for each person's answer, or else each model's
     studies: set[int] = field(default_factory=set)
+    finding: rule.Finding = field(init=False)
+    lift: dict[str, float] = field(init=False)
 
     @cached_property
     def looks(self) -> list[Look]:
         return [look for _, look in self.people]
 
     @cached_property
-    def model_looks(self) -> list[Look]:
-        return [look for _, look in self.models]
-
-    @cached_property
     def labels(self) -> Labels:
-        options = sorted((asked.options for asked, _ in self.people or self.models), key=len)
-        return spelling.labels_of(self.classes, options[len(options) // 2] if options else ())
+        return spelling.labels_of(self.classes, median_high(self.options or [0]))
 
-    @cached_property
-    def finding(self) -> rule.Finding:
-        return rule.judge(self.looks, self.labels)
-
-    @cached_property
+    @property
     def priority(self) -> float:
         """Its doubt, as raised by the models."""
         return self.finding.doubt * max(self.lift.values(), default=1)
 
-    @cached_property
-    def lift(self) -> dict[str, float]:
-        return policy.model_lift(self.model_looks, self.labels)
+
+_Worlds = dict[tuple[int | None, str], Evidence]  # by version and task
 
 
-def gather(dataset: Dataset) -> dict[Subject, Evidence]:
-    instances = Instance.objects.filter(
-        Q(version__in=dataset.instances.values("version")) | Q(dataset=dataset, version=None)
+def gather(
+    dataset: Dataset, *, only: Sequence[int | str] | None = None, models: bool = True
+) -> dict[Subject, Evidence]:
+    """`only` holds ids of versions and names of imported tasks. The models' answers change no status."""
+    versions: Any = dataset.instances.values("version")
+    imported = Q(dataset=dataset, version=None)
+    if only is not None:
+        versions = [each for each in only if isinstance(each, int)]
+        imported &= Q(task__in=[each for each in only if isinstance(each, str)])
+    instances = Instance.objects.filter(Q(version__in=versions) | imported)
+    ids, *fields = columns(
+        instances, "pk", "version", "task", "family", "answer_kind", "answer", ListLength("options")
     )
-    found: dict[Subject, Evidence] = defaultdict(Evidence)
-    _add_people(found, instances)
-    _add_models(found, instances)
-    classes = instances.values_list("version", "task", "family", "answer_kind", "answer").annotate(
-        Count("pk")
-    )
-    for version, task, family, kind, answer, size in classes.iterator():
-        about = subject(version_id=version, dataset_id=dataset.pk, task=task)
-        found[about].classes.append((family, kind, answer, size))
-    return dict(found)
+    classes = dict(zip(ids, map(cache(_Class), *fields), strict=True))
+    worlds: _Worlds = defaultdict(Evidence)
+    for each, size in Counter(map(classes.__getitem__, sorted(classes))).items():
+        worlds[each[:2]].classes.append((each.family, each.kind, each.recorded, size))
+    _add_people(worlds, classes, instances)
+    if models:
+        _add_models(worlds, classes, instances)
+    findings = rule.judge_all([(each.looks, each.labels) for each in worlds.values()])
+    lifts = policy.model_lifts([(each.model_looks, each.labels) for each in worlds.values()])
+    for evidence, finding, lift in zip(worlds.values(), findings, lifts, strict=True):
+        evidence.finding, evidence.lift = finding, lift
+    return {
+        subject(version_id=pk, dataset_id=dataset.pk, task=task): each for (pk, task), each in worlds.items()
+    }
 
 
 def scene_of(instance_id: int, scene_key: str) -> Hashable:
     return scene_key or instance_id
 
 
-def _add_people(found: dict[Subject, Evidence], instances: QuerySet[Instance]) -> None:
+def _look(recorded: str, answer: str | None, kind: str, family: str, weight: float) -> Look:
+    right, given = spelling.label(recorded, kind), None if answer is None else spelling.label(answer, kind)
+    return Look(right, given, weight, family=family, slip=spelling.slip(right, given))
+
+
+def _add_people(worlds: _Worlds, classes: dict[int, _Class], instances: QuerySet[Instance]) -> None:
     answered = Assignment.objects.counted().with_blind_answer().filter(item__instance__in=instances)
-    columns = ("answer", "answered_at", "item__study", *_PERSON, *(f"item__instance__{c}" for c in _ASKED))
-    reveals = _first_reveals(instances)
+    fields = ("item__instance", "item__instance__scene_key", "answer", "answered_at", "item__study", *_PERSON)
+    reveals, look = _first_reveals(instances), cache(_look)
     scenes: dict[Hashable, list[tuple[Asked, str | None, bool]]] = defaultdict(list)
-    for row in answered.order_by("pk").values_list(*columns).iterator():
-        (answer, at, study), person, asked = row[:3], _person(*row[3:7]), _asked(*row[7:])
-        after_reveal = reveals.get((person, asked.about.task), at) < at
-        scenes[asked.about, asked.scene].append((asked, answer, after_reveal))
-        found[asked.about].studies.add(study)
+    for pk, scene_key, answer, at, study, *person in answered.order_by("pk").values_list(*fields):
+        if own := classes.get(pk):  # else it was made during this reading
+            asked, after_reveal = (
+                Asked(pk, scene_of(pk, scene_key)),
+                reveals.get((_person(*person), own.task), at) < at,
+            )
+            scenes[own[:2], asked.scene].append((asked, answer, after_reveal))
+            worlds[own[:2]].studies.add(study)
     for given in scenes.values():
         for asked, answer, after_reveal in given:
-            found[asked.about].people.append(
-                (asked, asked.look(answer, 1 / len(given), after_reveal=after_reveal))
-            )
+            own = classes[asked.pk]
+            blind = look(own.recorded, answer, own.kind, own.family, 1 / len(given))
+            worlds[own[:2]].people.append((asked, blind._replace(after_reveal=after_reveal)))
+            worlds[own[:2]].options.append(own.options)
 
 
 def _first_reveals(instances: QuerySet[Instance]) -> dict[tuple[Hashable, str], datetime]:
@@ -130,20 +148,14 @@ def _person(pk: int, name: str, joined_at: datetime | None, prolific_pid: str) -
     return (prolific_pid or pk,) if joined_at else name.casefold()
 
 
-def _add_models(found: dict[Subject, Evidence], instances: QuerySet[Instance]) -> None:
-    given = model_answers(instances=instances)
-    for asked in _each_asked(instances.filter(pk__in=Response.objects.values("instance"))) if given else ():
-        replies = given.get(asked.pk, [])
-        found[asked.about].models += [
-            (asked, asked.look(each.answer, model_weight(len(replies)))) for each in replies
-        ]
+def _add_models(worlds: _Worlds, classes: dict[int, _Class], instances: QuerySet[Instance]) -> None:
+    @cache
+    def looks(recorded: str, given: tuple[str, ...], kind: str, family: str) -> list[Look]:
+        return [_look(recorded, answer, kind, family, model_weight(len(given))) for answer in given]
 
-
-def _each_asked(instances: QuerySet[Instance]) -> Iterator[Asked]:
-    return (_asked(*row) for row in instances.order_by("pk").values_list(*_ASKED).iterator())
-
-
-def _asked(*row: Any) -> Asked:
-    pk, version, dataset, task, scene_key, family, kind, answer, options = row
-    about = subject(version_id=version, dataset_id=dataset, task=task)
-    return Asked(pk, about, scene_of(pk, scene_key), family, kind, spelling.label(answer, kind), options)
+    for pk, given in sorted(scored_answers(instances=instances).items()):
+        if own := classes.get(pk):
+            evidence = worlds[own[:2]]
+            evidence.model_looks += looks(own.recorded, tuple(sorted(given)), own.kind, own.family)
+            if not evidence.people:
+                evidence.options += [own.options] * len(given)

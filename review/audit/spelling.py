@@ -1,7 +1,7 @@
 """Puts stored answers in the terms of the audit's rule."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 
 from pixelproof import answers
@@ -27,8 +27,8 @@ def slip(recorded: str, answer: str | None) -> str:
     return REVERSED if answer.split(", ") == recorded.split(", ")[::-1] else ""
 
 
-def labels_of(classes: Iterable[tuple[str, str, str, int]], options: Sequence[str]) -> Labels:
-    """From a world's (family, answer kind, recorded answer, instances), and a typical instance's options."""
+def labels_of(classes: Iterable[tuple[str, str, str, int]], options: int) -> Labels:
+    """From a world's (family, answer kind, recorded answer, instances), and a typical number of options."""
     sizes: Counter[str] = Counter()
     families, kinds = set(), set()
     for family, kind, answer, size in classes:
@@ -41,7 +41,7 @@ def labels_of(classes: Iterable[tuple[str, str, str, int]], options: Sequence[st
     total = sizes.total()
     return Labels(
         shares={name: sizes[name] / total for name in sorted(sizes)},
-        choices=max(2, len(options) or (_COUNTS if Kind.INTEGER in kinds else _OTHERS)),
+        choices=max(2, options or (_COUNTS if Kind.INTEGER in kinds else _OTHERS)),
         families=tuple(sorted(families)),
         slips=slips,
     )

@@ -1,7 +1,8 @@
 from review.models.assignments import Assignment, Verdict
 from review.models.log import LogEntry
+from review.models.rankings import Ranking
 from review.models.reserves import Reserve
 from review.models.reviewers import Reviewer
 from review.models.studies import Item, Study
 
-__all__ = ["Assignment", "Item", "LogEntry", "Reserve", "Reviewer", "Study", "Verdict"]
+__all__ = ["Assignment", "Item", "LogEntry", "Ranking", "Reserve", "Reviewer", "Study", "Verdict"]

@@ -144,6 +144,11 @@ class Item(models.Model):
             models.Index(
                 fields=["study", "position"], condition=models.Q(open_slots__gt=0), name="free_items"
             ),
+            models.Index(
+                fields=["study", "-open_slots", "position"],
+                condition=models.Q(open_slots__gt=0),
+                name="neediest_items",
+            ),
             models.Index(fields=["study", "role"], name="items_by_role"),
         ]
 

@@ -3,13 +3,17 @@
 import random
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
-from pixelproof.apps.catalog.services.standings import Standings, Subject, subject
+from pixelproof.apps.catalog.services.standings import Subject, subject
+from pixelproof.apps.console.columns import columns
+from pixelproof.apps.console.turns import turn
 from pixelproof.stats.audit import policy
+from review.adjudication.queue import ruled_worlds
 from review.audit import spelling
 from review.audit.gathering import Evidence, gather, scene_of
 from review.models import Assignment, Item, Reserve, Study
@@ -28,7 +32,16 @@ class _Plan:
 
 def top_up(*, study: Study) -> None:
     """Adds the next round. It runs no world code, and plans before it takes the database's write lock."""
-    study.refresh_from_db(fields=["item_count", "strata"])
+    study.refresh_from_db(fields=["item_count"])
+    before = study.item_count
+    # Reviewers run out together. One plans, and the others wait for that round in place of planning it too.
+    with turn(f"round of study {study.pk}", waiting=lambda: None):
+        study.refresh_from_db(fields=["item_count", "strata"])
+        if study.item_count == before:
+            _add_round(study)
+
+
+def _add_round(study: Study) -> None:
     plan = _plan(study)
     if not (plan.reserves or plan.running_low):
         return
@@ -60,10 +73,8 @@ def _most_items(study: Study) -> int:
 def _plan(study: Study) -> _Plan:
     if study.item_count >= _most_items(study):
         return _Plan([], [])
-    standings = Standings(study.dataset)
-    worlds = {
-        about: found for about, found in gather(study.dataset).items() if not standings.get(about).ruling
-    }
+    ruled = ruled_worlds(study)
+    worlds = {about: found for about, found in gather(study.dataset).items() if about not in ruled}
     stock, (asked, unanswered) = _stock(study, worlds), _asked(study)
     targets = {
         about: policy.Target(
@@ -104,10 +115,12 @@ def _stock(study: Study, worlds: dict[Subject, Evidence]) -> dict[Subject, dict[
     answered = {(about, asked.scene) for about, found in worlds.items() for asked, _ in found.people}
     stock: dict[Subject, dict[str, list[int]]] = defaultdict(dict)
     rows = study.reserves.filter(at_random=False)
-    for row in rows.order_by("-pk").values_list("pk", "instance", "instance__scene_key", *_CLASS).iterator():
-        about, label = _class_of(study, *row[3:])
-        if (about, scene_of(row[1], row[2])) not in answered:
-            stock[about].setdefault(label, []).append(row[0])
+    class_of = cache(partial(_class_of, study))
+    read = columns(rows, "pk", "instance", "instance__scene_key", *_CLASS)
+    for pk, instance, scene_key, *fields in sorted(zip(*read, strict=True), reverse=True):
+        about, label = class_of(*fields)
+        if (about, scene_of(instance, scene_key)) not in answered:
+            stock[about].setdefault(label, []).append(pk)
     return stock
 
 

@@ -31,7 +31,7 @@ class Urgency(IntEnum):
 @dataclass(frozen=True)
 class Figure:
     number: int
-    noun: str  # as it reads after the number: "worlds", "failed replay"
+    noun: str  # its label: "worlds", "failed their replay"
     url: str = ""
     tone: str = ""  # good, warn or bad, shown only where the number is not zero
 
@@ -62,6 +62,11 @@ class Activity:
     done: int = 0
     total: int = 0  # zero where it is unknown
     note: str = ""
+
+
+def counted(number: int, noun: str, nouns: str = "") -> str:
+    """For a sentence of advice: "1 world", "2 worlds"."""
+    return f"{number:,} {noun if number == 1 else nouns or f'{noun}s'}"
 
 
 Part = Figure | Action | Advice | Activity

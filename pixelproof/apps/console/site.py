@@ -5,17 +5,53 @@ from typing import Any
 from django.contrib.admin import AdminSite
 from django.http import HttpRequest
 
-_LAST = ("jobs", "auth", "authtoken")
+from pixelproof.apps.console.road import STAGES, road_for
+
+_HOUSEKEEPING = "housekeeping"
+# The lists of each stage, in order. An app's name stands for all its lists that are not named.
+_LISTS = {
+    "campaigns": ("catalog.Campaign", "campaigns"),
+    "worlds": ("catalog.World", "catalog.CheckRun", "catalog.Replay"),
+    "instances": ("catalog.Dataset", "catalog.Instance", "releases.Edit", "catalog"),
+    "models": ("evaluations.Evaluator", "evaluations.Response", "evaluations"),
+    "review": ("review.Study", "review"),
+    "releases": ("releases",),
+    "training": ("finetunes",),
+    _HOUSEKEEPING: ("jobs", "auth.User", "auth", "authtoken", ""),
+}
+_PLACES = {
+    name: (place, stage) for place, (stage, name) in enumerate((s, n) for s in _LISTS for n in _LISTS[s])
+}
 
 
 class Site(AdminSite):
     site_header = site_title = "PixelProof"
     index_title = "Overview"
+    index_template = "console/road.html"
     site_url = None
 
+    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        return super().index(request, {"road": road_for(request.user), **(extra_context or {})})
+
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
-        """Reviewing first and housekeeping last, in place of the alphabet."""
+        """By the road's stages, in place of the apps and the alphabet."""
         apps = super().get_app_list(request, app_label)
-        for app in apps:
-            app["models"].sort(key=lambda model: model["object_name"] != "Study")
-        return sorted(apps, key=lambda app: (app["app_label"] != "review", app["app_label"] in _LAST))
+        if app_label:
+            return apps
+        stages: dict[str, list[Any]] = {}
+        for model in sorted((model for app in apps for model in app["models"]), key=_place):
+            stages.setdefault(_place(model)[1], []).append(model)
+        return [
+            {
+                "name": STAGES[stage][0] if stage in STAGES else stage.capitalize(),
+                "app_label": stage,
+                "app_url": models[0]["admin_url"],
+                "models": models,
+            }
+            for stage, models in stages.items()
+        ]
+
+
+def _place(entry: dict[str, Any]) -> tuple[int, str]:
+    options = entry["model"]._meta
+    return _PLACES.get(options.label) or _PLACES.get(options.app_label) or _PLACES[""]

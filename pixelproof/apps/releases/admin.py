@@ -5,6 +5,7 @@ from django.utils.html import format_html
 from pixelproof.apps.catalog import extensions
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
+from pixelproof.apps.releases import road  # noqa: F401 - it registers itself
 from pixelproof.apps.releases.models import Edit, Release
 
 _MOST_SHOWN = 24

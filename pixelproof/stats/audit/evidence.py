@@ -1,6 +1,6 @@
 """What the audit is told about a world."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,6 +30,9 @@ class Labels:
     @property
     def common(self) -> list[str]:
         return [label for label, share in self.shares.items() if share >= COMMON_SHARE]
+
+
+World = tuple[Sequence[Look], Labels]
 
 
 def model_weight(answers: int) -> float:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import exp, log
 
-from pixelproof.stats.audit.evidence import Labels, Look
-from pixelproof.stats.audit.faults import mass_if_right, masses_if_wrong
+from pixelproof.stats.audit.evidence import Labels, Look, World
+from pixelproof.stats.audit.faults import Masses, masses_if_right, masses_if_wrong, priors_by_class
 from pixelproof.stats.audit.rule import Finding, Status
 
 RANDOM_SHARE = 0.2
@@ -24,14 +24,22 @@ _MOST_MODEL_RATIO = 100  # models share biases, so their agreement is never wort
 
 def model_lift(looks: Sequence[Look], labels: Labels) -> dict[str, float]:
     """By answer class, the factor by which the models' answers raise its priority. It is never under 1."""
-    if not looks:
-        return {}
-    right = mass_if_right(looks, labels.choices, _MODEL_SKILLS)
-    after = masses_if_wrong(looks, labels, _MODEL_SKILLS)
-    before = masses_if_wrong([look._replace(weight=0) for look in looks], labels, _MODEL_SKILLS)
+    return model_lifts([(looks, labels)])[0]
+
+
+def model_lifts(worlds: Sequence[World]) -> list[dict[str, float]]:
+    """`model_lift` of each, many times faster than one by one."""
+    answered = [world for world in worlds if world[0]]
+    right = masses_if_right(answered, _MODEL_SKILLS).tolist()
+    lifts = map(_lift, answered, right, masses_if_wrong(answered, _MODEL_SKILLS))
+    return [next(lifts) if looks else {} for looks, _ in worlds]
+
+
+def _lift(world: World, right: float, wrong: Masses) -> dict[str, float]:
+    priors = priors_by_class(list(wrong.by_class), world[1])
     return {
-        label: 1 + _MODEL_TRUST * exp(min(mass - before.by_class[label] - right, log(_MOST_MODEL_RATIO)))
-        for label, mass in after.by_class.items()
+        label: 1 + _MODEL_TRUST * exp(min(mass - prior - right, log(_MOST_MODEL_RATIO)))
+        for (label, mass), prior in zip(wrong.by_class.items(), priors, strict=True)
     }
 
 

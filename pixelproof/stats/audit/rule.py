@@ -3,11 +3,20 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import lru_cache
 from math import exp, log
 
-from pixelproof.stats.audit.evidence import Labels, Look
-from pixelproof.stats.audit.faults import EVERY_CLASS, Fault, log_sum, mass_if_right, masses_if_wrong
+import numpy as np
+
+from pixelproof.stats.audit.counts import Array
+from pixelproof.stats.audit.evidence import Labels, Look, World
+from pixelproof.stats.audit.faults import (
+    EVERY_CLASS,
+    Fault,
+    Masses,
+    log_sum,
+    masses_if_right,
+    masses_if_wrong,
+)
 
 SUSPECT_AT = 0.95
 CONFIRMED_AT = 0.99
@@ -51,43 +60,66 @@ class Finding:
 
 
 def judge(looks: Sequence[Look], labels: Labels) -> Finding:
-    if looks:
-        return _judge(looks, labels)
+    return judge_all([(looks, labels)])[0]
+
+
+def judge_all(worlds: Sequence[World]) -> list[Finding]:
+    """`judge` of each, many times faster than one by one."""
     # Most worlds of a large dataset have no answer yet, and differ in little but the names of their classes.
-    names = sorted(labels.shares, key=labels.shares.__getitem__)
-    shares = tuple(labels.shares[name] for name in names)
-    found = _prior(shares, labels.choices, len(labels.families), labels.slips)
-    doubts = {names[int(place)]: doubt for place, doubt in found.class_doubts.items()}
-    return replace(found, fault=Fault(EVERY_CLASS), unseen=tuple(labels.common), class_doubts=doubts)
-
-
-@lru_cache(maxsize=5000)
-def _prior(shares: tuple[float, ...], choices: int, families: int, slips: tuple[str, ...]) -> Finding:
-    numbered = {str(place): share for place, share in enumerate(shares)}
-    return _judge([], Labels(numbered, choices, tuple(map(str, range(families))), slips))
-
-
-def _judge(looks: Sequence[Look], labels: Labels) -> Finding:
-    answered = [look for look in looks if look.answer is not None]
-    scenes, told = sum(look.weight for look in looks), sum(look.weight for look in answered)
-
-    def telling(rates: Mapping[float, float]) -> float:
-        each = [log(prior) + (scenes - told) * log(r) + told * log(1 - r) for r, prior in rates.items()]
-        return float(log_sum(each))
-
-    usual, guessed = telling(_CANNOT_TELL), mass_if_right(answered, labels.choices, _POOR_SKILLS)
-    faults = masses_if_wrong(answered, labels, _SKILLS)
-    masses = [
-        log(PRIOR["right"]) + usual + mass_if_right(answered, labels.choices, _SKILLS),
-        log(PRIOR["wrong"]) + usual + faults.total,
-        log(PRIOR["unanswerable"]) + telling(_NOBODY_CAN_TELL) + guessed,
-        log(PRIOR["too hard"]) + usual + guessed,
+    kinds = [None if looks else _kind(labels) for looks, labels in worlds]
+    distinct = [kind for kind in dict.fromkeys(kinds) if kind]
+    found = iter(
+        _judge([*(([], _numbered(*kind)) for kind in distinct), *(each for each in worlds if each[0])])
+    )
+    priors = {kind: next(found) for kind in distinct}
+    return [
+        _named(priors[kind], labels) if kind else next(found)
+        for kind, (_, labels) in zip(kinds, worlds, strict=True)
     ]
-    total = float(log_sum(masses))
-    right, wrong, unanswerable, too_hard = (exp(mass - total) for mass in masses)
 
-    seen = {look.recorded for look in answered}
-    unseen = tuple(label for label in labels.common if label not in seen)
+
+def _kind(labels: Labels) -> tuple[tuple[float, ...], int, int, tuple[str, ...]]:
+    return tuple(sorted(labels.shares.values())), labels.choices, len(labels.families), labels.slips
+
+
+def _numbered(shares: tuple[float, ...], choices: int, families: int, slips: tuple[str, ...]) -> Labels:
+    numbered = {str(place): share for place, share in enumerate(shares)}
+    return Labels(numbered, choices, tuple(map(str, range(families))), slips)
+
+
+def _named(prior: Finding, labels: Labels) -> Finding:
+    names = sorted(labels.shares, key=labels.shares.__getitem__)
+    doubts = {names[int(place)]: doubt for place, doubt in prior.class_doubts.items()}
+    return replace(prior, fault=Fault(EVERY_CLASS), unseen=tuple(labels.common), class_doubts=doubts)
+
+
+def _judge(worlds: Sequence[World]) -> list[Finding]:
+    answered = [([look for look in looks if look.answer is not None], labels) for looks, labels in worlds]
+    scenes = np.array([sum([look.weight for look in looks]) for looks, _ in worlds], float)
+    told = np.array([sum([look.weight for look in looks]) for looks, _ in answered], float)
+
+    def telling(rates: Mapping[float, float]) -> Array:
+        each = [log(prior) + (scenes - told) * log(r) + told * log(1 - r) for r, prior in rates.items()]
+        return log_sum(np.array(each), 0)
+
+    usual, guessed = telling(_CANNOT_TELL), masses_if_right(answered, _POOR_SKILLS)
+    faults = masses_if_wrong(answered, _SKILLS)
+    masses = np.array(
+        [
+            log(PRIOR["right"]) + usual + masses_if_right(answered, _SKILLS),
+            log(PRIOR["wrong"]) + usual + [each.total for each in faults],
+            log(PRIOR["unanswerable"]) + telling(_NOBODY_CAN_TELL) + guessed,
+            log(PRIOR["too hard"]) + usual + guessed,
+        ]
+    )
+    posteriors = np.exp(masses - log_sum(masses, 0)).T
+    return list(map(_finding, answered, faults, posteriors.tolist(), scenes.tolist(), told.tolist()))
+
+
+def _finding(answered: World, faults: Masses, posteriors: list[float], scenes: float, told: float) -> Finding:
+    right, wrong, unanswerable, too_hard = posteriors
+    seen = {look.recorded for look in answered[0]}
+    unseen = tuple(label for label in answered[1].common if label not in seen)
     status = Status.OPEN
     if wrong + unanswerable >= SUSPECT_AT:
         status = Status.SUSPECT

@@ -2,6 +2,8 @@ import csv
 from xml.etree import ElementTree
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from pixelproof.apps.catalog.models import Campaign, Dataset, World, WorldVersion
 from pixelproof.apps.evaluations.services.report import model_report
@@ -70,13 +72,17 @@ def test_corrections_are_applied_and_invalid_instances_left_out():
     assert (report.ruled_out, report.rows[0].scored, report.rows[0].correct) == (1, 1, 1)
 
 
-def test_the_queries_do_not_grow_with_the_dataset(django_assert_max_num_queries):
-    dataset = Dataset.objects.create(name="d")
-    instances = [make_instance(dataset, task=f"w{n}") for n in range(15)]
-    for name in "abc":
-        answer(name, instances, ["yes"] * 15, tier="frontier")
-    with django_assert_max_num_queries(8):
-        model_report(dataset=dataset, actor="test")
+def test_the_queries_do_not_grow_with_the_dataset():
+    def queries(worlds, models):
+        dataset = Dataset.objects.create(name=models)
+        instances = [make_instance(dataset, task=f"w{n}") for n in range(worlds)]
+        for name in models:
+            answer(name, instances, ["yes"] * worlds, tier="frontier")
+        with CaptureQueriesContext(connection) as made:
+            model_report(dataset=dataset, actor="test").as_json()
+        return len(made)
+
+    assert queries(1, "a") == queries(15, "bcd")
 
 
 def test_the_command_writes_tables_and_charts_in_which_text_stays_text(command, tmp_path):

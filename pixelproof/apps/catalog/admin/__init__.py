@@ -4,6 +4,7 @@ from pixelproof.apps.catalog.admin import (  # noqa: F401
     campaigns,
     datasets,
     instances,
+    road,
     runs,
     transfers,
     worlds,

@@ -62,7 +62,10 @@ class Instance(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "key"], name="one_instance_per_key")]
-        indexes = [models.Index(fields=["dataset", "task"])]
+        indexes = [
+            models.Index(fields=["dataset", "task"]),
+            models.Index(fields=["ruling"], condition=~models.Q(ruling=""), name="ruled_instances"),
+        ]
 
     def __str__(self) -> str:
         return self.key

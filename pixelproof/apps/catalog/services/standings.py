@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 
@@ -28,13 +28,21 @@ def standing_of(about: Subject) -> Standing:
     return Standing.objects.get_or_create(**about._asdict())[0]
 
 
-class Standings:
-    """The standings that bear on one dataset, read once."""
+def settled_statuses(dataset: Dataset) -> dict[int | str, str]:
+    """Each status but open that could bear on the dataset: by a version's id, or by an imported task's name."""
+    rows = Standing.objects.filter(Q(dataset=dataset) | Q(dataset=None)).exclude(
+        audit=Standing.Audit.OPEN, ruling=""
+    )
+    found = rows.values_list("version", "task", "ruling", "audit")
+    return {version or task: ruling or audit for version, task, ruling, audit in found}
 
-    def __init__(self, dataset: Dataset) -> None:
-        rows = Standing.objects.filter(
-            Q(dataset=dataset) | Q(version__in=dataset.instances.values("version"))
-        )
+
+class Standings:
+    """The standings that bear on one dataset, read once. `among` narrows them to some of its instances."""
+
+    def __init__(self, dataset: Dataset, among: QuerySet[Instance] | None = None) -> None:
+        instances = dataset.instances if among is None else among.order_by()
+        rows = Standing.objects.filter(Q(dataset=dataset) | Q(version__in=instances.values("version")))
         self._rows = {Subject(row.version_id, row.dataset_id, row.task): row for row in rows}
 
     def get(self, about: Subject) -> Standing:

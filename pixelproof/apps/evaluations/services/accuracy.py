@@ -1,24 +1,29 @@
 """Accuracy by model and by group, beside chance and the human reviewers."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from pixelproof import answers
-from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services.standings import Subject
-from pixelproof.apps.evaluations.models import Response
-from pixelproof.apps.evaluations.services.items import Item
-from pixelproof.apps.evaluations.services.tally import ANSWERED, Tally
+import numpy as np
+
+from pixelproof.apps.catalog.models import WorldVersion
+from pixelproof.apps.console.columns import coded, columns
+from pixelproof.apps.console.lazy import LazyRows
+from pixelproof.apps.evaluations.services.marks import Marks
+from pixelproof.apps.evaluations.services.sheet import Sheet
 from pixelproof.stats.intervals import Estimate, clustered_proportion, proportion
+from pixelproof.stats.ratings import Codes, Floats
+from pixelproof.vlm.replies import Status
 
-GROUPINGS: dict[str, Callable[[Item], str]] = {
-    "model": lambda item: "all",
-    "profile": lambda item: item.profile,
-    "experiment": lambda item: item.experiment,
-    "agent": lambda item: item.agent,
-    "difficulty": lambda item: "" if item.difficulty is None else str(item.difficulty),
-    "world": lambda item: item.subject.task,
+# Each with the field of an instance that it needs.
+GROUPINGS = {
+    "model": "pk",
+    "profile": "profile",
+    "experiment": "experiment",
+    "agent": "version",
+    "difficulty": "difficulty",
+    "world": "task",
 }
 UNKNOWN = "(none)"
 
@@ -43,88 +48,90 @@ class Row:
     human_accuracy: Estimate
 
 
-@dataclass(slots=True)
-class _Cell:
-    """One model on one world within one group."""
-
-    tally: Tally = field(default_factory=Tally)
-    chance: float = 0
-    human_right: int = 0
-    human_answers: int = 0
-
-
 def accuracy_rows(
-    *, dataset: Dataset, items: Sequence[Item], humans: Iterable[tuple[int, bool]], groupings: Sequence[str]
-) -> list[Row]:
-    # Instances of one world with the same labels fall into the same groups, so they are counted together.
-    labels = {item.id: (item.subject.task, *(GROUPINGS[by](item) for by in groupings)) for item in items}
-    cells = _count(dataset, items, humans, labels)
-    rows = []
-    for position, by in enumerate(groupings, 1):
-        sizes = Counter(label[position] for label in labels.values())
-        groups: dict[tuple[str, str], dict[str, list[_Cell]]] = defaultdict(lambda: defaultdict(list))
-        for (model, label), cell in cells.items():
-            groups[label[position], model][label[0]].append(cell)
-        for group, model in sorted(groups, key=lambda key: (len(key[0]) if by == "difficulty" else 0, key)):
-            worlds = list(groups[group, model].values())
-            rows.append(_row(by, group or UNKNOWN, model, sizes[group], worlds))
-    return rows
+    *, sheet: Sheet, marks: Mapping[str, Marks], humans: Sequence[tuple[int, bool]], groupings: Sequence[str]
+) -> Sequence[Row]:
+    """By grouping, group and model. `marks` is by the model's name."""
+    if not marks:
+        return []
+    places, held = sheet.locate([pk for pk, _ in humans])
+    right = np.array([right for _, right in humans], float)[held]
+    people = [np.bincount(places, weights, len(sheet.ids)) for weights in (right, None)]
+    tables = [_Table(sheet, by, marks, people) for by in groupings]
+    starts = np.cumsum([0, *(len(table.keys) for table in tables)]).tolist()
+
+    def row(number: int) -> Row:
+        at = bisect_right(starts, number) - 1
+        return tables[at].row(number - starts[at])
+
+    return LazyRows(row, range(starts[-1]))
 
 
-def _count(
-    dataset: Dataset,
-    items: Sequence[Item],
-    humans: Iterable[tuple[int, bool]],
-    labels: dict[int, tuple[str, ...]],
-) -> dict[tuple[str, tuple[str, ...]], _Cell]:
-    by_id, chance, human = {item.id: item for item in items}, _chances(items), Counter(humans)
-    cells: dict[tuple[str, tuple[str, ...]], _Cell] = defaultdict(_Cell)
-    responses = Response.objects.filter(instance__dataset=dataset).values_list(
-        "evaluator__name", "instance", "status", "answer", "correct"
-    )
-    for model, pk, status, answer, correct in responses.iterator(chunk_size=5000):
-        if (item := by_id.get(pk)) is None:
-            continue
-        cell = cells[model, labels[pk]]
-        cell.tally.add(status, correct=item.is_right(answer, as_recorded=correct))
-        if status in ANSWERED:
-            cell.chance += 1 / len(item.options) if item.options else chance[item.subject]
-            cell.human_right += human.get((pk, True), 0)
-            cell.human_answers += human.get((pk, True), 0) + human.get((pk, False), 0)
-    return cells
+class _Table:
+    """One grouping. Its sums are by cell, which is one world within one group, and the unit of the intervals."""
+
+    def __init__(self, sheet: Sheet, by: str, marks: Mapping[str, Marks], people: Sequence[Floats]) -> None:
+        self.by, self.models, kept = by, sorted(marks), sheet.counted
+        self.groups, group = _groups(sheet, by)
+        self.sizes = np.bincount(group[kept], minlength=len(self.groups))
+        cells, cell = np.unique((group * len(sheet.tasks) + sheet.task)[kept], return_inverse=True)
+        owner = cells // len(sheet.tasks)
+        self.starts = owner.searchsorted(np.arange(len(self.groups) + 1))
+        self.sums = [
+            np.array(
+                [np.bincount(cell, values[kept]) for values in _summands(marks[model], sheet.chance, people)]
+            )
+            for model in self.models
+        ]
+        asked = [np.bincount(owner, sums[0], len(self.groups)) for sums in self.sums]
+        self.keys = np.argwhere(np.array(asked).T)  # (group, model)
+
+    def row(self, number: int) -> Row:
+        group, model = self.keys[number].tolist()
+        cells = self.sums[model][:, self.starts[group] : self.starts[group + 1]]
+        asked, scored, correct, unparseable, _, _, human_right, human_answers, _ = cells
+        *counts, _, _, chance = cells[1:].sum(axis=1).tolist()
+        answered = counts[0] + counts[2]
+        return Row(
+            self.by,
+            self.groups[group] or UNKNOWN,
+            self.models[model],
+            int(np.count_nonzero(asked)),
+            int(self.sizes[group]),
+            *map(int, counts),  # type: ignore[arg-type]
+            accuracy=_share(correct, scored),
+            accuracy_unparseable_wrong=_share(correct, scored + unparseable),
+            chance=chance / answered if answered else None,
+            human_accuracy=_share(human_right, human_answers),
+        )
 
 
-def _chances(items: Sequence[Item]) -> dict[Subject, float]:
-    """Without options, chance is a uniform guess among the answers that the world has in this dataset."""
-    seen: dict[Subject, set[tuple[str, str]]] = defaultdict(set)
-    for item in items:
-        if not item.options:
-            seen[item.subject].add((item.right, item.kind))
-    return {about: 1 / len({answers.key(*pair) for pair in pairs}) for about, pairs in seen.items()}
+def _summands(marks: Marks, chance: Floats, people: Sequence[Floats]) -> list[Any]:
+    scored, answered = marks.status[Status.SCORED], marks.answered
+    others = [marks.status[status] for status in (Status.UNPARSEABLE, Status.REFUSED, Status.FAILED)]
+    return [
+        marks.asked,
+        scored,
+        scored & marks.right,
+        *others,
+        *(answered * each for each in (*people, chance)),
+    ]
 
 
-def _row(by: str, group: str, model: str, instances: int, worlds: list[list[_Cell]]) -> Row:
-    def estimate(part: Callable[[_Cell], int], whole: Callable[[_Cell], int]) -> Estimate:
-        clusters = [(sum(map(part, cells)), sum(map(whole, cells))) for cells in worlds]
-        return proportion(*clusters[0]) if len(clusters) == 1 else clustered_proportion(clusters)
+def _groups(sheet: Sheet, by: str) -> tuple[list[str], Codes]:
+    if by == "model":
+        return ["all"], np.zeros(len(sheet.ids), np.intp)
+    if by == "world":
+        return sheet.tasks, sheet.task
+    if by == "agent":
+        agents = dict(zip(*columns(WorldVersion.objects.all(), "pk", "world__campaign__agent"), strict=True))
+        names, of_world = coded([agents.get(version, "") for version in sheet.version[sheet.first].tolist()])
+        return names, of_world[sheet.world]
+    names, codes = sheet.coded(GROUPINGS[by], key=lambda name: (name is not None, name))
+    return ["" if name is None else str(name) for name in names], codes
 
-    cells = [cell for world in worlds for cell in world]
-    total = Tally.sum([cell.tally for cell in cells])
-    return Row(
-        by,
-        group,
-        model,
-        len(worlds),
-        instances,
-        total.scored,
-        total.correct,
-        total.unparseable,
-        total.refused,
-        total.failed,
-        accuracy=estimate(lambda cell: cell.tally.correct, lambda cell: cell.tally.scored),
-        accuracy_unparseable_wrong=estimate(
-            lambda cell: cell.tally.correct, lambda cell: cell.tally.answered
-        ),
-        chance=sum(cell.chance for cell in cells) / total.answered if total.answered else None,
-        human_accuracy=estimate(lambda cell: cell.human_right, lambda cell: cell.human_answers),
-    )
+
+def _share(part: Floats, whole: Floats) -> Estimate:
+    if len(whole) == 1:
+        return proportion(int(part[0]), int(whole[0]))
+    return clustered_proportion(np.column_stack([part, whole]))

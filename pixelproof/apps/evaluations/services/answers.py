@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.console.columns import columns
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.vlm.replies import Status
 
@@ -18,7 +19,7 @@ class ModelAnswer(NamedTuple):
 
 
 def model_answers(*, instances: QuerySet[Instance] | Iterable[int]) -> dict[int, list[ModelAnswer]]:
-    """Every scored answer by instance id, in one query. Pass a queryset where the instances are many."""
+    """Every scored answer by instance id, in one query."""
     rows = (
         Response.objects.filter(instance__in=instances, status=Status.SCORED)
         .order_by("evaluator__name")
@@ -28,3 +29,12 @@ def model_answers(*, instances: QuerySet[Instance] | Iterable[int]) -> dict[int,
     for instance_id, evaluator, answer, correct in rows.iterator(chunk_size=5000):
         found[instance_id].append(ModelAnswer(evaluator, answer, correct))
     return dict(found)
+
+
+def scored_answers(*, instances: QuerySet[Instance]) -> dict[int, list[str]]:
+    """The same without who gave them, in no order: several times faster, for very many instances."""
+    rows = Response.objects.filter(instance__in=instances, status=Status.SCORED)
+    found = defaultdict(list)
+    for instance_id, answer in zip(*columns(rows, "instance", "answer"), strict=True):
+        found[instance_id].append(answer)
+    return found

@@ -4,7 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
 from django.db.models import Q, QuerySet
+from numpy.typing import ArrayLike, NDArray
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.services.standings import Subject
@@ -16,7 +18,7 @@ from pixelproof.errors import InputError
 PANEL_SIZE = 3
 _WRONG_ANSWERS = 2
 _FAILING_MODELS = 2
-_DOUBTED = (Standing.Audit.SUSPECT, Standing.Ruling.REJECTED)
+DOUBTED = (Standing.Audit.SUSPECT.value, Standing.Ruling.REJECTED.value)
 
 
 class Hard(StrEnum):
@@ -40,6 +42,19 @@ def default_panel() -> list[Evaluator]:
     return list(eligible.order_by("-on_panel", "pk")[:PANEL_SIZE])
 
 
+def checked_panel(panel: Sequence[Evaluator] | None) -> Sequence[Evaluator]:
+    panel = default_panel() if panel is None else panel
+    if len(panel) > PANEL_SIZE or len(set(panel)) < len(panel):
+        raise InputError(f"The hard rule needs {PANEL_SIZE} different evaluators.")
+    return panel
+
+
+def hard_rule(present: ArrayLike, wrong: ArrayLike, doubted: ArrayLike) -> NDArray[np.intp]:
+    """Places in `Hard`, for one world or an array of them. The last axis of `wrong` is the panel."""
+    failing = np.sum(np.greater_equal(wrong, _WRONG_ANSWERS), axis=-1) >= _FAILING_MODELS
+    return np.where(np.less(present, PANEL_SIZE * FIVE), 2, np.where(failing & np.logical_not(doubted), 0, 1))
+
+
 def hardness_of_versions(
     *, version_ids: Collection[int], panel: Sequence[Evaluator] | None = None
 ) -> dict[int, Hardness]:
@@ -56,9 +71,7 @@ def hardness_of_items(
     *, items: Sequence[Item], instances: QuerySet[Instance], panel: Sequence[Evaluator] | None = None
 ) -> dict[Subject, Hardness]:
     """For each world or task among the items, which are the rows of `instances`."""
-    panel = default_panel() if panel is None else panel
-    if len(panel) > PANEL_SIZE or len(set(panel)) < len(panel):
-        raise InputError(f"The hard rule needs {PANEL_SIZE} different evaluators.")
+    panel = checked_panel(panel)
     rows = Response.objects.filter(
         evaluator__in=panel, instance__in=instances, status__in=ANSWERED
     ).values_list("evaluator", "instance", "pk", "answer", "correct")
@@ -82,12 +95,6 @@ def _judge(
                 present += 1
                 if not item.invalid and not item.is_right(answer, as_recorded=correct):
                     wrong.append(pk)
-    doubted = five[0].standing in _DOUBTED
-    if present < PANEL_SIZE * FIVE:
-        status = Hard.INCOMPLETE
-    elif not doubted and sum(len(wrong) >= _WRONG_ANSWERS for wrong in errors) >= _FAILING_MODELS:
-        status = Hard.HARD
-    else:
-        status = Hard.NOT_HARD
+    doubted, counts = five[0].standing in DOUBTED, tuple(map(len, errors))
     shown = () if doubted else tuple(pk for wrong in errors for pk in wrong)
-    return Hardness(status, present, tuple(map(len, errors)), doubted, shown)
+    return Hardness(list(Hard)[int(hard_rule(present, counts, doubted))], present, counts, doubted, shown)

@@ -46,7 +46,7 @@ class Item(NamedTuple):
 
 def items_of(dataset: Dataset, instances: QuerySet[Instance] | None = None) -> list[Item]:
     """In the dataset's order, in two queries."""
-    standings = Standings(dataset)
+    standings = Standings(dataset, instances)
     statuses: dict[Subject, tuple[Subject, str]] = {}
     rows: Any = (
         (dataset.instances if instances is None else instances)
@@ -83,6 +83,24 @@ def items_of(dataset: Dataset, instances: QuerySet[Instance] | None = None) -> l
             )
         )
     return items
+
+
+def ruled_ids(dataset: Dataset) -> QuerySet[Any, Any]:
+    """A subquery for at least the dataset's instances that have a ruling, or lie in a corrected world."""
+    corrected = Standing.objects.filter(ruling=Standing.Ruling.CORRECTED)
+    # Each part follows an index, where one condition with OR would read every instance.
+    parts = (
+        Instance.objects.exclude(ruling=""),
+        Instance.objects.filter(version__in=corrected.values("version")),
+        dataset.instances.filter(task__in=corrected.filter(dataset=dataset).values("task")),
+    )
+    first, *others = (part.values("pk") for part in parts)
+    return first.union(*others)
+
+
+def ruled_items(dataset: Dataset) -> dict[int, Item]:
+    """By id. Every other instance is valid, and its right answer is the recorded one."""
+    return {item.id: item for item in items_of(dataset, dataset.instances.filter(pk__in=ruled_ids(dataset)))}
 
 
 def five_per_world(items: Iterable[Item]) -> dict[Subject, list[Item]]:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 from django.utils.text import slugify
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Response
-from pixelproof.apps.evaluations.services.accuracy import GROUPINGS, Row
+from pixelproof.apps.evaluations.services.accuracy import Row
 from pixelproof.apps.evaluations.services.charts import accuracy_charts
 from pixelproof.apps.evaluations.services.report import Report
 from pixelproof.apps.evaluations.services.tally import RULES
@@ -21,9 +23,10 @@ def write_report(*, report: Report, dataset: Dataset, folder: Path) -> None:
     write_csv(folder / "accuracy.csv", accuracy_table(report))
     write_csv(folder / "hard-worlds.csv", hard_table(report))
     write_csv(folder / "responses.csv", response_table(dataset))
-    for by in GROUPINGS:
+    for by, grouped in groupby(report.rows, attrgetter("by")):
+        rows = list(grouped)
         for rule in RULES:
-            charts = accuracy_charts([row for row in report.rows if row.by == by], rule=rule)
+            charts = accuracy_charts(rows, rule=rule)
             for number, (model, chart) in enumerate(charts.items(), 1):
                 # The number keeps apart two names with the same slug.
                 whose = f"-{number}-{slugify(model)[:80]}" if model else ""

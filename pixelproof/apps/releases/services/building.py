@@ -55,7 +55,7 @@ def _bring_audits_up_to_date(dataset: Dataset) -> None:
     """An open study may have shown a world to be wrong since anyone last ran the audit."""
     sources = Dataset.objects.filter(Q(pk=dataset.pk) | Q(pk__in=dataset.instances.values("draft__dataset")))
     for source in sources.exclude(studies=None):
-        refresh(dataset=source)
+        refresh(dataset=source, models=False)
 
 
 class _Walk:

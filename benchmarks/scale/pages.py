@@ -1,0 +1,84 @@
+"""Finds the pages to open: the admin's and the API's lists by discovery, and the reports by name."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.admindocs.views import extract_views_from_urlpatterns, simplify_regex
+from django.test import Client
+from django.urls import get_resolver, reverse
+
+from benchmarks.scale.filling import LARGE, REVIEWED, SMALL, STUDY
+from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.evaluations.models import DatasetReport
+from pixelproof.apps.evaluations.services.accuracy import GROUPINGS
+from pixelproof.apps.evaluations.services.items import FIXED_DATASET
+from review.models import Assignment
+
+_FILTER = re.compile(r"<details data-filter-title.*?</details>", re.DOTALL)
+_LINK = re.compile(r'<a href="(\?[^"]+)"')
+_SORTING = re.compile(r'<a href="(\?o=[\d.-]+)"')
+_LAST_PAGE = re.compile(r'<a href="(\?p=\d+)" class="end"')
+
+
+def lists() -> list[str]:
+    return [reverse(f"admin:{each._meta.app_label}_{each._meta.model_name}_changelist") for each in _models()]
+
+
+def variations(client: Client, path: str) -> Iterator[str]:
+    """Of an admin list: a search that finds nothing and one that finds much, each filter, each order, the end."""
+    page = client.get(path).text
+    if 'id="searchbar"' in page:
+        yield from (f"{path}?q=nowhere", f"{path}?q=a")
+    filters = [links[-1] for part in _FILTER.findall(page) if (links := _LINK.findall(part))]
+    for query in dict.fromkeys([*filters, *_SORTING.findall(page), *_LAST_PAGE.findall(page)]):
+        yield path + html.unescape(query)
+
+
+def records() -> Iterator[str]:
+    """The page of each list's oldest record."""
+    for model in _models():
+        if (pk := model._default_manager.order_by("pk").values_list("pk", flat=True).first()) is not None:
+            yield reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_change", args=[pk])
+
+
+def api_lists() -> list[str]:
+    routes = extract_views_from_urlpatterns(get_resolver().url_patterns)
+    paths = [
+        simplify_regex(route)
+        for view, route, *_ in routes
+        if getattr(view, "actions", {}).get("get") == "list"
+    ]
+    return [path for path in paths if "<" not in path]
+
+
+def reports() -> Iterator[str]:
+    ids = dict(Dataset.objects.values_list("name", "pk"))
+    yield reverse("admin:index")
+    for name in (REVIEWED, LARGE):
+        yield reverse("admin:catalog_dataset_change", args=[ids[name]])
+    for page in ("study", "report", "audit", "adjudication", "write-up"):
+        yield reverse(f"review:{page}", args=[STUDY])
+    case = Assignment.objects.filter(item__study__slug=STUDY, valid=False).values_list("item__instance")[0][0]
+    for page in ("case", "case-world"):
+        yield reverse(f"review:{page}", args=[STUDY, case])
+    for part in ("progress", "report", "adjudication", "write-up", "log"):
+        yield f"/api/v1/studies/{STUDY}/{part}/"
+    yield reverse("review:dataset-audit", args=[ids[SMALL]])
+    for by in GROUPINGS:
+        yield f"{DatasetReport.url_of(ids[FIXED_DATASET])}?by={by}"
+    for name in (REVIEWED, SMALL):
+        yield DatasetReport.url_of(ids[name])
+    yield f"/api/v1/evaluations/report/?dataset={FIXED_DATASET}&by=model"
+    yield from (reverse("evaluate"), reverse("admin:review_study_add"))
+
+
+def every_page(client: Client) -> list[str]:
+    varied = [path for each in lists() for path in (each, *variations(client, each))]
+    return list(dict.fromkeys([*reports(), *records(), *varied, *api_lists()]))
+
+
+def _models() -> list[Any]:
+    return sorted(admin.site._registry, key=lambda model: model._meta.label)

@@ -1,0 +1,73 @@
+"""The hard rule for every world of a sheet at once."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import itemgetter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pixelproof.apps.console.lazy import LazyRows
+from pixelproof.apps.evaluations.services.hardness import DOUBTED, Hard, hard_rule
+from pixelproof.apps.evaluations.services.items import FIVE, FIXED_DATASET, pick_five
+from pixelproof.apps.evaluations.services.marks import Marks
+from pixelproof.apps.evaluations.services.sheet import Sheet
+
+
+@dataclass(frozen=True)
+class WorldRow:
+    world: str
+    version: int | None
+    standing: str
+    status: Hard
+    responses: int
+    wrong: list[int]  # of five, for each member of the panel
+
+
+def hard_worlds(*, sheet: Sheet, panel: Sequence[Marks | None]) -> tuple[Sequence[WorldRow], dict[str, int]]:
+    """The rows, by status and then by name, and how many have each status. None is a member without responses."""
+    size = len(sheet.first)
+    present, wrong = np.zeros(size, np.intp), np.zeros((size, len(panel)), np.intp)
+    five = _five(sheet) if any(panel) else np.zeros(len(sheet.ids), bool)
+    for member, marks in enumerate(panel):
+        if marks:
+            answered = five & marks.answered
+            present += np.bincount(sheet.world[answered], minlength=size)
+            wrong[:, member] = np.bincount(
+                sheet.world[answered & ~sheet.invalid & ~marks.right], minlength=size
+            )
+    statuses, names = hard_rule(present, wrong, np.isin(sheet.standing, DOUBTED)), list(Hard)
+
+    def row(world: int) -> WorldRow:
+        first = sheet.first[world]
+        return WorldRow(
+            world=sheet.tasks[sheet.task[first]],
+            version=int(sheet.version[first]) or None,
+            standing=sheet.standing[world],
+            status=names[statuses[world]],
+            responses=int(present[world]),
+            wrong=wrong[world].tolist(),
+        )
+
+    order = np.lexsort((sheet.first, sheet.task[sheet.first], statuses)).tolist()
+    counts = np.bincount(statuses, minlength=len(names)).tolist()
+    return LazyRows(row, order), {name.value: count for name, count in zip(names, counts, strict=True)}
+
+
+def _five(sheet: Sheet) -> NDArray[np.bool_]:
+    """Which instances are among those that `five_per_world` chooses."""
+    chosen = np.zeros(len(sheet.ids), bool)
+    if sheet.dataset.name == FIXED_DATASET:  # its first five were picked when they were drawn
+        order = sheet.world.argsort(kind="stable")
+        worlds = sheet.world[order]
+        chosen[order] = np.arange(len(order)) - worlds.searchsorted(worlds) < FIVE
+        return chosen
+    places, described = sheet.read(sheet.dataset.instances.all(), "key", "image__pixels_sha256", "answer")
+    candidates = defaultdict(list)
+    for world, *candidate in zip(sheet.world[places].tolist(), *described, places.tolist(), strict=True):
+        candidates[world].append(candidate)
+    chosen[[each[3] for group in candidates.values() for each in pick_five(group, itemgetter(0, 1, 2))]] = (
+        True
+    )
+    return chosen

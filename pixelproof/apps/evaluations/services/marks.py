@@ -1,0 +1,51 @@
+"""How each model did on each instance of a sheet."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pixelproof.apps.console.columns import Column, unpacked
+from pixelproof.apps.evaluations.models import Response
+from pixelproof.apps.evaluations.services.items import ruled_ids
+from pixelproof.apps.evaluations.services.sheet import Sheet
+from pixelproof.vlm.replies import Status
+
+
+class Marks(NamedTuple):
+    status: dict[str, NDArray[np.bool_]]
+    right: NDArray[np.bool_]  # after corrections
+
+    @property
+    def answered(self) -> NDArray[np.bool_]:
+        return self.status[Status.SCORED] | self.status[Status.UNPARSEABLE]
+
+    @property
+    def asked(self) -> NDArray[np.bool_]:
+        return self.answered | self.status[Status.REFUSED] | self.status[Status.FAILED]
+
+
+def marks_of(sheet: Sheet) -> dict[int, Marks]:
+    """By the id of each evaluator that has a response in the dataset."""
+    size, found = len(sheet.ids), {}
+    if not size:
+        return {}
+    # One index answers this alone. A join to find the dataset's own responses would cost more than the others do.
+    near = Response.objects.filter(instance__gte=int(sheet.ids[0]), instance__lte=int(sheet.ids[-1]))
+    kinds = near.values_list("evaluator", "status", "correct").annotate(ids=Column("instance"))
+    for evaluator, status, correct, ids in kinds:
+        if len(places := sheet.locate(unpacked(ids))[0]):
+            if evaluator not in found:
+                found[evaluator] = Marks(
+                    {each: np.zeros(size, bool) for each in Status}, np.zeros(size, bool)
+                )
+            found[evaluator].status[status][places] = True
+            found[evaluator].right[places] = correct
+    if found and (corrected := {pk: item for pk, item in sheet.ruled.items() if item.right != item.recorded}):
+        rows = Response.objects.filter(instance__in=ruled_ids(sheet.dataset), evaluator__in=list(found))
+        for evaluator, pk, answer in rows.values_list("evaluator", "instance", "answer"):
+            if pk in corrected:
+                found[evaluator].right[sheet.ids.searchsorted(pk)] = corrected[pk].is_right(
+                    answer, as_recorded=False
+                )
+    return found

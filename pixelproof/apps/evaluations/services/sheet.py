@@ -1,0 +1,79 @@
+"""A dataset's instances as arrays, with their rulings applied: what the model report is counted from."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+from django.db.models import QuerySet
+from numpy.typing import NDArray
+
+from pixelproof import answers
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing
+from pixelproof.apps.catalog.services.standings import settled_statuses
+from pixelproof.apps.console.columns import ListLength, coded, columns
+from pixelproof.apps.evaluations.services.items import Item, ruled_items
+from pixelproof.stats.ratings import Codes, Floats
+
+
+class Sheet:
+    """Each array has an entry for every instance, in the dataset's order. `more` names further fields to read."""
+
+    def __init__(self, dataset: Dataset, more: Sequence[str] = ()) -> None:
+        self.dataset = dataset
+        fields = list(dict.fromkeys(["pk", "task", "version", *more]))
+        self._read = dict(zip(fields, columns(dataset.instances.all(), *fields), strict=True))
+        ids = np.array(self._read["pk"], np.int64)
+        self._order = ids.argsort(kind="stable")
+        self.ids = ids[self._order]
+        self.tasks, self.task = self.coded("task")
+        self.version: Codes = np.nan_to_num(np.array(self._read["version"], float)).astype(np.intp)[
+            self._order
+        ]
+
+        # A world is a version of a task. They are numbered by name, and `first` has an instance of each.
+        both = self.task * (self.version.max(initial=0) + 1) + self.version
+        _, self.first, self.world = np.unique(both, return_index=True, return_inverse=True)
+        statuses = settled_statuses(dataset)
+        subjects = zip(self.version[self.first].tolist(), self.task[self.first].tolist(), strict=True)
+        found = [statuses.get(version or self.tasks[task], "open") for version, task in subjects]
+        self.standing = np.array(found, dtype=object)  # of each world
+
+        self.ruled: dict[int, Item] = ruled_items(dataset)
+        self.invalid = np.isin(self.ids, [item.id for item in self.ruled.values() if item.invalid])
+        self.counted = ~self.invalid & (self.standing != Standing.Ruling.REJECTED.value)[self.world]
+
+    def coded(self, field: str, *, key: Any = None) -> tuple[list[Any], Codes]:
+        names, codes = coded(self._read[field], key=key)
+        return names, codes[self._order]
+
+    def locate(self, ids: Sequence[int]) -> tuple[Codes, NDArray[np.bool_]]:
+        """The places of those ids that are the dataset's, and which those are."""
+        wanted = np.array(ids, np.int64)
+        places = self.ids.searchsorted(wanted)
+        held = np.append(self.ids, -1)[places] == wanted
+        return places[held], held
+
+    def read(self, rows: QuerySet[Instance], *fields: Any) -> tuple[Codes, list[list[Any]]]:
+        """Further columns of some instances, with their places. One that came since the first reading is left out."""
+        ids, *found = columns(rows, "pk", *fields)
+        places, held = self.locate(ids)
+        return places, found if held.all() else [[each[at] for at in np.flatnonzero(held)] for each in found]
+
+    @cached_property
+    def chance(self) -> Floats:
+        """Without options, chance is a uniform guess among the answers that the world has in this dataset."""
+        places, (options, recorded, kinds) = self.read(
+            self.dataset.instances.all(), ListLength("options"), "answer", "answer_kind"
+        )
+        choices = np.zeros(len(self.ids), np.intp)
+        choices[places] = options
+        rows = np.flatnonzero((choices[places] == 0) & self.counted[places])
+        at = places[rows]
+        seen: dict[int, set[str]] = defaultdict(set)
+        key = cache(answers.key)
+        for row, pk, world in zip(rows.tolist(), self.ids[at].tolist(), self.world[at].tolist(), strict=True):
+            seen[world].add(key(self.ruled[pk].right if pk in self.ruled else recorded[row], kinds[row]))
+        choices[at] = [len(seen[world]) for world in self.world[at].tolist()]
+        return np.asarray(1 / choices.clip(1))
