@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from pixelproof.errors import InputError
 
 _HIDDEN = "[hidden]"
-_URL_PASSWORD = re.compile(r"(://[^\s:/@]*:)([^\s@]+)(?=@)")
+_URL_PASSWORD = re.compile(r"(://[^\s:/@]*:)(?!PASSWORD@)([^\s/]+)(?=@)")  # but our own examples
 _LINK = re.compile(r"(/(?:r|join)/)[\w-]+")  # also one that was cut short
 _TOKEN = re.compile(r"(?<![0-9a-f])[0-9a-f]{40,63}(?![0-9a-f])")  # a reviewer's or the API's, but no SHA-256
 _SECRET_NAME = re.compile(r"(KEY|SECRET|PASSWORD|TOKEN)$")

@@ -83,7 +83,7 @@ def _start(command: list[str], keep_open: Sequence[int]) -> "subprocess.Popen[by
     return subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,
-        stdout=sys.stderr,
+        stdout=subprocess.DEVNULL,  # Celery says goodbye there, which would break a log of JSON lines
         cwd="/",  # gunicorn and Celery put their folder first on the import path
         env=os.environ | {"PIXELPROOF_HOME": str(paths.home())},
         pass_fds=keep_open,
