@@ -23,22 +23,8 @@ def split(*, dataset: str, out: Path, **options: Any) -> Result:
     design = Design(**typed(options))
     open_database()
     from pixelproof.apps.catalog.services.datasets import get_dataset
-    from pixelproof.apps.finetunes.services.splits import export_splits
+    from pixelproof.apps.finetunes.services.splits import describe, export_splits
 
     with progress_bar("Writing") as progress:
         made = export_splits(dataset=get_dataset(name=dataset), design=design, out=out, progress=progress)
-    return Result({"dataset": dataset, "splits": made}, "\n".join(map(_describe, made)))
-
-
-def _describe(made: dict[str, Any]) -> str:
-    worlds = made["test_worlds"]
-    lines = [
-        f"{made['folder']}: {made['train']:,} to train on, {made['validation']:,} for validation, "
-        f"{made['test']:,} to test on.",
-        f"  Held out: {', '.join(worlds[:10])}" + (f" and {len(worlds) - 10:,} more" if worlds[10:] else ""),
-        *(
-            f"  Left out, see excluded.jsonl: {count:,} ({reason})"
-            for reason, count in made["left_out"].items()
-        ),
-    ]
-    return "\n".join(lines)
+    return Result({"dataset": dataset, "splits": made}, "\n".join(map(describe, made)))

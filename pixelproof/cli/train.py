@@ -8,9 +8,9 @@ import click
 
 from pixelproof.cli.database import open_database
 from pixelproof.cli.output import Result, prints_result, progress_bar
-from pixelproof.cli.training_options import example_options, part, recipe_options, typed
+from pixelproof.cli.training_options import example_options, recipe_options, typed
 from pixelproof.lora.design import Design
-from pixelproof.lora.recipe import Recipe, Setup
+from pixelproof.lora.recipe import Recipe, Setup, part
 
 
 @click.command()

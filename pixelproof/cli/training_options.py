@@ -1,7 +1,6 @@
 """The options that `split`, `train` and `transfer` share. Their defaults and limits are lora's own."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import fields
 from typing import Any, TypeVar
 
 import click
@@ -82,7 +81,3 @@ def typed(options: Mapping[str, Any]) -> dict[str, Any]:
     """Those that the user gave."""
     source = click.get_current_context().get_parameter_source
     return {name: value for name, value in options.items() if source(name) != ParameterSource.DEFAULT}
-
-
-def part(kind: type[Design | Recipe | Setup], options: Mapping[str, Any]) -> dict[str, Any]:
-    return {field.name: options[field.name] for field in fields(kind) if field.name in options}

@@ -8,10 +8,10 @@ import click
 
 from pixelproof.cli.database import open_database
 from pixelproof.cli.output import Result, prints_result, progress_bar
-from pixelproof.cli.training_options import example_options, hold_out_options, part, recipe_options, typed
+from pixelproof.cli.training_options import example_options, hold_out_options, recipe_options, typed
 from pixelproof.errors import InputError
 from pixelproof.lora.design import Design
-from pixelproof.lora.recipe import Recipe, Setup
+from pixelproof.lora.recipe import Recipe, Setup, part
 
 if TYPE_CHECKING:
     from pixelproof.apps.finetunes.models import Transfer

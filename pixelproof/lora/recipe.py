@@ -1,6 +1,8 @@
 """How an adapter is trained. The defaults are the method's."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
 
 from pixelproof.errors import InputError
 
@@ -10,6 +12,11 @@ MAX_SEED = 2**31 - 1
 def require_range(name: str, value: float, low: float, high: float) -> None:
     if not low <= value <= high:  # false for NaN too
         raise InputError(f"{name} must be from {low:,} to {high:,}, not {value}.")
+
+
+def part(kind: type, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the settings that are fields of a dataclass."""
+    return {field.name: settings[field.name] for field in fields(kind) if field.name in settings}
 
 
 @dataclass(frozen=True)

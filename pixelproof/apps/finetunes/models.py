@@ -101,7 +101,7 @@ class Finetune(Work):
     step = models.PositiveIntegerField(default=0)
     steps = models.PositiveIntegerField(default=0)
     machine = models.TextField(blank=True)
-    # Names in file storage, which every worker shares.
+    # Names in the store, which every worker shares.
     checkpoint = models.TextField(blank=True)
     checkpoint_step = models.PositiveIntegerField(default=0)
     adapter = models.TextField(blank=True)
@@ -109,6 +109,11 @@ class Finetune(Work):
 
     class Meta(Work.Meta):
         verbose_name = "fine-tune"
+
+    @property
+    def status(self) -> str:
+        own = super().status
+        return "queued" if own == "unfinished" and self.transfer and self.transfer.active else own
 
 
 class Loss(models.Model):

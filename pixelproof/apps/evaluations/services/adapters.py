@@ -1,36 +1,33 @@
-"""Folders kept in file storage as zips, which is how an adapter reaches another machine."""
+"""Folders kept in the store as zips, which is how an adapter reaches another machine."""
 
-import shutil
-import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.exceptions import SuspiciousFileOperation
 
+from pixelproof.apps.console.scratch import scratch_folder
+from pixelproof.apps.console.storage import store
 from pixelproof.errors import InputError
 
-STORED = "stored:"  # before an evaluator's adapter, where it is a name in file storage and not a folder
+STORED = "stored:"  # before an evaluator's adapter, where it is a name in the store and not a folder
 
 
-def store_folder(*, folder: Path, name: str) -> str:
-    with tempfile.TemporaryFile(dir=folder.parent) as file:
-        with zipfile.ZipFile(file, "w") as archive:  # weights do not compress
+def store_folder(*, folder: Path, name: str) -> None:
+    with scratch_folder() as scratch:
+        with zipfile.ZipFile(scratch / "packed", "w") as archive:  # weights do not compress
             for path in sorted(folder.iterdir()):
                 archive.write(path, path.name)
-        file.seek(0)
-        return default_storage.save(name, File(file))
+        store.put(name, scratch / "packed")
 
 
 def fetch_folder(*, name: str, into: Path) -> None:
     try:
-        with default_storage.open(name) as file, zipfile.ZipFile(file) as archive:
+        with store.local_copy(name) as path, zipfile.ZipFile(path) as archive:
             archive.extractall(into)
-    except (FileNotFoundError, zipfile.BadZipFile):
-        shutil.rmtree(into, ignore_errors=True)
-        raise InputError(f"{name} is missing from the file storage, or damaged.") from None
+    except (FileNotFoundError, zipfile.BadZipFile, SuspiciousFileOperation):
+        raise InputError(f"{name} is missing from the store, or damaged.") from None
 
 
 @contextmanager
@@ -38,6 +35,6 @@ def adapter_folder(adapter: str) -> Iterator[str]:
     if not adapter.startswith(STORED):
         yield adapter
         return
-    with tempfile.TemporaryDirectory(prefix="pixelproof-adapter-") as folder:
-        fetch_folder(name=adapter.removeprefix(STORED), into=Path(folder))
-        yield folder
+    with scratch_folder() as folder:
+        fetch_folder(name=adapter.removeprefix(STORED), into=folder)
+        yield str(folder)

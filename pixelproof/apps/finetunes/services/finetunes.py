@@ -1,6 +1,7 @@
 """Records a fine-tune, and the evaluators that stand for it and for its base."""
 
 import json
+import shlex
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from pixelproof.apps.evaluations.services.adapters import STORED
 from pixelproof.apps.evaluations.services.evaluators import evaluator_with
 from pixelproof.apps.finetunes.models import Finetune, Split
 from pixelproof.apps.finetunes.services import work
-from pixelproof.apps.finetunes.services.splits import require_trainable
+from pixelproof.apps.finetunes.services.usable import require_trainable
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.lora.design import Design
 from pixelproof.lora.examples import read_examples
@@ -59,6 +60,16 @@ def open_finetune(
     Finetune.objects.filter(pk=found.pk).update(folder=place)  # the same examples may have moved
     found.refresh_from_db()
     return found
+
+
+def describe(finetune: Finetune) -> str:
+    """For one that is finished."""
+    text = f"Trained {finetune} on {finetune.examples:,} examples in {finetune.steps:,} steps ({finetune.machine})."
+    if losses := list(finetune.losses.exclude(validation=None).values_list("validation", flat=True)):
+        text += f"\nThe validation loss went from {losses[0]:.3f} to {losses[-1]:.3f}."
+    return (
+        f"{text}\nAsk it with `pixelproof evaluate DATASET --model {shlex.quote(str(finetune.evaluator))}`."
+    )
 
 
 def as_stored(settings: Design | Recipe) -> dict[str, Any]:

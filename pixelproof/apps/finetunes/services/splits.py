@@ -6,64 +6,34 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from django.db.models import F
-
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services.exporting import entry_of, in_order, new_folder
 from pixelproof.apps.catalog.services.images import shown_bytes
-from pixelproof.apps.finetunes.models import Split
+from pixelproof.apps.finetunes.models import Finetune, Split
+from pixelproof.apps.finetunes.services.usable import Usable, require_trainable
 from pixelproof.apps.jobs.registry import Progress, no_progress
-from pixelproof.apps.releases.services.selection import Selection
 from pixelproof.errors import InputError
 from pixelproof.formats.writing.rows import write_lines
 from pixelproof.formats.writing.sft import sft_row
 from pixelproof.lora.balance import Balancer
 from pixelproof.lora.design import Design
-from pixelproof.lora.partition import Candidate, Partition, partitions
+from pixelproof.lora.partition import Partition, partitions
 
 PARTS = ("train", "validation", "test")
 _PAGE = 500
 
 
-class Usable:
-    """The instances of a dataset that a release would take, and why it would not take the others."""
-
-    def __init__(self, dataset: Dataset) -> None:
-        self.dataset, self.selection = dataset, Selection(dataset)
-        self.candidates: list[Candidate] = []
-        self.left_out: dict[str, str] = {}
-        rows = dataset.instances.annotate(pixels=F("image__pixels_sha256")).order_by("pk")
-        for row in rows.select_related("draft").defer("scene", "draft__scene").iterator(chunk_size=2000):
-            if reason := self.selection.decide(row).exclusion:
-                self.left_out[row.key] = reason
-            else:
-                self.candidates.append(
-                    Candidate(
-                        row.pk, row.key, row.task, row.pixels, row.scene_key, row.profile, row.experiment
-                    )
-                )
-        self.ids = {each.id for each in self.candidates}
-        if not self.ids:
-            causes = "".join(f" {count:,}: {why}." for why, count in Counter(self.left_out.values()).items())
-            raise InputError(f"The dataset {dataset.name!r} has no usable instances.{causes}")
-
-
-def require_trainable(dataset: Dataset) -> None:
-    """The terms of the datasets that it was restyled from bind it too."""
-    if dataset.not_for_training:
-        raise InputError(f"The dataset {dataset.name!r} is marked as not for training.")
-    if source := dataset.instances.filter(draft__dataset__not_for_training=True).first():
-        name = source.draft and source.draft.dataset.name
-        raise InputError(f"{dataset.name!r} is restyled from {name!r}, which is marked as not for training.")
+def check_split(*, dataset: Dataset, design: Design) -> None:
+    require_trainable(dataset)
+    if not design.kind:
+        raise InputError("Say what to hold out: a number of worlds, a profile or an experiment.")
 
 
 def export_splits(
     *, dataset: Dataset, design: Design, out: Path, progress: Progress = no_progress
 ) -> list[dict[str, Any]]:
     """One split goes into `out`, and several into split-1, split-2 and so on inside it."""
-    if not design.kind:
-        raise InputError("Say what to hold out: a number of worlds, a profile or an experiment.")
-    require_trainable(dataset)
+    check_split(dataset=dataset, design=design)
     usable, summaries = Usable(dataset), []
     found = list(partitions(usable.candidates, design))
     with new_folder(out):
@@ -78,6 +48,20 @@ def export_splits(
     return summaries
 
 
+def describe(made: dict[str, Any]) -> str:
+    worlds = made["test_worlds"]
+    lines = [
+        f"{made['folder']}: {made['train']:,} to train on, {made['validation']:,} for validation, "
+        f"{made['test']:,} to test on.",
+        f"  Held out: {', '.join(worlds[:10])}" + (f" and {len(worlds) - 10:,} more" if worlds[10:] else ""),
+        *(
+            f"  Left out, see excluded.jsonl: {count:,} ({reason})"
+            for reason, count in made["left_out"].items()
+        ),
+    ]
+    return "\n".join(lines)
+
+
 def split_of(partition: Partition, usable: Usable) -> Split:
     """Not yet saved."""
     members = {part: [each.id for each in getattr(partition, part)] for part in PARTS}
@@ -87,6 +71,15 @@ def split_of(partition: Partition, usable: Usable) -> Split:
         "left_out": dict(Counter((usable.left_out | partition.left_out).values())),
     }
     return Split(label=partition.label, repeat=partition.repeat, members=members, summary=summary)
+
+
+def member_rows(finetune: Finetune) -> Iterator[Sequence[str]]:
+    """A header, then the instances. One that trains on a folder has none."""
+    yield "id", "world", "image_sha256", "part"
+    if finetune.split and finetune.dataset:
+        sides = {pk: part for part, ids in finetune.split.members.items() for pk in ids}
+        rows = finetune.dataset.instances.order_by("pk").values_list("pk", "key", "task", "image")
+        yield from ((*row, sides[pk]) for pk, *row in rows.iterator(chunk_size=5000) if pk in sides)
 
 
 def write_parts(

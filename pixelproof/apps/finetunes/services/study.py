@@ -13,9 +13,9 @@ from pixelproof.apps.finetunes.models import Benchmark, Finetune, Transfer
 from pixelproof.apps.finetunes.services import work
 from pixelproof.apps.finetunes.services.finetunes import base_evaluator
 from pixelproof.apps.finetunes.services.scoring import score
-from pixelproof.apps.finetunes.services.splits import Usable
 from pixelproof.apps.finetunes.services.training import train
 from pixelproof.apps.finetunes.services.transfers import lay_out
+from pixelproof.apps.finetunes.services.usable import Usable
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError
 from pixelproof.lora.launch import require_extra

@@ -59,6 +59,16 @@ def text(report: Report) -> str:
     return "\n\n".join([*blocks, *filter(None, [unanswered(report)]), *report.notes])
 
 
+def summary(report: Report) -> str:
+    """For a job's page, whose font aligns no columns."""
+    lines = [
+        "{}, {}: from {} to {}, a change of {} (95% interval: {}).".format(row.model, *_cells(row))
+        for row in report.rows
+        if row.table != "checkpoints"
+    ]
+    return "\n".join([*lines, *report.notes])
+
+
 def unanswered(report: Report) -> str:
     """A gain may be no more than learning the answer's form, so the reader is told how much room there was."""
     rows = [row for row in report.rows if row.table == "checkpoints"]

@@ -2,22 +2,22 @@
 
 import shutil
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
+from pixelproof.apps.console.scratch import scratch_folder
+from pixelproof.apps.console.storage import store
 from pixelproof.apps.evaluations.services.adapters import fetch_folder, store_folder
 from pixelproof.apps.finetunes.models import Finetune, Loss
 from pixelproof.apps.finetunes.services import work
 from pixelproof.apps.finetunes.services.finetunes import tuned_evaluator
-from pixelproof.apps.finetunes.services.splits import Usable, require_trainable, split_of, write_parts
+from pixelproof.apps.finetunes.services.splits import split_of, write_parts
+from pixelproof.apps.finetunes.services.usable import Usable, require_trainable
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import ConflictError
 from pixelproof.lora.design import Design
@@ -34,7 +34,7 @@ def train(*, finetune: Finetune, setup: Setup, progress: Progress = no_progress)
     def report() -> None:
         progress(finetune.step, finetune.steps)
 
-    with work.running(finetune, waiting=report) as beat, _scratch(finetune) as folder:
+    with work.running(finetune, waiting=report) as beat, scratch_folder() as folder:
 
         def tick() -> None:
             beat()
@@ -45,17 +45,6 @@ def train(*, finetune: Finetune, setup: Setup, progress: Progress = no_progress)
             task = _prepare(finetune, setup, folder, tick)
             launch(task, on_event=partial(_record, finetune, task), tick=tick)
             _finish(finetune, task)
-
-
-@contextmanager
-def _scratch(finetune: Finetune) -> Iterator[Path]:
-    root = settings.HOME / "scratch" / f"finetune-{finetune.pk}"
-    shutil.rmtree(root, ignore_errors=True)  # what a killed attempt left
-    (folder := root / uuid.uuid4().hex).mkdir(parents=True)
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(root, ignore_errors=True)
 
 
 def _prepare(finetune: Finetune, setup: Setup, folder: Path, tick: Callable[[], None]) -> Task:
@@ -81,14 +70,15 @@ def _prepare(finetune: Finetune, setup: Setup, folder: Path, tick: Callable[[], 
             progress=lambda done, total: tick(),
         )
     examples = read_examples(source)
-    if finetune.checkpoint and examples.digest != finetune.digest:
-        if finetune.folder:
-            raise ConflictError(f"The examples in {source} have changed since {finetune.name!r} was begun.")
-        _replace_checkpoint(finetune, "", step=0)  # it may have learnt from what has since been ruled wrong
-    if finetune.checkpoint and not default_storage.exists(finetune.checkpoint):
-        _replace_checkpoint(finetune, "", step=0)
     if finetune.checkpoint:
-        fetch_folder(name=finetune.checkpoint, into=task.resume)
+        changed = examples.digest != finetune.digest
+        if changed and finetune.folder:
+            raise ConflictError(f"The examples in {source} have changed since {finetune.name!r} was begun.")
+        # Where rulings changed them, the checkpoint has learnt from what is now known to be wrong.
+        if changed or not store.exists(finetune.checkpoint):
+            _replace_checkpoint(finetune, "", step=0)
+        else:
+            fetch_folder(name=finetune.checkpoint, into=task.resume)
     finetune.losses.filter(step__gt=finetune.checkpoint_step or -1).delete()
     _update(finetune, digest=examples.digest, examples=len(examples.train), step=finetune.checkpoint_step)
     return task
@@ -116,16 +106,16 @@ def _finish(finetune: Finetune, task: Task) -> None:
 
 def _store(finetune: Finetune, folder: Path) -> str:
     """Under a new name each time, so that the row never names a file that is half written."""
-    return store_folder(
-        folder=folder, name=f"finetunes/{finetune.pk}/{folder.name}-{uuid.uuid4().hex[:12]}.zip"
-    )
+    name = f"finetunes/{finetune.pk}/{folder.name}-{uuid.uuid4().hex[:12]}.zip"
+    store_folder(folder=folder, name=name)
+    return name
 
 
 def _replace_checkpoint(finetune: Finetune, name: str, *, step: int) -> None:
     earlier = finetune.checkpoint
     _update(finetune, checkpoint=name, checkpoint_step=step)
     if earlier:
-        default_storage.delete(earlier)
+        store.delete(earlier)
 
 
 def _update(finetune: Finetune, **fields: Any) -> None:

@@ -11,7 +11,8 @@ from pixelproof.apps.finetunes.models import Benchmark, Finetune, Split, Transfe
 from pixelproof.apps.finetunes.services import work
 from pixelproof.apps.finetunes.services.finetunes import as_stored
 from pixelproof.apps.finetunes.services.scoring import asks_for_anls
-from pixelproof.apps.finetunes.services.splits import Usable, require_trainable, split_of
+from pixelproof.apps.finetunes.services.splits import split_of
+from pixelproof.apps.finetunes.services.usable import Usable, require_trainable
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.lora.design import Design
 from pixelproof.lora.partition import partitions

@@ -1,22 +1,17 @@
-"""What fine-tunes and transfer studies share: names, one runner at a time, and the queue."""
+"""What fine-tunes and transfer studies share: their names, and one runner at a time."""
 
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
 
-from django.db import transaction
 from django.utils import timezone
 
 from pixelproof.apps.console.turns import turn
 from pixelproof.apps.finetunes.models import Finetune, Transfer, Work
-from pixelproof.apps.jobs import queue
-from pixelproof.apps.jobs.models import Job
 from pixelproof.errors import ConflictError, InputError
-from pixelproof.lora.recipe import Recipe, Setup
 
 _BEAT_SECONDS = 10
 _Work = TypeVar("_Work", Finetune, Transfer)
@@ -90,20 +85,6 @@ def running(work: Finetune | Transfer, *, waiting: Callable[[], None]) -> Iterat
         finally:
             row.update(heartbeat_at=None)
     work.refresh_from_db()
-
-
-@transaction.atomic
-def enqueue(*, work: Finetune | Transfer, setup: Setup) -> Job:
-    """Starts or resumes it on the training queue. Work that is queued already keeps its job."""
-    setup.processes_for(Recipe(**work.recipe))
-    row = type(work).objects.select_for_update().get(pk=work.pk)
-    if not (row.job and row.job.active):
-        kind, verb = (
-            ("train", "Train") if isinstance(work, Finetune) else ("transfer", "Run the transfer study")
-        )
-        row.job = queue.enqueue(kind=kind, label=f"{verb} {work}", params={"pk": work.pk, **asdict(setup)})
-        row.save(update_fields=["job"])
-    return row.job
 
 
 def _turn(work: Work, *, waiting: Callable[[], None]) -> AbstractContextManager[None]:
