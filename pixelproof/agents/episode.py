@@ -80,12 +80,13 @@ def run_episode(
             process = AgentProcess(
                 launch.command_line(agent, program),
                 site=site,
-                environment=site.environment(adapter.VARIABLES | passed),
+                environment=site.environment(adapter.variables(passed) | passed),
                 policy=None if isolation() == NO_ISOLATION else policy,
                 seconds=briefing.seconds,
             )
             stack.enter_context(closing(process))
             report = _follow(process, adapter, go_on)
+        adapter.finish(site.home)
         transcript.close()
         try:
             submission, unreadable = copy_world(site.workspace, Path("submission"), secrets.mask_source), ""

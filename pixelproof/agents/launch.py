@@ -22,7 +22,7 @@ _SYSTEM = """
     /etc/ld.so.cache /etc/passwd /etc/group /etc/nsswitch.conf /etc/hosts /etc/host.conf /etc/resolv.conf
     /etc/gai.conf /etc/services /etc/protocols /etc/localtime /etc/os-release /etc/fonts /etc/mime.types
     /etc/ssl/certs /etc/ssl/cert.pem /etc/ssl/openssl.cnf /etc/ca-certificates /etc/crypto-policies
-    /etc/pki/ca-trust /etc/pki/tls/certs /etc/pki/tls/openssl.cnf
+    /etc/pki/ca-trust /etc/pki/tls/certs /etc/pki/tls/openssl.cnf /etc/bash.bashrc
     /dev/zero /dev/random /dev/urandom /proc /sys/devices/system/cpu /sys/fs/cgroup /sys/kernel/mm
 """
 _UNCONFINED = "can read and write whatever you can"

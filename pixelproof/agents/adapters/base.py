@@ -3,10 +3,12 @@
 import json
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, ClassVar
+from pathlib import Path
+from typing import Any
 
+from pixelproof.agents.adapters.causes import will_last
 from pixelproof.agents.outcome import EntryKind, Usage
 from pixelproof.agents.spec import Agent
 
@@ -16,51 +18,68 @@ PROMPT = (
     "Read TASK.md in this folder and carry it out to the end. Nobody can answer questions, so decide for "
     "yourself. Leave the finished world in submission/."
 )
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _MOST = 2**31 - 1  # what a database's integer holds
+_LASTING_REFUSALS, _ANY_REFUSALS = 3, 15
 
 
 class Adapter(ABC):
     """An instance reads one episode."""
 
-    VARIABLES: ClassVar[dict[str, str]] = {}  # switches of the program's own
-
     def __init__(self, agent: Agent, log: Callable[[EntryKind, str], None]) -> None:
-        self.agent, self.log = agent, log
+        self.agent, self._log = agent, log
         self.usage = Usage()
-        self.failure = ""  # the provider's last error, unless the agent got past it
-        self.hopeless = False  # the program would go on retrying, and spend the budget on it
+        self.refusals: deque[str] = deque(maxlen=_ANY_REFUSALS)  # since the model last answered
         self.last_lines: deque[str] = deque(maxlen=5)  # of those that were not events
 
     @classmethod
     @abstractmethod
     def arguments(cls, agent: Agent) -> list[str]: ...
 
-    @abstractmethod
-    def take(self, event: Event) -> bool:
-        """False if it is not an event of this program."""
+    @classmethod
+    def variables(cls, passed: Mapping[str, str]) -> dict[str, str]:
+        """Settings of the program's own. The campaign's variables override them."""
+        return {}
 
-    def read(self, line: str) -> None:
-        try:
-            if line.startswith("{") and self.take(json.loads(line)):
-                return
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            pass
+    @abstractmethod
+    def take(self, event: Event) -> None:
+        """It raises one of MALFORMED for a line that is not an event of this program."""
+
+    def take_text(self, line: str) -> None:
         self.last_lines.append(line)
         self.log("output", line)
 
-    def count(self, *, inputs: object, cached: object, outputs: object, cost: object = None) -> None:
-        """Adds to the usage."""
-        so_far = self.usage
-        tokens = [
-            _add(old, new)
-            for old, new in zip(
-                (so_far.input_tokens, so_far.cached_tokens, so_far.output_tokens),
-                (inputs, cached, outputs),
-                strict=True,
-            )
-        ]
-        whole = [None if each is None else int(each) for each in tokens]
-        self.usage = Usage(whole[0], whole[1], whole[2], _add(so_far.cost, cost))
+    def finish(self, home: Path) -> None:  # noqa: B027 (most have nothing to do)
+        """The program has ended, and its HOME is still there."""
+
+    def read(self, line: str) -> None:
+        if not line.startswith("{"):
+            return self.take_text(line)
+        try:
+            return self.take(json.loads(line))
+        except MALFORMED:
+            return self.take_text(line)
+
+    def log(self, kind: EntryKind, text: object) -> None:
+        self._log(kind, str(text))
+
+    def refused(self, message: object) -> None:
+        self.refusals.append(str(message))
+        self.log("error", message)
+
+    @property
+    def hopeless(self) -> bool:
+        """Some programs retry a wrong key or an empty account for minutes, at the budget's expense."""
+        lasting = sum(map(will_last, self.refusals))
+        return lasting >= _LASTING_REFUSALS or len(self.refusals) >= _ANY_REFUSALS
+
+    def count(self, *, inputs: Any = None, cached: Any = None, outputs: Any = None, cost: Any = None) -> None:
+        self.usage = Usage(
+            input_tokens=_add(self.usage.input_tokens, inputs, int),
+            cached_tokens=_add(self.usage.cached_tokens, cached, int),
+            output_tokens=_add(self.usage.output_tokens, outputs, int),
+            cost=_add(self.usage.cost, cost, float),
+        )
 
     def priced_usage(self) -> Usage:
         """The campaign's prices come before the program's own estimate."""
@@ -82,9 +101,8 @@ def option(flag: str, value: str) -> list[str]:
 
 def describe_call(tool: str, arguments: Event) -> str:
     """A tool call, with code left as code."""
-    values = (each if isinstance(each, str) else json.dumps(each) for each in arguments.values())
-    return "\n".join([tool, *(f"{key}: {value}" for key, value in zip(arguments, values, strict=True))])
+    return "\n".join([tool, *(f"{key}: {value}" for key, value in arguments.items())])
 
 
-def _add(old: float | None, new: Any) -> float | None:
-    return min((old or 0) + new, _MOST) if type(new) in (int, float) and 0 <= new <= _MOST else old
+def _add(old: float | None, new: Any, kind: type) -> Any:
+    return kind(min((old or 0) + new, _MOST)) if type(new) in (int, float) and 0 <= new <= _MOST else old

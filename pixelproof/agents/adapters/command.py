@@ -1,5 +1,7 @@
 """Any program. It may print lines of `{"usage": {"input_tokens": 1, "output_tokens": 2, "cost": 0.3}}`."""
 
+import json
+
 from pixelproof.agents.adapters.base import Adapter, Event
 from pixelproof.agents.spec import Agent
 
@@ -9,7 +11,7 @@ class Command(Adapter):
     def arguments(cls, agent: Agent) -> list[str]:
         return []
 
-    def take(self, event: Event) -> bool:
+    def take(self, event: Event) -> None:
         usage = event["usage"]
         self.count(
             inputs=usage.get("input_tokens"),
@@ -17,4 +19,5 @@ class Command(Adapter):
             outputs=usage.get("output_tokens"),
             cost=usage.get("cost"),
         )
-        return len(event) == 1
+        if len(event) > 1:
+            self.log("output", json.dumps(event, ensure_ascii=False))

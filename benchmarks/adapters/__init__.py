@@ -1,0 +1,1 @@
+"""Runs each adapter with the real program, against a scripted model on loopback."""
