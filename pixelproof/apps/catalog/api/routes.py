@@ -2,7 +2,6 @@ from django.urls import path
 from rest_framework.routers import SimpleRouter
 
 from pixelproof.apps.catalog.api import (
-    campaigns,
     checks,
     datasets,
     images,
@@ -13,7 +12,6 @@ from pixelproof.apps.catalog.api import (
 )
 
 router = SimpleRouter()
-router.register("campaigns", campaigns.CampaignViewSet)
 router.register("worlds", worlds.WorldViewSet)
 router.register("checks", checks.CheckRunViewSet)
 router.register("replays", replays.ReplayViewSet)

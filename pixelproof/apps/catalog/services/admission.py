@@ -13,6 +13,7 @@ from pixelproof.apps.catalog.services.gallery import fill_gallery
 from pixelproof.apps.catalog.services.worlds import (
     LIBRARY,
     TEACHING,
+    check_campaign_name,
     difficulty_for,
     store_version,
     world_for,
@@ -45,7 +46,7 @@ def admit(
     allow_duplicate: bool = False,
     seed: int | None = None,
     trust: bool = False,
-    on_store: Callable[[WorldVersion], None] = lambda version: None,
+    on_store: Callable[[WorldVersion, Verification], None] = lambda version, verification: None,
     progress: Progress = no_progress,
 ) -> Admission:
     """Verifies the source and catalogues it. Nothing is stored about a world that is refused.
@@ -83,12 +84,13 @@ def admit(
         admission = Admission("revised" if world.pk else "added", world, verification=verification)
         version = store_version(world=world, source=source)
         record_verification(version=version, verification=verification)
-        on_store(version)
+        on_store(version, verification)
     fill_gallery(version=version, trust=trust)
     return admission
 
 
 def check_open(*, campaign_name: str) -> None:
+    check_campaign_name(campaign_name)
     if campaign_name in (LIBRARY, TEACHING):
         raise InputError(f"{campaign_name} holds only the worlds that come with PixelProof.")
 

@@ -16,8 +16,10 @@ from pixelproof.engine.results import to_json
 from pixelproof.errors import InputError
 
 
-def measure_version(*, version: WorldVersion, progress: Progress = no_progress) -> Pattern:
-    measured = engine.measure_pattern(source_of(version), progress=progress)
+def measure_version(
+    *, version: WorldVersion, trust: bool = False, progress: Progress = no_progress
+) -> Pattern:
+    measured = engine.measure_pattern(source_of(version), trust=trust, progress=progress)
     return record_pattern(version=version, measured=measured)
 
 

@@ -17,9 +17,13 @@ MAX_DIFFICULTY = 1000
 
 def open_campaign(*, name: str) -> Campaign:
     """The campaign of this name, made where there is none."""
+    check_campaign_name(name)
+    return Campaign.objects.get_or_create(name=name)[0]
+
+
+def check_campaign_name(name: str) -> None:
     if not name.strip() or name != name.strip() or len(name) > 200 or not name.isprintable():
         raise InputError("A campaign's name has 1 to 200 printable characters, with no space at either end.")
-    return Campaign.objects.get_or_create(name=name)[0]
 
 
 def get_campaign(*, name: str) -> Campaign:

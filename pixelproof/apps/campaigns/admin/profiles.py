@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+
+from pixelproof.agents.profiles import all_profiles
+from pixelproof.apps.campaigns.models import Profile
+
+
+@admin.register(Profile)
+class ProfileAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    list_display = ["slug", "title"]
+    search_fields = ["slug", "title"]
+    change_list_template = "campaigns/profiles.html"
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": "Profiles", "built_in": all_profiles()})

@@ -1,0 +1,1 @@
+"""The organiser's API for campaigns, episodes and profiles."""

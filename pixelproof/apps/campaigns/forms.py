@@ -1,0 +1,133 @@
+"""The admin's forms. The rules for a campaign's settings are those of its file, and stay in its parser."""
+
+import shlex
+from typing import Any
+
+from django import forms
+
+from pixelproof.agents.spec import CampaignSpec
+from pixelproof.apps.campaigns.services.profiles import every_profile, spec_of
+from pixelproof.apps.campaigns.services.studies import SCENES_PER_WORLD
+from pixelproof.apps.catalog.models import Campaign, World
+from pixelproof.apps.evaluations.models import Evaluator
+from pixelproof.engine.seeds import MAX_SCENES, MAX_SEED
+
+SECTIONS = {
+    "Campaign": ["name", "steering", "profile", "experiment"],
+    "Agent": ["kind", "model", "effort", "command", "env", "read"],
+    "Limits": ["agent_seconds", "episode_seconds", "max_episodes"],
+    "Model feedback": ["starting_worlds", "evaluators", "cost_cap"],
+    "Further settings of the agent": ["args", "input_price", "cached_price", "output_price"],
+}
+_OF_THE_AGENT = (*SECTIONS["Agent"], *SECTIONS["Further settings of the agent"])
+_PRICE = "US dollars for a million tokens, if the program reports no cost."
+
+
+class Words(forms.CharField):
+    """A list, split as a shell would split it. No shell is run."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, **options)
+
+    def prepare_value(self, value: Any) -> Any:
+        return shlex.join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        try:
+            return shlex.split(super().clean(value))
+        except ValueError as error:
+            raise forms.ValidationError(f"{error}.") from None
+
+
+class CampaignForm(forms.Form):
+    name = forms.CharField(max_length=200)
+    steering = forms.ChoiceField(
+        choices=[
+            ("profile", "By a profile"),
+            ("spatial", "By spatial patterns"),
+            ("feedback", "By model feedback"),
+        ]
+    )
+    profile = forms.ChoiceField(required=False, help_text="Only steering by a profile needs one.")
+    experiment = forms.CharField(
+        required=False, help_text="Studies group by it. Empty: the kind of steering."
+    )
+    kind = forms.ChoiceField(
+        label="Program",
+        choices=[
+            ("codex", "Codex"),
+            ("claude", "Claude Code"),
+            ("opencode", "OpenCode"),
+            ("command", "Any command"),
+        ],
+    )
+    model = forms.CharField(required=False)
+    effort = forms.CharField(label="Reasoning effort", required=False)
+    command = Words(help_text="On the worker. For the three known programs, leave it empty to use PATH.")
+    env = Words(
+        label="Variables", help_text="The worker's variables that the agent gets: names, never values."
+    )
+    read = Words(
+        label="Readable paths", help_text="Such as a login file. It can read no other file of yours."
+    )
+    agent_seconds = forms.FloatField(label="Budget in seconds", initial=CampaignSpec.agent_seconds)
+    episode_seconds = forms.FloatField(label="Seconds for an episode", initial=CampaignSpec.episode_seconds)
+    max_episodes = forms.IntegerField(label="Most episodes", required=False)
+    starting_worlds = Words(
+        help_text="Their ids. Empty: up to ten that the evaluators are known to find hard."
+    )
+    evaluators = forms.MultipleChoiceField(
+        required=False, widget=forms.CheckboxSelectMultiple, help_text="Three, or none for the usual panel."
+    )
+    cost_cap = forms.FloatField(required=False, help_text="US dollars, for the evaluators.")
+    args = Words(label="Further arguments")
+    input_price = forms.FloatField(required=False, help_text=_PRICE)
+    cached_price = forms.FloatField(required=False)
+    output_price = forms.FloatField(required=False)
+
+    def __init__(self, data: Any, *, settings: dict[str, Any]) -> None:
+        """With a campaign's stored settings, it changes that campaign, which keeps its own copy of its profile."""
+        self.kept = settings.get("profile", {})
+        initial = settings | settings.get("agent", {}) | {"profile": self.kept.get("id")}
+        super().__init__(data, initial=initial, label_suffix="")
+        titles = {profile.id: profile.title for profile in every_profile()}
+        titles |= {self.kept["id"]: self.kept["title"]} if self.kept else {}
+        askable = Evaluator.objects.exclude(provider=Evaluator.Provider.IMPORTED)
+        fields: dict[str, Any] = self.fields
+        fields["profile"].choices = [*titles.items(), ("", "None")]
+        fields["evaluators"].choices = list(askable.values_list("name", "name"))
+        fields["name"].disabled = bool(settings)
+
+    @property
+    def sections(self) -> list[tuple[str, list[forms.BoundField]]]:
+        return [(title, [self[name] for name in names]) for title, names in SECTIONS.items()]
+
+    def spec(self) -> CampaignSpec:
+        values = {name: value for name, value in self.cleaned_data.items() if value not in (None, "", [])}
+        if self.kept and values.get("profile") == self.kept["id"]:
+            values["profile"] = self.kept
+        agent = {name: values.pop(name) for name in _OF_THE_AGENT if name in values}
+        return spec_of(values | {"agent": agent})
+
+
+class StudyForm(forms.Form):
+    slug = forms.SlugField(label="Name", max_length=50, help_text="Of the study, and of its dataset.")
+    campaigns = forms.ModelMultipleChoiceField(
+        Campaign.objects.filter(pk__in=World.objects.values("campaign")), widget=forms.CheckboxSelectMultiple
+    )
+    reviewers = forms.CharField(help_text="Two or more names, with commas between them. Each gets a link.")
+    per_world = forms.IntegerField(
+        label="Scenes per world", initial=SCENES_PER_WORLD, min_value=1, max_value=MAX_SCENES
+    )
+    sample = forms.IntegerField(
+        required=False,
+        min_value=1,
+        help_text="Split evenly between the experiments. Empty takes every scene.",
+    )
+    seed = forms.IntegerField(initial=0, min_value=0, max_value=MAX_SEED)
+
+    def clean_campaigns(self) -> list[int]:
+        return [campaign.pk for campaign in self.cleaned_data["campaigns"]]
+
+    def clean_reviewers(self) -> list[str]:
+        return [name for name in self.cleaned_data["reviewers"].split(",") if name.strip()]

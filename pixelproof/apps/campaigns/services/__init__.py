@@ -1,0 +1,1 @@
+"""What the commands, the admin, the API and the jobs do with campaigns."""

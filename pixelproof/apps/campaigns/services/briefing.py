@@ -1,0 +1,80 @@
+"""Gathers what the next episode's agent is told. A preview and an episode both come through here."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pixelproof.agents import rules
+from pixelproof.agents.briefing import Briefing, KnownWorld
+from pixelproof.agents.spatial import Pair, next_pair
+from pixelproof.apps.campaigns.models import Dossier, Episode
+from pixelproof.apps.campaigns.services import feedback, history, people
+from pixelproof.apps.campaigns.services.setup import Setup
+from pixelproof.apps.catalog.models import Example, Failure, Pattern, Replay, WorldVersion
+from pixelproof.apps.catalog.services.worlds import source_of
+from pixelproof.engine.fingerprint import Fingerprint
+
+_REVIEWED_ELSEWHERE = 10
+
+
+def as_text(files: dict[str, bytes]) -> list[tuple[str, str | None]]:
+    """Each path, with the text of those that are written for the agent to read."""
+    return [(path, data.decode() if path.endswith(".md") else None) for path, data in files.items()]
+
+
+def brief(*, setup: Setup, actor: str) -> Briefing:
+    spec, episodes = setup.spec, list(history.episodes_of(setup.loop))
+    accepted = [episode.version_id for episode in episodes if episode.version_id]
+    starting = [version.pk for version in setup.starting]
+    people.refresh_audits(versions=accepted + starting)
+    elsewhere = people.criticised_versions(
+        profile=spec.profile.id if spec.profile else "", besides=accepted + starting, most=_REVIEWED_ELSEWHERE
+    )
+    people.record_looks(versions=accepted + starting + elsewhere, actor=actor)
+    known = _known_worlds(accepted + starting + elsewhere)
+    if setup.panel:
+        for pk, (hard, errors) in feedback.verdicts(versions=accepted + starting, panel=setup.panel).items():
+            known[pk] = known[pk] if known[pk].suspect else replace(known[pk], hard=hard, errors=errors)
+    refused = [episode for episode in episodes if episode.result in Episode.REJECTIONS]
+    return Briefing(
+        profile=spec.profile,
+        episode=len(episodes) + 1,
+        seconds=rules.episode_limit(spec, history.pasts(episodes)),
+        accepted=tuple(known[pk] for pk in accepted),
+        starting=tuple(known[pk] for pk in starting),
+        reviewed=tuple(replace(known[pk], source=None) for pk in elsewhere),
+        last_failure=refused[-1].dossier.report if refused else "",
+        pattern=next_pair(history.attempts(episodes)) if spec.steering == "spatial" else None,
+        seek_hard=spec.steering == "feedback",
+    )
+
+
+def _known_worlds(keys: Sequence[int]) -> dict[int, KnownWorld]:
+    asked = dict(Example.objects.filter(version__in=keys, position=0).values_list("version", "questions"))
+    prints = dict(
+        Dossier.objects.filter(episode__version__in=keys).values_list("episode__version", "fingerprint")
+    )
+    patterns = Pattern.objects.filter(version__in=keys).exclude(extent="")
+    pairs = {pattern.version_id: Pair(pattern.extent, pattern.shape) for pattern in patterns}
+    remarks, doubts = people.remarks(versions=keys), _failed_replays(keys) | people.doubts(versions=keys)
+    return {
+        pk: KnownWorld(
+            id=version.world.slug,
+            title=version.world.title,
+            questions=tuple(question["text"] for question in asked.get(pk, ())),
+            source=source_of(version),
+            fingerprint=Fingerprint(**{k: tuple(v) for k, v in prints[pk].items()}) if pk in prints else None,
+            pattern=pairs.get(pk),
+            remarks=remarks.get(pk, ()),
+            suspect=doubts.get(pk, ""),
+        )
+        for pk, version in WorldVersion.objects.select_related("world").in_bulk(keys).items()
+    }
+
+
+def _failed_replays(keys: Sequence[int]) -> dict[int | None, str]:
+    """Such a world has wrong labels too, so errors on it show no difficulty either."""
+    failures = Failure.objects.filter(replay__version__in=keys, replay__mode=Replay.Mode.FRESH).order_by(
+        "-pk"
+    )
+    rows = failures.values_list("replay__version", "message")
+    return {version: f"It failed its replay on fresh scenes. {message}" for version, message in rows}

@@ -1,0 +1,90 @@
+"""The tables across campaigns, and the form that opens a study on some."""
+
+import re
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
+from django.utils.html import format_html_join
+
+from pixelproof.apps.campaigns.forms import StudyForm
+from pixelproof.apps.campaigns.models import Loop
+from pixelproof.apps.campaigns.services import charts, studies, tables
+from pixelproof.apps.campaigns.services.figures import Figures
+from pixelproof.apps.console.access import organiser_page, render_in_admin
+from pixelproof.apps.console.downloads import csv_download, download
+from pixelproof.errors import InputError
+
+_NOTES = {
+    "Worlds": "An episode that was cut short by a stop or a crash is not counted, but its time is.",
+    "Throughput": "A world belongs to the half of the budget in which its episode ended.",
+    "Rejections and repairs": "A world was repaired if its inverse program failed a check that the agent ran, "
+    "and it was accepted all the same.",
+    "Spatial patterns": "Coverage grows with a campaign's size, so the last column gives the mean over all "
+    "samples of ten of its worlds.",
+    "Hard worlds": "At least two of three models get two or more of five instances wrong. A suspect or rejected "
+    "world is never hard.",
+    "The agents' use": "Over the episodes that reported it.",
+}
+
+
+@organiser_page
+def report(request: HttpRequest) -> HttpResponseBase:
+    by, wanted = request.GET.get("by", "campaign"), request.GET.get("download")
+    if by not in tables.GROUPS or wanted not in (None, "csv", *charts.CHARTS):
+        raise Http404
+    comparison = tables.compare(loops=_chosen(request), by=by)
+    if wanted == "csv":
+        return csv_download("campaigns.csv", comparison.csv_rows())
+    if wanted:
+        if not (svg := charts.chart(comparison, wanted)):
+            raise Http404
+        return download(f"{wanted}.svg", svg, "image/svg+xml")
+    drawn = charts.CHARTS if len(comparison.groups) <= charts.MOST_BARS else {}
+    sections = [
+        {
+            "title": title,
+            "columns": columns,
+            "note": _NOTES[title],
+            "rows": [(name, _cells(columns, figures)) for name, figures in comparison.rows],
+            "charts": [(name, charts.chart(comparison, name)) for name in drawn if drawn[name][0] == title],
+        }
+        for title, columns in tables.TABLES.items()
+    ]
+    return render_in_admin(
+        request,
+        "campaigns/report.html",
+        title="Campaigns compared",
+        comparison=comparison,
+        groups=tables.GROUPS,
+        sections=sections,
+        undrawn=not drawn,
+    )
+
+
+@organiser_page
+def study(request: HttpRequest) -> HttpResponse:
+    form = StudyForm(request.POST or None, initial={"campaigns": _keys(request)}, label_suffix="")
+    if form.is_valid():
+        try:
+            return redirect(studies.queue_study(order=studies.Order(**form.cleaned_data)))
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render_in_admin(request, "campaigns/study.html", title="Review campaigns in a study", form=form)
+
+
+def _cells(columns: list[tables.Column], figures: Figures) -> str:
+    """A template would spend most of the page's time on these."""
+    return format_html_join("", '<td class="num">{}</td>', ((column.text(figures),) for column in columns))
+
+
+def _chosen(request: HttpRequest) -> QuerySet[Loop]:
+    return Loop.objects.filter(pk__in=keys) if (keys := _keys(request)) else Loop.objects.all()
+
+
+def _keys(request: HttpRequest) -> list[int]:
+    words = request.GET.get("campaigns", "").split("-")
+    if not all(re.fullmatch(r"[0-9]{0,18}", word) for word in words):
+        raise Http404
+    return [int(word) for word in words if word]

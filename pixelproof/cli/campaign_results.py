@@ -1,0 +1,134 @@
+"""`pixelproof campaign status`, `report`, `study`, `import` and `profiles`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pixelproof.cli.database import open_database
+from pixelproof.cli.output import Result, prints_result, progress_bar
+from pixelproof.cli.world_options import trust_option
+from pixelproof.engine.seeds import MAX_SCENES, MAX_SEED
+
+if TYPE_CHECKING:
+    from pixelproof.apps.campaigns.models import Loop
+
+
+def status_of(loop: "Loop") -> Result:
+    from pixelproof.apps.campaigns.services.status import Status
+
+    found = Status(loop)
+    return Result(found.as_json(), str(found))
+
+
+@click.command()
+@click.argument("name")
+@prints_result
+def status(name: str) -> Result:
+    """Where a campaign stands, and each of its episodes."""
+    open_database()
+    from pixelproof.apps.campaigns.services.setup import get_loop
+    from pixelproof.apps.campaigns.services.status import Status, describe
+
+    found = Status(get_loop(name=name))
+    return Result(found.as_json(), "\n".join([*map(describe, found.episodes), str(found)]))
+
+
+@click.command()
+@click.argument("names", nargs=-1)
+@click.option("--by", type=click.Choice(["campaign", "agent", "experiment", "profile"]), default="campaign")
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="For the CSV and the charts.")
+@prints_result
+def report(names: tuple[str, ...], by: str, out: Path | None) -> Result:
+    """The tables across the campaigns with these NAMES, or across all."""
+    open_database()
+    from pixelproof.apps.campaigns.models import Loop
+    from pixelproof.apps.campaigns.services import charts, tables
+    from pixelproof.apps.campaigns.services.setup import get_loop
+    from pixelproof.formats.spreadsheet import write_csv
+
+    loops = (
+        Loop.objects.filter(pk__in=[get_loop(name=name).pk for name in names])
+        if names
+        else Loop.objects.all()
+    )
+    comparison = tables.compare(loops=loops, by=by)
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
+        write_csv(out / "campaigns.csv", comparison.csv_rows())
+        for name in charts.CHARTS:
+            if svg := charts.chart(comparison, name):
+                (out / f"{name}.svg").write_text(svg, encoding="utf-8")
+    return Result(comparison.as_json(), str(comparison))
+
+
+@click.command()
+@click.argument("slug")
+@click.option("--campaign", "names", multiple=True, required=True, help="Give it once for each campaign.")
+@click.option("--reviewers", metavar="A,B", required=True, help="Their names. Each gets a link.")
+@click.option("--per-world", type=click.IntRange(1, MAX_SCENES), default=5, show_default=True, help="Scenes.")
+@click.option("--sample", type=int, help="Instances, split evenly between the experiments. Default: all.")
+@click.option("--seed", type=click.IntRange(0, MAX_SEED), default=0, show_default=True)
+@trust_option
+@prints_result
+def study(slug: str, names: tuple[str, ...], reviewers: str, trust: bool, **options: Any) -> Result:
+    """Draw instances from the campaigns' worlds, and open a study on them, grouped by experiment."""
+    open_database()
+    from django.conf import settings
+
+    from pixelproof.apps.campaigns.services.studies import Order, open_study
+    from pixelproof.apps.catalog.services.worlds import get_campaign
+
+    campaigns = [get_campaign(name=name).pk for name in names]
+    order = Order(slug, campaigns, [name for name in reviewers.split(",") if name.strip()], **options)
+    with progress_bar("Generating instances") as progress:
+        opened = open_study(order=order, trust=trust, progress=progress)
+    invited = [
+        {"name": each.name, "invite_url": settings.PUBLIC_URL + each.invite_path, "token": each.token}
+        for each in opened.study.reviewers.all()
+    ]
+    data = {
+        "study": slug,
+        "items": opened.study.item_count,
+        "reviewers": invited,
+        "shortfalls": opened.shortfalls,
+    }
+    return Result(
+        data, "\n".join([str(opened), *(f"  {each['name']}: {each['invite_url']}" for each in invited)])
+    )
+
+
+@click.command("import")
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--name", default="", help="Default: its campaign_id.")
+@click.option("--experiment", default="", help="Reports and studies group by it. Default: Imported.")
+@trust_option
+@prints_result
+def import_(folder: Path, name: str, experiment: str, trust: bool) -> Result:
+    """Take in a campaign that the method's published runner left in FOLDER, and verify its worlds again."""
+    open_database()
+    from pixelproof.apps.campaigns.services.importing import import_campaign
+    from pixelproof.apps.campaigns.services.status import Status, describe
+
+    with progress_bar("Verifying worlds") as progress:
+        done = import_campaign(path=folder, name=name, experiment=experiment, trust=trust, progress=progress)
+    found, lines = Status(done.loop), [describe(episode) for episode in done.lost]
+    lost = [{"episode": each.number, "result": each.result, "reason": each.reason} for each in done.lost]
+    if lines:
+        lines.insert(0, "Its runner accepted these worlds, and they are refused here:")
+    return Result(found.as_json() | {"refused_here": lost}, "\n".join([str(found), *lines]))
+
+
+@click.command()
+@prints_result
+def profiles() -> Result:
+    """List the profiles that a campaign can name."""
+    open_database()
+    from pixelproof.apps.campaigns.services.profiles import every_profile
+
+    found = every_profile()
+    return Result([asdict(each) for each in found], "\n".join(f"{each.id:<22}{each.title}" for each in found))
+
+
+COMMANDS = [status, report, study, import_, profiles]

@@ -1,0 +1,1 @@
+from tests.campaigning import campaign_file, known_library, short_replays  # noqa: F401
