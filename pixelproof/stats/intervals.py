@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +37,7 @@ def wilson(share: float, n: float) -> tuple[float, float]:
     return min(share, max(0.0, centre - half)), max(share, min(1.0, centre + half))
 
 
+@lru_cache(maxsize=4096)  # most worlds of a large study have one of a few small counts
 def proportion(successes: float, n: int) -> Estimate:
     if not n:
         return undefined("There is nothing to count yet.")
@@ -60,10 +62,13 @@ def clustered_proportion(clusters: Iterable[tuple[float, int]] | NDArray[np.floa
 
 def proportion_both_ways(clusters: Collection[tuple[float, int]]) -> Estimate:
     """The pooled share with its plain interval, and its clustered one where clustering applies."""
-    plain = proportion(sum(pair[0] for pair in clusters), sum(pair[1] for pair in clusters))
-    if sum(pair[1] > 0 for pair in clusters) in (1, plain.n):
+    if len(clusters) == 1:
+        return proportion(*next(iter(clusters)))
+    successes, sizes = zip((0, 0), *clusters, strict=True)
+    plain = proportion(sum(successes), sum(sizes))
+    if len(sizes) - sizes.count(0) in (1, plain.n):
         return plain
-    clustered = clustered_proportion(clusters)
+    clustered = clustered_proportion(np.array([successes, sizes], float).T)
     return replace(plain, clustered_low=clustered.low, clustered_high=clustered.high)
 
 

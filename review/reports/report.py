@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from operator import attrgetter
+
+import numpy as np
 
 from pixelproof.stats.agreement import PairAgreement, pair_agreements, specific_agreement
 from pixelproof.stats.intervals import Estimate
 from review.models import Study
 from review.models.assignments import FLAGS
-from review.reports.results import outcome_names, results
+from review.reports.ledger import Ledger
+from review.reports.results import outcome_names
 from review.reports.reviewers import ReviewerQuality, reviewer_quality
 from review.reports.slices import FLAGGED, Slice
 
@@ -34,10 +36,10 @@ class Report:
     def __init__(self, study: Study, *, pseudonyms: bool = False) -> None:
         self.study, self.pseudonyms = study, pseudonyms
         self.outcome_names = outcome_names(study)
-        everything = list(results(study, pseudonyms=pseudonyms))
+        self.ledger = Ledger(study, pseudonyms=pseudonyms)
         # Targeted instances were chosen for being doubtful, so they would bias every rate.
-        self.total = Slice("total", [result for result in everything if not result.targeted])
-        self.targeted = len(everything) - len(self.total.results)
+        self.total = Slice.of("total", self.ledger, np.flatnonzero(~self.ledger.targeted))
+        self.targeted = int(self.ledger.targeted.sum())
 
     @cached_property
     def groups(self) -> list[Slice]:
@@ -54,7 +56,7 @@ class Report:
     @cached_property
     def worlds(self) -> list[Slice]:
         """The most flagged first."""
-        return sorted(self.total.by("world"), key=lambda world: (-world.outcomes[2], -world.outcomes[1]))
+        return sorted(self.total.by("task"), key=lambda world: (-world.outcomes[2], -world.outcomes[1]))
 
     @cached_property
     def pairs(self) -> list[PairAgreement]:
@@ -70,14 +72,14 @@ class Report:
 
     def _named(self, field: str) -> list[Slice]:
         """Nothing where no instance has the field, as in an imported benchmark."""
-        return self.total.by(field) if any(map(attrgetter(field), self.total.results)) else []
+        return self.total.by(field) if any(self.ledger.items[field][self.total.members]) else []
 
     def _use_of(self, flag: str) -> FlagUse:
-        raised = attrgetter(f"flag_{flag}")
+        raised = self.ledger.raised[flag]
         ratings = self.total.ratings_of(raised)
         return FlagUse(
             flag=flag,
             reviews=int(ratings.label.sum()),
-            instances=Slice.share(lambda result: any(map(raised, result.reviews)), self.total.complete),
+            instances=self.total.share_with(raised),
             agreement=specific_agreement(ratings, FLAGGED),
         )

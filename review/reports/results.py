@@ -1,7 +1,7 @@
-"""A study's reviews, gathered by instance. Every report and file is made from these."""
+"""A study's reviews, streamed by instance, for the CSV files and releases."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
@@ -46,17 +46,11 @@ class Result:
     reviews: list[Review]
     skips: int
     complete: bool
-    # Worked out once, since a report sums them over many slices.
-    flagged: int = field(init=False)  # reviews that raised a flag
-    agreeing: float | None = field(init=False)  # the share of pairs of reviews that agree on validity
-    right: float | None = field(init=False)  # the share of blind answers that match the recorded one
 
-    def __post_init__(self) -> None:
-        size = len(self.reviews)
-        self.flagged = flagged = size - sum([review.valid for review in self.reviews])
-        self.agreeing = 1 - 2 * flagged * (size - flagged) / (size * (size - 1)) if size > 1 else None
-        given = [review.answer_matches for review in self.reviews if review.answer_matches is not None]
-        self.right = sum(given) / len(given) if given else None
+    @property
+    def flagged(self) -> int:
+        """How many of its reviews raised a flag."""
+        return len(self.reviews) - sum([review.valid for review in self.reviews])
 
 
 _ITEM_COLUMNS = (

@@ -62,7 +62,7 @@ class WriteUp:
         }
         return {
             "study": validity.study.slug,
-            "instances": len(validity.results),
+            "instances": self.report.total.instances,
             "valid_share": dict.fromkeys(STAGES) | shares,
             "strata": list(map(asdict, validity.strata)),
             "cases_waiting": sum(case.waiting for case in validity.queue),

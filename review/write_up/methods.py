@@ -40,7 +40,7 @@ def unreviewed_strata(validity: Validity) -> str:
 def _sample(report: Report) -> Iterator[str]:
     study = report.study
     population = sum(sizes["population"] for sizes in study.strata.values())
-    drawn = len(report.total.results)
+    drawn = len(report.total.members)
     source = f"{counted(population, 'distinct scene')} of the dataset {study.dataset.name}"
     yield f"Reviews were managed with PixelProof {version('pixelproof')}."
     if drawn >= population:

@@ -16,7 +16,7 @@ _TASKS_PER_PAGE = 48
 
 @admin.register(Dataset)
 class DatasetAdmin(CatalogAdmin):
-    list_display = ["name", "instances", "state", "licence", "created_at"]
+    list_display = ["name", "size", "state", "licence", "created_at"]
     search_fields = ["name"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Dataset]:
@@ -30,8 +30,8 @@ class DatasetAdmin(CatalogAdmin):
             else format_html('<span class="badge warn">{}</span>', "incomplete")
         )
 
-    @admin.display(ordering="size")
-    def instances(self, dataset: Any) -> str:
+    @admin.display(description="instances", ordering="size")
+    def size(self, dataset: Any) -> str:
         return link(list_url(Instance, dataset__id__exact=dataset.pk), f"{dataset.size:,}")
 
     def page_context(self, request: HttpRequest, record: Dataset) -> dict[str, Any]:

@@ -2,13 +2,13 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.paginator import Paginator
-from django.db.models import Count, QuerySet
+from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 
 from pixelproof.apps.console.access import is_organiser, render_in_admin
 from pixelproof.apps.console.downloads import csv_download, download
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
-from pixelproof.apps.evaluations.models import DatasetReport
+from pixelproof.apps.evaluations.models import DatasetReport, Response
 from pixelproof.apps.evaluations.services import report_files
 from pixelproof.apps.evaluations.services.accuracy import GROUPINGS
 from pixelproof.apps.evaluations.services.charts import MAX_BARS, accuracy_charts
@@ -20,21 +20,25 @@ from pixelproof.apps.evaluations.services.tally import RULES
 class DatasetReportAdmin(ReadOnlyAdmin):
     list_display = ["name", "models", "responses"]
     search_fields = ["name"]
+    ordering = ["name"]
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return is_organiser(request.user)  # a report holds the reviewers' results
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[DatasetReport]:
-        return DatasetReport.objects.annotate(
-            stored=Count("instances__responses"),
-            evaluators=Count("instances__responses__evaluator", distinct=True),
-        ).order_by("name")
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        """Counts for the shown datasets only, and once: an annotation would be run for the paging too."""
+        listed = super().get_changelist_instance(request)
+        shown = {dataset.pk: dataset for dataset in listed.result_list}
+        rows = Response.objects.filter(instance__dataset__in=list(shown)).values_list("instance__dataset")
+        for pk, *counts in rows.annotate(Count("evaluator", distinct=True), Count("pk")):
+            shown[pk].counts = counts
+        return listed
 
     def models(self, dataset: Any) -> str:
-        return f"{dataset.evaluators:,}"
+        return f"{getattr(dataset, 'counts', (0, 0))[0]:,}"
 
     def responses(self, dataset: Any) -> str:
-        return f"{dataset.stored:,}"
+        return f"{getattr(dataset, 'counts', (0, 0))[1]:,}"
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"title": "Model reports"})

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from django.db.models import F
 from numpy.typing import NDArray
 
 from pixelproof.apps.console.columns import Column, unpacked
@@ -30,8 +31,8 @@ def marks_of(sheet: Sheet) -> dict[int, Marks]:
     size, found = len(sheet.ids), {}
     if not size:
         return {}
-    # One index answers this alone. A join to find the dataset's own responses would cost more than the others do.
-    near = Response.objects.filter(instance__gte=int(sheet.ids[0]), instance__lte=int(sheet.ids[-1]))
+    # One index answers this, with no join and no sorting. Adding 0 keeps SQLite from taking another for the range.
+    near = Response.objects.alias(at=F("instance") + 0).filter(at__range=sheet.ids[[0, -1]].tolist())
     kinds = near.values_list("evaluator", "status", "correct").annotate(ids=Column("instance"))
     for evaluator, status, correct, ids in kinds:
         if len(places := sheet.locate(unpacked(ids))[0]):

@@ -65,7 +65,7 @@ def _study(study: Study) -> StudyFigures | None:
         study=study.slug,
         status=study.status,
         reviews_per_instance=study.reviews_per_item,
-        reviewers=len({review.reviewer for result in total.complete for review in result.reviews}),
+        reviewers=len(total.validity_ratings.raters),
         reviews=reviews.count(),
         imported_reviews=reviews.filter(imported=True).count(),
         instances=total.instances,
