@@ -1,6 +1,9 @@
 """Large studies with simulated reviews, for benchmarks. Import it once Django has started."""
 
 import random
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -8,14 +11,17 @@ from django.db import transaction
 from django.test import Client
 from django.utils import timezone
 
-from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.models import Dataset, Instance, World
 from pixelproof.apps.catalog.services.generation import generate_dataset
 from pixelproof.apps.catalog.services.library import sync_library
-from review.models import Assignment, Item, Study
+from pixelproof.apps.catalog.services.queueing import queue_replay
+from pixelproof.apps.jobs.models import Job
+from pixelproof.apps.jobs.queue import cancel
+from review.models import Assignment, Item, Study, Verdict
 from review.services.studies import create_study
 
 
-def make_study(slug: str, size: int) -> Study:
+def make_study(slug: str, size: int, *, reviewers: int = 2) -> Study:
     """Real images of a built-in world, reused under questions that differ, as if from one world per 25."""
     worlds = [world for world in sync_library() if world.slug == "acute_angle"]
     models = list(generate_dataset(name="images", worlds=worlds, per_world=20).dataset.instances.all())
@@ -35,11 +41,38 @@ def make_study(slug: str, size: int) -> Study:
         )
         for at in range(size)
     )
-    return create_study(slug=slug, dataset=dataset, reviewers=["A", "B"], stratify_by="experiment")
+    names = [f"Simulated {number + 1}" for number in range(reviewers)]
+    return create_study(slug=slug, dataset=dataset, reviewers=names, stratify_by="experiment")
 
 
 def links(study: Study) -> list[str]:
     return [reviewer.invite_path for reviewer in study.reviewers.all()]
+
+
+def reviews(study: Study) -> list[tuple[int, int]]:
+    """The item and the reviewer of each verdict."""
+    verdicts = Verdict.objects.filter(assignment__item__study=study)
+    return list(verdicts.values_list("assignment__item", "assignment__reviewer"))
+
+
+@contextmanager
+def replaying() -> Iterator[Callable[[], int]]:
+    """Has the worker replay the whole library, and gives the number of scenes done; 0 if it is no longer running."""
+    group = queue_replay(worlds=World.objects.all(), scenes=1000)
+    deadline = time.monotonic() + 60
+    while not group.children.filter(done__gt=0).exists():
+        if time.monotonic() > deadline:
+            raise TimeoutError("No worker has begun the replay.")
+        time.sleep(0.2)
+
+    def scenes_done() -> int:
+        children = list(group.children.all())
+        return sum(job.done for job in children) * any(job.status == Job.Status.RUNNING for job in children)
+
+    try:
+        yield scenes_done
+    finally:
+        cancel(job=group)
 
 
 @transaction.atomic

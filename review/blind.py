@@ -115,7 +115,11 @@ def seat(reviewer: Reviewer, *, finished: bool = False) -> Seat:
 def question(assignment: Assignment) -> Question:
     if not assignment.shown_at:
         raise Assignment.DoesNotExist("Of a reserved assignment, only the image may be seen.")
-    ((text, options, kind, role),) = _ASKED(item=assignment.item_id)
+    if Assignment.item.is_cached(assignment):  # as it is when an answer has just been locked
+        instance, role = assignment.item.instance, assignment.item.role
+        text, options, kind = instance.question, instance.options, instance.answer_kind
+    else:
+        ((text, options, kind, role),) = _ASKED(item=assignment.item_id)
     return Question(assignment.key, text, tuple(options), kind, FORMS[kind], role == Item.Role.PRACTICE)
 
 

@@ -6,12 +6,14 @@ review's CPU time. Queries are still written as querysets, so they follow the mo
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models.base import ModelState
 
 _Model = TypeVar("_Model", bound=Model)
+_AS_THEY_ARE = {type(None), bool, int, float, str}  # holds while no field that is written here is JSON
 
 
 class Slot(Expression):
@@ -40,12 +42,11 @@ class Select:
             else each
             for each in params
         ]
-        with connection.cursor() as cursor:
-            cursor.execute(sql, bound)
-            rows = [list(row) for row in cursor.fetchall()]
+        rows = [list(row) for row in _execute(sql, bound)]
         for row in rows:
             for at, convert, column in converters:
-                row[at] = convert(row[at], column, connection)
+                if row[at] is not None:
+                    row[at] = convert(row[at], column, connection)
         return rows
 
     @cached_property
@@ -85,12 +86,16 @@ class Load(Generic[_Model]):
         return [self._assemble(row) for row in self._select(**values)]
 
     def _assemble(self, row: list[Any]) -> Any:
+        """Fills models as unpickling does: `Model.__init__` would send two signals and set each field alone."""
         made: list[Model] = []
+        values = iter(row)
         for link, model, names in self._parts:
-            made.append(model.from_db(DEFAULT_DB_ALIAS, names, row[: len(names)]))
-            row = row[len(names) :]
+            state = ModelState()
+            state.db, state.adding, state.fields_cache = DEFAULT_DB_ALIAS, False, {}
+            made.append(model.__new__(model))
+            vars(made[-1]).update(zip(names, values, strict=False), _state=state)
             if link:
-                setattr(made[-2], link, made[-1])
+                made[-2]._state.fields_cache[link] = made[-1]
         return made[0]
 
 
@@ -99,18 +104,14 @@ def update(row: Model, fields: Mapping[str, Any], *, if_state: Sequence[str] = (
     assignments = ", ".join(f'"{name}" = %s' for name in fields)
     condition = f" AND state IN ({', '.join(['%s'] * len(if_state))})" if if_state else ""
     sql = f"UPDATE {row._meta.db_table} SET {assignments} WHERE id = %s{condition}"
-    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-        cursor.execute(sql, [*_prepare(row, fields), row.pk, *if_state])
-        if changed := bool(cursor.rowcount):
-            vars(row).update(fields)
+    if changed := bool(_execute(f"{sql} RETURNING id", [*_prepare(row, fields), row.pk, *if_state])):
+        vars(row).update(fields)
     return changed
 
 
 def insert(row: _Model) -> _Model:
     sql, names = _insert_sql(row._meta.concrete_model)
-    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-        cursor.execute(sql, _prepare(row, {name: getattr(row, name) for name in names}))
-        ((row.pk,),) = cursor.fetchall()
+    ((row.pk,),) = _execute(sql, _prepare(row, {name: getattr(row, name) for name in names}))
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     return row
 
@@ -124,4 +125,14 @@ def _insert_sql(model: Any) -> tuple[str, list[str]]:
 
 def _prepare(row: Model, fields: Mapping[str, Any]) -> list[Any]:
     connection, field = connections[DEFAULT_DB_ALIAS], row._meta.get_field
-    return [field(name).get_db_prep_save(value, connection) for name, value in fields.items()]  # type: ignore[union-attr]
+    return [
+        value if type(value) in _AS_THEY_ARE else field(name).get_db_prep_save(value, connection)  # type: ignore[union-attr]
+        for name, value in fields.items()
+    ]
+
+
+def _execute(sql: str, params: Sequence[Any]) -> list[tuple[Any, ...]]:
+    connection = connections[DEFAULT_DB_ALIAS]
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        cursor.execute(sql, params)
+        return cast(list[tuple[Any, ...]], cursor.cursor.fetchall())

@@ -61,6 +61,17 @@ def reserve_following(*, reviewer: Reviewer) -> Assignment | None:
         return _first(unfinished(reviewer), State.RESERVED) or _claim(reviewer, state=State.RESERVED)
 
 
+def move_up(reviewer: Reviewer) -> tuple[Assignment, Assignment | None] | None:
+    """The usual step after a verdict: shows the reserved assignment, and reserves another.
+
+    None where something else is due, which is for `next_assignment`. The caller holds the reviewer's lock.
+    """
+    mine, study = unfinished(reviewer), reviewer.study
+    if study.status != Study.Status.OPEN or [each.state for each in mine] != [State.RESERVED]:
+        return None
+    return (mine[0], _claim(reviewer, state=State.RESERVED)) if _show(mine[0], study) else None
+
+
 def lock(reviewer: Reviewer) -> None:
     """Until the transaction ends. It also brings the reviewer's counters up to date."""
     ((reviewer.done_count, reviewer.active_at, revoked, excluded),) = _LOCK(reviewer=reviewer.pk)

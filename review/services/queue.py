@@ -19,6 +19,14 @@ _FIRST_FREE = Select(
         .values_list("pk")[:1]
     )
 )
+_NEEDIEST = Select(
+    lambda: (
+        _unmet_by(Slot("reviewer", BigIntegerField), _STUDY)
+        .filter(open_slots__gt=0)
+        .order_by("-open_slots", "position")
+        .values_list("pk")[:1]
+    )
+)
 _POOL = Select(
     lambda: (
         Reviewer.objects.filter(study=_STUDY, revoked_at=None, excluded_at=None)
@@ -90,8 +98,7 @@ def _free_item(reviewer: Reviewer) -> int | None:
     """Entering the index at a random point shuffles the order per reviewer, at one cost for any size."""
     if reviewer.study.max_items_per_reviewer:
         # The neediest first, or a crowd of the right size ends with two slots of one item for its last member.
-        free = _unmet(reviewer).filter(open_slots__gt=0).order_by("-open_slots", "position")
-        return free.values_list("pk", flat=True).first()
+        return next((int(pk) for (pk,) in _NEEDIEST(reviewer=reviewer.pk, study=reviewer.study_id)), None)
     for start in (random.random(), 0):
         for (item_id,) in _FIRST_FREE(reviewer=reviewer.pk, study=reviewer.study_id, start=start):
             return int(item_id)

@@ -75,8 +75,7 @@ def lock_answer(*, reviewer: Reviewer, key: UUID, answer: str | None) -> Assignm
     return assignment
 
 
-@transaction.atomic
-def give_verdict(
+def record_verdict(
     *,
     reviewer: Reviewer,
     key: UUID,
@@ -86,7 +85,7 @@ def give_verdict(
     revision: int | None = None,
     owns_mistake: bool = True,
 ) -> Assignment:
-    """Records or revises the verdict; no flags means valid.
+    """Records or revises the verdict, in the caller's transaction; no flags means valid.
 
     `revision` is the one that the reviewer was looking at, so that a stale tab cannot undo a later verdict.
     Without `owns_mistake`, an answer that differs from the recorded one needs a flag.
@@ -120,6 +119,9 @@ def give_verdict(
     update(assignment, fields)
     insert(Verdict(assignment=assignment, submitted_at=now, **said))
     return assignment
+
+
+give_verdict = transaction.atomic(record_verdict)
 
 
 @transaction.atomic

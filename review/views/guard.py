@@ -6,10 +6,11 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.views.decorators.cache import never_cache
 
 from review.models import Assignment
 from review.services.reviewers import find_reviewer
+
+_NEVER_CACHE = "max-age=0, no-cache, no-store, must-revalidate, private"
 
 
 def reviewer_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -18,9 +19,13 @@ def reviewer_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespon
     No cookie or login plays a part, so several links and the admin work side by side in one browser.
     """
 
-    @never_cache
     @wraps(view)
     def guarded(request: HttpRequest, token: str, **kwargs: Any) -> HttpResponse:
+        response = respond(request, token, **kwargs)
+        response["Cache-Control"] = _NEVER_CACHE
+        return response
+
+    def respond(request: HttpRequest, token: str, **kwargs: Any) -> HttpResponse:
         if (reviewer := find_reviewer(token=token)) is None:
             return refusal(
                 request, "This link is incomplete or has been withdrawn. Ask the organiser for a new one."

@@ -4,8 +4,10 @@ from typing import Any
 from uuid import UUID
 
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect
@@ -63,11 +65,15 @@ def verdict(request: HttpRequest, reviewer: Reviewer, key: UUID) -> HttpResponse
             revision = int(form.get("revision", 0))
         except (KeyError, ValueError):
             raise InputError("The form is incomplete. Reload the page.") from None
-        reviewing.give_verdict(
-            reviewer=reviewer, key=key, revision=revision, owns_mistake="my_mistake" in form, **draft
-        )
+        with transaction.atomic():  # one wait for the disk, not three
+            reviewing.record_verdict(
+                reviewer=reviewer, key=key, revision=revision, owns_mistake="my_mistake" in form, **draft
+            )
+            moved = claiming.move_up(reviewer) if _is_htmx(request) and not revision else None
     except InputError as error:
         return _refused(request, reviewer, key, error, draft=draft)
+    if moved:
+        return _step(request, reviewer, moved[0], following=moved[1])
     if revision and _is_htmx(request):  # leave the earlier review's address
         return HttpResponseClientRedirect(reviewer.invite_path)
     return _advance(request, reviewer)
@@ -148,7 +154,9 @@ def _step(
     following: Assignment | None = None,
     **context: Any,
 ) -> HttpResponse:
-    context["following"] = following and following.key
+    here = _address(reviewer, assignment)
+    context |= {"here": here, "image_url": f"{here}image/"}
+    context["following"] = following and _address(reviewer, following)
     if reveal := blind.reveal(assignment):
         context.setdefault("draft", reveal)
         return _page(request, reviewer, "verdict", asked=reveal.asked, reveal=reveal, **context)
@@ -165,8 +173,15 @@ def _page(
     request: HttpRequest, reviewer: Reviewer, step: str, seat: blind.Seat | None = None, **context: Any
 ) -> HttpResponse:
     context |= {"step": step, "brief": blind.brief(reviewer.study), "seat": seat or blind.seat(reviewer)}
-    return render(request, "review/work.html#update" if _is_htmx(request) else "review/work.html", context)
+    if _is_htmx(request):  # no request, and so no CSRF field: review.js sends the cookie's token
+        return HttpResponse(render_to_string("review/work.html#update", context))
+    return render(request, "review/work.html", context)
+
+
+def _address(reviewer: Reviewer, assignment: Assignment) -> str:
+    """Its forms and its image lie below this. Reversing each of their routes would cost a twentieth of a review."""
+    return f"/r/{reviewer.token}/{assignment.key}/"
 
 
 def _is_htmx(request: HttpRequest) -> bool:
-    return "HX-Request" in request.headers
+    return "HTTP_HX_REQUEST" in request.META

@@ -79,7 +79,7 @@ addEventListener("htmx:configRequest", (event) => {
   // htmx does not notice a submit button that stands outside its form.
   const button = event.detail.triggeringEvent?.submitter;
   if (button?.name) event.detail.parameters[button.name] = button.value;
-  // Logging in to the admin in another tab changes the token after this page was drawn.
+  // Panels come without a token, and logging in to the admin in another tab changes it.
   const token = /(?:^|; )pixelproof_csrf=(\w+)/.exec(document.cookie)?.[1];
   if (token) event.detail.parameters.csrfmiddlewaretoken = token;
 });
