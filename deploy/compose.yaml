@@ -53,6 +53,7 @@ services:
   worker:
     <<: *pixelproof
     command: [worker]
+    cpu_shares: 128 # of the usual 1024, so that a replay yields to reviewers
     volumes: ["store:/store"]
     deploy:
       replicas: 2

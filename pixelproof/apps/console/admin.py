@@ -15,7 +15,7 @@ from pixelproof.apps.console.access import ADJUDICATOR, ORGANISER
 
 
 def _role_field() -> forms.ChoiceField:
-    return forms.ChoiceField(choices=logins.ROLES, initial=ADJUDICATOR, widget=forms.RadioSelect)
+    return forms.ChoiceField(choices=logins.ROLES, initial=ADJUDICATOR)
 
 
 class NewLoginForm(AdminUserCreationForm):  # type: ignore[type-arg]
@@ -55,6 +55,10 @@ class LoginAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         return User.objects.prefetch_related("groups").order_by("username")
+
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        """A login is made inactive instead: rulings and the studies' logs name it, and it may be the last."""
+        return False
 
     def role(self, user: User) -> str:
         return logins.role_of(user)

@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.db import connection
-from kombu.exceptions import KombuError
 
 from pixelproof.apps.console.storage import store
 from pixelproof.celery import app
@@ -27,7 +26,7 @@ def broker() -> str:
     try:
         with app.connection_for_write() as link:
             link.ensure_connection(max_retries=0)
-    except (KombuError, ImportError, KeyError, ValueError) as error:  # the last three: it cannot use the URL
+    except Exception as error:  # kombu, redis and the parsers of the URL each have their own
         raise OSError(str(error)) from error
     return f"Redis, database {url.path.strip('/') or 0}"
 

@@ -33,6 +33,8 @@ def broker() -> Iterator[Finding]:
         said = str(error).lower()
         if "without any password configured" in said:
             remedy = _SET_A_PASSWORD
+        elif "certificate" in said:
+            remedy = "Name the authority that signed its certificate: add &ssl_ca_certs=FILE to REDIS_URL."
         elif "auth" in said or "password" in said:
             remedy = "Put the right password in REDIS_URL: redis://:PASSWORD@HOST:6379/0."
         else:
