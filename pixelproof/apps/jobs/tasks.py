@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from celery.signals import worker_ready
+from celery.signals import worker_init, worker_ready
 from django.db import connection
 
 from pixelproof.apps.console.outages import outage
 from pixelproof.apps.jobs import queue, runner
 from pixelproof.celery import app
+from pixelproof.engine.sandbox import priority
 
 SWEEPS_PER_LEASE = 6
 logger = logging.getLogger(__name__)
@@ -23,6 +24,11 @@ def run_job(job_id: int) -> None:
     with _outliving_errors(f"Job {job_id}"):
         runner.run(job_id=job_id)
     connection.close()
+
+
+@worker_init.connect
+def give_way_to_reviewers(**kwargs: Any) -> None:
+    priority.BACKGROUND.set()
 
 
 @worker_ready.connect

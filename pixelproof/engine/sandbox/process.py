@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from pixelproof.engine.sandbox import backends, interpreter, limits, wire
+from pixelproof.engine.sandbox.priority import Priority
 from pixelproof.engine.sandbox.slate import Slate
 
 # Terminal escapes, and what a database or UTF-8 cannot hold.
@@ -56,6 +57,8 @@ class Process:
             "read": [str(path) for path in interpreter.readable_paths()],
             "hide": [str(path) for path in hide],
         }
+        self._priority = Priority(self._child.pid) if confined else None
+        self._given_way = 0.0
         self._seconds_saved = self.limits.seconds
         self._deadline: float | None = None
         self._breach = ""
@@ -73,9 +76,9 @@ class Process:
                 raise ChildProcessError(
                     f"A world's process could not start. {error} {error.traceback}"
                 ) from None
-        began = time.monotonic()
+        began = self._clock()
         reply = self._exchange({"call": name, **arguments}, min(self.limits.seconds, self._seconds_saved))
-        self._seconds_saved += self.limits.average_seconds - (time.monotonic() - began)
+        self._seconds_saved += self.limits.average_seconds - (self._clock() - began)
         if "value" not in reply:
             raise CallError(str(reply.get("error")), str(reply.get("traceback", "")), fatal="fatal" in reply)
         return reply["value"]
@@ -85,7 +88,9 @@ class Process:
         deadline = self._deadline
         if self._ended.is_set():
             return
-        if deadline and time.monotonic() > deadline:
+        if self._priority:
+            self._given_way += self._priority.seconds_given_way()
+        if deadline and self._clock() > deadline:
             self._breach = (
                 f"It passed the time limit of {self.limits.seconds:g} s a call "
                 f"({self.limits.average_seconds:g} s on average)."
@@ -114,6 +119,10 @@ class Process:
                 stream.close()
         shutil.rmtree(self._child.scratch, ignore_errors=True)
 
+    def _clock(self) -> float:
+        """It stands still while the process gives way to others."""
+        return time.monotonic() - self._given_way
+
     def _signal(self, number: int) -> None:
         with self._ending, suppress(ProcessLookupError):
             if not self._ended.is_set():
@@ -122,7 +131,7 @@ class Process:
     def _exchange(self, request: wire.Message, seconds: float) -> wire.Message:
         self._output.truncate(0)
         self._output.seek(0)
-        self._deadline = time.monotonic() + seconds
+        self._deadline = self._clock() + seconds
         try:
             wire.send(self._child.requests, request)
             reply = wire.receive(self._child.replies, 4 * self.limits.output)
