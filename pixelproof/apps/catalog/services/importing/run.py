@@ -1,16 +1,16 @@
-import hashlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 from django.conf import settings
-from filelock import FileLock, Timeout
 
 from pixelproof.apps.catalog.services.datasets import check_dataset_name
 from pixelproof.apps.catalog.services.importing.report import ImportReport
 from pixelproof.apps.catalog.services.importing.staging import stage
 from pixelproof.apps.catalog.services.importing.storing import store
+from pixelproof.apps.console.turns import turn
 from pixelproof.apps.jobs.registry import JobStopped, Progress, no_progress
 from pixelproof.formats.reading.archives import open_source
 from pixelproof.formats.reading.benchmark import Benchmark
@@ -31,15 +31,16 @@ def import_dataset(
     Progress counts each row twice: as it is checked, and as it is stored.
     """
     check_dataset_name(name)
+    alive = partial(progress, 0, 0)  # so that a job which is only waiting or looking can be cancelled
     with open_source(path, scratch=settings.HOME) as source:
-        benchmark = Benchmark(source, mapping or {}, on_table=lambda: progress(0, 0))
+        benchmark = Benchmark(source, mapping or {}, on_table=alive)
         total, steps = benchmark.size * (1 if dry_run else 2), count(1)
 
         def tick() -> None:
             progress(min(next(steps), total), total)
 
         readings = benchmark.readings(task=name, scratch=settings.HOME)
-        with _alone(f"import {name}", progress), stage(name=name, readings=readings, tick=tick) as staged:
+        with turn(f"import {name}", waiting=alive), stage(name=name, readings=readings, tick=tick) as staged:
             given, found = terms or Terms(), benchmark.terms
             order = {table.name: position for position, table in enumerate(benchmark.tables)}
             report = ImportReport(
@@ -60,22 +61,8 @@ def import_dataset(
             )
             if not report.blocked and not dry_run:
                 # One at a time, or a failed import could remove a file that another has just found in place.
-                with _alone("store", progress):
+                with turn("store", waiting=alive):
                     store(name=name, terms=report.terms, staged=staged, tick=tick)
                 with suppress(JobStopped):  # it is too late to cancel
                     progress(total, total)
     return report
-
-
-@contextmanager
-def _alone(what: str, progress: Progress) -> Iterator[None]:
-    lock = FileLock(settings.HOME / "locks" / hashlib.sha256(what.encode()).hexdigest()[:16])
-    while not lock.is_locked:
-        try:
-            lock.acquire(timeout=1)
-        except Timeout:
-            progress(0, 0)  # so that a waiting job can be cancelled
-    try:
-        yield
-    finally:
-        lock.release()
