@@ -97,6 +97,8 @@ def _for_programs(network: bool) -> dict[str, Code]:
     return {
         **dict.fromkeys(_DANGEROUS.split(), _DENY),
         **dict.fromkeys(_FILE_METADATA.split(), _IGNORE),
+        # Python's touch sets a path's times to now, and makes the file only if that fails.
+        "utimensat": _if(2, [0], _if(1, [0], _IGNORE, _DENY), _IGNORE),
         # Never a Unix socket: it would reach Docker, D-Bus or an SSH agent. A datagram pair can be re-aimed.
         "socket": _if(0, [2, 10, 16], _ALLOW, _DENY) if network else _DENY,  # INET, INET6, NETLINK
         "socketpair": _if(1, [1, 5], _ALLOW, _DENY, mask=0xF),  # STREAM, SEQPACKET
