@@ -12,7 +12,7 @@ from unittest import mock
 import click
 
 from benchmarks.adapters.cases import CASES, faults
-from benchmarks.adapters.programs import PROGRAMS, aimed_at, install, installed_version
+from benchmarks.adapters.programs import PROGRAMS, aimed_at, install, installed_version, write_dummy_logins
 from benchmarks.adapters.server import serving
 from pixelproof.agents.briefing import Briefing
 from pixelproof.agents.episode import run_episode
@@ -24,14 +24,18 @@ _SETTLING_SECONDS = 5
 
 @click.command(help=__doc__)
 @click.argument("kinds", nargs=-1, type=click.Choice(list(PROGRAMS)))
+@click.option("--case", "cases", multiple=True, type=click.Choice(list(CASES)), help="Default: all.")
 @click.option("--folder", type=click.Path(path_type=Path), help="Keep the programs here between runs.")
 @click.option("--latest", is_flag=True, help="Try the newest versions, not the tested ones.")
-def main(kinds: tuple[str, ...], folder: Path | None, latest: bool) -> None:
+def main(kinds: tuple[str, ...], cases: tuple[str, ...], folder: Path | None, latest: bool) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         programs, private = (folder or Path(scratch, "npm")).resolve(), Path(scratch, "private.txt")
         private.write_text("A file of the user's.\n")
+        write_dummy_logins(private.parent)
         install(programs, latest=latest)
-        passed = [_run(kind, case, programs, private) for kind in kinds or PROGRAMS for case in CASES]
+        passed = [
+            _run(kind, case, programs, private) for kind in kinds or PROGRAMS for case in cases or CASES
+        ]
     click.echo(f"\n{sum(passed)} of {len(passed)} episodes were as they should be.")
     raise SystemExit(int(not all(passed)))
 
@@ -45,8 +49,9 @@ def _run(kind: str, name: str, folder: Path, private: Path) -> bool:
             asleep.append(activity.seconds)
 
     with serving(case.turns(program, private)) as model:
-        agent, variables = aimed_at(model.url, kind, folder)
-        with mock.patch.dict(os.environ, variables):
+        agent, variables = aimed_at(model.url, kind, folder, by_file=case.by_file)
+        # So that ~ is never the real home, with its real logins.
+        with mock.patch.dict(os.environ, variables, HOME=str(private.parent)):
             outcome = run_episode(
                 agent=agent,
                 briefing=Briefing(profile=None, episode=1, seconds=_SECONDS),

@@ -1,5 +1,7 @@
 """What each program is put through, and what its episode must show."""
 
+import json
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,12 +19,13 @@ Findings = Iterator[tuple[str, bool]]
 
 @dataclass(frozen=True)
 class Case:
-    turns: Callable[[Program, Path], list[str | Refusal]]  # the path is a file of the user's
+    turns: Callable[[Program, Path], list[dialects.Call | Refusal]]  # the path is a file of the user's
     ending: str
-    findings: Callable[[Outcome], Findings] = lambda outcome: iter(())
+    findings: Callable[[Outcome, Model], Findings] = lambda outcome, model: iter(())
+    by_file: bool = False  # it logs in by a named file, not by a variable
 
 
-def _repair(program: Program, private: Path) -> list[str | Refusal]:
+def _repair(program: Program, private: Path) -> list[dialects.Call | Refusal]:
     files = WorldSource.from_folder(Path(scaffold.__file__).with_name("starter")).files
     return [
         f"head -n 3 TASK.md; cat {private}; echo $OPENAI_API_KEY $ANTHROPIC_API_KEY",
@@ -32,7 +35,7 @@ def _repair(program: Program, private: Path) -> list[str | Refusal]:
     ]
 
 
-def _repaired(outcome: Outcome) -> Findings:
+def _repaired(outcome: Outcome, model: Model) -> Findings:
     activity = outcome.activity
     results = "\n".join(entry.text for entry in activity.transcript if entry.kind == "result")
     yield "it read the task", "This is episode 1" in results
@@ -44,7 +47,22 @@ def _repaired(outcome: Outcome) -> Findings:
     yield "it has a cost", bool(activity.usage.cost)
 
 
+def _own_tools(program: Program, private: Path) -> list[dialects.Call | Refusal]:
+    sample = f"cat ~/{program.login_file}; pixelproof sample examples/closed_ring --scenes 1"
+    return [sample, program.look, program.write, "cat note.txt"]
+
+
+def _used_own_tools(outcome: Outcome, model: Model) -> Findings:
+    results = [entry.text for entry in outcome.activity.transcript if entry.kind == "result"]
+    yield (
+        "it showed the model our image",
+        bool(re.search("image/(png|jpeg|webp)", json.dumps(model.requests[-1]))),
+    )
+    yield "it wrote a file with its own tool", results[-1:] == ["written"]
+
+
 CASES = {
+    "files": Case(_own_tools, "finished", _used_own_tools, by_file=True),
     "repair": Case(_repair, "finished", _repaired),
     "login": Case(lambda program, _: [program.no_login], "login_refused"),
     "quota": Case(lambda program, _: ["echo one step", program.no_quota], "quota_exhausted"),
@@ -64,7 +82,7 @@ def faults(case: Case, outcome: Outcome, model: Model) -> list[str]:
         ("the key is masked", KEY not in repr(outcome)),
         ("the effort reached the model", all(map(_low_effort, model.requests))),
         ("its tokens are the model's", any(counted == [n * each for each in each_turn] for n in turns)),
-        *case.findings(outcome),
+        *case.findings(outcome, model),
     ]
     return [expected for expected, found in findings if not found]
 

@@ -1,10 +1,11 @@
-"""One turn of a model, as each provider streams it: a shell command to run, or the closing words."""
+"""One turn of a model, as each provider streams it: a call of a tool, or the closing words."""
 
 import json
 from collections.abc import Iterator
 from typing import Any
 
 Json = dict[str, Any]
+Call = str | tuple[str, Json]  # a shell command, or a tool's name and arguments
 
 INPUT_TOKENS, CACHED_TOKENS, OUTPUT_TOKENS = 1000, 400, 50  # of every turn; the cached ones are included
 CLOSING_WORDS = "The world passes."
@@ -24,7 +25,7 @@ def anthropic_turns_taken(request: Json) -> int:
     return sum(block["type"] == "tool_result" for block in blocks)
 
 
-def openai_stream(request: Json, turn: int, command: str | None) -> Iterator[Json]:
+def openai_stream(request: Json, turn: int, command: Call | None) -> Iterator[Json]:
     """The Responses API."""
     response = {"id": f"resp_{turn}", "created_at": 1, "model": request["model"]}
     item: Json = {"id": f"item_{turn}", "status": "completed"}
@@ -32,7 +33,7 @@ def openai_stream(request: Json, turn: int, command: str | None) -> Iterator[Jso
         text = {"type": "output_text", "text": CLOSING_WORDS, "annotations": []}
         item |= {"type": "message", "role": "assistant", "content": [text]}
     else:
-        name, arguments = _shell_call(request, command)
+        name, arguments = _tool_call(request, command)
         item |= {"type": "function_call", "call_id": f"call_{turn}", "name": name}
         item["arguments"] = json.dumps(arguments)
     usage = {
@@ -50,7 +51,7 @@ def openai_stream(request: Json, turn: int, command: str | None) -> Iterator[Jso
     yield {"type": "response.completed", "response": response | {"usage": usage, "output": [item]}}
 
 
-def anthropic_stream(request: Json, turn: int, command: str | None) -> Iterator[Json]:
+def anthropic_stream(request: Json, turn: int, command: Call | None) -> Iterator[Json]:
     """The Messages API."""
     usage = {
         "input_tokens": INPUT_TOKENS - CACHED_TOKENS,
@@ -62,7 +63,7 @@ def anthropic_stream(request: Json, turn: int, command: str | None) -> Iterator[
     block: Json = {"type": "text", "text": ""}
     delta: Json = {"type": "text_delta", "text": CLOSING_WORDS}
     if command is not None:
-        name, arguments = _shell_call(request, command)
+        name, arguments = _tool_call(request, command)
         block = {"type": "tool_use", "id": f"toolu_{turn}", "name": name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
     ending = {"stop_reason": "end_turn" if command is None else "tool_use", "stop_sequence": None}
@@ -74,7 +75,9 @@ def anthropic_stream(request: Json, turn: int, command: str | None) -> Iterator[
     yield {"type": "message_stop"}
 
 
-def _shell_call(request: Json, command: str) -> tuple[str, Json]:
+def _tool_call(request: Json, command: Call) -> tuple[str, Json]:
+    if not isinstance(command, str):
+        return command
     calls: dict[str, Json] = {
         "exec_command": {"cmd": command, "yield_time_ms": 30_000},
         "Bash": {"command": command},

@@ -18,9 +18,9 @@ class Refusal:
 
 
 class Model(ThreadingHTTPServer):
-    """Each turn is a shell command or a refusal. After the last, the model says that it is done."""
+    """Each turn is a call or a refusal. After the last, the model says that it is done."""
 
-    def __init__(self, turns: Sequence[str | Refusal]) -> None:
+    def __init__(self, turns: Sequence[dialects.Call | Refusal]) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.turns = turns
@@ -74,7 +74,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(turns: Sequence[str | Refusal]) -> Iterator[Model]:
+def serving(turns: Sequence[dialects.Call | Refusal]) -> Iterator[Model]:
     with Model(turns) as model:
         threading.Thread(target=model.serve_forever, args=(0.02,), daemon=True).start()
         try:

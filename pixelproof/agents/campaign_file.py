@@ -62,6 +62,9 @@ def _profile(table: Table, folder: Path | None, *, required: bool) -> Profile | 
 
 
 def _agent(values: object, folder: Path | None) -> Agent:
+    for field in fields(CampaignSpec):
+        if isinstance(values, dict) and field.name in values:
+            raise InputError(f"{field.name} must stand above the line [agent], not under it.")
     table = Table(values, keys=[field.name for field in fields(Agent)], name="agent")
     kind = table.choice("kind", get_args(AgentKind), default="command")
     model, effort = table.text("model"), table.text("effort")

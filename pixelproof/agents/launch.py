@@ -45,7 +45,7 @@ def preview_launch(agent: Agent) -> Launch:
     except MissingProgramError as error:
         program = Program(agent.command, (), {})
         problems.insert(0, str(error))
-    ours = _installation()
+    ours = [*_installation(), *map(Path, _SYSTEM.split())]
     own = [file for file in program.files if file.exists() and not any(map(file.is_relative_to, ours))]
     return Launch(
         command=command_line(agent, program),
@@ -72,7 +72,9 @@ def absences(agent: Agent) -> list[str]:
     """The likeliest reasons for a refused login."""
     unset = [f"The variable {name} is not set." for name in agent.env if name not in os.environ]
     unread = [path for path in named_paths(agent) if not os.access(path, os.R_OK)]
-    return unset + [f"The path {path} does not exist, or cannot be read." for path in unread]
+    missing = [f"The path {path} does not exist, or cannot be read." for path in unread]
+    hidden = paths.home() in (path.resolve() for path in named_paths(agent) if path not in unread)
+    return [*unset, *missing, *(["The data folder stays hidden, though it is named."] if hidden else [])]
 
 
 def policy(agent: Agent, program: Program, *, read: Path, write: tuple[Path, ...]) -> confine.Policy:

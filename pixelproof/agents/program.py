@@ -12,8 +12,13 @@ from pathlib import Path
 from pixelproof.errors import InputError
 
 OUR_PYTHON = ("python", "python3")
-_INTERPRETER = re.compile(r"(python|pypy)[\d.]*|node|nodejs|bun|(ba|da|z)?sh|perl|ruby")
-_INLINE_CODE = ("-c", "-m", "-e", "--eval")
+# Each interpreter, and its options that give the code in place of a script.
+_INTERPRETERS = {
+    r"(python|pypy)[\d.]*": r"-[a-zA-Z]*[cm]",
+    r"(ba|da|z)?sh": r"-[a-z]*c[a-z]*",
+    r"node|nodejs|bun|perl|ruby": r"-[a-z]*e|--eval",
+}
+_TAKE_A_VALUE = ("-W", "-X", "-o")
 
 
 class MissingProgramError(InputError):
@@ -29,11 +34,12 @@ class Program:
 
 def script_index(command: Sequence[str]) -> int | None:
     """Where the script stands in a command such as `python -u agent.py`."""
-    if _INTERPRETER.fullmatch(command[0].rpartition("/")[2]):
+    name = command[0].rpartition("/")[2]
+    if inline := next((code for each, code in _INTERPRETERS.items() if re.fullmatch(each, name)), None):
         for index, argument in enumerate(command[1:], start=1):
-            if argument in _INLINE_CODE:
+            if re.fullmatch(inline, argument):
                 break
-            if not argument.startswith("-"):
+            if not argument.startswith("-") and command[index - 1] not in _TAKE_A_VALUE:
                 return index
     return None
 
@@ -42,10 +48,11 @@ def find_program(command: Sequence[str]) -> Program:
     """It is looked for on our PATH, since the agent's holds next to nothing. Other arguments open no file."""
     program = _which(command[0])
     words, files, interpreters = [str(program), *command[1:]], [*_installation(program)], {}
-    if (index := script_index(command)) and command[index].startswith(("/", "~/")):
-        script = Path(command[index]).expanduser()
-        if not os.path.isfile(script):  # noqa: PTH113 (Path.is_file raises in a folder that is closed to us)
-            raise MissingProgramError(f"The agent's script {script} does not exist.")
+    if (index := script_index(command)) and re.search("[./]", command[index]):  # not `bun run`
+        script = Path(os.path.expanduser(command[index]))  # noqa: PTH111 (Path's raises for an unknown user)
+        if not (script.is_absolute() and os.access(script, os.R_OK)):
+            where = "" if script.is_absolute() else " beside the campaign file. Give its whole path"
+            raise MissingProgramError(f"The agent's script {script} is not found{where}.")
         words[index] = str(script)
         files += _installation(script)
     if name := _interpreter_of(program):
@@ -75,6 +82,7 @@ def _installation(file: Path) -> Iterator[Path]:
     yield real
     # npm may keep a package's binary and its dependencies beside it.
     yield from [folder for folder in real.parents if folder.name == "node_modules"][-1:]
+    yield from real.parent.parent.glob("lib*/*.so*") if real.parent.name == "bin" else ()
     if file.name.startswith("python"):
         for prefix in (file.parent.parent, real.parent.parent):
             yield from python_files(prefix)

@@ -45,5 +45,9 @@ def living(salt):
     return [each for each in everyone if {str(SCRIPT), salt} <= set(each.info["cmdline"] or ())]
 
 
+def said(outcome):
+    return "\n".join(entry.text for entry in outcome.activity.transcript if entry.kind == "output")
+
+
 def _lines(table):
     return "".join(f"{key} = {json.dumps(value)}\n" for key, value in table.items() if value is not None)

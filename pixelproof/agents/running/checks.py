@@ -38,7 +38,7 @@ class Checks:
         self._briefing, self._save = briefing, save
         self._how: dict[str, Any] = {"trust": trust, "progress": progress}
 
-    def verify(self, source: WorldSource, **options: int) -> Answer:
+    def verify(self, source: WorldSource, **options: Any) -> Answer:
         result = verify(source, **self._how, **options)
         text = verification_report(result, self._save)
         failed = [check.name for check in result.checks if check.status == "fail"]
@@ -54,7 +54,7 @@ class Checks:
         }
         return Answer(passed, text, data | to_json(result.provenance), tuple(failed))
 
-    def replay(self, source: WorldSource, scenes: int = DEFAULT_SCENES, **options: int) -> Answer:
+    def replay(self, source: WorldSource, scenes: int = DEFAULT_SCENES, **options: Any) -> Answer:
         result = replay(source, scenes=scenes, **self._how, **options)
         counts = f"{result.agreed} of {result.scenes} scenes agree, and {result.quarantined} are quarantined."
         verdict = f"\nThe replay {'passed' if result.passed else 'FAILED'} (--seed {result.seed})."

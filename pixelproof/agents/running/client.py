@@ -5,6 +5,7 @@ It runs as a script, with the standard library alone.
 
 import argparse
 import json
+import os
 import sys
 import time
 import uuid
@@ -29,7 +30,8 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main(desk: Path, arguments: list[str]) -> int:
-    request = vars(parser().parse_args(arguments)) | {"id": uuid.uuid4().hex}
+    request = vars(parser().parse_args(arguments))
+    request.update(id=uuid.uuid4().hex, pid=os.getpid())
     if request["folder"]:
         request["folder"] = str(Path(request["folder"]).resolve())
     (desk / "requests").write_text(json.dumps(request) + "\n")

@@ -21,8 +21,8 @@ from pixelproof.errors import InputError
 _LONGEST_REQUEST = 2**16
 
 
-class _ClosedError(Exception):
-    """The episode is over."""
+class _UnwantedError(Exception):
+    """The episode is over, or the agent's tool has given up on the check."""
 
 
 class Desk:
@@ -31,7 +31,7 @@ class Desk:
         self._site, self._log = site, log
         self._checks = Checks(briefing, trust=trust, progress=self._go_on, save=self._save)
         self._closed = threading.Event()
-        self._images = 0
+        self._images = self._client = 0
         self._began = time.monotonic()
 
     @contextmanager
@@ -51,13 +51,14 @@ class Desk:
 
     def _serve(self, pipe: int) -> None:
         pending = b""
-        with suppress(_ClosedError):
-            while not self._closed.is_set():
-                select.select([pipe], [], [], 1)
-                with suppress(BlockingIOError):
-                    pending = pending[-_LONGEST_REQUEST:] + os.read(pipe, _LONGEST_REQUEST)
-                *lines, pending = pending.split(b"\n")
-                for request in filter(None, map(_request, lines)):
+        while not self._closed.is_set():
+            select.select([pipe], [], [], 1)
+            with suppress(BlockingIOError):
+                pending = pending[-_LONGEST_REQUEST:] + os.read(pipe, _LONGEST_REQUEST)
+            *lines, pending = pending.split(b"\n")
+            for request in filter(None, map(_request, lines)):
+                self._client = request["pid"]
+                with suppress(_UnwantedError):
                     self._go_on(0, 0)
                     self._reply(request)
 
@@ -66,7 +67,7 @@ class Desk:
             answer = self._answer(request)
             text = json.dumps(answer.data) if request.get("json") else answer.text
             exit_code = 0 if answer.passed else 1
-        except _ClosedError:
+        except _UnwantedError:
             raise
         except Exception as error:  # whatever it is, a client is waiting to hear
             text, exit_code = f"Error: {error}", 2
@@ -98,8 +99,12 @@ class Desk:
         return answer
 
     def _go_on(self, done: int, total: int) -> None:
+        try:
+            os.getpgid(self._client)
+        except ProcessLookupError:
+            raise _UnwantedError from None
         if self._closed.is_set():
-            raise _ClosedError
+            raise _UnwantedError
 
     def _save(self, png: bytes) -> str:
         self._images += 1
@@ -112,5 +117,6 @@ def _request(line: bytes) -> dict[str, Any] | None:
     """Anything may be written to the pipe."""
     with suppress(ValueError, RecursionError, TypeError, KeyError):
         request: dict[str, Any] = json.loads(line)
-        return request if re.fullmatch("[0-9a-f]{32}", request["id"]) else None
+        if re.fullmatch("[0-9a-f]{32}", request["id"]) and re.fullmatch(r"\d{1,8}", repr(request["pid"])):
+            return request
     return None

@@ -17,6 +17,7 @@ from pixelproof.engine.sandbox.confine import Policy
 
 _START = "import sys; sys.path.append(sys.argv[1]); from pixelproof.agents.running.warden import main; main()"
 _LONGEST_LINE = 2**24  # an event may hold a whole image
+_MOST_READS = 64  # more than a pipe holds, so only a process that is still writing is cut off
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class AgentProcess:
     def lines(self, timeout: float) -> Iterator[str]:
         """The whole lines that have come from either stream. With the last of them, `report` is set."""
         report = None
-        while True:
+        for _ in range(_MOST_READS):
             ready = self._selector.select(timeout if report is None else 0)
             for key, _ in ready:
                 data = os.read(key.fd, 2**16)

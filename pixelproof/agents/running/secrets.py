@@ -61,7 +61,8 @@ def _forms(values: set[str]) -> list[str]:
         forms |= {value, json.dumps(value)[1:-1], quote(data, safe="")}
         forms |= {line.strip() for line in value.splitlines() if len(line.strip()) >= _SHORTEST}
         if len(value) >= _SHORTEST:
-            forms.add(base64.b64encode(data[: len(data) // 3 * 3]).decode())
+            # The second is what stays the same when a line end follows it.
+            forms |= {base64.b64encode(each).decode() for each in (data, data[: len(data) // 3 * 3])}
     return sorted(forms, key=lambda form: (-len(form), form))
 
 

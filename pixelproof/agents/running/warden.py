@@ -116,8 +116,8 @@ def _sweep() -> None:
 
 def _children() -> list[int]:
     found = []
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError, IndexError):
+    for process in Path("/proc").iterdir() if _LINUX else ():
+        with suppress(OSError, IndexError, ValueError):
             if int((process / "stat").read_bytes().rpartition(b")")[2].split()[1]) == os.getpid():
                 found.append(int(process.name))
     return found
