@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pixelproof.errors import InputError
+from pixelproof.errors import InputError, first_few
 from pixelproof.formats.tables import read_table
 
 _COLUMNS = ("item", "reviewer", "label")
-_SHOWN_PROBLEMS = 20
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # East Asian keyboards type these wide
 
 
@@ -61,5 +60,4 @@ def read_ratings(path: Path) -> list[Rating]:
 
 
 def list_problems(problems: list[str]) -> str:
-    more = [f"and {len(problems) - _SHOWN_PROBLEMS} more"] * (len(problems) > _SHOWN_PROBLEMS)
-    return "; ".join(problems[:_SHOWN_PROBLEMS] + more)
+    return "; ".join(first_few(problems))

@@ -32,6 +32,9 @@ class Instance(models.Model):
         INVALID = "invalid"
         CORRECTED = "corrected"
 
+    # This key of `extra` outlives an export and an import, which the link to the draft does not.
+    RESTYLED_BY = "restyled_by"
+
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="instances")
     key = models.CharField("id", max_length=255)  # the id in files; it may give the answer away
     image = models.ForeignKey(StoredImage, models.PROTECT, related_name="instances")
@@ -72,3 +75,7 @@ class Instance(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("admin:catalog_instance_change", args=[self.pk])
+
+    @property
+    def is_restyled(self) -> bool:
+        return self.draft_id is not None or self.RESTYLED_BY in self.extra

@@ -130,7 +130,7 @@ def new_folder(out: Path) -> Iterator[None]:
 
 
 def _unfit_for_training(instance: Instance, standings: Standings) -> str:
-    if (instance.draft_id or "restyled_by" in instance.extra) and not instance.ruling:
+    if instance.is_restyled and not instance.ruling:
         return "restyled and not ruled on, so no program or person vouches for its answer"
     stray = instance.options and standings.answer(instance) not in instance.options
     return standings.exclusion(instance) or ("its corrected answer is not among its options" if stray else "")

@@ -14,12 +14,10 @@ from pixelproof.apps.evaluations.services.evaluation import choose, standing
 from pixelproof.apps.evaluations.services.evaluators import evaluator_with
 from pixelproof.apps.evaluations.services.items import Item
 from pixelproof.apps.evaluations.services.results import Evaluation
-from pixelproof.errors import InputError
+from pixelproof.errors import InputError, first_few
 from pixelproof.formats.predictions import Prediction, Predictions
 from pixelproof.vlm.calls import Spending
 from pixelproof.vlm.replies import Status
-
-_SHOWN_PROBLEMS = 20
 
 
 @dataclass(frozen=True)
@@ -76,8 +74,7 @@ def import_predictions(
                 f"{row.where}: {name!r} already has another reply to {item.key!r}; use a new name"
             )
     if problems:
-        more = [f"and {len(problems) - _SHOWN_PROBLEMS:,} more"] * (len(problems) > _SHOWN_PROBLEMS)
-        raise InputError("\n".join(["Nothing was imported.", *problems[:_SHOWN_PROBLEMS], *more]))
+        raise InputError("\n".join(["Nothing was imported.", *first_few(problems)]))
 
     new = [
         response

@@ -13,7 +13,7 @@ from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.exporting import entry_of, in_order
 from pixelproof.apps.jobs.registry import Progress
 from pixelproof.apps.releases.services.figures import generator_figures, study_figures
-from pixelproof.apps.releases.services.selection import Selection, is_restyled
+from pixelproof.apps.releases.services.selection import Selection
 from pixelproof.errors import InputError
 from pixelproof.formats.records import Entry
 from pixelproof.formats.release.facts import Counts, Edition, Facts, Generator
@@ -92,7 +92,7 @@ class _Walk:
             yield replace(entry, record=replace(entry.record, answer=decision.answer))
 
     def _count(self, instance: Instance) -> None:
-        counts, restyled, drawn = self.counts, is_restyled(instance), instance.draft or instance
+        counts, restyled, drawn = self.counts, instance.is_restyled, instance.draft or instance
         counts.tasks[instance.task] += 1
         counts.origins["restyled" if restyled else "generated" if instance.version_id else "imported"] += 1
         counts.reviewed += instance.pk in self.selection.reviewed

@@ -11,7 +11,6 @@ from django.db.models import F
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.datasets import check_dataset_name, get_dataset, terms_of
 from pixelproof.apps.catalog.services.standings import Standings
-from pixelproof.apps.releases.services.selection import RESTYLED_BY
 from pixelproof.errors import InputError
 
 _BATCH = 500
@@ -49,7 +48,7 @@ class Draft(NamedTuple):
 def find_drafts(scope: Scope) -> list[Draft]:
     dataset = get_dataset(name=scope.dataset)
     standings, tasks, ids = Standings(dataset), set(scope.tasks), set(scope.ids)
-    rows = dataset.instances.filter(draft=None).exclude(extra__has_key=RESTYLED_BY).order_by("pk")
+    rows = dataset.instances.filter(draft=None).exclude(extra__has_key=Instance.RESTYLED_BY).order_by("pk")
     rows = rows.defer("scene", "extra", "question", "options").annotate(
         style=F("version__world__activevision_task"), pixels=F("image__pixels_sha256")
     )
@@ -110,6 +109,6 @@ def _restyled(draft: Instance, target: Dataset, image: str, answer: str, by: str
         draft=draft,
         answer=answer,
         scene_key=draft.scene_key or draft.key,
-        extra={RESTYLED_BY: by},
+        extra={Instance.RESTYLED_BY: by},
         **{name: getattr(draft, name) for name in same},
     )

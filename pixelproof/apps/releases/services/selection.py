@@ -8,19 +8,12 @@ from pixelproof.apps.catalog.services.standings import Standings
 from review.models import Item, Study
 from review.reports.results import results
 
-# This key of `extra` outlives an export and an import, which the link to the draft does not.
-RESTYLED_BY = "restyled_by"
-
 
 @dataclass(frozen=True)
 class Decision:
     answer: str
     exclusion: str = ""
     correction: str = ""
-
-
-def is_restyled(instance: Instance) -> bool:
-    return instance.draft_id is not None or RESTYLED_BY in instance.extra
 
 
 class Selection:
@@ -49,7 +42,7 @@ class Selection:
     def decide(self, instance: Instance) -> Decision:
         answer = self.standings.answer(instance)
         exclusion = self.standings.exclusion(instance)
-        if not exclusion and is_restyled(instance):
+        if not exclusion and instance.is_restyled:
             exclusion = self._against_draft(instance, answer) or self._against_restyled(instance)
         if not exclusion and instance.options and answer not in instance.options:
             exclusion = "its corrected answer is not among its options"
