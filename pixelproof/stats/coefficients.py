@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pixelproof.stats.intervals import sum_of_squares
 from pixelproof.stats.ratings import Codes, Floats, Ratings
 
 
@@ -20,7 +21,7 @@ class Coefficient:
     @property
     def standard_error(self) -> float | None:
         n = len(self.residuals)
-        return math.sqrt(float(self.residuals @ self.residuals) / (n * (n - 1))) if n > 1 else None
+        return math.sqrt(sum_of_squares(self.residuals) / (n * (n - 1))) if n > 1 else None
 
 
 def item_agreement(ratings: Ratings) -> Floats:

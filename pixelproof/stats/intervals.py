@@ -1,7 +1,7 @@
 """95% intervals for shares, also where observations come in clusters such as worlds."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -28,6 +28,11 @@ class Estimate:
 
 def undefined(reason: str, n: int = 0) -> Estimate:
     return Estimate(None, None, None, reason, n)
+
+
+def sum_of_squares(values: NDArray[np.float64]) -> float:
+    """Not `values @ values`, for which BLAS wakes threads that cost a busy server far more than the sum."""
+    return float(np.square(values).sum())
 
 
 def wilson(share: float, n: float) -> tuple[float, float]:
@@ -60,15 +65,15 @@ def clustered_proportion(clusters: Iterable[tuple[float, int]] | NDArray[np.floa
     return replace(plain, low=low, high=high)
 
 
-def proportion_both_ways(clusters: Collection[tuple[float, int]]) -> Estimate:
+def proportion_both_ways(clusters: Sequence[tuple[float, int]] | NDArray[np.float64]) -> Estimate:
     """The pooled share with its plain interval, and its clustered one where clustering applies."""
     if len(clusters) == 1:
-        return proportion(*next(iter(clusters)))
-    successes, sizes = zip((0, 0), *clusters, strict=True)
-    plain = proportion(sum(successes), sum(sizes))
-    if len(sizes) - sizes.count(0) in (1, plain.n):
+        return proportion(float(clusters[0][0]), int(clusters[0][1]))
+    pairs = np.array(clusters, float).reshape(-1, 2)
+    plain = proportion(float(pairs[:, 0].sum()), int(pairs[:, 1].sum()))
+    if np.count_nonzero(pairs[:, 1]) in (1, plain.n):
         return plain
-    clustered = clustered_proportion(np.array([successes, sizes], float).T)
+    clustered = clustered_proportion(pairs)
     return replace(plain, clustered_low=clustered.low, clustered_high=clustered.high)
 
 
@@ -82,7 +87,7 @@ def cluster_inflation(residuals: NDArray[np.float64], clusters: NDArray[np.intp]
     totals = np.bincount(clusters, residuals).astype(float)[np.bincount(clusters) > 0]
     if len(totals) in (1, len(residuals)):
         return None
-    return _inflation(totals, independent=float(residuals @ residuals), n=len(residuals))
+    return _inflation(totals, independent=sum_of_squares(residuals), n=len(residuals))
 
 
 def _inflation(totals: NDArray[np.float64], *, independent: float, n: int) -> float:
@@ -90,5 +95,5 @@ def _inflation(totals: NDArray[np.float64], *, independent: float, n: int) -> fl
     if independent < 1e-12:
         # Nothing varies, so the data cannot show that a cluster's members differ: each counts as one.
         return n / count
-    design_effect = count / (count - 1) * float(totals @ totals) / independent
+    design_effect = count / (count - 1) * sum_of_squares(totals) / independent
     return max(1.0, design_effect) * (float(stdtrit(count - 1, 0.975)) / Z) ** 2

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import betaincinv, stdtrit
 
-from pixelproof.stats.intervals import Estimate, Z
+from pixelproof.stats.intervals import Estimate, Z, sum_of_squares
 
 _ENDLESS = 10**9
 
@@ -79,28 +79,55 @@ def weighted_share(
     observations: Sequence[Observation], *, populations: Mapping[str, int], cluster_sizes: Collection[int]
 ) -> WeightedShare | None:
     """Over the strata that have observations; None if none has. Both sizes are those in the population."""
-    if not observations:
-        return None
-    n = len(observations)
-    sizes = Counter(each.stratum for each in observations)
+    strata, clusters, successes = zip(*observations, strict=True) if observations else ((), (), ())
+    return weighted_shares(
+        strata, clusters, [successes], populations=populations, cluster_sizes=cluster_sizes
+    )[0]
+
+
+def weighted_shares(
+    strata: Sequence[str],
+    clusters: Sequence[Hashable],
+    outcomes: Sequence[ArrayLike],
+    *,
+    populations: Mapping[str, int],
+    cluster_sizes: Collection[int],
+) -> list[WeightedShare | None]:
+    """`weighted_share` from columns, for several outcomes of the same observations."""
+    if not strata:
+        return [None] * len(outcomes)
+    sizes = Counter(strata)
     covered = sum(populations[name] for name in sizes)
-    weights = np.array([populations[each.stratum] / sizes[each.stratum] / covered for each in observations])
-    successes = np.array([each.success for each in observations])
-    value = 1.0 if successes.all() else float(weights @ successes)
+    weight = {name: populations[name] / size / covered for name, size in sizes.items()}
+    code = {cluster: at for at, cluster in enumerate(dict.fromkeys(clusters))}
+    weights, codes = np.array([weight[name] for name in strata]), np.array([code[each] for each in clusters])
+    return [
+        _weighted(np.asarray(each, bool), weights, codes, cluster_sizes, covered / sum(populations.values()))
+        for each in outcomes
+    ]
+
+
+def _weighted(
+    successes: NDArray[np.bool_],
+    weights: NDArray[np.float64],
+    clusters: NDArray[np.intp],
+    cluster_sizes: Collection[int],
+    covered: float,
+) -> WeightedShare:
+    n, count = len(successes), int(clusters.max()) + 1
+    value = 1.0 if successes.all() else float(weights[successes].sum())
     spread = value * (1 - value)
     # About the overall share, not each stratum's: where a stratum is one cluster, those would sum to zero.
     residuals = weights * (successes - value) / np.sqrt(spread or 1)
     # Never more precise than the weights allow, however alike the observations happen to be.
-    plain = Share(value, n, max(float(weights @ weights), float(residuals @ residuals)))
-    codes: dict[Hashable, int] = {}
-    clusters = np.array([codes.setdefault(each.cluster, len(codes)) for each in observations])
+    plain = Share(value, n, max(sum_of_squares(weights), sum_of_squares(residuals)))
     # One cluster cannot show how clusters differ, nor can clusters of one show how members are alike.
-    applies = len(codes) not in (1, n)
+    applies = count not in (1, n)
     return WeightedShare(
         clustered=_clustered(plain, weights, residuals, clusters, cluster_sizes) if applies else plain,
         unclustered=plain,
-        clusters=len(codes),
-        covered=covered / sum(populations.values()),
+        clusters=count,
+        covered=covered,
     )
 
 
@@ -113,9 +140,9 @@ def _clustered(
 ) -> Share:
     totals, masses = np.bincount(clusters, residuals), np.bincount(clusters, weights)
     count = len(totals)
-    robust = count / (count - 1) * float(totals @ totals)
-    correlation = (robust - float(residuals @ residuals)) / float(masses @ masses - weights @ weights)
-    same_cluster = sum(size**2 for size in cluster_sizes) / sum(cluster_sizes) ** 2
+    robust = count / (count - 1) * sum_of_squares(totals)
+    correlation = (robust - sum_of_squares(residuals)) / (sum_of_squares(masses) - sum_of_squares(weights))
+    same_cluster = sum_of_squares(np.fromiter(cluster_sizes, float)) / sum(cluster_sizes) ** 2
     variance = max(plain.variance, robust)
     floor = min(variance, min(1.0, max(0.0, correlation)) * same_cluster)
     few_clusters = (float(stdtrit(count - 1, 0.975)) / Z) ** 2

@@ -1,5 +1,6 @@
 """The agreement report of a study."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -42,21 +43,21 @@ class Report:
         self.targeted = int(self.ledger.targeted.sum())
 
     @cached_property
-    def groups(self) -> list[Slice]:
+    def groups(self) -> Sequence[Slice]:
         return self.total.by("group")
 
     @cached_property
-    def experiments(self) -> list[Slice]:
+    def experiments(self) -> Sequence[Slice]:
         return self._named("experiment")
 
     @cached_property
-    def profiles(self) -> list[Slice]:
+    def profiles(self) -> Sequence[Slice]:
         return self._named("profile")
 
     @cached_property
-    def worlds(self) -> list[Slice]:
+    def worlds(self) -> Sequence[Slice]:
         """The most flagged first."""
-        return sorted(self.total.by("task"), key=lambda world: (-world.outcomes[2], -world.outcomes[1]))
+        return self.total.by("task", flagged_first=True)
 
     @cached_property
     def pairs(self) -> list[PairAgreement]:
@@ -70,7 +71,7 @@ class Report:
     def reviewers(self) -> list[ReviewerQuality]:
         return reviewer_quality(self.study, pseudonyms=self.pseudonyms)
 
-    def _named(self, field: str) -> list[Slice]:
+    def _named(self, field: str) -> Sequence[Slice]:
         """Nothing where no instance has the field, as in an imported benchmark."""
         return self.total.by(field) if any(self.ledger.items[field][self.total.members]) else []
 

@@ -2,31 +2,25 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple, Self
+from functools import cache, cached_property
+from typing import Any, Self
 
 import numpy as np
 
 from pixelproof.apps.console.columns import coded
+from pixelproof.apps.console.lazy import LazyRows
 from pixelproof.stats.agreement import Agreement, agreement, specific_agreement
 from pixelproof.stats.intervals import Estimate, proportion_both_ways
-from pixelproof.stats.ratings import Codes, Ratings
+from pixelproof.stats.ratings import Codes, Floats, Ratings
 from review.reports.ledger import Ledger
 
 VALID, FLAGGED = False, True
 
 
-class _Cell(NamedTuple):
-    """Sums over one world's instances within a slice. From `complete` on, over the fully reviewed ones."""
-
-    skipped: float
-    complete: float
-    flagged: float  # by anyone
-    flagged_by_all: float
-    agreeing: float  # each instance adds the share of its pairs of reviews that agree on validity
-    paired: float
-    right: float  # and the share of its blind answers that match the recorded one
-    answered: float
+# A cell holds these sums over one world's instances within a slice: from the second on, over the fully reviewed
+# ones. Each instance adds to `_AGREEING` the share of its pairs of reviews that agree on validity, and to `_RIGHT`
+# the share of its blind answers that match the recorded one. Each share is followed by its denominator.
+_SKIPPED, _FLAGGED_BY_ALL, _FLAGGED, _COMPLETE, _AGREEING, _PAIRED, _RIGHT, _ANSWERED = range(8)
 
 
 @dataclass(eq=False)
@@ -36,29 +30,30 @@ class Slice:
     name: str
     ledger: Ledger
     members: Codes  # places in the ledger
-    cells: Sequence[_Cell]
+    cells: Floats
 
     @classmethod
     def of(cls, name: str, ledger: Ledger, members: Codes) -> Self:
         return cls(name, ledger, members, _cells(ledger, members, ledger.world[members])[1])
 
-    def by(self, field: str) -> list["Slice"]:
+    def by(self, field: str, *, flagged_first: bool = False) -> Sequence["Slice"]:
+        """By name, or those with the most instances flagged by all, and then by some, first."""
         ledger = self.ledger
         names, part = coded(ledger.items[field][self.members].tolist())
         keys, cells = _cells(ledger, self.members, part * len(ledger.worlds) + ledger.world[self.members])
         members = self.members[part.argsort(kind="stable")]
-        ends, cell_ends = (
-            [0, *np.bincount(each).cumsum().tolist()] for each in (part, keys // len(ledger.worlds))
-        )
-        return [
-            Slice(
-                name or "(none)",
-                ledger,
-                members[ends[at] : ends[at + 1]],
-                cells[cell_ends[at] : cell_ends[at + 1]],
-            )
-            for at, name in enumerate(names)
-        ]
+        owner = keys // len(ledger.worlds)
+        ends, cell_ends = ([0, *np.bincount(each).cumsum().tolist()] for each in (part, owner))
+
+        @cache
+        def one(at: int) -> Slice:
+            own = members[ends[at] : ends[at + 1]], cells[cell_ends[at] : cell_ends[at + 1]]
+            return Slice(names[at] or "(none)", ledger, *own)
+
+        if not flagged_first:
+            return LazyRows(one, range(len(names)))
+        flags = [-np.bincount(owner, cells[:, column]) for column in (_FLAGGED, _FLAGGED_BY_ALL)]
+        return LazyRows(one, np.lexsort(flags).tolist())
 
     @cached_property
     def complete(self) -> Codes:
@@ -66,7 +61,7 @@ class Slice:
 
     @property
     def instances(self) -> int:
-        return int(self._sums.complete)
+        return int(self._sums[_COMPLETE])
 
     @property
     def unfinished(self) -> int:
@@ -75,32 +70,28 @@ class Slice:
     @property
     def skipped(self) -> int:
         """Instances that someone skipped, whether or not another has reviewed them since."""
-        return int(self._sums.skipped)
+        return int(self._sums[_SKIPPED])
 
     @property
     def outcomes(self) -> tuple[int, int, int]:
         """Instances flagged by nobody, by some of their reviewers, and by all."""
-        sums = self._sums
-        return (
-            int(sums.complete - sums.flagged),
-            int(sums.flagged - sums.flagged_by_all),
-            int(sums.flagged_by_all),
-        )
+        by_all, by_any, complete = (int(self._sums[at]) for at in (_FLAGGED_BY_ALL, _FLAGGED, _COMPLETE))
+        return complete - by_any, by_any - by_all, by_all
 
     @cached_property
     def flagged_share(self) -> Estimate:
         """Of instances, those that anyone flagged."""
-        return proportion_both_ways([(cell.flagged, int(cell.complete)) for cell in self.cells])
+        return proportion_both_ways(self.cells[:, _FLAGGED : _COMPLETE + 1])
 
     @cached_property
     def percent_agreement(self) -> Estimate:
         """On validity: the same figure as in `validity`, without the cost of the other statistics."""
-        return proportion_both_ways([(cell.agreeing, int(cell.paired)) for cell in self.cells])
+        return proportion_both_ways(self.cells[:, _AGREEING : _PAIRED + 1])
 
     @cached_property
     def accuracy(self) -> Estimate:
         """Blind answers that match the recorded one. `n` counts instances: answers to one are not independent."""
-        return proportion_both_ways([(cell.right, int(cell.answered)) for cell in self.cells])
+        return proportion_both_ways(self.cells[:, _RIGHT : _ANSWERED + 1])
 
     @cached_property
     def validity_ratings(self) -> Ratings:
@@ -133,16 +124,12 @@ class Slice:
     def share_with(self, raised: Any) -> Estimate:
         """Of instances, those with a review for which this is true."""
         worlds, hit = self.ledger.world[self.complete], self.ledger.per_item(raised)[self.complete] > 0
-        sums, sizes = np.bincount(worlds, hit).tolist(), np.bincount(worlds).tolist()
-        return proportion_both_ways(list(zip(sums, sizes, strict=True)))
+        return proportion_both_ways(np.column_stack([np.bincount(worlds, hit), np.bincount(worlds)]))
 
     @cached_property
-    def _sums(self) -> _Cell:
-        return (
-            self.cells[0]
-            if len(self.cells) == 1
-            else _Cell(*map(sum, zip([0] * len(_Cell._fields), *self.cells, strict=True)))
-        )
+    def _sums(self) -> list[float]:
+        sums: list[float] = self.cells.sum(axis=0).tolist()
+        return sums
 
     @cached_property
     def _reviews(self) -> Codes:
@@ -160,12 +147,12 @@ class Slice:
         return Ratings(item, rater, labels, names, categories, ledger.world[items] if len(items) else None)
 
 
-def _cells(ledger: Ledger, members: Codes, keys: Codes) -> tuple[Codes, list[_Cell]]:
+def _cells(ledger: Ledger, members: Codes, keys: Codes) -> tuple[Codes, Floats]:
     """The distinct keys in order, and the sums for each."""
     size, flagged, answers = ledger.sizes, ledger.flagged, ledger.per_item(ledger.answered)
     agreeing = (size > 1) * (1 - 2 * flagged * (size - flagged) / (size * (size - 1)).clip(1))
     right = ledger.per_item(np.nan_to_num(ledger.matches)) / answers.clip(1)
-    counted = (1, flagged > 0, flagged == size, agreeing, size > 1, right, answers > 0)
+    counted = (flagged == size, flagged > 0, 1, agreeing, size > 1, right, answers > 0)
     distinct, cell = np.unique(keys, return_inverse=True)
     summands = (ledger.skipped, *(ledger.complete * each for each in counted))
-    return distinct, list(map(_Cell, *(np.bincount(cell, each[members]).tolist() for each in summands)))
+    return distinct, np.array([np.bincount(cell, each[members]) for each in summands], float).T

@@ -23,7 +23,8 @@ def tables(report: Report, validity: Validity) -> list[Table]:
         _rulings(validity),
         _reviewers(report),
     ]
-    if [part.name for part in report.groups] != sorted(part.name for part in report.worlds):
+    groups = [part.name for part in report.groups]
+    if len(groups) != len(report.worlds) or groups != sorted(part.name for part in report.worlds):
         found.append(_flags("worlds", "World", report, report.worlds))
     return found
 

@@ -3,10 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 from pixelproof.apps.catalog.models import Standing
 from pixelproof.apps.console.columns import columns
-from pixelproof.stats.weighted import Observation, WeightedShare, weighted_share
+from pixelproof.stats.weighted import WeightedShare, weighted_shares
 from review.adjudication.queue import Case, cases, ruled_worlds
 from review.adjudication.rulings import CORRECTED, INVALID, VALID
 from review.reports.report import Report
@@ -40,20 +41,17 @@ class Validity:
     def shares(self) -> dict[str, WeightedShare]:
         """By stage; empty until an instance is fully reviewed."""
         sizes = list(Counter(*columns(self.study.dataset.instances.all(), "task")).values())
-        found = {
-            stage: weighted_share(self._observed[stage], populations=self.populations, cluster_sizes=sizes)
-            for stage in STAGES
-        }
-        return {stage: share for stage, share in found.items() if share}
+        worlds = self._ledger.items["task"][self._complete].tolist()
+        found = weighted_shares(
+            self._strata, worlds, self._valid, populations=self.populations, cluster_sizes=sizes
+        )
+        return {stage: share for stage, share in zip(STAGES, found, strict=True) if share}
 
     @cached_property
     def strata(self) -> list[Stratum]:
         """The largest first."""
-        reviewed = Counter(each.stratum for each in self._observed["before"])
-        before, after = (
-            Counter(each.stratum for each in self._observed[stage] if each.success)
-            for stage in ("before", "after")
-        )
+        reviewed = Counter(self._strata)
+        before, after, _ = (Counter(compress(self._strata, valid)) for valid in self._valid)
         return [
             Stratum(name, size, reviewed[name], before[name], after[name])
             for name, size in sorted(self.populations.items(), key=lambda pair: (-pair[1], pair[0]))
@@ -77,18 +75,25 @@ class Validity:
         return bool(self.world_rulings or self.instance_rulings)
 
     @cached_property
-    def _observed(self) -> dict[str, list[Observation]]:
-        observed: dict[str, list[Observation]] = {stage: [] for stage in STAGES}
-        items, flags = self._ledger.items, self._ledger.flagged.tolist()
-        for at in self._complete.tolist():
-            outcome = _outcome(
-                self._standings[at], items["ruling"][at], items["answer"][at], flagged=bool(flags[at])
-            )
-            stratum, world = items["group"][at] if self.study.stratify_by else "", items["task"][at]
-            valid = (not flags[at], outcome == VALID, outcome in (VALID, CORRECTED))
-            for stage, success in zip(STAGES, valid, strict=True):
-                observed[stage].append(Observation(stratum, world, success))
-        return observed
+    def _strata(self) -> list[str]:
+        groups: list[str] = self._ledger.items["group"][self._complete].tolist()
+        return groups if self.study.stratify_by else [""] * len(groups)
+
+    @cached_property
+    def _valid(self) -> list[list[bool]]:
+        """For each stage, whether each instance is."""
+        rulings, recorded = (self._ledger.items[name].tolist() for name in ("ruling", "answer"))
+        flagged, standings, members = (
+            (self._ledger.flagged > 0).tolist(),
+            self._standings,
+            self._complete.tolist(),
+        )
+        outcomes = [_outcome(standings[at], rulings[at], recorded[at], flagged=flagged[at]) for at in members]
+        return [
+            [not flagged[at] for at in members],
+            [outcome == VALID for outcome in outcomes],
+            [outcome in (VALID, CORRECTED) for outcome in outcomes],
+        ]
 
     @cached_property
     def _standings(self) -> list[Standing | None]:

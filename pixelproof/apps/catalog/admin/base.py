@@ -3,9 +3,8 @@
 from typing import Any
 from urllib.parse import urlencode
 
-from django.contrib import admin
 from django.db.models import Model
-from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
@@ -21,9 +20,6 @@ class CatalogAdmin(ReadOnlyAdmin):
 
     change_list_template = "catalog/list.html"
     list_per_page = 50
-    # Each of these would read every row of a large table.
-    show_facets = admin.ShowFacets.NEVER
-    show_full_result_count = False
     # Relations that other pages filter this list by. They have too many values for the sidebar.
     linked_by: tuple[str, ...] = ()
 
@@ -34,8 +30,6 @@ class CatalogAdmin(ReadOnlyAdmin):
         return lookup in self.linked_by or super().lookup_allowed(lookup, value, request)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        if "%00" in request.GET.urlencode():  # PostgreSQL cannot even look for one
-            return HttpResponseBadRequest("The address holds a null character.")
         links = extensions.list_links(request, self.model)
         title = str(self.opts.verbose_name_plural).capitalize()
         return super().changelist_view(request, {"links": links, "title": title})

@@ -38,7 +38,7 @@ class DatasetAdmin(CatalogAdmin):
         tasks = record.instances.values("task").annotate(size=Count("pk"), first=Min("pk")).order_by("task")
         page = Paginator(tasks, _TASKS_PER_PAGE).get_page(request.GET.get("page"))
         covers = Instance.objects.only("image", "version").in_bulk([row["first"] for row in page])
-        standings = Standings(record)
+        standings = Standings(record, Instance.objects.filter(pk__in=list(covers)))
         cards = []
         for row in page:
             cover = covers[row["first"]]

@@ -38,8 +38,8 @@ class InstanceAdmin(CatalogAdmin):
     def page_context(self, request: HttpRequest, record: Any) -> dict[str, Any]:
         instance = Instance.objects.select_related("dataset", "image", "version__world__campaign", "draft")
         record = instance.defer("version__files").get(pk=record.pk)
-        standings = Standings(record.dataset)
-        siblings = record.dataset.instances.filter(image=record.image, scene_key=record.scene_key)
+        standings = Standings(record.dataset, Instance.objects.filter(pk=record.pk))
+        siblings = record.image.instances.filter(dataset=record.dataset, scene_key=record.scene_key)
         return {
             "instance": record,
             "standing": standings.get(subject_of(record)),

@@ -1,14 +1,15 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import Count, OuterRef, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
 from pixelproof.apps.console.access import is_organiser
-from pixelproof.apps.evaluations.models import Evaluator
+from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.services.evaluators import has_replies
 from pixelproof.apps.evaluations.services.queueing import queue_scoring
 
@@ -18,6 +19,7 @@ class EvaluatorAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     list_display = ["name", "model", "provider", "reasoning_effort", "tier", "on_panel", "replies", "spent"]
     list_filter = ["tier", "provider"]
     search_fields = ["name", "model"]
+    show_facets = admin.ShowFacets.NEVER
     actions = ["evaluate", "score_again"]
     fieldsets = [
         (None, {"fields": ["name", "provider", "model", "tier", "on_panel"]}),
@@ -37,8 +39,10 @@ class EvaluatorAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return Evaluator.IDENTITY if obj and has_replies(obj) else ()
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Evaluator]:
-        counted = Evaluator.objects.annotate(stored=Count("responses"), cost=Sum("responses__cost"))
-        return counted.order_by("name")
+        # Unlike a join, subqueries are not run again to count the list's rows.
+        own = Response.objects.filter(evaluator=OuterRef("pk")).values("evaluator")
+        stored, cost = (Subquery(own.annotate(sum=each).values("sum")) for each in (Count("*"), Sum("cost")))
+        return Evaluator.objects.annotate(stored=Coalesce(stored, 0), cost=cost)
 
     @admin.display(description="responses", ordering="stored")
     def replies(self, evaluator: Any) -> str:

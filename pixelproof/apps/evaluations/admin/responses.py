@@ -17,8 +17,6 @@ class ResponseAdmin(ReadOnlyAdmin):
     search_fields = ["instance__key", "instance__task"]
     search_help_text = "Searches the instance's id, and its world or task."
     ordering = ["pk"]
-    show_facets = admin.ShowFacets.NEVER
-    show_full_result_count = False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Response]:
         rows = Response.objects.select_related("instance", "evaluator")

@@ -1,12 +1,13 @@
 """A dataset's instances as arrays, with their rulings applied: what the model report is counted from."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField, Value
+from django.db.models.functions import Cast, Coalesce, Concat, NullIf
 from numpy.typing import NDArray
 
 from pixelproof import answers
@@ -16,14 +17,20 @@ from pixelproof.apps.console.columns import ListLength, coded, columns
 from pixelproof.apps.evaluations.services.items import Item, ruled_items
 from pixelproof.stats.ratings import Codes, Floats
 
+# What chance depends on, in one column: the number of options, or else the answer's kind, a space and the answer.
+_GUESS: Any = Coalesce(
+    Cast(NullIf(ListLength("options"), 0), TextField()),
+    Concat("answer_kind", Value(" "), "answer", output_field=TextField()),
+)
+
 
 class Sheet:
     """Each array has an entry for every instance, in the dataset's order. `more` names further fields to read."""
 
     def __init__(self, dataset: Dataset, more: Sequence[str] = ()) -> None:
         self.dataset = dataset
-        fields = list(dict.fromkeys(["pk", "task", "version", *more]))
-        self._read = dict(zip(fields, columns(dataset.instances.all(), *fields), strict=True))
+        fields = {name: name for name in ("pk", "task", "version", *more)} | {"guess": _GUESS}
+        self._read = dict(zip(fields, columns(dataset.instances.all(), *fields.values()), strict=True))
         ids = np.array(self._read["pk"], np.int64)
         self._order = ids.argsort(kind="stable")
         self.ids = ids[self._order]
@@ -40,7 +47,10 @@ class Sheet:
         found = [statuses.get(version or self.tasks[task], "open") for version, task in subjects]
         self.standing = np.array(found, dtype=object)  # of each world
 
-        self.ruled: dict[int, Item] = ruled_items(dataset)
+        ruled = list(ruled_items(dataset).values())
+        self.ruled: dict[int, Item] = {
+            item.id: item for item in compress(ruled, self.locate([item.id for item in ruled])[1])
+        }
         self.invalid = np.isin(self.ids, [item.id for item in self.ruled.values() if item.invalid])
         self.counted = ~self.invalid & (self.standing != Standing.Ruling.REJECTED.value)[self.world]
 
@@ -64,16 +74,17 @@ class Sheet:
     @cached_property
     def chance(self) -> Floats:
         """Without options, chance is a uniform guess among the answers that the world has in this dataset."""
-        places, (options, recorded, kinds) = self.read(
-            self.dataset.instances.all(), ListLength("options"), "answer", "answer_kind"
+        texts, guess = self.coded("guess")
+        choices = np.array([int(text) if text.isdecimal() else 0 for text in texts], np.intp)[guess]
+        for at, item in zip(self.ids.searchsorted(list(self.ruled)), self.ruled.values(), strict=True):
+            if not item.options:
+                guess[at] = len(texts)
+                texts.append(f"{item.kind} {item.right}")
+        parts = [text.partition(" ") for text in texts]
+        meanings, meaning = coded(
+            [answers.key(answer, kind) if space else "" for kind, space, answer in parts]
         )
-        choices = np.zeros(len(self.ids), np.intp)
-        choices[places] = options
-        rows = np.flatnonzero((choices[places] == 0) & self.counted[places])
-        at = places[rows]
-        seen: dict[int, set[str]] = defaultdict(set)
-        key = cache(answers.key)
-        for row, pk, world in zip(rows.tolist(), self.ids[at].tolist(), self.world[at].tolist(), strict=True):
-            seen[world].add(key(self.ruled[pk].right if pk in self.ruled else recorded[row], kinds[row]))
-        choices[at] = [len(seen[world]) for world in self.world[at].tolist()]
+        open_ended = (choices == 0) & self.counted
+        seen = np.unique((self.world * len(meanings) + meaning[guess])[open_ended]) // len(meanings)
+        choices[open_ended] = np.bincount(seen)[self.world[open_ended]]
         return np.asarray(1 / choices.clip(1))
