@@ -13,6 +13,11 @@ from pixelproof.errors import InputError
 _MAX_BYTES = 2**20
 _MAX_NUMBER = 10**9
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_PASTING_FAULTS = {
+    "= *[\u201c\u2018]": "Use straight quotes, not curly ones.",
+    "\xa0": "It holds a non-breaking space.",
+    r"\A\s*```": "Remove the lines of backticks around it.",
+}
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -36,8 +41,8 @@ def parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
     except (ValueError, RecursionError) as error:
-        hint = " Use straight quotes, not curly ones." if re.search("= *[\u201c\u2018]", text) else ""
-        raise InputError(f"It is not TOML: {error}.{hint}") from None
+        hints = [hint for sign, hint in _PASTING_FAULTS.items() if re.search(sign, text)]
+        raise InputError(" ".join([f"It is not TOML: {error}.", *hints])) from None
 
 
 def _decode(data: bytes) -> str:

@@ -114,6 +114,8 @@ def test_a_key_pasted_in_place_of_a_name_is_not_repeated():
         (None, "cannot be read"),
         (b"name = c", "not TOML.*line 1"),
         ("name = \u201cc\u201d".encode(), "straight quotes"),
+        ('name =\xa0"c"'.encode(), "non-breaking space"),
+        (b'```toml\nname = "c"\n```', "backticks"),
         ("# é\n".encode() + b"# \xe9", "mixes encodings"),
     ],
 )

@@ -38,6 +38,7 @@ def test_the_agent_reads_and_writes_only_what_is_its_own(attempt, tmp_path, data
         allowed=[
             "Path('TASK.md').read_text(); Path('notes').write_text('x')",
             "(Path.home() / 'x').touch(); Path(os.environ['TMPDIR'], 'x').touch(); os.stat('.home/x')",
+            "subprocess.run('! command -v git >/dev/null || git init -q repo', shell=True, check=True)",
             "import shutil; shutil.copytree('examples', 'copy')",
             "subprocess.run('touch y && cp -a examples z && tar cf t z && tar xf t', shell=True, check=True)",
             f"Path('{tmp_path}/login').read_text()",

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -48,6 +49,9 @@ class Site:
         recorded = '[ "$1 $2" = "-m pixelproof" ] && shift 2 && exec "${0%/*}/pixelproof" "$@"'
         for name in OUR_PYTHON:
             self._script(name, f'{recorded}\nexec {shlex.quote(sys.executable)} "$@"')
+        if git := shutil.which("git", path=_SYSTEM_PATH):
+            # It gives up when it cannot read /etc/gitconfig, which may hold a token.
+            self._script("git", f'GIT_CONFIG_NOSYSTEM=1 exec {git} "$@"')
         for name, interpreter in interpreters.items():
             (self.root / "bin" / name).symlink_to(interpreter)
         (self.root / "lib" / "pixelproof").symlink_to(PACKAGE)
