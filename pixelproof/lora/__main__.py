@@ -43,6 +43,8 @@ def _work(task: Task) -> None:
 if __name__ == "__main__":
     threading.Thread(target=_end_with_input, daemon=True).start()
     given = Task.load(Path(sys.argv[1]))
+    if given.setup.background and "LOCAL_RANK" not in os.environ:
+        os.nice(15)
     try:
         _work(given)
     except InputError as error:

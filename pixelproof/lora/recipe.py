@@ -52,6 +52,7 @@ class Setup:
 
     processes: int = 0  # 0: one for each GPU, as far as they divide the accumulation
     checkpoint_steps: int = 50
+    background: bool = False  # it gives way to the machine's other work
 
     def __post_init__(self) -> None:
         require_range("The number of processes", self.processes, 0, 64)

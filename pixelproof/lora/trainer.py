@@ -22,6 +22,8 @@ def train(task: Task, *, processes: int = 1) -> None:
     examples, gpu = read_examples(task.examples), torch.cuda.is_available()
     half = gpu and torch.cuda.is_bf16_supported(including_emulation=False)
     arguments = _arguments(task, processes=processes, gpu=gpu, half=half)
+    # Not `evaluate()` before `train()`: Accelerate would then leave the processes' gradients unshared.
+    arguments.eval_on_start = bool(examples.validation) and not task.resume.is_dir()
     chat = Chat(task.model, split_images=task.recipe.split_images)
     network = load_network(
         task.model,
@@ -39,8 +41,6 @@ def train(task: Task, *, processes: int = 1) -> None:
         callbacks=[_Reporter(task, validates=bool(examples.validation))],
     )
     trainer.remove_callback(PrinterCallback)
-    if examples.validation and not task.resume.is_dir():
-        trainer.evaluate()
     trainer.train(resume_from_checkpoint=str(task.resume) if task.resume.is_dir() else None)
     if trainer.is_world_process_zero():
         trainer.model.save_pretrained(task.adapter, save_embedding_layers=False)
@@ -49,6 +49,8 @@ def train(task: Task, *, processes: int = 1) -> None:
 
 def _arguments(task: Task, *, processes: int, gpu: bool, half: bool) -> Any:
     recipe = task.recipe
+    # Memory is what a GPU lacks, and time is what a CPU lacks.
+    recompute = {"gradient_checkpointing": True, "gradient_checkpointing_kwargs": {"use_reentrant": False}}
     return TrainingArguments(
         output_dir=str(task.folder),
         num_train_epochs=recipe.epochs,
@@ -61,8 +63,6 @@ def _arguments(task: Task, *, processes: int, gpu: bool, half: bool) -> Any:
         seed=recipe.seed,
         use_cpu=not gpu,
         bf16=half,
-        gradient_checkpointing=gpu,  # memory is what a GPU lacks, and time is what a CPU lacks
-        gradient_checkpointing_kwargs={"use_reentrant": False},
         ddp_find_unused_parameters=False,
         save_steps=task.setup.checkpoint_steps,
         logging_steps=1,
@@ -73,6 +73,7 @@ def _arguments(task: Task, *, processes: int, gpu: bool, half: bool) -> Any:
         dataloader_pin_memory=gpu,
         disable_tqdm=True,
         report_to="none",
+        **(recompute if gpu else {}),
     )
 
 
@@ -84,7 +85,9 @@ class _Reporter(TrainerCallback):
         if state.is_world_process_zero:
             self._task.tell(kind, step=state.global_step, **facts)
 
-    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+    def on_train_begin(self, args: Any, state: Any, control: Any, model: Any, **_: Any) -> None:
+        if args.gradient_checkpointing:  # or the backward pass would go through the frozen vision tower too
+            model.disable_input_require_grads()
         device = torch.cuda.get_device_name() if args.device.type == "cuda" else "CPU"
         libraries = ", ".join(f"{name} {version(name)}" for name in ("torch", "transformers", "peft"))
         processes = f"{args.world_size} process{'es' * (args.world_size > 1)}"

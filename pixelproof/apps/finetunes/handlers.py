@@ -31,15 +31,20 @@ def split(*, progress: Progress, token: str, dataset_id: int, design: dict[str, 
 
 
 @handler("train", queue="training")
-def train(*, progress: Progress, pk: int, **setup: int) -> Outcome:
+def train(*, progress: Progress, pk: int, **setup: Any) -> Outcome:
     finetune = Finetune.objects.get(pk=pk)
-    training.train(finetune=finetune, setup=Setup(**setup), progress=progress)
+    training.train(finetune=finetune, setup=_in_background(setup), progress=progress)
     return Outcome(finetunes.describe(finetune), finetune.get_absolute_url(), {"finetune": pk})
 
 
 @handler("transfer", queue="training")
-def transfer(*, progress: Progress, pk: int, **setup: int) -> Outcome:
+def transfer(*, progress: Progress, pk: int, **setup: Any) -> Outcome:
     found = Transfer.objects.get(pk=pk)
-    study.run_transfer(transfer=found, setup=Setup(**setup), progress=progress)
+    study.run_transfer(transfer=found, setup=_in_background(setup), progress=progress)
     report = report_of(found)
     return Outcome(tables.summary(report), found.get_absolute_url(), asdict(report), passed=not report.notes)
+
+
+def _in_background(setup: dict[str, Any]) -> Setup:
+    """A worker may share its machine with the web server, and reviewers come first."""
+    return Setup(**setup | {"background": True})

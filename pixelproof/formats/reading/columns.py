@@ -14,7 +14,7 @@ _USUAL = {
     "img_path image_name image_base64 image_1 picture file_path path file image_url",
     "question": "question query prompt problem question_text sentence instruction text",
     "options": "options choices candidates answer_choices answer_options",
-    "answer": "answer correct_answer gt_answer ground_truth gold_answer gold label target gt",
+    "answer": "answer correct_answer gt_answer ground_truth gold_answer gold label target gt answers",
     "answer_index": "",
     "id": "id example_id question_id instance_id sample_id item_id qid uid pid identifier index idx",
     "task": "task world world_id task_name category sub_task subtask",

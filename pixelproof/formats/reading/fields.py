@@ -30,6 +30,8 @@ class FieldReader:
         self._annotations = Annotations(source, table)
         self._used = {column for origin in origins.values() for column in origin.columns}
         self._used |= _EXPORT_ONLY if table.is_export else set()
+        # As in DocVQA and TextVQA. In any other column, a list is one answer of several parts.
+        self._several = "answer" in origins and origins["answer"].columns == ("answers",)
         self.steps = (self._question, self._details, self._names, self._answer)
 
     def _question(self, row: Row, cells: dict[str, object], fields: dict[str, Any]) -> None:
@@ -70,8 +72,12 @@ class FieldReader:
     def _answer(self, row: Row, cells: dict[str, object], fields: dict[str, Any]) -> None:
         options, cell = choices.read_options(cells.get("options")), cells.get("answer")
         if self._layout == Layout.VLMEVALKIT and isinstance(cell, str) and cell.startswith("['"):
+            listed: object = parse_list(cell) or [cell]
+        else:
+            listed = self._several and (parse_list(cell) if isinstance(cell, str) else cell)
+        if listed and isinstance(listed, list) and not any(isinstance(each, list | dict) for each in listed):
             # The answers that the benchmark accepts, of which ours is the commonest.
-            accepted = [tidy(each) for each in parse_list(cell) or [cell]]
+            accepted = [tidy(each) for each in listed]
             fields["extra"]["accepted_answers"], cell = accepted, max(accepted, key=accepted.count)
         fields["options"] = options.texts
         if "answer_index" in cells:

@@ -40,7 +40,7 @@ class Report:
 
 def report_of(transfer: Transfer) -> Report:
     kind, notes = Design(**transfer.design).kind, []
-    scores = Score.objects.filter(finetune__transfer=transfer).order_by("finetune", "pk")
+    scores = Score.objects.filter(finetune__transfer=transfer).order_by("finetune_id", "pk")
     scores = scores.select_related("finetune__split", "benchmark__dataset")
     groups: dict[tuple[str, str], dict[str, list[Score]]] = defaultdict(lambda: defaultdict(list))
     single = []

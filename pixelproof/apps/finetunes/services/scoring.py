@@ -79,6 +79,6 @@ def _replies(evaluator: Evaluator, dataset: Dataset) -> dict[int, Any]:
 def _accepted(dataset: Dataset) -> dict[int, list[str]]:
     found = {}
     for pk, extra in dataset.instances.values_list("pk", "extra").iterator(chunk_size=2000):
-        if isinstance(listed := extra.get("accepted_answers", extra.get("answers")), list):
+        if isinstance(listed := extra.get("accepted_answers"), list):
             found[pk] = [str(each) for each in listed]
     return found
