@@ -16,7 +16,7 @@ def blind_answers(dataset: Dataset, actor: str) -> list[tuple[int, bool]]:
     answered = (
         Assignment.objects.counted()
         .with_blind_answer()
-        .filter(item__instance__dataset=dataset, item__targeted=False)
+        .filter(item__study__dataset=dataset, item__targeted=False)
     )
     rows = list(answered.values_list("item__instance", "answer", "answer_matches"))
     if not rows:

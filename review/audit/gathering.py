@@ -83,7 +83,9 @@ def gather(
     if only is not None:
         versions = [each for each in only if isinstance(each, int)]
         imported &= Q(task__in=[each for each in only if isinstance(each, str)])
-    instances = Instance.objects.filter(Q(version__in=versions) | imported)
+    # Each part follows an index, where one condition with OR would read every instance.
+    drawn, own = (Instance.objects.filter(part).values("pk") for part in (Q(version__in=versions), imported))
+    instances = Instance.objects.filter(pk__in=drawn.union(own, all=True))
     ids, *fields = columns(
         instances, "pk", "version", "task", "family", "answer_kind", "answer", ListLength("options")
     )

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Count
+from django.db.models import Count, Max
 from django.urls import reverse
 
 from pixelproof.apps.catalog.admin.base import list_url
-from pixelproof.apps.catalog.models import Campaign, Dataset, Instance, World
-from pixelproof.apps.catalog.services.overview import worlds_overview
+from pixelproof.apps.catalog.models import Campaign, Dataset, Instance, Replay, World
 from pixelproof.apps.catalog.services.worlds import TEACHING
 from pixelproof.apps.console.road import Action, Advice, Figure, Part, Urgency, adds_to, counted
 
@@ -19,9 +18,12 @@ def campaigns() -> Iterator[Part]:
 
 @adds_to("worlds")
 def worlds() -> Iterator[Part]:
-    replays = dict(worlds_overview().order_by().values_list("replay_passed").annotate(Count("pk")))
-    passed, failed, never = (replays.get(outcome, 0) for outcome in (True, False, None))
-    yield Figure(passed + failed + never, "worlds", list_url(World))
+    latest = Replay.objects.filter(mode=Replay.Mode.FRESH).values("version").annotate(last=Max("pk"))
+    current = Replay.objects.filter(pk__in=latest.values("last"), version__in=World.objects.values("current"))
+    counts, total = dict(current.values_list("passed").annotate(Count("pk"))), World.objects.count()
+    passed, failed = counts.get(True, 0), counts.get(False, 0)
+    never = total - passed - failed
+    yield Figure(total, "worlds", list_url(World))
     yield Figure(passed, "passed their replay", list_url(World, replay_passed="yes"), "good")
     yield Figure(failed, "failed their replay", list_url(World, replay_passed="no"), "bad")
     yield Action("Browse the worlds", list_url(World))

@@ -2,16 +2,16 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.paginator import Paginator
-from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 
 from pixelproof.apps.console.access import is_organiser, render_in_admin
 from pixelproof.apps.console.downloads import csv_download, download
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
-from pixelproof.apps.evaluations.models import DatasetReport, Response
+from pixelproof.apps.evaluations.models import DatasetReport
 from pixelproof.apps.evaluations.services import report_files
 from pixelproof.apps.evaluations.services.accuracy import GROUPINGS
 from pixelproof.apps.evaluations.services.charts import MAX_BARS, accuracy_charts
+from pixelproof.apps.evaluations.services.marks import response_counts
 from pixelproof.apps.evaluations.services.report import model_report
 from pixelproof.apps.evaluations.services.tally import RULES
 
@@ -28,17 +28,16 @@ class DatasetReportAdmin(ReadOnlyAdmin):
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         """Counts for the shown datasets only, and once: an annotation would be run for the paging too."""
         listed = super().get_changelist_instance(request)
-        shown = {dataset.pk: dataset for dataset in listed.result_list}
-        rows = Response.objects.filter(instance__dataset__in=list(shown)).values_list("instance__dataset")
-        for pk, *counts in rows.annotate(Count("evaluator", distinct=True), Count("pk")):
-            shown[pk].counts = counts
+        counts = response_counts([dataset.pk for dataset in listed.result_list])
+        for dataset in listed.result_list:
+            dataset.response_counts = counts[dataset.pk]
         return listed
 
     def models(self, dataset: Any) -> str:
-        return f"{getattr(dataset, 'counts', (0, 0))[0]:,}"
+        return f"{len(dataset.response_counts):,}"
 
     def responses(self, dataset: Any) -> str:
-        return f"{getattr(dataset, 'counts', (0, 0))[1]:,}"
+        return f"{sum(dataset.response_counts):,}"
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"title": "Model reports"})

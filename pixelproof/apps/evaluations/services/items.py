@@ -27,10 +27,6 @@ class Item(NamedTuple):
     options: list[str]
     recorded: str
     right: str  # the recorded answer after corrections
-    profile: str
-    experiment: str
-    agent: str
-    difficulty: int | None
     fixed: bool  # it lies in FIXED_DATASET
 
     @property
@@ -50,17 +46,16 @@ def items_of(dataset: Dataset, instances: QuerySet[Instance] | None = None) -> l
     statuses: dict[Subject, tuple[Subject, str]] = {}
     rows: Any = (
         (dataset.instances if instances is None else instances)
-        .annotate(pixels=F("image__pixels_sha256"), agent=F("version__world__campaign__agent"))
+        .annotate(pixels=F("image__pixels_sha256"))
         .order_by("pk")
         .values_list(
             *("id", "key", "dataset_id", "version_id", "task", "pixels", "answer_kind", "options", "answer"),
-            *("ruling", "corrected_answer", "profile", "experiment", "agent"),
-            "difficulty",
+            *("ruling", "corrected_answer"),
             named=True,
         )
     )
     items = []
-    for row in rows.iterator(chunk_size=5000):
+    for row in rows:
         if (about := subject_of(row)) not in statuses:
             statuses[about] = about, standings.get(about).status
         corrected = statuses[about][1] == Standing.Ruling.CORRECTED
@@ -75,10 +70,6 @@ def items_of(dataset: Dataset, instances: QuerySet[Instance] | None = None) -> l
                 options=row.options,
                 recorded=row.answer,
                 right=standings.answer(row) if row.ruling or corrected else row.answer,
-                profile=row.profile,
-                experiment=row.experiment,
-                agent=row.agent or "",
-                difficulty=row.difficulty,
                 fixed=dataset.name == FIXED_DATASET,
             )
         )

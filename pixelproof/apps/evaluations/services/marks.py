@@ -1,11 +1,15 @@
 """How each model did on each instance of a sheet."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
+from django.db import connection
 from django.db.models import F
 from numpy.typing import NDArray
 
+from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.console.columns import Column, unpacked
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.apps.evaluations.services.items import ruled_ids
@@ -32,7 +36,8 @@ def marks_of(sheet: Sheet) -> dict[int, Marks]:
     if not size:
         return {}
     # One index answers this, with no join and no sorting. Adding 0 keeps SQLite from taking another for the range.
-    near = Response.objects.alias(at=F("instance") + 0).filter(at__range=sheet.ids[[0, -1]].tolist())
+    place = F("instance") + 0 if connection.vendor == "sqlite" else F("instance")
+    near = Response.objects.alias(at=place).filter(at__range=sheet.ids[[0, -1]].tolist())
     kinds = near.values_list("evaluator", "status", "correct").annotate(ids=Column("instance"))
     for evaluator, status, correct, ids in kinds:
         if len(places := sheet.locate(unpacked(ids))[0]):
@@ -50,3 +55,17 @@ def marks_of(sheet: Sheet) -> dict[int, Marks]:
                     answer, as_recorded=False
                 )
     return found
+
+
+def response_counts(dataset_ids: Collection[int]) -> dict[int, list[int]]:
+    """For each dataset, how many responses each evaluator that has any gave. A join would take five times as long."""
+    held = Instance.objects.filter(dataset__in=dataset_ids).values_list("dataset").annotate(ids=Column("pk"))
+    members = {dataset: np.array(unpacked(ids)) for dataset, ids in held}
+    counts = defaultdict(list)
+    size = max((ids.max() for ids in members.values()), default=0) + 1
+    for _, ids in Response.objects.values_list("evaluator").annotate(ids=Column("instance")):
+        answered = np.bincount(unpacked(ids), minlength=size)
+        for dataset, own in members.items():
+            if count := int(answered[own].sum()):
+                counts[dataset].append(count)
+    return counts
