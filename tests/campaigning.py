@@ -7,8 +7,7 @@ import pytest
 from pixelproof.apps.campaigns.models import Dossier, Loop
 from pixelproof.apps.campaigns.services import judging, setup
 from pixelproof.apps.campaigns.services.profiles import spec_of
-from pixelproof.apps.catalog.models import Fingerprint, Pattern, Replay
-from pixelproof.apps.catalog.services.library import sync_library
+from pixelproof.apps.catalog.models import Pattern, Replay
 from pixelproof.engine.sandbox import confine
 from tests.agents.scripted import campaign_table, campaign_toml
 from tests.apps.catalog.worlds.samples import asking, catalogue
@@ -17,17 +16,18 @@ RUN = {"isolation": "landlock", "libraries": {}}
 
 
 @pytest.fixture(autouse=True)
-def known_library(db):
+def no_library(db, monkeypatch):
     """Drawing every built-in world to compare with takes seconds, and the catalogue's own tests cover it."""
     if not confine.available():
         pytest.skip("Agents run only where there is a sandbox.")
-    rows = [Fingerprint(version=world.current, kind="image", code=world.pk) for world in sync_library()]
-    Fingerprint.objects.bulk_create(rows)
+    monkeypatch.setattr("pixelproof.apps.catalog.services.library.builtin_worlds", list)
 
 
 @pytest.fixture
-def short_replays(monkeypatch):
-    monkeypatch.setattr(judging, "replay_version", partial(judging.replay_version, scenes=8))
+def few_scenes(monkeypatch):
+    """In replays, and in the measuring of patterns."""
+    monkeypatch.setattr(judging, "replay_version", partial(judging.replay_version, scenes=4))
+    monkeypatch.setattr("pixelproof.engine.pattern._SEEDS", (101,))
 
 
 @pytest.fixture
@@ -72,5 +72,5 @@ def make_episode(loop, result="accepted", seconds=600, *, pattern=None, replay=N
     episode = loop.episodes.create(
         number=number, stage="done", result=result, agent_seconds=seconds, version=version, **fields
     )
-    Dossier.objects.create(episode=episode, fingerprint=version and {"questions": [], "images": []})
+    Dossier.objects.create(episode=episode)
     return episode

@@ -86,9 +86,10 @@ def preview(file: Path, out: Path | None) -> Result:
     from review.services.log import COMMAND_LINE
 
     shown = previews.preview(setup=setup.check(spec=spec), actor=COMMAND_LINE)
-    for path, data in shown.files.items() if out else ():
-        (out / path).parent.mkdir(parents=True, exist_ok=True)
-        (out / path).write_bytes(data)
+    if out:
+        for path, data in shown.files.items():
+            (out / path).parent.mkdir(parents=True, exist_ok=True)
+            (out / path).write_bytes(data)
     return Result(shown.as_json(), str(shown))
 
 

@@ -7,9 +7,9 @@ from playwright.sync_api import expect
 
 from tests.agents.scripted import agent_table
 from tests.browsing import assert_accessible
-from tests.campaigning import known_library, short_replays  # noqa: F401
+from tests.campaigning import few_scenes, no_library  # noqa: F401
 
-pytestmark = [pytest.mark.browser, pytest.mark.slow, pytest.mark.usefixtures("short_replays")]
+pytestmark = [pytest.mark.browser, pytest.mark.slow, pytest.mark.usefixtures("few_scenes")]
 
 
 def test_an_organiser_previews_starts_watches_stops_and_resumes_a_campaign_then_has_it_reviewed(
@@ -64,6 +64,7 @@ def test_an_organiser_previews_starts_watches_stops_and_resumes_a_campaign_then_
     assert_accessible(page)
     follow("Tables and charts")
     expect(page.locator("svg.chart").first).to_contain_text("1 / 0 / 0")
+    expect(page.get_by_role("columnheader", name="Share that is hard")).to_be_visible()
     assert_accessible(page)
 
     page.go_back()

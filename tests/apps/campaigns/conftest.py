@@ -1,1 +1,1 @@
-from tests.campaigning import campaign_file, known_library, short_replays  # noqa: F401
+from tests.campaigning import campaign_file, few_scenes, no_library  # noqa: F401

@@ -14,7 +14,7 @@ from tests.engine import tiny
 from tests.model_server import error
 from tests.reviewing import cast
 
-pytestmark = pytest.mark.usefixtures("short_replays")
+pytestmark = pytest.mark.usefixtures("few_scenes")
 FEEDBACK = {"steering": "feedback", "evaluators": ["a", "b", "c"], "starting_worlds": ["start"]}
 HARD, REASON = "It is **hard**", "Surely to the left"
 
@@ -30,7 +30,21 @@ def start(model_server):
     return catalogue("start")
 
 
-def test_later_episodes_see_the_errors_until_a_world_is_in_doubt(command, campaign_file, model_server, start):
+@pytest.fixture
+def hard(command, monkeypatch):
+    """The counts of evaluated and of hard worlds, as they are worked out for few worlds and for many."""
+
+    def count(few):
+        monkeypatch.setattr("pixelproof.apps.campaigns.services.difficulty._FEW", few)
+        total = command("campaign", "report").json["total"]
+        return total["evaluated"], total["hard"]
+
+    return lambda: {count(0), count(500)}
+
+
+def test_later_episodes_see_the_errors_until_a_world_is_in_doubt(
+    command, campaign_file, model_server, start, hard
+):
     file = campaign_file("succeed", "nothing", **FEEDBACK)
     assert command("campaign", "preview", file).json["calls_owed"] == 15 and not model_server.seen
 
@@ -40,7 +54,7 @@ def test_later_episodes_see_the_errors_until_a_world_is_in_doubt(command, campai
     assert (len(model_server.seen), ran["evaluation_cost"]) == (30, pytest.approx(0.3))
     assert (task_of(first).count(HARD), task_of(second).count(HARD)) == (1, 2)
     assert REASON in task_of(first) and "worlds/start/error-1.png" in dict(first.dossier.given)
-    assert command("campaign", "report").json["total"]["hard"] == 1
+    assert hard() == {(1, 1)}
 
     Standing.objects.create(
         version=first.version,
@@ -56,8 +70,7 @@ def test_later_episodes_see_the_errors_until_a_world_is_in_doubt(command, campai
     assert "Most say the opposite." in shown["task"] and "The programs differ." in shown["task"]
     assert HARD not in shown["task"] and REASON not in shown["task"]
     assert [each["path"] for each in shown["files"] if "error" in each["path"]] == []
-    total = command("campaign", "report").json["total"]
-    assert (total["evaluated"], total["hard"]) == (1, 0)
+    assert hard() == {(1, 0)}
 
 
 def test_the_cost_cap_holds_across_resumes_until_it_is_raised(command, campaign_file, model_server, start):

@@ -5,7 +5,7 @@ from tests.campaigning import make_loop, results
 from tests.upstream import campaign_folder, write_json
 
 
-def test_an_upstream_campaigns_worlds_are_verified_again(command, organiser, short_replays, tmp_path):
+def test_an_upstream_campaigns_worlds_are_verified_again(command, organiser, few_scenes, tmp_path):
     episodes = [
         ("budget-incomplete", True, {}),
         ("complete", True, {"oracle": ALWAYS_LEFT}),

@@ -38,7 +38,7 @@ def test_agents_that_succeed_repair_cheat_and_repeat_get_what_they_earn(command,
     assert command("campaign", "run", file).json == ran.json
 
 
-def test_a_hung_agent_is_ended_and_its_world_is_still_verified(command, campaign_file, short_replays):
+def test_a_hung_agent_is_ended_and_its_world_is_still_verified(command, campaign_file, few_scenes):
     file = campaign_file(
         "write_then_hang", "hang", salt="hung", episode_seconds=1.5, agent_seconds=3, max_episodes=None
     )
@@ -49,9 +49,7 @@ def test_a_hung_agent_is_ended_and_its_world_is_still_verified(command, campaign
     assert living("hung") == []
 
 
-def test_three_fruitless_episodes_stop_it_and_running_again_tries_afresh(
-    command, campaign_file, short_replays
-):
+def test_three_fruitless_episodes_stop_it_and_running_again_tries_afresh(command, campaign_file, few_scenes):
     file = campaign_file("nothing", "crash", "nothing", "succeed")
     assert command("campaign", "run", file).json["stop_reason"] == "empty_submissions"
     assert command("campaign", "run", file).json["stop_reason"] == "max_episodes"

@@ -14,7 +14,10 @@ from django.db import connection
 from django.utils import timezone
 
 from pixelproof.apps.campaigns.models import Episode, Loop
+from pixelproof.apps.catalog.models import World
+from pixelproof.apps.catalog.services.worlds import LIBRARY, open_campaign, store_version
 from pixelproof.apps.jobs.models import Job
+from pixelproof.engine.library import builtin_worlds
 from tests.agents.scripted import living
 from tests.campaigning import results
 from tests.servers import PIXELPROOF, eventually, running
@@ -24,6 +27,10 @@ pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
 @pytest.fixture
 def env():
+    """No patch reaches another process, so the built-in worlds are stored as if they had been drawn already."""
+    for number, source in enumerate(builtin_worlds()):
+        world = World(slug=source.id, campaign=open_campaign(name=LIBRARY))
+        store_version(world=world, source=source).fingerprints.create(kind="image", code=number)
     name, server = connection.settings_dict["NAME"], os.environ.get("DATABASE_URL")
     url = urlsplit(server)._replace(path=name).geturl() if server else f"sqlite:///{name}"
     return {**os.environ, "DATABASE_URL": url, "DJANGO_SETTINGS_MODULE": "pixelproof.settings"}
@@ -83,8 +90,8 @@ def test_a_worker_runs_campaigns_side_by_side_and_takes_them_up_again_after_a_ki
     env, campaign_file, command
 ):
     salts = {name: f"{name}-{os.getpid()}" for name in ("a", "b")}
-    for name, salt in salts.items():
-        file = campaign_file("hang", "succeed", name=name, salt=salt, max_episodes=1)
+    for name, then in (("a", "succeed"), ("b", "nothing")):
+        file = campaign_file("hang", then, name=name, salt=salts[name], max_episodes=1)
         assert command("campaign", "run", file, "--background").json["state"] == "running"
     with running(env, "worker", "--concurrency", "2") as (supervisor, _):
         assert [hanging(name, 1).stage for name in salts] == ["working", "working"]
@@ -93,4 +100,4 @@ def test_a_worker_runs_campaigns_side_by_side_and_takes_them_up_again_after_a_ki
         eventually(lambda: not any(map(living, salts.values())), seconds=20)
         Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=1))  # in place of waiting as long
         eventually(lambda: Loop.objects.filter(stop_reason="max_episodes").count() == 2)
-    assert results("a") == results("b") == ["interrupted", "accepted"]
+    assert (results("a"), results("b")) == (["interrupted", "accepted"], ["interrupted", "empty"])

@@ -14,7 +14,7 @@ from pixelproof.apps.jobs.registry import JobStopped
 from tests.agents.scripted import campaign_table, living
 from tests.campaigning import results
 
-pytestmark = pytest.mark.usefixtures("short_replays")
+pytestmark = pytest.mark.usefixtures("few_scenes")
 
 
 class Crash(BaseException):

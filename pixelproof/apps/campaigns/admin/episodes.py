@@ -26,7 +26,7 @@ class EpisodeAdmin(CatalogAdmin):
         return is_organiser(request.user)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Episode]:
-        return Episode.objects.select_related("loop__campaign").defer("loop__settings")
+        return Episode.objects.select_related("loop__campaign", "loop__job").defer("loop__settings")
 
     @admin.display(description="result", ordering="result")
     def outcome(self, episode: Episode) -> str:

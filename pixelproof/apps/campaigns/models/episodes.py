@@ -78,6 +78,8 @@ class Episode(models.Model):
 
     @property
     def status(self) -> str:
+        if self.stage == self.Stage.WORKING and not self.loop.active:  # the next runner will record as much
+            return self.Result.INTERRUPTED.label
         return self.get_result_display() or self.get_stage_display()
 
     @property

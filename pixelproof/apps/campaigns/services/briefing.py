@@ -50,9 +50,12 @@ def brief(*, setup: Setup, actor: str) -> Briefing:
 
 def _known_worlds(keys: Sequence[int]) -> dict[int, KnownWorld]:
     asked = dict(Example.objects.filter(version__in=keys, position=0).values_list("version", "questions"))
-    prints = dict(
-        Dossier.objects.filter(episode__version__in=keys).values_list("episode__version", "fingerprint")
-    )
+    dossiers = Dossier.objects.filter(episode__version__in=keys)
+    prints = {
+        pk: Fingerprint(tuple(stored["questions"]), tuple(stored["images"]))
+        for pk, stored in dossiers.values_list("episode__version", "fingerprint")
+        if stored
+    }
     patterns = Pattern.objects.filter(version__in=keys).exclude(extent="")
     pairs = {pattern.version_id: Pair(pattern.extent, pattern.shape) for pattern in patterns}
     remarks, doubts = people.remarks(versions=keys), _failed_replays(keys) | people.doubts(versions=keys)
@@ -62,7 +65,7 @@ def _known_worlds(keys: Sequence[int]) -> dict[int, KnownWorld]:
             title=version.world.title,
             questions=tuple(question["text"] for question in asked.get(pk, ())),
             source=source_of(version),
-            fingerprint=Fingerprint(**{k: tuple(v) for k, v in prints[pk].items()}) if pk in prints else None,
+            fingerprint=prints.get(pk),
             pattern=pairs.get(pk),
             remarks=remarks.get(pk, ()),
             suspect=doubts.get(pk, ""),

@@ -7,7 +7,7 @@ from django.db.models import Q, Sum
 from pixelproof.agents.briefing import ModelError
 from pixelproof.apps.campaigns.models import Episode, Loop
 from pixelproof.apps.campaigns.services.setup import Setup
-from pixelproof.apps.catalog.models import WorldVersion
+from pixelproof.apps.catalog.models import Instance, WorldVersion
 from pixelproof.apps.catalog.services.images import shown_bytes
 from pixelproof.apps.catalog.services.standings import Standings
 from pixelproof.apps.evaluations.models import Evaluator, Response
@@ -66,7 +66,8 @@ def verdicts(
         [pk for hardness in judged.values() for pk in hardness.errors]
     )
     datasets = {reply.instance.dataset for reply in replies.values()}
-    standings = {dataset: Standings(dataset) for dataset in datasets}
+    asked = Instance.objects.filter(pk__in=[reply.instance_id for reply in replies.values()])
+    standings = {dataset: Standings(dataset, asked) for dataset in datasets}
     return {
         version: (
             None if hardness.status == Hard.INCOMPLETE or hardness.doubted else hardness.status == Hard.HARD,

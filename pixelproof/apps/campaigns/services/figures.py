@@ -10,9 +10,10 @@ from django.db.models import F, OuterRef, QuerySet, Subquery
 
 from pixelproof.agents.outcome import PROVIDER_FAILURES
 from pixelproof.apps.campaigns.models import Episode, Loop
-from pixelproof.apps.campaigns.services.hard_worlds import hard_among
+from pixelproof.apps.campaigns.services.difficulty import judge
 from pixelproof.apps.campaigns.services.history import JUDGED
 from pixelproof.apps.catalog.models import Replay
+from pixelproof.apps.console.columns import Column, unpacked
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.evaluations.services.hardness import default_panel
 
@@ -74,6 +75,7 @@ class Figures:
 
 
 def figures_of(loops: QuerySet[Loop]) -> dict[Loop, Figures]:
+    """All but `hard`."""
     latest = Replay.objects.filter(version=OuterRef("version"), mode=Replay.Mode.FRESH).values("passed")[:1]
     episodes: Any = Episode.objects.filter(loop__in=loops.values("pk")).annotate(
         replayed=Subquery(latest), extent=F("version__pattern__extent"), shape=F("version__pattern__shape")
@@ -82,8 +84,25 @@ def figures_of(loops: QuerySet[Loop]) -> dict[Loop, Figures]:
     for row in episodes.order_by("loop_id", "number").values_list(*_COLUMNS, named=True):
         rows[row.loop].append(row)
     chosen = loops.select_related("campaign").defer("settings").annotate(budget=F("settings__agent_seconds"))
-    hard = _hardness(list(chosen.prefetch_related("panel")))
-    return {loop: _count(rows[loop.pk], loop.budget, hard) for loop in chosen.order_by("campaign__name")}
+    return {loop: _count(rows[loop.pk], loop.budget) for loop in chosen}
+
+
+def hardness_of(loops: QuerySet[Loop]) -> dict[Loop, Figures]:
+    """Only `hard`, which costs more than all the rest: by a campaign's own evaluators, or the usual panel."""
+    accepted = Episode.objects.filter(loop__in=loops.values("pk"), version__isnull=False)
+    versions = {
+        pk: unpacked(column) for pk, column in accepted.values_list("loop").annotate(ids=Column("version"))
+    }
+    chosen = loops.select_related("campaign").defer("settings").prefetch_related("panel")
+    usual = frozenset(default_panel())
+    by_panel: dict[frozenset[Evaluator], list[int]] = defaultdict(list)
+    for loop in chosen:
+        by_panel[frozenset(loop.panel.all()) or usual] += versions.get(loop.pk, [])
+    hard = judge(asked=[(list(panel), keys) for panel, keys in by_panel.items()])
+    return {
+        loop: Figures(hard=Counter(hard[pk] for pk in versions.get(loop.pk, []) if pk in hard))
+        for loop in chosen
+    }
 
 
 def expected_coverage(counts: Iterable[int], worlds: int) -> float:
@@ -91,7 +110,7 @@ def expected_coverage(counts: Iterable[int], worlds: int) -> float:
     return sum(1 - math.comb(worlds - count, SAMPLE) / math.comb(worlds, SAMPLE) for count in counts)
 
 
-def _count(rows: list[Any], budget: float | None, hard: dict[int, bool]) -> Figures:
+def _count(rows: list[Any], budget: float | None) -> Figures:
     """A world belongs to the half of the budget in which its episode ended."""
     accepted = [row for row in rows if row.version]
     seconds = sum(row.agent_seconds for row in rows)
@@ -118,23 +137,7 @@ def _count(rows: list[Any], budget: float | None, hard: dict[int, bool]) -> Figu
         covered_in_samples=[expected_coverage(patterns.values(), len(measured))]
         if len(measured) >= SAMPLE
         else [],
-        hard=Counter(hard[row.version] for row in accepted if row.version in hard),
         costs=[row.cost for row in rows if row.cost is not None],
         input_tokens=[row.input_tokens for row in rows if row.input_tokens is not None],
         output_tokens=[row.output_tokens for row in rows if row.output_tokens is not None],
     )
-
-
-def _hardness(loops: list[Loop]) -> dict[int, bool]:
-    """By a campaign's own evaluators, or by the usual panel where it has none."""
-    usual = frozenset(default_panel())
-    by_panel: dict[frozenset[Evaluator], list[int]] = defaultdict(list)
-    for loop in loops:
-        by_panel[frozenset(loop.panel.all()) or usual].append(loop.pk)
-    found = {}
-    for panel, keys in by_panel.items():
-        judged = hard_among(
-            versions=Episode.objects.filter(loop__in=keys).values("version"), panel=list(panel)
-        )
-        found |= {version: version in judged.hard for version in judged.evaluated}
-    return found

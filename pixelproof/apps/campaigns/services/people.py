@@ -34,7 +34,7 @@ def record_looks(*, versions: Collection[int], actor: str) -> None:
 
 def criticised_versions(*, profile: str, besides: Collection[int], most: int) -> list[int]:
     """Worlds of this profile, or of any without one: those in doubt, then the latest to be flagged."""
-    found = []
+    found: list[int] = []
     for rows, version in (
         (Standing.objects.filter(_DOUBTED | Q(ruling=Standing.Ruling.CORRECTED)), "version"),
         (_flags(), "item__instance__version"),

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import F
 
 from pixelproof.agents.spec import CampaignSpec
 from pixelproof.apps.campaigns.models import Episode, Loop
-from pixelproof.apps.campaigns.services.hard_worlds import hard_among
-from pixelproof.apps.catalog.models import Campaign, WorldVersion
+from pixelproof.apps.campaigns.services.difficulty import judge
+from pixelproof.apps.catalog.models import Campaign, World, WorldVersion
 from pixelproof.apps.catalog.services.admission import check_open
 from pixelproof.apps.catalog.services.library import sync_library, sync_teaching_examples
 from pixelproof.apps.catalog.services.worlds import current_version, open_campaign, world_named
@@ -119,8 +118,8 @@ def _starting(slugs: Sequence[str], panel: Sequence[Evaluator]) -> list[WorldVer
     """Those named, or else the newest worlds that this panel is known to find hard."""
     keys = [_version_named(slug).pk for slug in slugs]
     if not keys:
-        current = WorldVersion.objects.filter(world__current=F("pk"))
-        keys = sorted(hard_among(versions=current, panel=panel).hard)[-STARTING_WORLDS:]
+        judged = judge(asked=[(panel, list(World.objects.values_list("current", flat=True)))])
+        keys = sorted(pk for pk, hard in judged.items() if hard)[-STARTING_WORLDS:]
     if not keys:
         raise InputError(
             "Model feedback starts from hard worlds, and these evaluators have found none yet. "

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pixelproof.agents.spatial import PAIRS, Pair, next_pair, priority
 from pixelproof.apps.campaigns.models import Episode, Loop
 from pixelproof.apps.campaigns.services import feedback, history
-from pixelproof.apps.campaigns.services.figures import Figures, figures_of
+from pixelproof.apps.campaigns.services.figures import Figures, figures_of, hardness_of
 from pixelproof.apps.campaigns.templatetags.clocks import clock
 from pixelproof.apps.catalog.models import WorldVersion
 
@@ -47,10 +47,11 @@ class Status:
     def agent_cost(self) -> float:
         return sum(self.figures.costs)
 
-    @property
+    @cached_property
     def hard(self) -> tuple[int, int]:
         """Of how many that were evaluated."""
-        return self.figures.hard[True], self.figures.hard.total()
+        counts = hardness_of(Loop.objects.filter(pk=self.loop.pk))[self.loop].hard
+        return counts[True], counts.total()
 
     @property
     def starting(self) -> Sequence[WorldVersion]:

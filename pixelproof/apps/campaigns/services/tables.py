@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from pixelproof.apps.campaigns.models import Loop
-from pixelproof.apps.campaigns.services.figures import Figures, figures_of
+from pixelproof.apps.campaigns.services.figures import Figures, figures_of, hardness_of
 from pixelproof.errors import InputError
 
+Source = Callable[[QuerySet[Loop]], dict[Loop, Figures]]
 GROUPS: dict[str, Callable[[Loop], str]] = {
     "campaign": lambda loop: loop.campaign.name,
     "agent": lambda loop: loop.campaign.agent,
@@ -128,12 +129,16 @@ class Comparison:
         return "\n\n".join(blocks)
 
 
-def compare(*, loops: QuerySet[Loop], by: str = "campaign") -> Comparison:
+def compare(
+    *, loops: QuerySet[Loop], by: str = "campaign", sources: Sequence[Source] = (figures_of, hardness_of)
+) -> Comparison:
+    """Without one of the `sources`, its figures are zero."""
     if by not in GROUPS:
         raise InputError(f"Campaigns are grouped by {', '.join(GROUPS)}; not by {by!r:.40}.")
     groups = defaultdict(list)
-    for loop, figures in figures_of(loops).items():
-        groups[GROUPS[by](loop) or "(none)"].append(figures)
+    for source in sources:
+        for loop, figures in source(loops).items():
+            groups[GROUPS[by](loop) or "(none)"].append(figures)
     totals = [(name, Figures.total(parts)) for name, parts in sorted(groups.items())]
     return Comparison(by, totals, Figures.total(figures for _, figures in totals))
 

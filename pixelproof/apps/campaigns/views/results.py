@@ -1,21 +1,23 @@
 """The tables across campaigns, and the form that opens a study on some."""
 
 import re
+from typing import Any
 
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect
-from django.utils.html import format_html_join
+from django.shortcuts import redirect, render
+from django.utils.safestring import mark_safe
 
 from pixelproof.apps.campaigns.forms import StudyForm
 from pixelproof.apps.campaigns.models import Loop
 from pixelproof.apps.campaigns.services import charts, studies, tables
-from pixelproof.apps.campaigns.services.figures import Figures
+from pixelproof.apps.campaigns.services.figures import Figures, figures_of, hardness_of
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.apps.console.downloads import csv_download, download
 from pixelproof.errors import InputError
 
+_HARD = "Hard worlds"
 _NOTES = {
     "Worlds": "An episode that was cut short by a stop or a crash is not counted, but its time is.",
     "Throughput": "A world belongs to the half of the budget in which its episode ended.",
@@ -23,7 +25,7 @@ _NOTES = {
     "and it was accepted all the same.",
     "Spatial patterns": "Coverage grows with a campaign's size, so the last column gives the mean over all "
     "samples of ten of its worlds.",
-    "Hard worlds": "At least two of three models get two or more of five instances wrong. A suspect or rejected "
+    _HARD: "At least two of three models get two or more of five instances wrong. A suspect or rejected "
     "world is never hard.",
     "The agents' use": "Over the episodes that reported it.",
 }
@@ -31,35 +33,31 @@ _NOTES = {
 
 @organiser_page
 def report(request: HttpRequest) -> HttpResponseBase:
-    by, wanted = request.GET.get("by", "campaign"), request.GET.get("download")
+    """The page fetches its table of hard worlds afterwards, so that the rest need not wait for it."""
+    by, wanted, loops = request.GET.get("by", "campaign"), request.GET.get("download"), _chosen(request)
     if by not in tables.GROUPS or wanted not in (None, "csv", *charts.CHARTS):
         raise Http404
-    comparison = tables.compare(loops=_chosen(request), by=by)
     if wanted == "csv":
-        return csv_download("campaigns.csv", comparison.csv_rows())
+        return csv_download("campaigns.csv", tables.compare(loops=loops, by=by).csv_rows())
     if wanted:
-        if not (svg := charts.chart(comparison, wanted)):
+        if not (svg := charts.chart(tables.compare(loops=loops, by=by), wanted)):
             raise Http404
         return download(f"{wanted}.svg", svg, "image/svg+xml")
-    drawn = charts.CHARTS if len(comparison.groups) <= charts.MOST_BARS else {}
-    sections = [
-        {
-            "title": title,
-            "columns": columns,
-            "note": _NOTES[title],
-            "rows": [(name, _cells(columns, figures)) for name, figures in comparison.rows],
-            "charts": [(name, charts.chart(comparison, name)) for name in drawn if drawn[name][0] == title],
-        }
-        for title, columns in tables.TABLES.items()
-    ]
+    if request.headers.get("HX-Request"):
+        hard = tables.compare(loops=loops, by=by, sources=[hardness_of])
+        return render(request, "campaigns/report.html#table", {"section": _section(hard, _HARD), "by": by})
+    comparison = tables.compare(loops=loops, by=by, sources=[figures_of])
     return render_in_admin(
         request,
         "campaigns/report.html",
         title="Campaigns compared",
+        by=by,
         comparison=comparison,
         groups=tables.GROUPS,
-        sections=sections,
-        undrawn=not drawn,
+        sections=[
+            (title, note, title != _HARD and _section(comparison, title)) for title, note in _NOTES.items()
+        ],
+        undrawn=len(comparison.groups) > charts.MOST_BARS,
     )
 
 
@@ -74,9 +72,18 @@ def study(request: HttpRequest) -> HttpResponse:
     return render_in_admin(request, "campaigns/study.html", title="Review campaigns in a study", form=form)
 
 
+def _section(comparison: tables.Comparison, title: str) -> dict[str, Any]:
+    columns, drawn = tables.TABLES[title], charts.CHARTS if len(comparison.groups) <= charts.MOST_BARS else {}
+    return {
+        "columns": columns,
+        "rows": [(name, _cells(columns, figures)) for name, figures in comparison.rows],
+        "charts": [(name, charts.chart(comparison, name)) for name in drawn if drawn[name][0] == title],
+    }
+
+
 def _cells(columns: list[tables.Column], figures: Figures) -> str:
-    """A template would spend most of the page's time on these."""
-    return format_html_join("", '<td class="num">{}</td>', ((column.text(figures),) for column in columns))
+    """They hold only numbers, and a template would spend most of the page's time on them."""
+    return mark_safe("".join(f'<td class="num">{column.text(figures)}</td>' for column in columns))
 
 
 def _chosen(request: HttpRequest) -> QuerySet[Loop]:
