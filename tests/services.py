@@ -106,12 +106,12 @@ class Postgres(_Server):
         secret = f":{quote(self.password, safe='')}" if self.password else ""
         return f"postgres://pixelproof{secret}@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
+    def new_database(self, options=""):
         """The URL of an empty database."""
         name = f"pixelproof_{uuid.uuid4().hex}"
         with closing(psycopg2.connect(self.url)) as connection:
             connection.autocommit = True
-            connection.cursor().execute(f"CREATE DATABASE {name}")
+            connection.cursor().execute(f"CREATE DATABASE {name} {options}")
         return self.url_of(name)
 
     def command(self):

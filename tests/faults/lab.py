@@ -72,8 +72,8 @@ class Lab:
             now = self.organiser.get(f"jobs/{job['id']}/").json()
             return now.get("status") in ("done", "failed") and now
 
-        assert (job := eventually(ended, 60))["status"] == "done", (job, self.log.read_text())
-        return job
+        last = eventually(ended, 60)
+        assert last["status"] == "done", (last, self.log.read_text())
 
     def queue_import(self, size):
         rows = [

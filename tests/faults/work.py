@@ -61,6 +61,7 @@ class Reviewers:
                     return reply.content and reply.json()
                 self.failures[reply.json()["detail"]] += 1
             time.sleep(0.1)
+        return None
 
     def check(self):
         reviews = self.lab.sheet(self.study, "reviews")

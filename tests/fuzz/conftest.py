@@ -1,0 +1,2 @@
+from tests.fuzz.faultless import faults  # noqa: F401
+from tests.stored.filled import filled  # noqa: F401

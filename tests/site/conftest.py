@@ -1,0 +1,1 @@
+from tests.stored.filled import filled  # noqa: F401

@@ -1,0 +1,178 @@
+"""Puts a few rows in every table, by using the product as people do. All of its reviews are simulated.
+
+Wherever a user may type, it types AWKWARD.
+"""
+
+import json
+import tempfile
+from importlib import import_module
+from pathlib import Path
+from unittest.mock import patch
+
+from django.apps import apps
+from django.contrib.auth.models import Group, Permission, User
+from django.test import Client
+
+from pixelproof.apps.catalog.models import Dataset, Instance, World
+from pixelproof.apps.catalog.services.checks import record_verification
+from pixelproof.apps.evaluations.models import Evaluator
+from pixelproof.apps.jobs import queue, runner
+from pixelproof.apps.jobs.models import Job
+from pixelproof.engine.verify import verify
+from review.models import Study
+from review.services.studies import create_study
+from tests import model_server
+from tests.commands import Command
+from tests.engine import tiny
+from tests.factories import png
+from tests.releasing import edited
+from tests.reviewing import ApiReviewer, cast
+
+# A formula, an element, an attribute's end, a template, LaTeX, and text beyond ASCII. It fits in a name.
+AWKWARD = "=1+1\"'><script>alert(7)</script>{{7|add:7}}\\input{x}%$&_#é😀"
+PASSWORD = "a stored password"
+
+
+def fill():
+    with tempfile.TemporaryDirectory() as folder, model_server.serving() as server:
+        organiser = _logins()
+        _worlds(Path(folder))
+        _benchmark(Path(folder))
+        _models(server)
+        _studies()
+        _release(server)
+        _jobs(organiser)
+    if apps.is_installed("pixelproof.apps.campaigns"):  # 0.1.0 had neither
+        import_module("tests.stored.fill_loop").fill(AWKWARD)
+    Evaluator.objects.exclude(base_url="").update(
+        base_url="http://model.invalid/v1"
+    )  # its port is free again
+
+
+def run(*words):
+    done = Command()(*words)
+    assert done.code == 0, (words, done.out, done.err)
+    return done.json
+
+
+def run_jobs():
+    with patch.object(runner, "HEARTBEAT_SECONDS", 3600):  # it would wait for a test's transaction
+        while job := Job.objects.filter(status="queued").order_by("pk").first():
+            runner.run(job_id=job.pk)
+
+
+def _logins():
+    run("organiser", "organiser")
+    organiser = User.objects.get(username="organiser")
+    organiser.set_password(PASSWORD)
+    organiser.save()
+    client = Client()
+    client.force_login(organiser)
+    may_view = Permission.objects.get(codename="view_dataset")
+    assert client.post("/admin/auth/group/add/", {"name": AWKWARD, "permissions": [may_view.pk]}).url
+    viewer = User.objects.create_user("viewer", first_name=AWKWARD, is_staff=True)
+    viewer.groups.add(Group.objects.get(name=AWKWARD))
+    viewer.user_permissions.add(may_view)
+    return client
+
+
+def _worlds(folder):
+    prompts = f"PROMPT_FAMILIES = {{'side': {'Is the red square on the left or right? ' + AWKWARD!r}}}"
+    source = tiny.write(
+        folder / "tiny", prompts=prompts, toml=f"title = {json.dumps(AWKWARD, ensure_ascii=False)}"
+    )
+    run("worlds", "add", source, "--campaign", AWKWARD, "--allow-duplicates", "--trust")
+    run("generate", "drawn", "--world", "tiny", "--per-world", 8, "--trust")
+    run("replay", "tiny", "--scenes", 4, "--seed", 1, "--trust")
+    run("pattern", "tiny", "--trust")
+    broken = tiny.world(oracle=f"def decision_from_image(image): raise ValueError({AWKWARD!r})")
+    version = World.objects.get(slug="tiny").current
+    record_verification(version=version, verification=verify(broken, seed=1, trust=True))
+
+
+def _benchmark(folder):
+    rows = []
+    for number in range(8):
+        (folder / f"{number}.png").write_bytes(png((32, 24)))
+        rows.append(
+            {
+                "id": f"{AWKWARD} {number}",
+                "image": f"{number}.png",
+                "question": f"{AWKWARD}\nIs number {number} round?",
+                "options": ["yes", "no", AWKWARD],
+                "answer": AWKWARD if number == 1 else "yes",
+                **dict.fromkeys(("task", "profile", "experiment"), AWKWARD if number % 2 else "Shapes"),
+                AWKWARD: {"zebra": 0.1, "a": [None, 2**60, AWKWARD]},
+            }
+        )
+    (folder / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    run("import", folder / "rows.jsonl", "--name", "imported", "--licence", AWKWARD, "--credit", AWKWARD)
+    Dataset.objects.create(name=AWKWARD)
+
+
+def _models(server):
+    server.script = lambda seen: json.dumps({"answer": "yes", "confidence": 0.5, "rationale": AWKWARD})
+    endpoint = ("--base-url", server.url, "--concurrency", 1, "--input-price", 0.1, "--output-price", 0.7)
+    run("evaluate", "imported", "--model", "scripted", "--name", AWKWARD, "--tier", "frontier", *endpoint)
+
+
+def _studies():
+    texts = dict.fromkeys(("title", "guidelines", "consent_text", "completion_code"), AWKWARD)
+    study = create_study(
+        slug="study",
+        dataset=Dataset.objects.get(name="imported"),
+        reviewers=["A", AWKWARD, "Gone"],
+        stratify_by="profile",
+        max_participants=2,
+        **texts,
+    )
+    first, second, third = cast(study)
+    third.skip(third.take(), reason=AWKWARD)
+    run("study", "reviewer", "study", "revoke", "Gone")
+    keys = first.review_all(note=AWKWARD)
+    first.verdict(keys[0], ["image"], note=f"{AWKWARD}\nOn a second look.", pin={"x": 1 / 3, "y": 1e-9})
+    for answer in (AWKWARD, "no", None, "yes", "no", "yes"):
+        second.review(answer, flags=[] if answer == "yes" else ["answer"], note=AWKWARD)
+    second.answer(second.take())  # and its verdict is still due
+    ruled = study.items.order_by("pk").first().instance.key
+    run("adjudicate", "instance", "study", ruled, "corrected", "--answer", "no", "--note", AWKWARD)
+    run("adjudicate", "world", "study", AWKWARD, "valid", "--note", AWKWARD)
+
+    run(
+        "study",
+        "create",
+        "targeted",
+        "--dataset",
+        "drawn",
+        "--reviewers",
+        "B",
+        "--budget",
+        6,
+        "--reveal-batch",
+        1,
+    )
+    ApiReviewer(Study.objects.get(slug="targeted").reviewers.get()).review("left")
+
+
+def _release(server):
+    server.script = lambda seen: edited()
+    draft = Instance.objects.filter(dataset__name="drawn").earliest("pk").key
+    run(
+        "restyle",
+        "drawn",
+        "--id",
+        draft,
+        "--model",
+        "scripted",
+        "--base-url",
+        server.url,
+        "--prompt",
+        AWKWARD,
+    )
+    run("release", "imported", "--version", "1.0.0", "--description", AWKWARD, "--creator", AWKWARD)
+
+
+def _jobs(organiser):
+    assert organiser.post("/api/v1/exports/", {"dataset": "imported", "format": "jsonl"}).status_code == 202
+    run_jobs()
+    queue.cancel(job=queue.enqueue_group(kind="export", label=AWKWARD, children=[(AWKWARD, {})]))
