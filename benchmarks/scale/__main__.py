@@ -26,6 +26,7 @@ def main(worlds: int, keep: Path | None, only: str) -> None:
         from benchmarks.scale import running  # noqa: PLC0415 - it needs Django
 
         running.prepare(worlds)
+        running.run_long_work(only)
         missed = running.open_pages(only) + running.run_exports(only)
     click.echo(f"\nMissed: {'; '.join(missed)}." if missed else "\nThe targets are met.")
     sys.exit(bool(missed))

@@ -4,8 +4,10 @@ import random
 
 from django.db import transaction
 
+from benchmarks.scale.episodes import store_episodes
 from benchmarks.scale.instances import store_dataset, store_responses
 from benchmarks.scale.studies import store_study
+from benchmarks.scale.training import store_transfer
 from benchmarks.scale.worlds import sketch_tasks, sketch_worlds, store_worlds
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.evaluations.services.items import FIVE, FIXED_DATASET
@@ -22,6 +24,7 @@ def fill(size: int) -> None:
     rng = random.Random(0)
     worlds, tasks = sketch_worlds(size, rng), sketch_tasks(_TASKS, rng)
     store_worlds(worlds, rng)
+    store_episodes(worlds, rng)
     _, fixed = store_dataset(FIXED_DATASET, worlds, FIVE, rng)
     reviewed, drawn = store_dataset(REVIEWED, worlds, 5, rng)
     small, imported = store_dataset(SMALL, tasks, size * 2 // 5 // _TASKS, rng)
@@ -31,6 +34,7 @@ def fill(size: int) -> None:
         store_responses(model, fixed + imported, rng)
     store_study(STUDY, reviewed, drawn, size * 8 // 25, rng)
     store_study(PILOT, small, imported, max(4, size * 8 // 250), rng)
+    store_transfer(reviewed, small, repeats=min(3, size // 25), rng=rng)
     counts = {"instances": len(imported), "excluded": 0, "corrected": 0}
     Release.objects.bulk_create(
         Release(dataset=small, version=f"1.{at}", sha256=f"{at:064}", **counts) for at in range(size // 25)

@@ -15,8 +15,10 @@ from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import DatasetReport
 from pixelproof.apps.evaluations.services.accuracy import GROUPINGS
 from pixelproof.apps.evaluations.services.items import FIXED_DATASET
+from pixelproof.apps.finetunes.models import Transfer
 from review.models import Assignment
 
+FRAGMENT = " (by htmx)"  # after a path: what the page fetches once it has opened
 _FILTER = re.compile(r"<details data-filter-title.*?</details>", re.DOTALL)
 _LINK = re.compile(r'<a href="(\?[^"]+)"')
 _SORTING = re.compile(r'<a href="(\?o=[\d.-]+)"')
@@ -61,7 +63,7 @@ def reports() -> Iterator[str]:
         yield reverse("admin:catalog_dataset_change", args=[ids[name]])
     for page in ("study", "report", "audit", "adjudication", "write-up"):
         yield reverse(f"review:{page}", args=[STUDY])
-    case = Assignment.objects.filter(item__study__slug=STUDY, valid=False).values_list("item__instance")[0][0]
+    case = Assignment.objects.filter(item__study__slug=STUDY).order_by("valid", "pk")[0].item.instance_id
     for page in ("case", "case-world"):
         yield reverse(f"review:{page}", args=[STUDY, case])
     for part in ("progress", "report", "adjudication", "write-up", "log"):
@@ -72,7 +74,15 @@ def reports() -> Iterator[str]:
     for name in (REVIEWED, SMALL):
         yield DatasetReport.url_of(ids[name])
     yield f"/api/v1/evaluations/report/?dataset={FIXED_DATASET}&by=model"
-    yield from (reverse("evaluate"), reverse("admin:review_study_add"))
+    yield from ("/campaigns/report/", "/campaigns/report/?by=experiment", f"/campaigns/report/{FRAGMENT}")
+    yield from ("/api/v1/campaigns/report/", f"/api/v1/transfers/{Transfer.objects.get().pk}/report/")
+    forms = ("evaluate", "admin:review_study_add", "campaign-start", "campaigns-in-a-study", "new-transfer")
+    yield from ("/adjudication/", *map(reverse, forms))
+
+
+def get(client: Client, path: str) -> Any:
+    fragment = {"HX-Request": "true"} if path.endswith(FRAGMENT) else {}
+    return client.get(path.removesuffix(FRAGMENT), headers=fragment, follow=True)
 
 
 def every_page(client: Client) -> list[str]:

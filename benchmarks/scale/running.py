@@ -4,10 +4,11 @@ import re
 import tempfile
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import click
 from django.contrib.auth.models import User
-from django.db import connection
+from django.db import connection, transaction
 from django.test import Client
 
 from benchmarks.scale import filling, pages
@@ -17,8 +18,11 @@ from pixelproof.apps.catalog.models import Dataset, Instance, World
 from pixelproof.apps.catalog.services.exporting import FORMATS, export_dataset
 from pixelproof.apps.evaluations.models import DatasetReport, Response
 from pixelproof.apps.evaluations.services.items import FIXED_DATASET
+from review.audit.ranking import rank
 from review.models import Assignment
 from review.reports.csv_files import FILES
+from review.services.studies import create_study
+from review.services.targeting import top_up
 
 SECONDS = 1
 GROWTH_MB = 20  # the most that the larger export may need beyond the smaller
@@ -49,6 +53,23 @@ def open_pages(only: str) -> list[str]:
         )
         missed += [path] * (max(first.seconds, again.seconds) >= SECONDS)
     return missed
+
+
+def run_long_work(only: str) -> None:
+    """What is no page, and so has no target. It goes first, as the audit's page is read from the job's result."""
+    click.echo("\n| Work | s | CPU, s | MB |\n|---|---|---|---|")
+    dataset, fixed = (Dataset.objects.get(name=name) for name in (REVIEWED, FIXED_DATASET))
+    work: dict[str, tuple[Any, ...]] = {
+        "the job that audits every world": (_audit, dataset),
+        "a round of a targeted study of every world": (_plan_round, dataset),
+        "accuracy.csv, with a row for each world and model": (
+            _download,
+            f"{DatasetReport.url_of(fixed.pk)}?csv=accuracy",
+        ),
+    }
+    for name in filter(re.compile(only).search, work):
+        cost = apart(*work[name])
+        click.echo(f"| {name} | {cost.seconds:.1f} | {cost.cpu:.1f} | {cost.megabytes:.0f} |")
 
 
 def run_exports(only: str) -> list[str]:
@@ -82,12 +103,24 @@ def _fill(worlds: int) -> Cost:
     return cost_of(work)
 
 
+def _audit(dataset: Dataset) -> Cost:
+    return cost_of(lambda: rank(dataset=dataset))
+
+
+def _plan_round(dataset: Dataset) -> Cost:
+    with transaction.atomic():
+        study = create_study(slug="targeted", dataset=dataset, reviewers=["Simulated"], budget=100_000)
+        cost = cost_of(lambda: top_up(study=study))
+        transaction.set_rollback(True)
+    return cost
+
+
 def _discover() -> list[str]:
     return pages.every_page(_client)
 
 
 def _get(path: str) -> None:
-    reply = _client.get(path, follow=True)
+    reply = pages.get(_client, path)
     if reply.status_code != 200:
         raise click.ClickException(f"{path} answered {reply.status_code}.")
     for _ in reply:

@@ -1,0 +1,63 @@
+import pytest
+
+from pixelproof.apps.jobs import queue
+from pixelproof.apps.jobs.models import Job
+from review.audit import ranking
+from review.models import LogEntry
+from tests.auditing import slopes, work
+from tests.replies import answer
+from tests.reviewing import cast, open_study
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def study(monkeypatch):
+    monkeypatch.setattr(ranking, "MOST_AT_ONCE", 2)
+    monkeypatch.setattr(ranking, "PER_PAGE", 2)
+    dataset = slopes("honest", "other", "slope", each=2)
+    return open_study(dataset=dataset, reviewers=["A"], reviews_per_item=1, reveal_batch=200)
+
+
+@pytest.fixture
+def audit(study, organiser):
+    return lambda query="": organiser.get(f"/studies/{study.slug}/audit/{query}")
+
+
+def statuses(reply):
+    return [(world.about.task, world.status) for world, _ in reply.context["worlds"]]
+
+
+def test_one_job_audits_it_and_only_a_reader_is_logged(study, audit, run_jobs):
+    work(cast(study)[0])
+    assert "The audit is under way" in audit().text and "The audit is under way" in audit().text
+    run_jobs()
+    assert (Job.objects.get().summary, LogEntry.objects.count()) == ("Audited 3 worlds.", 0)
+    first = audit()
+    assert (
+        first.context["counts"] == {"suspect": 1, "confirmed": 2} and "Nothing has been added" in first.text
+    )
+    assert statuses(first)[0] == ("slope", "suspect") and len(statuses(audit("?page=2"))) == 1
+    assert (Job.objects.count(), LogEntry.objects.count()) == (1, 2)
+
+
+@pytest.mark.parametrize("who", ["a person", "a model"])
+def test_later_answers_are_announced_and_start_a_new_audit(study, audit, run_jobs, who):
+    audit()
+    run_jobs()
+    if who == "a person":
+        work(cast(study)[0])
+    else:
+        answer("m", study.dataset.instances.all()[:1], ["level"])
+    stale = audit()
+    assert "have changed since" in stale.text and stale.context["counts"] == {"open": 3}
+    assert statuses(stale)[0][1] == ("confirmed" if who == "a person" else "open")
+    run_jobs()
+    assert "Nothing has been added" in audit().text
+
+
+def test_a_cancelled_audit_starts_again_only_when_asked(audit):
+    job = audit().context["audit"].job
+    queue.cancel(job=job)
+    assert "did not finish" in audit().text and Job.objects.count() == 1
+    assert "under way" in audit(f"?again={job.pk}").text and Job.objects.count() == 2

@@ -1,0 +1,48 @@
+import pytest
+from django.contrib import admin
+from django.core.exceptions import FieldDoesNotExist
+
+from benchmarks.scale import pages
+from pixelproof.apps.catalog.admin.instances import InstanceAdmin
+from pixelproof.apps.console import read_only
+from tests.factories import make_dataset, make_instance
+
+pytestmark = pytest.mark.django_db
+INSTANCES = "/admin/catalog/instance/"
+
+
+@pytest.fixture
+def keys(organiser, monkeypatch):
+    monkeypatch.setattr(InstanceAdmin, "list_per_page", 2)
+    dataset = make_dataset(size=0)
+    for key, task in zip("abcde", ["ring 2", "maze", "ring 3", "clock", "ring 1"], strict=True):
+        make_instance(dataset, key=key, task=task)
+    return lambda query: "".join(
+        each.key for each in organiser.get(INSTANCES + query).context["cl"].result_list
+    )
+
+
+def test_the_pages_of_a_sorted_list_follow_each_other(keys):
+    assert [keys(f"?o=-3&p={page}") for page in (1, 2, 3)] == ["ca", "eb", "d"]
+
+
+@pytest.mark.parametrize("many", [2, 3, 4])
+def test_a_search_finds_the_same_whether_or_not_its_results_are_kept(keys, monkeypatch, many):
+    monkeypatch.setattr(read_only, "_MANY", many)
+    assert [keys("?q=RING"), keys("?q=RING&p=2"), keys("?q=nowhere")] == ["ac", "e", ""]
+
+
+def test_the_benchmark_finds_a_lists_searches_filters_orders_and_end(keys, organiser):
+    found = {path.removeprefix(INSTANCES) for path in pages.variations(organiser, INSTANCES)}
+    assert {"?q=nowhere", "?ruling__exact=corrected", "?o=4", "?p=3"} <= found
+
+
+def test_no_column_is_named_after_a_relation_to_many():
+    """The admin would sort by the relation, in place of the column, and join every related row."""
+    for model, listed in admin.site._registry.items():
+        for name in listed.list_display:
+            try:
+                field = model._meta.get_field(name)
+            except FieldDoesNotExist:
+                continue
+            assert not (field.one_to_many or field.many_to_many), (model, name)
