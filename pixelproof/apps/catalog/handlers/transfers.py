@@ -11,6 +11,7 @@ from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.catalog.services.exporting import export_dataset
 from pixelproof.apps.catalog.services.importing import import_dataset
 from pixelproof.apps.catalog.services.transfer_jobs import EXPORT, IMPORT
+from pixelproof.apps.console.outages import outage
 from pixelproof.apps.console.scratch import scratch_folder
 from pixelproof.apps.jobs.registry import Outcome, Progress, handler
 from pixelproof.errors import InputError
@@ -39,8 +40,8 @@ def import_upload(
                 dry_run=dry_run,
                 progress=progress,
             )
-    except InputError:
-        if not may_retry:
+    except InputError as error:
+        if not (may_retry or outage(error)):  # after an outage, the job runs again
             transfers.discard(token)
         raise
     stored = not (report.blocked or dry_run)

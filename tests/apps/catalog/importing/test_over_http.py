@@ -1,3 +1,4 @@
+import errno
 import io
 import os
 import zipfile
@@ -7,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from pixelproof.apps.catalog.services import transfers
 from pixelproof.apps.jobs.models import Job
+from pixelproof.errors import InputError
 from tests.factories import make_dataset, png
 from tests.importing import make_benchmark, stored, zipped
 
@@ -29,6 +31,19 @@ def test_a_zip_is_imported_with_its_mapping_and_then_removed(organiser, finish, 
     assert (job["status"], job["result"]["imported"]) == ("done", 1)
     assert stored("answer", "dataset__not_for_training") == [("7", True)]
     assert not transfers.exists(Job.objects.get().params["token"])
+
+
+def test_an_upload_outlasts_a_disk_that_was_full(organiser, finish, tmp_path, monkeypatch):
+    def full_once(**options):
+        patch.undo()
+        raise InputError("It cannot be unpacked.") from OSError(errno.ENOSPC, "No space left on device")
+
+    make_benchmark(tmp_path, [{}])
+    file = SimpleUploadedFile("b.zip", zipped(tmp_path))
+    with monkeypatch.context() as patch:
+        patch.setattr("pixelproof.apps.catalog.handlers.transfers.import_dataset", full_once)
+        job = finish(organiser.post("/api/v1/imports/", {"name": "d", "file": file}))
+    assert (job["status"], Job.objects.get().attempt) == ("done", 2)
 
 
 def test_an_upload_reaches_no_file_of_the_server(organiser, finish, tmp_path):
