@@ -6,7 +6,7 @@ from pixelproof.apps.catalog.models import Dataset, WorldVersion
 from pixelproof.apps.jobs.registry import Outcome, Progress, handler
 from review.audit import ranking
 from review.models import Study
-from review.services import fresh
+from review.services import fresh, round_jobs, targeting
 
 
 @handler(fresh.KIND)
@@ -16,6 +16,13 @@ def draw(*, progress: Progress, study: int, version: int, seed: int) -> Outcome:
         study=found, version=WorldVersion.objects.get(pk=version), seed=seed, progress=progress
     )
     return Outcome(f"{added} fresh instances are ready for the study.", link=found.get_absolute_url())
+
+
+@handler(round_jobs.KIND)
+def plan_round(*, progress: Progress, study: int, marks: list[int]) -> Outcome:
+    found = Study.objects.get(pk=study)
+    targeting.add_round(study=found)
+    return Outcome(f"The study has {found.item_count:,} instances.", link=found.get_absolute_url())
 
 
 @handler(ranking.KIND)

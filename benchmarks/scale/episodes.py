@@ -1,50 +1,40 @@
-"""The simulated agents' episodes behind the worlds: one for each, and a failed one for every eighth."""
+"""Simulated episodes: one that was accepted for each world, and one that failed for every eighth."""
 
 import random
-from collections import Counter
-from collections.abc import Iterator
-from typing import Any
 
 from benchmarks.scale.inserting import insert
 from benchmarks.scale.worlds import Sketch
-from pixelproof.agents.campaign_file import parse_campaign
 from pixelproof.apps.campaigns.models import Dossier, Episode, Loop, Step
+from pixelproof.apps.evaluations.services.hardness import default_panel
+from pixelproof.engine.footprint import EXTENTS, SHAPES
 
-_STEPS = 200  # of the first episode, whose page is opened
-_SETTINGS = {
-    "name": "simulated",
-    "steering": "profile",
-    "profile": "tracing",
-    "agent_seconds": 21_600,
-    "episode_seconds": 1200,
-    "agent": {"kind": "command", "command": ["simulated"]},
-}
+_STEERINGS = ("profile", "spatial", "feedback")
 
 
 def store_episodes(worlds: list[Sketch], rng: random.Random) -> None:
-    profiles = {world.campaign: world.profile for world in worlds}
-    loops = ({"campaign_id": pk, "profile": profile} for pk, profile in profiles.items())
-    insert(
-        Loop, loops, settings=parse_campaign(_SETTINGS).to_dict(), steering="profile", stop_reason="budget"
+    campaigns = {world.campaign: _STEERINGS[world.campaign % 3] for world in worlds}
+    settings = {"name": "simulated", "agent": {"command": ["simulated"]}, "agent_seconds": 21600}
+    rows = ({"campaign_id": pk, "steering": steering} for pk, steering in campaigns.items())
+    insert(Loop, rows, settings=settings, stop_reason="budget")
+    for loop in Loop.objects.filter(steering="feedback"):
+        loop.panel.set(default_panel())
+    played = [(world, kept) for at, world in enumerate(worlds) for kept in (False, True)[at % 8 > 0 :]]
+    episodes = (
+        {
+            "id": pk,
+            "number": pk,
+            "loop_id": world.campaign,
+            "result": "accepted" if kept else "failed",
+            "version_id": world.id if kept else None,
+            "agent_seconds": rng.uniform(100, 580),
+            "inverse_failed": rng.random() < 0.3,
+            "requested_extent": rng.choice(EXTENTS) if campaigns[world.campaign] == "spatial" else "",
+            "requested_shape": rng.choice(SHAPES) if campaigns[world.campaign] == "spatial" else "",
+        }
+        for pk, (world, kept) in enumerate(played, 1)
     )
-    episodes = [{"id": pk} | row for pk, row in enumerate(_episodes(worlds, rng), 1)]
-    insert(Episode, episodes, stage="done", limit=1200, input_tokens=400_000, output_tokens=20_000, cost=0.9)
-    insert(Dossier, ({"episode_id": row["id"]} for row in episodes))
-    steps = ({"seconds": at} for at in range(_STEPS))
-    insert(Step, steps, episode_id=1, kind="message", text="A simulated step. " * 10)
-
-
-def _episodes(worlds: list[Sketch], rng: random.Random) -> Iterator[dict[str, Any]]:
-    numbers: Counter[int] = Counter()
-    for at, world in enumerate(worlds, 1):
-        for accepted in (True, False) if at % 8 == 0 else (True,):
-            numbers[world.campaign] += 1
-            yield {
-                "loop_id": world.campaign,
-                "number": numbers[world.campaign],
-                "result": "accepted" if accepted else "failed",
-                "failed_checks": "" if accepted else "agreement",
-                "version_id": world.id if accepted else None,
-                "agent_seconds": rng.uniform(100, 550),
-                "inverse_failed": rng.random() < 0.3,
-            }
+    insert(Episode, episodes, stage="done", input_tokens=900_000, output_tokens=20_000, cost=1.2)
+    given = [["TASK.md", "A simulated line of the task.\n" * 20]]
+    insert(Dossier, ({"episode_id": pk} for pk in range(1, len(played) + 1)), given=given)
+    steps = ({"episode_id": 1, "seconds": at / 10} for at in range(3000))
+    insert(Step, steps, kind="tool", text="A simulated step. " * 25)

@@ -24,7 +24,6 @@ def fill(size: int) -> None:
     rng = random.Random(0)
     worlds, tasks = sketch_worlds(size, rng), sketch_tasks(_TASKS, rng)
     store_worlds(worlds, rng)
-    store_episodes(worlds, rng)
     _, fixed = store_dataset(FIXED_DATASET, worlds, FIVE, rng)
     reviewed, drawn = store_dataset(REVIEWED, worlds, 5, rng)
     small, imported = store_dataset(SMALL, tasks, size * 2 // 5 // _TASKS, rng)
@@ -32,6 +31,7 @@ def fill(size: int) -> None:
     for number in (1, 2, 3):
         model = Evaluator.objects.create(name=f"simulated-{number}", model="simulated", tier="frontier")
         store_responses(model, fixed + imported, rng)
+    store_episodes(worlds, rng)
     store_study(STUDY, reviewed, drawn, size * 8 // 25, rng)
     store_study(PILOT, small, imported, max(4, size * 8 // 250), rng)
     store_transfer(reviewed, small, repeats=min(3, size // 25), rng=rng)

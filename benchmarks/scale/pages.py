@@ -11,6 +11,7 @@ from django.test import Client
 from django.urls import get_resolver, reverse
 
 from benchmarks.scale.filling import LARGE, REVIEWED, SMALL, STUDY
+from pixelproof.apps.campaigns.models import Loop
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import DatasetReport
 from pixelproof.apps.evaluations.services.accuracy import GROUPINGS
@@ -74,8 +75,10 @@ def reports() -> Iterator[str]:
     for name in (REVIEWED, SMALL):
         yield DatasetReport.url_of(ids[name])
     yield f"/api/v1/evaluations/report/?dataset={FIXED_DATASET}&by=model"
-    yield from ("/campaigns/report/", "/campaigns/report/?by=experiment", f"/campaigns/report/{FRAGMENT}")
+    yield from ("/campaigns/report/", "/campaigns/report/?by=agent", f"/campaigns/report/{FRAGMENT}")
     yield from ("/api/v1/campaigns/report/", f"/api/v1/transfers/{Transfer.objects.get().pk}/report/")
+    for pk in Loop.objects.filter(steering="feedback").values_list("pk", flat=True)[:1]:
+        yield reverse("admin:catalog_campaign_change", args=[pk])
     forms = ("evaluate", "admin:review_study_add", "campaign-start", "campaigns-in-a-study", "new-transfer")
     yield from ("/adjudication/", *map(reverse, forms))
 

@@ -22,7 +22,7 @@ from review.audit.ranking import rank
 from review.models import Assignment
 from review.reports.csv_files import FILES
 from review.services.studies import create_study
-from review.services.targeting import top_up
+from review.services.targeting import add_round
 
 SECONDS = 1
 GROWTH_MB = 20  # the most that the larger export may need beyond the smaller
@@ -110,7 +110,7 @@ def _audit(dataset: Dataset) -> Cost:
 def _plan_round(dataset: Dataset) -> Cost:
     with transaction.atomic():
         study = create_study(slug="targeted", dataset=dataset, reviewers=["Simulated"], budget=100_000)
-        cost = cost_of(lambda: top_up(study=study))
+        cost = cost_of(lambda: add_round(study=study))
         transaction.set_rollback(True)
     return cost
 

@@ -9,7 +9,7 @@ from pixelproof.apps.catalog import models
 from pixelproof.apps.jobs.models import Job
 from pixelproof.engine.footprint import EXTENTS, SHAPES
 
-PER_CAMPAIGN = 56  # 450 campaigns at 25,000 worlds
+PER_CAMPAIGN = 56  # 450 campaigns at 25,000 worlds; a small run still has three
 _FORMS = (
     ("choice", ["yes", "no"]),
     ("choice", ["red", "green", "blue", "yellow"]),
@@ -67,7 +67,7 @@ def sketch_worlds(count: int, rng: random.Random) -> list[Sketch]:
             *rng.choice(_FORMS),
             wrong=at % 25 == 1,
             ease=rng.uniform(0.1, 1),
-            campaign=1 + (at - 1) // PER_CAMPAIGN,
+            campaign=1 + (at - 1) // min(PER_CAMPAIGN, count // 3),
             families=2 if at % 4 == 0 else 1,
         )
         for at in range(1, count + 1)

@@ -25,7 +25,8 @@ def blind_review() -> Iterator[Part]:
     yield Figure(len(studies), "studies", listed)
     yield Figure(len(unclosed), "open or paused", listed)
     yield Figure(sum(reviews.values()), "reviews")
-    yield Action("Start a study", new)
+    if Dataset.objects.exists():
+        yield Action("Start a study", new)
     for study in unclosed[:_MOST_SHOWN]:
         yield from _of_study(study, reviews.get(study.pk, 0))
     if (more := len(unclosed) - _MOST_SHOWN) > 0:
@@ -73,5 +74,5 @@ def verdicts() -> Iterator[Part]:
             Urgency.WAITING,
         )
     if latest := Study.objects.filter(reviewers__done_count__gt=0).values_list("slug", flat=True).first():
-        yield Action(f"Adjudicate {latest}", reverse("review:adjudication", args=[latest]))
+        yield Action("Adjudicate", reverse("review:adjudications"))
         yield Action(f"Audit {latest}", reverse("review:audit", args=[latest]))

@@ -105,6 +105,11 @@ def gather(
     }
 
 
+def has_more_worlds(dataset: Dataset, *, than: int) -> bool:
+    """Gathering takes time in proportion to the worlds."""
+    return dataset.instances.values("task").distinct()[: than + 1].count() > than
+
+
 def scene_of(instance_id: int, scene_key: str) -> Hashable:
     return scene_key or instance_id
 

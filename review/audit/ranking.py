@@ -15,6 +15,7 @@ from pixelproof.apps.evaluations.models import Response
 from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
 from review.audit.auditing import WorldAudit, audit_dataset, record_looks, refresh, studies_of
+from review.audit.gathering import has_more_worlds
 from review.models import Assignment, Ranking
 
 KIND = "review.audit"
@@ -33,7 +34,7 @@ class AuditPage:
 
 def audit_page(*, dataset: Dataset, actor: str, number: str | None, again: str | None = None) -> AuditPage:
     """`again` is the id of a job that failed or was cancelled, and is to be replaced."""
-    if dataset.instances.values("task").distinct()[: MOST_AT_ONCE + 1].count() <= MOST_AT_ONCE:
+    if not has_more_worlds(dataset, than=MOST_AT_ONCE):
         worlds = audit_dataset(dataset=dataset, actor=actor)
         page: Page[Any] = Paginator(worlds, PER_PAGE).get_page(number)
         return AuditPage(page, list(page), _counts(worlds))

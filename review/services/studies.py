@@ -87,7 +87,7 @@ def create_study(
     except IntegrityError:
         raise InputError(f"There is already a study named {slug!r}.") from None
     if study.budget:
-        targeting.top_up(study=study)
+        targeting.add_round(study=study)
     return study
 
 

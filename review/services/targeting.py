@@ -17,7 +17,7 @@ from review.adjudication.queue import ruled_worlds
 from review.audit import spelling
 from review.audit.gathering import Evidence, gather, scene_of
 from review.models import Assignment, Item, Reserve, Study
-from review.services import fresh
+from review.services import fresh, round_jobs
 
 State = Assignment.State
 _CLASS = tuple(f"instance__{name}" for name in ("version", "task", "answer", "answer_kind"))
@@ -31,18 +31,25 @@ class _Plan:
 
 
 def top_up(*, study: Study) -> None:
-    """Adds the next round. It runs no world code, and plans before it takes the database's write lock."""
+    """For a reviewer who has run out: the next round, at once or by a job."""
+    if not round_jobs.wanted_for(study):
+        add_round(study=study)
+    elif study.item_count < _most_items(study):
+        round_jobs.ask(study=study)
+
+
+def add_round(*, study: Study) -> None:
+    """It runs no world code, and plans before it takes the database's write lock."""
     study.refresh_from_db(fields=["item_count"])
     before = study.item_count
     # Reviewers run out together. One plans, and the others wait for that round in place of planning it too.
     with turn(f"round of study {study.pk}", waiting=lambda: None):
         study.refresh_from_db(fields=["item_count", "strata"])
         if study.item_count == before:
-            _add_round(study)
+            _carry_out(study, _plan(study))
 
 
-def _add_round(study: Study) -> None:
-    plan = _plan(study)
+def _carry_out(study: Study, plan: _Plan) -> None:
     if not (plan.reserves or plan.running_low):
         return
     with transaction.atomic():
@@ -62,6 +69,8 @@ def may_grow(study: Study) -> bool:
         return True
     if fresh.is_drawing(study):
         return True
+    if round_jobs.wanted_for(study):
+        return not round_jobs.exhausted(study)
     plan = _plan(study)
     return bool(plan.reserves or plan.running_low)
 

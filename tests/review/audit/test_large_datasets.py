@@ -1,9 +1,13 @@
+from datetime import timedelta
+
 import pytest
+from django.db.models import F
 
 from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
 from review.audit import ranking
 from review.models import LogEntry
+from review.services import round_jobs
 from tests.auditing import slopes, work
 from tests.replies import answer
 from tests.reviewing import cast, open_study
@@ -61,3 +65,28 @@ def test_a_cancelled_audit_starts_again_only_when_asked(audit):
     queue.cancel(job=job)
     assert "did not finish" in audit().text and Job.objects.count() == 1
     assert "under way" in audit(f"?again={job.pk}").text and Job.objects.count() == 2
+
+
+@pytest.fixture
+def hunter(monkeypatch):
+    monkeypatch.setattr(round_jobs, "MOST_AT_ONCE", 2)
+    return cast(open_study(dataset=slopes("honest", "other", "slope"), reviewers=["A"], budget=500))[0]
+
+
+def test_a_job_plans_each_round_of_a_targeted_study_until_none_is_left(hunter, run_jobs):
+    rounds = []
+    while True:
+        rounds.append(len(work(hunter)))
+        if "Retry-After" not in hunter.next().headers:
+            break
+        assert Job.objects.filter(status="queued").count() == 1 and len(rounds) < 20
+        run_jobs()
+    assert len(rounds) > 2 and all(rounds[:-1]) and rounds[-1] == 0
+    assert not Job.objects.exclude(status="done").exists()
+
+
+def test_a_round_that_no_worker_takes_is_planned_by_the_reviewers_request(hunter, run_jobs):
+    work(hunter)
+    assert hunter.take() is None
+    Job.objects.update(created_at=F("created_at") - timedelta(minutes=1))
+    assert hunter.take()

@@ -34,7 +34,7 @@ def worlds() -> Iterator[Part]:
         )
     if never:
         yield Advice(
-            f"No replay has tested {counted(never, 'world')} on fresh scenes. Choose them, then the action Replay.",
+            f"{counted(never, 'world')} had no replay here yet. Tick some, and choose the action Replay.",
             Action("Choose worlds", list_url(World, replay_passed="never")),
             Urgency.OPTIONAL,
         )

@@ -33,11 +33,8 @@ def evaluate_world(world: World) -> Link:
 def hard_rule(world: World) -> Panel | None:
     version = world.current_id
     fixed = Dataset.objects.filter(name=FIXED_DATASET).first()
-    if not (
-        version
-        and fixed
-        and Response.objects.filter(instance__dataset=fixed, instance__version=version).exists()
-    ):
+    answered = Response.objects.filter(instance__version=version).values_list("instance__dataset", flat=True)
+    if not (version and fixed and fixed.pk in answered.distinct()):
         return None
     panel = default_panel()
     hardness = hardness_of_versions(version_ids=[version], panel=panel)[version]

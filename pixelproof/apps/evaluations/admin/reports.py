@@ -15,6 +15,8 @@ from pixelproof.apps.evaluations.services.marks import response_counts
 from pixelproof.apps.evaluations.services.report import model_report
 from pixelproof.apps.evaluations.services.tally import RULES
 
+_MOST_WORLDS = 50
+
 
 @admin.register(DatasetReport)
 class DatasetReportAdmin(ReadOnlyAdmin):
@@ -72,7 +74,7 @@ class DatasetReportAdmin(ReadOnlyAdmin):
             report=report,
             page=page,
             charts=list(charts.items()),
-            worlds=report.worlds[:MAX_BARS],
+            worlds=report.worlds[:_MOST_WORLDS],
             by=by,
             rule=rule,
             groupings=list(GROUPINGS),

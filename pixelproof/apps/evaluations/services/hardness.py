@@ -61,7 +61,8 @@ def hardness_of_versions(
     """For each version, on its fixed instances. One that was never evaluated is incomplete."""
     found: dict[int | None, Hardness] = {}
     if dataset := Dataset.objects.filter(name=FIXED_DATASET).first():
-        instances = dataset.instances.filter(version__in=version_ids)
+        # By key, or SQLite would walk the whole dataset to find them.
+        instances = dataset.instances.filter(pk__in=Instance.objects.filter(version__in=version_ids))
         judged = hardness_of_items(items=items_of(dataset, instances), instances=instances, panel=panel)
         found = {about.version_id: hardness for about, hardness in judged.items()}
     return {pk: found.get(pk, Hardness()) for pk in version_ids}

@@ -1,0 +1,53 @@
+"""With thousands of worlds, planning a targeted study's round takes seconds, so a job does it and reviewers wait."""
+
+from django.db import transaction
+from django.db.models import Max, Q
+from django.utils import timezone
+
+from pixelproof.apps.catalog.models import Standing
+from pixelproof.apps.jobs import queue, runner
+from pixelproof.apps.jobs.models import Job
+from review.audit.gathering import has_more_worlds
+from review.models import Assignment, Study
+
+KIND = "review.round"
+MOST_AT_ONCE = 3000  # worlds for which a reviewer's own request plans the round
+
+
+def wanted_for(study: Study) -> bool:
+    return has_more_worlds(study.dataset, than=MOST_AT_ONCE)
+
+
+def ask(*, study: Study) -> None:
+    with transaction.atomic():
+        marks, job = _marks(Study.objects.select_for_update(no_key=True).get(pk=study.pk)), _latest(study)
+        if not (job and (job.active or _found_nothing(job, marks))):
+            params = {"study": study.pk, "marks": marks}
+            job = queue.enqueue(kind=KIND, label=f"Plan a round of the study {study}", params=params)
+    # Reviewing must go on without a worker or a broker. Only one request can claim the job.
+    if job.status == Job.Status.QUEUED and timezone.now() - job.created_at > queue.LEASE:
+        runner.run(job_id=job.pk)
+
+
+def exhausted(study: Study) -> bool:
+    return bool((job := _latest(study)) and _found_nothing(job, _marks(study)))
+
+
+def _found_nothing(job: Job, marks: list[int]) -> bool:
+    """A round that adds instances changes the marks."""
+    return job.status == Job.Status.DONE and job.params["marks"] == marks
+
+
+def _marks(study: Study) -> list[int]:
+    """They change with whatever in the study could change its plan."""
+    heard = Q(answered_at__isnull=False) | Q(state=Assignment.State.SKIPPED)
+    return [
+        study.items.count(),
+        Assignment.objects.counted().filter(heard, reviewer__study=study).count(),
+        study.reserves.aggregate(last=Max("pk"))["last"] or 0,
+        Standing.objects.exclude(ruling="").count(),
+    ]
+
+
+def _latest(study: Study) -> Job | None:
+    return Job.objects.filter(kind=KIND, params__study=study.pk).first()
