@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pixelproof.errors import InputError
 from review.models import LogEntry, Study
 
 LOOK = "looked at results"
@@ -11,6 +12,8 @@ COMMAND_LINE = "command line"
 def record(
     *, study: Study, actor: str, action: str, detail: str = "", data: dict[str, Any] | None = None
 ) -> None:
+    if "\0" in detail:
+        raise InputError("A reason or a note must not hold a NUL character.")
     LogEntry.objects.create(study=study, actor=actor, action=action, detail=detail, data=data or {})
 
 

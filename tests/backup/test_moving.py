@@ -1,4 +1,4 @@
-"""From one kind of database to the other, with real commands."""
+"""From SQLite and a folder to PostgreSQL and S3, and back, with real commands."""
 
 import json
 import os
@@ -7,6 +7,7 @@ import httpx2
 import pytest
 
 from tests import services
+from tests.deployment.outside import BUCKET, s3_server
 from tests.servers import run, running
 from tests.stored import kept
 
@@ -28,12 +29,10 @@ def test_sqlite_to_postgresql_and_back_gives_the_same_files_links_and_rows(tmp_p
     run(laptop, "backup", tmp_path / "out.tar.zst")
     rows = kept.tables(tmp_path / "laptop")
 
-    with services.postgres(timezone="Asia/Kolkata") as database:
+    with services.postgres(timezone="Asia/Kolkata") as database, s3_server(tmp_path / "s3") as aws:
         # As most servers do, it sorts text by a language's rules, where SQLite goes by code point.
-        server = installation(
-            "server",
-            DATABASE_URL=database.new_database("TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'"),
-        )
+        url = database.new_database("TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'")
+        server = installation("server", DATABASE_URL=url, PIXELPROOF_STORE=f"s3://{BUCKET}/lab", **aws)
         run(server, "restore", tmp_path / "out.tar.zst")
         run(server, "backup", tmp_path / "back.tar.zst")
         assert exported(server, "after") == files
@@ -54,6 +53,8 @@ def test_sqlite_to_postgresql_and_back_gives_the_same_files_links_and_rows(tmp_p
 
     run(installation("again"), "restore", tmp_path / "back.tar.zst")
     assert kept.lost(comparable(rows), comparable(kept.tables(tmp_path / "again"))) == []
+    for folder in ("files/images", "files/releases"):
+        assert kept.files(tmp_path / "again" / folder) == kept.files(tmp_path / "laptop" / folder) != {}
 
 
 def comparable(tables):

@@ -1,5 +1,6 @@
 """What the fuzzers share. `FUZZ=50 pytest tests/fuzz` tries fifty times as much, and other things each time."""
 
+import math
 import os
 from copy import deepcopy
 
@@ -46,6 +47,7 @@ TEXTS = [
 NUMBERS = [0, -1, 2**15, 2**31, 2**63, -(2**63) - 1, 10**400, 0.5, 1e308, 5e-324, float("nan"), float("inf")]
 VALUES = [*TEXTS, *NUMBERS, None, True, [], {}, [[]], [None], ["\0"], {"\0": 1}, {"a": "\ud800"}, [2**63]]
 values = st.sampled_from(VALUES)
+strict_json = values.filter(lambda value: not isinstance(value, float) or math.isfinite(value))
 
 
 def seeded(examples):
@@ -66,7 +68,7 @@ def places(value):
         yield from places(value[key])
 
 
-def spoil(data, value, *, most=2):
+def spoil(data, value, *, most, values=values):
     """Puts odd values in a few places of one that is otherwise good, so that they get past the first checks."""
     for _ in range(data.draw(st.integers(0, most))):
         if found := list(places(value)):

@@ -62,7 +62,7 @@ def fuzz(operation, real, token, faults):
             for name in sorted(REAL.keys() & (part if isinstance(part, dict) else ())):
                 part[name] = deepcopy(data.draw(st.sampled_from([*REAL[name], part[name]])))
         if case.media_type == "application/json":
-            case.body = odd.spoil(data, deepcopy(case.body), most=1)
+            case.body = odd.spoil(data, deepcopy(case.body), most=1, values=odd.strict_json)
         faults.sending = (case.method, case.path, case.path_parameters, case.query, case.body)
         with undone():
             statuses.append(case.call(headers={"Authorization": f"Token {token}"}).status_code)
