@@ -21,7 +21,12 @@ def _field(setting: Setting) -> forms.Field:
     options: dict[str, Any] = {"label": setting.label, "help_text": setting.help, "required": False}
     if isinstance(setting.default, tuple):
         return _Lines(**options)
-    kinds = {bool: forms.BooleanField, int: forms.IntegerField, float: forms.FloatField, str: forms.CharField}
+    kinds: dict[type, type[forms.Field]] = {
+        bool: forms.BooleanField,
+        int: forms.IntegerField,
+        float: forms.FloatField,
+        str: forms.CharField,
+    }
     initial = (
         None if setting.name == "repeats" else setting.default or None
     )  # its default depends on the rest
@@ -33,7 +38,8 @@ class SplitForm(forms.Form):
     dataset = forms.ModelChoiceField(Dataset.objects.filter(not_for_training=False))
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
         self._own = list(self.fields)
         self.fields |= {each.name: _field(each) for group in self.groups.values() for each in group}
 
@@ -68,5 +74,5 @@ class TransferForm(SplitForm):
         Dataset.objects.all(),
         required=False,
         label="Benchmarks to score by ANLS",
-        help_text="DocVQA and its kin are anyway.",
+        help_text="DocVQA and its kin always are.",
     )

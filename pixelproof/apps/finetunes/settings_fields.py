@@ -35,7 +35,7 @@ EXAMPLES = (
     Setting("train_per_world", "Most training instances of a world", "Empty for all."),
     Setting("validation", "Validation share"),
     Setting("balance", "Reorder options, so that every position is right equally often"),
-    Setting("seed", "Seed"),
+    Setting("seed", "Seed", "Empty for 0."),
 )
 RECIPE = (
     Setting("rank", "Rank"),

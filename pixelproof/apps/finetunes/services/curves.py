@@ -1,6 +1,6 @@
 """A fine-tune's loss curve as SVG."""
 
-from math import ceil
+from math import ceil, floor, log10
 from statistics import fmean
 
 from django.template.loader import render_to_string
@@ -21,7 +21,9 @@ def loss_curve(finetune: Finetune) -> SafeString | None:
     window = ceil(len(train) / _MOST_POINTS) or 1
     runs = [train[start : start + window] for start in range(0, len(train), window)]
     train = [(run[-1][0], fmean(loss for _, loss in run)) for run in runs]
-    steps, top = max(finetune.steps, rows[-1][0], 1), max(loss for _, loss in train + validation) or 1
+    steps, highest = max(finetune.steps, rows[-1][0], 1), max(loss for _, loss in train + validation) or 1
+    unit = 10 ** floor(log10(highest / 4))
+    top = 4 * unit * ceil(highest / 4 / unit)  # so that the four grid lines lie on round numbers
 
     def x(step: int) -> float:
         return round(_LEFT + _WIDTH * step / steps, 1)

@@ -1,6 +1,7 @@
 """Records a transfer study, and fixes its splits and checkpoints."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -21,7 +22,8 @@ from pixelproof.lora.recipe import MAX_SEED, Recipe
 
 def design_of(settings: dict[str, Any]) -> Design:
     """A study has four checkpoints unless told otherwise, as the method's have, or one for each profile."""
-    return Design(**{"repeats": 1 if Design(**settings).kind == "profile" else 4} | settings)
+    design = Design(**settings)
+    return design if "repeats" in settings or design.kind == "profile" else replace(design, repeats=4)
 
 
 def open_transfer(
