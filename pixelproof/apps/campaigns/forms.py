@@ -88,7 +88,11 @@ class CampaignForm(forms.Form):
     def __init__(self, data: Any, *, settings: dict[str, Any]) -> None:
         """With a campaign's stored settings, it changes that campaign, which keeps its own copy of its profile."""
         self.kept = settings.get("profile", {})
-        initial = settings | settings.get("agent", {}) | {"profile": self.kept.get("id")}
+        initial = settings | settings.get("agent", {})
+        if initial.get("command") == [
+            initial.get("kind")
+        ]:  # the default, which must follow a change of program
+            del initial["command"]
         super().__init__(data, initial=initial, label_suffix="")
         titles = {profile.id: profile.title for profile in every_profile()}
         titles |= {self.kept["id"]: self.kept["title"]} if self.kept else {}
@@ -97,6 +101,7 @@ class CampaignForm(forms.Form):
         fields["profile"].choices = [*titles.items(), ("", "None")]
         fields["evaluators"].choices = list(askable.values_list("name", "name"))
         fields["name"].disabled = bool(settings)
+        self.initial["profile"] = self.kept.get("id", "") if settings else next(iter(titles))
 
     @property
     def sections(self) -> list[tuple[str, list[forms.BoundField]]]:

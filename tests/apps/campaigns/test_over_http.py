@@ -5,8 +5,10 @@ from django.contrib.auth.models import Permission
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from pixelproof.apps.campaigns.models import Episode, Loop, Profile, Step
+from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.jobs.models import Job
 from tests.agents.scripted import agent_table, campaign_table, campaign_toml
+from tests.apps.catalog.worlds.samples import catalogue
 from tests.campaigning import make_episode, make_loop, results, task_of
 
 FORM = {
@@ -73,6 +75,20 @@ def test_a_users_own_profile_steers_a_campaign_which_keeps_its_copy(organiser, p
     organiser.post(settings, FORM | {"profile": "knots", "max_episodes": 2, "start": ""})
     run_jobs()
     assert ["Is it a trefoil?" in task_of(episode) for episode in Episode.objects.all()] == [True, True]
+
+
+def test_a_campaign_from_a_file_resumes_with_the_settings_that_its_form_shows(organiser):
+    for name in "abc":
+        Evaluator.objects.create(name=name, model=name)
+    feedback = {"steering": "feedback", "evaluators": ["c", "a", "b"], "starting_worlds": [catalogue().slug]}
+    loop = make_loop(**feedback, profile=None, cost_cap=0)
+    make_episode(loop)
+    form = organiser.get(f"/campaigns/{loop.pk}/settings/").context["form"]
+    shown = {field.name: field.value() for field in form if field.value() is not None}
+    changes = {"evaluators": ["a", "b", "c"], "agent_seconds": 30_000}
+    organiser.post(f"/campaigns/{loop.pk}/settings/", shown | changes | {"source": "form", "start": ""})
+    assert (Loop.objects.get().settings, Loop.objects.get().state) == (loop.settings | changes, "running")
+    assert "The evaluators' cost" in organiser.get(loop.campaign.get_absolute_url()).text
 
 
 def test_an_uploaded_file_starts_as_it_was_previewed(organiser, run_jobs):

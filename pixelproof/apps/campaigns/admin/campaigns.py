@@ -1,5 +1,6 @@
 """What agents add to the catalogue's list and page of campaigns."""
 
+from datetime import date
 from typing import Any
 
 from django.contrib import admin
@@ -20,7 +21,7 @@ admin.site.unregister(Campaign)
 
 @admin.register(Campaign)
 class CampaignAdmin(catalogue.CampaignAdmin):
-    list_display = ["name", "state", "worlds_in", "experiment", "agent", "created_at"]
+    list_display = ["name", "state", "worlds_in", "experiment", "agent", "begun"]
     actions = ["compare", "review", *catalogue.CampaignAdmin.actions]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Campaign]:
@@ -30,6 +31,10 @@ class CampaignAdmin(catalogue.CampaignAdmin):
         if not hasattr(campaign, "loop"):
             return ""
         return format_html('<span class="badge {}">{}</span>', campaign.loop.tone, campaign.loop.state)
+
+    @admin.display(ordering="created_at")
+    def begun(self, campaign: Campaign) -> date:
+        return campaign.created_at.date()
 
     @admin.action(description="Compare", permissions=["operate"])
     def compare(self, request: HttpRequest, chosen: QuerySet[Any]) -> HttpResponse:

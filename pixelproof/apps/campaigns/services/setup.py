@@ -89,10 +89,9 @@ def _require_same(old: CampaignSpec, new: CampaignSpec) -> None:
     pairs = {
         "agent": (old.agent.label, new.agent.label),
         "profile": (old.profile and old.profile.id, new.profile and new.profile.id),
-        **{
-            key: (getattr(old, key), getattr(new, key))
-            for key in ("steering", "evaluators", "starting_worlds")
-        },
+        "steering": (old.steering, new.steering),
+        "panel of evaluators": (sorted(old.evaluators), sorted(new.evaluators)),
+        "set of starting worlds": (sorted(old.starting_worlds), sorted(new.starting_worlds)),
     }
     if changed := [f"{key} (it was {was!r})" for key, (was, now) in pairs.items() if was != now]:
         raise ConflictError(

@@ -74,6 +74,7 @@ def study(request: HttpRequest) -> HttpResponse:
 
 def _section(comparison: tables.Comparison, title: str) -> dict[str, Any]:
     columns, drawn = tables.TABLES[title], charts.CHARTS if len(comparison.groups) <= charts.MOST_BARS else {}
+    columns = [column for column in columns if (comparison.by, column.key) != ("campaign", "campaigns")]
     return {
         "columns": columns,
         "rows": [(name, _cells(columns, figures)) for name, figures in comparison.rows],
