@@ -23,7 +23,7 @@ def loss_curve(finetune: Finetune) -> SafeString | None:
     train = [(run[-1][0], fmean(loss for _, loss in run)) for run in runs]
     steps, highest = max(finetune.steps, rows[-1][0], 1), max(loss for _, loss in train + validation) or 1
     unit = 10 ** floor(log10(highest / 4))
-    top = 4 * unit * ceil(highest / 4 / unit)  # so that the four grid lines lie on round numbers
+    top: float = 4 * unit * ceil(highest / 4 / unit)  # so that the four grid lines lie on round numbers
 
     def x(step: int) -> float:
         return round(_LEFT + _WIDTH * step / steps, 1)
