@@ -50,7 +50,7 @@ def records() -> Iterator[str]:
 def api_lists() -> list[str]:
     routes = extract_views_from_urlpatterns(get_resolver().url_patterns)
     paths = [
-        simplify_regex(route)
+        simplify_regex(str(route))
         for view, route, *_ in routes
         if getattr(view, "actions", {}).get("get") == "list"
     ]

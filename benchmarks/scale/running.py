@@ -35,7 +35,7 @@ def prepare(worlds: int) -> None:
             raise click.ClickException("The database holds other data. Give the benchmark an empty one.")
         click.echo(f"Filled the database in {apart(_fill, worlds).seconds:.0f} s.")
     sizes = {"worlds": World, "instances": Instance, "reviews": Assignment, "responses": Response}
-    held = ", ".join(f"{model.objects.count():,} {name}" for name, model in sizes.items())
+    held = ", ".join(f"{model._default_manager.count():,} {name}" for name, model in sizes.items())
     click.echo(f"On {connection.display_name}, all simulated: {held}.")
     _client.force_login(User.objects.get_or_create(username="benchmark", is_staff=True, is_superuser=True)[0])
     import_module("pixelproof.wsgi")  # the server's start-up
@@ -75,7 +75,7 @@ def run_long_work(only: str) -> None:
 def run_exports(only: str) -> list[str]:
     click.echo("\n| Export | Smaller: MB | s | Larger: MB | s | CPU, s |\n|---|---|---|---|---|---|")
     ids = dict(Dataset.objects.values_list("name", "pk"))
-    exports = {
+    exports: dict[str, list[tuple[Any, ...]]] = {
         **{
             f"{name}.csv": [(_download, f"/studies/{slug}/{name}.csv") for slug in (PILOT, STUDY)]
             for name in FILES

@@ -138,7 +138,7 @@ def _clustered(
     clusters: NDArray[np.intp],
     cluster_sizes: Collection[int],
 ) -> Share:
-    totals, masses = np.bincount(clusters, residuals), np.bincount(clusters, weights)
+    totals, masses = (np.bincount(clusters, each).astype(float) for each in (residuals, weights))
     count = len(totals)
     robust = count / (count - 1) * sum_of_squares(totals)
     correlation = (robust - sum_of_squares(residuals)) / (sum_of_squares(masses) - sum_of_squares(weights))

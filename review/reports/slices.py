@@ -137,7 +137,7 @@ class Slice:
 
     @property
     def _answers(self) -> Codes:
-        return self._reviews[self.ledger.answered[self._reviews]]
+        return self._reviews.compress(self.ledger.answered[self._reviews])
 
     def _ratings(self, reviews: Codes, labels: Codes, categories: tuple[Hashable, ...]) -> Ratings:
         ledger = self.ledger

@@ -6,7 +6,6 @@ A scope is where a fault may lie: the first is every prompt family, and the othe
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -40,11 +39,11 @@ class Counts:
 def classes_of(world: World) -> list[str]:
     """The most met first."""
     looks, labels = world
-    met = Counter(chain.from_iterable([look[:2] for look in looks]))
+    met = Counter([look.recorded for look in looks] + [str(look.answer) for look in looks])
     ranked = sorted(
         [(-met.get(each, 0), -labels.shares.get(each, 0), each) for each in {*met, *labels.shares}]
     )
-    return [str(each) for _, _, each in ranked[:_MOST_CLASSES]]
+    return [each for _, _, each in ranked[:_MOST_CLASSES]]
 
 
 def size_of(classes: Sequence[str], labels: Labels) -> int:

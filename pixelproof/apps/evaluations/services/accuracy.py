@@ -12,6 +12,7 @@ from pixelproof.apps.console.columns import coded, columns
 from pixelproof.apps.console.lazy import LazyRows
 from pixelproof.apps.evaluations.services.marks import Marks
 from pixelproof.apps.evaluations.services.sheet import Sheet
+from pixelproof.apps.evaluations.services.tally import Tally
 from pixelproof.stats.intervals import Estimate, clustered_proportion, proportion
 from pixelproof.stats.ratings import Codes, Floats
 from pixelproof.vlm.replies import Status
@@ -56,7 +57,7 @@ def accuracy_rows(
         return []
     places, held = sheet.locate([pk for pk, _ in humans])
     right = np.array([right for _, right in humans], float)[held]
-    people = [np.bincount(places, weights, len(sheet.ids)) for weights in (right, None)]
+    people = [np.bincount(places, weights, len(sheet.ids)).astype(float) for weights in (right, None)]
     tables = [_Table(sheet, by, marks, people) for by in groupings]
     starts = np.cumsum([0, *(len(table.keys) for table in tables)]).tolist()
 
@@ -91,17 +92,21 @@ class _Table:
         cells = self.sums[model][:, self.starts[group] : self.starts[group + 1]]
         asked, scored, correct, unparseable, _, _, human_right, human_answers, _ = cells
         *counts, _, _, chance = cells[1:].sum(axis=1).tolist()
-        answered = counts[0] + counts[2]
+        total = Tally(*map(int, counts))
         return Row(
-            self.by,
-            self.groups[group] or UNKNOWN,
-            self.models[model],
-            int(np.count_nonzero(asked)),
-            int(self.sizes[group]),
-            *map(int, counts),  # type: ignore[arg-type]
+            by=self.by,
+            group=self.groups[group] or UNKNOWN,
+            model=self.models[model],
+            worlds=int(np.count_nonzero(asked)),
+            instances=int(self.sizes[group]),
+            scored=total.scored,
+            correct=total.correct,
+            unparseable=total.unparseable,
+            refused=total.refused,
+            failed=total.failed,
             accuracy=_share(correct, scored),
             accuracy_unparseable_wrong=_share(correct, scored + unparseable),
-            chance=chance / answered if answered else None,
+            chance=chance / total.answered if total.answered else None,
             human_accuracy=_share(human_right, human_answers),
         )
 

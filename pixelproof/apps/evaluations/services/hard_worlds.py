@@ -39,16 +39,14 @@ def hard_worlds(*, sheet: Sheet, panel: Sequence[Marks | None]) -> tuple[Sequenc
             )
     statuses, names = hard_rule(present, wrong, np.isin(sheet.standing, DOUBTED)), list(Hard)
 
-    def row(world: int) -> WorldRow:
-        first = sheet.first[world]
-        return WorldRow(
-            world=sheet.tasks[sheet.task[first]],
-            version=int(sheet.version[first]) or None,
-            standing=sheet.standing[world],
-            status=names[statuses[world]],
-            responses=int(present[world]),
-            wrong=wrong[world].tolist(),
-        )
+    tasks, versions = sheet.task[sheet.first].tolist(), sheet.version[sheet.first].tolist()
+    standings, places, responses, errors = (
+        each.tolist() for each in (sheet.standing, statuses, present, wrong)
+    )
+
+    def row(at: int) -> WorldRow:
+        world, version = sheet.tasks[tasks[at]], versions[at] or None
+        return WorldRow(world, version, standings[at], names[places[at]], responses[at], errors[at])
 
     order = np.lexsort((sheet.first, sheet.task[sheet.first], statuses)).tolist()
     counts = np.bincount(statuses, minlength=len(names)).tolist()

@@ -11,7 +11,7 @@ from pixelproof.apps.evaluations.services.hard_worlds import WorldRow, hard_worl
 from pixelproof.apps.evaluations.services.hardness import checked_panel
 from pixelproof.apps.evaluations.services.humans import human_answers
 from pixelproof.apps.evaluations.services.marks import marks_of
-from pixelproof.apps.evaluations.services.sheet import Sheet
+from pixelproof.apps.evaluations.services.sheet import CHANCE, Sheet
 from pixelproof.apps.evaluations.services.tally import RULES
 from pixelproof.errors import InputError
 from pixelproof.stats.intervals import Estimate
@@ -46,7 +46,7 @@ def model_report(
     if unknown := set(groupings) - set(GROUPINGS):
         raise InputError(f"A report is by {', '.join(GROUPINGS)}; not by {', '.join(sorted(unknown))}.")
     panel = checked_panel(panel)
-    sheet = Sheet(dataset, [GROUPINGS[by] for by in groupings])
+    sheet = Sheet(dataset, [CHANCE, *(GROUPINGS[by] for by in groupings)])
     marks = marks_of(sheet)
     names = dict(Evaluator.objects.values_list("pk", "name"))
     worlds, hard_counts = hard_worlds(sheet=sheet, panel=[marks.get(member.pk) for member in panel])

@@ -17,6 +17,7 @@ from pixelproof.apps.console.columns import ListLength, coded, columns
 from pixelproof.apps.evaluations.services.items import Item, ruled_items
 from pixelproof.stats.ratings import Codes, Floats
 
+CHANCE = "chance"  # among the fields to read, if `chance` is wanted
 # What chance depends on, in one column: the number of options, or else the answer's kind, a space and the answer.
 _GUESS: Any = Coalesce(
     Cast(NullIf(ListLength("options"), 0), TextField()),
@@ -29,7 +30,7 @@ class Sheet:
 
     def __init__(self, dataset: Dataset, more: Sequence[str] = ()) -> None:
         self.dataset = dataset
-        fields = {name: name for name in ("pk", "task", "version", *more)} | {"guess": _GUESS}
+        fields = {name: _GUESS if name == CHANCE else name for name in ("pk", "task", "version", *more)}
         self._read = dict(zip(fields, columns(dataset.instances.all(), *fields.values()), strict=True))
         ids = np.array(self._read["pk"], np.int64)
         self._order = ids.argsort(kind="stable")
@@ -74,7 +75,7 @@ class Sheet:
     @cached_property
     def chance(self) -> Floats:
         """Without options, chance is a uniform guess among the answers that the world has in this dataset."""
-        texts, guess = self.coded("guess")
+        texts, guess = self.coded(CHANCE)
         choices = np.array([int(text) if text.isdecimal() else 0 for text in texts], np.intp)[guess]
         for at, item in zip(self.ids.searchsorted(list(self.ruled)), self.ruled.values(), strict=True):
             if not item.options:

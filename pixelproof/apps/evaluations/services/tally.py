@@ -1,8 +1,6 @@
 """Counts of responses, and the two published rules for accuracy."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Self
+from dataclasses import dataclass
 
 from pixelproof.vlm.replies import Status
 
@@ -20,10 +18,6 @@ class Tally:
     unparseable: int = 0
     refused: int = 0
     failed: int = 0
-
-    @classmethod
-    def sum(cls, tallies: Sequence[Self]) -> Self:
-        return cls(*(sum(getattr(tally, field.name) for tally in tallies) for field in fields(cls)))
 
     def add(self, status: str, *, correct: bool) -> None:
         setattr(self, status, getattr(self, status) + 1)
