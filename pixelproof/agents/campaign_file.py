@@ -8,23 +8,11 @@ from typing import get_args
 from pixelproof.agents.profiles import Profile, find_profile, parse_profile, read_profile
 from pixelproof.agents.program import script_index
 from pixelproof.agents.spec import Agent, AgentKind, CampaignSpec, Steering
-from pixelproof.agents.tables import Table, parse_toml, read_toml
+from pixelproof.agents.tables import Table
 from pixelproof.errors import InputError
 
 _FOR_FEEDBACK = ("starting_worlds", "evaluators", "cost_cap")
 _OUR_VARIABLES = ("HOME", "TMPDIR", "PWD")
-
-
-def read_campaign(file: Path) -> CampaignSpec:
-    """Relative paths in the file start at its folder."""
-    try:
-        return parse_campaign(read_toml(file), folder=file.absolute().parent)
-    except InputError as error:
-        raise InputError(f"{file}: {error}") from None
-
-
-def parse_campaign_text(text: str) -> CampaignSpec:
-    return parse_campaign(parse_toml(text))
 
 
 def parse_campaign(values: object, *, folder: Path | None = None) -> CampaignSpec:

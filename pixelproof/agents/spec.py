@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from pixelproof.agents.profiles import Profile
+from pixelproof.agents.program import script_index
 
 Steering = Literal["profile", "spatial", "feedback"]
 AgentKind = Literal["command", "codex", "claude", "opencode"]
@@ -25,7 +26,9 @@ class Agent:
     @property
     def label(self) -> str:
         """Such as `codex gpt-5 (high)`: what tables group campaigns by."""
-        program = self.command[0].rpartition("/")[2] if self.kind == "command" else self.kind
+        program: str = self.kind
+        if self.kind == "command":  # a script says more than its interpreter
+            program = self.command[script_index(self.command) or 0].rpartition("/")[2]
         return " ".join(filter(None, [program, self.model, self.effort and f"({self.effort})"]))[:200]
 
 

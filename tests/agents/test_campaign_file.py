@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from pixelproof.agents.campaign_file import parse_campaign, parse_campaign_text, read_campaign
+from pixelproof.agents.campaign_file import parse_campaign
+from pixelproof.agents.tables import parse_toml
+from pixelproof.apps.campaigns.services.profiles import spec_in
 from pixelproof.errors import InputError
 
 FILE = """
@@ -27,9 +29,9 @@ LEAST = {"name": "c", "profile": "search", "agent": {"kind": "codex"}}
     ("encoding", "line_end"),
     [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r\n"), ("utf-8", "\r")],
 )
-def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
+def test_a_file_reads_the_same_however_it_was_saved(db, tmp_path, encoding, line_end):
     (file := tmp_path / "c.toml").write_bytes(FILE.replace("\n", line_end).encode(encoding))
-    spec = read_campaign(file)
+    spec = spec_in(file)
     assert (spec.name, spec.profile.id, spec.max_episodes) == ("café-1", "tracing", 50)
     assert (spec.agent.command, spec.agent.env) == (("my-agent", "--task", "TASK.md"), ("MY_API_KEY",))
 
@@ -40,7 +42,7 @@ def test_the_defaults_are_the_published_ones():
     assert (spec.max_episodes, spec.agent.command) == (None, ("codex",))
 
 
-def test_relative_paths_start_at_the_file_and_the_stored_form_needs_no_file(tmp_path):
+def test_relative_paths_start_at_the_file_and_the_stored_form_needs_no_file(db, tmp_path):
     (tmp_path / "agent.py").touch()
     (tmp_path / "first").mkdir()
     (tmp_path / "knots.toml").write_text('instructions = "Ask about knots."')
@@ -55,7 +57,7 @@ def test_relative_paths_start_at_the_file_and_the_stored_form_needs_no_file(tmp_
         command = ["venv/bin/python", "-X", "utf8", "agent.py", "first"]
         read = ["login.json", "~/.config/agent"]
     """)
-    spec = read_campaign(tmp_path / "c.toml")
+    spec = spec_in(tmp_path / "c.toml")
     assert spec.agent.command == (
         f"{tmp_path}/venv/bin/python",
         "-X",
@@ -119,14 +121,24 @@ def test_a_key_pasted_in_place_of_a_name_is_not_repeated():
         ("# é\n".encode() + b"# \xe9", "mixes encodings"),
     ],
 )
-def test_an_unreadable_file_is_named(tmp_path, content, message):
+def test_an_unreadable_file_is_named(db, tmp_path, content, message):
     if content:
         (tmp_path / "c.toml").write_bytes(content)
     with pytest.raises(InputError, match=rf"c\.toml: .*{message}"):
-        read_campaign(tmp_path / "c.toml")
+        spec_in(tmp_path / "c.toml")
 
 
 def test_the_campaigns_in_the_manual_are_valid():
     manual = (Path(__file__).parents[2] / "docs" / "agents.md").read_text()
     campaigns = [text for text in re.findall(r"```toml\n(.*?)```", manual, re.DOTALL) if "[agent]" in text]
-    assert [parse_campaign_text(text).agent.kind for text in campaigns] == ["codex"]
+    assert [parse_campaign(parse_toml(text)).agent.kind for text in campaigns] == ["codex"]
+
+
+@pytest.mark.parametrize(
+    ("command", "label"),
+    [(["python", "-u", "/home/x/agent.py"], "agent.py"), (["/bin/mine", "a.py"], "mine")],
+)
+def test_tables_name_a_command_by_its_script(command, label):
+    assert (
+        parse_campaign({"name": "c", "profile": "search", "agent": {"command": command}}).agent.label == label
+    )
