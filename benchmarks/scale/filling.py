@@ -2,7 +2,7 @@
 
 import random
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from benchmarks.scale.episodes import store_episodes
 from benchmarks.scale.instances import store_dataset, store_responses
@@ -32,6 +32,7 @@ def fill(size: int) -> None:
         model = Evaluator.objects.create(name=f"simulated-{number}", model="simulated", tier="frontier")
         store_responses(model, fixed + imported, rng)
     store_episodes(worlds, rng)
+    _analyse()
     store_study(STUDY, reviewed, drawn, size * 8 // 25, rng)
     store_study(PILOT, small, imported, max(4, size * 8 // 250), rng)
     store_transfer(reviewed, small, repeats=min(3, size // 25), rng=rng)
@@ -42,3 +43,10 @@ def fill(size: int) -> None:
     Edit.objects.bulk_create(
         Edit(request=f"{at:064}", model="simulated", status="done") for at in range(size // 5)
     )
+    _analyse()
+
+
+def _analyse() -> None:
+    """PostgreSQL's autovacuum cannot see rows that are not committed, and plans would take the tables for empty."""
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("ANALYZE")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache, cached_property
 from statistics import median_high
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Min, Q, QuerySet
 
@@ -22,6 +22,7 @@ from pixelproof.stats.audit.evidence import Labels, Look, model_weight
 from review.audit import spelling
 from review.models import Assignment
 
+_MOST_LISTED = 5000  # values in a query. With more worlds, most of the table is wanted anyway.
 _PERSON = ("reviewer", "reviewer__name", "reviewer__joined_at", "reviewer__prolific_pid")
 
 
@@ -78,14 +79,7 @@ def gather(
     dataset: Dataset, *, only: Sequence[int | str] | None = None, models: bool = True
 ) -> dict[Subject, Evidence]:
     """`only` holds ids of versions and names of imported tasks. The models' answers change no status."""
-    versions: Any = dataset.instances.values("version")
-    imported = Q(dataset=dataset, version=None)
-    if only is not None:
-        versions = [each for each in only if isinstance(each, int)]
-        imported &= Q(task__in=[each for each in only if isinstance(each, str)])
-    # Each part follows an index, where one condition with OR would read every instance.
-    drawn, own = (Instance.objects.filter(part).values("pk") for part in (Q(version__in=versions), imported))
-    instances = Instance.objects.filter(pk__in=drawn.union(own, all=True))
+    instances = _instances(dataset, only)
     ids, *fields = columns(
         instances, "pk", "version", "task", "family", "answer_kind", "answer", ListLength("options")
     )
@@ -105,6 +99,21 @@ def gather(
     }
 
 
+def _instances(dataset: Dataset, only: Sequence[int | str] | None) -> QuerySet[Instance]:
+    """A list of versions lets the database use its indexes, where a subquery beside OR reads every instance."""
+    imported = Q(dataset=dataset, version=None)
+    if only is not None:
+        imported &= Q(task__in=[each for each in only if isinstance(each, str)])
+        return Instance.objects.filter(
+            Q(version__in=[each for each in only if isinstance(each, int)]) | imported
+        )
+    versions = dataset.instances.exclude(version=None).values_list("version", flat=True)
+    listed = list(versions.distinct()[:_MOST_LISTED])
+    return Instance.objects.filter(
+        Q(version__in=listed if len(listed) < _MOST_LISTED else versions) | imported
+    )
+
+
 def has_more_worlds(dataset: Dataset, *, than: int) -> bool:
     """Gathering takes time in proportion to the worlds."""
     return dataset.instances.values("task").distinct()[: than + 1].count() > than
@@ -122,7 +131,7 @@ def _look(recorded: str, answer: str | None, kind: str, family: str, weight: flo
 def _add_people(worlds: _Worlds, classes: dict[int, _Class], instances: QuerySet[Instance]) -> None:
     answered = Assignment.objects.counted().with_blind_answer().filter(item__instance__in=instances)
     fields = ("item__instance", "item__instance__scene_key", "answer", "answered_at", "item__study", *_PERSON)
-    reveals, look = _first_reveals(instances), cache(_look)
+    reveals, look = _first_reveals({task for _, task in worlds}), cache(_look)
     scenes: dict[Hashable, list[tuple[Asked, str | None, bool]]] = defaultdict(list)
     for pk, scene_key, answer, at, study, *person in answered.order_by("pk").values_list(*fields):
         if own := classes.get(pk):  # else it was made during this reading
@@ -140,11 +149,11 @@ def _add_people(worlds: _Worlds, classes: dict[int, _Class], instances: QuerySet
             worlds[own[:2]].options.append(own.options)
 
 
-def _first_reveals(instances: QuerySet[Instance]) -> dict[tuple[Hashable, str], datetime]:
+def _first_reveals(tasks: set[str]) -> dict[tuple[Hashable, str], datetime]:
     """By person and world, in any study and any version of it. Practice and checks teach as much as the rest."""
-    shown = Assignment.objects.filter(
-        revealed_at__isnull=False, item__instance__task__in=instances.values("task")
-    )
+    shown = Assignment.objects.filter(revealed_at__isnull=False)
+    if len(tasks) < _MOST_LISTED:
+        shown = shown.filter(item__instance__task__in=tasks)
     rows = shown.values_list(*_PERSON, "item__instance__task").annotate(first=Min("revealed_at"))
     # The latest first, so that the earliest of a person's seats is the one kept.
     return {(_person(*row[:4]), row[4]): row[5] for row in rows.order_by("-first")}

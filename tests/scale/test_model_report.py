@@ -6,7 +6,8 @@ from pixelproof.apps.evaluations.services.hardness import hardness_of_items
 from pixelproof.apps.evaluations.services.items import FIXED_DATASET, items_of
 from pixelproof.apps.evaluations.services.report import model_report
 
-pytestmark = pytest.mark.django_db
+# Emptied afterwards: so many rolled-back rows would mislead PostgreSQL's planner in later tests.
+pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def test_the_report_on_all_worlds_at_once_agrees_with_the_hard_rule_on_each(organiser):

@@ -7,7 +7,8 @@ from pixelproof.apps.catalog.models import Campaign
 from pixelproof.apps.evaluations.models import Evaluator
 from tests.reviewed import FLAGGED, reviewed_study
 
-pytestmark = pytest.mark.django_db
+# Emptied afterwards: so many rolled-back rows would mislead PostgreSQL's planner in later tests.
+pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def queries_by_page(client, *, worlds, others):

@@ -3,12 +3,13 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
+from pixelproof.apps.catalog.models import Campaign, World
 from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
-from review.audit import ranking
+from review.audit import gathering, ranking
 from review.models import LogEntry
 from review.services import round_jobs
-from tests.auditing import slopes, work
+from tests.auditing import audited, slopes, work
 from tests.replies import answer
 from tests.reviewing import cast, open_study
 
@@ -58,6 +59,15 @@ def test_later_answers_are_announced_and_start_a_new_audit(study, audit, run_job
     assert statuses(stale)[0][1] == ("confirmed" if who == "a person" else "open")
     run_jobs()
     assert "Nothing has been added" in audit().text
+
+
+def test_worlds_too_many_to_list_in_a_query_get_the_same_findings(study, command, monkeypatch):
+    world = World.objects.create(slug="slope", campaign=Campaign.objects.create(name="c"))
+    study.dataset.instances.filter(task="slope").update(version=world.versions.create(digest="0", files={}))
+    work(cast(study)[0])
+    listed = audited(command, study.dataset)
+    monkeypatch.setattr(gathering, "_MOST_LISTED", 1)
+    assert audited(command, study.dataset) == listed and listed["slope"]["status"] == "suspect"
 
 
 def test_a_cancelled_audit_starts_again_only_when_asked(audit):
