@@ -89,7 +89,8 @@ def _verdict(rating: Rating) -> dict[str, Any]:
     # 0 and 1, or yes and no, could mean either "valid" or "flagged".
     if not words or not (words <= _VALID or words <= _FLAGGED | set(FLAGS)):
         raise InputError(f"the label {rating.label!r} is none of: valid, flagged, {', '.join(FLAGS)}")
-    note = checked_text(rating.extra.get("note", ""), "note")
+    # JSON can hold half an emoji, where another tool cut a note short. No database can.
+    note = checked_text(rating.extra.get("note", "").encode(errors="replace").decode(), "note")
     return {"valid": words <= _VALID, "note": note} | {f"flag_{flag}": flag in words for flag in FLAGS}
 
 

@@ -1,7 +1,8 @@
 """Keeps a release's data for the tests of every later one: `python -m tests.stored.make VERSION [CHECKOUT]`.
 
 It writes tests/stored/VERSION/: the data folder, a backup of it, and the CSV files that the release gave.
-Run it once, when the release's migrations are final, and never again for that version.
+Run it once, when the release's migrations are final, and never again for that version. An earlier
+release's CHECKOUT needs its own dependencies installed.
 """
 
 import os
@@ -34,10 +35,11 @@ def make(version, checkout=ROOT):
         def python(*words, code=checkout):
             subprocess.run([sys.executable, "-P", *words], env=env | {"PYTHONPATH": str(code)}, check=True)
 
-        python(__file__, "--fill")
-        python("-m", "pixelproof", "study", "export", "study", "--activity", "--out", out / "csv")
+        python(__file__, "--fill", out / "csv")
         with closing(sqlite3.connect(Path(home, "pixelproof.sqlite3"))) as database:
-            database.execute("VACUUM")
+            database.executescript(
+                "DELETE FROM django_session; VACUUM;"
+            )  # they are signed with the real time
         with tarfile.open(out / "folder.tar.xz", "w:xz") as folder:
             for name in ("pixelproof.sqlite3", "files"):
                 folder.add(Path(home, name), name, filter=_anonymous)
@@ -50,7 +52,7 @@ def _anonymous(member):
     return member
 
 
-def _fill_repeatably():
+def _fill_repeatably(csv_folder):
     """With a clock and a source of tokens that give the same on every run."""
     ticks = count()
 
@@ -65,8 +67,10 @@ def _fill_repeatably():
     os.environ.update(DJANGO_SETTINGS_MODULE="pixelproof.settings", PIXELPROOF_ALLOWED_HOSTS="testserver")
     django.setup()
     call_command("migrate", verbosity=0)
-    runpy.run_path(HERE / "fill.py")["fill"]()
+    script = runpy.run_path(HERE / "fill.py")
+    script["fill"]()
+    script["run"]("study", "export", "study", "--activity", "--out", csv_folder)
 
 
 if __name__ == "__main__":
-    _fill_repeatably() if sys.argv[1] == "--fill" else make(*sys.argv[1:])
+    _fill_repeatably(sys.argv[2]) if sys.argv[1] == "--fill" else make(*sys.argv[1:])

@@ -47,7 +47,7 @@ def read_inspect_log(path: Path, *, epoch: int) -> Predictions:
         return _predictions(log, log.get("samples") or [], epoch)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
-    except (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, ValueError, RuntimeError) as error:
+    except (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, OSError, ValueError, RuntimeError) as error:
         raise InputError(f"{path.name}: the Inspect log is damaged ({error})") from None
     except (LookupError, TypeError, AttributeError, StopIteration) as error:
         raise InputError(f"{path.name}: it is not laid out as an Inspect log ({error!r})") from None

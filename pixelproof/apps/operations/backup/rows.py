@@ -4,11 +4,21 @@ import base64
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
+from itertools import chain, product
 from typing import Any
 
 from django.core.management.color import no_style
-from django.db import DataError, IntegrityError, connection, connections, transaction
-from django.db.models import Field, JSONField, Model, TextField
+from django.db import DataError, IntegrityError, connection, transaction
+from django.db.models import (
+    BooleanField,
+    CharField,
+    Field,
+    FloatField,
+    IntegerField,
+    JSONField,
+    Model,
+    TextField,
+)
 from django.db.models.functions import Cast
 from django.utils.duration import duration_iso_string
 
@@ -83,18 +93,18 @@ def _plain(value: object) -> object:
 @transaction.atomic
 def _insert(model: type[Model], columns: Sequence[str], rows: Sequence[Row]) -> None:
     """In SQL, since the ORM would stamp `auto_now` fields anew."""
-    database = connections[connection.alias]  # `connection` is a proxy, too slow to ask for each value
-    quote, fields = database.ops.quote_name, [fields_of(model)[column] for column in columns]
+    quote, fields = connection.ops.quote_name, fields_of(model)
+    encoded = [(at, fields[name]) for at, name in enumerate(columns) if not _goes_as_it_is(fields[name])]
     start = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) VALUES "
     slots, step = f"({', '.join(['%s'] * len(columns))})", _VALUES_PER_INSERT // len(columns)
-    with database.cursor() as cursor:
-        for at in range(0, len(rows), step):
-            batch = rows[at : at + step]
-            values = [
-                value
-                if value is None or isinstance(field, JSONField)
-                else field.get_db_prep_save(field.to_python(value), database)
-                for row in batch
-                for field, value in zip(fields, row, strict=True)
-            ]
-            cursor.execute(start + ", ".join([slots] * len(batch)), values)
+    with connection.cursor() as cursor:
+        for first in range(0, len(rows), step):
+            batch = [list(row) for row in rows[first : first + step]]
+            for row, (at, field) in product(batch, encoded):
+                row[at] = field.get_db_prep_save(field.to_python(row[at]), cursor.db)
+            cursor.execute(start + ", ".join([slots] * len(batch)), list(chain.from_iterable(batch)))
+
+
+def _goes_as_it_is(field: Any) -> bool:
+    kind = field.target_field if field.is_relation else field
+    return isinstance(kind, BooleanField | CharField | FloatField | IntegerField | JSONField | TextField)
