@@ -3,7 +3,7 @@ BIN := .venv/bin
 PORT ?= 8000
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: install demo test test-database test-slow lint replay-library gallery
+.PHONY: install demo test test-database test-slow test-training lint adapters replay-library gallery
 
 install: .venv/installed
 
@@ -25,6 +25,20 @@ test-database: install
 
 test-slow: install
 	$(PYTEST) --dist load -m slow
+
+# PyTorch gets an environment of its own, laid over .venv, so that the other tests prove that they need none.
+.venv-training/installed: .venv/installed tests/lora/with_torch/requirements.txt
+	$(PYTHON) -m venv .venv-training
+	$(BIN)/python -c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")' \
+		> "$$(.venv-training/bin/python -c 'import site; print(site.getsitepackages()[0])')/base.pth"
+	.venv-training/bin/pip install --quiet --requirement tests/lora/with_torch/requirements.txt
+	touch $@
+
+test-training: .venv-training/installed
+	CI_TORCH=1 .venv-training/bin/python -m pytest tests/lora/with_torch
+
+adapters: install
+	$(BIN)/python -m benchmarks.adapters
 
 lint: install
 	$(BIN)/ruff check .
