@@ -22,6 +22,14 @@ TOKEN, HASH = new_token(), "ab" * 32
         ),
         (f"images/ab/{HASH} at http://host:8000/a@b", f"images/ab/{HASH} at http://host:8000/a@b"),
     ],
+    ids=[
+        "link",
+        "cut link",
+        "error",
+        "encoded",
+        "passwords",
+        "no secret",
+    ],  # the token differs in each process
 )
 def test_credentials_are_hidden_by_their_shape(text, expected):
     assert without_secrets(text) == expected
