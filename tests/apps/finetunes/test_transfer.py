@@ -34,10 +34,7 @@ def test_a_study_reports_base_mean_sd_and_change_over_four_splits(machine, comma
     assert figures == [50, 87.5, 25, 37.5, 4]
     assert (low, high) == pytest.approx((37.5 - 3.18245 * 12.5, 37.5 + 3.18245 * 12.5), abs=1e-3)
     assert [task.recipe.seed for *_, task in machine.runs] == [0, 1, 2, 3]
-    assert (
-        "50.0       87.5 ± 25.0   +37.5  \u22122.3 to +77.3"
-        in command("transfer", "study", as_json=False).out
-    )
+    assert "50.0  87.5 ± 25.0   +37.5  \u22122.3 to +77.3" in command("transfer", "study", as_json=False).out
 
 
 def test_no_checkpoint_is_trained_on_what_it_is_tested_on(machine, command):

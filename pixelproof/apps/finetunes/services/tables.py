@@ -23,7 +23,7 @@ _TABLES = {
         f"Accuracy (%) of each checkpoint on its own held-out instances. {_BY_WORLD}",
     ),
 }
-_FIGURES = ("Base", "Tuned, mean ± SD", "Change", "95% interval", "Checkpoints")
+_FIGURES = ("Base", "Mean ± SD", "Change", "95% interval", "Checkpoints")
 
 
 def tables_of(report: Report) -> list[Table]:
