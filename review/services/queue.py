@@ -27,6 +27,16 @@ _NEEDIEST = Select(
         .values_list("pk")[:1]
     )
 )
+_HELD = Select(
+    lambda: Assignment.objects.filter(reviewer__study=_STUDY, state__in=Assignment.HELD).values_list("item")
+)
+_IS_UNMET = Select(
+    lambda: (
+        _unmet_by(Slot("reviewer", BigIntegerField), _STUDY)
+        .filter(pk=Slot("item", BigIntegerField), role=Item.Role.REGULAR)
+        .values_list("pk")
+    )
+)
 _POOL = Select(
     lambda: (
         Reviewer.objects.filter(study=_STUDY, revoked_at=None, excluded_at=None)
@@ -72,9 +82,11 @@ def may_get_more(reviewer: Reviewer) -> bool:
     """Whether an item that others hold, or that a targeted study may add, could still come to this reviewer."""
     if _at_cap(reviewer):
         return False
-    others = Assignment.objects.filter(reviewer__in=reviewer.study.reviewers.all(), state__in=Assignment.HELD)
-    held = _unmet(reviewer).filter(pk__in=others.values("item"), role=Item.Role.REGULAR)
-    return held.exists() or _free_item(reviewer) is not None or targeting.may_grow(reviewer.study)
+    # Item by item: as one query, PostgreSQL plans it badly until it has statistics on a young study.
+    held = _HELD(study=reviewer.study_id)
+    if any(_IS_UNMET(item=item, reviewer=reviewer.pk, study=reviewer.study_id) for (item,) in held):
+        return True
+    return _free_item(reviewer) is not None or targeting.may_grow(reviewer.study)
 
 
 def expected_total(reviewer: Reviewer) -> int:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from pixelproof.engine.sandbox import confine, interpreter, landlock
+from pixelproof.engine.sandbox import confine, interpreter, landlock, priority
 
 NO_ISOLATION = "none"
 SLATE_DESCRIPTOR = 3  # in a forked process
@@ -89,8 +89,10 @@ class _Forker:
                 cwd="/",
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
-                process_group=0,  # Ctrl-C is for the engine, which then ends its processes
+                start_new_session=True,  # Ctrl-C is for the engine, which then ends its processes
             )
+        if priority.BACKGROUND.is_set():
+            priority.lower_session(self._process.pid)
         atexit.register(self._close)
 
     def usable(self) -> bool:

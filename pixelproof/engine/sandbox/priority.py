@@ -7,8 +7,14 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-_NICENESS = 15
+_NICENESS, _SESSION_NICENESS = 15, 10
 BACKGROUND = threading.Event()  # a worker sets it; a command that someone is waiting for does not
+
+
+def lower_session(pid: int) -> None:
+    """Linux first shares the cores out between sessions, so niceness alone would not give way to the database."""
+    with suppress(OSError):
+        Path(f"/proc/{pid}/autogroup").write_text(str(_SESSION_NICENESS))
 
 
 class Priority:
