@@ -34,13 +34,22 @@ def unpacked(column: str | None) -> list[Any]:
     return values
 
 
+def integers(column: str | None) -> NDArray[np.int64]:
+    """For a column of whole numbers with no null. It is six times as fast as an array of `unpacked`."""
+    return np.fromstring((column or "[]")[1:-1], np.int64, sep=",")
+
+
 def columns(rows: QuerySet[Any, Any], *fields: Any) -> list[list[Any]]:
     """A list for each field or expression, from one query. All have the same order, which is arbitrary.
 
     They must be integers, text or null. SQLite gives a boolean as 0 or 1.
     """
+    return list(map(unpacked, packed_columns(rows, *fields)))
+
+
+def packed_columns(rows: QuerySet[Any, Any], *fields: Any) -> list[str | None]:
     found = rows.aggregate(**{f"column_{at}": Column(field) for at, field in enumerate(fields)})
-    return [unpacked(found[f"column_{at}"]) for at in range(len(fields))]
+    return [found[f"column_{at}"] for at in range(len(fields))]
 
 
 def coded(values: Sequence[Any], *, key: Any = None) -> tuple[list[Any], NDArray[np.intp]]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from pixelproof.apps.catalog.models import Dataset, Replay
 from pixelproof.apps.evaluations.models import Evaluator
-from pixelproof.apps.evaluations.services.hard_worlds import hard_worlds
+from pixelproof.apps.evaluations.services.hard_worlds import hard_versions
 from pixelproof.apps.evaluations.services.hardness import PANEL_SIZE, Hard, hardness_of_versions
 from pixelproof.apps.evaluations.services.items import FIXED_DATASET
 from pixelproof.apps.evaluations.services.marks import marks_of
@@ -29,9 +29,8 @@ def judge(*, asked: Iterable[tuple[Sequence[Evaluator], Collection[int]]]) -> di
         sheet = Sheet(dataset)
         marks = marks_of(sheet)
         for panel, versions in asked:
-            rows, _ = hard_worlds(sheet=sheet, panel=[marks.get(member.pk) for member in panel])
-            wanted = set(versions)
-            found |= {row.version: row.status for row in rows if row.version and row.version in wanted}
+            statuses = hard_versions(sheet=sheet, panel=[marks.get(member.pk) for member in panel])
+            found |= {pk: statuses[pk] for pk in versions if pk in statuses}
     unsound = set(
         Replay.objects.filter(mode=Replay.Mode.FRESH, passed=False).values_list("version", flat=True)
     )

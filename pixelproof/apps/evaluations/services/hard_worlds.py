@@ -27,18 +27,8 @@ class WorldRow:
 
 def hard_worlds(*, sheet: Sheet, panel: Sequence[Marks | None]) -> tuple[Sequence[WorldRow], dict[str, int]]:
     """The rows, by status and then by name, and how many have each status. None is a member without responses."""
-    size = len(sheet.first)
-    present, wrong = np.zeros(size, np.intp), np.zeros((size, len(panel)), np.intp)
-    five = _five(sheet) if any(panel) else np.zeros(len(sheet.ids), bool)
-    for member, marks in enumerate(panel):
-        if marks:
-            answered = five & marks.answered
-            present += np.bincount(sheet.world[answered], minlength=size)
-            wrong[:, member] = np.bincount(
-                sheet.world[answered & ~sheet.invalid & ~marks.right], minlength=size
-            )
-    statuses, names = hard_rule(present, wrong, np.isin(sheet.standing, DOUBTED)), list(Hard)
-
+    statuses, present, wrong = _judge(sheet, panel)
+    names = list(Hard)
     tasks, versions = sheet.task[sheet.first].tolist(), sheet.version[sheet.first].tolist()
     standings, places, responses, errors = (
         each.tolist() for each in (sheet.standing, statuses, present, wrong)
@@ -51,6 +41,28 @@ def hard_worlds(*, sheet: Sheet, panel: Sequence[Marks | None]) -> tuple[Sequenc
     order = np.lexsort((sheet.first, sheet.task[sheet.first], statuses)).tolist()
     counts = np.bincount(statuses, minlength=len(names)).tolist()
     return LazyRows(row, order), {name.value: count for name, count in zip(names, counts, strict=True)}
+
+
+def hard_versions(*, sheet: Sheet, panel: Sequence[Marks | None]) -> dict[int, Hard]:
+    """The statuses alone, by the id of each world's version."""
+    names, statuses = list(Hard), _judge(sheet, panel)[0].tolist()
+    versions = sheet.version[sheet.first].tolist()
+    return {version: names[status] for version, status in zip(versions, statuses, strict=True) if version}
+
+
+def _judge(sheet: Sheet, panel: Sequence[Marks | None]) -> tuple[NDArray[np.intp], ...]:
+    """For each world: its status as a place in `Hard`, its responses, and each member's wrong answers."""
+    size = len(sheet.first)
+    present, wrong = np.zeros(size, np.intp), np.zeros((size, len(panel)), np.intp)
+    five = _five(sheet) if any(panel) else np.zeros(len(sheet.ids), bool)
+    for member, marks in enumerate(panel):
+        if marks:
+            answered = five & marks.answered
+            present += np.bincount(sheet.world[answered], minlength=size)
+            wrong[:, member] = np.bincount(
+                sheet.world[answered & ~sheet.invalid & ~marks.right], minlength=size
+            )
+    return hard_rule(present, wrong, np.isin(sheet.standing, DOUBTED)), present, wrong
 
 
 def _five(sheet: Sheet) -> NDArray[np.bool_]:

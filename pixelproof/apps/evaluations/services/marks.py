@@ -10,7 +10,7 @@ from django.db.models import F
 from numpy.typing import NDArray
 
 from pixelproof.apps.catalog.models import Instance
-from pixelproof.apps.console.columns import Column, unpacked
+from pixelproof.apps.console.columns import Column, integers
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.apps.evaluations.services.items import ruled_ids
 from pixelproof.apps.evaluations.services.sheet import Sheet
@@ -40,7 +40,7 @@ def marks_of(sheet: Sheet) -> dict[int, Marks]:
     near = Response.objects.alias(at=place).filter(at__range=sheet.ids[[0, -1]].tolist())
     kinds = near.values_list("evaluator", "status", "correct").annotate(ids=Column("instance"))
     for evaluator, status, correct, ids in kinds:
-        if len(places := sheet.locate(unpacked(ids))[0]):
+        if len(places := sheet.locate(integers(ids))[0]):
             if evaluator not in found:
                 found[evaluator] = Marks(
                     {each: np.zeros(size, bool) for each in Status}, np.zeros(size, bool)
@@ -60,11 +60,11 @@ def marks_of(sheet: Sheet) -> dict[int, Marks]:
 def response_counts(dataset_ids: Collection[int]) -> dict[int, list[int]]:
     """For each dataset, how many responses each evaluator that has any gave. A join would take five times as long."""
     held = Instance.objects.filter(dataset__in=dataset_ids).values_list("dataset").annotate(ids=Column("pk"))
-    members = {dataset: np.array(unpacked(ids)) for dataset, ids in held}
+    members = {dataset: integers(ids) for dataset, ids in held}
     counts = defaultdict(list)
     size = max((ids.max() for ids in members.values()), default=0) + 1
     for _, ids in Response.objects.values_list("evaluator").annotate(ids=Column("instance")):
-        answered = np.bincount(unpacked(ids), minlength=size)
+        answered = np.bincount(integers(ids), minlength=size)
         for dataset, own in members.items():
             if count := int(answered[own].sum()):
                 counts[dataset].append(count)

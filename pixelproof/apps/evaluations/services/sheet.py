@@ -6,14 +6,14 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet, TextField, Value
+from django.db.models import BigIntegerField, QuerySet, TextField, Value
 from django.db.models.functions import Cast, Coalesce, Concat, NullIf
 from numpy.typing import NDArray
 
 from pixelproof import answers
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.services.standings import settled_statuses
-from pixelproof.apps.console.columns import ListLength, coded, columns
+from pixelproof.apps.console.columns import ListLength, coded, columns, integers, packed_columns, unpacked
 from pixelproof.apps.evaluations.services.items import Item, ruled_items
 from pixelproof.stats.ratings import Codes, Floats
 
@@ -30,15 +30,16 @@ class Sheet:
 
     def __init__(self, dataset: Dataset, more: Sequence[str] = ()) -> None:
         self.dataset = dataset
-        fields = {name: _GUESS if name == CHANCE else name for name in ("pk", "task", "version", *more)}
-        self._read = dict(zip(fields, columns(dataset.instances.all(), *fields.values()), strict=True))
-        ids = np.array(self._read["pk"], np.int64)
+        names = [name for name in ("task", *more) if name not in ("pk", "version")]
+        fields = {name: _GUESS if name == CHANCE else name for name in names}
+        version = Coalesce("version", 0, output_field=BigIntegerField())
+        pks, versions, *others = packed_columns(dataset.instances.all(), "pk", version, *fields.values())
+        self._read = dict(zip(fields, map(unpacked, others), strict=True))
+        ids = integers(pks)
         self._order = ids.argsort(kind="stable")
         self.ids = ids[self._order]
         self.tasks, self.task = self.coded("task")
-        self.version: Codes = np.nan_to_num(np.array(self._read["version"], float)).astype(np.intp)[
-            self._order
-        ]
+        self.version: Codes = integers(versions).astype(np.intp)[self._order]
 
         # A world is a version of a task. They are numbered by name, and `first` has an instance of each.
         both = self.task * (self.version.max(initial=0) + 1) + self.version
@@ -59,9 +60,9 @@ class Sheet:
         names, codes = coded(self._read[field], key=key)
         return names, codes[self._order]
 
-    def locate(self, ids: Sequence[int]) -> tuple[Codes, NDArray[np.bool_]]:
+    def locate(self, ids: Sequence[int] | NDArray[np.int64]) -> tuple[Codes, NDArray[np.bool_]]:
         """The places of those ids that are the dataset's, and which those are."""
-        wanted = np.array(ids, np.int64)
+        wanted = np.asarray(ids, np.int64)
         places = self.ids.searchsorted(wanted)
         held = np.append(self.ids, -1)[places] == wanted
         return places[held], held
