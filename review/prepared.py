@@ -6,13 +6,16 @@ review's CPU time. Queries are still written as querysets, so they follow the mo
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
+from itertools import count
 from typing import Any, Generic, TypeVar, cast
+from weakref import WeakKeyDictionary
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.base import ModelState
 
 _Model = TypeVar("_Model", bound=Model)
+_STATEMENTS: WeakKeyDictionary[object, dict[object, str]] = WeakKeyDictionary()  # of each open connection
 _AS_THEY_ARE = {type(None), bool, int, float, str}  # holds while no field that is written here is JSON
 
 
@@ -36,6 +39,8 @@ class Select:
     def __call__(self, **values: Any) -> list[list[Any]]:
         sql, params, converters = self._compiled
         connection = connections[DEFAULT_DB_ALIAS]
+        if connection.vendor == "postgresql":
+            sql, params = _planned_once(connection, self, sql, params)
         bound = [
             each.output_field.get_db_prep_value(values[each.name], connection)
             if isinstance(each, Slot)
@@ -129,6 +134,26 @@ def _prepare(row: Model, fields: Mapping[str, Any]) -> list[Any]:
         value if type(value) in _AS_THEY_ARE else field(name).get_db_prep_save(value, connection)  # type: ignore[union-attr]
         for name, value in fields.items()
     ]
+
+
+def _planned_once(
+    connection: Any, query: Select, sql: str, params: Sequence[Any]
+) -> tuple[str, Sequence[Any]]:
+    """Planning these queries costs PostgreSQL three times as much as running them, and psycopg2 keeps no plan.
+
+    Constants go into the statement, or its plan could not use a partial index.
+    """
+    connection.ensure_connection()
+    known = _STATEMENTS.setdefault(connection.connection, {})
+    slots = [each for each in params if isinstance(each, Slot)]
+    if query not in known:
+        name, numbers = f"prepared_{len(known)}", count(1)
+        marks = tuple(f"${next(numbers)}" if isinstance(each, Slot) else "%s" for each in params)
+        with connection.cursor() as cursor:
+            constants = [each for each in params if not isinstance(each, Slot)]
+            cursor.execute(f"PREPARE {name} AS {sql % marks}", constants)
+        known[query] = f"EXECUTE {name}({', '.join(['%s'] * len(slots))})"
+    return known[query], slots
 
 
 def _execute(sql: str, params: Sequence[Any]) -> list[tuple[Any, ...]]:
