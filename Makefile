@@ -3,7 +3,8 @@ BIN := .venv/bin
 PORT ?= 8000
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: install demo test test-database test-slow test-training lint adapters replay-library gallery
+.PHONY: install demo test test-database test-slow test-worlds test-services test-training lint
+.PHONY: adapters replay-library gallery
 
 install: .venv/installed
 
@@ -23,8 +24,14 @@ test: install
 test-database: install
 	$(PYTEST) -m 'database and not slow'
 
-test-slow: install
-	$(PYTEST) --dist load -m slow
+test-slow: test-worlds test-services
+
+test-worlds: install
+	$(PYTEST) --dist load -m slow tests/worlds
+
+# Faults, deployment and the wheel. They mostly wait, so one process does.
+test-services: install
+	$(BIN)/pytest -m slow --ignore tests/worlds --ignore tests/lora/with_torch
 
 # PyTorch gets an environment of its own, laid over .venv, so that the other tests prove that they need none.
 .venv-training/installed: .venv/installed tests/lora/with_torch/requirements.txt
