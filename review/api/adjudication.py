@@ -71,7 +71,7 @@ class CaseView(APIView):
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """Makes, changes or withdraws the ruling on the instance."""
         study, instance = study_and_instance(slug, pk)
-        said = validated(InstanceRulingSerializer, request)
+        said = validated(InstanceRulingSerializer, request.data)
         rulings.rule_instance(study=study, instance=instance, actor=request.user.get_username(), **said)
         return Response(as_json.ruling_json(instance))
 
@@ -91,7 +91,7 @@ class WorldView(APIView):
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """Makes, changes or withdraws the ruling on the instance's world."""
         study, instance = study_and_instance(slug, pk)
-        said = validated(WorldRulingSerializer, request)
+        said = validated(WorldRulingSerializer, request.data)
         standing = rulings.rule_world(
             study=study, instance=instance, actor=request.user.get_username(), **said
         )

@@ -22,7 +22,7 @@ class AuditView(APIView):
     @extend_schema(request=AuditRequestSerializer, responses=OpenApiTypes.OBJECT)
     def post(self, request: Request) -> Response:
         """Audits a dataset's labels and records each world's status. The reply is `pixelproof audit --json`."""
-        dataset = validated(AuditRequestSerializer, request)["dataset"]
+        dataset = validated(AuditRequestSerializer, request.data)["dataset"]
         return Response(
             audit_json(dataset, audit_dataset(dataset=dataset, actor=request.user.get_username()))
         )

@@ -114,7 +114,7 @@ class AnswerView(ReviewerView):
     @extend_schema(request=AnswerSerializer, responses=RevealSerializer, tags=["reviewing"])
     def post(self, request: Request, key: UUID) -> Response:
         """Locks the answer. The same answer again gets the same reply, and another gets 409."""
-        answer = validated(AnswerSerializer, request)["answer"]
+        answer = validated(AnswerSerializer, request.data)["answer"]
         reveal = blind.reveal(reviewing.lock_answer(reviewer=self.reviewer, key=key, answer=answer))
         return Response(
             {
@@ -128,7 +128,7 @@ class VerdictView(ReviewerView):
     @extend_schema(request=VerdictSerializer, responses=SavedSerializer, tags=["reviewing"])
     def post(self, request: Request, key: UUID) -> Response:
         """Records or revises the verdict. No flags after a mismatch means “my mistake”."""
-        body = validated(VerdictSerializer, request)
+        body = validated(VerdictSerializer, request.data)
         pin = body["pin"] and (body["pin"]["x"], body["pin"]["y"])
         reviewing.give_verdict(
             reviewer=self.reviewer, key=key, flags=body["flags"], note=body["note"] or "", pin=pin
@@ -139,7 +139,9 @@ class VerdictView(ReviewerView):
 class SkipView(ReviewerView):
     @extend_schema(request=SkipSerializer, responses=SavedSerializer, tags=["reviewing"])
     def post(self, request: Request, key: UUID) -> Response:
-        reviewing.skip(reviewer=self.reviewer, key=key, reason=validated(SkipSerializer, request)["reason"])
+        reviewing.skip(
+            reviewer=self.reviewer, key=key, reason=validated(SkipSerializer, request.data)["reason"]
+        )
         return Response({"saved": True})
 
 

@@ -34,13 +34,13 @@ class StudyViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Ge
 
     @extend_schema(request=shapes.NewStudySerializer, responses={201: shapes.StudySerializer})
     def create(self, request: Request) -> Response:
-        study = studies.create_study(**validated(shapes.NewStudySerializer, request))
+        study = studies.create_study(**validated(shapes.NewStudySerializer, request.data))
         return Response(self.get_serializer(study).data, status=201)
 
     @extend_schema(request=shapes.StudyChangeSerializer)
     def partial_update(self, request: Request, slug: str) -> Response:
         """Changes the settings that do not define the sample, or pauses, closes or reopens the study."""
-        study, changes = self.get_object(), validated(shapes.StudyChangeSerializer, request)
+        study, changes = self.get_object(), validated(shapes.StudyChangeSerializer, request.data)
         status = changes.pop("status", study.status)
         studies.update_study(study=study, actor=self.actor, **changes)
         studies.set_status(study=study, status=status, actor=self.actor)
@@ -68,7 +68,7 @@ class StudyViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Ge
     @action(detail=True, methods=["post"])
     def reviewers(self, request: Request, slug: str) -> Response:
         """Adds a reviewer, revokes or renews their link, or excludes them."""
-        body = validated(shapes.ReviewerActionSerializer, request)
+        body = validated(shapes.ReviewerActionSerializer, request.data)
         reviewer = reviewers.manage(study=self.get_object(), actor=self.actor, **body)
         return Response(shapes.ReviewerSerializer(reviewer, context={"request": request}).data)
 
@@ -77,7 +77,7 @@ class StudyViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Ge
     def ratings(self, request: Request, slug: str) -> Response:
         """Imports ratings that were collected elsewhere."""
         study = self.get_object()
-        with as_path(validated(shapes.RatingsFileSerializer, request)["file"]) as path:
+        with as_path(validated(shapes.RatingsFileSerializer, request.data)["file"]) as path:
             found = outside_ratings.import_ratings(study=study, ratings=read_ratings(path), actor=self.actor)
         return Response(asdict(found))
 

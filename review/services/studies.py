@@ -144,7 +144,8 @@ def set_status(*, study: Study, status: str, actor: str) -> None:
             log.record(study=study, actor=actor, action=actions[status])
     study.status = status
     if changed and status == Study.Status.CLOSED:
-        auditing.refresh(dataset=study.dataset, models=False)  # exports and the hard rule read what it records
+        # Exports and the hard rule read what this records.
+        auditing.refresh(dataset=study.dataset, models=False)
 
 
 def _validate(study: Study) -> None:

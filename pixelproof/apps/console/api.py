@@ -30,7 +30,7 @@ class AnyAccept(DefaultContentNegotiation):
         return renderers[0], renderers[0].media_type
 
 
-def validated(serializer: type[Serializer[Any]], request: Request) -> Any:
-    given = serializer(data=request.data)
+def validated(serializer: type[Serializer[Any]], data: Any) -> Any:
+    given = serializer(data=data)
     given.is_valid(raise_exception=True)
     return given.validated_data

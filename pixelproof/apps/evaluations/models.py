@@ -126,7 +126,9 @@ class Response(models.Model):
             models.UniqueConstraint(fields=["evaluator", "instance"], name="one_response_per_instance")
         ]
         # Reports read this alone, and never the rows with their long replies.
-        indexes = [models.Index(fields=["evaluator", "status", "correct", "instance"], name="responses_by_outcome")]
+        indexes = [
+            models.Index(fields=["evaluator", "status", "correct", "instance"], name="responses_by_outcome")
+        ]
 
     def __str__(self) -> str:
         return f"{self.evaluator} on {self.instance}"

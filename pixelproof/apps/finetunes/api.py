@@ -26,7 +26,7 @@ class SplitViewSet(viewsets.ViewSet):
     @extend_schema(request=serializers.SplitOrderSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
         """Queues what `pixelproof split` does. The job's result has the zip's `download_url`."""
-        return accepted(queueing.queue_split(**validated(serializers.SplitOrderSerializer, request)))
+        return accepted(queueing.queue_split(**validated(serializers.SplitOrderSerializer, request.data)))
 
 
 class _WorkViewSet(viewsets.ReadOnlyModelViewSet[Any]):
@@ -48,7 +48,7 @@ class FinetuneViewSet(_WorkViewSet):
     )
     def create(self, request: Request) -> Response:
         """Queues a fine-tune on the training queue. The reply names its `job`."""
-        finetune = queueing.queue_finetune(**validated(serializers.FinetuneOrderSerializer, request))
+        finetune = queueing.queue_finetune(**validated(serializers.FinetuneOrderSerializer, request.data))
         return Response(self.get_serializer(finetune).data, status=202)
 
     @extend_schema(responses=serializers.LossSerializer(many=True))
@@ -82,7 +82,7 @@ class TransferViewSet(_WorkViewSet):
     )
     def create(self, request: Request) -> Response:
         """Queues a whole study on the training queue. The reply names its `job`."""
-        transfer = queueing.queue_transfer(**validated(serializers.TransferOrderSerializer, request))
+        transfer = queueing.queue_transfer(**validated(serializers.TransferOrderSerializer, request.data))
         return Response(self.get_serializer(transfer).data, status=202)
 
     @extend_schema(responses=OpenApiTypes.OBJECT)

@@ -86,7 +86,7 @@ class ReleaseViewSet(viewsets.ReadOnlyModelViewSet[Release]):
     @extend_schema(request=EditionSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
         """Queues a release. The job's result is what `pixelproof release --json` prints."""
-        given = validated(EditionSerializer, request)
+        given = validated(EditionSerializer, request.data)
         dataset, actor = get_dataset(name=given.pop("dataset")), request.user.get_username()
         return accepted(queueing.queue_release(dataset=dataset, edition=Edition(**given), actor=actor))
 
@@ -105,7 +105,7 @@ class RestyleViewSet(viewsets.ViewSet):
     @extend_schema(request=RestyleSerializer, responses={200: OpenApiTypes.OBJECT, 202: JobSerializer})
     def create(self, request: Request) -> Response:
         """Queues a restyling by an image-edit model. A dry run is answered at once."""
-        given = validated(RestyleSerializer, request)
+        given = validated(RestyleSerializer, request.data)
         order = queueing.order_of(**given)
         if given["dry_run"]:
             return Response(restyling.dry_run(order=order).as_json())
@@ -115,6 +115,6 @@ class RestyleViewSet(viewsets.ViewSet):
     @action(detail=False, methods=["post"], parser_classes=[MultiPartParser])
     def upload(self, request: Request) -> Response:
         """Queues the intake of images that were restyled elsewhere."""
-        given = validated(RestyleUploadSerializer, request)
+        given = validated(RestyleUploadSerializer, request.data)
         file, dry_run = given.pop("file"), given.pop("dry_run")
         return accepted(queueing.queue_upload(scope=Scope(**given), file=file, dry_run=dry_run))

@@ -18,7 +18,6 @@ from pixelproof.apps.campaigns.services import previews, running, setup, studies
 from pixelproof.apps.campaigns.services.profiles import spec_of
 from pixelproof.apps.campaigns.services.status import Status
 from pixelproof.apps.catalog.api import campaigns as catalogue
-from pixelproof.apps.catalog.api.base import valid
 from pixelproof.apps.console.api import AnyAccept, validated
 from pixelproof.apps.console.downloads import csv_download
 from pixelproof.apps.console.uploads import as_path
@@ -63,13 +62,13 @@ class CampaignViewSet(catalogue.CampaignViewSet):
     @action(detail=True, methods=["post"])
     def stop(self, request: Request, pk: str) -> Response:
         """Its state is `stopping` until its runner has obeyed."""
-        return _status(running.stop(loop=self._loop(), **validated(serializers.StopSerializer, request)))
+        return _status(running.stop(loop=self._loop(), **validated(serializers.StopSerializer, request.data)))
 
     @extend_schema(request=serializers.LimitsSerializer, responses={202: _STATUS})
     @action(detail=True, methods=["post"])
     def resume(self, request: Request, pk: str) -> Response:
         """With new limits, if any are given."""
-        limits = validated(serializers.LimitsSerializer, request)
+        limits = validated(serializers.LimitsSerializer, request.data)
         return _status(running.resume(loop=self._loop(), limits=limits), 202)
 
     @extend_schema(parameters=[serializers.ComparisonFilters], responses=OpenApiTypes.OBJECT)
@@ -90,7 +89,7 @@ class CampaignViewSet(catalogue.CampaignViewSet):
     @action(detail=False, methods=["post"])
     def study(self, request: Request) -> Response:
         """Queues a study on the campaigns' worlds, grouped by experiment."""
-        order = studies.Order(**validated(serializers.CampaignStudySerializer, request))
+        order = studies.Order(**validated(serializers.CampaignStudySerializer, request.data))
         return accepted(studies.queue_study(order=order))
 
     def _loop(self) -> Loop:
@@ -102,7 +101,7 @@ def _status(loop: Loop, code: int = 200) -> Response:
 
 
 def _compare(request: Request) -> tables.Comparison:
-    given = valid(serializers.ComparisonFilters, request.query_params)
+    given = validated(serializers.ComparisonFilters, request.query_params)
     loops = (
         Loop.objects.filter(campaign__in=given["campaign"]) if given.get("campaign") else Loop.objects.all()
     )

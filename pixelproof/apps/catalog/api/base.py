@@ -8,6 +8,7 @@ from rest_framework import serializers, viewsets
 
 from pixelproof.apps.catalog.models import Campaign, World
 from pixelproof.apps.catalog.services.worlds import MAX_DIFFICULTY
+from pixelproof.apps.console.api import validated
 from pixelproof.engine.seeds import MAX_SEED
 
 
@@ -20,13 +21,7 @@ class Catalogued(viewsets.ReadOnlyModelViewSet[Any]):
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
         if self.action != "list":
             return queryset
-        return queryset.filter(**valid(self.filters, self.request.query_params.dict()))
-
-
-def valid(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
-    checked = serializer(data=data)
-    checked.is_valid(raise_exception=True)
-    return dict(checked.validated_data)
+        return queryset.filter(**validated(self.filters, self.request.query_params.dict()))
 
 
 def key_field(**options: Any) -> serializers.IntegerField:

@@ -5,10 +5,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from pixelproof.apps.catalog.api.base import Catalogued, SceneChoiceSerializer, valid
+from pixelproof.apps.catalog.api.base import Catalogued, SceneChoiceSerializer
 from pixelproof.apps.catalog.api.runs import RUN_FIELDS, FailureSerializer, OutcomeFilters, RunSerializer
 from pixelproof.apps.catalog.models import CheckRun
 from pixelproof.apps.catalog.services.queueing import queue_verify
+from pixelproof.apps.console.api import validated
 from pixelproof.apps.jobs.api import JobSerializer, accepted
 
 
@@ -41,4 +42,4 @@ class CheckRunViewSet(Catalogued):
     @extend_schema(request=SceneChoiceSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
         """Queues the checks of the chosen worlds."""
-        return accepted(queue_verify(**valid(SceneChoiceSerializer, request.data)))
+        return accepted(queue_verify(**validated(SceneChoiceSerializer, request.data)))

@@ -5,11 +5,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from pixelproof.apps.catalog.api.base import Catalogued, SceneChoiceSerializer, valid
+from pixelproof.apps.catalog.api.base import Catalogued, SceneChoiceSerializer
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services.generation import PURPOSES
 from pixelproof.apps.catalog.services.overview import datasets_overview
 from pixelproof.apps.catalog.services.queueing import queue_generate
+from pixelproof.apps.console.api import validated
 from pixelproof.apps.jobs.api import JobSerializer, accepted
 
 
@@ -52,4 +53,4 @@ class DatasetViewSet(Catalogued):
     @extend_schema(request=GenerationSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
         """Queues the generation of a dataset from the chosen worlds, or extends one."""
-        return accepted(queue_generate(**valid(GenerationSerializer, request.data)))
+        return accepted(queue_generate(**validated(GenerationSerializer, request.data)))

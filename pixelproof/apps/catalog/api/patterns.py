@@ -3,10 +3,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from pixelproof.apps.catalog.api.base import Catalogued, ImageUrlField, WorldChoiceSerializer, valid
+from pixelproof.apps.catalog.api.base import Catalogued, ImageUrlField, WorldChoiceSerializer
 from pixelproof.apps.catalog.api.runs import RUN_FIELDS, RunFilters, RunSerializer
 from pixelproof.apps.catalog.models import Mask, Pattern
 from pixelproof.apps.catalog.services.queueing import queue_pattern
+from pixelproof.apps.console.api import validated
 from pixelproof.apps.jobs.api import JobSerializer, accepted
 
 
@@ -43,4 +44,4 @@ class PatternViewSet(Catalogued):
     @extend_schema(request=WorldChoiceSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
         """Queues the measurement of each chosen world."""
-        return accepted(queue_pattern(**valid(WorldChoiceSerializer, request.data)))
+        return accepted(queue_pattern(**validated(WorldChoiceSerializer, request.data)))

@@ -4,10 +4,11 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from pixelproof.apps.catalog.api.base import Catalogued, SceneChoiceSerializer, WorldChoiceSerializer, valid
+from pixelproof.apps.catalog.api.base import Catalogued, SceneChoiceSerializer, WorldChoiceSerializer
 from pixelproof.apps.catalog.api.runs import RUN_FIELDS, FailureSerializer, OutcomeFilters, RunSerializer
 from pixelproof.apps.catalog.models import Replay
 from pixelproof.apps.catalog.services.queueing import queue_replay, queue_rerender
+from pixelproof.apps.console.api import validated
 from pixelproof.apps.jobs.api import JobSerializer, accepted
 from pixelproof.engine.replay import DEFAULT_SCENES
 from pixelproof.engine.seeds import MAX_SCENES
@@ -52,10 +53,10 @@ class ReplayViewSet(Catalogued):
     @extend_schema(request=NewReplaySerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
         """Queues a replay of each chosen world on fresh scenes."""
-        return accepted(queue_replay(**valid(NewReplaySerializer, request.data)))
+        return accepted(queue_replay(**validated(NewReplaySerializer, request.data)))
 
     @extend_schema(request=WorldChoiceSerializer, responses={202: JobSerializer})
     @action(detail=False, methods=["post"])
     def stored(self, request: Request) -> Response:
         """Queues the re-rendering of each chosen world's stored instances."""
-        return accepted(queue_rerender(**valid(WorldChoiceSerializer, request.data)))
+        return accepted(queue_rerender(**validated(WorldChoiceSerializer, request.data)))
