@@ -42,8 +42,9 @@ def fill():
         _studies()
         _release(server)
         _jobs(organiser)
-    if apps.is_installed("pixelproof.apps.campaigns"):  # 0.1.0 had neither
+    if apps.is_installed("pixelproof.apps.campaigns"):  # 0.1.0 had none of these
         import_module("tests.stored.fill_loop").fill(AWKWARD)
+        import_module("review.audit.ranking").rank(dataset=Dataset.objects.get(name="imported"))
     Evaluator.objects.exclude(base_url="").update(
         base_url="http://model.invalid/v1"
     )  # its port is free again
