@@ -20,7 +20,8 @@ import click
 from benchmarks.serving import Server, cpu_per_review, report, serve
 
 TARGETS = {800: 1 / 4, 80_000: 1 / 20}
-REVIEWS = 100
+POTATO_REVIEWS = 100
+OUR_REVIEWS = 250  # a hundred take under a second, which the machine's drift would decide
 _CAP = 200  # without a cap per reviewer, signing up to Potato times out at 80,000 items
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -30,7 +31,7 @@ def potato_cpu(driver: Path, potato: Path, size: int) -> tuple[float, float]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder:
-        options = {"potato": potato, "dir": folder, "port": port, "size": size, "items": REVIEWS}
+        options = {"potato": potato, "dir": folder, "port": port, "size": size, "items": POTATO_REVIEWS}
         options |= {"cap": _CAP} if size > min(TARGETS) else {}
         words = [f"--{name}={value}" for name, value in options.items()]
         lines = subprocess.check_output([sys.executable, driver, *words]).splitlines()
@@ -44,7 +45,7 @@ def compare(server: Server, driver: Path, potato: Path, size: int, rounds: int) 
 
     links = simulated.links(simulated.make_study(f"of-{size}", size))
     samples = [
-        (cpu_per_review(server, links, REVIEWS), *potato_cpu(driver, potato, size)) for _ in range(rounds)
+        (cpu_per_review(server, links, OUR_REVIEWS), *potato_cpu(driver, potato, size)) for _ in range(rounds)
     ]
     ours, core, whole = map(statistics.median, zip(*samples, strict=True))
     click.echo(f"{size:,} items: ours {ours:.1f} ms; Potato core {core:.1f} ms, all {whole:.1f} ms")
@@ -56,7 +57,7 @@ def compare(server: Server, driver: Path, potato: Path, size: int, rounds: int) 
 @click.argument("driver", type=_FILE)
 @click.option("--potato", required=True, type=_FILE, help="Its executable.")
 @click.option("--size", "sizes", multiple=True, default=list(TARGETS), type=click.Choice(list(TARGETS)))
-@click.option("--rounds", default=3, show_default=True, type=click.IntRange(1, 10))
+@click.option("--rounds", default=5, show_default=True, type=click.IntRange(1, 5))
 def main(driver: Path, potato: Path, sizes: list[int], rounds: int) -> None:
     with serve("--no-worker") as server:
         met = [compare(server, driver, potato, size, rounds) for size in sizes]

@@ -7,7 +7,7 @@ review's CPU time. Queries are still written as querysets, so they follow the mo
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import count
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -47,7 +47,7 @@ class Select:
             else each
             for each in params
         ]
-        rows = [list(row) for row in _execute(sql, bound)]
+        rows = [list(row) for row in _execute(connection, sql, bound)]
         for row in rows:
             for at, convert, column in converters:
                 if row[at] is not None:
@@ -109,14 +109,19 @@ def update(row: Model, fields: Mapping[str, Any], *, if_state: Sequence[str] = (
     assignments = ", ".join(f'"{name}" = %s' for name in fields)
     condition = f" AND state IN ({', '.join(['%s'] * len(if_state))})" if if_state else ""
     sql = f"UPDATE {row._meta.db_table} SET {assignments} WHERE id = %s{condition}"
-    if changed := bool(_execute(f"{sql} RETURNING id", [*_prepare(row, fields), row.pk, *if_state])):
+    connection = connections[DEFAULT_DB_ALIAS]
+    params = [*_prepare(connection, row, fields), row.pk, *if_state]
+    if changed := bool(_execute(connection, f"{sql} RETURNING id", params)):
         vars(row).update(fields)
     return changed
 
 
 def insert(row: _Model) -> _Model:
     sql, names = _insert_sql(row._meta.concrete_model)
-    ((row.pk,),) = _execute(sql, _prepare(row, {name: getattr(row, name) for name in names}))
+    connection = connections[DEFAULT_DB_ALIAS]
+    ((row.pk,),) = _execute(
+        connection, sql, _prepare(connection, row, {name: getattr(row, name) for name in names})
+    )
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     return row
 
@@ -128,8 +133,8 @@ def _insert_sql(model: Any) -> tuple[str, list[str]]:
     return f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({slots}) RETURNING id", names
 
 
-def _prepare(row: Model, fields: Mapping[str, Any]) -> list[Any]:
-    connection, field = connections[DEFAULT_DB_ALIAS], row._meta.get_field
+def _prepare(connection: Any, row: Model, fields: Mapping[str, Any]) -> list[Any]:
+    field = row._meta.get_field
     return [
         value if type(value) in _AS_THEY_ARE else field(name).get_db_prep_save(value, connection)  # type: ignore[union-attr]
         for name, value in fields.items()
@@ -156,8 +161,18 @@ def _planned_once(
     return known[query], slots
 
 
-def _execute(sql: str, params: Sequence[Any]) -> list[tuple[Any, ...]]:
-    connection = connections[DEFAULT_DB_ALIAS]
-    with connection.cursor() as cursor, connection.wrap_database_errors:
-        cursor.execute(sql, params)
-        return cast(list[tuple[Any, ...]], cursor.cursor.fetchall())
+def _execute(connection: Any, sql: str, params: Sequence[Any]) -> Any:
+    """Django's SQLite cursor rewrites a query's placeholders on every run, which costs about as much as the run."""
+    watched = connection.queries_logged or connection.execute_wrappers
+    with connection.wrap_database_errors:
+        if connection.vendor == "sqlite" and connection.connection and not watched:
+            connection.validate_no_broken_transaction()
+            return connection.connection.execute(_with_question_marks(sql), params).fetchall()
+        with connection.cursor() as cursor:
+            cursor.execute(sql, params)
+            return cursor.cursor.fetchall()
+
+
+@cache
+def _with_question_marks(sql: str) -> str:
+    return sql % (("?",) * sql.count("%s"))

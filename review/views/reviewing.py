@@ -173,6 +173,7 @@ def _page(
     request: HttpRequest, reviewer: Reviewer, step: str, seat: blind.Seat | None = None, **context: Any
 ) -> HttpResponse:
     context |= {"step": step, "brief": blind.brief(reviewer.study), "seat": seat or blind.seat(reviewer)}
+    context.setdefault("notice", "")  # a template is slow to find that a name is missing
     if _is_htmx(request):  # no request, and so no CSRF field: review.js sends the cookie's token
         return HttpResponse(render_to_string("review/work.html#update", context))
     return render(request, "review/work.html", context)
