@@ -3,10 +3,10 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any, Self
 
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import F, QuerySet
 
 from pixelproof.agents.outcome import PROVIDER_FAILURES
 from pixelproof.apps.campaigns.models import Episode, Loop
@@ -19,16 +19,7 @@ from pixelproof.apps.evaluations.services.hardness import default_panel
 
 SAMPLE = 10  # coverage grows with the number of worlds, so campaigns are also compared on samples of one size
 _COLUMNS = (
-    *(
-        "loop",
-        "result",
-        "agent_seconds",
-        "inverse_failed",
-        "cost",
-        "input_tokens",
-        "output_tokens",
-        "replayed",
-    ),
+    *("loop", "result", "agent_seconds", "inverse_failed", "cost", "input_tokens", "output_tokens"),
     *("requested_extent", "requested_shape", "extent", "shape", "version"),
 )
 
@@ -56,8 +47,9 @@ class Figures:
     def total(cls, parts: Iterable["Figures"]) -> Self:
         total = cls()
         for part in parts:
-            for each in fields(cls):
-                vars(total)[each.name] += vars(part)[each.name]
+            for name, value in vars(part).items():
+                if value:
+                    vars(total)[name] += value
         return total
 
     @property
@@ -76,15 +68,16 @@ class Figures:
 
 def figures_of(loops: QuerySet[Loop]) -> dict[Loop, Figures]:
     """All but `hard`."""
-    latest = Replay.objects.filter(version=OuterRef("version"), mode=Replay.Mode.FRESH).values("passed")[:1]
     episodes: Any = Episode.objects.filter(loop__in=loops.values("pk")).annotate(
-        replayed=Subquery(latest), extent=F("version__pattern__extent"), shape=F("version__pattern__shape")
+        extent=F("version__pattern__extent"), shape=F("version__pattern__shape")
     )
+    replays = Replay.objects.filter(version__in=episodes.values("version"), mode=Replay.Mode.FRESH)
+    latest = dict(replays.order_by("pk").values_list("version", "passed"))
     rows = defaultdict(list)
     for row in episodes.order_by("loop_id", "number").values_list(*_COLUMNS, named=True):
         rows[row.loop].append(row)
     chosen = loops.select_related("campaign").defer("settings").annotate(budget=F("settings__agent_seconds"))
-    return {loop: _count(rows[loop.pk], loop.budget) for loop in chosen}
+    return {loop: _count(rows[loop.pk], loop.budget, latest) for loop in chosen}
 
 
 def hardness_of(loops: QuerySet[Loop]) -> dict[Loop, Figures]:
@@ -110,7 +103,7 @@ def expected_coverage(counts: Iterable[int], worlds: int) -> float:
     return sum(1 - math.comb(worlds - count, SAMPLE) / math.comb(worlds, SAMPLE) for count in counts)
 
 
-def _count(rows: list[Any], budget: float | None) -> Figures:
+def _count(rows: list[Any], budget: float | None, replayed: dict[int, bool]) -> Figures:
     """A world belongs to the half of the budget in which its episode ended."""
     accepted = [row for row in rows if row.version]
     seconds = sum(row.agent_seconds for row in rows)
@@ -123,7 +116,7 @@ def _count(rows: list[Any], budget: float | None) -> Figures:
     return Figures(
         campaigns=1,
         results=Counter(row.result for row in rows),
-        replays=Counter(row.replayed for row in accepted),
+        replays=Counter(replayed.get(row.version) for row in accepted),
         seconds=seconds,
         first_half_seconds=min(seconds, half),
         first_half_accepted=early,
