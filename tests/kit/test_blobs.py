@@ -1,4 +1,6 @@
+import cv2
 import numpy as np
+import pytest
 
 from pixelproof.kit.see.blobs import blobs
 
@@ -28,3 +30,17 @@ def test_pixels_that_meet_at_a_corner_join_unless_told_otherwise():
 def test_specks_are_dropped():
     assert [blob.area for blob in blobs(mask("##.###"), min_area=3)] == [3]
     assert blobs(mask("...")) == []
+
+
+@pytest.mark.parametrize("diagonal", [True, False])
+def test_blobs_are_opencvs_parts_of_the_whole_mask_in_its_order(diagonal):
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        margins = rng.integers(0, 40, (2, 2))
+        whole = np.pad(rng.random(rng.integers(1, 60, 2)) < rng.uniform(0, 0.5), margins)
+        _, _, stats, centres = cv2.connectedComponentsWithStats(
+            whole.astype(np.uint8), connectivity=8 if diagonal else 4
+        )
+        found = blobs(whole, min_area=1, diagonal=diagonal)
+        assert [[b.left, b.top, b.width, b.height, b.area] for b in found] == stats[1:].tolist()
+        assert [list(blob.centre) for blob in found] == centres[1:].tolist()

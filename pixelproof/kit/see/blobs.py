@@ -32,13 +32,22 @@ class Blob:
 
 def blobs(mask: Mask, min_area: int = 12, diagonal: bool = True) -> list[Blob]:
     """The parts of at least `min_area` pixels; `diagonal` joins pixels that meet at a corner."""
+    pixels = mask.astype(np.uint8)
+    # Measuring costs by the pixel, empty ones too. OpenCV numbers parts by 2x2 blocks, so the crop keeps to them.
+    x, y, across, down = cv2.boundingRect(pixels)
+    if not across:
+        return []
+    x, y, right, bottom = x - x % 2, y - y % 2, x + across, y + down
     count, labels, stats, centres = cv2.connectedComponentsWithStats(
-        mask.astype(np.uint8), connectivity=8 if diagonal else 4
+        pixels[y:bottom, x:right], connectivity=8 if diagonal else 4
     )
     found = []
     for index in range(1, count):
         left, top, width, height, area = stats[index].tolist()
         if area >= min_area:
             own = labels[top : top + height, left : left + width] == index
-            found.append(Blob(left, top, own, area, (float(centres[index][0]), float(centres[index][1]))))
+            # As whole sums, or the crop would show in a centre's last digit.
+            sum_x, sum_y = (round(mean * area) for mean in centres[index].tolist())
+            centre = (sum_x + x * area) / area, (sum_y + y * area) / area
+            found.append(Blob(x + left, y + top, own, area, centre))
     return found
