@@ -26,7 +26,7 @@ TARGET = 0.75
 CHEAPEST_SECONDS = 0.025
 # The cheaper the world, the more the engine's own cost shows, so these lie near the target's lower limit.
 # In a bare loop the library's worlds get some use of both cores, through OpenCV. The first here does not.
-WORLDS = (str(Path(__file__).with_name("published_style")), "stripe_angle", "clock_numerals", "maze")
+WORLDS = (str(Path(__file__).with_name("published_style")), "contour_silhouette_count", "arrow_chain", "maze")
 
 
 def bare_loop(folder: Path, seeds: range) -> tuple[float, float]:
