@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from pixelproof.apps.console.api import AnyAccept
+from pixelproof.apps.console.api import AnyAccept, validated
 from pixelproof.apps.console.downloads import download
 from review.models import Study
 from review.write_up.bundle import WriteUp
@@ -43,7 +43,6 @@ class WriteUpZipView(APIView):
 
 
 def _write_up(request: Request, slug: str) -> WriteUp:
-    options = WriteUpOptions(data=request.query_params)
-    options.is_valid(raise_exception=True)
+    options = validated(WriteUpOptions, request.query_params)
     study = get_object_or_404(Study, slug=slug)
-    return WriteUp(study, actor=request.user.get_username(), **options.validated_data)
+    return WriteUp(study, actor=request.user.get_username(), **options)

@@ -7,20 +7,15 @@ from rest_framework import mixins, parsers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import BaseSerializer, Serializer
+from rest_framework.serializers import BaseSerializer
 
+from pixelproof.apps.console.api import validated
 from pixelproof.apps.evaluations import models, serializers
 from pixelproof.apps.evaluations.services import queueing
 from pixelproof.apps.evaluations.services.accuracy import GROUPINGS
 from pixelproof.apps.evaluations.services.evaluators import save_evaluator
 from pixelproof.apps.evaluations.services.report import model_report
 from pixelproof.apps.jobs.api import JobSerializer, accepted
-
-
-def _valid(serializer: type[Serializer[Any]], data: Any) -> dict[str, Any]:
-    checked = serializer(data=data)
-    checked.is_valid(raise_exception=True)
-    return dict(checked.validated_data)
 
 
 class EvaluatorViewSet(
@@ -43,40 +38,42 @@ class ResponseViewSet(viewsets.ReadOnlyModelViewSet[models.Response]):
     serializer_class = serializers.ResponseSerializer
 
     def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
-        return queryset.filter(**_valid(serializers.ResponseFilterSerializer, self.request.query_params))
+        return queryset.filter(**validated(serializers.ResponseFilterSerializer, self.request.query_params))
 
 
 class EvaluationViewSet(viewsets.ViewSet):
     @extend_schema(request=serializers.OrderSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
         """Queues evaluators on a dataset, or on the five fixed instances of each world."""
-        order = queueing.Order(**_valid(serializers.OrderSerializer, request.data))
+        order = queueing.Order(**validated(serializers.OrderSerializer, request.data))
         return accepted(queueing.queue_evaluation(order=order))
 
     @extend_schema(request=serializers.OrderSerializer, responses=serializers.DryRunSerializer(many=True))
     @action(detail=False, methods=["post"], url_path="dry-run")
     def dry_run(self, request: Request) -> Response:
         """Counts the calls that the same request would make."""
-        order = queueing.Order(**_valid(serializers.OrderSerializer, request.data))
+        order = queueing.Order(**validated(serializers.OrderSerializer, request.data))
         return Response(serializers.DryRunSerializer(order.dry_run(), many=True).data)
 
     @extend_schema(request=serializers.PredictionFileSerializer, responses={202: JobSerializer})
     @action(detail=False, methods=["post"], url_path="import", parser_classes=[parsers.MultiPartParser])
     def import_predictions(self, request: Request) -> Response:
         """Queues the import of predictions made elsewhere."""
-        return accepted(queueing.queue_import(**_valid(serializers.PredictionFileSerializer, request.data)))
+        return accepted(
+            queueing.queue_import(**validated(serializers.PredictionFileSerializer, request.data))
+        )
 
     @extend_schema(request=serializers.ScoringSerializer, responses={202: JobSerializer})
     @action(detail=False, methods=["post"])
     def rescore(self, request: Request) -> Response:
         """Queues scoring the stored replies again."""
-        return accepted(queueing.queue_scoring(**_valid(serializers.ScoringSerializer, request.data)))
+        return accepted(queueing.queue_scoring(**validated(serializers.ScoringSerializer, request.data)))
 
     @extend_schema(parameters=[serializers.ReportQuerySerializer], responses=OpenApiTypes.OBJECT)
     @action(detail=False)
     def report(self, request: Request) -> Response:
         """Accuracy and the hard rule, as `pixelproof predictions report --json` prints them."""
-        asked = _valid(serializers.ReportQuerySerializer, request.query_params)
+        asked = validated(serializers.ReportQuerySerializer, request.query_params)
         report = model_report(
             dataset=asked["dataset"],
             actor=request.user.get_username(),

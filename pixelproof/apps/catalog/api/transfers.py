@@ -14,6 +14,7 @@ from rest_framework.views import APIView
 from pixelproof.apps.catalog.services import transfer_jobs, transfers
 from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.catalog.services.exporting import FORMATS
+from pixelproof.apps.console.api import validated
 from pixelproof.apps.jobs.api import JobSerializer, accepted
 from pixelproof.errors import InputError
 from pixelproof.formats.reading.columns import parse_mapping
@@ -43,9 +44,7 @@ class ImportView(APIView):
     @extend_schema(request=ImportSerializer, responses={202: JobSerializer})
     def post(self, request: Request) -> Response:
         """Queues an import. The job's result is what `pixelproof import --json` prints."""
-        serializer = ImportSerializer(data=request.data)
-        serializer.is_valid(raise_exception=True)
-        asked = serializer.validated_data
+        asked = validated(ImportSerializer, request.data)
         token = transfers.receive(file=asked["file"])
         try:
             job = transfer_jobs.queue_import(
@@ -66,12 +65,9 @@ class ExportView(APIView):
     @extend_schema(request=ExportSerializer, responses={202: JobSerializer})
     def post(self, request: Request) -> Response:
         """Queues an export. The job's result holds the `download_url` of its zip."""
-        serializer = ExportSerializer(data=request.data)
-        serializer.is_valid(raise_exception=True)
-        dataset = get_dataset(name=serializer.validated_data["dataset"])
-        return accepted(
-            transfer_jobs.queue_export(dataset=dataset, format=serializer.validated_data["format"])
-        )
+        asked = validated(ExportSerializer, request.data)
+        dataset = get_dataset(name=asked["dataset"])
+        return accepted(transfer_jobs.queue_export(dataset=dataset, format=asked["format"]))
 
 
 class DownloadView(APIView):
