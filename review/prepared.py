@@ -7,7 +7,7 @@ review's CPU time. Queries are still written as querysets, so they follow the mo
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import count
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -15,6 +15,7 @@ from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.base import ModelState
 
 _Model = TypeVar("_Model", bound=Model)
+_Rows = list[tuple[Any, ...]]
 _STATEMENTS: WeakKeyDictionary[object, dict[object, str]] = WeakKeyDictionary()  # of each open connection
 _AS_THEY_ARE = {type(None), bool, int, float, str}  # holds while no field that is written here is JSON
 
@@ -161,16 +162,16 @@ def _planned_once(
     return known[query], slots
 
 
-def _execute(connection: Any, sql: str, params: Sequence[Any]) -> Any:
+def _execute(connection: Any, sql: str, params: Sequence[Any]) -> _Rows:
     """Django's SQLite cursor rewrites a query's placeholders on every run, which costs about as much as the run."""
     watched = connection.queries_logged or connection.execute_wrappers
     with connection.wrap_database_errors:
         if connection.vendor == "sqlite" and connection.connection and not watched:
             connection.validate_no_broken_transaction()
-            return connection.connection.execute(_with_question_marks(sql), params).fetchall()
+            return cast(_Rows, connection.connection.execute(_with_question_marks(sql), params).fetchall())
         with connection.cursor() as cursor:
             cursor.execute(sql, params)
-            return cursor.cursor.fetchall()
+            return cast(_Rows, cursor.cursor.fetchall())
 
 
 @cache
