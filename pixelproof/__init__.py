@@ -1,1 +1,3 @@
-"""PixelProof. This file imports nothing, so that sandboxed world processes never load Django."""
+"""PixelProof. This file imports only the table of moved names, so that sandboxed worlds never load Django."""
+
+from pixelproof import _moved  # noqa: F401

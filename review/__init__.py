@@ -1,1 +1,3 @@
 """Studies, assignments, reviews and their reports."""
+
+from pixelproof import _moved  # noqa: F401

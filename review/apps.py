@@ -1,10 +1,5 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 
 
 class ReviewConfig(AppConfig):
     name = "review"
-
-    def ready(self) -> None:
-        import_module("review.human_accuracy")  # it registers itself with the model report

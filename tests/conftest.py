@@ -5,10 +5,10 @@ from django.test import Client
 
 from pixelproof.apps.jobs import runner
 from pixelproof.apps.jobs.models import Job
-from tests.commands import Command
+from tests.support.commands import Command
 
-pytest.register_assert_rewrite("tests.browsing")
-pytest_plugins = ["tests.browsing", "tests.model_server"]
+pytest.register_assert_rewrite("tests.support.browsing")
+pytest_plugins = ["tests.support.browsing", "tests.support.model_server"]
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -8,7 +8,7 @@ from typing import get_args
 from pixelproof.agents.profiles import Profile, find_profile, parse_profile, read_profile
 from pixelproof.agents.program import script_index
 from pixelproof.agents.spec import Agent, AgentKind, CampaignSpec, Steering
-from pixelproof.agents.tables import Table
+from pixelproof.agents.toml_config import TomlTable
 from pixelproof.errors import InputError
 
 _FOR_FEEDBACK = ("starting_worlds", "evaluators", "cost_cap")
@@ -17,7 +17,7 @@ _OUR_VARIABLES = ("HOME", "TMPDIR", "PWD")
 
 def parse_campaign(values: object, *, folder: Path | None = None) -> CampaignSpec:
     """Without a folder, paths must be absolute, and a profile is an id or a table."""
-    table = Table(values, keys=[field.name for field in fields(CampaignSpec)])
+    table = TomlTable(values, keys=[field.name for field in fields(CampaignSpec)])
     name = table.text("name", required=True)
     steering = table.choice("steering", get_args(Steering), default="profile")
     for key in _FOR_FEEDBACK:
@@ -40,7 +40,7 @@ def parse_campaign(values: object, *, folder: Path | None = None) -> CampaignSpe
     )
 
 
-def _profile(table: Table, folder: Path | None, *, required: bool) -> Profile | None:
+def _profile(table: TomlTable, folder: Path | None, *, required: bool) -> Profile | None:
     if isinstance(table.get("profile"), dict):
         return parse_profile(table.get("profile"), name="profile")
     name = table.text("profile", required=required, longest=4096)
@@ -53,7 +53,7 @@ def _agent(values: object, folder: Path | None) -> Agent:
     for field in fields(CampaignSpec):
         if isinstance(values, dict) and field.name in values:
             raise InputError(f"{field.name} must stand above the line [agent], not under it.")
-    table = Table(values, keys=[field.name for field in fields(Agent)], name="agent")
+    table = TomlTable(values, keys=[field.name for field in fields(Agent)], name="agent")
     kind = table.choice("kind", get_args(AgentKind), default="command")
     model, effort = table.text("model"), table.text("effort")
     for key, value in (("model", model), ("effort", effort)):
@@ -78,7 +78,7 @@ def _agent(values: object, folder: Path | None) -> Agent:
     )
 
 
-def _command(table: Table, kind: str, folder: Path | None) -> tuple[str, ...]:
+def _command(table: TomlTable, kind: str, folder: Path | None) -> tuple[str, ...]:
     """The agent starts in its workspace, where a path relative to the campaign file would mean nothing."""
     command = list(table.texts("command") or ([] if kind == "command" else [kind]))
     if not command or not command[0].strip():
@@ -90,7 +90,7 @@ def _command(table: Table, kind: str, folder: Path | None) -> tuple[str, ...]:
     return tuple(command)
 
 
-def _variables(table: Table) -> tuple[str, ...]:
+def _variables(table: TomlTable) -> tuple[str, ...]:
     names = table.names("env")
     for place, name in enumerate(names, start=1):
         if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):  # it may be a key, so it is not repeated
@@ -100,7 +100,7 @@ def _variables(table: Table) -> tuple[str, ...]:
     return names
 
 
-def _absolute(table: Table, key: str, path: str, folder: Path | None) -> str:
+def _absolute(table: TomlTable, key: str, path: str, folder: Path | None) -> str:
     if path.startswith(("/", "~/")):
         return path
     if folder is None:

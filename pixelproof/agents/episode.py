@@ -14,14 +14,14 @@ from pixelproof.agents.adapters.base import Adapter
 from pixelproof.agents.briefing import Briefing
 from pixelproof.agents.outcome import Activity, Outcome, Usage
 from pixelproof.agents.program import MissingProgramError, find_program
-from pixelproof.agents.running.desk import Desk
+from pixelproof.agents.running.check_server import CheckServer
 from pixelproof.agents.running.endings import name_ending
-from pixelproof.agents.running.process import AgentProcess, Report
+from pixelproof.agents.running.process import AgentProcess, ExitReport
 from pixelproof.agents.running.secrets import Secrets
 from pixelproof.agents.running.site import Site
 from pixelproof.agents.running.submission import copy_world
+from pixelproof.agents.running.supervisor import remove
 from pixelproof.agents.running.transcript import Transcript
-from pixelproof.agents.running.warden import remove
 from pixelproof.agents.spec import Agent
 from pixelproof.agents.workspace import workspace_files
 from pixelproof.engine.results import UntrustedWorldError
@@ -66,17 +66,19 @@ def run_episode(
         for absence in launch.absences(agent):
             transcript.add("note", absence)
         adapter = ADAPTERS[agent.kind](agent, transcript.add)
-        desk = Desk(site, briefing, trust=trust, log=partial(transcript.add, "check"))
+        check_server = CheckServer(site, briefing, trust=trust, log=partial(transcript.add, "check"))
         policy = launch.policy(agent, program, read=site.root, write=(site.workspace, site.requests))
 
         def activity(seconds: float) -> Activity:
-            return Activity(seconds, tuple(transcript.entries), adapter.priced_usage(), tuple(desk.runs))
+            return Activity(
+                seconds, tuple(transcript.entries), adapter.priced_usage(), tuple(check_server.runs)
+            )
 
         def go_on() -> bool:
             on_activity(activity(min(transcript.seconds, briefing.seconds)))
             return not should_stop()
 
-        with desk.open():
+        with check_server.open():
             process = AgentProcess(
                 launch.command_line(agent, program),
                 site=site,
@@ -106,7 +108,7 @@ def run_episode(
     )
 
 
-def _follow(process: AgentProcess, adapter: Adapter, go_on: Callable[[], bool]) -> Report:
+def _follow(process: AgentProcess, adapter: Adapter, go_on: Callable[[], bool]) -> ExitReport:
     next_tick = 0.0
     while process.report is None:
         if time.monotonic() >= next_tick:

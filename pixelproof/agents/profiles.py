@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 
 from pixelproof import paths
-from pixelproof.agents.tables import Table, read_toml, suggest
+from pixelproof.agents.toml_config import TomlTable, read_toml, suggest
 from pixelproof.engine.library import bundled_world
 from pixelproof.errors import InputError
 
@@ -48,7 +48,7 @@ def read_profile(file: Path) -> Profile:
 
 
 def parse_profile(values: object, *, default_id: str = "", name: str = "") -> Profile:
-    table = Table(values, keys=[field.name for field in fields(Profile)], name=name)
+    table = TomlTable(values, keys=[field.name for field in fields(Profile)], name=name)
     profile_id = (table.text("id", required=not default_id) or default_id).lower()
     if not re.fullmatch(r"[\w-]{1,100}", profile_id):
         raise table.error("id", f"must be one word of letters, digits, _ or -, not {profile_id!r}.")

@@ -77,11 +77,11 @@ def study(slug: str, names: tuple[str, ...], reviewers: str, trust: bool, **opti
     open_database()
     from django.conf import settings
 
-    from pixelproof.apps.campaigns.services.studies import Order, open_study
+    from pixelproof.apps.campaigns.services.studies import StudyOrder, open_study
     from pixelproof.apps.catalog.services.worlds import get_campaign
 
     campaigns = [get_campaign(name=name).pk for name in names]
-    order = Order(slug, campaigns, [name for name in reviewers.split(",") if name.strip()], **options)
+    order = StudyOrder(slug, campaigns, [name for name in reviewers.split(",") if name.strip()], **options)
     with progress_bar("Generating instances") as progress:
         opened = open_study(order=order, trust=trust, progress=progress)
     invited = [

@@ -15,7 +15,7 @@ from pixelproof.errors import InputError
 if TYPE_CHECKING:
     from pixelproof.apps.catalog.models import World
     from pixelproof.apps.evaluations.models import Evaluator
-    from pixelproof.apps.evaluations.services.queueing import Order
+    from pixelproof.apps.evaluations.services.queueing import EvaluationOrder
 
 
 @click.command()
@@ -64,9 +64,9 @@ def evaluate(
     from pixelproof.apps.catalog.services.datasets import get_dataset
     from pixelproof.apps.catalog.services.library import sync_library
     from pixelproof.apps.catalog.services.worlds import get_campaign
-    from pixelproof.apps.evaluations.services.queueing import Order
+    from pixelproof.apps.evaluations.services.queueing import EvaluationOrder
 
-    order = Order(
+    order = EvaluationOrder(
         [_evaluator(**options)],
         dataset=None if dataset is None else get_dataset(name=dataset),
         five=five,
@@ -106,7 +106,7 @@ def _evaluator(
     return evaluator_with(name=name or model, settings=settings, defaults=defaults)
 
 
-def _run(order: "Order", *, trust: bool) -> Result:
+def _run(order: "EvaluationOrder", *, trust: bool) -> Result:
     from pixelproof.apps.evaluations.services import evaluation
     from pixelproof.apps.evaluations.services.worlds import evaluate_worlds
 

@@ -10,7 +10,7 @@ from pixelproof.cli.database import open_database
 from pixelproof.cli.output import Result, prints_result, progress_bar
 
 if TYPE_CHECKING:
-    from pixelproof.apps.evaluations.services.report import Report
+    from pixelproof.apps.evaluations.services.report import ModelReport
     from pixelproof.stats.intervals import Estimate
 
 
@@ -101,7 +101,7 @@ def report(*, dataset: str, by: tuple[str, ...], panel: tuple[str, ...], out: Pa
     return Result(made.as_json(), _text(made, shown=("model", *by)) + (f"\nWrote {out}." if out else ""))
 
 
-def _text(made: "Report", *, shown: tuple[str, ...]) -> str:
+def _text(made: "ModelReport", *, shown: tuple[str, ...]) -> str:
     if not made.rows:
         return f"No model has answered {made.dataset} yet. See `pixelproof evaluate --help`."
     table = [["model", "group", "answered", "scored only", "unparseable wrong", "chance", "humans"]]

@@ -86,12 +86,12 @@ def report(slug: str, pseudonyms: bool) -> Result:
     """Flags, agreement and accuracy."""
     found = find_study(slug)
     from review.reports.as_json import report_json
-    from review.reports.report import Report
+    from review.reports.report import StudyReport
     from review.reports.text import report_text
     from review.services import log
 
     log.record_look(study=found, actor=log.COMMAND_LINE, what="the report")
-    made = Report(found, pseudonyms=pseudonyms)
+    made = StudyReport(found, pseudonyms=pseudonyms)
     return Result(report_json(made), report_text(made))
 
 

@@ -13,7 +13,7 @@ from PIL import Image
 class Picture:
     width: int
     height: int
-    rgb: bytes | bytearray = field(repr=False)  # keep the picture, not this: a Slate reuses the buffer
+    rgb: bytes | bytearray = field(repr=False)  # keep the picture, not this: SharedMemory reuses the buffer
 
     @classmethod
     def from_png(cls, png: bytes) -> Self:

@@ -107,7 +107,7 @@ class Renderer(Program):
             scene_json=self._scene(reply.get("scene")),
             decision=None if decision is None else replies.text(decision, "The decision"),
             margin=margin if margin is not None and math.isfinite(replies.expect(margin, float)) else None,
-            picture=self.process.slate.read(width, height),
+            picture=self.process.shared_memory.read(width, height),
         )
 
     def _scene(self, text: Any) -> str:
@@ -125,7 +125,7 @@ class Oracle(Program):
 
     def read(self, picture: Picture, seed: int | None) -> Reading:
         """The seed only labels an error; the process gets nothing but the pixels."""
-        self.process.slate.write(picture)
+        self.process.shared_memory.write(picture)
         try:
             reply = self.process.call("read", width=picture.width, height=picture.height)
             decision = replies.text(reply, "The decision")

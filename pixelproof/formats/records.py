@@ -1,6 +1,8 @@
 """An instance and a dataset's terms as plain values: what readers give and writers take."""
 
-from collections.abc import Mapping
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -52,6 +54,15 @@ class Terms:
             _both(self.credit, other.credit),
             self.not_for_training or other.not_for_training,
         )
+
+
+def content_hash(pixels: Sequence[str], question: str, options: Sequence[str]) -> str:
+    """Equal for two instances exactly when they are the same. `pixels` holds each image's pixel hash.
+
+    It is stored with every instance, so a change here needs a migration.
+    """
+    content = json.dumps([list(pixels), question, list(options)])
+    return hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
 
 
 def _both(first: str, second: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from pixelproof import answers
-from pixelproof.apps.catalog.models import Standing
+from pixelproof.apps.catalog.models import Dataset, Standing
 from pixelproof.apps.catalog.services.standings import Subject, subject
 from review.models import Assignment, Study
 
@@ -45,6 +45,11 @@ def waiting_by_study(studies: QuerySet[Study]) -> Counter[str]:
     """How many cases wait in each study, by slug. Of an unclosed study, that is a look at its results."""
     found = _cases(Q(item__study__in=studies, item__instance__ruling=""))
     return Counter(slug for slug, case in found if case.waiting)
+
+
+def disputed_ids(dataset: Dataset) -> set[int]:
+    """The instances that are a case in any study, ruled on or not."""
+    return {case.id for _, case in _cases(Q(item__instance__dataset=dataset))}
 
 
 def _cases(among: Q) -> Iterator[tuple[str, Case]]:

@@ -1,3 +1,3 @@
-from review.admin import audit, log, road, studies
+from review.admin import audit, dashboard, log, studies
 
-__all__ = ["audit", "log", "road", "studies"]
+__all__ = ["audit", "dashboard", "log", "studies"]

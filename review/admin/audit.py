@@ -1,9 +1,9 @@
 from django.urls import reverse
 
-from pixelproof.apps.catalog import extensions
 from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.console import hooks
 
 
-@extensions.on_page(Dataset)
-def audit_the_labels(dataset: Dataset) -> extensions.Link:
-    return extensions.Link("Label audit", reverse("review:dataset-audit", args=[dataset.pk]))
+@hooks.on_page(Dataset)
+def audit_the_labels(dataset: Dataset) -> hooks.Link:
+    return hooks.Link("Label audit", reverse("review:dataset-audit", args=[dataset.pk]))

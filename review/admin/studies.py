@@ -11,8 +11,8 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
-from pixelproof.apps.catalog import extensions
 from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.console import hooks
 from pixelproof.apps.console.access import is_organiser, render_in_admin
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
 from pixelproof.errors import InputError
@@ -81,6 +81,6 @@ def _form_page(request: HttpRequest, form: BaseForm, title: str, save: Callable[
     return render_in_admin(request, "review/organiser/form.html", title=title, form=form, sections=admin_form)
 
 
-@extensions.on_page(Dataset)
-def start_a_study(dataset: Dataset) -> extensions.Link:
-    return extensions.Link("Start a study", f"{reverse('admin:review_study_add')}?dataset={dataset.pk}")
+@hooks.on_page(Dataset)
+def start_a_study(dataset: Dataset) -> hooks.Link:
+    return hooks.Link("Start a study", f"{reverse('admin:review_study_add')}?dataset={dataset.pk}")

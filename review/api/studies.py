@@ -19,7 +19,7 @@ from review.api import study_serializers as shapes
 from review.models import Study
 from review.reports.as_json import report_json
 from review.reports.progress import progress
-from review.reports.report import Report
+from review.reports.report import StudyReport
 from review.services import log, outside_ratings, reviewers, studies
 from review.views.reports import stream_csv
 
@@ -56,7 +56,7 @@ class StudyViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Ge
     def report(self, request: Request, slug: str) -> Response:
         study = self.get_object()
         log.record_look(study=study, actor=self.actor, what="the report")
-        return Response(report_json(Report(study, pseudonyms=self.pseudonyms)))
+        return Response(report_json(StudyReport(study, pseudonyms=self.pseudonyms)))
 
     @extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR}, parameters=[_PSEUDONYMS])
     @action(detail=True, url_path=r"csv/(?P<name>\w+)", content_negotiation_class=AnyAccept)

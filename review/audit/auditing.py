@@ -8,7 +8,8 @@ from typing import Any
 from django.db import transaction
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, WorldVersion
-from pixelproof.apps.catalog.services.standings import Standings, Subject
+from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.standings import Subject
 from pixelproof.apps.catalog.services.worlds import TEACHING
 from pixelproof.stats.audit.rule import Status
 from pixelproof.stats.audit.wording import sentence
@@ -107,14 +108,14 @@ def refresh(
     among = dataset.instances.all()
     if only is not None:
         among = Instance.objects.filter(version__in=[each for each in only if isinstance(each, int)])
-    standings = Standings(dataset, among)
+    labels = Labels(dataset, among)
     versions = WorldVersion.objects.filter(pk__in=among.values("version"))
     origins = {
         pk: (digest, campaign == TEACHING)
         for pk, digest, campaign in versions.values_list("pk", "digest", "world__campaign__name")
     }
     worlds = [
-        WorldAudit(about, found, standings.get(about), *origins.get(about.version_id or 0, ("", False)))
+        WorldAudit(about, found, labels.standing(about), *origins.get(about.version_id or 0, ("", False)))
         for about, found in gather(dataset, only=only, models=models).items()
     ]
     _record(worlds)

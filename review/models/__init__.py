@@ -1,8 +1,9 @@
 from review.models.assignments import Assignment, Verdict
+from review.models.categories import Category
 from review.models.log import LogEntry
 from review.models.rankings import Ranking
 from review.models.reserves import Reserve
 from review.models.reviewers import Reviewer
 from review.models.studies import Item, Study
 
-__all__ = ["Assignment", "Item", "LogEntry", "Ranking", "Reserve", "Reviewer", "Study", "Verdict"]
+__all__ = ["Assignment", "Category", "Item", "LogEntry", "Ranking", "Reserve", "Reviewer", "Study", "Verdict"]

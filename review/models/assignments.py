@@ -2,6 +2,7 @@ import uuid
 
 from django.db import models
 
+from review.models.categories import Category
 from review.models.reviewers import Reviewer
 from review.models.studies import Item
 
@@ -15,9 +16,13 @@ class Judgement(models.Model):
     flag_instructions = models.BooleanField(default=False)
     flag_image = models.BooleanField(default=False)
     flag_answer = models.BooleanField(default=False)
+    category = models.CharField(max_length=30, choices=Category, blank=True)
+    same_answer = models.BooleanField(default=False)  # the reviewer says that the two differ only in form
     note = models.TextField(blank=True)
     pin_x = models.FloatField(null=True)  # from 0 to 1, across and down the image
     pin_y = models.FloatField(null=True)
+    pin_image = models.PositiveSmallIntegerField(default=0)  # which of the instance's images, from 0
+    sketch = models.JSONField(null=True)  # the scratch layer, if the reviewer sent it with a flag
     submitted_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -68,6 +73,7 @@ class Assignment(Judgement):
     answer_matches = models.BooleanField(null=True)
     answered_at = models.DateTimeField(null=True)  # None on a review that was imported without an answer
     revealed_at = models.DateTimeField(null=True)  # from then on, the recorded answer may leave the server
+    proof_shown_at = models.DateTimeField(null=True)  # when the reviewer first asked for the world's proof
     seconds = models.FloatField(null=True)
     revision = models.PositiveIntegerField(default=0)  # how many verdicts it has had
     imported = models.BooleanField(default=False)

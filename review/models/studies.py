@@ -32,6 +32,10 @@ class Study(models.Model):
         PROFILE = "profile"
         WORLD = "world"
 
+    class Hunt(models.TextChoices):
+        WORLDS = "worlds", "Worlds that are wrong throughout"
+        INSTANCES = "instances", "Single wrong labels"
+
     slug = models.SlugField(unique=True, help_text="The study's name in commands, links and file names.")
     title = models.CharField(max_length=200, blank=True, help_text="Reviewers see this: name no world in it.")
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="studies")
@@ -55,6 +59,18 @@ class Study(models.Model):
         blank=True,
         validators=[MinValueValidator(1)],
         help_text="Makes the study targeted: it spends up to this many reviews where labels are most in doubt.",
+    )
+    hunt = models.CharField(
+        max_length=10,
+        choices=Hunt,
+        default=Hunt.WORLDS,
+        blank=True,
+        help_text="What a targeted study looks for.",
+    )
+    second_on_doubt = models.BooleanField(
+        "second review only on doubt",
+        default=False,
+        help_text="In a hunt for single labels, calls in more reviewers only where the first disagrees or flags.",
     )
     random_share = models.FloatField(
         default=RANDOM_SHARE,
@@ -83,6 +99,17 @@ class Study(models.Model):
         default=0,
         validators=[MaxValueValidator(100)],
         help_text="Instances shown with a wrong recorded answer, which a reviewer should flag; never counted.",
+    )
+
+    scratch_layer = models.BooleanField(
+        default=True, help_text="Reviewers may draw and count on the image. This changes a human baseline."
+    )
+    proofs = models.BooleanField(
+        default=True,
+        help_text="After the reveal, reviewers may ask for the marks that prove a world's answer.",
+    )
+    categories = models.BooleanField(
+        default=False, help_text="Reviewers may name the kind of fault that they flag."
     )
 
     join_token = models.CharField(max_length=64, default=new_token, unique=True, editable=False)

@@ -4,14 +4,14 @@ from dataclasses import asdict
 from typing import Any
 
 from pixelproof.stats.agreement import PairAgreement
-from review.reports.report import Report
+from review.reports.report import StudyReport
 from review.reports.slices import FLAGGED, VALID, Slice
 
 # These keep their names with any number of reviews per instance, where they mean none, some and all.
 OUTCOME_KEYS = ("flagged_by_neither", "flagged_by_one", "flagged_by_both")
 
 
-def report_json(report: Report) -> dict[str, Any]:
+def report_json(report: StudyReport) -> dict[str, Any]:
     return {
         "study": report.study.slug,
         "status": report.study.status,

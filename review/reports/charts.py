@@ -6,13 +6,13 @@ from django.utils.safestring import SafeString
 
 from pixelproof.apps.console.charts import Bar, bar_chart, share_chart
 from pixelproof.stats.intervals import Estimate
-from review.reports.report import Report
+from review.reports.report import StudyReport
 from review.reports.slices import Slice
 
 MOST_BARS = 20
 
 
-def report_charts(report: Report) -> dict[str, SafeString]:
+def report_charts(report: StudyReport) -> dict[str, SafeString]:
     """SVG by name. A chart with nothing to show is left out."""
     total = report.total
     if not total.instances:

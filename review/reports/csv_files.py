@@ -6,7 +6,7 @@ from pixelproof.stats.agreement import NAMES
 from pixelproof.stats.intervals import Estimate
 from review.models import Assignment, Study
 from review.reports.as_json import OUTCOME_KEYS
-from review.reports.report import Report
+from review.reports.report import StudyReport
 from review.reports.results import outcome, outcome_names, results
 from review.reports.slices import Slice
 
@@ -69,7 +69,7 @@ def agreement_rows(study: Study, pseudonyms: bool) -> Rows:
         *(f"{name}_clustered_{end}" for name in names for end in ("low", "high")),
         "undefined",
     )
-    report = Report(study)
+    report = StudyReport(study)
     for part in (*report.groups, report.total):
         estimates = _estimates(part)
         yield (

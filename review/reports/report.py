@@ -10,8 +10,8 @@ from pixelproof.stats.agreement import PairAgreement, pair_agreements, specific_
 from pixelproof.stats.intervals import Estimate
 from review.models import Study
 from review.models.assignments import FLAGS
-from review.reports.ledger import Ledger
 from review.reports.results import outcome_names
+from review.reports.review_arrays import ReviewArrays
 from review.reports.reviewers import ReviewerQuality, reviewer_quality
 from review.reports.slices import FLAGGED, Slice
 
@@ -31,13 +31,13 @@ class FlagUse:
     agreement: Estimate
 
 
-class Report:
+class StudyReport:
     """Each part is worked out when it is first asked for."""
 
     def __init__(self, study: Study, *, pseudonyms: bool = False) -> None:
         self.study, self.pseudonyms = study, pseudonyms
         self.outcome_names = outcome_names(study)
-        self.ledger = Ledger(study, pseudonyms=pseudonyms)
+        self.ledger = ReviewArrays(study, pseudonyms=pseudonyms)
         # Targeted instances were chosen for being doubtful, so they would bias every rate.
         self.total = Slice.of("total", self.ledger, np.flatnonzero(~self.ledger.targeted))
         self.targeted = int(self.ledger.targeted.sum())

@@ -12,7 +12,7 @@ from pixelproof.apps.console.lazy import LazyRows
 from pixelproof.stats.agreement import Agreement, agreement, specific_agreement
 from pixelproof.stats.intervals import Estimate, proportion_both_ways
 from pixelproof.stats.ratings import Codes, Floats, Ratings
-from review.reports.ledger import Ledger
+from review.reports.review_arrays import ReviewArrays
 
 VALID, FLAGGED = False, True
 
@@ -28,12 +28,12 @@ class Slice:
     """Rates are over fully reviewed instances, and the others are counted beside them."""
 
     name: str
-    ledger: Ledger
+    ledger: ReviewArrays
     members: Codes  # places in the ledger
     cells: Floats
 
     @classmethod
-    def of(cls, name: str, ledger: Ledger, members: Codes) -> Self:
+    def of(cls, name: str, ledger: ReviewArrays, members: Codes) -> Self:
         return cls(name, ledger, members, _cells(ledger, members, ledger.world[members])[1])
 
     def by(self, field: str, *, flagged_first: bool = False) -> Sequence["Slice"]:
@@ -147,7 +147,7 @@ class Slice:
         return Ratings(item, rater, labels, names, categories, ledger.world[items] if len(items) else None)
 
 
-def _cells(ledger: Ledger, members: Codes, keys: Codes) -> tuple[Codes, Floats]:
+def _cells(ledger: ReviewArrays, members: Codes, keys: Codes) -> tuple[Codes, Floats]:
     """The distinct keys in order, and the sums for each."""
     size, flagged, answers = ledger.sizes, ledger.flagged, ledger.per_item(ledger.answered)
     agreeing = (size > 1) * (1 - 2 * flagged * (size - flagged) / (size * (size - 1)).clip(1))

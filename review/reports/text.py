@@ -1,10 +1,10 @@
 """The report as plain text, for a terminal."""
 
 from pixelproof.stats.wording import agreement_lines, with_interval
-from review.reports.report import RARE_FLAGS, Report
+from review.reports.report import RARE_FLAGS, StudyReport
 
 
-def report_text(report: Report) -> str:
+def report_text(report: StudyReport) -> str:
     total = report.total
     width = max(len(part.name) for part in (*report.groups, total)) + 2
     heads = ["instances", *(f"by {name}" for name in report.outcome_names), "skipped", "unfinished"]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pixelproof import answers
 from pixelproof.apps.catalog.models import Instance
-from pixelproof.apps.catalog.services.standings import Standings
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.errors import InputError
 from review.models import Item, Study
 from review.services.sampling import Candidate
@@ -16,10 +16,10 @@ def side_items(*, study: Study, spare: Sequence[Candidate], rng: random.Random) 
     items: list[Item] = []
     if not (wanted := study.practice_items + study.attention_checks):
         return items
-    standings = Standings(study.dataset)
+    labels = Labels(study.dataset)
     for candidate in spare:
         instance = Instance.objects.get(pk=candidate.instance_id)
-        if standings.exclusion(instance) or standings.answer(instance) != instance.answer:
+        if labels.exclusion(instance) or labels.answer(instance) != instance.answer:
             continue
         if len(items) < study.practice_items:
             items.append(Item(study=study, instance=instance, role=Item.Role.PRACTICE))

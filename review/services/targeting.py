@@ -11,7 +11,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from pixelproof.apps.catalog.services.standings import Subject, subject
 from pixelproof.apps.console.columns import columns
-from pixelproof.apps.console.turns import turn
+from pixelproof.apps.console.locks import named_lock
 from pixelproof.stats.audit import policy
 from review.adjudication.queue import ruled_worlds
 from review.audit import spelling
@@ -43,7 +43,7 @@ def add_round(*, study: Study) -> None:
     study.refresh_from_db(fields=["item_count"])
     before = study.item_count
     # Reviewers run out together. One plans, and the others wait for that round in place of planning it too.
-    with turn(f"round of study {study.pk}", waiting=lambda: None):
+    with named_lock(f"round of study {study.pk}", waiting=lambda: None):
         study.refresh_from_db(fields=["item_count", "strata"])
         if study.item_count == before:
             _carry_out(study, _plan(study))

@@ -10,7 +10,7 @@ from review.models import Study
 from review.reports.as_json import two_by_two
 from review.reports.charts import report_charts
 from review.reports.csv_files import FILES
-from review.reports.report import RARE_FLAGS, Report
+from review.reports.report import RARE_FLAGS, StudyReport
 from review.services.log import record_look
 
 MOST_ROWS = 50
@@ -21,7 +21,7 @@ MOST_ROWS = 50
 def report(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_object_or_404(Study, slug=slug)
     record_look(study=study, actor=request.user.get_username(), what="the report")
-    found = Report(study)
+    found = StudyReport(study)
     charts = report_charts(found)
     breakdowns = [("experiment", found.experiments), ("profile", found.profiles), ("world", found.worlds)]
     return render_in_admin(

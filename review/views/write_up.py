@@ -8,9 +8,9 @@ from django.views.decorators.http import require_safe
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.apps.console.downloads import download
 from pixelproof.errors import InputError
+from pixelproof.markup import latex_table, markdown_table
 from review.models import Study
 from review.write_up.bundle import WriteUp
-from review.write_up.markup import latex_table, markdown_table
 from review.write_up.methods import unreviewed_strata
 from review.write_up.precision import DEFAULT_POINTS
 from review.write_up.validity import STAGES

@@ -9,12 +9,12 @@ from typing import Any
 
 from django.utils.safestring import SafeString
 
+from pixelproof import markup
 from pixelproof.apps.console.charts import Bar, bar_chart
 from review.models import Study
 from review.reports.charts import report_charts
-from review.reports.report import Report
+from review.reports.report import StudyReport
 from review.services.log import record_look
-from review.write_up import markup
 from review.write_up.methods import methods
 from review.write_up.precision import DEFAULT_POINTS, checked_points, need
 from review.write_up.tables import tables
@@ -31,14 +31,14 @@ class WriteUp:
     ) -> None:
         wanted = checked_points(points)
         record_look(study=study, actor=actor, what="the write-up")
-        self.report = Report(study, pseudonyms=pseudonyms)
+        self.report = StudyReport(study, pseudonyms=pseudonyms)
         self.validity = Validity(self.report)
         self.need = need(self.validity, wanted)
         self.methods = methods(self.report, self.validity)
         self.filename = f"{study.slug}-write-up.zip"
 
     @cached_property
-    def tables(self) -> list[markup.Table]:
+    def tables(self) -> list[markup.PrintedTable]:
         return tables(self.report, self.validity)
 
     @cached_property

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
+from pixelproof.markup import counted
 from pixelproof.stats.weighted import WeightedShare
 from pixelproof.stats.wording import number, span
 from review.models import Assignment, Study
-from review.reports.report import Report
+from review.reports.report import StudyReport
 from review.services import log
-from review.write_up.tables import counted
 from review.write_up.validity import Validity
 
 
-def methods(report: Report, validity: Validity) -> str:
+def methods(report: StudyReport, validity: Validity) -> str:
     parts = (
         _sample(report),
         _procedure(report),
@@ -37,7 +37,7 @@ def unreviewed_strata(validity: Validity) -> str:
     )
 
 
-def _sample(report: Report) -> Iterator[str]:
+def _sample(report: StudyReport) -> Iterator[str]:
     study = report.study
     population = sum(sizes["population"] for sizes in study.strata.values())
     drawn = len(report.total.members)
@@ -60,7 +60,7 @@ def _sample(report: Report) -> Iterator[str]:
         )
 
 
-def _procedure(report: Report) -> Iterator[str]:
+def _procedure(report: StudyReport) -> Iterator[str]:
     study = report.study
     done = Assignment.objects.counted().filter(item__study=study, state=Assignment.State.DONE)
     total, imported = done.count(), done.filter(imported=True).count()
@@ -87,7 +87,7 @@ def _procedure(report: Report) -> Iterator[str]:
         yield f"They began with {counted(study.practice_items, 'practice item')} with feedback, not counted."
 
 
-def _conduct(report: Report) -> Iterator[str]:
+def _conduct(report: StudyReport) -> Iterator[str]:
     study = report.study
     if study.attention_checks:
         shown = sum(each.checks for each in report.reviewers)
@@ -125,7 +125,7 @@ def _rulings(validity: Validity) -> Iterator[str]:
         yield f"For {counted(waiting, 'case')} without a ruling, the reviewers' verdicts stand."
 
 
-def _result(report: Report, validity: Validity) -> Iterator[str]:
+def _result(report: StudyReport, validity: Validity) -> Iterator[str]:
     total, shares = report.total, validity.shares
     if not shares:
         yield "No instance is fully reviewed yet."

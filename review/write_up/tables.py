@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 
+from pixelproof import markup
+from pixelproof.markup import PrintedTable
 from pixelproof.stats.intervals import Estimate
 from pixelproof.stats.wording import number, span
-from review.reports.report import Report
+from review.reports.report import StudyReport
 from review.reports.slices import Slice
-from review.write_up.markup import Table
 from review.write_up.validity import STAGES, Validity
 
 MOST_ROWS = 40  # what fits on a page
 
 
-def tables(report: Report, validity: Validity) -> list[Table]:
+def tables(report: StudyReport, validity: Validity) -> list[PrintedTable]:
     if not validity.shares:
         return []
     found = [
@@ -29,7 +30,7 @@ def tables(report: Report, validity: Validity) -> list[Table]:
     return found
 
 
-def _valid_share(validity: Validity) -> Table:
+def _valid_share(validity: Validity) -> PrintedTable:
     rows = [
         (
             STAGES[stage],
@@ -47,10 +48,12 @@ def _valid_share(validity: Validity) -> Table:
         f"The valid share of {scope}, from {counted(share.clustered.n, 'instance')} of "
         f"{counted(share.clusters, 'world')}, weighted by stratum. The 95% interval is clustered by world."
     )
-    return Table("valid-share", caption, ("Stage", "Valid", "95% interval", "Without clustering"), rows)
+    return PrintedTable(
+        "valid-share", caption, ("Stage", "Valid", "95% interval", "Without clustering"), rows
+    )
 
 
-def _strata(validity: Validity) -> Table:
+def _strata(validity: Validity) -> PrintedTable:
     covered = sum(each.population for each in validity.strata if each.reviewed)
     rows = [
         (each.name, each.population, 0, "none", "", "")
@@ -72,22 +75,22 @@ def _strata(validity: Validity) -> Table:
     ]
     head = (validity.study.stratify_by.capitalize(), "Scenes", "Reviewed", "Weight", "Valid before", "After")
     caption = "The strata, largest first, with their valid shares before and after adjudication."
-    return Table("strata", caption + _cut(validity.strata), head, rows)
+    return PrintedTable("strata", caption + _cut(validity.strata), head, rows)
 
 
 def _flags(
-    name: str, first: str, report: Report, parts: Sequence[Slice], total: Sequence[Slice] = ()
-) -> Table:
+    name: str, first: str, report: StudyReport, parts: Sequence[Slice], total: Sequence[Slice] = ()
+) -> PrintedTable:
     rows = [
         (part.name, part.instances, *part.outcomes, _cell(part.percent_agreement))
         for part in (*parts[:MOST_ROWS], *total)
     ]
     head = (first, "Instances", *(f"By {each}" for each in report.outcome_names), "Agreement")
     caption = f"Fully reviewed instances by {first.lower()} and by which of their reviewers flagged them."
-    return Table(name, caption + _cut(parts), head, rows)
+    return PrintedTable(name, caption + _cut(parts), head, rows)
 
 
-def _agreement(total: Slice) -> Table:
+def _agreement(total: Slice) -> PrintedTable:
     pairs = zip(total.validity.named(), total.answer_agreement.named(), strict=True)
     rows = [
         (name, _cell(validity, percent=not at), _cell(answers, percent=not at))
@@ -95,10 +98,10 @@ def _agreement(total: Slice) -> Table:
     ]
     rows.append(("Agreement on flags", _cell(total.flag_agreement), ""))
     caption = "Agreement between reviewers, with 95% intervals that treat instances as independent."
-    return Table("agreement", caption, ("Statistic", "On validity", "On blind answers"), rows)
+    return PrintedTable("agreement", caption, ("Statistic", "On validity", "On blind answers"), rows)
 
 
-def _rulings(validity: Validity) -> Table:
+def _rulings(validity: Validity) -> PrintedTable:
     instances, worlds = validity.instance_rulings, validity.world_rulings
     rows = [
         ("Instances", instances["valid"], instances["invalid"], instances["corrected"]),
@@ -106,10 +109,10 @@ def _rulings(validity: Validity) -> Table:
     ]
     waiting = sum(case.waiting for case in validity.queue)
     caption = f"The rulings in force. Cases: {len(validity.queue):,}, of which without a ruling: {waiting:,}."
-    return Table("rulings", caption, ("Ruled on", "Valid", "Invalid", "Corrected"), rows)
+    return PrintedTable("rulings", caption, ("Ruled on", "Valid", "Invalid", "Corrected"), rows)
 
 
-def _reviewers(report: Report) -> Table:
+def _reviewers(report: StudyReport) -> PrintedTable:
     rows = [
         (
             each.reviewer + (" (excluded)" if each.status == "excluded" else ""),
@@ -124,11 +127,12 @@ def _reviewers(report: Report) -> Table:
     head = ["Reviewer", "Reviews", "Median s", "Accuracy", "Flag rate"]
     head += ["Checks passed"] if report.study.attention_checks else []
     caption = "The reviewers, over all their finished reviews, with 95% intervals."
-    return Table("reviewers", caption + _cut(report.reviewers), head, rows)
+    return PrintedTable("reviewers", caption + _cut(report.reviewers), head, rows)
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    """Kept for its released argument names. New code calls `pixelproof.markup.counted`."""
+    return markup.counted(count, noun)
 
 
 def _cell(estimate: Estimate, *, percent: bool = True) -> str:

@@ -10,7 +10,7 @@ from pixelproof.apps.console.columns import columns
 from pixelproof.stats.weighted import WeightedShare, weighted_shares
 from review.adjudication.queue import Case, cases, ruled_worlds
 from review.adjudication.rulings import CORRECTED, INVALID, VALID
-from review.reports.report import Report
+from review.reports.report import StudyReport
 
 FLAGGED = "flagged"  # by a reviewer, with no ruling
 
@@ -33,7 +33,7 @@ class Stratum:
 class Validity:
     """Over the fully reviewed instances of the random sample."""
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: StudyReport) -> None:
         self.study, self._ledger, self._complete = report.study, report.ledger, report.total.complete
         self.populations = {name: sizes["population"] for name, sizes in self.study.strata.items()}
 

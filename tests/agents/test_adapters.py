@@ -10,7 +10,7 @@ from pixelproof.agents.adapters import ADAPTERS
 from pixelproof.agents.adapters.causes import cause_of
 from pixelproof.agents.outcome import Usage
 from pixelproof.agents.running.endings import name_ending
-from pixelproof.agents.running.process import Report
+from pixelproof.agents.running.process import ExitReport
 from pixelproof.agents.spec import Agent
 
 KINDS = ("codex", "claude", "opencode")
@@ -37,7 +37,7 @@ def test_five_turns_give_their_transcript_tokens_and_cost(kind, cost):
         ("result", "written"),
         ("message", "The world passes."),
     ]
-    assert name_ending(Report("exited", 0, 1), adapter, ()) == ("finished", "")
+    assert name_ending(ExitReport("exited", 0, 1), adapter, ()) == ("finished", "")
 
 
 def test_the_campaigns_prices_give_a_cost():
@@ -49,14 +49,14 @@ def test_the_campaigns_prices_give_a_cost():
 @pytest.mark.parametrize(("case", "ending"), [("login", "login_refused"), ("quota", "quota_exhausted")])
 def test_a_refusal_is_named(kind, case, ending):
     adapter, _ = read(kind, events(kind, case))
-    report = Report("stopped", None, 1) if adapter.hopeless else Report("exited", 1, 1)
+    report = ExitReport("stopped", None, 1) if adapter.hopeless else ExitReport("exited", 1, 1)
     assert name_ending(report, adapter, ())[0] == ending
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_an_error_that_the_agent_got_past_is_forgotten(kind):
     adapter, _ = read(kind, events(kind, "login") + events(kind, "files"))
-    assert name_ending(Report("timed_out", None, 1), adapter, ())[0] == "timed_out"
+    assert name_ending(ExitReport("timed_out", None, 1), adapter, ())[0] == "timed_out"
 
 
 def test_a_wrong_key_is_not_retried_for_long_but_a_rate_limit_is_waited_out():
@@ -65,7 +65,7 @@ def test_a_wrong_key_is_not_retried_for_long_but_a_rate_limit_is_waited_out():
     limited = [line.replace("401", "429").replace("authentication_failed", "rate_limit") for line in lines]
     adapter, _ = read("claude", limited)
     assert not adapter.hopeless
-    assert name_ending(Report("timed_out", None, 1), adapter, ())[0] == "quota_exhausted"
+    assert name_ending(ExitReport("timed_out", None, 1), adapter, ())[0] == "quota_exhausted"
 
 
 def test_claude_cut_short_still_has_its_tokens():

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from pixelproof.agents.campaign_file import parse_campaign
-from pixelproof.agents.tables import parse_toml
+from pixelproof.agents.toml_config import parse_toml
 from pixelproof.apps.campaigns.services.profiles import spec_in
 from pixelproof.errors import InputError
 

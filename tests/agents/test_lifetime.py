@@ -68,7 +68,7 @@ def test_a_daemon_does_not_outlive_an_agent_that_finishes(play):
     assert not psutil.pid_exists(int(outcome.activity.transcript[0].text))
 
 
-@pytest.mark.parametrize("victim", ["host", "group", "outer warden", "inner warden"])
+@pytest.mark.parametrize("victim", ["host", "group", "outer supervisor", "inner supervisor"])
 def test_nothing_is_left_after_a_sigkill(play, salt, tmp_path, victim):
     (temporary := tmp_path / "tmp").mkdir()
     with subprocess.Popen(
@@ -82,7 +82,12 @@ def test_nothing_is_left_after_a_sigkill(play, salt, tmp_path, victim):
         (outer,) = psutil.Process(host.pid).children()
         (inner,) = outer.children()
         assert len(living(salt)) >= 3 and list(temporary.iterdir())
-        ids = {"host": host.pid, "group": -host.pid, "outer warden": outer.pid, "inner warden": inner.pid}
+        ids = {
+            "host": host.pid,
+            "group": -host.pid,
+            "outer supervisor": outer.pid,
+            "inner supervisor": inner.pid,
+        }
         os.kill(ids[victim], signal.SIGKILL)
         host.communicate(timeout=30)
     deadline = time.monotonic() + 20

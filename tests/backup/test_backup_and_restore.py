@@ -16,7 +16,7 @@ from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.operations.backup import archive, restoring, rows, saving, schema
 from pixelproof.apps.operations.backup.archive import zstd
 from review.models import Verdict
-from tests.reviewing import cast, open_study
+from tests.support.reviewing import cast, open_study
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -6,10 +6,10 @@ import os
 import httpx2
 import pytest
 
-from tests import services
 from tests.deployment.outside import BUCKET, s3_server
-from tests.servers import run, running
 from tests.stored import kept
+from tests.support import services
+from tests.support.servers import run, running
 
 pytestmark = pytest.mark.slow
 

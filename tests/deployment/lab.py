@@ -11,8 +11,8 @@ import httpx2
 import yaml
 
 from tests.deployment.outside import DEPLOY, bare_environment, proxy
-from tests.servers import PIXELPROOF, eventually, run
-from tests.services import free_port, postgres, redis
+from tests.support.servers import PIXELPROOF, eventually, run
+from tests.support.services import free_port, postgres, redis
 
 
 def composed(service, **values):

@@ -12,8 +12,8 @@ import pytest
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
-from tests.servers import eventually
-from tests.services import free_port, program
+from tests.support.servers import eventually
+from tests.support.services import free_port, program
 
 DEPLOY = Path(__file__).resolve().parents[2] / "deploy"
 BUCKET = "images"

@@ -12,9 +12,9 @@ from pixelproof.apps.operations.doctor import database, exposure, machine, shari
 from pixelproof.apps.operations.doctor.findings import look
 from review import demo
 from tests.deployment.outside import bare_environment
-from tests.factories import make_dataset
-from tests.servers import PIXELPROOF
-from tests.services import postgres, redis
+from tests.support.factories import make_dataset
+from tests.support.servers import PIXELPROOF
+from tests.support.services import postgres, redis
 
 
 @pytest.fixture

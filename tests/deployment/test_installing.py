@@ -14,7 +14,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from tests.deployment.outside import bare_environment
-from tests.servers import eventually
+from tests.support.servers import eventually
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).resolve().parents[2]

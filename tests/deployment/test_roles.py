@@ -6,9 +6,9 @@ from django.test import Client
 
 from pixelproof.apps.console.logins import create_login, role_of
 from tests.apps.catalog.worlds.samples import catalogue
-from tests.factories import make_dataset
-from tests.reviewed import FLAGGED, reviewed_study
-from tests.routes import every_path
+from tests.support.factories import make_dataset
+from tests.support.reviewed import FLAGGED, reviewed_study
+from tests.support.routes import every_path
 
 pytestmark = pytest.mark.django_db
 

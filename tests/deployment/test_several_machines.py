@@ -7,8 +7,8 @@ import pytest
 
 from tests.deployment.lab import laboratory
 from tests.deployment.outside import BUCKET, s3_server
-from tests.factories import png
-from tests.servers import eventually, run
+from tests.support.factories import png
+from tests.support.servers import eventually, run
 
 pytestmark = pytest.mark.slow
 

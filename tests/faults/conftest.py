@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from tests import services
 from tests.faults.lab import running_lab
+from tests.support import services
 
 
 def environment(home, **more):

@@ -11,9 +11,9 @@ from contextlib import contextmanager, suppress
 import httpx2
 import psutil
 
-from tests.factories import png
-from tests.servers import PIXELPROOF, eventually
-from tests.services import free_port
+from tests.support.factories import png
+from tests.support.servers import PIXELPROOF, eventually
+from tests.support.services import free_port
 
 LEASE_SECONDS = 3
 

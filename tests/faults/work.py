@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 import httpx2
 
-from tests.model_server import serving
-from tests.servers import eventually
+from tests.support.model_server import serving
+from tests.support.servers import eventually
 
 INSTANCES, PEOPLE, JOB_SIZE = 40, 4, 10
 

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 
 from review.models import Reviewer
 from tests.fuzz import odd
-from tests.reviewing import ApiReviewer
 from tests.site.visiting import a_review, real_paths, undone
 from tests.stored.fill import AWKWARD
+from tests.support.reviewing import ApiReviewer
 
 # A name made up at random would never get past the first look-up.
 REAL = {

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from review.models import Assignment
-from tests.reviewing import open_study
+from tests.support.reviewing import open_study
 
 pytestmark = pytest.mark.django_db
 

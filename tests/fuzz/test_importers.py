@@ -23,10 +23,10 @@ from pixelproof.formats.predictions import read_predictions
 from pixelproof.formats.ratings import read_ratings
 from review.models import Assignment
 from review.services.outside_ratings import import_ratings
-from tests.factories import png
 from tests.fuzz import odd
-from tests.reviewing import open_study
 from tests.site.visiting import undone
+from tests.support.factories import png
+from tests.support.reviewing import open_study
 
 pytestmark = pytest.mark.django_db
 

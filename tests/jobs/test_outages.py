@@ -18,7 +18,7 @@ from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.registry import HANDLERS, Outcome
 from pixelproof.errors import InputError
 from review.services import claiming
-from tests.reviewing import cast, open_study
+from tests.support.reviewing import cast, open_study
 
 FULL = OSError(errno.ENOSPC, "No space left on device")
 

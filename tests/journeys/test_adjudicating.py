@@ -9,10 +9,10 @@ from pixelproof.apps.catalog.models import Instance, Standing
 from pixelproof.apps.catalog.services.images import store_image
 from review.models import Assignment, Verdict
 from tests.apps.catalog.worlds.samples import catalogue
-from tests.browsing import assert_accessible
-from tests.factories import make_dataset, png
-from tests.replies import answer
-from tests.reviewed import AGAINST, FINE, reviewed_study, said
+from tests.support.browsing import assert_accessible
+from tests.support.factories import make_dataset, png
+from tests.support.replies import answer
+from tests.support.reviewed import AGAINST, FINE, reviewed_study, said
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=30_000)

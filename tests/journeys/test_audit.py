@@ -4,10 +4,10 @@ from playwright.sync_api import expect
 from pixelproof.apps.catalog.services.library import sync_library
 from pixelproof.apps.jobs.registry import no_progress
 from review import demo
-from tests.auditing import sees_truly, work
-from tests.browsing import assert_accessible
-from tests.replies import answer
-from tests.reviewing import cast
+from tests.support.auditing import sees_truly, work
+from tests.support.browsing import assert_accessible
+from tests.support.replies import answer
+from tests.support.reviewing import cast
 
 pytestmark = [pytest.mark.browser, pytest.mark.django_db(transaction=True)]
 

@@ -6,8 +6,8 @@ from django.db import connection
 from playwright.sync_api import expect
 
 from tests.agents.scripted import agent_table
-from tests.browsing import assert_accessible
-from tests.campaigning import few_scenes, no_library  # noqa: F401
+from tests.support.browsing import assert_accessible
+from tests.support.campaigning import few_scenes, no_library  # noqa: F401
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow, pytest.mark.usefixtures("few_scenes")]
 

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from pixelproof.engine.sandbox import confine
 from tests.apps.catalog.worlds.samples import ALWAYS_LEFT, catalogue
-from tests.browsing import assert_accessible
+from tests.support.browsing import assert_accessible
 
 pytestmark = [
     pytest.mark.browser,

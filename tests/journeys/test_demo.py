@@ -6,8 +6,8 @@ import socket
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsing import log_in
-from tests.servers import installation, running
+from tests.support.browsing import log_in
+from tests.support.servers import installation, running
 
 pytestmark = [pytest.mark.browser, pytest.mark.database]
 SERVE = ("serve", "--demo", "--port", "0")

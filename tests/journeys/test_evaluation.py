@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsing import assert_accessible
-from tests.factories import make_dataset
-from tests.replies import answer
+from tests.support.browsing import assert_accessible
+from tests.support.factories import make_dataset
+from tests.support.replies import answer
 
 pytestmark = [pytest.mark.browser, pytest.mark.django_db(transaction=True)]
 

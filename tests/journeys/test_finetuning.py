@@ -2,8 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.apps.finetunes.conftest import machine  # noqa: F401 - a fixture
-from tests.browsing import assert_accessible
-from tests.finetuning import colours
+from tests.support.browsing import assert_accessible
+from tests.support.finetuning import colours
 
 pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("machine")]
 

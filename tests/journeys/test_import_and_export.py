@@ -3,9 +3,9 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsing import assert_accessible
-from tests.factories import png
-from tests.importing import stored, zipped
+from tests.support.browsing import assert_accessible
+from tests.support.factories import png
+from tests.support.importing import stored, zipped
 
 pytestmark = pytest.mark.browser
 

@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from pixelproof.apps.catalog.models import Instance
-from tests.browsing import assert_accessible
-from tests.factories import make_dataset
-from tests.releasing import edited
+from tests.support.browsing import assert_accessible
+from tests.support.factories import make_dataset
+from tests.support.releasing import edited
 
 pytestmark = pytest.mark.browser
 

@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from review.models import Assignment, Verdict
-from tests.browsing import assert_accessible, log_in
-from tests.factories import make_dataset
-from tests.reviewing import cast, open_study
+from tests.support.browsing import assert_accessible, log_in
+from tests.support.factories import make_dataset
+from tests.support.reviewing import cast, open_study
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=30_000)

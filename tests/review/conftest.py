@@ -1,6 +1,6 @@
 import pytest
 
-from tests.reviewing import cast, open_study
+from tests.support.reviewing import cast, open_study
 
 
 @pytest.fixture(autouse=True)

@@ -2,8 +2,8 @@ import pytest
 
 from review.models import Assignment, Verdict
 from review.services.studies import set_status
-from tests.factories import make_dataset
-from tests.reviewing import cast, open_study
+from tests.support.factories import make_dataset
+from tests.support.reviewing import cast, open_study
 
 
 def test_next_gives_the_same_assignment_until_it_is_finished(first):

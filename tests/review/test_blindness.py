@@ -10,9 +10,9 @@ from PIL import Image, PngImagePlugin
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services.images import store_image
 from review.models import Assignment
-from tests.factories import make_instance
-from tests.reviewing import cast, open_study
-from tests.routes import every_path, whole_reply
+from tests.support.factories import make_instance
+from tests.support.reviewing import cast, open_study
+from tests.support.routes import every_path, whole_reply
 
 MARK = "PLANTED"
 

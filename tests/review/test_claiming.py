@@ -7,7 +7,7 @@ from django.db import connection
 from django.utils import timezone
 
 from review.models import Assignment, Item, Verdict
-from tests.reviewing import ApiReviewer, cast, open_study
+from tests.support.reviewing import ApiReviewer, cast, open_study
 
 
 def lapse():

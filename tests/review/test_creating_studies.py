@@ -5,8 +5,8 @@ import pytest
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.errors import InputError
 from review.models import Study
-from tests.factories import make_dataset, make_instance
-from tests.reviewing import open_study
+from tests.support.factories import make_dataset, make_instance
+from tests.support.reviewing import open_study
 
 
 @pytest.fixture

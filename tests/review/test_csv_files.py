@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from tests.factories import make_dataset
-from tests.reviewing import cast, open_study
+from tests.support.factories import make_dataset
+from tests.support.reviewing import cast, open_study
 
 
 def rows(data):

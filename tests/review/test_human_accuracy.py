@@ -3,8 +3,8 @@ from django.utils import timezone
 
 from pixelproof.apps.evaluations.services.report import model_report
 from review.models import Assignment, Item, LogEntry, Reviewer, Study
-from tests.factories import make_dataset, make_instance
-from tests.replies import answer
+from tests.support.factories import make_dataset, make_instance
+from tests.support.replies import answer
 
 pytestmark = pytest.mark.django_db
 

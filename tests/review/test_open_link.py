@@ -3,7 +3,7 @@ from django.test import Client
 from django.utils import timezone
 
 from review.models import Assignment
-from tests.reviewing import ApiReviewer, open_study
+from tests.support.reviewing import ApiReviewer, open_study
 
 PROLIFIC = "?PROLIFIC_PID=5f1a&STUDY_ID=60aa&SESSION_ID=77c1"
 AGREE = {"consent": "on"}

@@ -2,8 +2,8 @@ import pytest
 
 from pixelproof.apps.catalog.models import Dataset
 from review.models import Assignment
-from tests.factories import make_instance
-from tests.reviewing import cast, open_study
+from tests.support.factories import make_instance
+from tests.support.reviewing import cast, open_study
 
 GOOD = "item;reviewer;label;answer\none;X;valid;yes\none;Y;Image, answer;can't tell\ntwo;X;flagged;\n"
 

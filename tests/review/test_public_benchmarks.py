@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from review.models import Study
-from tests.reviewing import cast
+from tests.support.reviewing import cast
 
 
 @pytest.mark.parametrize("name", ["puzzlevqa", "algopuzzlevqa"])

@@ -5,10 +5,10 @@ import pytest
 from pixelproof.apps.catalog.models import Dataset, Instance
 from review.models import Assignment, LogEntry
 from review.reports.as_json import report_json
-from review.reports.report import Report
+from review.reports.report import StudyReport
 from review.services.studies import set_status
-from tests.factories import make_dataset, make_instance
-from tests.reviewing import cast, open_study
+from tests.support.factories import make_dataset, make_instance
+from tests.support.reviewing import cast, open_study
 
 PUBLISHED = {"profile": (370, 25, 5), "spatial": (183, 13, 4), "feedback": (180, 16, 4)}
 
@@ -63,11 +63,11 @@ def test_1600_stored_reviews_give_the_published_table(published, command, organi
 
 def test_the_report_takes_the_same_few_queries_at_any_size(published, django_assert_max_num_queries):
     with django_assert_max_num_queries(6):
-        report_json(Report(published))
+        report_json(StudyReport(published))
 
 
 def test_a_study_with_no_reviews_says_why_nothing_is_defined(study, organiser):
-    report = report_json(Report(study))
+    report = report_json(StudyReport(study))
     assert (report["instances"], report["unfinished"]) == (0, 4)
     assert all(each["value"] is None and each["reason"] for each in report["validity"].values())
     assert "No instance is fully reviewed yet" in organiser.get("/studies/study/report/").text
@@ -76,7 +76,7 @@ def test_a_study_with_no_reviews_says_why_nothing_is_defined(study, organiser):
 def test_no_flags_at_all_is_perfect_agreement_on_two_categories(study, first, second):
     first.review_all()
     second.review_all()
-    validity = report_json(Report(study))["validity"]
+    validity = report_json(StudyReport(study))["validity"]
     assert [validity[name]["value"] for name in ("percent_agreement", "gwet_ac1", "pabak")] == [1, 1, 1]
     assert validity["gwet_ac1"]["low"] < 1
     assert "Every rating is the same" in validity["cohen_kappa"]["reason"]
@@ -85,7 +85,7 @@ def test_no_flags_at_all_is_perfect_agreement_on_two_categories(study, first, se
 def test_validity_answers_and_accuracy_are_three_things(study, first, second):
     first.review_all(answer="no", flags=["answer"])
     second.review_all(answer="no")
-    report = report_json(Report(study))
+    report = report_json(StudyReport(study))
     assert report["validity"]["percent_agreement"]["value"] == 0
     assert report["answers"]["percent_agreement"]["value"] == 1
     assert report["accuracy"]["value"] == 0
@@ -103,7 +103,7 @@ def test_skips_and_half_done_instances_are_counted_and_are_no_label(study, first
     second.skip(second.take())
     second.review()
     second.answer(second.take())
-    report = report_json(Report(study))
+    report = report_json(StudyReport(study))
     assert (report["instances"], counts(report), report["skipped"], report["unfinished"]) == (
         1,
         (0, 1, 0),
@@ -116,7 +116,7 @@ def test_with_three_reviews_the_table_reads_none_some_all(organiser):
     study = open_study(dataset=make_dataset(size=2), reviewers="ABC", reviews_per_item=3)
     for reviewer, flags in zip(cast(study), (["image"], ["image"], []), strict=True):
         reviewer.review_all(flags=flags)
-    report = report_json(Report(study))
+    report = report_json(StudyReport(study))
     assert counts(report) == (0, 2, 0)
     assert report["percent_agreement"]["value"] == pytest.approx(1 / 3)
     assert (report["validity"]["cohen_kappa"]["value"], len(report["pairs"])) == (None, 3)

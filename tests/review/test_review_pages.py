@@ -3,8 +3,8 @@ from django.test import Client
 
 from review.models import Assignment, Verdict
 from review.services import reviewers
-from tests.factories import make_dataset
-from tests.reviewing import cast, open_study
+from tests.support.factories import make_dataset
+from tests.support.reviewing import cast, open_study
 
 
 @pytest.fixture

@@ -9,25 +9,25 @@ from pixelproof.apps.jobs.models import Job
 from review.adjudication.rulings import rule_instance
 from review.models import LogEntry
 from review.services.studies import set_status
-from tests.factories import make_dataset
-from tests.reviewed import AGAINST, FINE, FLAGGED, reviewed_study
-from tests.reviewing import cast, open_study
+from tests.support.factories import make_dataset
+from tests.support.reviewed import AGAINST, FINE, FLAGGED, reviewed_study
+from tests.support.reviewing import cast, open_study
 
 pytestmark = pytest.mark.django_db
 
 
-def road(client):
-    return client.get("/admin/").context["road"]
+def dashboard(client):
+    return client.get("/admin/").context["dashboard"]
 
 
 def first_step(client):
-    action = road(client).advice[0].action
+    action = dashboard(client).advice[0].action
     assert client.get(action.url).status_code == 200
     return action.label
 
 
 def figures(client, stage):
-    (found,) = [each for each in road(client).stages if each.key == stage]
+    (found,) = [each for each in dashboard(client).stages if each.key == stage]
     return [figure.number for figure in found.figures]
 
 
@@ -84,9 +84,12 @@ def test_a_world_counts_by_the_latest_fresh_replay_of_its_current_version(organi
 def test_running_jobs_show_their_progress_and_a_job_without_a_worker_comes_first(organiser):
     make_dataset()
     Job.objects.create(kind="replay", label="<b>Old", created_at=timezone.now() - timedelta(hours=1))
-    assert "pixelproof worker" in road(organiser).advice[0].text
+    assert "pixelproof worker" in dashboard(organiser).advice[0].text
     Job.objects.create(kind="replay", label="Busy", status="running", done=3, total=8)
-    assert [(each.label, each.done) for each in road(organiser).activities] == [("Busy", 3), ("<b>Old", 0)]
+    assert [(each.label, each.done) for each in dashboard(organiser).activities] == [
+        ("Busy", 3),
+        ("<b>Old", 0),
+    ]
     assert first_step(organiser) == "Start a study" and "<b>Old" not in organiser.get("/admin/").text
 
 

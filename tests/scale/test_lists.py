@@ -5,7 +5,7 @@ from django.core.exceptions import FieldDoesNotExist
 from benchmarks.scale import pages
 from pixelproof.apps.catalog.admin.instances import InstanceAdmin
 from pixelproof.apps.console import read_only
-from tests.factories import make_dataset, make_instance
+from tests.support.factories import make_dataset, make_instance
 
 pytestmark = pytest.mark.django_db
 INSTANCES = "/admin/catalog/instance/"

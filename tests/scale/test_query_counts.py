@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 from benchmarks.scale import filling, pages
 from pixelproof.apps.catalog.models import Campaign
 from pixelproof.apps.evaluations.models import Evaluator
-from tests.reviewed import FLAGGED, reviewed_study
+from tests.support.reviewed import FLAGGED, reviewed_study
 
 # Emptied afterwards: so many rolled-back rows would mislead PostgreSQL's planner in later tests.
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -12,12 +12,12 @@ from django.test import Client
 from rest_framework.authtoken.models import Token
 
 from pixelproof.apps.catalog.models import Dataset, Instance, World
-from pixelproof.apps.catalog.services import transfer_jobs, transfers
+from pixelproof.apps.catalog.services import upload_jobs, uploads
 from pixelproof.apps.jobs.models import Job
 from pixelproof.formats.records import Terms
 from review.models import Assignment, Study
-from tests.routes import patterns
 from tests.stored.fill import AWKWARD, run_jobs
+from tests.support.routes import patterns
 
 # What a route calls its objects, where that is not the model's name.
 MODELS = {"checks": "checkrun", "tokenproxy": "user"}
@@ -96,8 +96,8 @@ def _first(word):
 
 def _checked_upload():
     rows = f'question,answer,image\n"{AWKWARD.replace(chr(34), 2 * chr(34))}",yes,absent.png\n'
-    token = transfers.receive(file=ContentFile(rows.encode(), "rows.csv"))
-    transfer_jobs.queue_import(
+    token = uploads.receive(file=ContentFile(rows.encode(), "rows.csv"))
+    upload_jobs.queue_import(
         token=token, name=AWKWARD, mapping={}, terms=Terms(), dry_run=True, may_retry=True
     )
     run_jobs()

@@ -21,12 +21,12 @@ from pixelproof.apps.jobs.models import Job
 from pixelproof.engine.verify import verify
 from review.models import Study
 from review.services.studies import create_study
-from tests import model_server
-from tests.commands import Command
 from tests.engine import tiny
-from tests.factories import png
-from tests.releasing import edited
-from tests.reviewing import ApiReviewer, cast
+from tests.support import model_server
+from tests.support.commands import Command
+from tests.support.factories import png
+from tests.support.releasing import edited
+from tests.support.reviewing import ApiReviewer, cast
 
 # A formula, an element, an attribute's end, a template, LaTeX, and text beyond ASCII. It fits in a name.
 AWKWARD = "=1+1\"'><script>alert(7)</script>{{7|add:7}}\\input{x}%$&_#é😀"

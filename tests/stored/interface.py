@@ -20,8 +20,8 @@ import click
 from pixelproof.cli.database import open_database
 from pixelproof.cli.main import main
 from pixelproof.vlm.calls import FatalError
-from tests.commands import Command
 from tests.stored import kept
+from tests.support.commands import Command
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -72,7 +72,7 @@ def flags(command=main, path="pixelproof"):
 
 
 def routes():
-    return (re.sub(r"<[^>]*>", "<>", route) for route in import_module("tests.routes").patterns())
+    return (re.sub(r"<[^>]*>", "<>", route) for route in import_module("tests.support.routes").patterns())
 
 
 def key_paths(value, path=""):

@@ -5,8 +5,8 @@ from importlib.metadata import version
 
 import pytest
 
-from tests.servers import run
 from tests.stored import kept
+from tests.support.servers import run
 
 each_release = pytest.mark.parametrize("release", kept.RELEASES, ids=lambda path: path.name)
 

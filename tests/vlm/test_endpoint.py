@@ -11,7 +11,7 @@ from pixelproof.vlm.calls import CallError, FatalError, Limits, run_calls
 from pixelproof.vlm.chat import ChatModel
 from pixelproof.vlm.endpoint import Endpoint
 from pixelproof.vlm.replies import REFUSAL, Reply
-from tests.model_server import Sent, completion, error
+from tests.support.model_server import Sent, completion, error
 
 KEY = "dummy-0123456789abcdef"
 

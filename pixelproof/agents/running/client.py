@@ -1,4 +1,4 @@
-"""The `pixelproof` command on the agent's PATH. It passes the request to `desk`, outside the confinement.
+"""The `pixelproof` command on the agent's PATH. It passes the request to `check_server`, outside the confinement.
 
 It runs as a script, with the standard library alone.
 """

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pixelproof.agents.adapters.base import Adapter
 from pixelproof.agents.adapters.causes import cause_of
 from pixelproof.agents.outcome import Ending
-from pixelproof.agents.running.process import Report
+from pixelproof.agents.running.process import ExitReport
 
 _NOT_FOUND = 127  # as a shell exits
 _SENTENCES = {
@@ -15,7 +15,7 @@ _SENTENCES = {
 }
 
 
-def name_ending(report: Report, adapter: Adapter, absences: Sequence[str]) -> tuple[Ending, str]:
+def name_ending(report: ExitReport, adapter: Adapter, absences: Sequence[str]) -> tuple[Ending, str]:
     if report.ending == "unstarted":
         return "missing_program", f"The agent's program could not be started: {report.error}."
     if report.ending == "stopped" and not adapter.hopeless:

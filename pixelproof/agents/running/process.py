@@ -1,4 +1,4 @@
-"""Our hold on a running agent, through its warden."""
+"""Our hold on a running agent, through its supervisor."""
 
 import json
 import os
@@ -15,13 +15,15 @@ from pixelproof.agents.running.site import Site
 from pixelproof.engine.sandbox import interpreter
 from pixelproof.engine.sandbox.confine import Policy
 
-_START = "import sys; sys.path.append(sys.argv[1]); from pixelproof.agents.running.warden import main; main()"
+_START = (
+    "import sys; sys.path.append(sys.argv[1]); from pixelproof.agents.running.supervisor import main; main()"
+)
 _LONGEST_LINE = 2**24  # an event may hold a whole image
 _MOST_READS = 64  # more than a pipe holds, so only a process that is still writing is cut off
 
 
 @dataclass(frozen=True)
-class Report:
+class ExitReport:
     ending: Literal["exited", "timed_out", "stopped", "unstarted", "lost"] = "lost"
     exit_code: int | None = None
     seconds: float | None = None
@@ -57,7 +59,7 @@ class AgentProcess:
         self._selector = selectors.DefaultSelector()
         for stream in (*self._outputs, self._report):
             self._selector.register(stream, selectors.EVENT_READ, bytearray())
-        self.report: Report | None = None  # once every process of the agent is dead
+        self.report: ExitReport | None = None  # once every process of the agent is dead
         order = {
             "command": command,
             "environment": environment,
@@ -83,7 +85,7 @@ class AgentProcess:
                 if key.fileobj is not self._report:
                     yield from _take_lines(key.data, everything=not data, fresh=data)
                 elif not data:
-                    report = Report(**json.loads(key.data or b"{}"))
+                    report = ExitReport(**json.loads(key.data or b"{}"))
             if report is None or not ready or not self._selector.get_map():
                 break
         self.report = report
@@ -92,7 +94,7 @@ class AgentProcess:
         self._send(b"\n")
 
     def close(self) -> None:
-        """Ends the agent if it still runs. The warden then removes the site."""
+        """Ends the agent if it still runs. The supervisor then removes the site."""
         self.stop()
         for stream in (self._orders, *self._outputs, self._report, self._selector):
             stream.close()

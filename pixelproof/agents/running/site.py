@@ -27,24 +27,30 @@ class Site:
         return self.workspace / ".home"
 
     @property
-    def desk(self) -> Path:
+    def checks_folder(self) -> Path:
         """Where the results of checks are left."""
         return self.root / "checks"
 
     @property
     def requests(self) -> Path:
         """A named pipe, as a confined process may open no Unix socket."""
-        return self.desk / "requests"
+        return self.checks_folder / "requests"
 
     def furnish(self, files: Mapping[str, bytes], interpreters: Mapping[str, Path]) -> None:
         own = (self.workspace / "submission", self.workspace / ".tmp", self.home)
-        for folder in (*own, self.desk, self.root / "bin", self.root / "lib"):
+        for folder in (*own, self.checks_folder, self.root / "bin", self.root / "lib"):
             folder.mkdir(parents=True)
         for name, content in files.items():
             (self.workspace / name).parent.mkdir(parents=True, exist_ok=True)
             (self.workspace / name).write_bytes(content)
         os.mkfifo(self.requests)
-        client = [sys.executable, "-I", "-S", str(Path(__file__).with_name("client.py")), str(self.desk)]
+        client = [
+            sys.executable,
+            "-I",
+            "-S",
+            str(Path(__file__).with_name("client.py")),
+            str(self.checks_folder),
+        ]
         self._script("pixelproof", f'exec {shlex.join(client)} "$@"')
         recorded = '[ "$1 $2" = "-m pixelproof" ] && shift 2 && exec "${0%/*}/pixelproof" "$@"'
         for name in OUR_PYTHON:

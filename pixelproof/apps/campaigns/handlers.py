@@ -20,7 +20,7 @@ def episode(*, progress: Progress, campaign: int, ticket: int) -> Outcome:
 
 @handler(studies.STUDY)
 def open_study(*, progress: Progress, **options: Any) -> Outcome:
-    order = studies.Order(**options)
+    order = studies.StudyOrder(**options)
     study = Study.objects.filter(slug=order.slug, dataset__name=order.slug).first()  # from before a crash
     opened = studies.Opened(study, []) if study else studies.open_study(order=order, progress=progress)
     data = {"study": opened.study.slug, "items": opened.study.item_count}

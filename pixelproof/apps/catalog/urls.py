@@ -3,7 +3,7 @@ from django.urls import include, path
 from pixelproof.apps.catalog import masks, views
 
 urlpatterns = [
-    path("", include("pixelproof.apps.catalog.transfer_urls")),
+    path("", include("pixelproof.apps.catalog.upload_urls")),
     path("images/<slug:sha256>/", views.image, name="image"),
     path("images/<slug:sha256>/thumbnail/", views.image, {"thumbnail": True}, name="thumbnail"),
     path("instances/<int:pk>/mask/", masks.instance_mask, name="mask-fragment"),

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib.admin import AdminSite
 from django.http import HttpRequest
 
-from pixelproof.apps.console.road import STAGES, road_for
+from pixelproof.apps.console.dashboard import STAGES, dashboard_for
 
 _HOUSEKEEPING = "housekeeping"
 # The lists of each stage, in order. An app's name stands for all its lists that are not named.
@@ -27,14 +27,14 @@ _PLACES = {
 class Site(AdminSite):
     site_header = site_title = "PixelProof"
     index_title = "Overview"
-    index_template = "console/road.html"
+    index_template = "console/dashboard.html"
     site_url = None
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
-        return super().index(request, {"road": road_for(request.user), **(extra_context or {})})
+        return super().index(request, {"dashboard": dashboard_for(request.user), **(extra_context or {})})
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
-        """By the road's stages, in place of the apps and the alphabet."""
+        """By the dashboard's stages, in place of the apps and the alphabet."""
         apps = super().get_app_list(request, app_label)
         if app_label:
             return apps

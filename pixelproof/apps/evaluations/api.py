@@ -45,14 +45,14 @@ class EvaluationViewSet(viewsets.ViewSet):
     @extend_schema(request=serializers.OrderSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
         """Queues evaluators on a dataset, or on the five fixed instances of each world."""
-        order = queueing.Order(**validated(serializers.OrderSerializer, request.data))
+        order = queueing.EvaluationOrder(**validated(serializers.OrderSerializer, request.data))
         return accepted(queueing.queue_evaluation(order=order))
 
     @extend_schema(request=serializers.OrderSerializer, responses=serializers.DryRunSerializer(many=True))
     @action(detail=False, methods=["post"], url_path="dry-run")
     def dry_run(self, request: Request) -> Response:
         """Counts the calls that the same request would make."""
-        order = queueing.Order(**validated(serializers.OrderSerializer, request.data))
+        order = queueing.EvaluationOrder(**validated(serializers.OrderSerializer, request.data))
         return Response(serializers.DryRunSerializer(order.dry_run(), many=True).data)
 
     @extend_schema(request=serializers.PredictionFileSerializer, responses={202: JobSerializer})

@@ -5,7 +5,7 @@ from django.shortcuts import redirect
 
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.apps.evaluations.forms import EvaluateForm, ImportForm
-from pixelproof.apps.evaluations.services.queueing import Order, queue_evaluation, queue_import
+from pixelproof.apps.evaluations.services.queueing import EvaluationOrder, queue_evaluation, queue_import
 from pixelproof.errors import InputError
 
 
@@ -15,7 +15,7 @@ def evaluate(request: HttpRequest) -> HttpResponse:
     form, counts = EvaluateForm(request.POST or None, initial=initial, label_suffix=""), []
     if form.is_valid():
         try:
-            order = Order(**form.cleaned_data)
+            order = EvaluationOrder(**form.cleaned_data)
             if "dry_run" not in request.POST:
                 return redirect(queue_evaluation(order=order))
             counts = order.dry_run()

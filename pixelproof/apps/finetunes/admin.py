@@ -5,12 +5,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html
 
-from pixelproof.apps.catalog import extensions
 from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.console import hooks
 from pixelproof.apps.console.access import render_in_admin
 from pixelproof.apps.console.charts import Bar, bar_chart
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
-from pixelproof.apps.finetunes import road  # noqa: F401 - it registers itself
+from pixelproof.apps.finetunes import dashboard  # noqa: F401 - it registers itself
 from pixelproof.apps.finetunes.models import Finetune, Transfer, Work
 from pixelproof.apps.finetunes.services import queueing, tables
 from pixelproof.apps.finetunes.services.curves import loss_curve
@@ -103,9 +103,9 @@ def _changes(rows: list[Row]) -> str:
     return bar_chart("Change in points", bars, scale=(-end, end), number="{:+z.1f}") if bars else ""
 
 
-@extensions.on_page(Dataset)
-def training_panel(dataset: Dataset) -> extensions.Panel | None:
+@hooks.on_page(Dataset)
+def training_panel(dataset: Dataset) -> hooks.Panel | None:
     if dataset.not_for_training:
         return None
     studies = Transfer.objects.filter(dataset=dataset).select_related("job")[:10]
-    return extensions.Panel("Training", "finetunes/panel.html", {"dataset": dataset, "studies": studies})
+    return hooks.Panel("Training", "finetunes/panel.html", {"dataset": dataset, "studies": studies})

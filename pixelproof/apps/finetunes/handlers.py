@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils.text import slugify
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services import transfers as downloads
+from pixelproof.apps.catalog.services import uploads as downloads
 from pixelproof.apps.console.scratch import scratch_folder
 from pixelproof.apps.finetunes.models import Finetune, Transfer
 from pixelproof.apps.finetunes.services import finetunes, splits, study, tables, training

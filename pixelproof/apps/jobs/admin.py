@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 
 from pixelproof.apps.console.access import render_in_admin
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
-from pixelproof.apps.jobs import queue, road  # noqa: F401 - road registers itself
+from pixelproof.apps.jobs import dashboard, queue  # noqa: F401 - dashboard registers itself
 from pixelproof.apps.jobs.models import Job
 
 

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from pixelproof.apps.console import hooks
+
 # A user's name for each queue, to the broker's. Training needs PyTorch, and holds a machine for hours.
 QUEUES = {"default": "celery", "training": "training"}
 
@@ -23,7 +25,7 @@ class Outcome:
 
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Outcome])
-HANDLERS: dict[str, Callable[..., Outcome]] = {}
+HANDLERS: dict[str, Callable[..., Outcome]] = hooks.job_handlers
 ROUTES: dict[str, str] = {}  # kind to queue, for those that are not on the default one
 
 

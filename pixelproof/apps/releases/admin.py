@@ -2,10 +2,10 @@ from django.contrib import admin
 from django.urls import reverse
 from django.utils.html import format_html
 
-from pixelproof.apps.catalog import extensions
 from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.console import hooks
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
-from pixelproof.apps.releases import road  # noqa: F401 - it registers itself
+from pixelproof.apps.releases import dashboard  # noqa: F401 - it registers itself
 from pixelproof.apps.releases.models import Edit, Release
 
 _MOST_SHOWN = 24
@@ -30,20 +30,18 @@ class EditAdmin(ReadOnlyAdmin):
     search_fields = ["model"]
 
 
-@extensions.on_page(Dataset)
-def restyle_link(dataset: Dataset) -> extensions.Link:
-    return extensions.Link("Restyle", reverse("restyle", args=[dataset.pk]))
+@hooks.on_page(Dataset)
+def restyle_link(dataset: Dataset) -> hooks.Link:
+    return hooks.Link("Restyle", reverse("restyle", args=[dataset.pk]))
 
 
-@extensions.on_page(Dataset)
-def releases_panel(dataset: Dataset) -> extensions.Panel:
+@hooks.on_page(Dataset)
+def releases_panel(dataset: Dataset) -> hooks.Panel:
     context = {"dataset": dataset, "releases": dataset.releases.all()[:_MOST_SHOWN]}
-    return extensions.Panel("Releases", "releases/releases.html", context)
+    return hooks.Panel("Releases", "releases/releases.html", context)
 
 
-@extensions.on_page(Instance)
-def restyled_panel(instance: Instance) -> extensions.Panel | None:
+@hooks.on_page(Instance)
+def restyled_panel(instance: Instance) -> hooks.Panel | None:
     restyled = list(instance.restyled.select_related("dataset").order_by("-pk")[:_MOST_SHOWN])
-    return (
-        extensions.Panel("Restyled", "releases/restyled.html", {"restyled": restyled}) if restyled else None
-    )
+    return hooks.Panel("Restyled", "releases/restyled.html", {"restyled": restyled}) if restyled else None

@@ -3,7 +3,7 @@
 from typing import Any
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services import transfers
+from pixelproof.apps.catalog.services import uploads
 from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.jobs.registry import Outcome, Progress, handler
 from pixelproof.apps.releases.services.drafts import Scope
@@ -30,9 +30,9 @@ def restyle_by_model(*, progress: Progress, **options: Any) -> Outcome:
 
 @handler(RESTYLE_UPLOAD)
 def restyle_from_upload(*, progress: Progress, token: str, scope: dict[str, Any], dry_run: bool) -> Outcome:
-    with transfers.local_copy(token) as path:
+    with uploads.local_copy(token) as path:
         done = restyle_from_folder(scope=Scope(**scope), path=path, dry_run=dry_run, progress=progress)
-    transfers.discard(token)
+    uploads.discard(token)
     return _outcome(done)
 
 

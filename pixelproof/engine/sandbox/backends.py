@@ -16,7 +16,7 @@ from typing import IO
 from pixelproof.engine.sandbox import confine, interpreter, landlock, priority
 
 NO_ISOLATION = "none"
-SLATE_DESCRIPTOR = 3  # in a forked process
+MEMORY_DESCRIPTOR = 3  # in a forked process
 USUAL_HASH_SEED = 1
 
 

@@ -33,7 +33,7 @@ class BreachError(Exception):
 class Calls:
     def __init__(self, limits: Limits, slate: mmap) -> None:
         self._limits = limits
-        self._slate = slate
+        self._shared_memory = slate
 
     def load(self, name: str, text: str) -> dict[str, bool]:
         file = f"{name}.py"
@@ -66,7 +66,7 @@ class Calls:
 
     def read(self, width: int, height: int) -> str:
         image = Image.new("RGB", (width, height), None)
-        image.frombytes(memoryview(self._slate))
+        image.frombytes(memoryview(self._shared_memory))
         return _text(self._module.decision_from_image(image), "decision_from_image")
 
     def families(self) -> list[tuple[str, str, list[str]]]:
@@ -100,7 +100,9 @@ class Calls:
                 f"render gave an image of {width} x {height} px. The limit is {self._limits.image_side} px "
                 f"a side and {self._limits.image_pixels:,} px in all."
             )
-        self._slate[: 3 * width * height] = (image if image.mode == "RGB" else image.convert("RGB")).tobytes()
+        self._shared_memory[: 3 * width * height] = (
+            image if image.mode == "RGB" else image.convert("RGB")
+        ).tobytes()
         margin = None if margin is None else float(margin)
         return {"decision": decision, "margin": margin, "width": width, "height": height}
 

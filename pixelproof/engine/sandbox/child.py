@@ -39,8 +39,8 @@ def serve() -> None:
     with suppress(EOFError):
         setup = wire.receive(requests)
         limits = Limits(**setup["limits"])
-        with open(setup["slate"], "r+b") as slate:  # noqa: PTH123 (it may be a descriptor)
-            calls = Calls(limits, mmap(slate.fileno(), 0))
+        with open(setup["shared_memory"], "r+b") as shared:  # noqa: PTH123 (it may be a descriptor)
+            calls = Calls(limits, mmap(shared.fileno(), 0))
         _enter(setup, limits)
         wire.send(replies, {"value": None})
         while True:

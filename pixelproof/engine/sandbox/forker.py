@@ -62,7 +62,7 @@ def _import(modules: list[str]) -> None:
 
 def _become_child(forker: int, descriptors: list[int]) -> NoReturn:
     try:
-        # Requests, replies, output and the slate. The first takes the control socket's place.
+        # Requests, replies, output and the shared memory. The first takes the control socket's place.
         for number, descriptor in enumerate(descriptors):
             os.dup2(descriptor, number)
         os.closerange(len(descriptors), max(descriptors) + 1)

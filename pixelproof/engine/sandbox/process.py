@@ -16,7 +16,7 @@ from typing import Any
 
 from pixelproof.engine.sandbox import backends, interpreter, limits, wire
 from pixelproof.engine.sandbox.priority import Priority
-from pixelproof.engine.sandbox.slate import Slate
+from pixelproof.engine.sandbox.shared_memory import SharedMemory
 
 # Terminal escapes, and what a database or UTF-8 cannot hold.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -42,17 +42,17 @@ class Process:
         self.limits = limits.LIMITS
         self._confined = confined
         self._output = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
-        self.slate = Slate(3 * self.limits.image_pixels, sealed=confined)
+        self.shared_memory = SharedMemory(3 * self.limits.image_pixels, sealed=confined)
         if confined:
             self._child = backends.start_forked(
-                hash_seed=hash_seed, output=self._output, slate=self.slate.descriptor, preload=preload
+                hash_seed=hash_seed, output=self._output, slate=self.shared_memory.descriptor, preload=preload
             )
         else:
             self._child = backends.start_plain(hash_seed=hash_seed, output=self._output)
         self._setup: wire.Message | None = {
             "limits": asdict(self.limits),
             "scratch": str(self._child.scratch),
-            "slate": self.slate.path or backends.SLATE_DESCRIPTOR,
+            "shared_memory": self.shared_memory.path or backends.MEMORY_DESCRIPTOR,
             "confine": confined,
             "read": [str(path) for path in interpreter.readable_paths()],
             "hide": [str(path) for path in hide],
@@ -114,7 +114,7 @@ class Process:
 
     def close(self) -> None:
         self.end()
-        for stream in (self._child.requests, self._child.replies, self.slate, self._output):
+        for stream in (self._child.requests, self._child.replies, self.shared_memory, self._output):
             with suppress(OSError):
                 stream.close()
         shutil.rmtree(self._child.scratch, ignore_errors=True)

@@ -9,7 +9,7 @@ from typing import Any
 from pixelproof.errors import InputError
 from pixelproof.formats.reading.choices import tidy
 from pixelproof.formats.reading.details import json_object
-from pixelproof.formats.reading.layouts import Layout, Table
+from pixelproof.formats.reading.layouts import Layout, SourceTable
 from pixelproof.formats.reading.sources import OneTable, Source
 from pixelproof.formats.records import Terms
 from pixelproof.formats.tables import Row, column_key, parquet_metadata
@@ -20,7 +20,7 @@ _CARD_LICENCE = re.compile(r"\A---\s.*?^license:[\s\-\"']*([^\n\"']+).*?^---", r
 class Annotations:
     """`annotations/TASK.jsonl` beside an ActiveVision table: the structure behind each answer."""
 
-    def __init__(self, source: Source, table: Table) -> None:
+    def __init__(self, source: Source, table: SourceTable) -> None:
         self._source, self._folder = source, posixpath.dirname(table.name)
         self._tasks: dict[str, dict[str, str]] = {}
 
@@ -45,7 +45,7 @@ class Annotations:
         return lines
 
 
-def class_names(table: Table) -> dict[str, list[str]]:
+def class_names(table: SourceTable) -> dict[str, list[str]]:
     """Hugging Face stores a ClassLabel as a number, and its names in the Parquet's metadata."""
     if table.path.suffix.lower() == ".parquet":
         with suppress(ValueError, LookupError, TypeError, AttributeError):
@@ -63,7 +63,7 @@ def terms_in_row(row: Row) -> Terms:
     return Terms(tidy(row.cells.get("licence")), tidy(row.cells.get("credit")), marked)
 
 
-def terms_around(source: Source, table: Table) -> Terms:
+def terms_around(source: Source, table: SourceTable) -> Terms:
     """From the nearest croissant.json, dataset card or LICENSE at or above the table."""
     marked = table.layout == Layout.ACTIVEVISION  # it is published for testing only
     parts = table.name.split("/")[:-1]

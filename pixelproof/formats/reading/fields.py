@@ -11,7 +11,7 @@ from pixelproof.formats.reading.choices import tidy
 from pixelproof.formats.reading.columns import Origin
 from pixelproof.formats.reading.companions import Annotations
 from pixelproof.formats.reading.details import DETAILS, JUDGEMENTS, json_object
-from pixelproof.formats.reading.layouts import Layout, Table
+from pixelproof.formats.reading.layouts import Layout, SourceTable
 from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.reading.sources import Source
 from pixelproof.formats.tables import Row, as_json
@@ -24,7 +24,9 @@ _READERS = DETAILS | JUDGEMENTS
 class FieldReader:
     """Each of its `steps` takes a row, its cells by field, and the record's fields, to which it adds."""
 
-    def __init__(self, source: Source, table: Table, origins: Mapping[str, Origin], *, task: str) -> None:
+    def __init__(
+        self, source: Source, table: SourceTable, origins: Mapping[str, Origin], *, task: str
+    ) -> None:
         self._task, self._split, self._is_export = task, table.split, table.is_export
         self._layout = None if table.is_export else table.layout  # ours have none of the layouts' quirks
         self._annotations = Annotations(source, table)

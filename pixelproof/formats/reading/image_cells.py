@@ -7,7 +7,7 @@ from typing import IO
 
 from pixelproof.errors import InputError
 from pixelproof.formats.reading.choices import tidy, whole_number
-from pixelproof.formats.reading.layouts import Layout, Table
+from pixelproof.formats.reading.layouts import Layout, SourceTable
 from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.reading.problems import quoted
 from pixelproof.formats.reading.sources import LEAVES, Source
@@ -20,7 +20,7 @@ _ENCODED = re.compile(r"(?:iVBORw0K|/9j/|R0lGOD|UklGR|Qk[0-3]|SUkqA|TU0AK)[A-Za-
 
 
 class ImageCells:
-    def __init__(self, source: Source, table: Table, scratch: IO[bytes]) -> None:
+    def __init__(self, source: Source, table: SourceTable, scratch: IO[bytes]) -> None:
         self._source, self._table, self._scratch = source, table, scratch
         self._has_indexes = table.layout == Layout.VLMEVALKIT
         self._by_index: dict[str, tuple[int, int]] | None = None

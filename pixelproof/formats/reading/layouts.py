@@ -30,7 +30,7 @@ class Layout(StrEnum):
 
 
 @dataclass(frozen=True)
-class Table:
+class SourceTable:
     name: str
     path: Path
     names: Mapping[str, str]  # of its columns, by key
@@ -98,7 +98,7 @@ def table_names(source: Source) -> list[str]:
     return names
 
 
-def scan(source: Source, name: str, mapping: Mapping[str, str], *, limit: int | None = None) -> Table:
+def scan(source: Source, name: str, mapping: Mapping[str, str], *, limit: int | None = None) -> SourceTable:
     """Reads the table once without its images, for its columns and its size."""
     unreadable: list[Problem] = []
 
@@ -114,7 +114,7 @@ def scan(source: Source, name: str, mapping: Mapping[str, str], *, limit: int | 
             size += 1
     except InputError as error:
         report(None, error.cause if isinstance(error, TableError) else str(error))
-    return Table(name, path, names, size, tuple(unreadable), expected)
+    return SourceTable(name, path, names, size, tuple(unreadable), expected)
 
 
 def _names_images(source: Source, name: str) -> bool:

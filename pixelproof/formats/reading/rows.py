@@ -11,7 +11,7 @@ from pixelproof.formats.reading.choices import tidy, whole_number
 from pixelproof.formats.reading.details import check_storable
 from pixelproof.formats.reading.fields import FieldReader
 from pixelproof.formats.reading.image_cells import ImageCells
-from pixelproof.formats.reading.layouts import Table
+from pixelproof.formats.reading.layouts import SourceTable
 from pixelproof.formats.reading.problems import Problem, quoted
 from pixelproof.formats.reading.sources import Source
 from pixelproof.formats.records import Record
@@ -30,7 +30,7 @@ class Reading(NamedTuple):
 
 class RowReader:
     def __init__(
-        self, source: Source, table: Table, mapping: Mapping[str, str], *, task: str, scratch: IO[bytes]
+        self, source: Source, table: SourceTable, mapping: Mapping[str, str], *, task: str, scratch: IO[bytes]
     ) -> None:
         self._file, self._origins = table.name, table.origins(mapping)
         self._images = ImageCells(source, table, scratch)

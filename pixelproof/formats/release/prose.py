@@ -1,6 +1,7 @@
 """The sentences that the card and the Croissant file share, as plain text."""
 
 from pixelproof.formats.release.facts import Facts, StudyFigures
+from pixelproof.markup import counted
 from pixelproof.stats.wording import with_interval
 
 NO_LICENCE = "No licence is stated. Ask the publisher before you use or share this dataset."
@@ -16,10 +17,6 @@ _ORIGINS = {
     "restyled": "restyled from a plain draft. No inverse program has read these images: each is here because "
     "it passed review",
 }
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def summary(facts: Facts) -> str:

@@ -1,1 +1,1 @@
-from tests.campaigning import campaign_file, few_scenes, no_library  # noqa: F401
+from tests.support.campaigning import campaign_file, few_scenes, no_library  # noqa: F401

@@ -8,11 +8,11 @@ from pixelproof.apps.evaluations.models import Evaluator
 from review.adjudication.rulings import rule_instance, rule_world
 from review.models import Study
 from tests.apps.catalog.worlds.samples import catalogue
-from tests.auditing import work
-from tests.campaigning import make_episode, make_loop, results, task_of
 from tests.engine import tiny
-from tests.model_server import error
-from tests.reviewing import cast
+from tests.support.auditing import work
+from tests.support.campaigning import make_episode, make_loop, results, task_of
+from tests.support.model_server import error
+from tests.support.reviewing import cast
 
 pytestmark = pytest.mark.usefixtures("few_scenes")
 FEEDBACK = {"steering": "feedback", "evaluators": ["a", "b", "c"], "starting_worlds": ["start"]}

@@ -1,8 +1,8 @@
 from pixelproof.apps.campaigns.models import Loop
 from pixelproof.apps.catalog.models import World
 from tests.apps.catalog.worlds.samples import ALWAYS_LEFT
-from tests.campaigning import make_loop, results
-from tests.upstream import campaign_folder, write_json
+from tests.support.campaigning import make_loop, results
+from tests.support.upstream import campaign_folder, write_json
 
 
 def test_an_upstream_campaigns_worlds_are_verified_again(command, organiser, few_scenes, tmp_path):

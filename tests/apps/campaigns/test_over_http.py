@@ -9,7 +9,7 @@ from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.jobs.models import Job
 from tests.agents.scripted import agent_table, campaign_table, campaign_toml
 from tests.apps.catalog.worlds.samples import catalogue
-from tests.campaigning import make_episode, make_loop, results, task_of
+from tests.support.campaigning import make_episode, make_loop, results, task_of
 
 FORM = {
     **{"source": "form", "name": "scripted", "steering": "profile", "profile": "tracing", "kind": "command"},

@@ -19,8 +19,8 @@ from pixelproof.apps.catalog.services.worlds import LIBRARY, open_campaign, stor
 from pixelproof.apps.jobs.models import Job
 from pixelproof.engine.library import builtin_worlds
 from tests.agents.scripted import living
-from tests.campaigning import results
-from tests.servers import PIXELPROOF, eventually, running
+from tests.support.campaigning import results
+from tests.support.servers import PIXELPROOF, eventually, running
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 

@@ -12,7 +12,7 @@ from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.registry import JobStopped
 from tests.agents.scripted import campaign_table, living
-from tests.campaigning import results
+from tests.support.campaigning import results
 
 pytestmark = pytest.mark.usefixtures("few_scenes")
 

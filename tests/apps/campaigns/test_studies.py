@@ -3,7 +3,7 @@ import pytest
 from pixelproof.apps.catalog.models import Dataset, Standing
 from pixelproof.apps.jobs.models import Job
 from review.models import Study
-from tests.campaigning import make_episode, make_loop
+from tests.support.campaigning import make_episode, make_loop
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from django.test import Client
 
 from pixelproof.apps.evaluations.models import DatasetReport, Evaluator, Response
 from pixelproof.apps.jobs.models import Job
-from tests.factories import make_dataset
-from tests.model_server import error
-from tests.replies import answer
+from tests.support.factories import make_dataset
+from tests.support.model_server import error
+from tests.support.replies import answer
 
 pytestmark = pytest.mark.django_db(transaction=True)  # a job's heartbeat has a connection of its own
 ORDER = {"evaluators": ["big"], "dataset": "sample"}

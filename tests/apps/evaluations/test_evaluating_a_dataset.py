@@ -12,8 +12,8 @@ from pixelproof.apps.catalog.services.images import store_image
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.services import evaluation
 from pixelproof.apps.evaluations.services.answers import model_answers
-from tests.factories import make_dataset, make_instance
-from tests.model_server import Sent, completion, error
+from tests.support.factories import make_dataset, make_instance
+from tests.support.model_server import Sent, completion, error
 
 pytestmark = pytest.mark.django_db
 KEY = "dummy-0123456789abcdef"

@@ -13,9 +13,9 @@ from pixelproof.apps.evaluations.services.hardness import (
 )
 from pixelproof.apps.evaluations.services.items import items_of, pick_five
 from pixelproof.apps.evaluations.services.worlds import evaluate_worlds
-from tests.factories import make_dataset, make_instance
-from tests.model_server import completion
-from tests.replies import answer
+from tests.support.factories import make_dataset, make_instance
+from tests.support.model_server import completion
+from tests.support.replies import answer
 
 pytestmark = pytest.mark.django_db
 TEXTS = {".": "yes", "x": "no", "?": "Hm", "r": "I cannot help with that.", "-": None}

@@ -6,7 +6,7 @@ import pytest
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.formats.predictions.inspect_logs import zipfile
-from tests.factories import make_instance
+from tests.support.factories import make_instance
 
 pytestmark = pytest.mark.django_db
 SIZES = ["small", "large", "medium"]

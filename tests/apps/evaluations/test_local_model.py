@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from pixelproof.apps.evaluations.models import Evaluator
-from tests.factories import make_dataset
+from tests.support.factories import make_dataset
 
 pytestmark = pytest.mark.django_db
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"

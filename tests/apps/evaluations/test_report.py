@@ -8,8 +8,8 @@ from django.test.utils import CaptureQueriesContext
 from pixelproof.apps.catalog.models import Campaign, Dataset, World, WorldVersion
 from pixelproof.apps.evaluations.services.report import model_report
 from pixelproof.stats.intervals import clustered_proportion, proportion
-from tests.factories import make_dataset, make_instance
-from tests.replies import answer
+from tests.support.factories import make_dataset, make_instance
+from tests.support.replies import answer
 
 pytestmark = pytest.mark.django_db
 

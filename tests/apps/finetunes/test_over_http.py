@@ -12,7 +12,7 @@ from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.registry import queue_of
 from pixelproof.errors import InputError
 from pixelproof.lora.recipe import Setup
-from tests.finetuning import colours
+from tests.support.finetuning import colours
 
 FINETUNE = {"name": "mine", "dataset": "colours", "model": "base", "checkpoint_steps": 5}
 TRANSFER = {"name": "study", "dataset": "colours", "models": ["base"], "hold_out_worlds": 2, "repeats": 2}

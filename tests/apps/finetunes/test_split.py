@@ -6,8 +6,8 @@ from zipfile import ZipFile
 import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
-from tests.factories import make_dataset, make_instance
-from tests.finetuning import colours
+from tests.support.factories import make_dataset, make_instance
+from tests.support.finetuning import colours
 
 pytestmark = pytest.mark.django_db
 

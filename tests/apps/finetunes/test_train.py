@@ -9,7 +9,7 @@ from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.finetunes.models import Finetune
 from pixelproof.apps.jobs.registry import JobStopped
 from pixelproof.errors import InputError
-from tests.finetuning import colours
+from tests.support.finetuning import colours
 
 TRAIN = ("train", "mine", "--model", "base", "--checkpoint-steps", 5)
 ON_ALL = (*TRAIN, "--dataset", "colours", "--validation", 0)

@@ -8,8 +8,8 @@ from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.finetunes.models import Finetune
 from pixelproof.apps.jobs.registry import JobStopped
 from pixelproof.vlm.calls import CallError
-from tests.factories import make_instance, png
-from tests.finetuning import colours
+from tests.support.factories import make_instance, png
+from tests.support.finetuning import colours
 
 STUDY = ("transfer", "study", "--dataset", "colours", "--model", "base")
 TWO_SPLITS = (*STUDY, "--hold-out-worlds", 2, "--splits", 2, "--checkpoint-steps", 2)

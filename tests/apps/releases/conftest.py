@@ -2,8 +2,8 @@ from itertools import count
 
 import pytest
 
-from tests.factories import make_dataset
-from tests.releasing import edited
+from tests.support.factories import make_dataset
+from tests.support.releasing import edited
 
 
 @pytest.fixture

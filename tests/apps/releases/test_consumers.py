@@ -8,8 +8,8 @@ import pytest
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services.images import store_image
-from tests.factories import make_instance, png
-from tests.reviewing import cast, open_study
+from tests.support.factories import make_instance, png
+from tests.support.reviewing import cast, open_study
 
 EXPECTED = [("a", [], "007", (30, 20)), ("b", ["yes", "no"], "no", (64, 48))]
 READ_CROISSANT = """

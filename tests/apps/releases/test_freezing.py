@@ -5,10 +5,10 @@ from django.core.files.storage import default_storage
 
 from pixelproof.apps.catalog.models import Dataset, Standing
 from pixelproof.apps.releases.models import Release
-from tests.factories import make_dataset, make_instance
-from tests.importing import stored
-from tests.releasing import files, lines, reasons, released
-from tests.reviewing import cast, open_study
+from tests.support.factories import make_dataset, make_instance
+from tests.support.importing import stored
+from tests.support.releasing import files, lines, reasons, released
+from tests.support.reviewing import cast, open_study
 
 
 def test_the_same_input_gives_the_same_bytes(mazes, release):

@@ -5,10 +5,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from pixelproof.apps.jobs.models import Job
 from review.services.log import LOOK
-from tests.factories import png
-from tests.importing import zipped
-from tests.releasing import edited, files
-from tests.reviewing import open_study
+from tests.support.factories import png
+from tests.support.importing import zipped
+from tests.support.releasing import edited, files
+from tests.support.reviewing import open_study
 
 
 def post(client, path, **body):

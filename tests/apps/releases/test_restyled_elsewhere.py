@@ -1,6 +1,6 @@
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.images import original_bytes
-from tests.factories import make_instance, png
+from tests.support.factories import make_instance, png
 
 
 def test_files_are_matched_by_id_or_by_the_hash_that_an_export_names_them_with(mazes, command, tmp_path):

@@ -2,9 +2,9 @@ import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Standing
 from review.models import Assignment
-from tests.factories import make_dataset
-from tests.releasing import reasons, released
-from tests.reviewing import cast, open_study
+from tests.support.factories import make_dataset
+from tests.support.releasing import reasons, released
+from tests.support.reviewing import cast, open_study
 
 
 @pytest.fixture

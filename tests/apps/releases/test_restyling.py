@@ -6,9 +6,9 @@ from pixelproof.apps.releases.services import editing
 from pixelproof.engine.library import builtin_worlds
 from pixelproof.vlm.styles import PROMPTS
 from tests.apps.catalog.worlds.samples import catalogue
-from tests.factories import make_dataset, make_instance, png
-from tests.model_server import error
-from tests.releasing import edited, parts
+from tests.support.factories import make_dataset, make_instance, png
+from tests.support.model_server import error
+from tests.support.releasing import edited, parts
 
 
 def counts(finished, *names):

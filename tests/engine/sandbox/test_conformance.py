@@ -104,7 +104,7 @@ def test_world_code_holds_no_file_of_ours_open_and_no_privilege(sandboxed, attem
         except PermissionError:
             return "".join(kinds)
     """)
-    assert open_files == "pp-"  # the two pipes to the engine, and its own slate
+    assert open_files == "pp-"  # the two pipes to the engine, and its own shared memory
 
 
 def test_world_code_cannot_shrink_the_memory_that_the_engine_reads(sandboxed, attempt):

@@ -8,7 +8,7 @@ import os
 
 import pytest
 
-from tests.finetuning import colours
+from tests.support.finetuning import colours
 
 
 @pytest.fixture(scope="session", autouse=True)

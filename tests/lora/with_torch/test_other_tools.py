@@ -2,8 +2,8 @@
 import pytest
 
 from pixelproof.apps.evaluations.models import Response
-from tests.factories import make_dataset
-from tests.finetuning import colours
+from tests.support.factories import make_dataset
+from tests.support.finetuning import colours
 
 pytestmark = pytest.mark.slow
 

@@ -10,7 +10,7 @@ from pixelproof.apps.jobs.registry import JobStopped
 from pixelproof.lora.launch import launch
 from pixelproof.lora.recipe import Recipe, Setup
 from pixelproof.lora.task import Task
-from tests.finetuning import colours
+from tests.support.finetuning import colours
 
 pytestmark = pytest.mark.slow
 

@@ -3,7 +3,7 @@ import pytest
 
 from pixelproof.lora.examples import Example
 from pixelproof.lora.recipe import Recipe
-from tests.factories import png
+from tests.support.factories import png
 
 pytestmark = pytest.mark.slow
 THINKER = (

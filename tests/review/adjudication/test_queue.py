@@ -2,7 +2,7 @@ from pixelproof.apps.catalog.models import Standing
 from review.adjudication.queue import cases, next_waiting
 from review.services.reviewers import manage
 from tests.apps.catalog.worlds.samples import catalogue, distinct
-from tests.reviewed import AGAINST, FINE, FLAGGED, reviewed_study, said
+from tests.support.reviewed import AGAINST, FINE, FLAGGED, reviewed_study, said
 
 COUNT = {"options": [], "answer_kind": "integer", "answer": "3"}
 

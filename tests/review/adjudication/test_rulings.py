@@ -1,11 +1,11 @@
 import pytest
 
 from pixelproof.apps.catalog.models import Instance, Standing
-from pixelproof.apps.catalog.services.standings import Standings
+from pixelproof.apps.catalog.services.labels import Labels
 from review.models import Assignment, Verdict
 from review.services.studies import set_status
-from tests.reviewed import AGAINST, FINE, FLAGGED, reviewed_study
-from tests.reviewing import cast, open_study
+from tests.support.reviewed import AGAINST, FINE, FLAGGED, reviewed_study
+from tests.support.reviewing import cast, open_study
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def study():
 def test_a_ruling_is_made_changed_and_withdrawn_and_the_log_keeps_each(study, command):
     def rule(*words):
         assert command("adjudicate", "instance", "study", "a", *words).code == 0
-        instance, standings = Instance.objects.get(key="a"), Standings(study.dataset)
+        instance, standings = Instance.objects.get(key="a"), Labels(study.dataset)
         return instance.answer, standings.answer(instance), standings.exclusion(instance)
 
     assert rule("corrected", "--answer", " No. ", "--note", "a square") == ("yes", "no", "")

@@ -1,9 +1,9 @@
 from pixelproof.apps.catalog.models import Instance, Standing
-from pixelproof.apps.catalog.services.standings import Standings
+from pixelproof.apps.catalog.services.labels import Labels
 from review.adjudication import proposal
 from review.views import adjudication
-from tests.factories import make_dataset, make_instance
-from tests.reviewed import AGAINST, FINE, reviewed_study, said
+from tests.support.factories import make_dataset, make_instance
+from tests.support.reviewed import AGAINST, FINE, reviewed_study, said
 
 
 def count(recorded, answered=None):
@@ -23,9 +23,9 @@ def test_swapped_answers_are_proposed_and_reach_unreviewed_instances_of_that_tas
     other_task, other_dataset = make_instance(study.dataset, task="other"), make_dataset(size=1)
     done = command("adjudicate", "world", "study", "shapes", "corrected", "--as-proposed")
     assert done.json["corrections"] == {"yes": "no", "no": "yes"}
-    standings = Standings(study.dataset)
+    standings = Labels(study.dataset)
     assert (standings.answer(Instance.objects.get(key="c")), standings.answer(other_task)) == ("no", "yes")
-    assert Standings(other_dataset).answer(other_dataset.instances.get()) == "yes"
+    assert Labels(other_dataset).answer(other_dataset.instances.get()) == "yes"
 
 
 def test_nothing_is_proposed_where_only_one_prompt_family_is_inverted(command):

@@ -4,9 +4,9 @@ from pixelproof.apps.catalog.models import Dataset, Standing
 from pixelproof.apps.evaluations.services.report import model_report
 from review.services.reviewers import exclude
 from review.services.studies import set_status
-from tests.auditing import add_world, audited, sees_truly, slopes, work
-from tests.replies import answer
-from tests.reviewing import cast, open_study
+from tests.support.auditing import add_world, audited, sees_truly, slopes, work
+from tests.support.replies import answer
+from tests.support.reviewing import cast, open_study
 
 
 def reviewed(dataset, sees=sees_truly, reviewers=("A",), **settings):

@@ -9,9 +9,9 @@ from pixelproof.apps.jobs.models import Job
 from review.audit import gathering, ranking
 from review.models import LogEntry
 from review.services import round_jobs
-from tests.auditing import audited, slopes, work
-from tests.replies import answer
-from tests.reviewing import cast, open_study
+from tests.support.auditing import audited, slopes, work
+from tests.support.replies import answer
+from tests.support.reviewing import cast, open_study
 
 pytestmark = pytest.mark.django_db
 

@@ -7,8 +7,8 @@ from pixelproof.apps.jobs.queue import cancel
 from pixelproof.cli import serve
 from review import demo
 from review.models import Study
-from tests.auditing import audited, work
-from tests.reviewing import cast, open_study
+from tests.support.auditing import audited, work
+from tests.support.reviewing import cast, open_study
 
 
 def test_a_newcomer_catches_the_demos_planted_mistake_in_a_few_dozen_answers(

@@ -5,11 +5,11 @@ import pytest
 from pixelproof.apps.catalog.models import Standing
 from pixelproof.errors import InputError
 from review.models import Assignment, Study
-from review.reports.report import Report
+from review.reports.report import StudyReport
 from review.services.joining import ProlificIds, join
-from tests.auditing import audited, sees_truly, slopes, work
-from tests.replies import answer
-from tests.reviewing import cast, open_study
+from tests.support.auditing import audited, sees_truly, slopes, work
+from tests.support.replies import answer
+from tests.support.reviewing import cast, open_study
 
 
 def targeted(dataset, budget=100, reviewers=("A",), **settings):
@@ -38,7 +38,7 @@ def test_it_stops_unaided_once_every_world_is_settled_and_only_its_random_share_
     assert {item.instance_id for item in items} & apart == {item.instance_id for item in at_random}
     sampled = Counter({name: sizes["sampled"] for name, sizes in study.strata.items()})
     assert sampled == Counter(item.instance.task for item in at_random)
-    assert Report(study).total.instances == len(at_random)
+    assert StudyReport(study).total.instances == len(at_random)
 
 
 def test_the_budget_is_never_passed():

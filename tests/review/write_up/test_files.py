@@ -5,11 +5,11 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
+from pixelproof.markup import latex_text
 from review.services.studies import set_status
-from review.write_up.markup import latex_text
-from tests.auditing import slopes, work
-from tests.reviewed import FINE, FLAGGED, reviewed_study
-from tests.reviewing import cast, open_study
+from tests.support.auditing import slopes, work
+from tests.support.reviewed import FINE, FLAGGED, reviewed_study
+from tests.support.reviewing import cast, open_study
 
 AWKWARD = r"[a](b) <i>*c*</i> | \input{d} 5% & $e_f$ `g` ~~h~~ &amp; \|"
 

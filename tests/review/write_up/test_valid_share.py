@@ -1,6 +1,6 @@
 import pytest
 
-from tests.reviewed import AGAINST, FINE, FLAGGED, reviewed_study
+from tests.support.reviewed import AGAINST, FINE, FLAGGED, reviewed_study
 
 
 def world(name, *reviews):

@@ -1,3 +1,3 @@
 """Importing a module registers its pages."""
 
-from pixelproof.apps.campaigns.admin import campaigns, episodes, profiles, road  # noqa: F401
+from pixelproof.apps.campaigns.admin import campaigns, dashboard, episodes, profiles  # noqa: F401

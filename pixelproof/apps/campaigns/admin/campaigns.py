@@ -13,8 +13,8 @@ from django.utils.html import format_html
 from pixelproof.apps.campaigns.models import Episode, Loop
 from pixelproof.apps.campaigns.views.watching import campaign_context
 from pixelproof.apps.catalog.admin import campaigns as catalogue
-from pixelproof.apps.catalog.extensions import Link, Panel, on_list, on_page
 from pixelproof.apps.catalog.models import Campaign, World
+from pixelproof.apps.console.hooks import Link, Panel, on_list, on_page
 
 admin.site.unregister(Campaign)
 

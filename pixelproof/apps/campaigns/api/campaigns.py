@@ -11,7 +11,7 @@ from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from pixelproof.agents.tables import read_toml
+from pixelproof.agents.toml_config import read_toml
 from pixelproof.apps.campaigns.api import serializers
 from pixelproof.apps.campaigns.models import Loop
 from pixelproof.apps.campaigns.services import previews, running, setup, studies, tables
@@ -89,7 +89,7 @@ class CampaignViewSet(catalogue.CampaignViewSet):
     @action(detail=False, methods=["post"])
     def study(self, request: Request) -> Response:
         """Queues a study on the campaigns' worlds, grouped by experiment."""
-        order = studies.Order(**validated(serializers.CampaignStudySerializer, request.data))
+        order = studies.StudyOrder(**validated(serializers.CampaignStudySerializer, request.data))
         return accepted(studies.queue_study(order=order))
 
     def _loop(self) -> Loop:

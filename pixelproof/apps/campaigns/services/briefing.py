@@ -7,7 +7,7 @@ from pixelproof.agents import rules
 from pixelproof.agents.briefing import Briefing, KnownWorld
 from pixelproof.agents.spatial import Pair, next_pair
 from pixelproof.apps.campaigns.models import Dossier, Episode
-from pixelproof.apps.campaigns.services import feedback, history, people
+from pixelproof.apps.campaigns.services import feedback, history, human_feedback
 from pixelproof.apps.campaigns.services.setup import Setup
 from pixelproof.apps.catalog.models import Example, Failure, Pattern, Replay, WorldVersion
 from pixelproof.apps.catalog.services.worlds import source_of
@@ -25,11 +25,11 @@ def brief(*, setup: Setup, actor: str) -> Briefing:
     spec, episodes = setup.spec, list(history.episodes_of(setup.loop))
     accepted = [episode.version_id for episode in episodes if episode.version_id]
     starting = [version.pk for version in setup.starting]
-    people.refresh_audits(versions=accepted + starting)
-    elsewhere = people.criticised_versions(
+    human_feedback.refresh_audits(versions=accepted + starting)
+    elsewhere = human_feedback.criticised_versions(
         profile=spec.profile.id if spec.profile else "", besides=accepted + starting, most=_REVIEWED_ELSEWHERE
     )
-    people.record_looks(versions=accepted + starting + elsewhere, actor=actor)
+    human_feedback.record_looks(versions=accepted + starting + elsewhere, actor=actor)
     known = _known_worlds(accepted + starting + elsewhere)
     if setup.panel:
         for pk, (hard, errors) in feedback.verdicts(versions=accepted + starting, panel=setup.panel).items():
@@ -58,7 +58,10 @@ def _known_worlds(keys: Sequence[int]) -> dict[int, KnownWorld]:
     }
     patterns = Pattern.objects.filter(version__in=keys).exclude(extent="")
     pairs = {pattern.version_id: Pair(pattern.extent, pattern.shape) for pattern in patterns}
-    remarks, doubts = people.remarks(versions=keys), _failed_replays(keys) | people.doubts(versions=keys)
+    remarks, doubts = (
+        human_feedback.remarks(versions=keys),
+        _failed_replays(keys) | human_feedback.doubts(versions=keys),
+    )
     return {
         pk: KnownWorld(
             id=version.world.slug,

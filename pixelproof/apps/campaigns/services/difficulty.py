@@ -6,9 +6,9 @@ from pixelproof.apps.catalog.models import Dataset, Replay
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.evaluations.services.hard_worlds import hard_versions
 from pixelproof.apps.evaluations.services.hardness import PANEL_SIZE, Hard, hardness_of_versions
+from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays
 from pixelproof.apps.evaluations.services.items import FIXED_DATASET
-from pixelproof.apps.evaluations.services.marks import marks_of
-from pixelproof.apps.evaluations.services.sheet import Sheet
+from pixelproof.apps.evaluations.services.scores import scores_of
 
 _FEW = 500  # above this many worlds, reading every fixed instance as arrays is quicker than reading theirs
 
@@ -26,8 +26,8 @@ def judge(*, asked: Iterable[tuple[Sequence[Evaluator], Collection[int]]]) -> di
                 for pk, each in hardness_of_versions(version_ids=versions, panel=panel).items()
             }
     else:
-        sheet = Sheet(dataset)
-        marks = marks_of(sheet)
+        sheet = InstanceArrays(dataset)
+        marks = scores_of(sheet)
         for panel, versions in asked:
             statuses = hard_versions(sheet=sheet, panel=[marks.get(member.pk) for member in panel])
             found |= {pk: statuses[pk] for pk in versions if pk in statuses}

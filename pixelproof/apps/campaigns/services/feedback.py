@@ -9,7 +9,7 @@ from pixelproof.apps.campaigns.models import Episode, Loop
 from pixelproof.apps.campaigns.services.setup import Setup
 from pixelproof.apps.catalog.models import Instance, WorldVersion
 from pixelproof.apps.catalog.services.images import shown_bytes
-from pixelproof.apps.catalog.services.standings import Standings
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.services.evaluation import mean_cost
 from pixelproof.apps.evaluations.services.hardness import PANEL_SIZE, Hard, hardness_of_versions
@@ -67,7 +67,7 @@ def verdicts(
     )
     datasets = {reply.instance.dataset for reply in replies.values()}
     asked = Instance.objects.filter(pk__in=[reply.instance_id for reply in replies.values()])
-    standings = {dataset: Standings(dataset, asked) for dataset in datasets}
+    standings = {dataset: Labels(dataset, asked) for dataset in datasets}
     return {
         version: (
             None if hardness.status == Hard.INCOMPLETE or hardness.doubted else hardness.status == Hard.HARD,
@@ -77,7 +77,7 @@ def verdicts(
     }
 
 
-def _error(reply: Response, standings: Standings) -> ModelError:
+def _error(reply: Response, standings: Labels) -> ModelError:
     return ModelError(
         evaluator=reply.evaluator.name,
         question=reply.instance.question,

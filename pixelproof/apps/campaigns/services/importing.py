@@ -7,8 +7,8 @@ from pathlib import Path
 from django.db import transaction
 
 from pixelproof.apps.campaigns.models import Dossier, Episode, Loop
+from pixelproof.apps.campaigns.services.heartbeat import Heartbeat
 from pixelproof.apps.campaigns.services.judging import store
-from pixelproof.apps.campaigns.services.pulse import Pulse
 from pixelproof.apps.campaigns.services.running import alone
 from pixelproof.apps.campaigns.services.stepping import finish
 from pixelproof.apps.catalog.services.admission import check_open
@@ -46,7 +46,7 @@ def import_campaign(
         loop = _store(folder, name, experiment, episodes)
         waiting = list(loop.episodes.exclude(stage=Episode.Stage.DONE).order_by("number"))
         for done, episode in enumerate(waiting):
-            pulse = Pulse(loop, lambda *_, done=done: progress(done, len(waiting)))
+            pulse = Heartbeat(loop, lambda *_, done=done: progress(done, len(waiting)))
             finish(episode=episode, setup=None, trust=trust, pulse=pulse)
     claimed = {record.number for record in folder.episodes if record.accepted}
     refused = loop.episodes.filter(version=None).order_by("number")

@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from pixelproof.agents import profiles
 from pixelproof.agents.campaign_file import parse_campaign
 from pixelproof.agents.spec import CampaignSpec
-from pixelproof.agents.tables import read_toml
+from pixelproof.agents.toml_config import read_toml
 from pixelproof.apps.campaigns.models import Profile
 from pixelproof.errors import InputError
 

@@ -16,10 +16,10 @@ from pixelproof.agents.episode import require_isolation
 from pixelproof.agents.spec import CampaignSpec
 from pixelproof.apps.campaigns.models import Episode, Loop
 from pixelproof.apps.campaigns.services import setup as setups
-from pixelproof.apps.campaigns.services.pulse import Pulse
+from pixelproof.apps.campaigns.services.heartbeat import Heartbeat
 from pixelproof.apps.campaigns.services.stepping import advance, halt
 from pixelproof.apps.campaigns.services.working import close_abandoned
-from pixelproof.apps.console.turns import turn
+from pixelproof.apps.console.locks import named_lock
 from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.registry import JobStopped, Progress, no_progress
@@ -40,7 +40,7 @@ def run_here(
     require_isolation(trust=trust)
     with alone(spec.name):
         loop = _begin(spec)
-        pulse = Pulse(loop, progress)
+        pulse = Heartbeat(loop, progress)
         try:
             while not loop.stop_reason:
                 if episode := advance(loop=loop, trust=trust, pulse=pulse):
@@ -85,11 +85,11 @@ def run_job(*, campaign: int, ticket: int, progress: Progress) -> Episode | None
     mine = Loop.objects.filter(pk=campaign, ticket=ticket, stop_reason="")
     if not (loop := mine.first()):
         return None
-    with turn(_lock(loop.campaign.name), waiting=lambda: progress(0, 0)):
+    with named_lock(_lock(loop.campaign.name), waiting=lambda: progress(0, 0)):
         if not (loop := mine.first()):
             return None
         try:
-            episode = advance(loop=loop, trust=False, pulse=Pulse(loop, progress))
+            episode = advance(loop=loop, trust=False, pulse=Heartbeat(loop, progress))
         except JobStopped:
             loop.refresh_from_db()
             cancelled = loop.job and loop.job.status == Job.Status.CANCELLED
@@ -109,7 +109,7 @@ def alone(name: str, *, patience: float | None = None) -> AbstractContextManager
         if time.monotonic() >= deadline:
             raise ConflictError(f"The campaign {name} is already running. Stop it first.")
 
-    return turn(_lock(name), waiting=refuse)
+    return named_lock(_lock(name), waiting=refuse)
 
 
 def _lock(name: str) -> str:

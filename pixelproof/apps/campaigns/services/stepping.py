@@ -3,11 +3,11 @@
 from pixelproof.agents import rules
 from pixelproof.apps.campaigns.models import Episode, Loop
 from pixelproof.apps.campaigns.services import feedback, history, judging, working
-from pixelproof.apps.campaigns.services.pulse import Pulse
+from pixelproof.apps.campaigns.services.heartbeat import Heartbeat
 from pixelproof.apps.campaigns.services.setup import Setup, setup_of
 
 
-def advance(*, loop: Loop, trust: bool, pulse: Pulse) -> Episode | None:
+def advance(*, loop: Loop, trust: bool, pulse: Heartbeat) -> Episode | None:
     """Finishes the episode that was cut short, or else runs a new one. Then applies the stop rules."""
     setup = setup_of(loop)
     working.close_abandoned(loop=loop)
@@ -24,7 +24,7 @@ def advance(*, loop: Loop, trust: bool, pulse: Pulse) -> Episode | None:
     return episode
 
 
-def finish(*, episode: Episode, setup: Setup | None, trust: bool, pulse: Pulse) -> None:
+def finish(*, episode: Episode, setup: Setup | None, trust: bool, pulse: Heartbeat) -> None:
     if episode.stage == Episode.Stage.SUBMITTED:
         judging.verify_submission(episode=episode, trust=trust, progress=pulse)
     if episode.stage == Episode.Stage.ACCEPTED:
@@ -42,7 +42,7 @@ def halt(*, loop: Loop, reason: str, detail: str = "") -> None:
     loop.save(update_fields=["stop_reason", "stop_detail", "stop_request"])
 
 
-def _prime(setup: Setup, loop: Loop, trust: bool, pulse: Pulse) -> None:
+def _prime(setup: Setup, loop: Loop, trust: bool, pulse: Heartbeat) -> None:
     if loop.primed or _asked_to_stop(loop):
         return
     if setup.panel and (problem := feedback.prime(setup=setup, loop=loop, trust=trust, progress=pulse)):

@@ -21,7 +21,7 @@ SCENES_PER_WORLD = 5
 
 
 @dataclass(frozen=True)
-class Order:
+class StudyOrder:
     slug: str  # of the study, and the name of its dataset
     campaigns: Sequence[int]
     reviewers: Sequence[str]
@@ -41,7 +41,7 @@ class Opened:
         return "\n".join([head, *self.shortfalls])
 
 
-def open_study(*, order: Order, trust: bool = False, progress: Progress = no_progress) -> Opened:
+def open_study(*, order: StudyOrder, trust: bool = False, progress: Progress = no_progress) -> Opened:
     made = generate_dataset(
         name=order.slug,
         worlds=_checked_worlds(order),
@@ -61,12 +61,12 @@ def open_study(*, order: Order, trust: bool = False, progress: Progress = no_pro
     return Opened(study, made.shortfalls)
 
 
-def queue_study(*, order: Order) -> Job:
+def queue_study(*, order: StudyOrder) -> Job:
     _checked_worlds(order)
     return enqueue(kind=STUDY, label=f"Open the study {order.slug}", params=asdict(order))
 
 
-def _checked_worlds(order: Order) -> list[World]:
+def _checked_worlds(order: StudyOrder) -> list[World]:
     """Refuses what it can before any scene is drawn."""
     if not slug_re.match(order.slug) or len(order.slug) > 50:
         raise InputError(f"A study's name has up to 50 letters, digits, - and _, unlike {order.slug!r:.80}.")

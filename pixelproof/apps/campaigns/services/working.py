@@ -9,13 +9,13 @@ from pixelproof.agents.outcome import Activity, Outcome
 from pixelproof.agents.workspace import workspace_files
 from pixelproof.apps.campaigns.models import Dossier, Episode, Loop, Step
 from pixelproof.apps.campaigns.services.briefing import as_text, brief
+from pixelproof.apps.campaigns.services.heartbeat import Heartbeat
 from pixelproof.apps.campaigns.services.judging import refuse, store
-from pixelproof.apps.campaigns.services.pulse import Pulse
 from pixelproof.apps.campaigns.services.setup import Setup
 from pixelproof.engine.results import to_json
 
 
-def work(*, setup: Setup, loop: Loop, trust: bool, pulse: Pulse) -> Episode:
+def work(*, setup: Setup, loop: Loop, trust: bool, pulse: Heartbeat) -> Episode:
     require_isolation(trust=trust)
     briefing = brief(setup=setup, actor=f"the campaign {loop}"[:200])
     pulse(0, 0)

@@ -66,7 +66,7 @@ def study(request: HttpRequest) -> HttpResponse:
     form = StudyForm(request.POST or None, initial={"campaigns": _keys(request)}, label_suffix="")
     if form.is_valid():
         try:
-            return redirect(studies.queue_study(order=studies.Order(**form.cleaned_data)))
+            return redirect(studies.queue_study(order=studies.StudyOrder(**form.cleaned_data)))
         except InputError as error:
             form.add_error(None, str(error))
     return render_in_admin(request, "campaigns/study.html", title="Review campaigns in a study", form=form)

@@ -1,11 +1,3 @@
 """The catalogue's admin pages. Importing a module registers its pages."""
 
-from pixelproof.apps.catalog.admin import (  # noqa: F401
-    campaigns,
-    datasets,
-    instances,
-    road,
-    runs,
-    transfers,
-    worlds,
-)
+from pixelproof.apps.catalog.admin import campaigns, dashboard, datasets, instances, runs, uploads, worlds  # noqa: F401

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
-from pixelproof.apps.catalog import extensions
+from pixelproof.apps.console import hooks
 from pixelproof.apps.console.access import render_in_admin
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
 
@@ -30,7 +30,7 @@ class CatalogAdmin(ReadOnlyAdmin):
         return lookup in self.linked_by or super().lookup_allowed(lookup, value, request)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        links = extensions.list_links(request, self.model)
+        links = hooks.list_links(request, self.model)
         title = str(self.opts.verbose_name_plural).capitalize()
         return super().changelist_view(request, {"links": links, "title": title})
 
@@ -41,7 +41,7 @@ class CatalogAdmin(ReadOnlyAdmin):
             "opts": self.opts,
             str(self.opts.model_name): record,
             "may_operate": self.has_operate_permission(request),
-            **extensions.page_context(request, record),
+            **hooks.page_context(request, record),
             **self.page_context(request, record),
         }
         return render_in_admin(request, f"catalog/{self.opts.model_name}.html", **context)

@@ -8,8 +8,9 @@ from django.utils.html import format_html
 
 from pixelproof.apps.catalog.admin.base import CatalogAdmin, link, list_url
 from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.overview import datasets_overview
-from pixelproof.apps.catalog.services.standings import Standings, subject
+from pixelproof.apps.catalog.services.standings import subject
 
 _TASKS_PER_PAGE = 48
 
@@ -38,13 +39,13 @@ class DatasetAdmin(CatalogAdmin):
         tasks = record.instances.values("task").annotate(size=Count("pk"), first=Min("pk")).order_by("task")
         page = Paginator(tasks, _TASKS_PER_PAGE).get_page(request.GET.get("page"))
         covers = Instance.objects.only("image", "version").in_bulk([row["first"] for row in page])
-        standings = Standings(record, Instance.objects.filter(pk__in=list(covers)))
+        labels = Labels(record, Instance.objects.filter(pk__in=list(covers)))
         cards = []
         for row in page:
             cover = covers[row["first"]]
             about = subject(version_id=cover.version_id, dataset_id=record.pk, task=row["task"])
             url = list_url(Instance, dataset__id__exact=record.pk, task=row["task"])
-            cards.append({**row, "image": cover.image_id, "standing": standings.get(about), "url": url})
+            cards.append({**row, "image": cover.image_id, "standing": labels.standing(about), "url": url})
         draws = record.draws.select_related("version__world").defer("version__files")
         settings = record.draws.values("purpose", "seed", "isolation").order_by(
             "purpose", "seed", "isolation"

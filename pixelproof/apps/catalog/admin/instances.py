@@ -8,7 +8,8 @@ from django.utils.text import Truncator
 from pixelproof.apps.catalog.admin.base import CatalogAdmin, thumbnail
 from pixelproof.apps.catalog.admin.filters import choice_filter
 from pixelproof.apps.catalog.models import Instance, World
-from pixelproof.apps.catalog.services.standings import Standings, subject_of
+from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.standings import subject_of
 
 
 def _profiles() -> QuerySet[Any, str]:
@@ -38,13 +39,13 @@ class InstanceAdmin(CatalogAdmin):
     def page_context(self, request: HttpRequest, record: Any) -> dict[str, Any]:
         instance = Instance.objects.select_related("dataset", "image", "version__world__campaign", "draft")
         record = instance.defer("version__files").get(pk=record.pk)
-        standings = Standings(record.dataset, Instance.objects.filter(pk=record.pk))
+        labels = Labels(record.dataset, Instance.objects.filter(pk=record.pk))
         siblings = record.image.instances.filter(dataset=record.dataset, scene_key=record.scene_key)
         return {
             "instance": record,
-            "standing": standings.get(subject_of(record)),
-            "exclusion": standings.exclusion(record),
-            "answer": standings.answer(record),
+            "standing": labels.standing(subject_of(record)),
+            "exclusion": labels.exclusion(record),
+            "answer": labels.answer(record),
             "siblings": siblings.exclude(pk=record.pk).order_by("pk")[:20] if record.scene_key else [],
             "restyled": record.restyled.order_by("pk")[:20],
             "extra": list(record.extra.items()),

@@ -1,3 +1,3 @@
 """The catalogue's jobs. Importing a module registers its handlers."""
 
-from pixelproof.apps.catalog.handlers import transfers, worlds  # noqa: F401
+from pixelproof.apps.catalog.handlers import uploads, worlds  # noqa: F401

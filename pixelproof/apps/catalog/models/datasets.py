@@ -1,17 +1,32 @@
+from collections.abc import Iterable
+from typing import Any
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from pixelproof.answers import Kind
+from pixelproof.answers import AnswerForm, Kind, Target
 from pixelproof.apps.catalog.models.images import StoredImage
 from pixelproof.apps.catalog.models.worlds import WorldVersion
+from pixelproof.formats.records import content_hash
 
 
 class Dataset(models.Model):
+    class Metric(models.TextChoices):
+        ACCURACY = "accuracy"
+        VQA = "vqa", "VQA accuracy"
+        ANLS = "anls", "ANLS"
+
     name = models.CharField(max_length=200, unique=True)
     licence = models.TextField(blank=True)
     credit = models.TextField(blank=True)
     not_for_training = models.BooleanField(default=False)
+    metric = models.CharField(
+        max_length=10,
+        choices=Metric,
+        default=Metric.ACCURACY,
+        help_text="The score that model reports give beside plain accuracy.",
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -24,24 +39,50 @@ class Dataset(models.Model):
         return reverse("admin:catalog_dataset_change", args=[self.pk])
 
 
+class InstanceQuerySet(models.QuerySet["Instance"]):
+    def bulk_create(self, objs: Iterable["Instance"], *args: Any, **kwargs: Any) -> list["Instance"]:
+        rows = list(objs)
+        _fill_content_hashes(rows)
+        return super().bulk_create(rows, *args, **kwargs)
+
+
 class Instance(models.Model):
-    """One question about one image, with its recorded answer."""
+    """One question about its images, with its recorded answer. What reviewers were shown never changes.
+
+    Ask `services.labels` for the final answer, and for whether the instance may be used.
+    """
 
     class Ruling(models.TextChoices):
         VALID = "valid"
         INVALID = "invalid"
         CORRECTED = "corrected"
+        REWRITTEN = "rewritten"  # a new instance supersedes it
+
+    MAX_IMAGES = 16
+    # The columns behind `form` and `target`, for queries that load no others.
+    FORM_FIELDS = ("answer_kind", "options", "unit", "precision", "tolerance", "question")
+    TARGET_FIELDS = (*FORM_FIELDS, "answer", "accepted_answers")
 
     # This key of `extra` outlives an export and an import, which the link to the draft does not.
     RESTYLED_BY = "restyled_by"
 
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="instances")
     key = models.CharField("id", max_length=255)  # the id in files; it may give the answer away
-    image = models.ForeignKey(StoredImage, models.PROTECT, related_name="instances")
+    image = models.ForeignKey(StoredImage, models.PROTECT, null=True, blank=True, related_name="instances")
+    # The hashes of the images after the first. They lie in the row, so a review reads them with no join.
+    more_images = models.JSONField(default=list, blank=True)
     question = models.TextField()
     options = models.JSONField(default=list, blank=True)
     answer = models.TextField("recorded answer")  # for a choice, the option's text
     answer_kind = models.CharField(max_length=10, choices=[(kind.value, kind.value) for kind in Kind])
+    # Where the source accepts several answers: all of them as it lists them. VQA accuracy counts the repeats.
+    accepted_answers = models.JSONField(default=list, blank=True)
+    unit = models.CharField(max_length=100, blank=True)
+    precision = models.PositiveSmallIntegerField("decimals", null=True, blank=True)
+    tolerance = models.FloatField("relative tolerance", null=True, blank=True)
+    # What is wrong with the row itself, such as a key outside the options. It is kept out until it is ruled on.
+    defect = models.TextField(blank=True)
+    content_hash = models.CharField(max_length=32, blank=True, editable=False)  # see `content_hash`
 
     # The world's id, or an imported task's name: reports treat the two alike.
     task = models.CharField("world or task", max_length=200)
@@ -58,24 +99,75 @@ class Instance(models.Model):
     decision = models.TextField(blank=True)
     # For a restyled image, the instance that it was made from.
     draft = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="restyled")
+    # For a question that an adjudicator rewrote, the instance that it replaces.
+    supersedes = models.ForeignKey(
+        "self", models.PROTECT, null=True, blank=True, related_name="rewrites", db_index=False
+    )
 
     # An adjudicator's last word. The recorded answer itself never changes, as reviews refer to it.
     ruling = models.CharField(max_length=10, choices=Ruling, blank=True)
     corrected_answer = models.TextField(blank=True)
+    added_answers = models.JSONField(default=list, blank=True)  # further answers that the ruling accepts
+
+    objects = InstanceQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "key"], name="one_instance_per_key")]
         indexes = [
             models.Index(fields=["dataset", "task"]),
             models.Index(fields=["ruling"], condition=~models.Q(ruling=""), name="ruled_instances"),
+            models.Index(fields=["dataset"], condition=~models.Q(defect=""), name="defective_instances"),
+            models.Index(
+                fields=["supersedes"], condition=models.Q(supersedes__isnull=False), name="rewrites"
+            ),
         ]
 
     def __str__(self) -> str:
         return self.key
 
+    def save(self, **kwargs: Any) -> None:
+        _fill_content_hashes([self])
+        super().save(**kwargs)
+
     def get_absolute_url(self) -> str:
         return reverse("admin:catalog_instance_change", args=[self.pk])
 
     @property
+    def image_ids(self) -> tuple[str, ...]:
+        """In order: `<image 2>` in the question or an option is the second."""
+        return (self.image_id, *self.more_images) if self.image_id else ()
+
+    @property
+    def form(self) -> AnswerForm:
+        return form_of(self)
+
+    @property
+    def target(self) -> Target:
+        """By the recorded answer, before any ruling."""
+        return target_of(self)
+
+    @property
     def is_restyled(self) -> bool:
         return self.draft_id is not None or self.RESTYLED_BY in self.extra
+
+
+def form_of(row: Any) -> AnswerForm:
+    """For an instance, or a named row with `Instance.FORM_FIELDS`."""
+    return AnswerForm(
+        row.answer_kind, tuple(row.options), row.unit, row.precision, row.tolerance, row.question
+    )
+
+
+def target_of(row: Any) -> Target:
+    """For an instance, or a named row with `Instance.TARGET_FIELDS`."""
+    return Target(form_of(row), tuple(dict.fromkeys([row.answer, *row.accepted_answers])))
+
+
+def _fill_content_hashes(instances: list[Instance]) -> None:
+    wanting = [each for each in instances if not each.content_hash]
+    images = StoredImage.objects.only("pixels_sha256").in_bulk(
+        {i for each in wanting for i in each.image_ids}
+    )
+    for each in wanting:
+        pixels = [images[sha256].pixels_sha256 for sha256 in each.image_ids]
+        each.content_hash = content_hash(pixels, each.question, each.options)

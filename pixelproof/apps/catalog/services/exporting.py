@@ -13,7 +13,8 @@ from django.db.models import F, QuerySet
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.services.datasets import terms_of
 from pixelproof.apps.catalog.services.images import original_bytes
-from pixelproof.apps.catalog.services.standings import Standings, subject_of
+from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.standings import subject_of
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError
 from pixelproof.formats.records import Entry, Record
@@ -50,7 +51,7 @@ def check_export(*, dataset: Dataset, format: str) -> None:
 def export_dataset(*, dataset: Dataset, format: str, out: Path, progress: Progress = no_progress) -> Exported:
     """Only `sft` leaves instances out or corrects answers. The others carry the rulings along as fields."""
     check_export(dataset=dataset, format=format)
-    standings, total = Standings(dataset), dataset.instances.count()
+    standings, total = Labels(dataset), dataset.instances.count()
     excluded: list[dict[str, str]] = []
     written = 0
 
@@ -81,13 +82,13 @@ def in_order(instances: QuerySet[Instance]) -> Iterator[Instance]:
         yield from rows.filter(pk__in=ids[start : start + _PAGE])
 
 
-def entry_of(instance: Instance, standings: Standings) -> Entry:
+def entry_of(instance: Instance, standings: Labels) -> Entry:
     """For an instance from `in_order`."""
-    status, corrected = standings.get(subject_of(instance)).status, standings.answer(instance)
+    status, corrected = standings.standing(subject_of(instance)).status, standings.answer(instance)
     origins = {"world_version": vars(instance)["world_version"], "draft": vars(instance)["draft_key"]}
     record = Record(
         id=instance.key,
-        image_sha256=instance.image_id,
+        image_sha256=instance.image_id or "",
         question=instance.question,
         options=tuple(instance.options),
         answer=instance.answer,
@@ -108,7 +109,11 @@ def entry_of(instance: Instance, standings: Standings) -> Entry:
         standing="" if status == Standing.Audit.OPEN else status,
         extra=_sorted(instance.extra | {name: value for name, value in origins.items() if value}),
     )
-    return Entry(record, original_bytes(instance.image), instance.image.extension)
+    return (
+        Entry(record, original_bytes(image), image.extension)
+        if (image := instance.image)
+        else Entry(record, b"", "")
+    )
 
 
 @contextmanager
@@ -129,7 +134,7 @@ def new_folder(out: Path) -> Iterator[None]:
         raise
 
 
-def _unfit_for_training(instance: Instance, standings: Standings) -> str:
+def _unfit_for_training(instance: Instance, standings: Labels) -> str:
     if instance.is_restyled and not instance.ruling:
         return "restyled and not ruled on, so no program or person vouches for its answer"
     stray = instance.options and standings.answer(instance) not in instance.options

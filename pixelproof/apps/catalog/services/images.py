@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from PIL import Image
 
-from pixelproof.apps.catalog.models import StoredImage
+from pixelproof.apps.catalog.models import Instance, StoredImage
 from pixelproof.apps.console.storage import store
 from pixelproof.formats.images import Picture, png_bytes, read_picture
 
@@ -34,6 +34,12 @@ def write_files(*, picture: Picture, on_write: Callable[[str], None] = lambda sh
         width=picture.width,
         height=picture.height,
     )
+
+
+def images_of(instance: Instance) -> list[StoredImage]:
+    """In order. There may be none."""
+    more = StoredImage.objects.in_bulk(instance.more_images) if instance.more_images else {}
+    return [instance.image, *(more[sha256] for sha256 in instance.more_images)] if instance.image else []
 
 
 def original_bytes(image: StoredImage) -> bytes:

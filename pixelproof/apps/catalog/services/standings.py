@@ -1,8 +1,8 @@
-"""Which instances are fit for use, and with which answer, after audits and rulings."""
+"""Finds the standing of a world version or an imported task. `labels` says what it means for an instance."""
 
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 
@@ -35,35 +35,3 @@ def settled_statuses(dataset: Dataset) -> dict[int | str, str]:
     )
     found = rows.values_list("version", "task", "ruling", "audit")
     return {version or task: ruling or audit for version, task, ruling, audit in found}
-
-
-class Standings:
-    """The standings that bear on one dataset, read once. `among` narrows them to some of its instances."""
-
-    def __init__(self, dataset: Dataset, among: QuerySet[Instance] | None = None) -> None:
-        instances = dataset.instances if among is None else among.order_by()
-        rows = Standing.objects.filter(Q(dataset=dataset) | Q(version__in=instances.values("version")))
-        self._rows = {Subject(row.version_id, row.dataset_id, row.task): row for row in rows}
-
-    def get(self, about: Subject) -> Standing:
-        return self._rows.get(about) or Standing(**about._asdict())
-
-    def exclusion(self, instance: Instance) -> str:
-        """Why the instance must not be released or trained on; empty if it may be."""
-        if instance.ruling == Instance.Ruling.INVALID:
-            return "ruled invalid"
-        status = self.get(subject_of(instance)).status
-        if status == Standing.Ruling.REJECTED:
-            return "its world was rejected"
-        if status == Standing.Audit.SUSPECT:
-            return "its world is suspect"
-        return ""
-
-    def answer(self, instance: Instance) -> str:
-        """The recorded answer after corrections. A ruling on the instance outranks one on its world."""
-        if instance.ruling == Instance.Ruling.CORRECTED:
-            return instance.corrected_answer
-        standing = self.get(subject_of(instance))
-        if standing.ruling == Standing.Ruling.CORRECTED and not instance.ruling:
-            return str(standing.corrections.get(instance.answer, instance.answer))
-        return instance.answer

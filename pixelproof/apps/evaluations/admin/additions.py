@@ -2,8 +2,8 @@
 
 from django.urls import reverse
 
-from pixelproof.apps.catalog.extensions import Link, Panel, on_page
 from pixelproof.apps.catalog.models import Campaign, Dataset, Instance, World
+from pixelproof.apps.console.hooks import Link, Panel, on_page
 from pixelproof.apps.evaluations.models import DatasetReport, Response
 from pixelproof.apps.evaluations.services.hardness import default_panel, hardness_of_versions
 from pixelproof.apps.evaluations.services.items import FIXED_DATASET, items_of

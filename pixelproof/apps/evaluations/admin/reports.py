@@ -11,8 +11,8 @@ from pixelproof.apps.evaluations.models import DatasetReport
 from pixelproof.apps.evaluations.services import report_files
 from pixelproof.apps.evaluations.services.accuracy import GROUPINGS
 from pixelproof.apps.evaluations.services.charts import MAX_BARS, accuracy_charts
-from pixelproof.apps.evaluations.services.marks import response_counts
 from pixelproof.apps.evaluations.services.report import model_report
+from pixelproof.apps.evaluations.services.scores import response_counts
 from pixelproof.apps.evaluations.services.tally import RULES
 
 _MOST_WORLDS = 50

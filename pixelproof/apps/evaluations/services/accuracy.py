@@ -10,8 +10,8 @@ import numpy as np
 from pixelproof.apps.catalog.models import WorldVersion
 from pixelproof.apps.console.columns import coded, columns
 from pixelproof.apps.console.lazy import LazyRows
-from pixelproof.apps.evaluations.services.marks import Marks
-from pixelproof.apps.evaluations.services.sheet import Sheet
+from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays
+from pixelproof.apps.evaluations.services.scores import Scores
 from pixelproof.apps.evaluations.services.tally import Tally
 from pixelproof.stats.intervals import Estimate, clustered_proportion, proportion
 from pixelproof.stats.ratings import Codes, Floats
@@ -50,7 +50,11 @@ class Row:
 
 
 def accuracy_rows(
-    *, sheet: Sheet, marks: Mapping[str, Marks], humans: Sequence[tuple[int, bool]], groupings: Sequence[str]
+    *,
+    sheet: InstanceArrays,
+    marks: Mapping[str, Scores],
+    humans: Sequence[tuple[int, bool]],
+    groupings: Sequence[str],
 ) -> Sequence[Row]:
     """By grouping, group and model. `marks` is by the model's name."""
     if not marks:
@@ -71,7 +75,9 @@ def accuracy_rows(
 class _Table:
     """One grouping. Its sums are by cell, which is one world within one group, and the unit of the intervals."""
 
-    def __init__(self, sheet: Sheet, by: str, marks: Mapping[str, Marks], people: Sequence[Floats]) -> None:
+    def __init__(
+        self, sheet: InstanceArrays, by: str, marks: Mapping[str, Scores], people: Sequence[Floats]
+    ) -> None:
         self.by, self.models, kept = by, sorted(marks), sheet.counted
         self.groups, group = _groups(sheet, by)
         self.sizes = np.bincount(group[kept], minlength=len(self.groups))
@@ -111,7 +117,7 @@ class _Table:
         )
 
 
-def _summands(marks: Marks, chance: Floats, people: Sequence[Floats]) -> list[Any]:
+def _summands(marks: Scores, chance: Floats, people: Sequence[Floats]) -> list[Any]:
     scored, answered = marks.status[Status.SCORED], marks.answered
     others = [marks.status[status] for status in (Status.UNPARSEABLE, Status.REFUSED, Status.FAILED)]
     return [
@@ -123,7 +129,7 @@ def _summands(marks: Marks, chance: Floats, people: Sequence[Floats]) -> list[An
     ]
 
 
-def _groups(sheet: Sheet, by: str) -> tuple[list[str], Codes]:
+def _groups(sheet: InstanceArrays, by: str) -> tuple[list[str], Codes]:
     if by == "model":
         return ["all"], np.zeros(len(sheet.ids), np.intp)
     if by == "world":

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.db.models import Avg, QuerySet
 
 from pixelproof.apps.catalog.models import Dataset, Instance
-from pixelproof.apps.console.turns import turn
+from pixelproof.apps.console.locks import named_lock
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.services import asking
 from pixelproof.apps.evaluations.services.evaluators import has_replies
@@ -72,7 +72,7 @@ def evaluate(
 ) -> Evaluation:
     """Asks for every reply that is not stored yet. An unsaved evaluator is kept only if it gets one."""
     check_cap(cost_cap)
-    with turn(f"{dataset.pk} {evaluator.name}", waiting=lambda: progress(0, len(items))):
+    with named_lock(f"{dataset.pk} {evaluator.name}", waiting=lambda: progress(0, len(items))):
         evaluator.pk = evaluator.pk or _stored_key(evaluator.name)  # another run may have just made it
         plan = asking.plan(evaluator=evaluator, dataset=dataset, ids=[item.id for item in items])
         if plan.to_call and evaluator.provider == Evaluator.Provider.IMPORTED:

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from pixelproof.apps.console.lazy import LazyRows
 from pixelproof.apps.evaluations.services.hardness import DOUBTED, Hard, hard_rule
+from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays
 from pixelproof.apps.evaluations.services.items import FIVE, FIXED_DATASET, pick_five
-from pixelproof.apps.evaluations.services.marks import Marks
-from pixelproof.apps.evaluations.services.sheet import Sheet
+from pixelproof.apps.evaluations.services.scores import Scores
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,9 @@ class WorldRow:
     wrong: list[int]  # of five, for each member of the panel
 
 
-def hard_worlds(*, sheet: Sheet, panel: Sequence[Marks | None]) -> tuple[Sequence[WorldRow], dict[str, int]]:
+def hard_worlds(
+    *, sheet: InstanceArrays, panel: Sequence[Scores | None]
+) -> tuple[Sequence[WorldRow], dict[str, int]]:
     """The rows, by status and then by name, and how many have each status. None is a member without responses."""
     statuses, present, wrong = _judge(sheet, panel)
     names = list(Hard)
@@ -43,14 +45,14 @@ def hard_worlds(*, sheet: Sheet, panel: Sequence[Marks | None]) -> tuple[Sequenc
     return LazyRows(row, order), {name.value: count for name, count in zip(names, counts, strict=True)}
 
 
-def hard_versions(*, sheet: Sheet, panel: Sequence[Marks | None]) -> dict[int, Hard]:
+def hard_versions(*, sheet: InstanceArrays, panel: Sequence[Scores | None]) -> dict[int, Hard]:
     """The statuses alone, by the id of each world's version."""
     names, statuses = list(Hard), _judge(sheet, panel)[0].tolist()
     versions = sheet.version[sheet.first].tolist()
     return {version: names[status] for version, status in zip(versions, statuses, strict=True) if version}
 
 
-def _judge(sheet: Sheet, panel: Sequence[Marks | None]) -> tuple[NDArray[np.intp], ...]:
+def _judge(sheet: InstanceArrays, panel: Sequence[Scores | None]) -> tuple[NDArray[np.intp], ...]:
     """For each world: its status as a place in `Hard`, its responses, and each member's wrong answers."""
     size = len(sheet.first)
     present, wrong = np.zeros(size, np.intp), np.zeros((size, len(panel)), np.intp)
@@ -65,7 +67,7 @@ def _judge(sheet: Sheet, panel: Sequence[Marks | None]) -> tuple[NDArray[np.intp
     return hard_rule(present, wrong, np.isin(sheet.standing, DOUBTED)), present, wrong
 
 
-def _five(sheet: Sheet) -> NDArray[np.bool_]:
+def _five(sheet: InstanceArrays) -> NDArray[np.bool_]:
     """Which instances are among those that `five_per_world` chooses."""
     chosen = np.zeros(len(sheet.ids), bool)
     if sheet.dataset.name == FIXED_DATASET:  # its first five were picked when they were drawn

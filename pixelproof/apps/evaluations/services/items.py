@@ -9,7 +9,8 @@ from django.db.models import F, QuerySet
 
 from pixelproof import answers
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
-from pixelproof.apps.catalog.services.standings import Standings, Subject, subject_of
+from pixelproof.apps.catalog.services.labels import FIELDS, Labels
+from pixelproof.apps.catalog.services.standings import Subject, subject_of
 
 FIVE = 5
 FIXED_DATASET = "fixed-instances"  # five instances of each world version that was evaluated on its own
@@ -42,22 +43,18 @@ class Item(NamedTuple):
 
 def items_of(dataset: Dataset, instances: QuerySet[Instance] | None = None) -> list[Item]:
     """In the dataset's order, in two queries."""
-    standings = Standings(dataset, instances)
+    labels = Labels(dataset, instances)
     statuses: dict[Subject, tuple[Subject, str]] = {}
     rows: Any = (
         (dataset.instances if instances is None else instances)
         .annotate(pixels=F("image__pixels_sha256"))
         .order_by("pk")
-        .values_list(
-            *("id", "key", "dataset_id", "version_id", "task", "pixels", "answer_kind", "options", "answer"),
-            *("ruling", "corrected_answer"),
-            named=True,
-        )
+        .values_list(*FIELDS, "key", "pixels", named=True)
     )
     items = []
     for row in rows:
         if (about := subject_of(row)) not in statuses:
-            statuses[about] = about, standings.get(about).status
+            statuses[about] = about, labels.standing(about).status
         corrected = statuses[about][1] == Standing.Ruling.CORRECTED
         items.append(
             Item(
@@ -69,7 +66,7 @@ def items_of(dataset: Dataset, instances: QuerySet[Instance] | None = None) -> l
                 kind=row.answer_kind,
                 options=row.options,
                 recorded=row.answer,
-                right=standings.answer(row) if row.ruling or corrected else row.answer,
+                right=labels.answer(row) if row.ruling or corrected else row.answer,
                 fixed=dataset.name == FIXED_DATASET,
             )
         )

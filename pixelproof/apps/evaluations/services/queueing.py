@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from pixelproof.apps.catalog.models import Campaign, Dataset, World, WorldVersion
-from pixelproof.apps.catalog.services import transfers
+from pixelproof.apps.catalog.services import uploads
 from pixelproof.apps.console.storage import store
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.evaluations.services import evaluation
@@ -22,7 +22,7 @@ from pixelproof.errors import InputError
 
 
 @dataclass(frozen=True)
-class Order:
+class EvaluationOrder:
     """Evaluators, and either a dataset or worlds."""
 
     evaluators: Sequence[Evaluator]
@@ -52,7 +52,7 @@ class Order:
         ]
 
 
-def queue_evaluation(*, order: Order) -> Job:
+def queue_evaluation(*, order: EvaluationOrder) -> Job:
     versions = order.versions()
     subject = order.dataset or order.campaign or ", ".join(world.slug for world in order.worlds[:5])
     params = {
@@ -71,7 +71,7 @@ def queue_import(*, dataset: Dataset, file: "File[bytes]", **options: Any) -> Jo
     """`options` are those of `read_predictions` and `import_predictions`."""
     given = PurePath(file.name or "")
     name = f"{slugify(given.stem)[:80] or 'predictions'}.{slugify(given.suffix)[:10] or 'txt'}"
-    stored = store.save(f"{transfers.folder_of(transfers.new_token())}/{name}", file)
+    stored = store.save(f"{uploads.folder_of(uploads.new_token())}/{name}", file)
     params = {"dataset_id": dataset.pk, "stored": stored, **options}
     return queue.enqueue(kind="import predictions", label=f"Import {name} for {dataset}", params=params)
 

@@ -5,20 +5,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.console.hooks import human_answers
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.evaluations.services.accuracy import GROUPINGS, Row, accuracy_rows
 from pixelproof.apps.evaluations.services.hard_worlds import WorldRow, hard_worlds
 from pixelproof.apps.evaluations.services.hardness import checked_panel
-from pixelproof.apps.evaluations.services.humans import human_answers
-from pixelproof.apps.evaluations.services.marks import marks_of
-from pixelproof.apps.evaluations.services.sheet import CHANCE, Sheet
+from pixelproof.apps.evaluations.services.instance_arrays import CHANCE, InstanceArrays
+from pixelproof.apps.evaluations.services.scores import scores_of
 from pixelproof.apps.evaluations.services.tally import RULES
 from pixelproof.errors import InputError
 from pixelproof.stats.intervals import Estimate
 
 
 @dataclass(frozen=True)
-class Report:
+class ModelReport:
     dataset: str
     instances: int
     ruled_out: int  # invalid, or of a rejected world: they enter no accuracy
@@ -41,16 +41,16 @@ def model_report(
     actor: str,
     groupings: Sequence[str] = tuple(GROUPINGS),
     panel: Sequence[Evaluator] | None = None,
-) -> Report:
+) -> ModelReport:
     """`actor` is who looks: the human figures are results of studies, which log each look."""
     if unknown := set(groupings) - set(GROUPINGS):
         raise InputError(f"A report is by {', '.join(GROUPINGS)}; not by {', '.join(sorted(unknown))}.")
     panel = checked_panel(panel)
-    sheet = Sheet(dataset, [CHANCE, *(GROUPINGS[by] for by in groupings)])
-    marks = marks_of(sheet)
+    sheet = InstanceArrays(dataset, [CHANCE, *(GROUPINGS[by] for by in groupings)])
+    marks = scores_of(sheet)
     names = dict(Evaluator.objects.values_list("pk", "name"))
     worlds, hard_counts = hard_worlds(sheet=sheet, panel=[marks.get(member.pk) for member in panel])
-    return Report(
+    return ModelReport(
         dataset=dataset.name,
         instances=int(sheet.counted.sum()),
         ruled_out=int((~sheet.counted).sum()),

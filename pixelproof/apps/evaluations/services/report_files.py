@@ -12,13 +12,13 @@ from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.apps.evaluations.services.accuracy import Row
 from pixelproof.apps.evaluations.services.charts import accuracy_charts
-from pixelproof.apps.evaluations.services.report import Report
+from pixelproof.apps.evaluations.services.report import ModelReport
 from pixelproof.apps.evaluations.services.tally import RULES
 from pixelproof.formats.spreadsheet import write_csv
 from pixelproof.stats.intervals import Estimate
 
 
-def write_report(*, report: Report, dataset: Dataset, folder: Path) -> None:
+def write_report(*, report: ModelReport, dataset: Dataset, folder: Path) -> None:
     (folder / "charts").mkdir(parents=True, exist_ok=True)
     write_csv(folder / "accuracy.csv", accuracy_table(report))
     write_csv(folder / "hard-worlds.csv", hard_table(report))
@@ -33,7 +33,7 @@ def write_report(*, report: Report, dataset: Dataset, folder: Path) -> None:
                 (folder / "charts" / f"{rule}-by-{by}{whose}.svg").write_text(chart, encoding="utf-8")
 
 
-def accuracy_table(report: Report) -> Iterator[list[object]]:
+def accuracy_table(report: ModelReport) -> Iterator[list[object]]:
     ends = {field.name: ("", "_low", "_high") if field.type is Estimate else ("",) for field in fields(Row)}
     yield [name + end for name in ends for end in ends[name]]
     for row in report.rows:
@@ -43,7 +43,7 @@ def accuracy_table(report: Report) -> Iterator[list[object]]:
         yield cells
 
 
-def hard_table(report: Report) -> Iterator[list[object]]:
+def hard_table(report: ModelReport) -> Iterator[list[object]]:
     yield [
         "world",
         "version",

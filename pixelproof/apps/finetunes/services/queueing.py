@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services.transfers import new_token
+from pixelproof.apps.catalog.services.uploads import new_token
 from pixelproof.apps.finetunes.models import Finetune, Transfer
 from pixelproof.apps.finetunes.services.finetunes import open_finetune
 from pixelproof.apps.finetunes.services.splits import check_split

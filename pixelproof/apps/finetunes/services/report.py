@@ -33,12 +33,12 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Report:
+class TransferReport:
     rows: list[Row]
     notes: list[str]  # why it is not complete; empty if it is
 
 
-def report_of(transfer: Transfer) -> Report:
+def report_of(transfer: Transfer) -> TransferReport:
     kind, notes = Design(**transfer.design).kind, []
     scores = Score.objects.filter(finetune__transfer=transfer).order_by("finetune_id", "pk")
     scores = scores.select_related("finetune__split", "benchmark__dataset")
@@ -69,7 +69,7 @@ def report_of(transfer: Transfer) -> Report:
             rows.append(_row(table, AVERAGE, every, average(list(changes.values()))))
     if not transfer.finished_at:
         notes.insert(0, "The study has not finished: these figures cover only the checkpoints scored so far.")
-    return Report(rows + single, notes)
+    return TransferReport(rows + single, notes)
 
 
 def _row(table: str, test: str, scores: Sequence[Score], change: Change) -> Row:

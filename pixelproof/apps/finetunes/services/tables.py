@@ -3,9 +3,9 @@
 from dataclasses import astuple, fields
 from pathlib import Path
 
-from pixelproof.apps.finetunes.services.report import Report, Row
+from pixelproof.apps.finetunes.services.report import Row, TransferReport
 from pixelproof.formats.spreadsheet import write_csv
-from review.write_up.markup import Table, latex_table, latex_text
+from pixelproof.markup import PrintedTable, latex_table, latex_text
 
 _BY_WORLD = "The change is in points, with a 95% interval paired by instance and clustered by world."
 # For each table: the first column's head, and the caption.
@@ -26,7 +26,7 @@ _TABLES = {
 _FIGURES = ("Base", "Mean ± SD", "Change", "95% interval", "Checkpoints")
 
 
-def tables_of(report: Report) -> list[Table]:
+def tables_of(report: TransferReport) -> list[PrintedTable]:
     """One for each kind of test and each base model."""
     models = list(dict.fromkeys(row.model for row in report.rows))
     tables = []
@@ -34,22 +34,22 @@ def tables_of(report: Report) -> list[Table]:
         for number, model in enumerate(models, 1):
             if rows := [_cells(row) for row in report.rows if (row.table, row.model) == (name, model)]:
                 label = f"transfer-{name}" + (f"-{number}" if len(models) > 1 else "")
-                tables.append(Table(label, f"{model}: {caption}", (head, *_FIGURES), rows))
+                tables.append(PrintedTable(label, f"{model}: {caption}", (head, *_FIGURES), rows))
     return tables
 
 
-def csv_rows(report: Report) -> list[tuple[object, ...]]:
+def csv_rows(report: TransferReport) -> list[tuple[object, ...]]:
     return [tuple(field.name for field in fields(Row)), *map(astuple, report.rows)]
 
 
-def latex(report: Report) -> str:
+def latex(report: TransferReport) -> str:
     notes = "".join(f"% {latex_text(note)}\n" for note in report.notes)
     # A hyphen is too short for a minus sign.
     tables = (latex_table(table).replace("\u2212", "$-$") for table in tables_of(report))
     return f"% Needs \\usepackage{{booktabs}}.\n{notes}" + "\n".join(tables)
 
 
-def text(report: Report) -> str:
+def text(report: TransferReport) -> str:
     blocks = []
     for table in tables_of(report):
         lines = [[str(cell) for cell in row] for row in (table.head, *table.rows)]
@@ -59,7 +59,7 @@ def text(report: Report) -> str:
     return "\n\n".join([*blocks, *filter(None, [unanswered(report)]), *report.notes])
 
 
-def summary(report: Report) -> str:
+def summary(report: TransferReport) -> str:
     """For a job's page, whose font aligns no columns."""
     lines = [
         "{}, {}: from {} to {}, a change of {} (95% interval: {}).".format(row.model, *_cells(row))
@@ -69,7 +69,7 @@ def summary(report: Report) -> str:
     return "\n".join([*lines, *report.notes])
 
 
-def unanswered(report: Report) -> str:
+def unanswered(report: TransferReport) -> str:
     """A gain may be no more than learning the answer's form, so the reader is told how much room there was."""
     rows = [row for row in report.rows if row.table == "checkpoints"]
     if not rows:
@@ -81,7 +81,7 @@ def unanswered(report: Report) -> str:
     )
 
 
-def write_files(*, report: Report, out: Path) -> None:
+def write_files(*, report: TransferReport, out: Path) -> None:
     write_csv(out / "transfer.csv", csv_rows(report))
     (out / "transfer.tex").write_text(latex(report), encoding="utf-8")
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from django.utils import timezone
 
-from pixelproof.apps.console.turns import turn
+from pixelproof.apps.console.locks import named_lock
 from pixelproof.apps.finetunes.models import Finetune, Transfer, Work
 from pixelproof.errors import ConflictError, InputError
 
@@ -88,4 +88,4 @@ def running(work: Finetune | Transfer, *, waiting: Callable[[], None]) -> Iterat
 
 
 def _turn(work: Work, *, waiting: Callable[[], None]) -> AbstractContextManager[None]:
-    return turn(f"{work._meta.model_name} {work.pk}", waiting=waiting)
+    return named_lock(f"{work._meta.model_name} {work.pk}", waiting=waiting)

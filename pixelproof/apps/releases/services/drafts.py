@@ -10,7 +10,7 @@ from django.db.models import F
 
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.datasets import check_dataset_name, get_dataset, terms_of
-from pixelproof.apps.catalog.services.standings import Standings
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.errors import InputError
 
 _BATCH = 500
@@ -47,10 +47,13 @@ class Draft(NamedTuple):
 
 def find_drafts(scope: Scope) -> list[Draft]:
     dataset = get_dataset(name=scope.dataset)
-    standings, tasks, ids = Standings(dataset), set(scope.tasks), set(scope.ids)
+    labels, tasks, ids = Labels(dataset), set(scope.tasks), set(scope.ids)
     rows = dataset.instances.filter(draft=None).exclude(extra__has_key=Instance.RESTYLED_BY).order_by("pk")
-    rows = rows.defer("scene", "extra", "question", "options").annotate(
-        style=F("version__world__activevision_task"), pixels=F("image__pixels_sha256")
+    rows = (
+        rows.exclude(image=None)
+        .filter(more_images=[])
+        .defer("scene")
+        .annotate(style=F("version__world__activevision_task"), pixels=F("image__pixels_sha256"))
     )
     drafts = [
         Draft(
@@ -58,10 +61,10 @@ def find_drafts(scope: Scope) -> list[Draft]:
             row.key,
             row.task,
             vars(row)["style"] or row.task,
-            row.image_id,
+            str(row.image_id),
             vars(row)["pixels"],
-            standings.answer(row),
-            standings.exclusion(row),
+            labels.answer(row),
+            labels.exclusion(row),
         )
         for row in rows.iterator(2000)
         if (not tasks or row.task in tasks) and (not ids or row.key in ids)

@@ -7,7 +7,7 @@ from dataclasses import fields
 from pixelproof.apps.catalog.models import CheckRun, Dataset, Replay, WorldVersion
 from pixelproof.formats.release.facts import Generator, ReplayFigures, StudyFigures
 from review.models import Assignment, Study
-from review.reports.report import Report
+from review.reports.report import StudyReport
 from review.services.log import record_look
 
 _BATCH = 200
@@ -56,7 +56,7 @@ def _replay(replay: Replay) -> ReplayFigures:
 
 
 def _study(study: Study) -> StudyFigures | None:
-    total = Report(study).total
+    total = StudyReport(study).total
     if not total.instances:
         return None
     reviews = Assignment.objects.counted().filter(item__study=study, item__targeted=False)

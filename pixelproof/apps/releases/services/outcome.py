@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from pixelproof.formats.release.prose import counted
+from pixelproof.markup import counted
 
 
 @dataclass

@@ -6,19 +6,19 @@ from typing import Any
 from django.core.files.uploadedfile import UploadedFile
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services import transfers
+from pixelproof.apps.catalog.services import uploads
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.queue import enqueue
 from pixelproof.apps.releases.services.drafts import Scope, find_drafts
 from pixelproof.apps.releases.services.releasing import check_releasable
-from pixelproof.apps.releases.services.restyling import Order, dry_run
+from pixelproof.apps.releases.services.restyling import RestyleOrder, dry_run
 from pixelproof.formats.release.facts import Edition
 from pixelproof.vlm.edits import Editor
 
 RELEASE, RESTYLE, RESTYLE_UPLOAD = "release", "restyle", "restyle-upload"
 
 
-def order_of(**given: Any) -> Order:
+def order_of(**given: Any) -> RestyleOrder:
     """From the flat options of a command, a form or a request. What is empty keeps its default."""
 
     def part(kind: Any) -> dict[str, Any]:
@@ -27,7 +27,7 @@ def order_of(**given: Any) -> Order:
         }
 
     editor: dict[str, Any] = {"model": "", **part(Editor)}
-    return Order(Scope(**part(Scope)), Editor(**editor), **part(Order))
+    return RestyleOrder(Scope(**part(Scope)), Editor(**editor), **part(RestyleOrder))
 
 
 def queue_release(*, dataset: Dataset, edition: Edition, actor: str) -> Job:
@@ -36,7 +36,7 @@ def queue_release(*, dataset: Dataset, edition: Edition, actor: str) -> Job:
     return enqueue(kind=RELEASE, label=f"Release {dataset.name} {edition.version}", params=params)
 
 
-def queue_restyle(*, order: Order) -> Job:
+def queue_restyle(*, order: RestyleOrder) -> Job:
     dry_run(order=order)  # so that a mistake is named now, and not by a job
     params = asdict(order)
     params |= params.pop("scope") | params.pop("editor")
@@ -45,5 +45,5 @@ def queue_restyle(*, order: Order) -> Job:
 
 def queue_upload(*, scope: Scope, file: "UploadedFile[bytes]", dry_run: bool = False) -> Job:
     find_drafts(scope)
-    params = {"token": transfers.receive(file=file), "scope": asdict(scope), "dry_run": dry_run}
+    params = {"token": uploads.receive(file=file), "scope": asdict(scope), "dry_run": dry_run}
     return enqueue(kind=RESTYLE_UPLOAD, label=f"Add restyled images of {scope.dataset}", params=params)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from django.db.models import Avg
 
 from pixelproof.apps.catalog.models import Instance
-from pixelproof.apps.console.turns import turn
+from pixelproof.apps.console.locks import named_lock
 from pixelproof.apps.evaluations.services.evaluation import check_cap
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.apps.releases.models import Edit
@@ -22,7 +22,7 @@ from pixelproof.vlm.styles import PROMPTS, check_prompts
 
 
 @dataclass(frozen=True)
-class Order:
+class RestyleOrder:
     scope: Scope
     editor: Editor
     prompts: Mapping[str, str] = field(default_factory=dict)  # by task
@@ -41,7 +41,7 @@ class Order:
         return own or PROMPTS.get(draft.activevision_task, "")
 
 
-def dry_run(*, order: Order) -> Restyled:
+def dry_run(*, order: RestyleOrder) -> Restyled:
     requests, outcome = _plan(order, dry=True)
     outcome.calls = len(_owed(requests))
     paid = Edit.objects.filter(model=order.editor.model, cost__gt=0).aggregate(mean=Avg("cost"))["mean"]
@@ -50,7 +50,7 @@ def dry_run(*, order: Order) -> Restyled:
     return _tally(requests, outcome)
 
 
-def restyle(*, order: Order, progress: Progress = no_progress) -> Restyled:
+def restyle(*, order: RestyleOrder, progress: Progress = no_progress) -> Restyled:
     """Stores each image as it comes, and asks for none that is stored, so a second run resumes the first."""
     requests, outcome = _plan(order, dry=False)
 
@@ -58,7 +58,7 @@ def restyle(*, order: Order, progress: Progress = no_progress) -> Restyled:
         pairs = [(draft, image) for digest, image in images for draft in requests[digest].drafts]
         outcome.added += store_restyled(scope=order.scope, images=pairs, by=order.editor.model)
 
-    with turn(f"restyle {order.editor.model}", waiting=lambda: progress(0, len(requests))):
+    with named_lock(f"restyle {order.editor.model}", waiting=lambda: progress(0, len(requests))):
         store([(edit.request, edit.image_id) for edit in _edits(requests) if edit.image_id])
         if owed := _owed(requests):
             spending = make_edits(
@@ -75,7 +75,7 @@ def restyle(*, order: Order, progress: Progress = no_progress) -> Restyled:
     return _tally(requests, outcome)
 
 
-def _plan(order: Order, *, dry: bool) -> tuple[dict[str, Request], Restyled]:
+def _plan(order: RestyleOrder, *, dry: bool) -> tuple[dict[str, Request], Restyled]:
     for task in order.prompts.keys() - PROMPTS.keys():  # a misspelt one would pay for another prompt
         if not (task.isprintable() and Instance.objects.filter(task=task).exists()):
             raise InputError(f"There is a prompt for {task!r}, but no instance has that task.")

@@ -5,7 +5,7 @@ from PIL import Image
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services.images import store_image
-from tests.factories import make_instance
+from tests.support.factories import make_instance
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import pytest
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services.images import original_bytes
 from pixelproof.formats.writing import huggingface
-from tests.factories import make_instance
-from tests.importing import stored
+from tests.support.factories import make_instance
+from tests.support.importing import stored
 
 
 @pytest.fixture

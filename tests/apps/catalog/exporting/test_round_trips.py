@@ -3,9 +3,9 @@ import pytest
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.services.datasets import terms_of
 from pixelproof.apps.catalog.services.exporting import FORMATS
-from pixelproof.apps.catalog.services.standings import Standings
-from tests.factories import make_instance
-from tests.importing import stored
+from pixelproof.apps.catalog.services.labels import Labels
+from tests.support.factories import make_instance
+from tests.support.importing import stored
 
 CORE = ("key", "image", "question", "options", "answer", "answer_kind", "task", "profile")
 DETAILS = ("experiment", "difficulty", "seed", "scene", "scene_key", "family", "decision", "extra")
@@ -37,7 +37,7 @@ def test_a_plain_export_leaves_nothing_out_and_carries_the_rulings(command, expo
     Standing.objects.create(dataset=dataset, task="doubted", audit="suspect")
     Standing.objects.create(dataset=dataset, task="flipped", ruling="corrected", corrections={"yes": "no"})
     command("import", export(format), "--name", "back")
-    standings = Standings(Dataset.objects.get(name="back"))
+    standings = Labels(Dataset.objects.get(name="back"))
     back = Instance.objects.filter(dataset__name="back").order_by("pk")
     assert [(each.answer, standings.answer(each), standings.exclusion(each)) for each in back] == [
         ("yes", "yes", "ruled invalid"),

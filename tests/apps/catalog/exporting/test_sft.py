@@ -1,7 +1,7 @@
 import json
 
 from pixelproof.apps.catalog.models import Dataset, Standing
-from tests.factories import make_instance
+from tests.support.factories import make_instance
 
 
 def lines(path):

@@ -4,8 +4,8 @@ from pixelproof.apps.catalog.models import Dataset, Instance, StoredImage
 from pixelproof.apps.catalog.services.images import original_bytes, store_image
 from pixelproof.apps.catalog.services.importing import import_dataset, storing
 from pixelproof.apps.jobs.registry import JobStopped
-from tests.factories import png
-from tests.importing import image_files, make_benchmark, problems
+from tests.support.factories import png
+from tests.support.importing import image_files, make_benchmark, problems
 
 
 def test_every_problem_is_listed_by_row_and_nothing_is_kept(command, tmp_path):

@@ -1,8 +1,8 @@
 import pytest
 
 from pixelproof.apps.catalog.models import Dataset
-from tests.factories import png
-from tests.importing import make_benchmark, stored
+from tests.support.factories import png
+from tests.support.importing import make_benchmark, stored
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import pyarrow.parquet
 import pytest
 
 from pixelproof.apps.catalog.models import Dataset
-from tests.factories import png
-from tests.importing import make_benchmark, problems, stored, zipped
+from tests.support.factories import png
+from tests.support.importing import make_benchmark, problems, stored, zipped
 
 
 def sha256(data):

@@ -6,11 +6,11 @@ import zipfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from pixelproof.apps.catalog.services import transfers
+from pixelproof.apps.catalog.services import uploads
 from pixelproof.apps.jobs.models import Job
 from pixelproof.errors import InputError
-from tests.factories import make_dataset, png
-from tests.importing import make_benchmark, stored, zipped
+from tests.support.factories import make_dataset, png
+from tests.support.importing import make_benchmark, stored, zipped
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def test_a_zip_is_imported_with_its_mapping_and_then_removed(organiser, finish, 
     job = finish(organiser.post("/api/v1/imports/", fields | {"file": file}))
     assert (job["status"], job["result"]["imported"]) == ("done", 1)
     assert stored("answer", "dataset__not_for_training") == [("7", True)]
-    assert not transfers.exists(Job.objects.get().params["token"])
+    assert not uploads.exists(Job.objects.get().params["token"])
 
 
 def test_an_upload_outlasts_a_disk_that_was_full(organiser, finish, tmp_path, monkeypatch):
@@ -41,14 +41,14 @@ def test_an_upload_outlasts_a_disk_that_was_full(organiser, finish, tmp_path, mo
     make_benchmark(tmp_path, [{}])
     file = SimpleUploadedFile("b.zip", zipped(tmp_path))
     with monkeypatch.context() as patch:
-        patch.setattr("pixelproof.apps.catalog.handlers.transfers.import_dataset", full_once)
+        patch.setattr("pixelproof.apps.catalog.handlers.uploads.import_dataset", full_once)
         job = finish(organiser.post("/api/v1/imports/", {"name": "d", "file": file}))
     assert (job["status"], Job.objects.get().attempt) == ("done", 2)
 
 
 def test_an_upload_reaches_no_file_of_the_server(organiser, finish, tmp_path):
     (tmp_path / "private.png").write_bytes(png())
-    other = transfers.receive(file=SimpleUploadedFile("other.png", png()))
+    other = uploads.receive(file=SimpleUploadedFile("other.png", png()))
     paths = [tmp_path / "private.png", tmp_path / "absent.png", f"../{other}/other.png"]
     table = make_benchmark(tmp_path / "in", [{"image": str(path)} for path in paths])
     job = finish(organiser.post("/api/v1/imports/", {"name": "d", "file": table.open("rb")}))
@@ -84,7 +84,7 @@ def test_a_refusal_comes_before_any_job(organiser):
 
 
 def test_only_organisers_may_import_export_or_download(client, db):
-    token = transfers.receive(file=SimpleUploadedFile("t.csv", b"x"))
+    token = uploads.receive(file=SimpleUploadedFile("t.csv", b"x"))
     assert client.post("/api/v1/imports/").status_code == 401
     assert client.post("/api/v1/exports/").status_code == 401
     assert client.get(f"/api/v1/exports/{token}/").status_code == 401
@@ -93,8 +93,8 @@ def test_only_organisers_may_import_export_or_download(client, db):
 
 
 def test_an_old_upload_is_removed_and_its_page_says_so(organiser):
-    token = transfers.receive(file=SimpleUploadedFile("t.csv", b"x"))
-    with transfers.local_copy(token) as path:
+    token = uploads.receive(file=SimpleUploadedFile("t.csv", b"x"))
+    with uploads.local_copy(token) as path:
         os.utime(path, (0, 0))
-    transfers.new_token()
+    uploads.new_token()
     assert "The file is gone" in organiser.get(f"/datasets/import/{token}/", follow=True).text

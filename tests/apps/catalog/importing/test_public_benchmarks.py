@@ -4,7 +4,7 @@ import json
 import pytest
 
 from pixelproof.apps.catalog.models import Dataset
-from tests.importing import stored
+from tests.support.importing import stored
 
 
 @pytest.mark.parametrize("name", ["puzzlevqa", "algopuzzlevqa"])

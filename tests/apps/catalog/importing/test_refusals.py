@@ -5,8 +5,8 @@ import zipfile
 import pytest
 
 from pixelproof.formats.reading import archives, layouts, sources
-from tests.factories import png
-from tests.importing import make_benchmark, problems, zipped
+from tests.support.factories import png
+from tests.support.importing import make_benchmark, problems, zipped
 
 
 def test_images_outside_the_folder_are_refused(command, tmp_path):

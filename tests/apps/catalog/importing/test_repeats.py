@@ -1,6 +1,6 @@
 import pytest
 
-from tests.importing import make_benchmark, problems, stored
+from tests.support.importing import make_benchmark, problems, stored
 
 FIRST = "images/shapes.jsonl-0.png"
 

@@ -2,7 +2,7 @@ from pixelproof.apps.catalog.models import CheckRun, Dataset, Pattern, Replay
 from pixelproof.apps.catalog.services.worlds import open_campaign
 from pixelproof.apps.jobs.models import Job
 from tests.apps.catalog.worlds.samples import ALWAYS_LEFT, RAISES, catalogue
-from tests.factories import make_dataset
+from tests.support.factories import make_dataset
 
 FORM = {"name": "d", "per_world": 2, "purpose": "review", "seed": 0}
 

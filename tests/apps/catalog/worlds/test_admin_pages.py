@@ -3,11 +3,11 @@ from django.contrib.auth.models import Permission
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from pixelproof.apps.catalog import extensions
 from pixelproof.apps.catalog.models import Campaign, Dataset, Instance, Pattern, Standing
+from pixelproof.apps.console import hooks
 from pixelproof.apps.jobs.models import Job
 from tests.apps.catalog.worlds.samples import catalogue
-from tests.factories import make_instance
+from tests.support.factories import make_instance
 
 MARKUP = "<script>alert(1)</script>"
 RUN = {"isolation": "none", "libraries": {}, "seed": 1}
@@ -112,10 +112,10 @@ def test_other_apps_add_links_and_panels_that_only_organisers_see(
 ):
     campaign, world, *_, instance = furnish("tiny")
     for model in (Instance, Campaign):
-        monkeypatch.setitem(extensions._on_pages, model, [])
-    extensions.on_page(Instance)(lambda record: extensions.Link("Its reviews", f"/reviews/{record.pk}/"))
-    extensions.on_page(Campaign)(
-        lambda record: extensions.Panel("Episodes", "catalog/standing.html", {"status": "late"})
+        monkeypatch.setitem(hooks._on_pages, model, [])
+    hooks.on_page(Instance)(lambda record: hooks.Link("Its reviews", f"/reviews/{record.pk}/"))
+    hooks.on_page(Campaign)(
+        lambda record: hooks.Panel("Episodes", "catalog/standing.html", {"status": "late"})
     )
     assert f'href="/reviews/{instance.pk}/"' in organiser.get(instance.get_absolute_url()).text
     assert ">late</span>" in organiser.get(campaign.get_absolute_url()).text

@@ -4,7 +4,7 @@ from rest_framework.test import APIClient
 
 from pixelproof.apps.jobs.models import Job
 from tests.apps.catalog.worlds.samples import ALWAYS_LEFT, catalogue
-from tests.factories import make_dataset
+from tests.support.factories import make_dataset
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from pixelproof.apps.jobs.registry import JobStopped
 from pixelproof.engine.seeds import RANGES
 from pixelproof.errors import InputError
 from tests.apps.catalog.worlds.samples import ALWAYS_LEFT, LEVELS, TWO_FAMILIES, catalogue
-from tests.factories import make_dataset
+from tests.support.factories import make_dataset
 
 BROKEN = {"renderer": "raise RuntimeError('out of ink')"}
 

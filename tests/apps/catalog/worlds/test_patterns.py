@@ -8,7 +8,7 @@ from pixelproof.apps.catalog.services.patterns import coverage, mask_of, measure
 from pixelproof.apps.jobs.models import Job
 from pixelproof.errors import InputError
 from tests.apps.catalog.worlds.samples import catalogue
-from tests.factories import make_dataset, make_instance
+from tests.support.factories import make_dataset, make_instance
 
 
 @pytest.fixture

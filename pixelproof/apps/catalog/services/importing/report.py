@@ -4,6 +4,7 @@ from typing import Any
 
 from pixelproof.formats.reading.problems import Problem
 from pixelproof.formats.records import Terms
+from pixelproof.markup import counted
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,9 @@ class ImportReport:
     def summary(self) -> str:
         if self.blocked:
             count = sum(problem.blocking for problem in self.problems)
-            return f"Nothing was imported: {_counted(count, 'problem')} must be mended first."
+            return f"Nothing was imported: {counted(count, 'problem')} must be mended first."
         verb = "Would import" if self.dry_run else "Imported"
-        sentences = [f"{verb} {_counted(self.new, 'instance')} into {self.dataset!r}."]
+        sentences = [f"{verb} {counted(self.new, 'instance')} into {self.dataset!r}."]
         if self.already_there:
             sentences.append(f"Already there: {self.already_there:,}.")
         if self.problems:
@@ -47,7 +48,3 @@ class ImportReport:
 
     def as_json(self) -> dict[str, Any]:
         return {"imported": self.imported, **asdict(self)}
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -10,7 +10,7 @@ from pixelproof.apps.catalog.services.datasets import check_dataset_name
 from pixelproof.apps.catalog.services.importing.report import ImportReport
 from pixelproof.apps.catalog.services.importing.staging import stage
 from pixelproof.apps.catalog.services.importing.storing import store
-from pixelproof.apps.console.turns import turn
+from pixelproof.apps.console.locks import named_lock
 from pixelproof.apps.jobs.registry import JobStopped, Progress, no_progress
 from pixelproof.formats.reading.archives import open_source
 from pixelproof.formats.reading.benchmark import Benchmark
@@ -40,7 +40,10 @@ def import_dataset(
             progress(min(next(steps), total), total)
 
         readings = benchmark.readings(task=name, scratch=settings.HOME)
-        with turn(f"import {name}", waiting=alive), stage(name=name, readings=readings, tick=tick) as staged:
+        with (
+            named_lock(f"import {name}", waiting=alive),
+            stage(name=name, readings=readings, tick=tick) as staged,
+        ):
             given, found = terms or Terms(), benchmark.terms
             order = {table.name: position for position, table in enumerate(benchmark.tables)}
             report = ImportReport(
@@ -61,7 +64,7 @@ def import_dataset(
             )
             if not report.blocked and not dry_run:
                 # One at a time, or a failed import could remove a file that another has just found in place.
-                with turn("store", waiting=alive):
+                with named_lock("store", waiting=alive):
                     store(name=name, terms=report.terms, staged=staged, tick=tick)
                 with suppress(JobStopped):  # it is too late to cancel
                     progress(total, total)

@@ -3,17 +3,17 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from pixelproof.answers import infer_kind
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.importing.spool import Spool, open_spool
-from pixelproof.formats.reading.ledger import Ledger
+from pixelproof.formats.reading.deduplication import Deduplicator
 from pixelproof.formats.reading.problems import Problem
 from pixelproof.formats.reading.rows import Reading
-from pixelproof.formats.records import Record
+from pixelproof.formats.records import Record, content_hash
 
 # Where one task comes with several standings, as two versions of a world can, the later of these is kept.
 _STANDINGS = ("", "confirmed", "valid", "corrected", "suspect", "rejected")
@@ -30,8 +30,10 @@ class Staged:
     problems: list[Problem] = field(default_factory=list)
     already_there: int = 0
 
-    def add(self, key: str, record: Record) -> None:
-        values = _values(key, record)
+    def add(self, key: str, record: Record, pixels: Sequence[str] = ()) -> None:
+        values = _values(key, record) | {
+            "content_hash": content_hash(pixels, record.question, record.options)
+        }
         self.columns = self.columns or list(values)
         self.instances.append(tuple(values.values()))
         self.used_images.add(record.image_sha256)
@@ -53,15 +55,17 @@ def stage(*, name: str, readings: Iterable[Reading], tick: Callable[[], None]) -
         yield staged
 
 
-def _ledger_of(name: str) -> Ledger:
-    ledger = Ledger()
+def _ledger_of(name: str) -> Deduplicator:
+    ledger = Deduplicator()
     columns = ("key", "image__pixels_sha256", "question", "options", "answer")
     for values in Instance.objects.filter(dataset__name=name).order_by("pk").values_list(*columns).iterator():
         ledger.add_stored(*values)
     return ledger
 
 
-def _fill(staged: Staged, ledger: Ledger, readings: Iterable[Reading], tick: Callable[[], None]) -> None:
+def _fill(
+    staged: Staged, ledger: Deduplicator, readings: Iterable[Reading], tick: Callable[[], None]
+) -> None:
     pixels: dict[str, str] = {}
     open_answers: dict[str, set[str]] = defaultdict(set)
     for file, row, record, picture, problems in readings:
@@ -75,7 +79,7 @@ def _fill(staged: Staged, ledger: Ledger, readings: Iterable[Reading], tick: Cal
             if not record.options:
                 open_answers[record.task].add(record.answer)
             if key := ledger.admit(record, pixels[record.image_sha256], file=file, row=row):
-                staged.add(key, record)
+                staged.add(key, record, [pixels[record.image_sha256]])
     staged.problems += ledger.problems
     staged.already_there = ledger.already_there
     staged.kinds = {task: infer_kind(answers).value for task, answers in open_answers.items()}
@@ -103,4 +107,6 @@ def _values(key: str, record: Record) -> dict[str, object]:
         # A world's correction arrives on its instances.
         "ruling": record.ruling or (Instance.Ruling.CORRECTED.value if record.corrected_answer else ""),
         "corrected_answer": record.corrected_answer,
+        **dict.fromkeys(("more_images", "accepted_answers", "added_answers"), "[]"),
+        **dict.fromkeys(("unit", "defect"), ""),
     }

@@ -1,0 +1,30 @@
+"""Answers, for people and models alike: how they are read, when they are right, and when two agree."""
+
+from pixelproof.answers.parsing import (
+    EMPTY,
+    MAX_LENGTH,
+    Kind,
+    chosen_options,
+    infer_kind,
+    joined,
+    key,
+    parse,
+    parse_reply,
+    same,
+)
+from pixelproof.answers.target import AnswerForm, Target
+
+__all__ = [
+    "EMPTY",
+    "MAX_LENGTH",
+    "AnswerForm",
+    "Kind",
+    "Target",
+    "chosen_options",
+    "infer_kind",
+    "joined",
+    "key",
+    "parse",
+    "parse_reply",
+    "same",
+]

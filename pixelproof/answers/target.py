@@ -1,0 +1,75 @@
+"""What a question wants (`AnswerForm`), and which answers are right (`Target`)."""
+
+from dataclasses import dataclass
+
+from pixelproof.answers import parsing
+from pixelproof.answers.parsing import Kind
+from pixelproof.markup import counted
+
+_WANTED = {
+    Kind.CHOICE: "one of the options",
+    Kind.MULTIPLE: "every option that is right",
+    Kind.INTEGER: "a whole number",
+    Kind.NUMBER: "a number",
+    Kind.SEQUENCE: "the items in order, with commas between them, or “none”",
+    Kind.SET: "the items in any order, with commas between them, or “none”",
+    Kind.TEXT: "a short text",
+}
+
+
+@dataclass(frozen=True)
+class AnswerForm:
+    """All that a reviewer or a model is told about the answer. It holds no answer, so it is safe to show."""
+
+    kind: str
+    options: tuple[str, ...] = ()
+    unit: str = ""
+    precision: int | None = None  # decimals
+    tolerance: float | None = None  # relative: 0.05 is 5%
+    question: str = ""  # it may imply a unit, such as degrees
+
+    def parse(self, text: str) -> str | None:
+        """A bare answer in its tidy form, or None if the text has no clear reading."""
+        return parsing.parse(text, self.kind, self.options)
+
+    def key(self, answer: str) -> str:
+        """Equal for two answers exactly when they agree. Tolerance plays no part, as it is not transitive."""
+        return parsing.key(answer, self.kind, self.options)
+
+    @property
+    def wanted(self) -> str:
+        """Completes "Give ...": such as "a number, in cm, to 1 decimal"."""
+        return ", ".join(filter(None, [_WANTED[Kind(self.kind)], self.conditions]))
+
+    @property
+    def conditions(self) -> str:
+        """The unit, decimals and tolerance in words. Empty where there are none."""
+        parts = [
+            self.unit and f"in {self.unit}",
+            self.precision and f"to {counted(self.precision, 'decimal')}",
+            self.tolerance and f"within {100 * self.tolerance:g}%",
+        ]
+        return ", ".join(part for part in parts if isinstance(part, str) and part)
+
+
+@dataclass(frozen=True)
+class Target:
+    """The one judge of whether an answer is right."""
+
+    form: AnswerForm
+    accepted: tuple[str, ...]  # the main answer first
+
+    @property
+    def answer(self) -> str:
+        return self.accepted[0]
+
+    @property
+    def is_possible(self) -> bool:
+        """False where the answer is not among the options."""
+        if self.form.kind == Kind.MULTIPLE:
+            return self.form.parse(self.answer) is not None
+        return not self.form.options or self.answer in self.form.options
+
+    def accepts(self, given: str | None) -> bool:
+        """None is "I can't tell", which is never right."""
+        return given is not None and self.form.key(given) in map(self.form.key, self.accepted)

@@ -1,0 +1,328 @@
+"""The one owner of an instance's final label, and of whether it may be used, for a purpose, and if not, why.
+
+Exports, splits, releases and reports all ask here. It follows rulings on the instance, on its world and on the
+other questions of its scene, the draft of a restyled image, and the terms of the datasets involved.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from pixelproof.answers import Target
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing, target_of
+from pixelproof.apps.catalog.services.datasets import terms_of
+from pixelproof.apps.catalog.services.decisions import Decisions
+from pixelproof.apps.catalog.services.standings import Subject, subject_of
+from pixelproof.apps.console import hooks
+from pixelproof.errors import InputError
+from pixelproof.formats.records import Terms
+
+Ruling = Instance.Ruling
+# The columns that `final`, and `exclusion` for scoring, read. A named row with these stands in for an instance.
+FIELDS = (
+    *("id", "dataset_id", "version_id", "task", "scene_key", "image_id", "family", "decision", "defect"),
+    *("draft_id", "supersedes_id", "ruling", "corrected_answer", "added_answers", *Instance.TARGET_FIELDS),
+)
+_BY_INSTANCE, _BY_WORLD = "a ruling on the instance", "a ruling on its world or task"
+_BY_SCENE = "a ruling on another question of its scene"
+_Scene = tuple[Subject, str, str | None]
+
+
+class Purpose(StrEnum):
+    SCORING = "scoring"  # leaves out what is known to be wrong
+    RELEASE = "release"  # also what is suspect, and restyled images that nobody vouches for
+    TRAINING = "training"  # also all that the terms forbid
+
+
+class Verification(StrEnum):
+    """How people have checked one instance. What the audit says of its world plays no part."""
+
+    UNREVIEWED = "unreviewed"
+    PASSED = "passed"
+    DISPUTED = "disputed"
+    CORRECTED = "corrected"
+    REWRITTEN = "rewritten"
+
+
+@dataclass(frozen=True)
+class Label:
+    target: Target
+    decision: str  # empty where a correction leaves it unknown
+    correction: str = ""  # what changed the recorded label
+    doubt: str = ""  # why a ruling that reaches this instance leaves it with no label to trust
+
+    @property
+    def answer(self) -> str:
+        return self.target.answer
+
+
+class Labels:
+    """What bears on one dataset's labels, each part read once. `among` narrows it to some of the instances."""
+
+    def __init__(self, dataset: Dataset, among: QuerySet[Instance] | None = None) -> None:
+        self._dataset, self._narrowed = dataset, among is not None
+        self._instances = dataset.instances.all() if among is None else among.order_by()
+        self._decisions: dict[Subject, Decisions] = {}
+        self._others: dict[int, Labels] = {}
+
+    def standing(self, about: Subject) -> Standing:
+        if about not in self._standings:
+            self._standings[about] = Standing(**about._asdict())
+        return self._standings[about]
+
+    def final(self, instance: Any) -> Label:
+        """A ruling on the instance outranks one on its scene, which outranks one on its world."""
+        if instance.ruling:
+            own = self._ruled(instance)
+            clash = any(self._clash(instance, own, other) for other in self._ruled_siblings(instance))
+            return replace(own, doubt="the rulings on its scene contradict each other") if clash else own
+        return self._by_scene(instance) or self._by_world(instance)
+
+    def answer(self, instance: Instance) -> str:
+        return self.final(instance).answer
+
+    def exclusion(self, instance: Any, purpose: Purpose = Purpose.RELEASE) -> str:
+        """Why the instance must not be used for this purpose; empty if it may be."""
+        if purpose == Purpose.TRAINING and self.terms.not_for_training:
+            return "its dataset is not for training"
+        if instance.ruling == Ruling.INVALID:
+            return "ruled invalid"
+        if instance.ruling == Ruling.REWRITTEN:
+            return "superseded by a rewritten question"
+        if instance.defect and not instance.ruling:
+            return "defective and not ruled on"
+        label = self.final(instance)
+        return (
+            self._against_world(instance, purpose)
+            or label.doubt
+            or ("" if label.target.is_possible else "its answer is not among its options")
+            or self._against_draft(instance, label, purpose)
+            or ("" if purpose == Purpose.SCORING else self._against_restyled(instance))
+        )
+
+    def tally(self, instance: Instance) -> hooks.ReviewTally:
+        return self.tallies.get(instance.pk, hooks.ReviewTally())
+
+    def is_seen(self, instance: Instance) -> bool:
+        """Whether a reviewer or an adjudicator has judged this very instance."""
+        return bool(instance.ruling or self.tally(instance).reviews)
+
+    def is_disputed(self, instance: Instance) -> bool:
+        """Whether its reviews call for a ruling, and neither it nor its world has one."""
+        return self.tally(instance).disputed and not (instance.ruling or self._standing_of(instance).ruling)
+
+    def verification(self, instance: Instance) -> Verification:
+        if self.is_disputed(instance):
+            return Verification.DISPUTED
+        if self.final(instance).correction:
+            return Verification.CORRECTED
+        if not self.is_seen(instance):
+            return Verification.UNREVIEWED
+        return Verification.REWRITTEN if instance.supersedes_id else Verification.PASSED
+
+    def affected(self) -> QuerySet[Instance]:
+        """At least the instances that are corrected, or left out of scores. Any other is as recorded."""
+        ruled = [row for row in self._standings.values() if row.ruling not in ("", Standing.Ruling.VALID)]
+        own = self._dataset.instances
+        # Each part follows an index, where one condition with OR would read every instance.
+        parts = [
+            Instance.objects.exclude(ruling=""),
+            Instance.objects.exclude(defect=""),
+            Instance.objects.filter(supersedes__isnull=False),
+            Instance.objects.filter(draft__gt=0),
+            Instance.objects.filter(image__in=Instance.objects.exclude(ruling="").values("image")),
+            Instance.objects.filter(version__in=[row.version_id for row in ruled if row.version_id]),
+            own.filter(task__in=[row.task for row in ruled if row.dataset_id]),
+            own.filter(image=None, scene_key__in=[key for _, key, image in self._ruled_scenes if not image]),
+        ]
+        first, *others = (part.values("pk") for part in parts)
+        return self._instances.filter(pk__in=first.union(*others))
+
+    def require_trainable(self) -> None:
+        name = self._dataset.name
+        if self._dataset.not_for_training:
+            raise InputError(f"The dataset {name!r} is marked as not for training.")
+        for source in self.sources:
+            if source.not_for_training:
+                raise InputError(
+                    f"{name!r} is restyled from {source.name!r}, which is marked as not for training."
+                )
+
+    @cached_property
+    def sources(self) -> list[Dataset]:
+        """The datasets that this one was restyled from, directly or through others."""
+        found: list[Dataset] = []
+        newest = [self._dataset]
+        while newest:
+            drafts = Instance.objects.filter(dataset__in=newest, draft__gt=0).values("draft__dataset")
+            newest = [each for each in Dataset.objects.filter(pk__in=drafts) if each not in found]
+            found += newest
+        return sorted(found, key=lambda each: each.pk)
+
+    @cached_property
+    def terms(self) -> Terms:
+        """The dataset's own and its sources', which may have tightened since the restyling."""
+        terms = terms_of(self._dataset)
+        for source in self.sources:
+            terms |= terms_of(source)
+        return terms
+
+    @cached_property
+    def tallies(self) -> dict[int, hooks.ReviewTally]:
+        return hooks.review_tallies(dataset=self._dataset)
+
+    @cached_property
+    def _standings(self) -> dict[Subject, Standing]:
+        rows = Standing.objects.filter(
+            Q(dataset=self._dataset) | Q(version__in=self._instances.values("version"))
+        )
+        return {Subject(row.version_id, row.dataset_id, row.task): row for row in rows}
+
+    def _standing_of(self, instance: Any) -> Standing:
+        return self.standing(subject_of(instance))
+
+    def _decisions_of(self, instance: Any) -> Decisions:
+        about = subject_of(instance)
+        if about not in self._decisions:
+            self._decisions[about] = Decisions(about)
+        return self._decisions[about]
+
+    def _origin(self, pk: int) -> tuple["Labels", Instance]:
+        """A draft or a superseded instance, with the labels of its dataset."""
+        origin = Instance.objects.select_related("dataset").defer("scene").get(pk=pk)
+        if origin.dataset_id not in self._others:
+            self._others[origin.dataset_id] = Labels(origin.dataset)
+        return self._others[origin.dataset_id], origin
+
+    # The final label
+
+    @cached_property
+    def _ruled_scenes(self) -> dict[_Scene, list[Any]]:
+        """A world's scene is the same in every dataset that drew it, so a ruling in one reaches the others."""
+        rows = Instance.objects.exclude(ruling="").exclude(ruling=Ruling.REWRITTEN).exclude(scene_key="")
+        rows = rows.filter(Q(dataset=self._dataset) | Q(version__isnull=False))
+        if self._narrowed:
+            rows = rows.filter(scene_key__in=self._instances.values("scene_key"))
+        scenes = defaultdict(list)
+        for row in rows.order_by("pk").values_list(*FIELDS, named=True):
+            scenes[_scene_of(row)].append(row)
+        return scenes
+
+    def _ruled_siblings(self, instance: Any) -> list[Any]:
+        if not instance.scene_key:
+            return []
+        return [row for row in self._ruled_scenes.get(_scene_of(instance), ()) if row.id != instance.id]
+
+    def _ruled(self, instance: Any) -> Label:
+        label = Label(target_of(instance), instance.decision)
+        if instance.ruling == Ruling.CORRECTED:
+            label = self._corrected(instance, instance.corrected_answer, _BY_INSTANCE)
+        if instance.added_answers:
+            accepted = tuple(dict.fromkeys([*label.target.accepted, *instance.added_answers]))
+            return Label(replace(label.target, accepted=accepted), label.decision, _BY_INSTANCE)
+        return label
+
+    def _corrected(self, instance: Any, answer: str, by: str) -> Label:
+        decision = instance.decision and self._decisions_of(instance).behind(instance.family, answer)
+        return Label(replace(target_of(instance), accepted=(answer,)), decision, by)
+
+    def _implied(self, instance: Any, by: Any) -> Label | None:
+        """The instance's label as it follows from a ruling on another question, or None if it does not follow."""
+        ruled, recorded = self._ruled(by), Label(target_of(instance), instance.decision)
+        if (by.question, sorted(by.options)) == (instance.question, sorted(instance.options)):
+            accepted = ruled.target.accepted
+        elif by.ruling == Ruling.VALID:
+            return recorded
+        elif answer := ruled.decision and self._decisions_of(by).answer(instance.family, ruled.decision):
+            accepted = (answer,)
+        else:
+            return None
+        changed = accepted != recorded.target.accepted
+        return Label(replace(recorded.target, accepted=accepted), ruled.decision, _BY_SCENE * changed)
+
+    def _clash(self, instance: Any, own: Label, other: Any) -> bool:
+        """Whether two rulings, at least one of them a correction, put one scene under two decisions."""
+        if Ruling.INVALID in (instance.ruling, other.ruling):
+            return False
+        theirs = self._ruled(other)
+        if (other.question, sorted(other.options)) == (instance.question, sorted(instance.options)):
+            return not (own.target.accepts(theirs.answer) or theirs.target.accepts(own.answer))
+        return bool(own.decision and theirs.decision) and own.decision != theirs.decision
+
+    def _by_scene(self, instance: Any) -> Label | None:
+        if not (ruled := self._ruled_siblings(instance)):
+            return None
+        recorded = Label(target_of(instance), instance.decision)
+        if any(row.ruling == Ruling.INVALID for row in ruled):
+            return replace(recorded, doubt="another question of its scene was ruled invalid")
+        if len(implied := {self._implied(instance, row) for row in ruled}) > 1:
+            # A valid ruling on a third question does not undo a correction.
+            implied = {self._implied(instance, row) for row in ruled if row.ruling == Ruling.CORRECTED} or {
+                None
+            }
+        if len(implied) > 1 or (label := implied.pop()) is None:
+            return replace(
+                recorded,
+                doubt="another question of its scene was corrected, and its own answer does not follow",
+            )
+        return label
+
+    def _by_world(self, instance: Any) -> Label:
+        recorded, standing = Label(target_of(instance), instance.decision), self._standing_of(instance)
+        if standing.ruling != Standing.Ruling.CORRECTED or instance.supersedes_id:
+            return recorded
+        answer = str(standing.corrections.get(instance.answer, instance.answer))
+        label = recorded if answer == instance.answer else self._corrected(instance, answer, _BY_WORLD)
+        if instance.decision and not self._decisions_of(instance).survives(
+            standing.corrections, family=instance.family, decision=instance.decision
+        ):
+            return replace(
+                label, doubt="its world's correction sets it against another question of its scene"
+            )
+        return label
+
+    # Reasons to leave an instance out
+
+    def _against_world(self, instance: Any, purpose: Purpose) -> str:
+        if instance.supersedes_id:  # it shows the image of the instance that it replaces
+            labels, origin = self._origin(instance.supersedes_id)
+            return labels._against_world(origin, purpose)
+        status = self._standing_of(instance).status
+        if status == Standing.Ruling.REJECTED:
+            return "its world was rejected"
+        return (
+            "its world is suspect" if status == Standing.Audit.SUSPECT and purpose != Purpose.SCORING else ""
+        )
+
+    def _against_draft(self, instance: Any, label: Label, purpose: Purpose) -> str:
+        if not instance.draft_id:
+            return ""
+        labels, draft = self._drafts.get(instance.draft_id) or self._origin(instance.draft_id)
+        if reason := labels.exclusion(draft, purpose):
+            return f"restyled from a draft that is left out: {reason}"
+        if not instance.ruling and labels.answer(draft) != label.answer:
+            return "restyled, and its answer is no longer its draft's"
+        return ""
+
+    @cached_property
+    def _drafts(self) -> dict[int, tuple["Labels", Instance]]:
+        drafts = Instance.objects.filter(pk__in=self._instances.values("draft")).defer("scene")
+        labels = {source.pk: Labels(source) for source in self.sources}
+        return {draft.pk: (labels[draft.dataset_id], draft) for draft in drafts}
+
+    def _against_restyled(self, instance: Instance) -> str:
+        """No program has read a restyled image, so a person must vouch for it."""
+        if instance.ruling or not instance.is_restyled:
+            return ""
+        if self.tally(instance).disputed:
+            return "restyled, flagged and not ruled on"
+        return "" if self.tally(instance).complete else "restyled and not fully reviewed"
+
+
+def _scene_of(instance: Any) -> _Scene:
+    """A restyled image shares its draft's scene key, but a ruling on it speaks of other pixels."""
+    return subject_of(instance), instance.scene_key, instance.image_id

@@ -1,0 +1,39 @@
+"""Queues the imports and exports that the admin and the API ask for."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+
+from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.services import uploads
+from pixelproof.apps.catalog.services.datasets import check_dataset_name
+from pixelproof.apps.catalog.services.exporting import check_export
+from pixelproof.apps.jobs.models import Job
+from pixelproof.apps.jobs.queue import enqueue
+from pixelproof.formats.reading.columns import check_mapping
+from pixelproof.formats.records import Terms
+
+IMPORT, EXPORT = "import", "export"
+
+
+def queue_import(
+    *, token: str, name: str, mapping: Mapping[str, str], terms: Terms, dry_run: bool, may_retry: bool
+) -> Job:
+    """With `may_retry`, an upload that was not imported is kept for another try."""
+    check_dataset_name(name)
+    check_mapping(mapping)
+    params = {"token": token, "name": name, "mapping": dict(mapping), "terms": asdict(terms)}
+    return enqueue(
+        kind=IMPORT,
+        label=f"{'Check' if dry_run else 'Import'} {uploads.name_of(token)} for {name}",
+        params=params | {"dry_run": dry_run, "may_retry": may_retry},
+    )
+
+
+def queue_export(*, dataset: Dataset, format: str) -> Job:
+    check_export(dataset=dataset, format=format)
+    params = {"token": uploads.new_token(), "name": dataset.name, "format": format}
+    return enqueue(kind=EXPORT, label=f"Export {dataset.name} as {format}", params=params)
+
+
+def last_import(token: str) -> Job | None:
+    return Job.objects.filter(kind=IMPORT, params__token=token).order_by("pk").last()

@@ -1,0 +1,15 @@
+from django.urls import path, re_path
+
+from pixelproof.apps.catalog.admin import uploads as pages
+from pixelproof.apps.catalog.api import uploads as api
+from pixelproof.apps.catalog.services.uploads import TOKEN
+
+urlpatterns = [
+    path("datasets/import/", pages.upload, name="import-upload"),
+    re_path(rf"^datasets/import/(?P<token>{TOKEN})/$", pages.choose_mapping, name="import-preview"),
+    re_path(rf"^datasets/import/(?P<token>{TOKEN})/report/$", pages.report, name="import-report"),
+    path("datasets/<int:pk>/export/", pages.export, name="export"),
+    path("api/v1/imports/", api.ImportView.as_view()),
+    path("api/v1/exports/", api.ExportView.as_view()),
+    re_path(rf"^api/v1/exports/(?P<token>{TOKEN})/$", api.DownloadView.as_view(), name="export-download"),
+]

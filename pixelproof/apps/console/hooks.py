@@ -1,0 +1,147 @@
+"""Every point where one app extends another. Imports go one way, so a lower app calls a higher one from here.
+
+Additions to the admin are registered in an app's `admin` package, job handlers in its `handlers` module, and the
+rest in its `hooks` module. docs/architecture.md lists them.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+from django.db.models import Model
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+from django.utils.module_loading import autodiscover_modules
+
+from pixelproof.apps.console.access import is_organiser
+
+# Buttons and panels on the catalogue's admin pages
+
+
+@dataclass(frozen=True)
+class Link:
+    """A button in the page's toolbar."""
+
+    label: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A titled section of the page."""
+
+    title: str
+    template: str
+    context: dict[str, Any]
+
+
+_OnPage = TypeVar("_OnPage", bound=Callable[[Any], Link | Panel | None])
+_OnList = TypeVar("_OnList", bound=Callable[[], Link])
+_on_pages: dict[type[Model], list[Callable[[Any], Link | Panel | None]]] = defaultdict(list)
+_on_lists: dict[type[Model], list[Callable[[], Link]]] = defaultdict(list)
+
+
+def on_page(model: type[Model]) -> Callable[[_OnPage], _OnPage]:
+    """Registers `function(record)` for the page of each campaign, world, dataset or instance."""
+
+    def register(function: _OnPage) -> _OnPage:
+        _on_pages[model].append(function)
+        return function
+
+    return register
+
+
+def on_list(model: type[Model]) -> Callable[[_OnList], _OnList]:
+    """Registers `function()`, whose link stands above the model's list."""
+
+    def register(function: _OnList) -> _OnList:
+        _on_lists[model].append(function)
+        return function
+
+    return register
+
+
+def page_context(request: HttpRequest, record: Model) -> dict[str, Any]:
+    """Only organisers get the additions: leave to view the catalogue is no leave to view reviews."""
+    found = [add(record) for add in _on_pages[type(record)]] if is_organiser(request.user) else []
+    return {
+        "links": [link for link in found if isinstance(link, Link)],
+        "panels": [
+            (panel.title, render_to_string(panel.template, panel.context, request))
+            for panel in found
+            if isinstance(panel, Panel)
+        ],
+    }
+
+
+def list_links(request: HttpRequest, model: type[Model]) -> list[Link]:
+    return [add() for add in _on_lists[model]] if is_organiser(request.user) else []
+
+
+# Figures and advice on the admin's first page
+
+_Parts = TypeVar("_Parts", bound=Callable[[], Iterable[Any]])
+_on_dashboard: dict[str, list[tuple[Callable[[Any], bool], Callable[[], Iterable[Any]]]]] = defaultdict(list)
+
+
+def adds_to(stage: str, *, seen_by: Callable[[Any], bool] = is_organiser) -> Callable[[_Parts], _Parts]:
+    """Registers a generator of `dashboard.Part` for one of `dashboard.STAGES`, or for none with "".
+
+    It runs each time that the page opens, so it should make only a few cheap queries.
+    """
+
+    def register(source: _Parts) -> _Parts:
+        _on_dashboard[stage].append((seen_by, source))
+        return source
+
+    return register
+
+
+def dashboard_parts(stage: str, user: Any) -> list[Any]:
+    return [part for seen_by, source in _on_dashboard[stage] if seen_by(user) for part in source()]
+
+
+# What reviewers found, for the catalogue's labels and the model report
+
+
+class ReviewTally(NamedTuple):
+    """One instance's finished reviews, over all studies."""
+
+    reviews: int = 0
+    flags: int = 0  # how many of the reviews raised one
+    complete: bool = False  # some study has all the reviews of it that it wants
+    disputed: bool = False  # the reviews call for a ruling, whether or not it has one
+
+
+_Tallies = Callable[[Any], dict[int, ReviewTally]]
+HumanAnswers = Callable[[Any, str], Iterable[tuple[int, bool]]]
+_tallies: list[_Tallies] = []
+_human_answers: list[HumanAnswers] = []
+
+
+def register_review_tallies(source: _Tallies) -> _Tallies:
+    """Registers `function(dataset)`, which gives a tally for the id of each instance that has a review."""
+    _tallies.append(source)
+    return source
+
+
+def review_tallies(*, dataset: Model) -> dict[int, ReviewTally]:
+    autodiscover_modules("hooks")
+    return {pk: tally for source in _tallies for pk, tally in source(dataset).items()}
+
+
+def register_human_answers(source: HumanAnswers) -> HumanAnswers:
+    """Registers `function(dataset, actor)`, which gives (instance id, is it right?) for each blind answer."""
+    _human_answers.append(source)
+    return source
+
+
+def human_answers(*, dataset: Model, actor: str) -> list[tuple[int, bool]]:
+    autodiscover_modules("hooks")
+    return [row for source in _human_answers for row in source(dataset, actor)]
+
+
+# Kinds of job, by name. `jobs.registry.handler` registers one.
+
+job_handlers: dict[str, Callable[..., Any]] = {}

@@ -1,0 +1,94 @@
+"""Gives each incoming record its key, and tells new records from repeats and from those already there."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pixelproof.formats.reading.problems import Problem, quoted
+from pixelproof.formats.records import Record
+
+
+class _First(NamedTuple):
+    file: str  # empty for an instance that the dataset has already
+    row: int | str  # or that instance's key
+    answer: str
+
+
+class Deduplicator:
+    def __init__(self) -> None:
+        self.problems: list[Problem] = []
+        self.already_there = 0
+        self._stored: dict[str, bytes] = {}  # key to the digest of its content
+        self._unclaimed: Counter[bytes] = Counter()
+        self._taken: set[str] = set()
+        self._serials: Counter[str] = Counter()
+        self._tasks: dict[str, set[str]] = {}  # the spellings of each
+        self._asked: dict[bytes, _First] = {}
+
+    def add_stored(self, key: str, pixels: str, question: str, options: Sequence[str], answer: str) -> None:
+        """Notes an instance of the dataset. `pixels` is the digest of what its image shows."""
+        self._stored[key] = content = _digest(pixels, question, *options, answer)
+        self._unclaimed[content] += 1
+        self._asked.setdefault(_digest(pixels, question, *sorted(options)), _First("", key, answer))
+
+    def admit(self, record: Record, pixels: str, *, file: str, row: int) -> str | None:
+        """The key to store the record under, or None if it is not to be stored."""
+        content = _digest(pixels, record.question, *record.options, record.answer)
+        key = record.id
+        while key in self._taken:
+            self._serials[f"{record.id}~"] += 1
+            key = f"{record.id}~{self._serials[f'{record.id}~'] + 1}"
+        if key in self._stored:
+            self._taken.add(key)
+            if self._stored[key] == content:
+                self.already_there += 1
+            else:
+                message = (
+                    f"the dataset has the id {quoted(key)} with another image, question or answer; "
+                    "import into a new dataset, or map id to a template such as new-{id}"
+                )
+                self.problems.append(Problem(file, row, message))
+            return None
+        if not key and self._unclaimed[content] > 0:
+            self._unclaimed[content] -= 1
+            self.already_there += 1
+            return None
+        if record.id and key != record.id:
+            message = f"the id {quoted(record.id)} is repeated; kept as {quoted(key)}"
+            self.problems.append(Problem(file, row, message, blocking=False))
+        while not key or key in self._taken or key in self._stored:
+            self._serials[f"{record.task}-"] += 1
+            key = f"{record.task}-{self._serials[f'{record.task}-']}"
+        self._taken.add(key)
+        self._note_spelling(record.task, file, row)
+        self._note_repeat(record, pixels, _First(file, row, record.answer))
+        return key
+
+    def _note_spelling(self, task: str, file: str, row: int) -> None:
+        spellings = self._tasks.setdefault(task.casefold(), {task})
+        if task not in spellings:
+            message = (
+                f"the task {quoted(task)} differs from {quoted(min(spellings))} only in case; kept apart"
+            )
+            self.problems.append(Problem(file, row, message, blocking=False))
+            spellings.add(task)
+
+    def _note_repeat(self, record: Record, pixels: str, this: _First) -> None:
+        first = self._asked.setdefault(_digest(pixels, record.question, *sorted(record.options)), this)
+        if first is this:
+            return
+        place = f"row {first.row}" if first.file else f"the dataset's instance {first.row!r}"
+        place += f" of {first.file}" if first.file not in ("", this.file) else ""
+        if first.answer == this.answer:
+            message = f"it repeats {place}; kept"
+        else:
+            message = (
+                f"it repeats the image and question of {place}, but their answers conflict: "
+                f"{quoted(this.answer)} here and {quoted(first.answer)} there; kept"
+            )
+        self.problems.append(Problem(this.file, int(this.row), message, blocking=False))
+
+
+def _digest(*texts: str) -> bytes:
+    return hashlib.blake2b("\0".join(texts).encode(), digest_size=16).digest()

@@ -1,0 +1,80 @@
+"""The stages of review and verdicts on the admin's first page. Opening it is no look at an open study's results."""
+
+from collections.abc import Iterator
+
+from django.db.models import Count, Exists, OuterRef, Q
+from django.urls import reverse
+
+from pixelproof.apps.catalog.admin.base import list_url
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing, World
+from pixelproof.apps.console.dashboard import Action, Activity, Advice, Figure, Part, Urgency
+from pixelproof.apps.console.hooks import adds_to
+from pixelproof.apps.evaluations.services.items import FIXED_DATASET
+from pixelproof.markup import counted
+from review.adjudication.queue import waiting_by_study
+from review.models import Assignment, Study
+
+_MOST_SHOWN = 3
+
+
+@adds_to("review")
+def blind_review() -> Iterator[Part]:
+    listed, new = reverse("admin:review_study_changelist"), reverse("admin:review_study_add")
+    done = Assignment.objects.counted().filter(state=Assignment.State.DONE)
+    reviews = dict(done.values_list("reviewer__study").annotate(Count("pk")))
+    studies = list(Study.objects.only("slug", "status", "budget", "item_count", "reviews_per_item"))
+    unclosed = [study for study in studies if study.status != Study.Status.CLOSED]
+    yield Figure(len(studies), "studies", listed)
+    yield Figure(len(unclosed), "open or paused", listed)
+    yield Figure(sum(reviews.values()), "reviews")
+    if Dataset.objects.exists():
+        yield Action("Start a study", new)
+    for study in unclosed[:_MOST_SHOWN]:
+        yield from _of_study(study, reviews.get(study.pk, 0))
+    if (more := len(unclosed) - _MOST_SHOWN) > 0:
+        yield Activity(counted(more, "more study", "more studies"), listed)
+    unreviewed = Dataset.objects.filter(Exists(Instance.objects.filter(dataset=OuterRef("pk"))), studies=None)
+    by_products = Q(name=FIXED_DATASET) | Q(name__startswith="fresh-for-")
+    if dataset := unreviewed.exclude(by_products).order_by("pk").last():
+        yield Advice(
+            f"Nobody has reviewed the dataset {dataset}.",
+            Action("Start a study", f"{new}?dataset={dataset.pk}"),
+            Urgency.OPTIONAL if studies else Urgency.NEXT,
+        )
+
+
+def _of_study(study: Study, reviews: int) -> Iterator[Part]:
+    url = study.get_absolute_url()
+    if reviews >= study.reviews_wanted:
+        text = f"The study {study} has all its reviews. Close it, then rule on what was flagged."
+        yield Advice(text, Action("Open the study", url), Urgency.WAITING)
+        return
+    yield Activity(f"Study {study}", url, reviews, study.reviews_wanted, study.status)
+    if not reviews and study.status == Study.Status.OPEN:
+        yield Advice(
+            f"The study {study} has no review yet. Send each reviewer their link.",
+            Action("Get the links", url),
+        )
+
+
+@adds_to("verdicts")
+def verdicts() -> Iterator[Part]:
+    waiting = waiting_by_study(Study.objects.filter(status=Study.Status.CLOSED))
+    suspect = Standing.objects.filter(audit=Standing.Audit.SUSPECT, ruling="")
+    worlds, tasks = suspect.filter(dataset=None).count(), suspect.exclude(dataset=None).count()
+    yield Figure(waiting.total(), "cases waiting in closed studies", tone="warn")
+    yield Figure(
+        worlds + tasks, "suspect worlds", list_url(World, standing="suspect") if worlds else "", "bad"
+    )
+    yield Figure(
+        Instance.objects.exclude(ruling="").count() + Standing.objects.exclude(ruling="").count(), "rulings"
+    )
+    for slug, count in waiting.most_common(_MOST_SHOWN):
+        yield Advice(
+            f"The study {slug} has {counted(count, 'case')} without a ruling.",
+            Action("Adjudicate", reverse("review:adjudication", args=[slug])),
+            Urgency.WAITING,
+        )
+    if latest := Study.objects.filter(reviewers__done_count__gt=0).values_list("slug", flat=True).first():
+        yield Action("Adjudicate", reverse("review:adjudications"))
+        yield Action(f"Audit {latest}", reverse("review:audit", args=[latest]))

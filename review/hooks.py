@@ -1,0 +1,53 @@
+"""What reviewers found, for the apps below this one. See `pixelproof.apps.console.hooks`."""
+
+from django.db.models import Count, Q
+
+from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.console.hooks import ReviewTally, register_human_answers, register_review_tallies
+from pixelproof.apps.evaluations.services.items import ruled_items
+from review.adjudication.queue import disputed_ids
+from review.models import Assignment, Study
+from review.services.log import record_look
+
+
+@register_review_tallies
+def tallies(dataset: Dataset) -> dict[int, ReviewTally]:
+    rows = (
+        Assignment.objects.counted()
+        .filter(item__instance__dataset=dataset, state=Assignment.State.DONE)
+        .values_list("item__instance", "item__study", "item__study__reviews_per_item")
+        .annotate(reviews=Count("pk"), flagged=Count("pk", filter=Q(valid=False)))
+    )
+    disputed = disputed_ids(dataset)
+    found: dict[int, ReviewTally] = {}
+    for pk, _, wanted, reviews, flags in rows:
+        before = found.get(pk, ReviewTally())
+        complete = before.complete or reviews >= wanted
+        found[pk] = ReviewTally(before.reviews + reviews, before.flags + flags, complete, pk in disputed)
+    return found
+
+
+@register_human_answers
+def blind_answers(dataset: Dataset, actor: str) -> list[tuple[int, bool]]:
+    """Whether each is right after corrections; "I can't tell" is not.
+
+    Targeted items are left out: they were chosen for being doubtful, so they would understate people.
+    """
+    answered = (
+        Assignment.objects.counted()
+        .with_blind_answer()
+        .filter(item__study__dataset=dataset, item__targeted=False)
+    )
+    rows = list(answered.values_list("item__instance", "answer", "answer_matches"))
+    if not rows:
+        return []
+    for study in Study.objects.filter(pk__in=answered.values("item__study")):
+        record_look(study=study, actor=actor, what="the reviewers' accuracy in the model report")
+    ruled = ruled_items(dataset)
+
+    def is_right(pk: int, answer: str, *, matches: bool) -> bool:
+        return ruled[pk].is_right(answer, as_recorded=matches) if pk in ruled else matches
+
+    return [
+        (pk, said is not None and is_right(pk, said, matches=bool(matches))) for pk, said, matches in rows
+    ]

@@ -1,0 +1,52 @@
+"""A reviewer as a script would be one: through the API, with a token."""
+
+from django.test import Client
+
+from review.services.studies import create_study
+from tests.support.factories import make_dataset
+
+
+def open_study(size=4, reviewers=("A", "B"), slug="study", dataset=None, **settings):
+    dataset = dataset or make_dataset(f"for-{slug}", size)
+    return create_study(slug=slug, dataset=dataset, reviewers=reviewers, **settings)
+
+
+def cast(study):
+    return [ApiReviewer(reviewer) for reviewer in study.reviewers.all()]
+
+
+class ApiReviewer:
+    def __init__(self, reviewer):
+        self.row, self.link = reviewer, reviewer.invite_path
+        self.client = Client(headers={"Authorization": f"Token {reviewer.token}"}, enforce_csrf_checks=True)
+
+    def next(self):
+        return self.client.post(f"/api/v1/studies/{self.row.study.slug}/next/")
+
+    def take(self):
+        """The next assignment's id, or None."""
+        reply = self.next()
+        assert reply.status_code in (200, 204), reply.content
+        return reply.json()["assignment"] if reply.status_code == 200 else None
+
+    def answer(self, key, answer="yes"):
+        return self._post(key, "answer", answer=answer)
+
+    def verdict(self, key, flags=(), **more):
+        return self._post(key, "verdict", flags=list(flags), **more)
+
+    def skip(self, key, reason="cannot load it"):
+        return self._post(key, "skip", reason=reason)
+
+    def review(self, answer="yes", flags=(), **more):
+        """One whole review. Returns its id, or None where there was nothing to review."""
+        if key := self.take():
+            assert self.answer(key, answer).status_code == 200
+            assert self.verdict(key, flags, **more).status_code == 200
+        return key
+
+    def review_all(self, **verdict):
+        return list(iter(lambda: self.review(**verdict), None))
+
+    def _post(self, key, step, **body):
+        return self.client.post(f"/api/v1/assignments/{key}/{step}/", body, content_type="application/json")
