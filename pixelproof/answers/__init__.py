@@ -12,7 +12,9 @@ from pixelproof.answers.parsing import (
     parse_reply,
     same,
 )
+from pixelproof.answers.reading import read_reply
 from pixelproof.answers.target import AnswerForm, Target
+from pixelproof.answers.typed import means_cannot_tell
 
 __all__ = [
     "EMPTY",
@@ -24,7 +26,9 @@ __all__ = [
     "infer_kind",
     "joined",
     "key",
+    "means_cannot_tell",
     "parse",
     "parse_reply",
+    "read_reply",
     "same",
 ]

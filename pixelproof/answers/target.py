@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pixelproof.answers import parsing
+from pixelproof.answers import metrics, parsing
 from pixelproof.answers.parsing import Kind
 from pixelproof.markup import counted
 
@@ -32,6 +32,10 @@ class AnswerForm:
         """A bare answer in its tidy form, or None if the text has no clear reading."""
         return parsing.parse(text, self.kind, self.options)
 
+    def problem(self, text: str) -> str:
+        """Why typed text has no clear reading, as a sentence for whoever typed it. Empty if it has one."""
+        return "" if self.parse(text) is not None else f"Give {self.wanted}."
+
     def key(self, answer: str) -> str:
         """Equal for two answers exactly when they agree. Tolerance plays no part, as it is not transitive."""
         return parsing.key(answer, self.kind, self.options)
@@ -58,6 +62,7 @@ class Target:
 
     form: AnswerForm
     accepted: tuple[str, ...]  # the main answer first
+    votes: tuple[str, ...] = ()  # each person's answer, repeats included, for VQA accuracy
 
     @property
     def answer(self) -> str:
@@ -70,6 +75,22 @@ class Target:
             return self.form.parse(self.answer) is not None
         return not self.form.options or self.answer in self.form.options
 
-    def accepts(self, given: str | None) -> bool:
+    def accepts(self, given: str | None, *, symbolic: bool = False) -> bool:
         """None is "I can't tell", which is never right."""
         return given is not None and self.form.key(given) in map(self.form.key, self.accepted)
+
+    def score(self, given: str | None, metric: str = "accuracy", *, symbolic: bool = False) -> float:
+        """From 0 to 1, by "accuracy", "vqa" or "anls". An option is right or wrong under every metric."""
+        if metric not in ("accuracy", "vqa", "anls"):
+            raise ValueError(f"There is no metric {metric!r}.")
+        if given is None:
+            return 0.0
+        if metric == "vqa" and not self.form.options and len(set(self.votes)) < len(self.votes):
+            return metrics.vqa_accuracy(given, self.votes)
+        if self.accepts(given, symbolic=symbolic):
+            return 1.0
+        if metric == "accuracy" or self.form.options:
+            return 0.0
+        if metric == "anls":
+            return metrics.similarity(given, self.accepted)
+        return max(metrics.vqa_accuracy(given, [each]) for each in self.accepted)
