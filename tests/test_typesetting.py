@@ -1,0 +1,121 @@
+"""Questions, options and answers as HTML."""
+
+import random
+import re
+from html import unescape
+
+import pytest
+from django.template import Context, Template
+
+from pixelproof.typesetting import formulas, typeset
+
+
+def shown(text):
+    return unescape(re.sub(r"<[^>]*>", "", typeset(text)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Half is $\frac{1}{2}$.",
+        r"Half is \(\frac12\).",
+        r"$$\frac{1}{2}$$",
+        r"\[ \frac{1}{2} \]",
+        r"\frac{1}{2}",
+        r"It costs $5, of which $ \frac{1}{2} $ is tax.",
+    ],
+)
+def test_each_way_to_write_a_formula_is_typeset(text):
+    assert re.search(r"<mfrac>(<mrow>)?<mn>1</mn>", typeset(text))
+    assert "frac" not in shown(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["$200$", "$A B C$", "$2 x+1$", "$ x = 3 $", "$abc$", "$5$ or $6$", "$3 sin x$"]
+)
+def test_short_formulas_are_no_prices(text):
+    assert "$" not in typeset(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Pens cost $5 and books $12.50.",
+        "$5-$10",
+        "$1,200; $1,300",
+        "From 5$ to 10$",
+        "Cost ($) and price ($)",
+        "It is $ 5 for one and $ 8 for two",
+        "$5 per m^2, or $6 per m^2",
+        "Debit $____ and credit $____",
+        "Rent $400\nWages $(300)",
+        "它是$5，那个是$六",
+        r"Open C:\Users\ana",
+        "Only $5",
+    ],
+)
+def test_prices_and_paths_stay_as_written(text):
+    assert typeset(text) == text.replace("\n", "<br>")
+
+
+def test_nothing_in_a_formula_is_dropped():
+    assert shown(r"$50% + 3$ of \$4") == "50%+3 of $4"
+    assert shown(r"$\textdollar 5$") == "$5"
+    assert shown(r"$\mathbf{AB} \in \mathbb{RZ}$") == "𝐀𝐁∈ℝℤ"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$\frac{1}{2$",
+        r"$\frac{1}$",
+        r"$x^$",
+        r"$\unheardof{1}{2}$",
+        r"$\left( x$",
+        r"$\def\a{\a\a}\a$",
+        r"$\href{javascript:alert(1)}{x}$",
+        r"$\style{position:fixed}{x}$",
+        r"$\unicode{xD800}$",
+        "$" + "{" * 900 + "x" + "}" * 900 + "$",
+    ],
+    ids=lambda text: text[:20],
+)
+def test_what_cannot_be_typeset_stays_readable(text):
+    assert shown(text) == text
+    assert formulas(text) == [(text, False)]
+
+
+def test_nothing_becomes_markup():
+    parts = [
+        *("$", "$", "{", "}", "<script>", '" onload="x', "&#x3C;b&#x3E;", "&", "\\\\", "^", "x", "<image 1>"),
+        *(
+            r"\text{",
+            r"\color{",
+            r"\hspace{",
+            r"\unicode{x3C}",
+            r"\begin{tabular}{l}",
+            r"\end{tabular}",
+            r"\verb|",
+        ),
+    ]
+    ours = r'</?(?:m[a-z]+|span|code|br)(?: (?!on|style|href)[a-z-]+="[\w .#+-]*")*>'
+    chance = random.Random(0)
+    for _ in range(2000):
+        text = "$" + "".join(chance.choices(parts, k=chance.randint(1, 6))) + "}$"
+        assert not re.search('[<>"]', re.sub(ours, "", typeset(text))), text
+    assert shown(r"$\text{<script>}$") == "<script>"
+
+
+def test_images_lines_tables_and_direction():
+    assert typeset("<image1>\r\n<image 2>").count('class="image-reference"') == 2
+    assert shown("See <image 2> and <image1>") == "See image 2 and image 1"
+    assert 'dir="auto"' in typeset("כמה עיגולים יש?")
+    table = typeset(
+        r"\begin{tabular}{|l|l|} \hline $2 \times 3$ & six \\ \hline 1 & 2 \\ \hline \end{tabular}"
+    )
+    assert (table.count('role="row"'), table.count('role="cell"'), table.count("<math>")) == (2, 4, 1)
+
+
+def test_the_filter_takes_any_value():
+    page = Template("{% load maths %}{{ a|typeset }}|{{ b|typeset }}|{{ c|typeset }}")
+    assert page.render(Context({"a": "1 < 2", "b": 3, "c": None})) == "1 &lt; 2|3|"
