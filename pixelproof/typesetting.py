@@ -181,9 +181,7 @@ def _table(latex: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _mathml(latex: str, block: bool) -> str | None:
-    from latex2mathml.converter import (
-        convert_to_element,
-    )  # It reads a large table, which most processes never need.
+    from latex2mathml.converter import convert_to_element  # noqa: PLC0415 - slow, and most processes never need it
 
     braces = re.sub(r"\\.", "", latex)
     if len(latex) > _LONGEST_FORMULA or _REFUSED.search(latex) or braces.count("{") != braces.count("}"):

@@ -49,7 +49,7 @@ def test_short_formulas_are_no_prices(text):
         "$5 per m^2, or $6 per m^2",
         "Debit $____ and credit $____",
         "Rent $400\nWages $(300)",
-        "它是$5，那个是$六",
+        "它是$5\uff0c那个是$六",
         r"Open C:\Users\ana",
         "Only $5",
     ],
@@ -61,7 +61,7 @@ def test_prices_and_paths_stay_as_written(text):
 def test_nothing_in_a_formula_is_dropped():
     assert shown(r"$50% + 3$ of \$4") == "50%+3 of $4"
     assert shown(r"$\textdollar 5$") == "$5"
-    assert shown(r"$\mathbf{AB} \in \mathbb{RZ}$") == "𝐀𝐁∈ℝℤ"
+    assert shown(r"$\mathbf{AB} \in \mathbb{RZ}$") == "\U0001d400\U0001d401∈\u211d\u2124"
 
 
 @pytest.mark.parametrize(
