@@ -26,8 +26,11 @@ def bundled_world(world_id: str) -> WorldSource | None:
 
 
 def is_bundled(source: WorldSource) -> bool:
-    """Whether this very source comes with PixelProof. Anyone can borrow an id."""
-    return any(source.files == world.files for world in (*builtin_worlds(), *teaching_worlds()))
+    """Whether this very source comes with PixelProof, though perhaps without its proof. Anyone can borrow an id."""
+    return any(
+        source.digest == world.digest and source.files.items() <= world.files.items()
+        for world in (*builtin_worlds(), *teaching_worlds())
+    )
 
 
 def _folders(parent: Path) -> list[Path]:

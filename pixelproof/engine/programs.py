@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -33,18 +33,19 @@ class Reading:
 
 class Program:
     module: ClassVar[str]
+    may_import: ClassVar[tuple[str, ...]] = ()  # the world's other modules that share its process
 
-    def __init__(self, process: Process, text: str) -> None:
+    def __init__(self, process: Process, text: str, imported: Mapping[str, str] | None = None) -> None:
         self.process = process
-        self._text = text
+        self._texts = {**(imported or {}), self.module: text}
         self._abilities: dict[str, Any] | None = None
 
     def load(self) -> None:
         if self._abilities is None:
             try:
-                self._abilities = replies.expect(
-                    self.process.call("load", name=self.module, text=self._text), dict
-                )
+                for name, text in self._texts.items():
+                    abilities = self.process.call("load", name=name, text=text)
+                self._abilities = replies.expect(abilities, dict)
             except CallError as error:
                 raise WorldError(self.failure(error, None)) from None
 
@@ -64,7 +65,7 @@ class Program:
     @classmethod
     def reached_for_another(cls, message: str) -> bool:
         """Whether an error came of trying to import or open another of the world's modules."""
-        others = {"renderer", "oracle", "prompts"} - {cls.module}
+        others = {"renderer", "oracle", "prompts", "proof"} - {cls.module, *cls.may_import}
         if message.startswith(("FileNotFoundError", "PermissionError")):
             return any(f"{other}.py" in message for other in others)
         return message.startswith(("ModuleNotFoundError", "ImportError")) and any(

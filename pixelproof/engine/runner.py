@@ -21,6 +21,11 @@ from pixelproof.errors import InputError
 _CALLS_WORTH_A_PROCESS = 4
 
 
+def may_run(source: WorldSource) -> bool:
+    """Without the user's trust."""
+    return isolation() != NO_ISOLATION or is_bundled(source)
+
+
 class Runner:
     def __init__(
         self, source: WorldSource, *, trust: bool, meter: Meter, difficulty: int | None = None
@@ -29,7 +34,7 @@ class Runner:
         self.meter = meter
         in_force = isolation()
         self.confined = in_force != NO_ISOLATION
-        if not (self.confined or trust or is_bundled(source)):
+        if not (trust or may_run(source)):
             raise UntrustedWorldError(
                 f"{source.id} is not a built-in world, and there is no sandbox here (it needs Linux "
                 "5.13 with Landlock). Pass --trust to run its code with your own rights."
@@ -49,11 +54,9 @@ class Runner:
 
         With `other_python` they share neither string hashes nor memory addresses with the usual ones.
         """
-        file = f"{program.module}.py"
-        if file not in self.source.files:
-            raise WorldError(Failure("contract", f"{file} is missing."))
-        text = self.source.files[file]
-        preload = preloads(text)
+        text = self._text(program.module)
+        imported = {module: self._text(module) for module in program.may_import}
+        preload = preloads("".join([text, *imported.values()]))
         hide = [paths.home(), paths.WORLDS, Path(tempfile.gettempdir()), *filter(None, [self.source.folder])]
         with ExitStack() as stack:
             programs = []
@@ -65,8 +68,13 @@ class Runner:
                     preload=preload,
                 )
                 stack.callback(process.close)
-                programs.append(program(process, text))
+                programs.append(program(process, text, imported))
             yield Pool(programs, self.meter)
+
+    def _text(self, module: str) -> str:
+        if (file := f"{module}.py") not in self.source.files:
+            raise WorldError(Failure("contract", f"{file} is missing."))
+        return self.source.files[file]
 
     def require_difficulty(self, renderers: Pool[Renderer]) -> None:
         declared = self.source.settings.difficulties

@@ -14,7 +14,8 @@ from pixelproof.engine.settings import Settings, candidate_field, read_settings
 from pixelproof.errors import InputError
 
 MODULES = ("renderer.py", "oracle.py", "prompts.py")
-FILES = (*MODULES, "world.toml", "candidate.json")
+PROOF = "proof.py"
+FILES = (*MODULES, PROOF, "world.toml", "candidate.json")
 _MAX_FILE_BYTES = 2**20
 
 
@@ -22,7 +23,7 @@ _MAX_FILE_BYTES = 2**20
 class WorldSource:
     id: str
     files: dict[str, str] = field(repr=False)  # a missing module is for the contract check to report
-    digest: str
+    digest: str  # of all but the proof, which changes no image, question or answer
     settings: Settings
     folder: Path | None = field(default=None, compare=False)  # kept so that the sandbox can hide it
 
@@ -30,7 +31,8 @@ class WorldSource:
     def from_files(cls, world_id: str, files: Mapping[str, str]) -> Self:
         # Line ends and byte-order marks differ between checkouts of the same version.
         named = {n: re.sub(r"\r\n?", "\n", files[n].removeprefix("\ufeff")) for n in FILES if n in files}
-        digest = hashlib.sha256(json.dumps(named).encode()).hexdigest()
+        versioned = {name: text for name, text in named.items() if name != PROOF}
+        digest = hashlib.sha256(json.dumps(versioned).encode()).hexdigest()
         return cls(world_id, named, digest, read_settings(named, default_title=world_id))
 
     @classmethod
@@ -46,7 +48,9 @@ class WorldSource:
         places.sort(key=lambda place: -sum((place / name).exists() for name in MODULES))
         files = {}
         for name in FILES:
-            found = [p / name for p in (places[:1] if name in MODULES else places) if (p / name).exists()]
+            found = [
+                p / name for p in (places[:1] if name.endswith(".py") else places) if (p / name).exists()
+            ]
             if found:
                 files[name] = _read(found[0], folder)
         if not files.keys() & MODULES:

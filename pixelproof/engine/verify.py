@@ -1,4 +1,4 @@
-"""The eleven checks, on the fixed scenes and on fresh ones."""
+"""The eleven checks, on the fixed scenes and on fresh ones, and one more for each hook that a world uses."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -8,6 +8,7 @@ from pixelproof.engine import seeds
 from pixelproof.engine.checks import repeatable, spread
 from pixelproof.engine.checks.blank import blank
 from pixelproof.engine.checks.outcome import NAMES, Check, Seen, failed
+from pixelproof.engine.checks.proof import proof
 from pixelproof.engine.checks.shortcut import shortcut
 from pixelproof.engine.checks.survey import Survey
 from pixelproof.engine.fingerprint import Fingerprint
@@ -17,7 +18,7 @@ from pixelproof.engine.programs import Drawing, Prompts, Renderer
 from pixelproof.engine.questions import Family, Questions
 from pixelproof.engine.results import Progress, Provenance, WorldError
 from pixelproof.engine.runner import Runner
-from pixelproof.engine.source import WorldSource
+from pixelproof.engine.source import PROOF, WorldSource
 from pixelproof.engine.trials import Bench, draw, open_bench
 
 _FRESH_SCENES = 24
@@ -50,7 +51,8 @@ def verify(
     random.Random(seed).shuffle(chosen)  # so that any batch holds both known and fresh scenes
     meter = Meter(progress, _STEPS_PER_SCENE * len(chosen))
     runner = Runner(source, trust=trust, meter=meter, difficulty=difficulty)
-    checks = {name: Check(name, "not_run", "An earlier failure stopped it.") for name in NAMES}
+    names = (*NAMES, "proof") if PROOF in source.files else NAMES
+    checks = {name: Check(name, "not_run", "An earlier failure stopped it.") for name in names}
     families: tuple[Family, ...] = ()
     images: set[str] = set()
     try:
@@ -91,6 +93,8 @@ def _run_checks(runner: Runner, bench: Bench, survey: Survey, questions: Questio
         yield spread.balance(questions.families, answers)
         yield shortcut(decided, answers)
         yield repeatable.symmetry(bench.renderers, decided)
+        if PROOF in runner.source.files:
+            yield proof(runner, decided)
     yield repeatable.deterministic(runner, survey.scenes, questions)
     yield blank(runner, survey.example)
     yield Check("contract", "pass", f"All {len(survey.scenes)} scenes keep the format and the limits.")

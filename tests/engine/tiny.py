@@ -43,14 +43,19 @@ def correct_answer(family, decision):
 def candidates_for(family):
     return ("left", "right")
 """
+PROOF = """
+def marks(scene):
+    return [{"kind": "dot", "at": scene["red"], "colour": 1, "label": "red"}]
+"""
 
 
-def files(renderer="", oracle="", prompts="", toml=None):
+def files(renderer="", oracle="", prompts="", toml=None, proof=None):
     return {
         "renderer.py": RENDERER + dedent(renderer),
         "oracle.py": ORACLE + dedent(oracle),
         "prompts.py": PROMPTS + dedent(prompts),
         **({"world.toml": dedent(toml)} if toml else {}),
+        **({"proof.py": dedent(proof)} if proof else {}),
     }
 
 

@@ -42,6 +42,7 @@ class Seen:
     decision: str | None  # None: quarantined
     pixel_digest: str
     features: dict[str, list[float]]
+    size: tuple[int, int] = (0, 0)  # the image's width and height
 
 
 def failed(name: str, summary: str, failures: Sequence[Failure]) -> Check:

@@ -56,9 +56,9 @@ class Survey:
             if isinstance(drawing := trial.drawing, Failure):
                 raise WorldError(drawing)
             self.example = picture = drawing.picture
-            digest = pixel_digest(picture)
+            digest, size = pixel_digest(picture), (picture.width, picture.height)
             self.scenes.append(
-                Seen(trial.seed, drawing.scene_json, drawing.decision, digest, features(picture))
+                Seen(trial.seed, drawing.scene_json, drawing.decision, digest, features(picture), size)
             )
             if trial.agreed:
                 agreed[trial.seed] = drawing

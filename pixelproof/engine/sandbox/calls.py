@@ -22,6 +22,7 @@ _REQUIRED = {
     "renderer": ("sample_scene", "render", "analytic_gold"),
     "oracle": ("decision_from_image",),
     "prompts": ("PROMPT_FAMILIES", "correct_answer", "candidates_for"),
+    "proof": ("marks",),
 }
 _MAX_TWINS = 16
 
@@ -63,6 +64,18 @@ class Calls:
         declared = self._module.latent_symmetries(json.loads(scene)) or ()
         pairs = declared.items() if isinstance(declared, Mapping) else declared
         return [(str(name), self._dump(twin)) for name, twin in islice(pairs, _MAX_TWINS)]
+
+    def marks(self, scene: str) -> Any:
+        marks = self._module.marks(json.loads(scene))
+        try:
+            text = json.dumps(marks, default=lambda array: array.tolist())  # NumPy's values are welcome
+        except (AttributeError, TypeError, ValueError):
+            raise BreachError(
+                f"marks must return a list of dicts of plain values, not {marks!r:.80}."
+            ) from None
+        if len(text) > self._limits.output:
+            raise BreachError(f"The marks' JSON is over the limit of {self._limits.output:,} bytes.")
+        return json.loads(text)
 
     def read(self, width: int, height: int) -> str:
         image = Image.new("RGB", (width, height), None)

@@ -41,7 +41,7 @@ class World(models.Model):
 
 
 class WorldVersion(models.Model):
-    """A world's source at one moment. It never changes."""
+    """A world's source at one moment. It never changes, apart from its proof, which the digest leaves out."""
 
     world = models.ForeignKey(World, models.PROTECT, related_name="versions")
     digest = models.CharField(max_length=64, db_index=True)

@@ -63,8 +63,10 @@ def admit(
         return world_for(source=source, campaign=campaign, spare=spare if revise else None)
 
     world = place()
-    if world.current and world.current.digest == source.digest:
+    if world.current and world.current.files == source.files:
         return Admission("unchanged", world)
+    if world.current and world.current.digest == source.digest:
+        allow_duplicate = True  # only the proof is new, and the rest has been let in before
     copies = WorldVersion.objects.filter(digest=source.digest).exclude(world__slug=world.slug)
     if not allow_duplicate and (copy := copies.select_related("world__campaign").order_by("pk").first()):
         return _duplicate(copy.world, "source", None)

@@ -3,7 +3,14 @@
 from django.db import transaction
 
 from pixelproof.apps.catalog.models import Campaign, World
-from pixelproof.apps.catalog.services.worlds import LIBRARY, TEACHING, open_campaign, store_version, world_for
+from pixelproof.apps.catalog.services.worlds import (
+    LIBRARY,
+    TEACHING,
+    current_version,
+    open_campaign,
+    store_version,
+    world_for,
+)
 from pixelproof.engine.library import builtin_worlds, teaching_worlds
 from pixelproof.engine.source import WorldSource
 
@@ -23,7 +30,15 @@ def _sync(name: str, sources: list[WorldSource]) -> list[World]:
     stored = {
         world.current.digest: world for world in campaign.worlds.select_related("current") if world.current
     }
-    return [stored.get(source.digest) or _store(source, campaign) for source in sources]
+    return [
+        world if (world := stored.get(source.digest)) and _holds(world, source) else _store(source, campaign)
+        for source in sources
+    ]
+
+
+def _holds(world: World, source: WorldSource) -> bool:
+    """The digest alone would miss a new proof."""
+    return bool(current_version(world).files == source.files)
 
 
 @transaction.atomic

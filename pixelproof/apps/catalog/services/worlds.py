@@ -76,11 +76,11 @@ def world_for(*, source: WorldSource, campaign: Campaign, spare: Collection[int]
 
 @transaction.atomic
 def store_version(*, world: World, source: WorldSource) -> WorldVersion:
-    """Makes the source the world's current version."""
+    """Makes the source the world's current version. One that differs only by its proof is the same version."""
     world.title = source.settings.title
     world.profile = (source.settings.profile or world.profile)[:200]
     world.activevision_task = (source.settings.activevision_task or "")[:200]
     world.save()
-    world.current = world.versions.get_or_create(digest=source.digest, defaults={"files": source.files})[0]
+    world.current = world.versions.update_or_create(digest=source.digest, defaults={"files": source.files})[0]
     world.save(update_fields=["current"])
     return world.current
