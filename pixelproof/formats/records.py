@@ -3,8 +3,10 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from pixelproof.answers import AnswerForm
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,7 +14,7 @@ class Record:
     """Each field's name is its column's name in an export."""
 
     id: str
-    image_sha256: str
+    image_sha256: str  # of the first image; empty where there is none
     question: str
     options: tuple[str, ...]
     answer: str  # for a choice, the option's text
@@ -30,15 +32,64 @@ class Record:
     corrected_answer: str = ""
     standing: str = ""  # of its world or task
     extra: Mapping[str, Any] = field(default_factory=dict)
+    more_image_sha256: tuple[str, ...] = ()  # of the images after the first
+    accepted_answers: tuple[str, ...] = ()  # where there are several: all of them, with their repeats
+    unit: str = ""
+    precision: int | None = None  # decimals
+    tolerance: float | None = None  # relative
+    defect: str = ""
+    added_answers: tuple[str, ...] = ()  # further answers that a ruling accepts
+    left_out: str = ""  # why a release would not hold it
+    # The caller's own columns, written beside the others. Give every record the same names, and under each
+    # name always a text, or always a whole number, a float or a bool.
+    columns: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def image_hashes(self) -> tuple[str, ...]:
+        return (self.image_sha256, *self.more_image_sha256) if self.image_sha256 else ()
+
+    @property
+    def form(self) -> AnswerForm:
+        return AnswerForm(
+            self.answer_kind, self.options, self.unit, self.precision, self.tolerance, self.question
+        )
+
+
+class ImageFile(NamedTuple):
+    sha256: str
+    data: bytes
+    extension: str  # without the dot
+
+    @property
+    def name(self) -> str:
+        """By its hash: an id may give the answer away, and need not be a safe name for a file."""
+        return f"{self.sha256}.{self.extension}"
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A record with its image file."""
+    """A record with its image files. Read them through `images`."""
 
     record: Record
-    image: bytes
-    extension: str  # without the dot
+    image: bytes = b""
+    extension: str = ""  # without the dot
+    more_images: tuple[ImageFile, ...] = ()
+
+    @property
+    def images(self) -> tuple[ImageFile, ...]:
+        if not self.record.image_sha256:
+            return ()
+        return ImageFile(self.record.image_sha256, self.image, self.extension), *self.more_images
+
+    def with_images(self, images: Sequence[ImageFile]) -> "Entry":
+        first, *more = images or [ImageFile("", b"", "")]
+        hashes = tuple(image.sha256 for image in more)
+        record = replace(self.record, image_sha256=first.sha256, more_image_sha256=hashes)
+        return Entry(record, first.data, first.extension, tuple(more))
+
+    def with_columns(self, **columns: object) -> "Entry":
+        """Adds to `Record.columns`."""
+        return replace(self, record=replace(self.record, columns={**self.record.columns, **columns}))
 
 
 @dataclass(frozen=True)

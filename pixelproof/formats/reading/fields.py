@@ -18,6 +18,15 @@ from pixelproof.formats.tables import Row, as_json
 
 _MAX_LENGTH = {"id": 245, "task": 200}  # an id leaves room for the number that a repeat gets
 _EXPORT_ONLY = {"licence", "credit", "not_for_training", "messages", "index", "category", *JUDGEMENTS}
+_EXPORT_ONLY |= {
+    "images",
+    "more_images",
+    "more_images_file_names",
+    "more_image_sha256",
+    "image_path",
+    "prompt",
+}
+_EXPORT_ONLY |= {"accepted_answers", "added_answers", "left_out", "completion"}
 _READERS = DETAILS | JUDGEMENTS
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,25 +10,34 @@ import pyarrow
 import pyarrow.json
 import pyarrow.parquet
 
-from pixelproof.formats.writing.rows import COLUMNS
+from pixelproof.formats.writing.rows import COLUMNS, LIST_COLUMNS
 
+_IMAGE = pyarrow.struct([("bytes", pyarrow.binary()), ("path", pyarrow.string())])
 _TYPES = {
-    "image": pyarrow.struct([("bytes", pyarrow.binary()), ("path", pyarrow.string())]),
-    "options": pyarrow.list_(pyarrow.string()),
-    "difficulty": pyarrow.int64(),
-    "seed": pyarrow.int64(),
+    "image": _IMAGE,
+    "more_images": pyarrow.list_(_IMAGE),
+    **dict.fromkeys((*LIST_COLUMNS, "more_images_file_names"), pyarrow.list_(pyarrow.string())),
+    **dict.fromkeys(("difficulty", "seed", "precision"), pyarrow.int64()),
+    "tolerance": pyarrow.float64(),
     "not_for_training": pyarrow.bool_(),
 }
-_IMAGE_MARK = {"huggingface": json.dumps({"info": {"features": {"image": {"_type": "Image"}}}})}
+_ADDED_TYPES = {bool: pyarrow.bool_(), int: pyarrow.int64(), float: pyarrow.float64()}
+# `datasets` reads a list as a list of that feature, in its old versions and its new ones.
+_FEATURES = {"image": {"_type": "Image"}, "more_images": [{"_type": "Image"}]}
+_IMAGE_MARK = {"huggingface": json.dumps({"info": {"features": _FEATURES}})}
 _GROUP_ROWS, _GROUP_BYTES = 1000, 16 << 20
 
 
 def write_rows(path: Path, rows: Iterable[tuple[dict[str, Any], int]], *, image_column: str) -> None:
-    """Writes Parquet. Each row comes with its size in bytes."""
-    types = [(name, _TYPES.get(name, pyarrow.string())) for name in (image_column, *COLUMNS)]
+    """Writes Parquet. Each row comes with its size in bytes. The first gives the types of added columns."""
+    groups = _groups(rows)
+    first = next(groups, [])
+    types = {name: _TYPES.get(name, pyarrow.string()) for name in (image_column, *COLUMNS)}
+    for name, value in first[0].items() if first else ():
+        types.setdefault(name, _TYPES.get(name, _ADDED_TYPES.get(type(value), pyarrow.string())))
     schema = pyarrow.schema(types, metadata=_IMAGE_MARK if image_column == "image" else None)
     with pyarrow.parquet.ParquetWriter(path, schema) as writer:
-        for group in _groups(rows):
+        for group in chain([first], groups):
             writer.write_table(pyarrow.Table.from_pylist(group, schema))
 
 

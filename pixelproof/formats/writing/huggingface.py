@@ -3,9 +3,10 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from pixelproof.formats.records import Entry, Terms
-from pixelproof.formats.writing.rows import flat_row, image_name, write_image, write_lines
+from pixelproof.formats.writing.rows import flat_row, write_images, write_lines
 
 _GUESSED_FROM = 10 << 20  # `datasets` takes the types of JSON Lines from this many bytes
 
@@ -15,9 +16,9 @@ def write_imagefolder(entries: Iterable[Entry], terms: Terms, folder: Path) -> N
     from pixelproof.formats.writing import arrow  # noqa: PLC0415
 
     lines = folder / "metadata.jsonl"
-    write_lines(lines, ({"file_name": write_image(e, folder)} | flat_row(e.record, terms) for e in entries))
-    size = lines.stat().st_size
-    if size > _GUESSED_FROM or (size and arrow.looks_like_dates(lines)):
+    write_lines(lines, (_named(write_images(e, folder)) | flat_row(e.record, terms) for e in entries))
+    size, has_images = lines.stat().st_size, (folder / "images").exists()
+    if size > _GUESSED_FROM or (size and (not has_images or arrow.looks_like_dates(lines))):
         with lines.open("rb") as file:
             rows = ((json.loads(line), len(line)) for line in file)
             arrow.write_rows(folder / "metadata.parquet", rows, image_column="file_name")
@@ -28,7 +29,17 @@ def write_parquet(entries: Iterable[Entry], terms: Terms, folder: Path) -> None:
     from pixelproof.formats.writing import arrow  # noqa: PLC0415
 
     rows = (
-        ({"image": {"bytes": e.image, "path": image_name(e)}} | flat_row(e.record, terms), len(e.image))
+        (_embedded(e) | flat_row(e.record, terms), sum(len(image.data) for image in e.images))
         for e in entries
     )
     arrow.write_rows(folder / "data.parquet", rows, image_column="image")
+
+
+def _named(paths: list[str]) -> dict[str, Any]:
+    """`datasets` loads these two as `image` and `more_images`."""
+    return {"file_name": paths[0] if paths else None, "more_images_file_names": paths[1:]}
+
+
+def _embedded(entry: Entry) -> dict[str, Any]:
+    cells = [{"bytes": image.data, "path": image.name} for image in entry.images]
+    return {"image": cells[0] if cells else None, "more_images": cells[1:]}

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pixelproof.formats.records import Entry, Record, Terms
-from pixelproof.formats.writing.rows import sparse_row, to_json, write_image, write_lines
+from pixelproof.formats.writing.rows import sparse_row, to_json, write_images, write_lines
 
 
 def write_jsonl(entries: Iterable[Entry], terms: Terms, folder: Path) -> None:
     rows = (
-        {"id": e.record.id, "image": write_image(e, folder)} | sparse_row(e.record, terms) for e in entries
+        {"id": e.record.id} | _paths(write_images(e, folder)) | sparse_row(e.record, terms) for e in entries
     )
     write_lines(folder / "manifest.jsonl", rows)
 
@@ -22,11 +22,15 @@ def write_activevision(entries: Iterable[Entry], terms: Terms, folder: Path) -> 
         for position, entry in enumerate(entries):
             record = entry.record
             row = {"id": record.id, "task": record.task, "category": record.profile}
-            row |= {"image": write_image(entry, folder, "data/images")} | sparse_row(record, terms)
+            row |= _paths(write_images(entry, folder, "data/images")) | sparse_row(record, terms)
             row.pop("profile", None)
             file.write(f"{',' * bool(position)}\n{to_json(row)}".encode())
             _annotate(record, folder / "data" / "annotations")
         file.write(b"\n]\n")
+
+
+def _paths(images: list[str]) -> dict[str, object]:
+    return {"image": images[0] if images else None, "images": images}
 
 
 def _annotate(record: Record, folder: Path) -> None:

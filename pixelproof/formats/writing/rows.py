@@ -1,4 +1,4 @@
-"""What the writers share: a record as a row, and its image as a file."""
+"""What the writers share: a record as a row, and its images as files."""
 
 import json
 from collections.abc import Iterable
@@ -8,18 +8,24 @@ from typing import Any
 
 from pixelproof.formats.records import Entry, Record, Terms
 
-_RECORD_COLUMNS = tuple(field.name for field in fields(Record))
+_RECORD_COLUMNS = tuple(field.name for field in fields(Record) if field.name != "columns")
 COLUMNS = (*_RECORD_COLUMNS, *(field.name for field in fields(Terms)))
+LIST_COLUMNS = ("options", "more_image_sha256", "accepted_answers", "added_answers")
+_ALWAYS = ("options", "answer", "accepted_answers", "unit", "precision", "tolerance")
 
 
 def full_row(record: Record, terms: Terms) -> dict[str, Any]:
     """The terms stand in every row, so that they outlive copying, filtering and joining."""
-    return {name: getattr(record, name) for name in _RECORD_COLUMNS} | vars(terms)
+    return {name: getattr(record, name) for name in _RECORD_COLUMNS} | vars(terms) | dict(record.columns)
 
 
 def sparse_row(record: Record, terms: Terms) -> dict[str, Any]:
-    """Without the fields that are not known."""
-    return {name: value for name, value in full_row(record, terms).items() if value not in (None, "", {})}
+    """Without the optional fields that are empty."""
+    return {
+        name: value
+        for name, value in full_row(record, terms).items()
+        if value not in (None, "", {}, ()) or name in _ALWAYS or name in record.columns
+    }
 
 
 def flat_row(record: Record, terms: Terms) -> dict[str, Any]:
@@ -40,14 +46,21 @@ def write_lines(path: Path, rows: Iterable[object]) -> None:
 
 
 def image_name(entry: Entry) -> str:
-    """By its hash: an id may give the answer away, and need not be a safe name for a file."""
-    return f"{entry.record.image_sha256}.{entry.extension}"
+    """The name of the first image's file."""
+    return entry.images[0].name
 
 
 def write_image(entry: Entry, root: Path, folder: str = "images") -> str:
-    """Returns the file's path from `root`."""
-    name = f"{folder}/{image_name(entry)}"
-    if not (path := root / name).exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(entry.image)
-    return name
+    """Like `write_images`, but returns only the first path."""
+    return write_images(entry, root, folder)[0]
+
+
+def write_images(entry: Entry, root: Path, folder: str = "images") -> list[str]:
+    """Returns the files' paths from `root`, in order."""
+    names = []
+    for image in entry.images:
+        names.append(f"{folder}/{image.name}")
+        if not (path := root / names[-1]).exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(image.data)
+    return names

@@ -13,6 +13,7 @@ from pixelproof.apps.catalog.admin.import_forms import ImportForm, UploadForm
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services import upload_jobs, uploads
 from pixelproof.apps.catalog.services.importing.preview import preview
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.console import hooks
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.errors import InputError
@@ -25,7 +26,7 @@ def import_link() -> hooks.Link:
 
 @hooks.on_page(Dataset)
 def export_panel(dataset: Dataset) -> hooks.Panel:
-    return hooks.Panel("Export", "catalog/export.html", {"dataset": dataset})
+    return hooks.Panel("Export", "catalog/export.html", {"dataset": dataset, "terms": Labels(dataset).terms})
 
 
 @organiser_page
@@ -91,8 +92,9 @@ def report(request: HttpRequest, token: str) -> HttpResponse:
 @require_POST
 def export(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset, pk=pk)
+    format, labels = request.POST.get("format", ""), request.POST.get("labels", "recorded")
     try:
-        return redirect(upload_jobs.queue_export(dataset=dataset, format=request.POST.get("format", "")))
+        return redirect(upload_jobs.queue_export(dataset=dataset, format=format, labels=labels))
     except InputError as error:
         messages.error(request, str(error))
         return redirect(dataset)

@@ -13,7 +13,7 @@ from rest_framework.views import APIView
 
 from pixelproof.apps.catalog.services import upload_jobs, uploads
 from pixelproof.apps.catalog.services.datasets import get_dataset
-from pixelproof.apps.catalog.services.exporting import FORMATS
+from pixelproof.apps.catalog.services.exporting import FORMATS, LABELS
 from pixelproof.apps.console.api import validated
 from pixelproof.apps.jobs.api import JobSerializer, accepted
 from pixelproof.errors import InputError
@@ -36,6 +36,9 @@ class ImportSerializer(serializers.Serializer[None]):
 class ExportSerializer(serializers.Serializer[None]):
     dataset = serializers.CharField(help_text="The dataset's name.")
     format = serializers.ChoiceField(FORMATS)
+    labels = serializers.ChoiceField(
+        LABELS, default="recorded", help_text="`final` applies corrections and leaves unfit rows out."
+    )
 
 
 class ImportView(APIView):
@@ -67,7 +70,9 @@ class ExportView(APIView):
         """Queues an export. The job's result holds the `download_url` of its zip."""
         asked = validated(ExportSerializer, request.data)
         dataset = get_dataset(name=asked["dataset"])
-        return accepted(upload_jobs.queue_export(dataset=dataset, format=asked["format"]))
+        return accepted(
+            upload_jobs.queue_export(dataset=dataset, format=asked["format"], labels=asked["labels"])
+        )
 
 
 class DownloadView(APIView):

@@ -53,14 +53,17 @@ def import_upload(
 
 
 @handler(EXPORT)
-def export_zip(*, progress: Progress, token: str, name: str, format: str) -> Outcome:
+def export_zip(
+    *, progress: Progress, token: str, name: str, format: str, labels: str = "recorded"
+) -> Outcome:
     uploads.discard(token)  # what an attempt that crashed has left
     with scratch_folder() as work:
         exported = export_dataset(
-            dataset=get_dataset(name=name), format=format, out=work / "out", progress=progress
+            dataset=get_dataset(name=name), format=format, out=work / "out", progress=progress, labels=labels
         )
         packed = work / f"{slugify(name)[:100] or 'dataset'}-{format}.zip"
         pack(work / "out", packed, progress)
         uploads.keep(token=token, path=packed)
     link = reverse("export-download", args=[token])
-    return Outcome(exported.summary, link, asdict(exported) | {"download_url": link})
+    summary = " ".join([exported.summary, *exported.warnings])
+    return Outcome(summary, link, asdict(exported) | {"download_url": link})

@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,65 +11,93 @@ from pathlib import Path
 from django.db.models import F, QuerySet
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
-from pixelproof.apps.catalog.services.datasets import terms_of
-from pixelproof.apps.catalog.services.images import original_bytes
-from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.images import images_of, original_bytes, shown_bytes
+from pixelproof.apps.catalog.services.labels import Label, Labels, Purpose
 from pixelproof.apps.catalog.services.standings import subject_of
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError
-from pixelproof.formats.records import Entry, Record
-from pixelproof.formats.writing import WRITERS
+from pixelproof.formats.records import Entry, ImageFile, Record
+from pixelproof.formats.writing import FOR_TRAINING, WRITERS
 from pixelproof.formats.writing.rows import write_lines
-from pixelproof.formats.writing.sft import check_trainable
+from pixelproof.markup import counted
 
 FORMATS = tuple(WRITERS)
+LABELS = ("recorded", "final")
 _PAGE = 500
+_EXCLUDED = "excluded.jsonl"
+_UNFINISHED = ".unfinished"
 
 
 @dataclass(frozen=True)
 class Exported:
     instances: int
     excluded: dict[str, int]  # by reason
+    labels: str = "recorded"
+    corrected: int = 0  # rows whose final label is not the recorded one
+    unfit: int = 0  # rows that final labels leave out
+    warnings: Sequence[str] = ()
 
     @property
     def summary(self) -> str:
-        reasons = "; ".join(f"{count:,} ({reason})" for reason, count in self.excluded.items())
-        return f"Exported {self.instances:,} instance{'s' * (self.instances != 1)}." + (
-            f" Left out, and listed in excluded.jsonl: {reasons}." if reasons else ""
-        )
+        sentences = [f"Exported {counted(self.instances, 'instance')}."]
+        if self.labels == "final" and self.corrected:
+            sentences.append(f"Corrected: {self.corrected:,}.")
+        if reasons := "; ".join(f"{count:,} ({reason})" for reason, count in self.excluded.items()):
+            sentences.append(f"Left out, and listed in {_EXCLUDED}: {reasons}.")
+        return " ".join(sentences)
 
 
-def check_export(*, dataset: Dataset, format: str) -> None:
+def check_export(*, dataset: Dataset, format: str, labels: str = "recorded") -> None:
     if format not in WRITERS:
         raise InputError(f"There is no format {format!r}. The formats are: {', '.join(FORMATS)}.")
-    if format == "sft":
-        check_trainable(terms_of(dataset))
+    if labels not in LABELS:
+        raise InputError(f"The labels are {' or '.join(LABELS)}, not {labels!r}.")
+    if format in FOR_TRAINING:
+        Labels(dataset).require_trainable()
     if not dataset.instances.exists():
         raise InputError(f"The dataset {dataset.name!r} has no instances.")
 
 
-def export_dataset(*, dataset: Dataset, format: str, out: Path, progress: Progress = no_progress) -> Exported:
-    """Only `sft` leaves instances out or corrects answers. The others carry the rulings along as fields."""
-    check_export(dataset=dataset, format=format)
-    standings, total = Labels(dataset), dataset.instances.count()
-    excluded: list[dict[str, str]] = []
-    written = 0
+def export_dataset(
+    *, dataset: Dataset, format: str, out: Path, progress: Progress = no_progress, labels: str = "recorded"
+) -> Exported:
+    """Recorded labels keep every row, and carry the rulings along as fields. Final labels apply them.
+
+    The formats for training always have final labels.
+    """
+    check_export(dataset=dataset, format=format, labels=labels)
+    purpose = Purpose.TRAINING if format in FOR_TRAINING else Purpose.RELEASE
+    final = labels == "final" or format in FOR_TRAINING
+    known, total = Labels(dataset), dataset.instances.count()
+    unfit: list[dict[str, str]] = []
+    corrected = 0
 
     def entries() -> Iterator[Entry]:
-        nonlocal written
+        nonlocal corrected
         for done, instance in enumerate(in_order(dataset.instances.all()), 1):
             progress(done, total)
-            if format == "sft" and (reason := _unfit_for_training(instance, standings)):
-                excluded.append({"id": instance.key, "reason": reason})
+            if reason := known.exclusion(instance, purpose):
+                unfit.append({"id": instance.key, "reason": reason})
             else:
-                written += 1
-                yield entry_of(instance, standings)
+                corrected += known.final(instance).target != instance.target
+            if not (reason and final):
+                entry = entry_of(instance, known, final=final)
+                is_plain = dataset.metric == Dataset.Metric.ACCURACY
+                yield entry if is_plain else entry.with_columns(metric=dataset.metric)
 
-    with new_folder(out):
-        WRITERS[format](entries(), terms_of(dataset), out)
-        if excluded:
-            write_lines(out / "excluded.jsonl", excluded)
-    return Exported(written, dict(Counter(each["reason"] for each in excluded)))
+    with whole_folder(out) as folder:
+        warnings = WRITERS[format](entries(), known.terms, folder) or []
+        if final and unfit:
+            write_lines(folder / _EXCLUDED, unfit)
+    if not final and (corrected or unfit):
+        warnings.insert(
+            0,
+            f"These are the recorded labels. Final labels (--labels final) would correct "
+            f"{counted(corrected, 'row')} and leave out {len(unfit):,}.",
+        )
+    excluded = Counter(each["reason"] for each in unfit if final)
+    chosen = "final" if final else "recorded"
+    return Exported(total - excluded.total(), dict(excluded), chosen, corrected, len(unfit), warnings)
 
 
 def in_order(instances: QuerySet[Instance]) -> Iterator[Instance]:
@@ -82,16 +110,22 @@ def in_order(instances: QuerySet[Instance]) -> Iterator[Instance]:
         yield from rows.filter(pk__in=ids[start : start + _PAGE])
 
 
-def entry_of(instance: Instance, standings: Labels) -> Entry:
-    """For an instance from `in_order`."""
-    status, corrected = standings.standing(subject_of(instance)).status, standings.answer(instance)
+def entry_of(instance: Instance, standings: Labels, *, final: bool = False, as_shown: bool = False) -> Entry:
+    """For an instance from `in_order`.
+
+    With `final`, the answer, the accepted answers and the decision are the final ones. With `as_shown`, the
+    images are the cleaned copies that reviewers and models get.
+    """
+    status, label = standings.standing(subject_of(instance)).status, standings.final(instance)
     origins = {"world_version": vars(instance)["world_version"], "draft": vars(instance)["draft_key"]}
+    accepted, added = _accepted_answers(instance, label)
+    is_corrected = label.answer != instance.answer or instance.ruling == Instance.Ruling.CORRECTED
     record = Record(
         id=instance.key,
-        image_sha256=instance.image_id or "",
+        image_sha256="",
         question=instance.question,
         options=tuple(instance.options),
-        answer=instance.answer,
+        answer=label.answer if final else instance.answer,
         task=instance.task,
         answer_kind=instance.answer_kind,
         profile=instance.profile,
@@ -100,20 +134,51 @@ def entry_of(instance: Instance, standings: Labels) -> Entry:
         seed=instance.seed,
         scene_id=instance.scene_key,
         prompt_family=instance.family,
-        decision=instance.decision,
+        decision=label.decision if final else instance.decision,
         scene=json.loads(instance.scene) if instance.scene else None,
         ruling=instance.ruling,
-        corrected_answer=corrected
-        if corrected != instance.answer or instance.ruling == Instance.Ruling.CORRECTED
-        else "",
+        corrected_answer=label.answer if is_corrected else "",
         standing="" if status == Standing.Audit.OPEN else status,
         extra=_sorted(instance.extra | {name: value for name, value in origins.items() if value}),
+        accepted_answers=accepted if final else tuple(instance.accepted_answers),
+        unit=instance.unit,
+        precision=instance.precision,
+        tolerance=instance.tolerance,
+        defect="" if final else instance.defect,
+        added_answers=added,
+        left_out="" if final else standings.exclusion(instance, Purpose.RELEASE),
     )
-    return (
-        Entry(record, original_bytes(image), image.extension)
-        if (image := instance.image)
-        else Entry(record, b"", "")
+    read = shown_bytes if as_shown else original_bytes
+    return Entry(record).with_images(
+        [ImageFile(image.sha256, read(image), image.extension) for image in images_of(instance)]
     )
+
+
+def _accepted_answers(instance: Instance, label: Label) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The final list of accepted answers, which is empty where there is one, and those that a ruling added."""
+    recorded, final = instance.target.accepted, label.target.accepted
+    if final[: len(recorded)] != recorded:
+        return final if len(final) > 1 else (), final[1:]
+    added = final[len(recorded) :]
+    # The source's own list is kept whole, since VQA accuracy counts its repeats.
+    return (*(instance.accepted_answers or (recorded if added else ())), *added), added
+
+
+@contextmanager
+def whole_folder(out: Path) -> Iterator[Path]:
+    """Like `new_folder`, but gives a hidden folder to write in, whose contents move to `out` at the end.
+
+    A process that is killed therefore leaves nothing that looks whole, and the next try clears it away.
+    """
+    work = out / _UNFINISHED
+    if work.is_dir():
+        shutil.rmtree(work)
+    with new_folder(out):
+        work.mkdir()
+        yield work
+        for made in sorted(work.iterdir(), key=lambda path: (path.is_file(), path.name != _EXCLUDED)):
+            made.rename(out / made.name)  # the tables come last
+        work.rmdir()
 
 
 @contextmanager
@@ -132,13 +197,6 @@ def new_folder(out: Path) -> Iterator[None]:
             else:
                 made.unlink()
         raise
-
-
-def _unfit_for_training(instance: Instance, standings: Labels) -> str:
-    if instance.is_restyled and not instance.ruling:
-        return "restyled and not ruled on, so no program or person vouches for its answer"
-    stray = instance.options and standings.answer(instance) not in instance.options
-    return standings.exclusion(instance) or ("its corrected answer is not among its options" if stray else "")
 
 
 def _sorted(extra: dict[str, object]) -> dict[str, object]:

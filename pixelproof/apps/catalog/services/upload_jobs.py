@@ -29,9 +29,9 @@ def queue_import(
     )
 
 
-def queue_export(*, dataset: Dataset, format: str) -> Job:
-    check_export(dataset=dataset, format=format)
-    params = {"token": uploads.new_token(), "name": dataset.name, "format": format}
+def queue_export(*, dataset: Dataset, format: str, labels: str = "recorded") -> Job:
+    check_export(dataset=dataset, format=format, labels=labels)
+    params = {"token": uploads.new_token(), "name": dataset.name, "format": format, "labels": labels}
     return enqueue(kind=EXPORT, label=f"Export {dataset.name} as {format}", params=params)
 
 

@@ -4,6 +4,7 @@ from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.services.datasets import terms_of
 from pixelproof.apps.catalog.services.exporting import FORMATS
 from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.formats.writing import FOR_TRAINING
 from tests.support.factories import make_instance
 from tests.support.importing import stored
 
@@ -17,17 +18,17 @@ def contents(folder):
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_import_reads_an_export_back_and_that_exports_to_the_same_bytes(command, awkward, export, format):
-    awkward.not_for_training = format != "sft"
+    awkward.not_for_training = format not in FOR_TRAINING
     awkward.save()
     first = export(format)
     assert command("import", first, "--name", "back").json["problems"] == []
-    fields = CORE if format == "sft" else CORE + DETAILS
+    fields = CORE if format in FOR_TRAINING else CORE + DETAILS
     assert stored(*fields, dataset="back") == stored(*fields)
     assert terms_of(Dataset.objects.get(name="back")) == terms_of(awkward)
     assert contents(export(format, "back", "again")) == contents(first)
 
 
-@pytest.mark.parametrize("format", [format for format in FORMATS if format != "sft"])
+@pytest.mark.parametrize("format", [format for format in FORMATS if format not in FOR_TRAINING])
 def test_a_plain_export_leaves_nothing_out_and_carries_the_rulings(command, export, format):
     dataset = Dataset.objects.create(name="d")
     make_instance(dataset, ruling="invalid")

@@ -77,7 +77,7 @@ def test_a_refusal_comes_before_any_job(organiser):
     dataset.save()
     assert organiser.post("/api/v1/exports/", {"dataset": "d", "format": "sft"}).status_code == 400
     page = organiser.post(f"/datasets/{dataset.pk}/export/", {"format": "sft"}, follow=True)
-    assert "not for training, so" in page.text
+    assert "is marked as not for training" in page.text
     upload = {"name": "d", "map": "colour=x", "file": SimpleUploadedFile("t.csv", b"x")}
     assert organiser.post("/api/v1/imports/", upload).status_code == 400
     assert not Job.objects.exists()
