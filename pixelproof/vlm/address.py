@@ -42,6 +42,11 @@ class Address:
         return urlsplit(self.url)[:2] == urlsplit(OPENAI_URL)[:2]
 
     @property
+    def ignores_reasoning_effort(self) -> bool:
+        """Anthropic's compatible endpoint takes the setting without a word, and does nothing with it."""
+        return urlsplit(self.url).hostname == "api.anthropic.com"
+
+    @property
     def variable(self) -> str:
         """Only OpenAI's own endpoint has a default: any other gets no key that was not named for it."""
         return self.key_variable or ("OPENAI_API_KEY" if self.is_openai else "")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from pixelproof.errors import InputError
 from pixelproof.vlm.address import Address
 from pixelproof.vlm.calls import FatalError
+from pixelproof.vlm.costs import bill_for
 from pixelproof.vlm.http_errors import RefusedError
-from pixelproof.vlm.replies import dollars, token_count
 
 if TYPE_CHECKING:  # it loads the SDK, which is slow
     from pixelproof.vlm.endpoint import Endpoint
@@ -80,13 +80,8 @@ class Editor:
         raise endpoint.rubbish(body)
 
     def _cost(self, usage: object) -> float | None:
-        usage = usage if isinstance(usage, dict) else {}
-        if (stated := dollars(usage.get("cost"))) is not None:
-            return stated
-        sent, received = token_count(usage.get("input_tokens")), token_count(usage.get("output_tokens"))
-        if self.input_price is None or self.output_price is None or sent is None or received is None:
-            return self.image_price
-        return (sent * self.input_price + received * self.output_price) / 1e6
+        cost = bill_for(usage, self.input_price, self.output_price).cost
+        return self.image_price if cost is None else cost
 
 
 def _decoded(text: str) -> bytes:

@@ -60,7 +60,9 @@ class Endpoint:
             raise self.rubbish(body)
         if error := value.get("error"):  # OpenRouter reports a provider's error after its own 200
             code = error.get("code") if isinstance(error, dict) else None
-            raise error_for(code if isinstance(code, int) else 502, self._masked(body), {}, self.address)
+            raise error_for(
+                code if isinstance(code, int) else 502, self._masked(body), {}, self.address, body
+            )
         return value
 
     def rubbish(self, body: object) -> CallError:
@@ -81,8 +83,9 @@ class Endpoint:
                         raise CallError(f"The reply is longer than {MAX_REPLY_BYTES:,} bytes.")
         except openai.APIStatusError as error:
             self._reached = True
-            said = self._masked(error.body if isinstance(error.body, str) else json.dumps(error.body))
-            raise error_for(error.status_code, said, error.response.headers, self.address) from None
+            said = error.body if isinstance(error.body, str) else json.dumps(error.body)
+            headers = error.response.headers
+            raise error_for(error.status_code, self._masked(said), headers, self.address, said) from None
         except (openai.APIConnectionError, httpx2.HTTPError) as error:
             raise self._broken(error.__cause__ if isinstance(error, openai.APIError) else error) from None
         text = body.decode(errors="replace")

@@ -10,7 +10,10 @@ from pixelproof.vlm.address import Address
 from pixelproof.vlm.calls import CallError, FatalError
 
 # Providers disagree about status codes (a wrong model is a 400, a 404 or a 500), so their words count too.
-_POLICY = re.compile(r"content[_ ](?:policy|filter|management)|moderation|safety system", re.IGNORECASE)
+_POLICY = re.compile(
+    r"content[_ ](?:policy|filter|management)|moderation|safety system|invalid_prompt|prohibited_content",
+    re.IGNORECASE,
+)
 _WRONG_KEY = re.compile(r"(?:invalid|incorrect)[_ ]api[_ ]key|api[_ ]key (?:is )?not valid", re.IGNORECASE)
 _NO_CREDIT = re.compile(r"insufficient[_ ](?:quota|credits|balance)|credit balance", re.IGNORECASE)
 _WRONG_MODEL = re.compile(
@@ -19,15 +22,30 @@ _WRONG_MODEL = re.compile(
     re.IGNORECASE,
 )
 _WRONG_SETTING = re.compile(
-    r"(?:unsupported|unknown|unrecognized)[_ ](?:parameter|value|request)", re.IGNORECASE
+    r"(?:unsupported|unknown|unrecognized)[_ ](?:parameter|value|request)"
+    r"|does not support (?:thinking|reasoning|vision|images? input|chat)",
+    re.IGNORECASE,
 )
+_TOO_LARGE = re.compile(r"\bimage\b.{0,80}(?:exceeds?|too (?:large|big))", re.IGNORECASE)
+_RETRY_DELAY = re.compile(r'"retryDelay"\s*:\s*"(\d{1,9}(?:\.\d{1,9})?)s"')
 
 
 class RefusedError(CallError):
     """The provider's content policy turned the request down."""
 
 
-def error_for(status: int, said: str, headers: Mapping[str, str], address: Address) -> Exception:
+class TooLargeError(CallError):
+    """The provider takes no image, or no request, of this size."""
+
+
+class WrongSettingError(FatalError):
+    """The provider does not take one of the request's parameters."""
+
+
+def error_for(
+    status: int, said: str, headers: Mapping[str, str], address: Address, body: str = ""
+) -> Exception:
+    """`said` is the provider's message, short and with keys masked. `body` is all of it, and is never repeated."""
     detail = f"HTTP {status}: {said}"
     if status in (400, 403) and _POLICY.search(said):
         return RefusedError(detail)
@@ -44,10 +62,12 @@ def error_for(status: int, said: str, headers: Mapping[str, str], address: Addre
             f"{address.url} redirects elsewhere. Give the final address as the base URL. {detail}"
         )
     if status < 500 and _WRONG_SETTING.search(said):
-        return FatalError(f"{address.url} does not take one of the model's settings. {detail}")
-    return CallError(
-        detail, retry=status in (408, 409, 429) or status >= 500, retry_after=_retry_after(headers)
-    )
+        return WrongSettingError(f"{address.url} does not take one of the model's settings. {detail}")
+    if status == 413 or (status == 400 and _TOO_LARGE.search(said)):
+        return TooLargeError(detail)
+    in_body = _RETRY_DELAY.search(body or said)  # Gemini sends no header
+    wait = float(in_body[1]) if in_body else _retry_after(headers)
+    return CallError(detail, retry=status in (408, 409, 429) or status >= 500, retry_after=wait)
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

@@ -4,6 +4,7 @@ import gc
 import io
 import re
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any
 from PIL import Image
 
 from pixelproof.vlm.calls import CallError, FatalError
+from pixelproof.vlm.prompts import chat_content, with_thought_closed
 from pixelproof.vlm.replies import Reply
 
 try:
@@ -21,7 +23,7 @@ try:
     from transformers.utils.logging import disable_progress_bar
 except ImportError as missing:
     raise FatalError(
-        f"A local model needs the extra `local`: pip install 'pixelproof[local]' ({missing})."
+        f"A local model needs the extra `local`. In the project's folder: pip install '.[local]' ({missing})."
     ) from None
 
 
@@ -64,28 +66,31 @@ class Chat:
         """Breaks up what the tokenizer would take for a control token, such as "<image>" in a question."""
         return self._special.sub(lambda token: f"{token[0][0]} {token[0][1:]}", text)
 
-    def prompt(self, question: str) -> str:
-        return self._render([self._asking(question)], add_generation_prompt=True)
+    def prompt(self, question: str, images: int = 1) -> str:
+        return with_thought_closed(self._render([self._asking(question, images)], add_generation_prompt=True))
 
-    def conversation(self, question: str, answer: str) -> str:
+    def conversation(self, question: str, answer: str, images: int = 1) -> str:
         reply = {"role": "assistant", "content": [{"type": "text", "text": self.plain(answer)}]}
-        return self._render([self._asking(question), reply])
+        return self._render([self._asking(question, images), reply])
 
-    def encode(self, texts: Sequence[str], pictures: Sequence[Image.Image]) -> Any:
+    def encode(self, texts: Sequence[str], pictures: Sequence[Image.Image | Sequence[Image.Image]]) -> Any:
+        """`pictures` has an entry for each text: its one picture, or a list of any number."""
         start = self.processor.tokenizer.bos_token
+        lists = [[each] if isinstance(each, Image.Image) else list(each) for each in pictures]
         return self.processor(
             text=list(texts),
-            images=[[picture] for picture in pictures],
+            images=lists if any(lists) else None,
             padding=len(texts) > 1,
             add_special_tokens=not (start and texts[0].startswith(start)),  # some templates write their own
             return_tensors="pt",
         )
 
-    def _asking(self, question: str) -> dict[str, Any]:
-        return {
-            "role": "user",
-            "content": [{"type": "image"}, {"type": "text", "text": self.plain(question)}],
-        }
+    def _asking(self, question: str, images: int) -> dict[str, Any]:
+        content = [
+            part | {"text": self.plain(part["text"])} if "text" in part else part
+            for part in chat_content(question, images)
+        ]
+        return {"role": "user", "content": content}
 
     def _render(self, messages: list[dict[str, Any]], **options: bool) -> str:
         if "enable_thinking" in str(self.processor.chat_template):
@@ -112,10 +117,12 @@ class LocalModel:
         with _loading(model):
             self._network: Any = (PeftModel.from_pretrained(network, adapter) if adapter else network).eval()
 
-    def ask(self, prompt: str, image: bytes, media_type: str) -> Reply:
-        picture = Image.open(io.BytesIO(image)).convert("RGB")
+    def ask(self, prompt: str, image: bytes | None, media_type: str, *more: tuple[bytes, str]) -> Reply:
+        files = [] if image is None else [image, *(data for data, _ in more)]
+        pictures = [Image.open(io.BytesIO(data)).convert("RGB") for data in files]
+        deadline = time.monotonic() + self._timeout
         try:
-            inputs = self._chat.encode([self._chat.prompt(prompt)], [picture])
+            inputs = self._chat.encode([self._chat.prompt(prompt, len(pictures))], [pictures])
             with torch.inference_mode():
                 output = self._network.generate(
                     **inputs.to(self._network.device, self._network.dtype),
@@ -127,9 +134,13 @@ class LocalModel:
             raise CallError(f"{type(error).__name__}: {str(error)[:500]}") from None
         asked = inputs["input_ids"].shape[1]
         tokens = output[0, asked:]
+        ends = self._network.generation_config.eos_token_id
+        finished = int(tokens[-1]) in (ends if isinstance(ends, list) else [ends])
+        if not finished and len(tokens) < self._max_tokens and time.monotonic() > deadline:
+            raise CallError(f"The reply was not finished within {self._timeout:g} s.")
         return Reply(
             self._chat.processor.decode(tokens, skip_special_tokens=True).strip(),
-            "length" if len(tokens) >= self._max_tokens else "stop",
+            "length" if len(tokens) >= self._max_tokens and not finished else "stop",
             input_tokens=asked,
             output_tokens=len(tokens),
             cost=0,

@@ -14,4 +14,4 @@ def test_without_the_extra_the_message_names_it(command, monkeypatch):
     monkeypatch.delitem(sys.modules, "pixelproof.vlm.local", raising=False)
     make_dataset(size=1)
     done = command("evaluate", "sample", "--model", SMOLVLM, "--local")
-    assert (done.code, "pixelproof[local]" in done.err, Evaluator.objects.count()) == (2, True, 0)
+    assert (done.code, "'.[local]'" in done.err, Evaluator.objects.count()) == (2, True, 0)

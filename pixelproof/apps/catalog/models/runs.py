@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from pixelproof.apps.catalog.models.datasets import Instance
 from pixelproof.apps.catalog.models.images import StoredImage
+from pixelproof.apps.catalog.models.querysets import ReplayQuerySet
 from pixelproof.apps.catalog.models.worlds import WorldVersion
 
 
@@ -59,6 +60,8 @@ class Replay(Run):
     agreed = models.PositiveIntegerField()
     quarantined = models.PositiveIntegerField()
     failed = models.PositiveIntegerField()
+
+    objects = ReplayQuerySet.as_manager()
 
     class Meta:
         ordering = ["-id"]
