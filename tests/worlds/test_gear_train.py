@@ -24,3 +24,13 @@ def test_a_clockwise_arrow_comes_over_the_top_and_ends_on_the_right(load_world):
     assert image.getpixel((120, 366)) == BLACK
     # Only the head is wide enough to reach 41 px from the centre.
     assert (image.getpixel((79, 391)), image.getpixel((161, 391))) == (ORANGE, BLACK)
+
+
+@pytest.mark.parametrize(
+    ("seed", "level"),
+    [(407185754, 3), (403000575, 2)],
+    ids=["belts hide much of a pulley's rim", "belts run right round the driver"],
+)
+def test_the_inverse_reads_scenes_that_it_once_declined(load_world, both_answers, seed, level):
+    forward, inverse = both_answers("gear_train", load_world("gear_train").renderer.sample_scene(seed, level))
+    assert inverse == forward

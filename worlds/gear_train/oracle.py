@@ -11,17 +11,18 @@ from PIL import Image
 from pixelproof.kit.palette import BLACK, ORANGE, SKY, YELLOW
 from pixelproof.kit.see.blobs import Blob, blobs
 from pixelproof.kit.see.colour import Mask, near, pixels_of
-from pixelproof.kit.see.probe import label_at, only_blob, share_along
+from pixelproof.kit.see.probe import only_blob, share_along
+from pixelproof.kit.see.text import read_glyph
 
 MESHING_GAP = 30  # between two gears' bodies: more than one tooth's height and less than three
+BELT = 24  # the radius at which a belt runs round a pulley
 
 
 @dataclass(frozen=True)
 class Gear:
     centre: complex
     body: float  # the radius at the foot of its teeth
-    belt: float = 0  # the radius at which a belt would run round its pulley
-    letter: str = ""
+    letter: str = ""  # the driver has none, and no pulley
 
 
 def decision_from_image(image: Image.Image) -> str:
@@ -48,10 +49,12 @@ def _middle(blob: Blob) -> complex:
 
 
 def _gear(pulley: Blob, faces: Mask, dark: Mask) -> Gear:
-    centre, radius = _middle(pulley), (pulley.width + pulley.height) / 4
-    reach = round(0.62 * radius)
-    letter = label_at(dark, (centre.real, centre.imag), (reach, reach))
-    return Gear(centre, _body(faces, centre, round(radius) + 8), radius + 1.5, letter)
+    """A belt hides one side of the pulley's rim, so it is the letter that shows where the axle is."""
+    y, x = np.indices(pulley.mask.shape)
+    on_pulley = dark[pulley.window] & (np.hypot(x - pulley.width / 2, y - pulley.height / 2) < BELT - 7)
+    letter = only_blob(on_pulley, "letter on a pulley")
+    centre = complex(pulley.left, pulley.top) + _middle(letter)
+    return Gear(centre, _body(faces, centre, BELT + 7), read_glyph(letter.mask))
 
 
 def _body(faces: Mask, centre: complex, start: int) -> int:
@@ -64,7 +67,9 @@ def _body(faces: Mask, centre: complex, start: int) -> int:
 
 def _points_clockwise(dark: Mask, driver: Gear) -> bool:
     """The arrow's head is its thickest part, and lies ahead of its middle."""
-    arrows = [blob for blob in blobs(dark, 200) if abs(complex(*blob.centre) - driver.centre) < driver.body]
+    # Belts that run round the driver can have their middle on it too, but they are larger than it is.
+    small = [blob for blob in blobs(dark, 200) if max(blob.width, blob.height) < 2 * driver.body]
+    arrows = [blob for blob in small if abs(complex(*blob.centre) - driver.centre) < driver.body]
     if len(arrows) != 1:
         raise ValueError("The driver does not have one arrow.")
     depth = cv2.distanceTransform(np.pad(arrows[0].mask, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
@@ -78,16 +83,16 @@ def _link(dark: Mask, first: Gear, second: Gear) -> bool | None:
     distance = abs(second.centre - first.centre)
     if distance - first.body - second.body < MESHING_GAP:
         return True
-    if not first.belt:
+    if not first.letter:
         return None
     heading = (second.centre - first.centre) / distance
     for crossed in (False, True):
-        leaves = math.acos((first.belt + second.belt) / distance) if crossed else math.pi / 2
+        leaves = math.acos(2 * BELT / distance) if crossed else math.pi / 2
         shares = []
         for side in (leaves, -leaves):
             spoke = heading * cmath.exp(1j * side)
-            start = first.centre + first.belt * spoke
-            end = second.centre + second.belt * (-spoke if crossed else spoke)
+            start = first.centre + BELT * spoke
+            end = second.centre + BELT * (-spoke if crossed else spoke)
             shares.append(share_along(dark, (start.real, start.imag), (end.real, end.imag)))
         if min(shares) > 0.8:
             return crossed
