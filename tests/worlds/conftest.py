@@ -1,4 +1,5 @@
 import runpy
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -31,3 +32,14 @@ def both_answers(load_world):
         return world.renderer.analytic_gold(scene), world.oracle.decision_from_image(image)
 
     return answer
+
+
+@pytest.fixture
+def marks_of(load_world, monkeypatch):
+    """The marks that a built-in world's proof gives for a scene."""
+
+    def marks(world_id, scene):
+        monkeypatch.setitem(sys.modules, "renderer", load_world(world_id).renderer)
+        return runpy.run_path(str(paths.WORLDS / world_id / "proof.py"))["marks"](scene)
+
+    return marks

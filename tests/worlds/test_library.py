@@ -46,6 +46,7 @@ KIT_FOR = {
     "renderer.py": ("pixelproof.kit.draw.", "pixelproof.kit.palette.", "pixelproof.kit.font."),
     "oracle.py": ("pixelproof.kit.see.", "pixelproof.kit.palette.", "pixelproof.kit.font."),
     "prompts.py": (),
+    "proof.py": ("renderer", "pixelproof.kit.proof.", "pixelproof.kit.draw.", "pixelproof.kit.font."),
 }
 
 each_world = pytest.mark.parametrize("world", LIBRARY, ids=lambda world: world.id)

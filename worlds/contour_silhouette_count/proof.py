@@ -1,0 +1,24 @@
+"""The copies, numbered, and on every other shape the place where it differs most."""
+
+from typing import Any
+
+import numpy as np
+
+from pixelproof.kit.draw.likeness import difference
+from pixelproof.kit.draw.outlines import outline_curve
+from pixelproof.kit.proof import Mark, furthest_apart, numbered_rings, ring
+
+
+def marks(scene: dict[str, Any]) -> list[Mark]:
+    curves = [outline_curve(outline) for outline in scene["outlines"]]
+    reference = curves[scene["reference"]]
+    misses = {
+        kind: furthest_apart(curve, reference)
+        for kind, curve in enumerate(curves)
+        if difference(curve, reference) >= 3
+    }
+    placed = [(each["outline"], each["at"]) for each in scene["shapes"]]
+    return [
+        *numbered_rings((at for kind, at in placed if kind not in misses), np.hypot(*reference.T).max() + 6),
+        *(ring(misses[kind] + at, 15, 1) for kind, at in placed if kind in misses),
+    ]
