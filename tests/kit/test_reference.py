@@ -1,25 +1,22 @@
-import importlib
 import re
 from pathlib import Path
 
 import pixelproof.kit
+from benchmarks import kit_reference
 
-REFERENCE = (Path(__file__).parents[2] / "docs" / "kit.md").read_text(encoding="utf-8")
-ROWS = dict(re.findall(r"^\| `([a-z_.]+)` \| (.*?) \|", REFERENCE, re.MULTILINE))
+REFERENCE = kit_reference.PAGE.read_text(encoding="utf-8")
 
 
-def test_the_reference_lists_every_public_module():
+def test_the_reference_is_current():
+    assert kit_reference.page() == REFERENCE, "Run `python -m benchmarks.kit_reference`."
+
+
+def test_the_reference_lists_every_public_module_with_its_signatures():
     kit = Path(pixelproof.kit.__file__).parent
-    assert set(ROWS) == {
+    assert set(re.findall(r"^\*\*`([a-z_.]+)`", REFERENCE, re.MULTILINE)) == {
         ".".join(file.relative_to(kit).with_suffix("").parts) for file in kit.rglob("[!_]*.py")
     }
-
-
-def test_every_name_in_the_reference_exists():
-    for name, row in ROWS.items():
-        module = importlib.import_module(f"pixelproof.kit.{name}")
-        for member in re.findall(r"`(\w+)`", row.partition(":")[0]):
-            assert hasattr(module, member), f"{name}.{member}"
+    assert "near(pixels: Pixels, colour: Colour, tolerance: int=40) -> Mask" in REFERENCE
 
 
 def test_the_example_runs():
