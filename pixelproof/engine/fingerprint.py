@@ -14,6 +14,7 @@ from pixelproof.engine.runner import Runner
 from pixelproof.engine.seeds import FIXED_SEEDS
 from pixelproof.engine.source import WorldSource
 from pixelproof.engine.trials import draw
+from pixelproof.engine.wording import without_names
 
 _QUICK_SEEDS = FIXED_SEEDS[:4]
 
@@ -24,8 +25,10 @@ class Fingerprint:
     images: tuple[str, ...]  # digests of the fixed scenes' decoded pixels
 
     @classmethod
-    def of(cls, families: Iterable[Family], images: Iterable[str]) -> Self:
-        return cls(tuple(_normalise(family.question) for family in families), tuple(sorted(set(images))))
+    def of(cls, families: Iterable[Family], images: Iterable[str], *, filled: bool = False) -> Self:
+        """`filled` says that scenes fill the questions in."""
+        asked = [without_names(family.question) if filled else family.question for family in families]
+        return cls(tuple(map(_normalise, asked)), tuple(sorted(set(images))))
 
     def overlap(self, other: Self) -> str | None:
         """What the two worlds share, "question" or "image", or None where they are not duplicates."""
@@ -42,7 +45,8 @@ def take_fingerprint(source: WorldSource, *, trust: bool = False) -> Fingerprint
         questions.settle_kinds({})
         drawn = renderers.map(lambda renderer, seed: draw(renderer, seed, runner.difficulty), _QUICK_SEEDS)
     decided = [each for each in drawn if isinstance(each, Drawing) and each.decision is not None]
-    return Fingerprint.of(questions.families, [pixel_digest(drawing.picture) for drawing in decided])
+    images = [pixel_digest(drawing.picture) for drawing in decided]
+    return Fingerprint.of(questions.families, images, filled=renderers.programs[0].has("fields"))
 
 
 def _normalise(text: str) -> str:

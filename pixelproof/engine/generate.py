@@ -73,7 +73,7 @@ def generate(
                         width=drawing.picture.width,
                         height=drawing.picture.height,
                         pixel_digest=digest,
-                        questions=questions.about(drawing.decision, trial.seed),
+                        questions=questions.about(drawing.decision, trial.seed, drawing.fields),
                         png=png,
                     )
                 elif not trial.quarantined:

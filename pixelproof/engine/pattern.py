@@ -8,10 +8,12 @@ from pixelproof.engine.masking import GRID, border_colour, masked
 from pixelproof.engine.meter import Meter
 from pixelproof.engine.picture import Picture
 from pixelproof.engine.pool import Pool
-from pixelproof.engine.programs import Oracle, Renderer
+from pixelproof.engine.programs import Drawing, Oracle, Renderer
 from pixelproof.engine.results import Progress, Provenance
 from pixelproof.engine.runner import Runner
 from pixelproof.engine.source import WorldSource
+from pixelproof.engine.trials import questions_to_fill, with_question
+from pixelproof.engine.wording import Wording
 
 _SEEDS = tuple(101 + index for index in (0, 4, 9, 13, 18, 23))
 _CELLS = [(row, column) for row, column in product(range(GRID), repeat=2)]
@@ -44,15 +46,19 @@ def measure_pattern(source: WorldSource, *, trust: bool = False, progress: Progr
     calls = len(_SEEDS) * len(_CELLS)
     runner = Runner(source, trust=trust, meter=Meter(progress, calls))
 
-    def draw(renderer: Renderer, seed: int) -> Picture:
+    def draw(renderer: Renderer, seed: int) -> Drawing:
         with renderer.blame(seed):
-            return renderer.draw(seed, runner.difficulty).picture
+            return with_question(renderer.draw(seed, runner.difficulty), questions, seed)
 
     with runner.start(Renderer, calls=2 * len(_SEEDS)) as renderers:
         runner.require_difficulty(renderers)
-        pictures = renderers.map(draw, _SEEDS, step=0)
+        questions = questions_to_fill(runner, renderers)
+        drawings = renderers.map(draw, _SEEDS, step=0)
     with runner.start(Oracle, calls=len(_CELLS)) as oracles:
-        scenes = [_measure(oracles, seed, picture) for seed, picture in zip(_SEEDS, pictures, strict=True)]
+        scenes = [
+            _measure(oracles, seed, each.picture, each.told)
+            for seed, each in zip(_SEEDS, drawings, strict=True)
+        ]
     footprints = [scene.footprint for scene in scenes if scene.footprint]
     median = Footprint.median(footprints) if footprints else None
     alike = [
@@ -70,23 +76,40 @@ def measure_pattern(source: WorldSource, *, trust: bool = False, progress: Progr
 
 
 def measure_image(
-    source: WorldSource, *, png: bytes, seed: int, trust: bool = False, progress: Progress | None = None
+    source: WorldSource,
+    *,
+    png: bytes,
+    seed: int,
+    trust: bool = False,
+    progress: Progress | None = None,
+    scene_json: str = "",
 ) -> ScenePattern:
-    """The mask of one stored image of this world. The seed is only its label."""
+    """The mask of one stored image of this world. The seed is only its label, and the scene gives its question."""
     runner = Runner(source, trust=trust, meter=Meter(progress, len(_CELLS)))
+    told = _told(runner, scene_json, seed) if scene_json else None
     with runner.start(Oracle, calls=len(_CELLS)) as oracles:
-        return _measure(oracles, seed, Picture.from_png(png))
+        return _measure(oracles, seed, Picture.from_png(png), told)
 
 
-def _measure(oracles: Pool[Oracle], seed: int, picture: Picture) -> ScenePattern:
-    whole = oracles.one(lambda oracle: oracle.read(picture, seed))
+def _told(runner: Runner, scene_json: str, seed: int) -> Wording | None:
+    def redraw(renderer: Renderer) -> Wording | None:
+        with renderer.blame(seed):
+            return with_question(renderer.redraw(scene_json), questions, seed).told
+
+    with runner.start(Renderer) as renderers:
+        questions = questions_to_fill(runner, renderers)
+        return renderers.one(redraw) if questions else None
+
+
+def _measure(oracles: Pool[Oracle], seed: int, picture: Picture, told: Wording | None) -> ScenePattern:
+    whole = oracles.one(lambda oracle: oracle.read(picture, seed, told))
     colour = border_colour(picture)
 
     def is_active(oracle: Oracle, cell: tuple[int, int]) -> bool:
         covered = masked(picture, *cell, colour)
         if covered == picture:
             return False
-        reading = oracle.read(covered, seed)
+        reading = oracle.read(covered, seed, told)
         return (reading.decision, bool(reading.traceback)) != (whole.decision, bool(whole.traceback))
 
     active = [cell for cell, changed in zip(_CELLS, oracles.map(is_active, _CELLS), strict=True) if changed]

@@ -4,16 +4,17 @@ import json
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, ClassVar
 
 from pixelproof.engine import replies
 from pixelproof.engine.picture import Picture
 from pixelproof.engine.results import Failure, WorldError
 from pixelproof.engine.sandbox.process import CallError, Process
+from pixelproof.engine.wording import Fields, Wording
 
 _DECLINES = ("abstain", "ambiguous")
-_MAX_QUESTION, _MAX_FAMILIES, _MAX_OPTIONS = 20_000, 32, 256
+MAX_QUESTION, _MAX_FAMILIES, MAX_OPTIONS = 20_000, 32, 256
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class Drawing:
     decision: str | None  # None: the scene is quarantined
     margin: float | None
     picture: Picture
+    fields: Fields | None = None  # None: the scene is quarantined, or the world's questions are fixed
+    told: Wording | None = (
+        None  # what the inverse program gets beside the pixels, once the fields are filled in
+    )
 
 
 @dataclass(frozen=True)
@@ -90,6 +95,10 @@ class Renderer(Program):
     def draw(self, seed: int, difficulty: int | None) -> Drawing:
         return self._drawing(self.process.call("draw", seed=seed, difficulty=difficulty))
 
+    def decide(self, seed: int, difficulty: int | None) -> tuple[str | None, Fields | None]:
+        """A scene's decision and fields, without the cost of its image."""
+        return self._decided(self.process.call("decide", seed=seed, difficulty=difficulty))
+
     def redraw(self, scene_json: str) -> Drawing:
         return self._drawing(self.process.call("redraw", scene=scene_json))
 
@@ -103,13 +112,21 @@ class Renderer(Program):
         )
         if not self.process.limits.fits_image(width, height):
             replies.malformed()
-        decision, margin = reply.get("decision"), reply.get("margin")
+        (decision, fields), margin = self._decided(reply), reply.get("margin")
         return Drawing(
             scene_json=self._scene(reply.get("scene")),
-            decision=None if decision is None else replies.text(decision, "The decision"),
+            decision=decision,
             margin=margin if margin is not None and math.isfinite(replies.expect(margin, float)) else None,
             picture=self.process.shared_memory.read(width, height),
+            fields=fields,
         )
+
+    def _decided(self, reply: Any) -> tuple[str | None, Fields | None]:
+        if (decision := replies.expect(reply, dict).get("decision")) is None:
+            return None, None
+        return replies.text(decision, "The decision"), _fields(reply.get("fields")) if self.has(
+            "fields"
+        ) else None
 
     def _scene(self, text: Any) -> str:
         if len(replies.expect(text, str)) > self.process.limits.output or not text.isascii():
@@ -121,14 +138,30 @@ class Renderer(Program):
         return str(text)
 
 
+def _fields(given: Any) -> Fields:
+    def word(name: str, value: Any) -> str:
+        # What a reader cannot see in the text must not reach the inverse program either.
+        text = replies.text(value, f"The field {name!r}")
+        if not text.isprintable() or text != " ".join(text.split()):
+            raise CallError(f"The field {name!r} has unseen characters, or spaces to spare: {text!r:.80}.")
+        return text
+
+    def field(name: str, value: Any) -> str | tuple[str, ...]:
+        return tuple(word(name, item) for item in value) if isinstance(value, list) else word(name, value)
+
+    return {name: field(name, value) for name, value in replies.expect(given, dict).items()}
+
+
 class Oracle(Program):
     module = "oracle"
 
-    def read(self, picture: Picture, seed: int | None) -> Reading:
-        """The seed only labels an error; the process gets nothing but the pixels."""
+    def read(self, picture: Picture, seed: int | None, told: Wording | None = None) -> Reading:
+        """The seed only labels an error; the process gets nothing but the pixels and what a reader is told."""
         self.process.shared_memory.write(picture)
         try:
-            reply = self.process.call("read", width=picture.width, height=picture.height)
+            reply = self.process.call(
+                "read", width=picture.width, height=picture.height, **(asdict(told) if told else {})
+            )
             decision = replies.text(reply, "The decision")
         except CallError as error:
             if error.fatal:
@@ -146,9 +179,9 @@ class Prompts(Program):
         for name, question, options in replies.rows(
             self.process.call("families"), width=3, most=_MAX_FAMILIES
         ):
-            if len(replies.expect(options, list)) > _MAX_OPTIONS:
-                raise CallError(f"A family has over {_MAX_OPTIONS} options.")
-            question = replies.text(question, "A question", _MAX_QUESTION)
+            if len(replies.expect(options, list)) > MAX_OPTIONS:
+                raise CallError(f"A family has over {MAX_OPTIONS} options.")
+            question = replies.text(question, "A question", MAX_QUESTION)
             found.append(
                 (
                     replies.text(name, "A family's name", 100),

@@ -1,6 +1,6 @@
 """The second kind of replay: do stored scenes still give the stored pixels and labels?"""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -9,11 +9,12 @@ from PIL import Image, ImageChops
 from pixelproof.engine.meter import Meter
 from pixelproof.engine.picture import Picture
 from pixelproof.engine.programs import Drawing, Prompts, Renderer
-from pixelproof.engine.questions import Questions
+from pixelproof.engine.questions import Question, Questions
 from pixelproof.engine.results import Progress, Provenance
 from pixelproof.engine.runner import Runner
 from pixelproof.engine.sandbox.process import CallError
 from pixelproof.engine.source import WorldSource
+from pixelproof.engine.wording import Wording
 
 _BATCH = 40
 _KEPT_IMAGES = 10
@@ -26,6 +27,7 @@ class StoredScene:
     family: str
     answer: str
     png: bytes = field(repr=False)
+    wording: Wording | None = None  # compared only where the scene fills it in
 
 
 @dataclass(frozen=True)
@@ -62,14 +64,11 @@ def rerender(
         questions = Questions(prompts, source.settings.answer_kind)
         questions.settle_kinds({})
 
-        def answers(decision: str) -> dict[str, str]:
-            return {question.family: question.answer for question in questions.about(decision, None)}
-
         while batch := list(islice(remaining, _BATCH)):
             scenes += len(batch)
             for scene, (drawing, pixels) in zip(batch, renderers.map(_redraw, batch), strict=True):
                 if change := _compare(
-                    scene, drawing, pixels, answers, keep_image=len(changes) < _KEPT_IMAGES
+                    scene, drawing, pixels, questions, keep_image=len(changes) < _KEPT_IMAGES
                 ):
                     changes.append(change)
     return Rerender(not changes, scenes, tuple(changes), runner.provenance)
@@ -103,17 +102,28 @@ def _compare(
     scene: StoredScene,
     drawing: Drawing | str,
     pixels: int,
-    answers: Callable[[str], dict[str, str]],
+    questions: Questions,
     *,
     keep_image: bool,
 ) -> Change | None:
     if isinstance(drawing, str):
         return Change(scene.key, drawing, 0, scene.answer, None, None)
-    answer = None if drawing.decision is None else answers(drawing.decision).get(scene.family)
+    now = () if drawing.decision is None else questions.about(drawing.decision, None, drawing.fields)
+    asked: Question | None = next((each for each in now if each.family == scene.family), None)
+    answer = asked.answer if asked else None
     notes = [f"Changed pixels: {pixels:,}."] if pixels else []
     if answer is None:
         notes.append("It is now quarantined." if drawing.decision is None else "Its prompt family is gone.")
     elif answer != scene.answer:
         notes.append(f"The answer was {scene.answer!r} and is now {answer!r}.")
+    if (
+        asked
+        and drawing.fields is not None
+        and scene.wording not in (None, Wording(asked.text, asked.options))
+    ):
+        notes.append(
+            f"It now asks {asked.text!r:.300}"
+            + f", of {', '.join(asked.options):.300}." * bool(asked.options)
+        )
     png = drawing.picture.png() if pixels and keep_image else None
     return Change(scene.key, " ".join(notes), pixels, scene.answer, answer, png) if notes else None

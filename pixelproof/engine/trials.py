@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pixelproof.engine.picture import Picture
 from pixelproof.engine.pool import Pool
-from pixelproof.engine.programs import Drawing, Oracle, Reading, Renderer
+from pixelproof.engine.programs import Drawing, Oracle, Prompts, Reading, Renderer
+from pixelproof.engine.questions import Questions
 from pixelproof.engine.results import Failure, WorldError
 from pixelproof.engine.runner import Runner
 from pixelproof.engine.sandbox.process import CallError
@@ -60,11 +61,24 @@ def draw(renderer: Renderer, seed: int, difficulty: int | None) -> Drawing | Fai
         return renderer.failure(error, seed)
 
 
+def questions_to_fill(runner: Runner, renderers: Pool[Renderer]) -> Questions | None:
+    """For `with_question`. None where the world's questions are fixed."""
+    if not renderers.one(lambda renderer: renderer.has("fields")):
+        return None
+    with runner.start(Prompts) as prompts:
+        return Questions(prompts, runner.source.settings.answer_kind)
+
+
+def with_question(drawing: Drawing, questions: Questions | None, seed: int) -> Drawing:
+    return replace(drawing, told=questions.told(drawing.fields, seed)) if questions else drawing
+
+
 @dataclass(frozen=True)
 class Bench:
     renderers: Pool[Renderer]
     oracles: Pool[Oracle]
     difficulty: int | None
+    to_fill: Questions | None = None
 
     @property
     def batch_size(self) -> int:
@@ -79,7 +93,8 @@ class Bench:
             seed, drawing = seeds[index], drawings[index]
             if isinstance(drawing, Failure) or drawing.decision is None:
                 return Trial(seed, drawing, None)
-            return Trial(seed, drawing, oracle.read(drawing.picture, seed))
+            drawing = with_question(drawing, self.to_fill, seed)
+            return Trial(seed, drawing, oracle.read(drawing.picture, seed, drawing.told))
 
         return self.oracles.map(read, range(len(seeds)), step=0.5)
 
@@ -88,4 +103,4 @@ class Bench:
 def open_bench(runner: Runner, scenes: int) -> Iterator[Bench]:
     with runner.start(Renderer, calls=scenes) as renderers, runner.start(Oracle, calls=scenes) as oracles:
         runner.require_difficulty(renderers)
-        yield Bench(renderers, oracles, runner.difficulty)
+        yield Bench(renderers, oracles, runner.difficulty, questions_to_fill(runner, renderers))

@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 from pixelproof.engine import seeds
 from pixelproof.engine.checks import repeatable, spread
 from pixelproof.engine.checks.blank import blank
-from pixelproof.engine.checks.outcome import NAMES, Check, Seen, failed
+from pixelproof.engine.checks.contract import contract
+from pixelproof.engine.checks.needs_image import needs_image
+from pixelproof.engine.checks.outcome import HOOK_NAMES, NAMES, Check, Seen, failed
 from pixelproof.engine.checks.proof import proof
 from pixelproof.engine.checks.shortcut import shortcut
 from pixelproof.engine.checks.survey import Survey
@@ -22,6 +24,7 @@ from pixelproof.engine.source import PROOF, WorldSource
 from pixelproof.engine.trials import Bench, draw, open_bench
 
 _FRESH_SCENES = 24
+_UNDRAWN_SCENES = 288  # more for `needs_image`, which wants many questions and no images
 _STEPS_PER_SCENE = 3  # agreement and determinism count one each; visible and symmetry, a half
 
 
@@ -51,12 +54,15 @@ def verify(
     random.Random(seed).shuffle(chosen)  # so that any batch holds both known and fresh scenes
     meter = Meter(progress, _STEPS_PER_SCENE * len(chosen))
     runner = Runner(source, trust=trust, meter=meter, difficulty=difficulty)
-    names = (*NAMES, "proof") if PROOF in source.files else NAMES
-    checks = {name: Check(name, "not_run", "An earlier failure stopped it.") for name in names}
+    checks = {
+        name: Check(name, "not_run", "An earlier failure stopped it.") for name in (*NAMES, *HOOK_NAMES)
+    }
+    filled = False
     families: tuple[Family, ...] = ()
     images: set[str] = set()
     try:
         with runner.start(Prompts) as prompts, open_bench(runner, len(chosen)) as bench:
+            filled = bench.to_fill is not None
             questions = Questions(prompts, source.settings.answer_kind)
             survey = Survey(runner, bench, chosen)
             fixed = [scene for scene in survey.scenes if scene.seed in seeds.FIXED_SEEDS]
@@ -65,11 +71,16 @@ def verify(
             )
             families = questions.families
             images = {scene.pixel_digest for scene in fixed if scene.decision is not None}
-            for check in _run_checks(runner, bench, survey, questions):
+            undrawn = range(first + _FRESH_SCENES, first + _FRESH_SCENES + _UNDRAWN_SCENES)
+            for check in _run_checks(runner, bench, survey, questions, undrawn):
                 checks[check.name] = check
     except WorldError as error:
         checks[error.failure.check] = failed(error.failure.check, "", [error.failure])
     meter.finish()
+    if not filled:
+        del checks["needs_image"]
+    if PROOF not in source.files:
+        del checks["proof"]
     reasons = source.settings.warnings
     return Verification(
         passed=not any(check.status in ("fail", "not_run") for check in checks.values()),
@@ -80,31 +91,43 @@ def verify(
             for check in checks.values()
         ),
         families=families,
-        fingerprint=Fingerprint.of(families, images),
+        fingerprint=Fingerprint.of(families, images, filled=filled),
         provenance=runner.provenance,
     )
 
 
-def _run_checks(runner: Runner, bench: Bench, survey: Survey, questions: Questions) -> Iterator[Check]:
+def _run_checks(
+    runner: Runner, bench: Bench, survey: Survey, questions: Questions, undrawn: range
+) -> Iterator[Check]:
     yield from (survey.agreement(), survey.independence(), survey.visible, spread.quarantine(survey.scenes))
     yield spread.variety(survey.scenes, lambda scene: _png(bench.renderers, scene.seed, runner.difficulty))
+    answers: dict[str, list[str]] = {}
     if decided := [scene for scene in survey.scenes if scene.decision is not None]:
         answers = _answers(questions, decided)
-        yield spread.balance(questions.families, answers)
+        yield spread.balance(_as_asked(questions, decided[0]), answers)
         yield shortcut(decided, answers)
         yield repeatable.symmetry(bench.renderers, decided)
+        if bench.to_fill:
+            yield needs_image(runner, bench, questions, decided, undrawn)
         if PROOF in runner.source.files:
             yield proof(runner, decided)
     yield repeatable.deterministic(runner, survey.scenes, questions)
-    yield blank(runner, survey.example)
-    yield Check("contract", "pass", f"All {len(survey.scenes)} scenes keep the format and the limits.")
+    yield blank(runner, survey.example, survey.example_told)
+    yield contract(len(survey.scenes), () if bench.to_fill else questions.families, answers)
+
+
+def _as_asked(questions: Questions, scene: Seen) -> list[Family]:
+    """The families as one scene fills them in, since a placeholder may stand for many options."""
+    assert scene.decision is not None
+    asked = questions.about(scene.decision, scene.seed, scene.fields)
+    return [Family(each.family, each.text, each.options, each.answer_kind) for each in asked]
 
 
 def _answers(questions: Questions, scenes: Sequence[Seen]) -> dict[str, list[str]]:
     answers: dict[str, list[str]] = {family.name: [] for family in questions.families}
     for scene in scenes:
         assert scene.decision is not None
-        for question in questions.about(scene.decision, scene.seed):
+        for question in questions.about(scene.decision, scene.seed, scene.fields):
             answers[question.family].append(question.answer)
     return answers
 

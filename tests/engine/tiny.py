@@ -47,6 +47,31 @@ PROOF = """
 def marks(scene):
     return [{"kind": "dot", "at": scene["red"], "colour": 1, "label": "red"}]
 """
+# The same squares, with a question that names one of them. Pass it as `**ASKING`.
+ASKING = {
+    "renderer": """
+def sample_scene(seed):
+    rng = random.Random(f"question {seed}")
+    return {**honest_sample(seed), "asked": rng.choice(["red", "blue"]), "sides": rng.sample(["left", "right"], 2)}
+
+def question_fields(scene):
+    return {"colour": scene["asked"], "sides": scene["sides"], "unused": analytic_gold(scene)}
+
+def analytic_gold(scene):
+    return "left" if (honest_gold(scene) == "left") == (scene["asked"] == "red") else "right"
+""",
+    "oracle": """
+def decision_from_image(image, question, options):
+    assert sorted(options) == ["left", "right"]
+    return "left" if (honest_read(image) == "left") == ("red" in question) else "right"
+""",
+    "prompts": """
+PROMPT_FAMILIES = {"side": "On which side is the {colour} square?"}
+
+def candidates_for(family):
+    return ("{sides}",)
+""",
+}
 
 
 def files(renderer="", oracle="", prompts="", toml=None, proof=None):

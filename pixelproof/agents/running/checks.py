@@ -80,7 +80,8 @@ class Checks:
             raise InputError(f"--scenes goes from 1 to {_MOST_SAMPLES}, and --seed from 0 to below 2^31.")
         meter = Meter(self._how["progress"], scenes)
         runner = Runner(source, trust=self._how["trust"], meter=meter, difficulty=difficulty)
-        chosen, lines, data = range(seed, seed + scenes), [], []
+        chosen, lines = range(seed, seed + scenes), []
+        data: list[dict[str, Any]] = []
         with runner.start(Renderer) as renderers, runner.start(Prompts) as prompts:
             questions = Questions(prompts, source.settings.answer_kind)
             drawn = renderers.map(lambda renderer, each: draw(renderer, each, runner.difficulty), chosen)
@@ -90,6 +91,11 @@ class Checks:
                 image = self._save(drawing.picture.png())
                 lines.append(f"Scene {each}: {image}  decision: {drawing.decision or '(quarantined)'}")
                 data.append({"seed": each, "image": image, "decision": drawing.decision})
+                if told := questions.told(drawing.fields, each):
+                    lines.append(
+                        f"  {told.question}" + f" Options: {', '.join(told.options)}" * bool(told.options)
+                    )
+                    data[-1] |= to_json(told)
             questions.settle_kinds({})
             lines += [f"Question {family.name}: {family.question}" for family in questions.families]
         return Answer(True, "\n".join(lines), data)

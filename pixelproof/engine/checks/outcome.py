@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pixelproof.engine.results import Failure
+from pixelproof.engine.wording import Fields, Wording
 
 Status = Literal["pass", "warn", "fail", "not_applicable", "not_run"]
 
@@ -21,6 +22,7 @@ NAMES = (
     "blank",
     "shortcut",
 )
+HOOK_NAMES = ("needs_image", "proof")  # only for a world that fills in its questions, or that has a proof
 KEPT_FAILURES = 5
 
 
@@ -43,6 +45,8 @@ class Seen:
     pixel_digest: str
     features: dict[str, list[float]]
     size: tuple[int, int] = (0, 0)  # the image's width and height
+    fields: Fields | None = None  # this and the next are None unless the scene fills in its questions
+    told: Wording | None = None
 
 
 def failed(name: str, summary: str, failures: Sequence[Failure]) -> Check:

@@ -67,6 +67,8 @@ def _redraw(renderer: Renderer, scene: Seen, scene_json: str, check: str, subjec
             return Failure(check, f"{subject} fails: {error.message}", scene.seed, traceback=error.traceback)
     if drawing.decision != scene.decision:
         message = f"{subject} changes the decision from {scene.decision!r} to {drawing.decision!r}."
+    elif drawing.fields != scene.fields:
+        message = f"{subject} fills in the question with {drawing.fields!r:.200}, not {scene.fields!r:.200}."
     elif pixel_digest(drawing.picture) != scene.pixel_digest:
         message = f"{subject} has other pixels."
     else:
@@ -76,12 +78,13 @@ def _redraw(renderer: Renderer, scene: Seen, scene_json: str, check: str, subjec
 
 def _reworded(runner: Runner, scenes: Sequence[Seen], questions: Questions) -> Failure | None:
     examples = {scene.decision: scene.seed for scene in reversed(scenes) if scene.decision is not None}
+    fields = {scene.seed: scene.fields for scene in scenes}
     with runner.start(Prompts, other_python=True) as prompts:
         again = Questions(prompts, runner.source.settings.answer_kind)
         again.settle_kinds(examples)
         for decision, seed in examples.items():
             first, second = (
-                [(q.text, q.options, q.answer) for q in each.about(decision, seed)]
+                [(q.text, q.options, q.answer) for q in each.about(decision, seed, fields[seed])]
                 for each in (questions, again)
             )
             if first != second:

@@ -7,8 +7,9 @@ from pixelproof.engine.checks.outcome import Check, Seen, Status, failed
 from pixelproof.engine.questions import Family
 from pixelproof.engine.results import Failure
 from pixelproof.engine.trials import MAX_QUARANTINED
+from pixelproof.engine.wording import Wording
 
-_MAX_SHARE = 0.85
+MAX_SHARE = 0.85
 
 
 def quarantine(scenes: Sequence[Seen]) -> Check:
@@ -28,18 +29,18 @@ def balance(families: Sequence[Family], answers: Mapping[str, Sequence[str]]) ->
         # Over three standard deviations from an even spread, so that chance seldom trips it.
         suspicious = min(2 / 3, 1 / len(family.options) + 1 / 4) if family.options else 1 / 2
         detail = f"The commonest answer, {answer!r}, holds {share:.0%} of the family {family.name!r}."
-        if share > _MAX_SHARE:
-            verdicts.append((2, share, "fail", f"{detail} The limit is {_MAX_SHARE:.0%}."))
+        if share > MAX_SHARE:
+            verdicts.append((2, share, "fail", f"{detail} The limit is {MAX_SHARE:.0%}."))
         else:
             verdicts.append((1, share, "warn", detail) if share > suspicious else (0, share, "pass", detail))
     return Check("balance", *max(verdicts)[2:])
 
 
 def variety(scenes: Sequence[Seen], png_of: Callable[[Seen], bytes | None]) -> Check:
-    first: dict[str, Seen] = {}
+    first: dict[tuple[str, Wording | None], Seen] = {}
     for scene in scenes:
         if scene.decision is not None:
-            other = first.setdefault(scene.pixel_digest, scene)
+            other = first.setdefault((scene.pixel_digest, scene.told), scene)
             if other.decision != scene.decision:
                 message = (
                     f"It is {scene.decision!r}, but its double, seed {other.seed}, is {other.decision!r}."

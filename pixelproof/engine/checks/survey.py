@@ -10,6 +10,7 @@ from pixelproof.engine.programs import Drawing, Oracle
 from pixelproof.engine.results import Failure, WorldError
 from pixelproof.engine.runner import Runner
 from pixelproof.engine.trials import Bench
+from pixelproof.engine.wording import Wording
 
 _BATCH = 32
 
@@ -17,6 +18,7 @@ _BATCH = 32
 class Survey:
     def __init__(self, runner: Runner, bench: Bench, seeds: Sequence[int]) -> None:
         self.scenes: list[Seen] = []
+        self.example_told: Wording | None = None
         self._confined = runner.confined
         self._agreed = self._disagreed = 0
         self._failures: list[Failure] = []
@@ -42,7 +44,8 @@ class Survey:
     def independence(self) -> Check:
         if reached := [failure for failure in self._failures if failure.check == "independence"]:
             return failed("independence", "The inverse program needs another module.", reached)
-        detail = "The inverse program ran in its own process, on bare pixels in shuffled order"
+        given = "bare pixels and the reader's question" if self.example_told else "bare pixels"
+        detail = f"The inverse program ran in its own process, on {given} in shuffled order"
         if not self._confined:
             return Check(
                 "independence", "warn", f"{detail}, but with no sandbox to keep it from other files."
@@ -56,9 +59,19 @@ class Survey:
             if isinstance(drawing := trial.drawing, Failure):
                 raise WorldError(drawing)
             self.example = picture = drawing.picture
+            self.example_told = drawing.told or self.example_told
             digest, size = pixel_digest(picture), (picture.width, picture.height)
             self.scenes.append(
-                Seen(trial.seed, drawing.scene_json, drawing.decision, digest, features(picture), size)
+                Seen(
+                    trial.seed,
+                    drawing.scene_json,
+                    drawing.decision,
+                    digest,
+                    features(picture),
+                    size,
+                    drawing.fields,
+                    drawing.told,
+                )
             )
             if trial.agreed:
                 agreed[trial.seed] = drawing

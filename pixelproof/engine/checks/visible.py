@@ -40,10 +40,10 @@ class Visible:
             drawing = agreed[seed]
             runs = Runs.of(drawing.picture)  # again, since a batch of noisy ones would take gigabytes
             picture = runs.paint(shared)
-            reading = oracle.read(picture, seed)
+            reading = oracle.read(picture, seed, drawing.told)
             if reading.decision is None:  # an honest program may refuse another scene's palette
                 picture = runs.paint(merged_palette([runs]))
-                reading = oracle.read(picture, seed)
+                reading = oracle.read(picture, seed, drawing.told)
             if reading.decision == drawing.decision:
                 return None
             return replace(disagreement(seed, drawing.decision, reading, picture), check="visible")

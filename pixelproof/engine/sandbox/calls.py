@@ -7,9 +7,10 @@ import inspect
 import json
 import linecache
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from mmap import mmap
+from numbers import Integral
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -48,6 +49,7 @@ class Calls:
         return {
             "difficulty": any(p.name == "difficulty" or p.kind is p.VAR_KEYWORD for p in parameters.values()),
             "symmetries": hasattr(module, "latent_symmetries"),
+            "fields": hasattr(module, "question_fields"),
         }
 
     def sample(self, seed: int, difficulty: int | None) -> str:
@@ -56,6 +58,9 @@ class Calls:
     def draw(self, seed: int, difficulty: int | None) -> dict[str, Any]:
         scene = self._sample(seed, difficulty)
         return {"scene": self._dump(scene), **self._draw(scene)}
+
+    def decide(self, seed: int, difficulty: int | None) -> dict[str, Any]:
+        return self._decide(self._sample(seed, difficulty))
 
     def redraw(self, scene: str) -> dict[str, Any]:
         return {"scene": scene, **self._draw(json.loads(scene))}
@@ -77,10 +82,15 @@ class Calls:
             raise BreachError(f"The marks' JSON is over the limit of {self._limits.output:,} bytes.")
         return json.loads(text)
 
-    def read(self, width: int, height: int) -> str:
+    def read(self, width: int, height: int, question: str | None = None, options: Sequence[str] = ()) -> str:
         image = Image.new("RGB", (width, height), None)
         image.frombytes(memoryview(self._shared_memory))
-        return _text(self._module.decision_from_image(image), "decision_from_image")
+        read, told = self._module.decision_from_image, {}
+        if question is not None:
+            wanted = inspect.signature(read).parameters
+            offered = {"question": question, "options": tuple(options)}
+            told = {name: value for name, value in offered.items() if name in wanted}
+        return _text(read(image, **told), "decision_from_image")
 
     def families(self) -> list[tuple[str, str, list[str]]]:
         return [
@@ -98,11 +108,19 @@ class Calls:
     def _sample(self, seed: int, difficulty: int | None) -> Any:
         return self._module.sample_scene(seed, **({} if difficulty is None else {"difficulty": difficulty}))
 
-    def _draw(self, scene: Any) -> dict[str, Any]:
+    def _decide(self, scene: Any) -> dict[str, Any]:
         module = self._module
-        quarantined = hasattr(module, "is_quarantined") and bool(module.is_quarantined(scene))
         # A forward program may raise on a scene that is too close to call, so it is not asked.
-        decision = None if quarantined else _text(module.analytic_gold(scene), "analytic_gold")
+        if hasattr(module, "is_quarantined") and module.is_quarantined(scene):
+            return {"decision": None}
+        return {
+            "decision": _text(module.analytic_gold(scene), "analytic_gold"),
+            "fields": _fields(module.question_fields(scene)) if hasattr(module, "question_fields") else None,
+        }
+
+    def _draw(self, scene: Any) -> dict[str, Any]:
+        module, decided = self._module, self._decide(scene)
+        quarantined = decided["decision"] is None
         margin = module.margin(scene) if hasattr(module, "margin") and not quarantined else None
         image = module.render(scene)
         if not isinstance(image, Image.Image):
@@ -117,7 +135,7 @@ class Calls:
             image if image.mode == "RGB" else image.convert("RGB")
         ).tobytes()
         margin = None if margin is None else float(margin)
-        return {"decision": decision, "margin": margin, "width": width, "height": height}
+        return {**decided, "margin": margin, "width": width, "height": height}
 
     def _dump(self, scene: object) -> str:
         if not isinstance(scene, dict):
@@ -129,6 +147,25 @@ class Calls:
         if len(text) > self._limits.output:
             raise BreachError(f"The scene's JSON is over the limit of {self._limits.output:,} bytes.")
         return text
+
+
+def _fields(given: object) -> dict[str, str | list[str]]:
+    def word(name: object, value: object) -> str:
+        if isinstance(value, bool) or not isinstance(value, str | Integral):
+            raise BreachError(
+                f"question_fields gave {value!r:.80} for {name!r}. A field is a string, a whole number or a "
+                "list of those."
+            )
+        return str(value)
+
+    if not isinstance(given, dict):
+        raise BreachError(f"question_fields gave {type(given).__name__}, not a dict.")
+    return {
+        str(name): [word(name, item) for item in value]
+        if isinstance(value, list | tuple)
+        else word(name, value)
+        for name, value in given.items()
+    }
 
 
 def _text(value: object, source: str) -> str:

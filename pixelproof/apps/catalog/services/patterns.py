@@ -47,7 +47,8 @@ def record_pattern(*, version: WorldVersion, measured: engine.Pattern) -> Patter
 
 def stored_mask(*, instance: Instance) -> Mask | None:
     drawn = instance.draft or instance
-    return Mask.objects.filter(version=drawn.version_id, image=drawn.image_id).first()
+    # One image can serve two scenes that ask about different parts of it.
+    return Mask.objects.filter(version=drawn.version_id, image=drawn.image_id, seed=drawn.seed or 0).first()
 
 
 def mask_of(*, instance: Instance, trust: bool = False, progress: Progress = no_progress) -> Mask:
@@ -58,7 +59,9 @@ def mask_of(*, instance: Instance, trust: bool = False, progress: Progress = no_
     if drawn.version is None:
         raise InputError(f"{instance} was imported, so it has no inverse program to measure.")
     source, png = source_of(drawn.version), shown_bytes(drawn.image)
-    scene = engine.measure_image(source, png=png, seed=drawn.seed or 0, trust=trust, progress=progress)
+    scene = engine.measure_image(
+        source, png=png, seed=drawn.seed or 0, trust=trust, progress=progress, scene_json=drawn.scene
+    )
     return Mask.objects.create(version=drawn.version, image=drawn.image, **_mask_fields(scene))
 
 

@@ -13,6 +13,7 @@ from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.engine.rerender import Change, StoredScene, rerender
 from pixelproof.engine.results import WorldError, versions
 from pixelproof.engine.sandbox.backends import isolation
+from pixelproof.engine.wording import Wording
 from pixelproof.errors import InputError
 
 KEPT_CHANGES = 100
@@ -28,8 +29,8 @@ def with_instances(*, worlds: QuerySet[World], dataset: Dataset | None = None) -
 
 
 def _rendered(dataset: Dataset | None) -> QuerySet[Instance]:
-    """Those whose image a renderer drew: not the imported or the restyled."""
-    instances = Instance.objects.filter(draft=None).exclude(version=None).exclude(scene="")
+    """Those whose image a renderer drew and whose question it asked: not the imported, restyled or rewritten."""
+    instances = Instance.objects.filter(draft=None, supersedes=None).exclude(version=None).exclude(scene="")
     return instances.filter(dataset=dataset) if dataset else instances
 
 
@@ -75,7 +76,10 @@ def _scenes(instances: QuerySet[Instance]) -> Iterator[StoredScene]:
                 png = original_bytes(instance.image)
             except FileNotFoundError:
                 png = b""  # reported as an image that cannot be read
-            yield StoredScene(str(instance.pk), instance.scene, instance.family, instance.answer, png)
+            wording = Wording(instance.question, tuple(instance.options))
+            yield StoredScene(
+                str(instance.pk), instance.scene, instance.family, instance.answer, png, wording
+            )
 
 
 def _failures(version: WorldVersion, changes: Sequence[Change]) -> list[Failure]:
