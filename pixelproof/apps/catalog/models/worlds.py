@@ -2,6 +2,8 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from pixelproof.apps.catalog.models.querysets import WorldQuerySet
+
 
 class Campaign(models.Model):
     """A collection of worlds with one origin."""
@@ -29,6 +31,8 @@ class World(models.Model):
     activevision_task = models.CharField("ActiveVision task", max_length=200, blank=True)
     current = models.ForeignKey("WorldVersion", models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
+
+    objects = WorldQuerySet.as_manager()
 
     class Meta:
         ordering = ["slug"]
