@@ -2,22 +2,25 @@
 
 Building a query's SQL costs the ORM far more than running it costs the database: about two thirds of a
 review's CPU time. Queries are still written as querysets, so they follow the models and suit either database.
+`review.queries` holds them all.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
-from itertools import count
-from typing import Any, Generic, TypeVar, cast
+from itertools import chain, count, islice
+from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models import Expression, Field, JSONField, Model, QuerySet
 from django.db.models.base import ModelState
 
 _Model = TypeVar("_Model", bound=Model)
 _Rows = list[tuple[Any, ...]]
+_Outcome = Any  # the driver's cursor, for its `rowcount` and `lastrowid`
 _STATEMENTS: WeakKeyDictionary[object, dict[object, str]] = WeakKeyDictionary()  # of each open connection
-_AS_THEY_ARE = {type(None), bool, int, float, str}  # holds while no field that is written here is JSON
+_AS_THEY_ARE = {bool, int, float, str}  # the database takes these unconverted, unless the field is JSON
+_ROWS_AT_ONCE = 500
 
 
 class Slot(Expression):
@@ -35,7 +38,7 @@ class Select:
     """A `values_list` queryset with slots. It is built on first use, when the database is known."""
 
     def __init__(self, build: Callable[[], QuerySet[Any, Any]]) -> None:
-        self._build = build
+        self.queryset = build
 
     def __call__(self, **values: Any) -> list[list[Any]]:
         sql, params, converters = self._compiled
@@ -48,7 +51,7 @@ class Select:
             else each
             for each in params
         ]
-        rows = [list(row) for row in _execute(connection, sql, bound)]
+        rows = [list(row) for row in _execute(connection, sql, bound)[0]]
         for row in rows:
             for at, convert, column in converters:
                 if row[at] is not None:
@@ -57,7 +60,7 @@ class Select:
 
     @cached_property
     def _compiled(self) -> tuple[str, Sequence[Any], list[tuple[int, Any, Any]]]:
-        compiler: Any = self._build().query.get_compiler(DEFAULT_DB_ALIAS)
+        compiler: Any = self.queryset().query.get_compiler(DEFAULT_DB_ALIAS)
         sql, params = compiler.as_sql()
         converters = compiler.get_converters([column for column, _, _ in compiler.select])
         return (
@@ -86,10 +89,10 @@ class Load(Generic[_Model]):
             names = [field.attname for field in current._meta.concrete_fields if field.name not in defer]
             columns += ["__".join([*chain[:depth], name]) for name in names]
             self._parts.append((link, current, names))
-        self._select = Select(lambda: narrow(model._default_manager.order_by()).values_list(*columns))
+        self.select = Select(lambda: narrow(model._default_manager.order_by()).values_list(*columns))
 
     def __call__(self, **values: Any) -> list[_Model]:
-        return [self._assemble(row) for row in self._select(**values)]
+        return [self._assemble(row) for row in self.select(**values)]
 
     def _assemble(self, row: list[Any]) -> Any:
         """Fills models as unpickling does: `Model.__init__` would send two signals and set each field alone."""
@@ -106,40 +109,87 @@ class Load(Generic[_Model]):
 
 
 def update(row: Model, fields: Mapping[str, Any], *, if_state: Sequence[str] = ()) -> bool:
-    """Sets the fields on the row and in the database, unless its stored state is none of `if_state`."""
-    assignments = ", ".join(f'"{name}" = %s' for name in fields)
-    condition = f" AND state IN ({', '.join(['%s'] * len(if_state))})" if if_state else ""
-    sql = f"UPDATE {row._meta.db_table} SET {assignments} WHERE id = %s{condition}"
+    """Sets the fields on the row and in the database, unless its stored state is none of `if_state`.
+
+    Values are plain, as for `save`. An expression such as `F("count") + 1` is refused.
+    """
+    sql, columns = _update_sql(type(row), tuple(fields), len(if_state))
     connection = connections[DEFAULT_DB_ALIAS]
-    params = [*_prepare(connection, row, fields), row.pk, *if_state]
-    if changed := bool(_execute(connection, f"{sql} RETURNING id", params)):
-        vars(row).update(fields)
+    params = [*_prepare(connection, columns, fields.values()), row.pk, *if_state]
+    if changed := bool(_execute(connection, sql, params)[1].rowcount):
+        for name, value in fields.items():
+            setattr(row, name, value)
     return changed
 
 
 def insert(row: _Model) -> _Model:
-    sql, names = _insert_sql(row._meta.concrete_model)
+    sql, marks, columns = _insert_sql(row._meta.concrete_model)
     connection = connections[DEFAULT_DB_ALIAS]
-    ((row.pk,),) = _execute(
-        connection, sql, _prepare(connection, row, {name: getattr(row, name) for name in names})
-    )
+    params = _prepare(connection, columns, [getattr(row, field.attname) for field in columns])
+    if connection.vendor == "sqlite":  # it has RETURNING only from 3.35
+        row.pk = _execute(connection, f"{sql} {marks}", params)[1].lastrowid
+    else:
+        ((row.pk,),) = _execute(connection, f"{sql} {marks} RETURNING id", params)[0]
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     return row
 
 
+def insert_many(model: type[Model], rows: Iterable[Mapping[str, Any]], **same: Any) -> None:
+    """Several times as fast as `bulk_create`, so it holds SQLite's write lock for less long.
+
+    All rows name the same fields, and a foreign key as `study_id`. Each other field gets its value in `same`,
+    or else its default, which is worked out once for all the rows.
+    """
+    rows = iter(rows)
+    sql, marks, columns = _insert_sql(model)
+    connection = connections[DEFAULT_DB_ALIAS]
+    places = {field.attname: at for at, field in enumerate(columns)}
+    shared = _prepare(connection, columns, [field.get_default() for field in columns])
+    for name, value in same.items():
+        (shared[places[name]],) = _prepare(connection, [columns[places[name]]], [value])
+    while chunk := list(islice(rows, _ROWS_AT_ONCE)):
+        table = [[value] * len(chunk) for value in shared]
+        for name in chunk[0]:
+            field = columns[places[name]]
+            table[places[name]] = _prepare(connection, [field] * len(chunk), [row[name] for row in chunk])
+        values = list(chain.from_iterable(zip(*table, strict=True)))
+        with connection.cursor() as cursor:
+            cursor.execute(f"{sql} {', '.join([marks] * len(chunk))}", values)
+
+
+def execute(sql: str, params: Sequence[Any]) -> int:
+    """Runs a fixed statement with plain values, and says how many rows it changed."""
+    return int(_execute(connections[DEFAULT_DB_ALIAS], sql, params)[1].rowcount)
+
+
 @cache
-def _insert_sql(model: Any) -> tuple[str, list[str]]:
-    names = [field.attname for field in model._meta.concrete_fields if not field.primary_key]
-    columns, slots = ", ".join(f'"{name}"' for name in names), ", ".join(["%s"] * len(names))
-    return f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({slots}) RETURNING id", names
+def _update_sql(model: Any, names: tuple[str, ...], states: int) -> tuple[str, list[Any]]:
+    columns = [model._meta.get_field(name) for name in names]
+    assignments = ", ".join(f'"{field.column}" = %s' for field in columns)
+    condition = f" AND state IN ({', '.join(['%s'] * states)})" if states else ""
+    return f"UPDATE {model._meta.db_table} SET {assignments} WHERE id = %s{condition}", columns
 
 
-def _prepare(connection: Any, row: Model, fields: Mapping[str, Any]) -> list[Any]:
-    field = row._meta.get_field
+@cache
+def _insert_sql(model: Any) -> tuple[str, str, list[Any]]:
+    columns = [field for field in model._meta.concrete_fields if not field.primary_key]
+    names, marks = ", ".join(f'"{field.column}"' for field in columns), ", ".join(["%s"] * len(columns))
+    return f"INSERT INTO {model._meta.db_table} ({names}) VALUES", f"({marks})", columns
+
+
+def _prepare(connection: Any, columns: Sequence[Any], values: Iterable[Any]) -> list[Any]:
     return [
-        value if type(value) in _AS_THEY_ARE else field(name).get_db_prep_save(value, connection)  # type: ignore[union-attr]
-        for name, value in fields.items()
+        value
+        if value is None or (type(value) in _AS_THEY_ARE and not isinstance(field, JSONField))
+        else _converted(connection, field, value)
+        for field, value in zip(columns, values, strict=True)
     ]
+
+
+def _converted(connection: Any, field: Any, value: Any) -> Any:
+    if hasattr(value, "resolve_expression"):
+        raise TypeError(f"{field} is given an expression. Use the ORM for that.")
+    return field.get_db_prep_save(value.pk if isinstance(value, Model) else value, connection)
 
 
 def _planned_once(
@@ -162,16 +212,18 @@ def _planned_once(
     return known[query], slots
 
 
-def _execute(connection: Any, sql: str, params: Sequence[Any]) -> _Rows:
+def _execute(connection: Any, sql: str, params: Sequence[Any]) -> tuple[_Rows, _Outcome]:
     """Django's SQLite cursor rewrites a query's placeholders on every run, which costs about as much as the run."""
     watched = connection.queries_logged or connection.execute_wrappers
     with connection.wrap_database_errors:
         if connection.vendor == "sqlite" and connection.connection and not watched:
             connection.validate_no_broken_transaction()
-            return cast(_Rows, connection.connection.execute(_with_question_marks(sql), params).fetchall())
+            done = connection.connection.execute(_with_question_marks(sql), params)
+            return done.fetchall(), done
         with connection.cursor() as cursor:
             cursor.execute(sql, params)
-            return cast(_Rows, cursor.cursor.fetchall())
+            done = cursor.cursor
+            return done.fetchall() if done.description else [], done
 
 
 @cache

@@ -4,6 +4,7 @@ from django import forms
 
 from pixelproof.errors import InputError
 from review.models import Study
+from review.models.studies import new_token
 from review.services.sampling import parse_quotas
 from review.services.studies import EDITABLE, FIXED, TARGETED_DEFAULTS
 
@@ -11,31 +12,41 @@ _SHORT = forms.Textarea(attrs={"rows": 4, "class": "vLargeTextField"})
 
 SECTIONS = {
     "Study": ["slug", "title", "dataset", "reviewers", "guidelines"],
-    "Sample": ["sample", "seed", "stratify_by", "quotas"],
-    "Targeting": ["budget", "random_share"],
+    "Sample": ["sample", "seed", "stratify_by", "quotas", "ids"],
+    "Targeting": ["budget", "hunt", "second_on_doubt", "random_share"],
     "Reviewing": ["reviews_per_item", "reveal_batch", "claim_minutes", "practice_items", "attention_checks"],
-    "Crowd": [
-        "max_participants",
-        "max_items_per_reviewer",
-        "consent_text",
+    "Aids": ["scratch_layer", "proofs", "categories"],
+    "Crowd": ["max_participants", "max_items_per_reviewer", "consent_text"],
+    "Completion": [
         "completion_url",
         "completion_code",
+        "completion_percent",
+        "max_failed_checks",
+        "incomplete_url",
+        "incomplete_code",
     ],
 }
 
 
-class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
-    completion_url = forms.URLField(
-        label="Completion link",
-        required=False,
-        assume_scheme="https",
-        help_text="Offered when a participant finishes.",
-    )
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.split("\n") if line.strip()]
 
+
+class _LinkField(forms.URLField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs | {"assume_scheme": "https"})
+
+
+class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Study
         fields = list(EDITABLE)
         widgets = {"guidelines": _SHORT, "consent_text": _SHORT}
+        field_classes = {"completion_url": _LinkField, "incomplete_url": _LinkField}
+
+    def clean_completion_percent(self) -> int:
+        given = self.cleaned_data["completion_percent"]
+        return int(self.fields["completion_percent"].initial if given is None else given)
 
 
 class NewStudyForm(SettingsForm):
@@ -46,6 +57,13 @@ class NewStudyForm(SettingsForm):
         required=False,
         help_text="One NAME=SIZE a line. Left empty, the sample is split evenly between the strata.",
     )
+    ids = forms.CharField(
+        label="Only these instances",
+        widget=_SHORT,
+        required=False,
+        help_text="One id a line, in place of a random sample. The report then describes these alone.",
+    )
+    ticket = forms.CharField(widget=forms.HiddenInput, required=False, initial=new_token)
 
     class Meta(SettingsForm.Meta):
         fields = ["slug", "dataset", *FIXED, *EDITABLE]
@@ -55,12 +73,17 @@ class NewStudyForm(SettingsForm):
         for name, if_targeted in TARGETED_DEFAULTS.items():
             field = self.fields[name]
             field.help_text = f"{field.help_text} Empty means {field.initial}, or {if_targeted} if targeted."
-            field.required, self.initial[name] = False, None
+            field.required, self.initial[name] = False, (kwargs.get("initial") or {}).get(name)
+        self.fields["reveal_batch"].help_text = f"{self.fields['reveal_batch'].help_text[:-1]} at worlds."
+
+    def validate_unique(self) -> None:
+        """`create_study` checks the slug, as only it can tell a form that was sent twice."""
 
     def clean_reviewers(self) -> list[str]:
-        return [
-            name for name in self.cleaned_data["reviewers"].replace(",", "\n").splitlines() if name.strip()
-        ]
+        return _lines(self.cleaned_data["reviewers"])
+
+    def clean_ids(self) -> list[str] | None:
+        return _lines(self.cleaned_data["ids"]) or None
 
     def clean_quotas(self) -> dict[str, int]:
         try:

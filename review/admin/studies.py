@@ -18,6 +18,7 @@ from pixelproof.apps.console.read_only import ReadOnlyAdmin
 from pixelproof.errors import InputError
 from review.admin.forms import SECTIONS, NewStudyForm, SettingsForm
 from review.models import Study
+from review.models.studies import new_token
 from review.services import studies
 
 
@@ -48,8 +49,17 @@ class StudyAdmin(ReadOnlyAdmin):
         return is_organiser(request.user)
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        form = NewStudyForm(request.POST or None, initial={"dataset": request.GET.get("dataset")})
-        return _form_page(request, form, "New study", lambda: studies.create_study(**form.cleaned_data))
+        """A link, or a POST with `prefill`, fills the form in. `ids` may be repeated there."""
+        if request.method == "POST" and "prefill" not in request.POST:
+            form = NewStudyForm(request.POST)
+        else:
+            given = request.POST or request.GET
+            ids = request.session.get("study_ids", []) if "selection" in given else given.getlist("ids")
+            form = NewStudyForm(initial=given.dict() | {"ids": "\n".join(ids), "ticket": new_token()})
+        actor = request.user.get_username()
+        return _form_page(
+            request, form, "New study", lambda: studies.create_study(actor=actor, **form.cleaned_data)
+        )
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         study = self.viewable(request, object_id)

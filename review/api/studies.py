@@ -34,7 +34,7 @@ class StudyViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Ge
 
     @extend_schema(request=shapes.NewStudySerializer, responses={201: shapes.StudySerializer})
     def create(self, request: Request) -> Response:
-        study = studies.create_study(**validated(shapes.NewStudySerializer, request.data))
+        study = studies.create_study(actor=self.actor, **validated(shapes.NewStudySerializer, request.data))
         return Response(self.get_serializer(study).data, status=201)
 
     @extend_schema(request=shapes.StudyChangeSerializer)

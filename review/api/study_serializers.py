@@ -37,7 +37,18 @@ class StudySerializer(serializers.ModelSerializer[Study]):
 
     class Meta:
         model = Study
-        fields = ["slug", "dataset", "status", "items", "strata", "reviewers", "open_link", *FIXED, *EDITABLE]
+        fields = [
+            "slug",
+            "dataset",
+            "status",
+            "items",
+            "strata",
+            "reviewers",
+            "open_link",
+            "chosen_by_id",
+            *FIXED,
+            *EDITABLE,
+        ]
 
     def get_open_link(self, study: Study) -> str | None:
         return public_link(self.context["request"], study.join_path) if study.max_participants else None
@@ -49,14 +60,20 @@ class NewStudySerializer(serializers.ModelSerializer[Study]):
     quotas = serializers.DictField(
         child=serializers.IntegerField(), required=False, help_text="Size by stratum."
     )
+    ids = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="Exactly these instances, in place of a sample.",
+    )
+    slug = serializers.SlugField(max_length=50)
 
     class Meta:
         model = Study
-        fields = ["slug", "dataset", "reviewers", "quotas", *FIXED, *EDITABLE]
+        fields = ["slug", "dataset", "reviewers", "quotas", "ids", *FIXED, *EDITABLE]
 
 
 class StudyChangeSerializer(serializers.ModelSerializer[Study]):
-    status = serializers.ChoiceField(Study.Status.choices, required=False)
+    status = serializers.ChoiceField(["open", "paused", "closed"], required=False)
 
     class Meta:
         model = Study

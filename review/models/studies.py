@@ -26,6 +26,10 @@ class Study(models.Model):
         OPEN = "open"
         PAUSED = "paused"  # what is on a reviewer's screen can be finished, and nothing new is served
         CLOSED = "closed"
+        CREATING = (
+            "creating",
+            "Being created",
+        )  # a large sample is stored in batches, before anyone has a link
 
     class Stratum(models.TextChoices):
         EXPERIMENT = "experiment"
@@ -49,6 +53,7 @@ class Study(models.Model):
     )
     seed = models.PositiveIntegerField(default=0)
     stratify_by = models.CharField(max_length=10, choices=Stratum, blank=True)
+    chosen_by_id = models.BooleanField(default=False, editable=False)  # so it is no random sample
     # Stratum name to {"population": n, "sampled": n}, for weights. Without strata, the one name is "".
     strata = models.JSONField(default=dict, editable=False)
     item_count = models.PositiveIntegerField(default=0, editable=False)  # without practice and checks
@@ -124,6 +129,32 @@ class Study(models.Model):
         "completion link", max_length=500, blank=True, help_text="Offered when a participant finishes."
     )
     completion_code = models.CharField(max_length=100, blank=True)
+    completion_percent = models.PositiveSmallIntegerField(
+        "share that earns completion",
+        default=80,
+        blank=True,
+        validators=[MaxValueValidator(100)],
+        help_text="The percentage of their instances that someone must review. A skip is no review.",
+    )
+    max_failed_checks = models.PositiveSmallIntegerField(
+        "most failed checks",
+        null=True,
+        blank=True,
+        validators=[MaxValueValidator(100)],
+        help_text="Someone who fails more attention checks does not earn completion. Empty means no limit.",
+    )
+    incomplete_url = models.URLField(
+        "link for those who fall short",
+        max_length=500,
+        blank=True,
+        help_text="In place of the completion link.",
+    )
+    incomplete_code = models.CharField(
+        "code for those who fall short",
+        max_length=100,
+        blank=True,
+        help_text="In place of the completion code.",
+    )
 
     created_at = models.DateTimeField(default=timezone.now, editable=False)
 
@@ -146,6 +177,11 @@ class Study(models.Model):
     def join_path(self) -> str:
         return reverse("review:join", args=[self.join_token])
 
+    @property
+    def is_random_sample(self) -> bool:
+        """Whether the instances in its report stand for the dataset."""
+        return not self.chosen_by_id
+
 
 class Item(models.Model):
     """An instance's place in a study."""
@@ -159,7 +195,7 @@ class Item(models.Model):
     instance = models.ForeignKey(Instance, models.PROTECT, related_name="items")
     role = models.CharField(max_length=10, choices=Role, default=Role.REGULAR)
     group = models.CharField(max_length=200, blank=True)
-    targeted = models.BooleanField(default=False)  # chosen for doubt, so unfit for population estimates
+    targeted = models.BooleanField(default=False)  # chosen for doubt or by id, so unfit for estimates
     planted_answer = models.TextField(blank=True)  # what a check shows as the recorded answer
     # Reviews still wanted, less those claimed. A claim is a conditional UPDATE of this number.
     open_slots = models.PositiveSmallIntegerField(default=0)
@@ -170,11 +206,6 @@ class Item(models.Model):
         indexes = [
             models.Index(
                 fields=["study", "position"], condition=models.Q(open_slots__gt=0), name="free_items"
-            ),
-            models.Index(
-                fields=["study", "-open_slots", "position"],
-                condition=models.Q(open_slots__gt=0),
-                name="neediest_items",
             ),
             models.Index(fields=["study", "role"], name="items_by_role"),
         ]

@@ -38,9 +38,11 @@ class StudyReport:
         self.study, self.pseudonyms = study, pseudonyms
         self.outcome_names = outcome_names(study)
         self.ledger = ReviewArrays(study, pseudonyms=pseudonyms)
-        # Targeted instances were chosen for being doubtful, so they would bias every rate.
-        self.total = Slice.of("total", self.ledger, np.flatnonzero(~self.ledger.targeted))
-        self.targeted = int(self.ledger.targeted.sum())
+        # Targeted instances were chosen for being doubtful, so they would bias every rate. A study of chosen
+        # ids has no others, so its report describes them and claims nothing about the dataset.
+        left_out = self.ledger.targeted & study.is_random_sample
+        self.total = Slice.of("total", self.ledger, np.flatnonzero(~left_out))
+        self.targeted = int(left_out.sum())
 
     @cached_property
     def groups(self) -> Sequence[Slice]:

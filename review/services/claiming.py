@@ -7,31 +7,19 @@ slot, so two tabs cannot double a claim and two reviewers cannot deadlock.
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import BigIntegerField
 from django.utils import timezone
 
 from pixelproof.errors import ConflictError
+from review import queries
 from review.models import Assignment, Reviewer, Study
-from review.prepared import Load, Select, Slot, insert, update
-from review.services import queue, slots
+from review.prepared import insert, update
+from review.services import completion, queue, slots
 
 State = Assignment.State
-_REVIEWER = Slot("reviewer", BigIntegerField)
-_UNFINISHED = Load(
-    Assignment, lambda rows: rows.filter(reviewer=_REVIEWER, state__in=[*Assignment.HELD, State.ANSWERED])
-)
-_LOCK = Select(
-    lambda: (
-        Reviewer.objects.select_for_update(no_key=True)
-        .filter(pk=_REVIEWER)
-        .order_by()
-        .values_list("done_count", "active_at", "revoked_at", "excluded_at")
-    )
-)
 
 
 def unfinished(reviewer: Reviewer) -> list[Assignment]:
-    return sorted(_UNFINISHED(reviewer=reviewer.pk), key=lambda each: each.pk)
+    return sorted(queries.UNFINISHED(reviewer=reviewer.pk), key=lambda each: each.pk)
 
 
 def on_screen(assignments: list[Assignment]) -> Assignment | None:
@@ -51,7 +39,12 @@ def next_assignment(*, reviewer: Reviewer) -> Assignment | None:
     slots.release_all(slots.lapsed())
     queue.replenish(reviewer)
     with transaction.atomic():
-        return _next(reviewer) or _reveal(unfinished(reviewer))
+        found = _next(reviewer)
+        if not found and reviewer.study.status != Study.Status.CLOSED:
+            found = _reveal(unfinished(reviewer))
+        if not found:
+            completion.note_running_out(reviewer)
+        return found
 
 
 def reserve_following(*, reviewer: Reviewer) -> Assignment | None:
@@ -73,8 +66,12 @@ def move_up(reviewer: Reviewer) -> tuple[Assignment, Assignment | None] | None:
 
 
 def lock(reviewer: Reviewer) -> None:
-    """Until the transaction ends. It also brings the reviewer's counters up to date."""
-    ((reviewer.done_count, reviewer.active_at, revoked, excluded),) = _LOCK(reviewer=reviewer.pk)
+    """Until the transaction ends. It also brings the reviewer's counters, and a close, up to date."""
+    ((reviewer.done_count, reviewer.active_at, reviewer.lapsed_at, revoked, excluded, frozen),) = (
+        queries.LOCK(reviewer=reviewer.pk)
+    )
+    if frozen:
+        reviewer.study.status = Study.Status.CLOSED
     if revoked or excluded:
         raise ConflictError("This link has been withdrawn.")
 
@@ -86,6 +83,8 @@ def require_not_closed(study: Study) -> None:
 
 def _next(reviewer: Reviewer) -> Assignment | None:
     lock(reviewer)
+    if reviewer.study.status == Study.Status.CLOSED:
+        return None
     mine = unfinished(reviewer)
     current = on_screen(mine)
     if current and not (current.expires_at and current.expires_at < timezone.now()):

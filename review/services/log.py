@@ -6,6 +6,10 @@ from pixelproof.errors import InputError
 from review.models import LogEntry, Study
 
 LOOK = "looked at results"
+OPENED = "opened"  # its data holds every setting
+CHANGED = "changed settings"  # its data holds the new values
+REOPENED = "reopened"
+ADDED = "added a reviewer"
 COMMAND_LINE = "command line"
 
 

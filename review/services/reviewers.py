@@ -1,24 +1,19 @@
 """Adds reviewers to a study, and takes away their links or their say."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import CharField, F, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from pixelproof.errors import ConflictError, InputError
+from review import queries
 from review.models import Assignment, Item, Reviewer, Study
 from review.models.studies import new_token
-from review.prepared import Load, Slot
 from review.services import log, slots
 
 ACTIONS = ("add", "revoke", "dismiss", "renew", "exclude")
-_BY_TOKEN = Load(
-    Reviewer,
-    lambda rows: rows.filter(token=Slot("token", CharField), revoked_at=None, excluded_at=None),
-    chain=["study"],
-    defer=["strata"],
-)
 
 
 def manage(*, study: Study, action: str, name: str, actor: str, reason: str = "") -> Reviewer:
@@ -35,7 +30,7 @@ def manage(*, study: Study, action: str, name: str, actor: str, reason: str = ""
 
 def find_reviewer(*, token: str) -> Reviewer | None:
     """The holder of a link or API token that still works."""
-    return next(iter(_BY_TOKEN(token=token)), None) if token.isalnum() else None
+    return next(iter(queries.BY_TOKEN(token=token)), None) if token.isalnum() else None
 
 
 def get_reviewer(*, study: Study, name: str) -> Reviewer:
@@ -48,6 +43,16 @@ def get_reviewer(*, study: Study, name: str) -> Reviewer:
 def check_name(name: str) -> None:
     if not 1 <= len(name) <= 100 or not name.isprintable():
         raise InputError(f"A reviewer's name has 1 to 100 printable characters, unlike {name!r}.")
+
+
+def check_names(names: Sequence[str]) -> None:
+    """For all the reviewers of one study."""
+    seen = set()
+    for name in map(str.strip, names):
+        check_name(name)
+        if name.casefold() in seen:
+            raise InputError(f"Two reviewers cannot both be named {name!r}.")
+        seen.add(name.casefold())
 
 
 @transaction.atomic

@@ -2,18 +2,19 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
 from pixelproof.apps.catalog.models import Instance
-from pixelproof.errors import InputError
+from pixelproof.errors import InputError, first_few
+from pixelproof.markup import counted
 from review.models import Study
 
 UNNAMED = "(none)"
-_IDENTITY = ("scene_key", "image__pixels_sha256", "question")
+_IDENTITY = ("scene_key", "content_hash")
 
 
 class Candidate(NamedTuple):
@@ -32,29 +33,52 @@ class Sample:
 def candidates(
     study: Study, *, among: QuerySet[Instance] | None = None, besides: QuerySet[Instance] | None = None
 ) -> list[Candidate]:
-    """The dataset in a seeded random order, with one instance per scene and per identical image and question.
+    """The dataset in a seeded random order, with one instance per scene and per content, and none superseded.
 
     A second question about a scene would be asked of someone who has already seen its recorded answer.
     `among` stands in for the dataset, and `besides` holds instances that the study has already.
     """
     columns = ("key", "pk", "task", "profile", "experiment", *_IDENTITY)
-    rows = sorted((study.dataset.instances if among is None else among).values_list(*columns))
+    pool = study.dataset.instances.all() if among is None else among
+    rows = sorted(pool.exclude(ruling=Instance.Ruling.REWRITTEN).values_list(*columns))
     random.Random(study.seed).shuffle(rows)
     held = () if besides is None else besides.values_list("task", *_IDENTITY)
-    seen = {mark for row in held for mark in _marks(*row)}
+    seen = {identity for row in held for identity in _identities(*row)}
     eligible = []
-    for _, pk, task, profile, experiment, scene, pixels, question in rows:
-        marks = _marks(task, scene, pixels, question)
-        if seen.isdisjoint(marks):
-            seen |= marks
+    for _, pk, task, profile, experiment, scene, content in rows:
+        identities = _identities(task, scene, content)
+        if seen.isdisjoint(identities):
+            seen |= identities
             named = {"world": task, "profile": profile, "experiment": experiment}
             stratum = (named[study.stratify_by] or UNNAMED) if study.stratify_by else ""
             eligible.append(Candidate(pk, stratum, stratum or experiment or task))
     return eligible
 
 
-def _marks(task: str, scene: str, pixels: str, question: str) -> set[tuple[str, str, str]]:
-    return {("image", pixels, " ".join(question.split())), *([("scene", task, scene)] if scene else [])}
+def _identities(task: str, scene: str, content: str) -> set[tuple[str, ...]]:
+    """Two instances that share any of these must not both be drawn."""
+    return {(content,), (task, scene)} if scene else {(content,)}
+
+
+def choose(*, study: Study, ids: Sequence[str], keep_back: int) -> Sample:
+    """Exactly these instances, even several of one scene. Practice items and checks share no scene with them."""
+    wanted = set(ids)
+    rows = study.dataset.instances.values_list("key", "pk", "experiment", "task", *_IDENTITY)
+    found = sorted(row for row in rows.iterator(2000) if row[0] in wanted)
+    if missing := wanted - {row[0] for row in found}:
+        listed = ", ".join(first_few([repr(key) for key in dict.fromkeys(ids) if key in missing]))
+        raise InputError(
+            f"The dataset {study.dataset.name!r} lacks {counted(len(missing), 'id')} of those given: {listed}."
+        )
+    if not found:
+        raise InputError("The list of ids is empty.")
+    spare = []
+    if keep_back:
+        taken = {identity for row in found for identity in _identities(*row[3:])}
+        alike = {row[1] for row in rows if not taken.isdisjoint(_identities(*row[3:]))}
+        spare = [each for each in candidates(study) if each.instance_id not in alike]
+    chosen = [Candidate(pk, "", experiment or task) for _, pk, experiment, task, *_ in found]
+    return Sample(chosen, spare, strata={"": {"population": len(chosen), "sampled": len(chosen)}})
 
 
 def draw(*, study: Study, quotas: Mapping[str, int], keep_back: int) -> Sample:
@@ -95,7 +119,9 @@ def _default_size(study: Study, available: int) -> int:
     if not study.budget:
         return available
     # The rest is left for targeting, which needs less of it where fresh instances can be drawn.
-    generated = study.dataset.instances.filter(version__isnull=False).exists()
+    generated = (
+        study.hunt == Study.Hunt.WORLDS and study.dataset.instances.filter(version__isnull=False).exists()
+    )
     most = available * max(study.random_share, 0.5 if generated else 0)
     return round(min(study.random_share * (study.budget // study.reviews_per_item), most))
 

@@ -2,20 +2,21 @@
 
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from review.models import Assignment, Item
+from review.models.reviewers import Earmark
 from review.models.studies import random_position
+from review.prepared import execute
+from review.services.shares import has_planned_shares
 
 
 def take(item_id: int) -> bool:
     """The item also moves: a wide gap before it in the index would make it an early pick for everyone."""
     sql = "UPDATE review_item SET open_slots = open_slots - 1, position = %s WHERE id = %s AND open_slots > 0"
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [random_position(), item_id])
-        return bool(cursor.rowcount)
+    return bool(execute(sql, [random_position(), item_id]))
 
 
 def lapsed() -> QuerySet[Assignment]:
@@ -28,7 +29,15 @@ def release(assignment: Assignment, *, among: QuerySet[Assignment], state: str, 
     held = among.filter(pk=assignment.pk, state__in=Assignment.HELD)
     if not held.update(state=state, expires_at=None, **fields):
         return False
-    Item.objects.filter(pk=assignment.item_id, role=Item.Role.REGULAR).update(open_slots=F("open_slots") + 1)
+    regular = Item.objects.filter(pk=assignment.item_id, role=Item.Role.REGULAR)
+    lapsed_slot = regular.update(open_slots=F("open_slots") + 1) and state == Assignment.State.EXPIRED
+    # It stays in their share until their place lapses, or the plan would count on others for it.
+    if (
+        lapsed_slot
+        and assignment.reviewer.status == "active"
+        and has_planned_shares(assignment.reviewer.study)
+    ):
+        Earmark.objects.create(reviewer_id=assignment.reviewer_id, item_id=assignment.item_id)
     return True
 
 

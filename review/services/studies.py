@@ -3,19 +3,27 @@
 import math
 import random
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import IntegrityError, transaction
+from django.db import DatabaseError, transaction
+from django.utils.crypto import salted_hmac
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.errors import InputError
+from pixelproof.apps.console.batches import in_batches
+from pixelproof.apps.console.locks import named_lock
+from pixelproof.apps.jobs import queue as jobs
+from pixelproof.apps.jobs.models import Job
+from pixelproof.errors import ConflictError, InputError
 from pixelproof.stats.audit.policy import RANDOM_SHARE, REVEAL_BATCH
 from review.audit import auditing
 from review.models import Item, Reserve, Study
+from review.models.studies import new_token, random_position
+from review.prepared import insert_many
 from review.services import log, sampling, targeting
 from review.services.decoys import side_items
-from review.services.reviewers import add_reviewer
+from review.services.reviewers import add_reviewer, check_names
 
 # The settings that define the sample and the method, and those that may change once reviewing has begun.
 FIXED = (
@@ -23,11 +31,16 @@ FIXED = (
     "seed",
     "stratify_by",
     "budget",
+    "hunt",
+    "second_on_doubt",
     "random_share",
     "reviews_per_item",
     "reveal_batch",
     "practice_items",
     "attention_checks",
+    "scratch_layer",
+    "proofs",
+    "categories",
 )
 EDITABLE = (
     "title",
@@ -38,9 +51,20 @@ EDITABLE = (
     "consent_text",
     "completion_url",
     "completion_code",
+    "completion_percent",
+    "max_failed_checks",
+    "incomplete_url",
+    "incomplete_code",
 )
 # A second answer to an instance tells the audit less than a first to another, and a reveal weakens later ones.
 TARGETED_DEFAULTS = {"reviews_per_item": 1, "reveal_batch": REVEAL_BATCH}
+# These bear on no result, and participants may still come for their codes.
+_AFTER_THE_CLOSE = (
+    "title",
+    *(name for name in EDITABLE if name.startswith(("completion", "incomplete"))),
+    "max_failed_checks",
+)
+_ROWS_AT_ONCE = 20_000
 
 
 def create_study(
@@ -49,50 +73,62 @@ def create_study(
     dataset: Dataset,
     reviewers: Sequence[str],
     quotas: Mapping[str, int] | None = None,
+    ids: Sequence[str] | None = None,
+    actor: str = log.COMMAND_LINE,
+    ticket: str = "",
     **settings: Any,
 ) -> Study:
-    """Draws the sample and opens the study. `settings` are further fields of Study."""
-    given = {name: value for name, value in settings.items() if value is not None}
-    study = Study(slug=slug, dataset=dataset, **(TARGETED_DEFAULTS if "budget" in given else {}) | given)
-    _validate(study)
-    _check_targeting(study, quotas)
-    if len(reviewers) + study.max_participants < study.reviews_per_item:
-        raise InputError(
-            f"Each instance goes to {study.reviews_per_item} different reviewers, and the study has "
-            f"{len(reviewers) + study.max_participants}. Name more, or ask for fewer reviews per instance."
-        )
-    sample = sampling.draw(
-        study=study, quotas=quotas or {}, keep_back=study.practice_items + study.attention_checks
-    )
-    chosen = [] if study.budget else sample.chosen
-    study.item_count = len(chosen)
-    study.strata = (
-        {name: sizes | {"sampled": 0} for name, sizes in sample.strata.items()}
-        if study.budget
-        else sample.strata
-    )
-    items = [
-        Item(study=study, instance_id=each.instance_id, group=each.group, open_slots=study.reviews_per_item)
-        for each in chosen
-    ]
-    items += side_items(study=study, spare=sample.spare, rng=random.Random(study.seed))
-    reserves = _reserves(study, sample, taken={item.instance_id for item in items}) if study.budget else []
-    try:
-        with transaction.atomic():
-            study.save()
-            for name in reviewers:
-                add_reviewer(study=study, name=name)
-            Item.objects.bulk_create(items, batch_size=2000)
-            Reserve.objects.bulk_create(reserves, batch_size=2000)
-    except IntegrityError:
-        raise InputError(f"There is already a study named {slug!r}.") from None
+    """Draws the sample, or takes the instances with these `ids`, and opens the study.
+
+    `settings` are further fields of Study. `ticket` is a random value in a form, so that sending the form twice
+    makes one study.
+    """
+    study = Study(slug=slug, dataset=dataset, chosen_by_id=ids is not None, **_with_defaults(settings))
+    study.join_token = salted_hmac(f"study {slug}", ticket or new_token()).hexdigest()
+    with named_lock(f"creation of study {slug}", waiting=lambda: None):
+        if known := Study.objects.filter(slug=slug).first():
+            if known.status == Study.Status.CREATING:  # its process was killed, or it would hold the lock
+                _discard(known)
+            elif known.join_token == study.join_token:
+                return known
+        _validate(study)
+        _check_targeting(study, quotas)
+        _check_pool(study, reviewers)
+        sample = _sample(study, quotas or {}, ids)
+        extras = side_items(study=study, spare=sample.spare, rng=random.Random(study.seed))
+        study.status = Study.Status.CREATING
+        study.save()
+        try:
+            _store(study, sample, extras)
+            _open(study, reviewers, actor)
+        except BaseException:
+            with suppress(DatabaseError):  # on a full disk, the next try discards it
+                _discard(study)
+            raise
     if study.budget:
         targeting.add_round(study=study)
     return study
 
 
+def _with_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
+    given = {name: value for name, value in settings.items() if value not in (None, "")}
+    if "budget" not in given:
+        return given
+    # A reveal can teach a wrong world's convention, but says nothing of another single label.
+    single = {"reveal_batch": 1} if given.get("hunt") == Study.Hunt.INSTANCES else {}
+    if given.get("second_on_doubt") and given.get("reviews_per_item") == 2:
+        given["reviews_per_item"] = 1  # the second is the one that is called in
+    return TARGETED_DEFAULTS | single | given
+
+
 def _check_targeting(study: Study, quotas: Mapping[str, int] | None) -> None:
+    if study.second_on_doubt and study.hunt != Study.Hunt.INSTANCES:
+        raise InputError("A second review only on doubt belongs to a hunt for single wrong labels.")
+    if study.second_on_doubt and study.budget and study.reviews_per_item > 1:
+        raise InputError("With a second review only on doubt, an instance has one review, or two.")
     if not study.budget:
+        if study.hunt == Study.Hunt.INSTANCES:
+            raise InputError("A hunt for single wrong labels needs a budget of reviews.")
         if study.random_share != RANDOM_SHARE:
             raise InputError("A random share belongs to a targeted study: give a budget of reviews too.")
     elif study.sample or quotas:
@@ -105,13 +141,77 @@ def _check_targeting(study: Study, quotas: Mapping[str, int] | None) -> None:
         raise InputError("The random share must be a number from 0.05 to 0.9.")
 
 
-def _reserves(study: Study, sample: sampling.Sample, *, taken: set[int]) -> list[Reserve]:
-    return [
-        Reserve(study=study, instance_id=pk, stratum=stratum, group=group, at_random=at_random)
-        for at_random, candidates in ((True, sample.chosen), (False, sample.spare))
-        for pk, stratum, group in candidates
-        if pk not in taken
-    ]
+def _check_pool(study: Study, reviewers: Sequence[str]) -> None:
+    check_names(reviewers)
+    pool = len(reviewers) + study.max_participants
+    if pool < study.reviews_per_item:
+        raise InputError(
+            f"Each instance goes to {study.reviews_per_item} different reviewers, and the study has "
+            f"{pool}. Name more, or ask for fewer reviews per instance."
+        )
+    if study.second_on_doubt and pool < 2:
+        raise InputError("A second review on doubt needs a second reviewer.")
+
+
+def _sample(study: Study, quotas: Mapping[str, int], ids: Sequence[str] | None) -> sampling.Sample:
+    """It also notes the sample's sizes on the study."""
+    keep_back = study.practice_items + study.attention_checks
+    if ids is None:
+        sample = sampling.draw(study=study, quotas=quotas, keep_back=keep_back)
+    elif study.sample or study.budget or study.stratify_by or quotas:
+        raise InputError("A study of chosen ids holds exactly those: give no sample size, strata or budget.")
+    else:
+        sample = sampling.choose(study=study, ids=ids, keep_back=keep_back)
+    if study.budget:  # its rounds count what they take
+        study.strata = {name: sizes | {"sampled": 0} for name, sizes in sample.strata.items()}
+    else:
+        study.strata, study.item_count = sample.strata, len(sample.chosen)
+    return sample
+
+
+def _store(study: Study, sample: sampling.Sample, extras: list[Item]) -> None:
+    model: type[Item | Reserve]
+    if study.budget:
+        taken = {item.instance_id for item in extras}
+        model, same = Reserve, {}
+        rows = [
+            {"instance_id": pk, "stratum": stratum, "group": group, "at_random": at_random}
+            for at_random, candidates in ((True, sample.chosen), (False, sample.spare))
+            for pk, stratum, group in candidates
+            if pk not in taken
+        ]
+    else:
+        model, same = Item, {"open_slots": study.reviews_per_item, "targeted": study.chosen_by_id}
+        rows = [
+            {"instance_id": pk, "group": group, "position": random_position()}
+            for pk, _, group in sample.chosen
+        ]
+    for batch in in_batches(rows, _ROWS_AT_ONCE):
+        with transaction.atomic():
+            insert_many(model, batch, study_id=study.pk, **same)
+    Item.objects.bulk_create(extras)
+
+
+@transaction.atomic
+def _open(study: Study, reviewers: Sequence[str], actor: str) -> None:
+    study.status = Study.Status.OPEN
+    study.save(update_fields=["status"])
+    log.record(
+        study=study,
+        actor=actor,
+        action=log.OPENED,
+        data={name: getattr(study, name) for name in (*FIXED, *EDITABLE)},
+    )
+    for name in reviewers:
+        add_reviewer(study=study, name=name)
+
+
+def _discard(study: Study) -> None:
+    """Removes a study that was never opened."""
+    for model in (Reserve, Item):
+        for batch in in_batches(list(model.objects.filter(study=study).values_list("pk", flat=True)), 2000):
+            model.objects.filter(pk__in=batch).delete()
+    study.delete()
 
 
 def get_study(*, slug: str) -> Study:
@@ -125,31 +225,44 @@ def get_study(*, slug: str) -> Study:
 def update_study(*, study: Study, actor: str, **changes: Any) -> None:
     if fixed := sorted(set(changes) - set(EDITABLE)):
         raise InputError(f"These cannot change once a study exists: {', '.join(fixed)}.")
+    stored = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+    changes = {name: value for name, value in changes.items() if value != getattr(stored, name)}
+    if stored.status == Study.Status.CLOSED and (
+        refused := [n for n in changes if n not in _AFTER_THE_CLOSE]
+    ):
+        names = ", ".join(str(Study._meta.get_field(name).verbose_name) for name in refused)  # type: ignore[union-attr]
+        raise ConflictError(f"The study is closed. Reopen it to change: {names}.")
     for name, value in changes.items():
         setattr(study, name, value)
     _validate(study)
     if changes:
         study.save(update_fields=list(changes))
-        log.record(
-            study=study, actor=actor, action="changed settings", detail=", ".join(changes), data=changes
-        )
+        log.record(study=study, actor=actor, action=log.CHANGED, detail=", ".join(changes), data=changes)
 
 
 def set_status(*, study: Study, status: str, actor: str) -> None:
-    actions = {"open": "reopened", "paused": "paused", "closed": "closed"}
+    actions = {"open": log.REOPENED, "paused": "paused", "closed": "closed"}
+    if study.status == Study.Status.CREATING:
+        raise ConflictError("The study is still being created. If that was cut short, create it again.")
     if status not in actions:
         raise InputError(f"A study is open, paused or closed, not {status!r}.")
+    closed = status == Study.Status.CLOSED
     with transaction.atomic():
         if changed := Study.objects.filter(pk=study.pk).exclude(status=status).update(status=status):
+            study.reviewers.update(frozen=closed)
             log.record(study=study, actor=actor, action=actions[status])
     study.status = status
-    if changed and status == Study.Status.CLOSED:
+    if changed and closed:
+        for job in Job.objects.filter(
+            kind__startswith="review.", params__study=study.pk, status__in=Job.ACTIVE
+        ):
+            jobs.cancel(job=job)
         # Exports and the hard rule read what this records.
         auditing.refresh(dataset=study.dataset, models=False)
 
 
 def _validate(study: Study) -> None:
-    if "\0" in f"{study.title}{study.guidelines}{study.consent_text}{study.completion_code}":
+    if "\0" in "".join(str(getattr(study, name)) for name in EDITABLE):
         raise InputError("The study's texts must not hold a NUL character. Save them as UTF-8.")
     try:
         study.full_clean()

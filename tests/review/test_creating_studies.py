@@ -4,7 +4,7 @@ import pytest
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.errors import InputError
-from review.models import Study
+from review.models import Item, Study
 from tests.support.factories import make_dataset, make_instance
 from tests.support.reviewing import open_study
 
@@ -56,6 +56,11 @@ def test_one_instance_is_taken_per_scene_and_per_identical_image_and_question():
         ({"reviewers": ["A", "a "]}, "both be named"),
         ({"slug": "no spaces"}, "slug"),
         ({"seed": -1}, "seed"),
+        ({"ids": ["nope"]}, "lacks 1 id of those given: .nope."),
+        ({"ids": []}, "empty"),
+        ({"ids": ["nope"], "sample": 2}, "exactly those"),
+        ({"hunt": "instances"}, "needs a budget"),
+        ({"budget": 9, "second_on_doubt": True}, "single wrong labels"),
         ({"quotas": {"profile": 2}}, "stratify by"),
         ({"stratify_by": "experiment", "quotas": {"nope": 1}}, "It has: feedback, profile, spatial"),
         ({"stratify_by": "experiment", "quotas": {"feedback": 3}}, "from 1 to 2"),
@@ -94,6 +99,7 @@ def test_by_api(organiser):
     assert [entry["action"] for entry in organiser.get("/api/v1/studies/s/log/").json()["results"]] == [
         "paused",
         "changed settings",
+        "opened",
     ]
 
 
@@ -105,3 +111,81 @@ def test_in_the_admin_an_error_keeps_the_form(organiser, experiments):
     assert "too large" in refused.text and "Look twice." in refused.text
     assert organiser.post("/admin/review/study/add/", form | {"sample": 5}).url == "/studies/s/"
     assert Study.objects.get().item_count == 5
+
+
+def test_a_superseded_instance_is_never_drawn_and_those_without_images_are_told_apart():
+    dataset = Dataset.objects.create(name="d")
+    old = make_instance(dataset, ruling="rewritten")
+    make_instance(dataset, key="new", image=old.image, question="Is it a circle?", supersedes=old)
+    for key, options in (("a", ["yes", "no"]), ("b", ["yes", "never"])):
+        make_instance(dataset, key=key, images=0, options=options)
+    assert drawn(open_study(dataset=dataset), "instance__key") == ["a", "b", "new"]
+
+
+@pytest.fixture
+def scenes():
+    dataset = Dataset.objects.create(name="scenes")
+    for key, scene in (("007", "one"), ("b, c", "one"), ("d", "one"), ("e", "two")):
+        make_instance(dataset, key=key, scene_key=scene)
+    return dataset
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("ids.txt", "\ufeff007\r\n\r\nb, c \r\n007\r\n"),
+        ("ids.csv", 'rank;ID\n1;007\n2;"b, c"\n'),
+        ("ids.csv", 'id\n007\n"b, c"\n'),
+        ("ids.json", '["007", "b, c"]'),
+        ("ids.json", '{"instances": [{"id": "007"}, {"id": "b, c"}]}'),
+        ("ids.jsonl", '{"id": "007"}\n{"id": "b, c"}\n'),
+    ],
+)
+def test_ids_choose_exactly_those_instances(scenes, command, tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    words = ("study", "create", "s", "--dataset", "scenes", "--reviewers", "A,B", "--practice-items", "1")
+    assert command(*words, "--ids", tmp_path / name).json["items"] == 2
+    assert sorted(Item.objects.values_list("instance__key", "role", "targeted")) == [
+        ("007", "regular", True),
+        ("b, c", "regular", True),
+        ("e", "practice", False),
+    ]
+
+
+def test_the_form_takes_a_selection_whole_names_and_a_double_click(organiser, scenes):
+    chosen = {"prefill": 1, "dataset": scenes.pk, "ids": ["007", "b, c"]}
+    initial = organiser.post("/admin/review/study/add/", chosen).context["form"]
+    form = {field.name: field.value() for field in initial if field.value() not in (None, False)}
+    form |= {"slug": "s", "seed": 0, "reviewers": "Smith, Jane\r\nLee, Bo"}
+    form |= dict.fromkeys(["practice_items", "attention_checks", "max_participants"], 0)
+    assert [organiser.post("/admin/review/study/add/", form).url for _ in range(2)] == ["/studies/s/"] * 2
+    study = Study.objects.get()
+    assert drawn(study, "instance__key") == ["007", "b, c"]
+    assert [each.name for each in study.reviewers.all()] == ["Smith, Jane", "Lee, Bo"]
+    assert (study.scratch_layer, study.proofs, study.categories) == (True, True, False)
+    assert "already exists" in organiser.post("/admin/review/study/add/", form | {"ticket": "other"}).text
+
+
+def test_the_command_sets_a_hunt_and_the_aids(scenes, command):
+    words = "--budget 4 --hunt instances --second-on-doubt --no-scratch-layer --no-proofs --categories"
+    command(
+        "study", "create", "s", "--dataset", "scenes", "--reviewer", "A, a", "--reviewer", "B", *words.split()
+    )
+    names = (
+        "hunt",
+        "second_on_doubt",
+        "reveal_batch",
+        "reviews_per_item",
+        "scratch_layer",
+        "proofs",
+        "categories",
+    )
+    assert Study.objects.values_list(*names).get() == ("instances", True, 1, 1, False, False, True)
+
+
+def test_a_creation_that_was_killed_can_be_repeated(scenes):
+    Item.objects.create(
+        study=Study.objects.create(slug="study", dataset=scenes, status="creating"),
+        instance=scenes.instances.first(),
+    )
+    assert (open_study(dataset=scenes).status, Item.objects.count()) == ("open", 2)

@@ -1,0 +1,22 @@
+"""Large writes that let others write in between. SQLite has one writer, and a reviewer must not wait long."""
+
+import time
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+from django.db import connection
+
+_Row = TypeVar("_Row")
+_PAUSE = 0.12  # SQLite has no queue of writers: each tries again every 0.1 s
+
+
+def in_batches(rows: Iterable[_Row], size: int) -> Iterator[list[_Row]]:
+    """Write each batch in a transaction of its own. On SQLite, a pause follows each but the last."""
+    rows = iter(rows)
+    batch = list(islice(rows, size))
+    while batch:
+        yield batch
+        batch = list(islice(rows, size))
+        if batch and connection.vendor == "sqlite" and not connection.in_atomic_block:
+            time.sleep(_PAUSE)

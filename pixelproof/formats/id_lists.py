@@ -1,0 +1,39 @@
+"""Reads a list of instances' ids."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from pixelproof.errors import InputError
+from pixelproof.formats.tables import as_text, parse_json, read_table
+from pixelproof.formats.tables.encoding import open_text
+
+_HEADER = re.compile(r'(?im)(^|[,;\t])[ "]*id[ "]*($|[,;\t])')
+
+
+def read_ids(path: Path) -> list[str]:
+    """From a table's `id` column, a JSON list, or a text file with one id a line. Repeats are dropped."""
+    found = _listed(path)
+    if found is None:
+        found = [row.text("id") for row in read_table(path, required=["id"])]
+    if not (ids := list(dict.fromkeys(filter(None, map(str.strip, found))))):
+        raise InputError(f"{path.name}: it holds no ids")
+    return ids
+
+
+def _listed(path: Path) -> list[str] | None:
+    """None if the file is a table."""
+    with path.open("rb") as binary:
+        if binary.read(4) in (b"PAR1", b"PK\x03\x04"):
+            return None
+    try:
+        with open_text(path) as file:
+            text = file.read().strip()
+    except UnicodeError:
+        raise InputError(f"{path.name}: it is not text; save it as UTF-8") from None
+    if re.match(r'\[\s*["\d]', text) and text.endswith("]"):
+        with suppress(ValueError):  # an id may begin with a bracket
+            return [as_text(each) for each in parse_json(text)]
+    if re.match(r'(\[\s*)?\{\s*"', text) or _HEADER.search(text[:4096]):
+        return None
+    return text.split("\n")

@@ -1,0 +1,67 @@
+"""Whether a reviewer has earned the study's completion code, and what they get if not."""
+
+import math
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.utils import timezone
+
+from pixelproof.markup import counted
+from review.models import Assignment, Item, Reviewer, Study
+from review.services import queue
+
+State = Assignment.State
+
+
+@dataclass(frozen=True)
+class Completion:
+    url: str = ""
+    code: str = ""
+    shortfall: str = ""  # a sentence for someone who has not earned completion
+
+
+def completion(reviewer: Reviewer, *, ended: bool) -> Completion:
+    """For someone with nothing to review. Unless their part has `ended`, more may still come to them."""
+    study = reviewer.study
+    if not (study.completion_url or study.completion_code or study.incomplete_url or study.incomplete_code):
+        return Completion()
+    if missing := shortfall(reviewer):
+        return Completion(study.incomplete_url, study.incomplete_code, missing) if ended else Completion()
+    # A paid participant must not have to wait on someone else's claim for their code.
+    if ended or (reviewer.joined_at and reviewer.done_count and not study.budget):
+        return Completion(study.completion_url, study.completion_code)
+    return Completion()
+
+
+def shortfall(reviewer: Reviewer) -> str:
+    """Empty if they have earned completion.
+
+    They must review the study's percentage of their share. If the work ran out while they were at it, their
+    share is only what they were offered.
+    """
+    study = reviewer.study
+    on_side_items = reviewer.assignments.filter(item__in=study.items.exclude(role=Item.Role.REGULAR))
+    side = list(on_side_items.values_list("item__role", "state", "flag_answer"))
+    reviews = reviewer.done_count - sum(state == State.DONE for _, state, _ in side)
+    share = queue.expected_total(reviewer) - study.practice_items - study.attention_checks
+    if reviewer.ran_out_at:
+        skips = reviewer.assignments.filter(state=State.SKIPPED, item__role=Item.Role.REGULAR).count()
+        share = min(share, max(reviews + skips, 1))
+    if reviews < (needed := math.ceil(share * study.completion_percent / 100)):
+        return f"Completing this study takes {counted(needed, 'review')}, and you gave {reviews:,}."
+    failed = sum(
+        role == Item.Role.CHECK and state == State.DONE and not flagged for role, state, flagged in side
+    )
+    if study.max_failed_checks is not None and failed > study.max_failed_checks:
+        return f"You missed {counted(failed, 'attention check')}, and this study allows {study.max_failed_checks}."
+    return ""
+
+
+def note_running_out(reviewer: Reviewer) -> None:
+    """For someone who has just found nothing to review. It does not count after a long absence."""
+    study, now = reviewer.study, timezone.now()
+    if reviewer.ran_out_at or reviewer.lapsed_at or study.status != Study.Status.OPEN:
+        return
+    if reviewer.active_at and now - reviewer.active_at < timedelta(minutes=study.claim_minutes):
+        reviewer.ran_out_at = now
+        reviewer.save(update_fields=["ran_out_at"])
