@@ -1,5 +1,6 @@
 """Answers, for people and models alike: how they are read, when they are right, and when two agree."""
 
+from pixelproof.answers.kinds import row_kind, task_kind
 from pixelproof.answers.parsing import (
     EMPTY,
     MAX_LENGTH,
@@ -30,5 +31,7 @@ __all__ = [
     "parse",
     "parse_reply",
     "read_reply",
+    "row_kind",
     "same",
+    "task_kind",
 ]

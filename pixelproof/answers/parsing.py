@@ -1,6 +1,6 @@
-"""The one place that parses and compares answers, for people and models alike.
+"""The kinds of answer and their strict reading, on which worlds and `--scoring strict` rely.
 
-The whole text must be an answer. Prose is never searched, so a substring or a hedge earns nothing.
+The whole text must be an answer, and prose is never searched. `AnswerForm` and `read_reply` read more.
 """
 
 import json

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pixelproof.answers import metrics, parsing
+from pixelproof.answers import equality, metrics, parsing, typed
 from pixelproof.answers.parsing import Kind
 from pixelproof.markup import counted
 
@@ -15,6 +15,7 @@ _WANTED = {
     Kind.SET: "the items in any order, with commas between them, or “none”",
     Kind.TEXT: "a short text",
 }
+_OPEN = (Kind.INTEGER, Kind.NUMBER, Kind.TEXT)
 
 
 @dataclass(frozen=True)
@@ -30,15 +31,19 @@ class AnswerForm:
 
     def parse(self, text: str) -> str | None:
         """A bare answer in its tidy form, or None if the text has no clear reading."""
-        return parsing.parse(text, self.kind, self.options)
+        return typed.parse(text, self)
 
     def problem(self, text: str) -> str:
         """Why typed text has no clear reading, as a sentence for whoever typed it. Empty if it has one."""
-        return "" if self.parse(text) is not None else f"Give {self.wanted}."
+        return typed.problem(text, self)
 
     def key(self, answer: str) -> str:
         """Equal for two answers exactly when they agree. Tolerance plays no part, as it is not transitive."""
-        return parsing.key(answer, self.kind, self.options)
+        if self.kind not in _OPEN:
+            return parsing.key(self.parse(answer) or answer, self.kind, self.options)
+        if answer.isascii() and answer.isdigit() and answer[0] != "0":
+            return answer
+        return equality.key(answer, self)
 
     @property
     def wanted(self) -> str:
@@ -51,6 +56,7 @@ class AnswerForm:
         parts = [
             self.unit and f"in {self.unit}",
             self.precision and f"to {counted(self.precision, 'decimal')}",
+            self.precision == 0 and self.kind != Kind.INTEGER and "to the nearest whole number",
             self.tolerance and f"within {100 * self.tolerance:g}%",
         ]
         return ", ".join(part for part in parts if isinstance(part, str) and part)
@@ -76,8 +82,15 @@ class Target:
         return not self.form.options or self.answer in self.form.options
 
     def accepts(self, given: str | None, *, symbolic: bool = False) -> bool:
-        """None is "I can't tell", which is never right."""
-        return given is not None and self.form.key(given) in map(self.form.key, self.accepted)
+        """None is "I can't tell", which is never right. `symbolic` also compares formulas, which is slower."""
+        if given is None:
+            return False
+        form = self.form
+        if given in self.accepted or form.key(given) in map(form.key, self.accepted):
+            return True
+        return form.kind in _OPEN and any(
+            equality.is_close(given, right, form, symbolic=symbolic) for right in self.accepted
+        )
 
     def score(self, given: str | None, metric: str = "accuracy", *, symbolic: bool = False) -> float:
         """From 0 to 1, by "accuracy", "vqa" or "anls". An option is right or wrong under every metric."""

@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from pixelproof.answers import Kind, parse_reply
+from pixelproof import answers
+from pixelproof.answers import AnswerForm, Kind
 
 REFUSAL = "refusal"  # the finish reason of every reply that the provider itself marks as declined
+CUT_OFF = "length"  # the finish reason of a reply that reached the token limit
 
 _DECLINES = re.compile(
     r"\W*(?:(?:i['\u2019]m |i am )?sorry|i apologi[sz]e|unfortunately)?\W*(?:but )?"
@@ -25,6 +27,7 @@ class Reply:
     input_tokens: int | None = None
     output_tokens: int | None = None
     cost: float | None = None  # in US dollars; None where neither the server nor a price tells
+    shrunk: bool = False  # the provider refused an image for its size, so the model saw a smaller copy
 
 
 Ask = Callable[[str, bytes, str], Reply]  # (prompt, image, the image's media type)
@@ -44,16 +47,31 @@ class Status(StrEnum):
     UNPARSEABLE = "unparseable"
     REFUSED = "refused"
     FAILED = "failed"  # no reply came
+    INCOMPLETE = "incomplete"  # cut off at the token limit
 
 
 def read_reply(text: str, finish_reason: str, kind: str, options: Sequence[str] = ()) -> tuple[Status, str]:
+    """The reply's status, and its answer where it is scored, by the strict rule."""
+    return status_and_answer(text, finish_reason, AnswerForm(kind, tuple(options)), scoring="strict")
+
+
+def status_and_answer(
+    text: str,
+    finish_reason: str,
+    form: AnswerForm,
+    *,
+    scoring: str = "read",
+    letters_are_positions: bool = False,
+) -> tuple[Status, str]:
     """The reply's status, and its answer where it is scored."""
     if finish_reason == REFUSAL:
         return Status.REFUSED, ""
-    answer = parse_reply(text, kind, options)
+    if finish_reason == CUT_OFF:
+        return Status.INCOMPLETE, ""
+    answer = answers.read_reply(text, form, scoring=scoring, letters_are_positions=letters_are_positions)
     # Any sentence is a possible text answer, a refusal included.
-    if _DECLINES.match((answer if kind == Kind.TEXT and answer else text)[:200]) and (
-        answer is None or kind == Kind.TEXT
+    if _DECLINES.match((answer if form.kind == Kind.TEXT and answer else text)[:200]) and (
+        answer is None or form.kind == Kind.TEXT
     ):
         return Status.REFUSED, ""
     return (Status.UNPARSEABLE, "") if answer is None else (Status.SCORED, answer)

@@ -1,0 +1,102 @@
+"""Which option a text names: by its words, its value or its letter."""
+
+import json
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from pixelproof.answers import parsing
+from pixelproof.answers.equality import text_key
+from pixelproof.answers.notation import plain
+from pixelproof.answers.quantities import quantity
+
+_LETTERED = re.compile(
+    r"(?i:(?:option|choice) )?[(\[]?([A-Za-z])(?:[.):\]]+,? ?(.*)|(?: [-\u2013] |, )(.+)| (\(.+\)))?"
+)
+_BETWEEN = re.compile(r"\s*(?:[,;&+\n]|\band\b)[\s,]*(?:and )?")
+
+
+class Options:
+    def __init__(self, options: tuple[str, ...], letters_are_positions: bool) -> None:
+        self.all = options
+        self.texts = [plain(option) for option in options]
+        self.keys = [text_key(_unbracketed(text)) for text in self.texts]
+        self.amounts = [None if re.match(r"0\d", text) else quantity(text) for text in self.texts]
+        own = {key for key in self.keys if len(key) == 1 and key.isalpha()}
+        # Among the options A, E and G, the letter B is a wrong reading of the image, not the second option.
+        self._positions = letters_are_positions or all(ord(each) - ord("a") >= len(options) for each in own)
+        self._own = set() if letters_are_positions else own
+
+    def by_text(self, text: str) -> str | None:
+        """For a plain text. From strict to lenient, so that options which are nearly alike stay apart."""
+        for wanted, forms in ((text, self.texts), (text_key(_unbracketed(text)), self.keys)):
+            if found := {option for option, form in zip(self.all, forms, strict=True) if form == wanted}:
+                return found.pop() if len(found) == 1 else None
+        if not (given := quantity(text)) or re.match(r"0\d", text):
+            return None
+        found = {
+            option
+            for option, ours in zip(self.all, self.amounts, strict=True)
+            if ours
+            and ours.value == given.value
+            and (ours.unit == given.unit or not ours.unit or not given.unit)
+            and (ours.rest == given.rest or (not given.rest and re.fullmatch("[a-z]{4,}", ours.rest)))
+        }
+        return found.pop() if len(found) == 1 else None
+
+    def at(self, letter: str) -> str | None:
+        position = ord(letter.lower()) - ord("a")
+        return self.all[position] if 0 <= position < len(self.all) else None
+
+    def by_letter(self, letter: str) -> str | None:
+        if letter.lower() in self._own:
+            return self.by_text(letter)
+        return self.at(letter) if self._positions else None
+
+    def named(self, text: str) -> str | None:
+        """The option that the whole of a plain text names. A letter and a text must agree."""
+        lettered = _LETTERED.fullmatch(text.replace("**", ""))
+        rest = lettered and plain(lettered[2] or lettered[3] or lettered[4] or "")
+        if lettered and not rest:
+            return self.by_letter(lettered[1]) or self.by_text(text)
+        if option := self.by_text(text):
+            return option
+        if lettered and rest and (option := self.at(lettered[1])):
+            if lettered[3] and len(rest) == 1 and rest.isalpha():  # "A, B" is two answers
+                return None
+            return option if option in (self.by_text(rest), self.by_text(rest.strip("()"))) else None
+        return None
+
+    def several(self, text: str) -> str | None:
+        """The options that the whole text lists, as one answer."""
+        try:
+            parts = json.loads(text) if text.startswith("[") else None
+        except (ValueError, RecursionError):
+            parts = None
+        if isinstance(parts, list) and all(isinstance(part, str) for part in parts):
+            ways = [parts]
+        else:
+            text = plain(text.replace("\n", ", "))
+            listed = re.sub(r"(?i)^(?:options|both) ", "", text).strip("[]{}")
+            ways = [[text], listed.split(","), _BETWEEN.split(listed)]
+            if re.fullmatch(r"[A-Z ,()]+|[a-z](?:[ ,]+[a-z])+|[a-h]+", listed):
+                letters = re.findall(r"\w", listed)
+                ways += [letters] * (len(set(letters)) == len(letters))
+        for way in ways:
+            chosen = [part if part in self.all else self.named(plain(part)) for part in way]
+            if chosen and all(chosen):
+                return parsing.joined(filter(None, chosen), self.all)
+        return None
+
+
+@lru_cache(maxsize=256)
+def _cached(options: tuple[str, ...], letters_are_positions: bool) -> Options:
+    return Options(options, letters_are_positions)
+
+
+def options_of(options: Sequence[str], letters_are_positions: bool = False) -> Options:
+    return _cached(tuple(options), letters_are_positions)
+
+
+def _unbracketed(text: str) -> str:
+    return text[1] if len(text) == 3 and text[0] + text[2] == "()" else text
