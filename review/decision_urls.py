@@ -2,9 +2,9 @@
 
 from django.urls import include, path
 
-from review.api.adjudication import CaseView, QueueView, WorldView
+from review.api.adjudication import CaseView, ErrataView, QueueView, WorldView
 from review.api.write_up import WriteUpView, WriteUpZipView
-from review.views import adjudication, adjudicator, write_up
+from review.views import adjudication, adjudicator, errata, write_up
 
 pages = [
     path("adjudication/", adjudication.queue, name="adjudication"),
@@ -23,7 +23,21 @@ api = [
     path("write-up/zip/", WriteUpZipView.as_view()),
 ]
 
+# The same pages for any instance, whether or not a study holds it.
+outside_studies = [
+    path("adjudication/instances/<int:pk>/", adjudication.case, name="rule-instance"),
+    path("adjudication/instances/<int:pk>/world/", adjudication.world, name="rule-world"),
+    path("adjudication/instances/<int:pk>/mask/", adjudicator.mask, name="rule-mask"),
+    path("api/v1/adjudication/instances/<int:pk>/", CaseView.as_view()),
+    path("api/v1/adjudication/instances/<int:pk>/world/", WorldView.as_view()),
+]
+
 urlpatterns = [
+    path("", include(outside_studies), {"slug": None}),
+    path("adjudication/datasets/<int:pk>/errata/", errata.errata, name="errata"),
+    path("adjudication/datasets/<int:pk>/errata.csv", errata.table, name="errata-csv"),
+    path("adjudication/datasets/<int:pk>/errata.html", errata.page, name="errata-html"),
+    path("api/v1/adjudication/datasets/<int:pk>/errata/", ErrataView.as_view()),
     path("adjudication/", adjudicator.studies, name="adjudications"),
     path("studies/<slug:slug>/", include(pages)),
     path("api/v1/studies/<slug:slug>/", include(api)),

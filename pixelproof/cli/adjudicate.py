@@ -1,20 +1,25 @@
 """`pixelproof adjudicate ...`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
+from pixelproof.cli.database import open_database
 from pixelproof.cli.output import Result, prints_result
 from pixelproof.cli.study import find_study
 from pixelproof.errors import InputError
 
 _RULING = click.argument("ruling", type=click.Choice(["valid", "invalid", "corrected", "withdrawn"]))
-_NOTE = click.option("--note", default="", help="For the log.")
+_PLACE = click.argument("slug", metavar="STUDY_OR_DATASET")
+_NOTE = click.option("--note", default="", help="Private: no export or release holds it.")
+_REASON = click.option("--reason", default="", help="Public: the errata and releases show it.")
+_CATEGORY = click.option("--category", default="", help="The kind of fault, such as wrong_key or bad_image.")
 
 
 @click.group()
 def adjudicate() -> None:
-    """Rule on the instances and worlds that a study's reviewers doubted."""
+    """Rule on the instances and worlds of a study or a dataset."""
 
 
 @adjudicate.command()
@@ -33,6 +38,7 @@ def queue(slug: str, ruled: bool) -> Result:
     lines = [
         f"{case.key} ({case.world.task}): recorded {case.recorded_answer}"
         + (f", answered {case.agreed_answer}" if case.agreed_answer else "")
+        + "".join(f", said to be the same as {answer}" for answer in case.same_answers)
         + f", flagged by {case.flagged_by}"
         + ("" if case.waiting else f"; {case.ruling or 'world ' + case.world_ruling}")
         for case in found
@@ -41,40 +47,45 @@ def queue(slug: str, ruled: bool) -> Result:
 
 
 @adjudicate.command()
-@click.argument("slug")
+@_PLACE
 @click.argument("key", metavar="ID")
-@_RULING
-@click.option("--answer", default="", help="The right one, with corrected.")
+@click.argument("ruling", type=click.Choice(["valid", "invalid", "corrected", "rewritten", "withdrawn"]))
+@click.option("--answer", default="", help="The right one, with corrected or rewritten.")
+@click.option("--accept", "accepted", multiple=True, help="A further right answer. Repeat it for several.")
+@click.option("--question", default="", help="The new question, with rewritten.")
+@click.option("--option", "options", multiple=True, help="With rewritten: every option, in order.")
+@_CATEGORY
+@_REASON
 @_NOTE
 @prints_result
-def instance(slug: str, key: str, ruling: str, answer: str, note: str) -> Result:
-    """Rule on one instance."""
-    study = find_study(slug)
+def instance(slug: str, key: str, ruling: str, options: tuple[str, ...], **said: Any) -> Result:
+    """Rule on one instance, whether or not a study holds it."""
+    open_database()
     from review.adjudication import as_json, evidence, rulings
     from review.services.log import COMMAND_LINE
 
-    found = evidence.find_instance(study=study, key=key)
+    study, dataset = evidence.find_place(slug)
+    found = evidence.find_instance(dataset=dataset, key=key)
     rulings.rule_instance(
-        study=study, instance=found, ruling=ruling, answer=answer, note=note, actor=COMMAND_LINE
+        study=study, instance=found, ruling=ruling, options=options or None, actor=COMMAND_LINE, **said
     )
-    return Result(
-        as_json.ruling_json(found), f"{key}: {ruling}" + (f" to {found.corrected_answer}" if answer else "")
-    )
+    return Result(as_json.ruling_json(found), "\n".join(rulings.outcome(found)))
 
 
 @adjudicate.command()
-@click.argument("slug")
+@_PLACE
 @click.argument("name", metavar="WORLD")
 @prints_result
 def proposal(slug: str, name: str) -> Result:
     """Show what reviewers answered in a world, and the corrections that follow."""
-    study = find_study(slug)
+    open_database()
     from review.adjudication import as_json, evidence
     from review.adjudication.proposal import propose
     from review.services import log
 
-    found = evidence.find_world(study=study, name=name)
-    log.record_look(study=study, actor=log.COMMAND_LINE, what=f"the answers to {found.task}")
+    study, dataset = evidence.find_place(slug)
+    found = evidence.find_world(study=study, dataset=dataset, name=name)
+    evidence.record_world_look(study=study, instance=found, actor=log.COMMAND_LINE)
     entries = propose(study=study, instance=found)
     lines = []
     for entry in entries:
@@ -86,7 +97,7 @@ def proposal(slug: str, name: str) -> Result:
 
 
 @adjudicate.command()
-@click.argument("slug")
+@_PLACE
 @click.argument("name", metavar="WORLD")
 @_RULING
 @click.option("--correct", "pairs", nargs=2, multiple=True, metavar="RECORDED RIGHT", help="With corrected.")
@@ -97,6 +108,8 @@ def proposal(slug: str, name: str) -> Result:
     help="Many of them: a table with the columns recorded and right.",
 )
 @click.option("--as-proposed", is_flag=True, help="Start from the corrections that `proposal` shows.")
+@_CATEGORY
+@_REASON
 @_NOTE
 @prints_result
 def world(
@@ -106,26 +119,27 @@ def world(
     pairs: tuple[tuple[str, str], ...],
     table: Path | None,
     as_proposed: bool,
-    note: str,
+    **said: str,
 ) -> Result:
     """Rule on a whole world or imported task."""
-    study = find_study(slug)
+    open_database()
     from pixelproof.formats.tables import read_table
     from review.adjudication import as_json, evidence, rulings
     from review.adjudication.proposal import propose, proposed_corrections
     from review.services import log
 
-    found = evidence.find_world(study=study, name=name)
+    study, dataset = evidence.find_place(slug)
+    found = evidence.find_world(study=study, dataset=dataset, name=name)
     rows = read_table(table, required=("recorded", "right")) if table else ()
     given: dict[str, str] = {}
     for recorded, right in (*((row.text("recorded"), row.text("right")) for row in rows), *pairs):
         if given.setdefault(recorded, right) != right:
             raise InputError(f"{recorded!r} is corrected twice: to {given[recorded]!r} and to {right!r}.")
     if as_proposed:
-        log.record_look(study=study, actor=log.COMMAND_LINE, what=f"the answers to {found.task}")
+        evidence.record_world_look(study=study, instance=found, actor=log.COMMAND_LINE)
         given = proposed_corrections(propose(study=study, instance=found)) | given
     standing = rulings.rule_world(
-        study=study, instance=found, ruling=ruling, corrections=given, note=note, actor=log.COMMAND_LINE
+        study=study, instance=found, ruling=ruling, corrections=given, actor=log.COMMAND_LINE, **said
     )
     lines = [f"  {recorded} becomes {right}" for recorded, right in standing.corrections.items()]
     return Result(as_json.standing_json(standing), "\n".join([f"{found.task}: {ruling}", *lines]))

@@ -14,6 +14,7 @@ COMMANDS = {
     "backup": "backup:backup",
     "campaign": "campaign:campaign",
     "doctor": "doctor:doctor",
+    "errata": "errata:errata",
     "evaluate": "evaluate:evaluate",
     "export": "exporting:export",
     "import": "importing:import_",

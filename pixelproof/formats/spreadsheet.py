@@ -25,6 +25,11 @@ def _cell(value: object) -> object:
     return value
 
 
+def as_typed(cell: str) -> str:
+    """Without the quote that `csv_chunks` puts before a formula."""
+    return cell[1:] if cell.startswith("'") and _cell(cell[1:]) == cell else cell
+
+
 def csv_chunks(rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
     """UTF-8 with a byte-order mark, 0 and 1 for booleans, times in UTC, and formulas quoted into text."""
     yield "\ufeff".encode()

@@ -7,9 +7,10 @@ from django.urls import reverse
 
 from pixelproof.apps.catalog.models import Instance, Standing
 from pixelproof.apps.evaluations.services.answers import model_answers
-from review.adjudication.evidence import reviews_of, world_standing
+from review.adjudication.evidence import reviews_of, scene_of, world_standing
 from review.adjudication.proposal import Entry, proposed_corrections
 from review.adjudication.queue import Case
+from review.adjudication.rulings import instance_revision, world_revision
 from review.models import Assignment, Study, Verdict
 
 
@@ -18,12 +19,31 @@ def case_json(case: Case) -> dict[str, Any]:
 
 
 def ruling_json(instance: Instance) -> dict[str, Any]:
-    return {name: getattr(instance, name) for name in ("id", "key", "ruling", "corrected_answer")}
+    """The ruling in force, and how it leaves the other questions of the instance's scene."""
+    latest, rewrite = instance.rulings.last(), instance.rewrite
+    return {
+        **{name: getattr(instance, name) for name in ("id", "key", "ruling", "corrected_answer")},
+        "accepted": instance.added_answers,
+        "rewrite": {"id": rewrite.pk, "key": rewrite.key} if rewrite else None,
+        **{name: getattr(latest, name, "") for name in ("category", "reason", "note", "source")},
+        "revision": instance_revision(instance),
+        "reaches": [
+            {
+                "id": each.pk,
+                "key": each.key,
+                "recorded_answer": each.answer,
+                "answer": answer,
+                "exclusion": why,
+            }
+            for each, answer, why in scene_of(instance)
+        ],
+    }
 
 
 def standing_json(standing: Standing) -> dict[str, Any]:
     names = ("ruling", "corrections", "audit", "evidence")
-    return {"world": standing.task} | {name: getattr(standing, name) for name in names}
+    stored = {name: getattr(standing, name) for name in names}
+    return {"world": standing.task, **stored, "revision": world_revision(standing)}
 
 
 def proposal_json(standing: Standing, entries: list[Entry]) -> dict[str, Any]:
@@ -31,15 +51,18 @@ def proposal_json(standing: Standing, entries: list[Entry]) -> dict[str, Any]:
     return standing_json(standing) | proposal
 
 
-def evidence_json(study: Study, instance: Instance) -> dict[str, Any]:
-    draft = instance.draft
+def evidence_json(study: Study | None, instance: Instance) -> dict[str, Any]:
+    draft, urls = instance.draft, [reverse("image", args=[sha256]) for sha256 in instance.image_ids]
     return ruling_json(instance) | {
         "question": instance.question,
         "options": instance.options,
         "recorded_answer": instance.answer,
         "family": instance.family,
         "scene": (draft or instance).scene,
-        "image_url": reverse("image", args=[instance.image_id]),
+        "accepted_answers": instance.accepted_answers,
+        "defect": instance.defect,
+        "image_url": urls[0] if urls else None,
+        "image_urls": urls,
         "draft_image_url": reverse("image", args=[draft.image_id]) if draft else None,
         "standing": standing_json(world_standing(instance)),
         "reviews": [_review(review) for review in reviews_of(study=study, instance=instance)],
@@ -58,4 +81,17 @@ def _review(review: Assignment) -> dict[str, Any]:
 
 
 def _verdict(said: Assignment | Verdict) -> dict[str, Any]:
-    return {name: getattr(said, name) for name in ("valid", "flags", "note", "pin", "submitted_at")}
+    return {
+        name: getattr(said, name)
+        for name in (
+            "valid",
+            "flags",
+            "category",
+            "same_answer",
+            "note",
+            "pin",
+            "pin_image",
+            "sketch",
+            "submitted_at",
+        )
+    }

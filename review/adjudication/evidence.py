@@ -1,32 +1,48 @@
-"""Finds a study's instance or world, and what was said about it."""
+"""Finds an instance or a world to rule on, and what was said about it."""
 
 from django.db.models import Min, Q, QuerySet
 
-from pixelproof.apps.catalog.models import Instance, Standing
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing
+from pixelproof.apps.catalog.services.labels import Labels, Purpose, siblings_of
 from pixelproof.apps.catalog.services.standings import Subject, subject, subject_of
 from pixelproof.errors import InputError
 from review.models import Assignment, Item, Study
+from review.services.log import record_look
 
 
 def instances_of(study: Study) -> QuerySet[Instance]:
-    """Any of these may be ruled on, in the queue or not."""
     return Instance.objects.filter(items__study=study, items__role=Item.Role.REGULAR)
 
 
-def find_instance(*, study: Study, key: str) -> Instance:
-    if instance := instances_of(study).filter(key=key).first():
+def find_place(name: str) -> tuple[Study | None, Dataset]:
+    """A study and its dataset, or else the dataset of that name alone."""
+    if study := Study.objects.filter(slug=name).first():
+        return study, study.dataset
+    if dataset := Dataset.objects.filter(name=name).first():
+        return None, dataset
+    raise InputError(f"There is no study or dataset named {name!r}.")
+
+
+def find_instance(*, study: Study | None = None, key: str, dataset: Dataset | None = None) -> Instance:
+    """Any instance of the dataset may be ruled on, whether or not a study holds it."""
+    dataset = study.dataset if study else dataset
+    if instance := Instance.objects.filter(dataset=dataset, key=key).first():
         return instance
-    raise InputError(f"The study {study.slug} has no instance with the id {key!r}.")
+    raise InputError(f"The dataset {dataset} has no instance with the id {key!r}.")
 
 
-def find_world(*, study: Study, name: str) -> Instance:
+def find_world(*, study: Study | None = None, name: str, dataset: Dataset | None = None) -> Instance:
     """An instance that stands for the world. `name` is the world's, or else the id of one of its instances."""
-    named = instances_of(study).filter(task=name)
+    dataset = study.dataset if study else dataset
+    every = Instance.objects.filter(dataset=dataset)
+    named = every.filter(task=name, supersedes=None)
+    if study and (held := instances_of(study).filter(task=name, supersedes=None)).exists():
+        named = held
     if named.values("version").distinct().count() > 1:
-        raise InputError(f"The study holds several versions of {name}. Give the id of an instance instead.")
-    if instance := named.first() or instances_of(study).filter(key=name).first():
+        raise InputError(f"There are several versions of {name} here. Give the id of an instance instead.")
+    if instance := named.first() or every.filter(key=name).first():
         return instance
-    raise InputError(f"The study {study.slug} has no world, task or instance named {name!r}.")
+    raise InputError(f"The dataset {dataset} has no world, task or instance named {name!r}.")
 
 
 def world_instances(instance: Instance) -> QuerySet[Instance]:
@@ -58,11 +74,45 @@ def suspects(study: Study) -> list[tuple[Standing, int]]:
     ]
 
 
-def reviews_of(*, study: Study, instance: Instance) -> QuerySet[Assignment]:
+def scene_of(instance: Instance) -> list[tuple[Instance, str, str]]:
+    """The other questions of its scene, each with its final answer and any reason why it is kept out."""
+    found = []
+    for each in siblings_of(instance):
+        labels = Labels(each.dataset, Instance.objects.filter(pk=each.pk))
+        found.append((each, labels.answer(each), labels.exclusion(each, Purpose.SCORING)))
+    return found
+
+
+def defective() -> QuerySet[Instance]:
+    """Rows that were imported with a defect, and wait for a ruling."""
+    return Instance.objects.exclude(defect="").filter(ruling="").order_by("pk")
+
+
+def record_case_look(*, study: Study | None, instance: Instance, actor: str) -> None:
+    _record_looks(study, Instance.objects.filter(pk=instance.pk), actor, f"the case {instance.key}")
+
+
+def record_world_look(*, study: Study | None, instance: Instance, actor: str) -> None:
+    _record_looks(study, world_instances(instance), actor, f"the answers to {instance.task}")
+
+
+def _record_looks(study: Study | None, among: QuerySet[Instance], actor: str, what: str) -> None:
+    """Outside a study, a page shows the reviews of every study, so each of them logs the look."""
+    holding = Study.objects.filter(pk__in=Item.objects.filter(instance__in=among).values("study"))
+    for each in [study] if study else holding:
+        record_look(study=each, actor=actor, what=what)
+
+
+def counted_in(study: Study | None) -> QuerySet[Assignment]:
+    """Of one study, or of all."""
+    return Assignment.objects.counted().filter(Q(item__study=study) if study else Q())
+
+
+def reviews_of(*, study: Study | None, instance: Instance) -> QuerySet[Assignment]:
     return (
-        Assignment.objects.counted()
-        .filter(item__study=study, item__instance=instance, state=Assignment.State.DONE)
+        counted_in(study)
+        .filter(item__instance=instance, state=Assignment.State.DONE)
         .select_related("reviewer")
         .prefetch_related("verdicts")
-        .order_by("reviewer__number")
+        .order_by("item__study", "reviewer__number")
     )

@@ -4,18 +4,19 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from pixelproof import answers
+from pixelproof.answers import AnswerForm, Kind
 from pixelproof.apps.catalog.models import Instance
-from review.adjudication.evidence import world_instances
+from review.adjudication.evidence import counted_in, world_instances
 from review.adjudication.queue import majority
 from review.adjudication.rulings import Form, answer_forms, fit_for_all
-from review.models import Assignment, Study
+from review.models import Study
 
 FAMILIES_DIFFER = (
     "The prompt families disagree, and a correction reaches them all. Rule on these instances one by one, "
     "or rule the world invalid."
 )
 NOT_AN_OPTION = "The reviewers' answer is not possible for every question with this recorded answer."
+ONE_PICTURE = "This rests on one picture, which is too little for a whole world. Rule on that instance."
 BY_OFFSET = "Proposed because the other counts are all off by the same amount."
 
 
@@ -37,20 +38,28 @@ class Entry:
         return "" if self.proposed in (None, self.recorded) else str(self.proposed)
 
 
-def propose(*, study: Study, instance: Instance) -> list[Entry]:
+def propose(*, study: Study | None, instance: Instance) -> list[Entry]:
     """An entry for every recorded answer of the instance's world: corrections first, unreviewed ones last."""
     rows = (
-        Assignment.objects.counted()
+        counted_in(study)
         .with_blind_answer()
-        .filter(item__study=study, item__instance__in=world_instances(instance))
-        .values_list("item__instance__answer", "item__instance__family", "answer", "answer_matches")
+        .filter(item__instance__in=world_instances(instance))
+        .values_list(
+            *(f"item__instance__{name}" for name in ("answer", "family", "image", "id")),
+            *("answer", "answer_matches", "same_answer"),
+        )
     )
     given: dict[str, dict[str, list[str | None]]] = defaultdict(lambda: defaultdict(list))
-    for recorded, family, answer, matches in rows:
-        given[recorded][family].append(recorded if matches else answer)
+    votes: Counter[tuple[str, object]] = (
+        Counter()
+    )  # against the recorded answer, less those for it, by picture
+    for recorded, family, image, pk, answer, matches, same in rows:
+        given[recorded][family].append(recorded if matches or same else answer)
+        votes[recorded, image or pk] += -1 if matches or same or answer is None else 1
     forms = answer_forms(instance)
     entries = [_entry(recorded, given.get(recorded, {}), forms[recorded]) for recorded in forms]
-    if all(kind == answers.Kind.INTEGER for each in forms.values() for kind, _ in each):
+    entries = _without_lone_pictures(entries, votes)
+    if all(kind == Kind.INTEGER for each in forms.values() for kind, _ in each):
         entries = _with_offset(entries)
     return sorted(entries, key=lambda e: (not e.correction, not e.tallies, len(e.recorded), e.recorded))
 
@@ -70,7 +79,7 @@ def _entry(recorded: str, by_family: Mapping[str, list[str | None]], forms: set[
         recorded, [Tally(name, Counter(by_family[name]).most_common()) for name in sorted(by_family)]
     )
     # One family may ask the opposite of another, so that a fault in one is none in the other.
-    verdicts = {answers.key(found, kind, options) for each in by_family.values() if (found := most(each))}
+    verdicts = {AnswerForm(kind, options).key(found) for each in by_family.values() if (found := most(each))}
     if len(verdicts) > 1:
         return replace(entry, remark=FAMILIES_DIFFER)
     pooled = most([answer for each in by_family.values() for answer in each])
@@ -78,6 +87,21 @@ def _entry(recorded: str, by_family: Mapping[str, list[str | None]], forms: set[
         return replace(entry, proposed=pooled)
     right = fit_for_all(pooled, forms)
     return replace(entry, proposed=right, remark="" if right else NOT_AN_OPTION)
+
+
+def _without_lone_pictures(entries: list[Entry], votes: Mapping[tuple[str, object], int]) -> list[Entry]:
+    """Two people can miss one hard picture. It speaks for a correction only where most pictures do."""
+    against = [key for key, balance in votes.items() if balance > 0]
+    pictures = len({picture for _, picture in against})
+    if pictures >= 2 and 2 * pictures > len({picture for _, picture in votes}):
+        return entries
+    support = Counter(recorded for recorded, _ in against)
+    return [
+        replace(entry, proposed=None, remark=ONE_PICTURE)
+        if entry.correction and support[entry.recorded] < 2
+        else entry
+        for entry in entries
+    ]
 
 
 def _with_offset(entries: list[Entry]) -> list[Entry]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from pixelproof import answers
+from pixelproof.answers import AnswerForm
 from pixelproof.apps.catalog.models import Dataset, Standing
 from pixelproof.apps.catalog.services.standings import Subject, subject
 from review.models import Assignment, Study
@@ -23,6 +23,7 @@ class Case:
     agreed_answer: str | None  # what the reviewers agree on, against the recorded answer
     ruling: str
     world_ruling: str
+    same_answers: tuple[str, ...] = ()  # what reviewers said differs from the recorded answer only in form
 
     @property
     def waiting(self) -> bool:
@@ -58,31 +59,38 @@ def _cases(among: Q) -> Iterator[tuple[str, Case]]:
         Assignment.objects.counted()
         .filter(among, Q(valid=False) | Q(answer_matches=False), state=Assignment.State.DONE)
         .values_list(
-            *("valid", "answer", "answer_matches", "item__study__slug", "item__study__reviews_per_item"),
+            *("valid", "answer", "answer_matches", "same_answer"),
+            *("item__study__slug", "item__study__reviews_per_item"),
             *(f"item__instance__{name}" for name in of_instance),
         )
     )
     doubts: dict[tuple[str, int], list[Any]] = defaultdict(list)
     for row in rows:
-        doubts[row[3], row[5]].append(row)
+        doubts[row[4], row[6]].append(row)
     ruled = Standing.objects.exclude(ruling="").values_list("version", "dataset", "task", "ruling")
     rulings = {Subject(*row[:3]): row[3] for row in ruled}
     for own in doubts.values():
-        slug, wanted, pk, key, version, dataset, task, recorded, kind, options, ruling = own[0][3:]
-        against = [answer for _, answer, matches, *_ in own if answer is not None and not matches]
-        agreed = majority(against, out_of=wanted, kind=kind, options=options)
-        if (flagged := sum(not valid for valid, *_ in own)) or agreed is not None:
+        slug, wanted, pk, key, version, dataset, task, recorded, kind, options, ruling = own[0][4:]
+        against = [
+            (answer, same) for _, answer, matches, same, *_ in own if answer is not None and not matches
+        ]
+        agreed = majority([answer for answer, _ in against], out_of=wanted, kind=kind, options=options)
+        claimed = tuple(dict.fromkeys(answer for answer, same in against if same))
+        if (flagged := sum(not valid for valid, *_ in own)) or agreed is not None or claimed:
             world = subject(version_id=version, dataset_id=dataset, task=task)
-            yield slug, Case(pk, key, world, recorded, flagged, agreed, ruling, rulings.get(world, ""))
+            yield (
+                slug,
+                Case(pk, key, world, recorded, flagged, agreed, ruling, rulings.get(world, ""), claimed),
+            )
 
 
 def majority(given: Sequence[str], *, out_of: int, kind: str, options: Sequence[str]) -> str | None:
     """The answer that was given at least twice, and more than half the time."""
     if len(given) < 2:
         return None
-    alike = defaultdict(list)
+    form, alike = AnswerForm(kind, tuple(options)), defaultdict(list)
     for answer in given:
-        alike[answers.key(answer, kind, options)].append(answer)
+        alike[form.key(answer)].append(answer)
     most = max(alike.values(), key=len)
     return most[0] if len(most) >= 2 and 2 * len(most) > out_of else None
 

@@ -1,86 +1,222 @@
-"""Records rulings in the catalogue, where exports and reports read them, and in the study's log."""
+"""Makes rulings. Each is a record of its own, and the one in force is copied to the catalogue for `Labels`."""
 
-from collections.abc import Iterable, Mapping
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Max, Q, QuerySet
 
-from pixelproof import answers
+from pixelproof.answers import AnswerForm, Target
 from pixelproof.apps.catalog.models import Instance, Standing
+from pixelproof.apps.catalog.services.labels import siblings_of
 from pixelproof.apps.catalog.services.standings import standing_of, subject_of
 from pixelproof.errors import ConflictError, InputError
-from review.adjudication.evidence import world_instances
-from review.models import Study
+from review.adjudication.evidence import scene_of, world_instances, world_standing
+from review.adjudication.rewrites import draft_rewrite, possible_answer, store_rewrite
+from review.models import Ruling, Study
+from review.models.categories import Category, category_of
 from review.services import log
 from review.services.reviewing import checked_text
 
 VALID, INVALID, CORRECTED, WITHDRAWN = RULINGS = ("valid", "invalid", "corrected", "withdrawn")
+REWRITTEN = "rewritten"  # only of an instance
 ON_INSTANCE, ON_WORLD = "ruled on an instance", "ruled on a world"
+_BATCH = 500
 
 Form = tuple[str, tuple[str, ...]]  # an answer's kind and options
 
 
+@dataclass(frozen=True)
+class _Words:
+    """What the adjudicator says about a ruling. `Ruling` explains each."""
+
+    category: str
+    reason: str
+    note: str
+    source: str
+
+    @classmethod
+    def checked(cls, category: str, **texts: str) -> "_Words":
+        return cls(category_of(category), **{name: checked_text(text, name) for name, text in texts.items()})
+
+    def add_to(self, latest: Ruling | None) -> bool:
+        return any(text and text != getattr(latest, name, "") for name, text in asdict(self).items())
+
+    def after(self, earlier: Ruling | None, *, corrects: bool) -> dict[str, str]:
+        """`earlier` is the same ruling as it was last made: adding a note must not wipe its reason."""
+        said = {name: text or getattr(earlier, name, "") for name, text in asdict(self).items()}
+        return said | {"category": said["category"] or (Category.WRONG_KEY.value if corrects else "")}
+
+
+@dataclass(frozen=True)
+class Planned:
+    """A ruling on an instance that has been checked, and is not stored yet."""
+
+    instance: Instance
+    kind: str
+    answer: str
+    accepted: list[str]
+    rewrite: Instance | None
+    words: _Words
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        ruling = "" if self.kind == WITHDRAWN else self.kind
+        return {"ruling": ruling, "corrected_answer": self.answer, "added_answers": self.accepted}
+
+    def changes(self, row: Instance) -> bool:
+        if self.rewrite and (stored := row.rewrite):
+            return (self.rewrite.question, self.rewrite.target) != (stored.question, stored.target)
+        return _differs(row, self.fields)
+
+
+def plan(
+    instance: Instance,
+    ruling: str,
+    *,
+    answer: str = "",
+    accepted: Sequence[str] = (),
+    question: str = "",
+    options: Sequence[str] | None = None,
+    category: str = "",
+    reason: str = "",
+    note: str = "",
+    source: str = "",
+) -> Planned:
+    """`accepted` are further right answers. A `question` or `options` make a new instance in this one's place."""
+    if not all(each.strip() for each in accepted):
+        raise InputError("Give the answer to accept.")
+    rewrites = bool(question.strip()) or options is not None
+    ruling = REWRITTEN if rewrites and ruling == CORRECTED else ruling
+    _check_instance_ruling(ruling, corrects=bool(answer.strip()), accepts=bool(accepted), rewrites=rewrites)
+    words = _Words.checked(category, reason=reason, note=note, source=source)
+    if ruling == REWRITTEN:
+        new = draft_rewrite(instance, question=question, options=options, answer=answer, accepted=accepted)
+        return Planned(instance, ruling, "", [], new, words)
+    if ruling in (VALID, CORRECTED):
+        right, added = _checked_answers(instance, answer, accepted)
+        return Planned(instance, CORRECTED if right else VALID, right, added, None, words)
+    return Planned(instance, ruling, "", [], None, words)
+
+
 def rule_instance(
     *,
-    study: Study,
+    study: Study | None = None,
     instance: Instance,
     ruling: str,
     actor: str,
     answer: str = "",
     note: str = "",
     seen: str | None = None,
+    **more: Any,
 ) -> None:
-    """Makes, changes or withdraws the ruling. `seen` is the one on screen, so that a stale tab undoes nothing."""
-    _check(ruling, corrects=bool(answer.strip()))
-    note = checked_text(note, "note")
-    right = _right_answer(instance, answer) if ruling == CORRECTED else ""
-    new = {"ruling": "" if ruling == WITHDRAWN else ruling, "corrected_answer": right}
-    with transaction.atomic():
-        row = Instance.objects.select_for_update().get(pk=instance.pk)
-        if was := _change(row, new, seen=seen, note=note):
-            log.record(
-                study=study,
-                actor=actor,
-                action=ON_INSTANCE,
-                detail=_detail(instance.key, f"{ruling} to {right}" if right else ruling, note),
-                data={"instance": instance.pk, "key": instance.key, **new, "was": was, "note": note},
+    """Makes, changes or withdraws the ruling. `more` holds the other arguments of `plan`.
+
+    `seen` is `instance_revision` as the page showed it, so that a stale page undoes nothing.
+    """
+    planned = plan(instance, ruling, answer=answer, note=note, **more)
+    store([planned], study=study, actor=actor, seen=seen)
+    vars(instance).update(planned.fields)
+
+
+@transaction.atomic
+def store(
+    plans: Sequence[Planned], *, study: Study | None = None, actor: str, seen: str | None = None
+) -> int:
+    """All or none, in few queries. Returns how many were new: one that repeats the ruling in force is not."""
+    made: list[Ruling] = []
+    for start in range(0, len(plans), _BATCH):
+        batch = {each.instance.pk: each for each in plans[start : start + _BATCH]}
+        rows = Instance.objects.select_for_update().defer("scene", "extra").in_bulk(batch)
+        latest = {each.instance_id: each for each in Ruling.objects.filter(instance__in=batch)}
+        alike = defaultdict(list)
+        for pk, planned in batch.items():
+            row = rows[pk]
+            if not (changes := planned.changes(row)) and not planned.words.add_to(latest.get(pk)):
+                continue
+            if seen is not None:
+                _refuse_if_stale(seen, row.ruling, instance_revision(row))
+            if planned.rewrite and changes:
+                store_rewrite(planned.rewrite)
+            alike[json.dumps(planned.fields)].append(pk)
+            said = planned.words.after(None if changes else latest.get(pk), corrects=bool(planned.answer))
+            made.append(
+                Ruling(
+                    instance=row,
+                    kind=planned.kind,
+                    answer=planned.answer,
+                    accepted=planned.accepted,
+                    study=study,
+                    actor=actor,
+                    **said,
+                )
             )
-    vars(instance).update(new)
+        for pks in alike.values():
+            Instance.objects.filter(pk__in=pks).update(**batch[pks[0]].fields)
+    for each in Ruling.objects.bulk_create(made, batch_size=_BATCH):
+        _log(each, ON_INSTANCE, str(each.instance))
+    return len(made)
 
 
 def rule_world(
     *,
-    study: Study,
+    study: Study | None = None,
     instance: Instance,
     ruling: str,
     actor: str,
     corrections: Mapping[str, str] | None = None,
     note: str = "",
     seen: str | None = None,
+    category: str = "",
+    reason: str = "",
 ) -> Standing:
     """The same for the instance's whole world. `corrections` maps recorded answers to right ones."""
-    _check(ruling, corrects=bool(corrections))
-    note = checked_text(note, "note")
+    _check(ruling, RULINGS, corrects=bool(corrections))
+    words = _Words.checked(category, reason=reason, note=note, source="")
     mapped = _checked_corrections(instance, corrections) if corrections else {}
     stored = {WITHDRAWN: "", INVALID: Standing.Ruling.REJECTED.value}.get(ruling, ruling)
     new = {"ruling": stored, "corrections": mapped}
     with transaction.atomic():
         standing = Standing.objects.select_for_update().get(pk=standing_of(subject_of(instance)).pk)
-        if was := _change(standing, new, seen=seen, note=note):
-            log.record(
-                study=study,
-                actor=actor,
-                action=ON_WORLD,
-                detail=_detail(instance.task, ruling, note),
-                data={
-                    "world": instance.task,
-                    "version": instance.version_id,
-                    **new,
-                    "was": was,
-                    "note": note,
-                },
+        latest = standing.rulings.last()
+        if (changes := _differs(standing, new)) or words.add_to(latest):
+            _refuse_if_stale(seen, standing.ruling, world_revision(standing))
+            vars(standing).update(new)
+            standing.save(update_fields=list(new))
+            said = words.after(None if changes else latest, corrects=bool(mapped))
+            made = Ruling.objects.create(
+                standing=standing, study=study, kind=ruling, corrections=mapped, actor=actor, **said
             )
+            _log(made, ON_WORLD, instance.task)
     return standing
+
+
+def outcome(instance: Instance) -> list[str]:
+    """The ruling in force and what it reaches, in sentences."""
+    lines = [f"{instance.key}: {instance.rulings.last() or instance.ruling or 'no ruling'}."]
+    if rewrite := instance.rewrite:
+        lines.append(f"{rewrite.key} takes its place, and counts as unreviewed until someone has seen it.")
+    for each, answer, exclusion in scene_of(instance):
+        if exclusion:
+            lines.append(f"{each.key}, of the same scene, is kept out: {exclusion}.")
+        elif answer != each.answer:
+            lines.append(f"{each.key}, of the same scene, now has the answer {answer}.")
+    return lines
+
+
+def instance_revision(instance: Instance) -> str:
+    """A text that changes with every ruling on the instance, its scene or its world."""
+    bearing = Q(instance__in=[instance, *siblings_of(instance)])
+    if (standing := world_standing(instance)).pk:
+        bearing |= Q(standing=standing)
+    return _revision(instance.ruling, Ruling.objects.filter(bearing))
+
+
+def world_revision(standing: Standing) -> str:
+    return _revision(standing.ruling, standing.rulings.all() if standing.pk else Ruling.objects.none())
 
 
 def answer_forms(instance: Instance) -> dict[str, set[Form]]:
@@ -94,29 +230,8 @@ def answer_forms(instance: Instance) -> dict[str, set[Form]]:
 
 def fit_for_all(answer: str, forms: Iterable[Form]) -> str | None:
     """The answer in its tidy form, if that is the same possible answer to each of these questions."""
-    tidy = {answers.parse(answer, kind, options) for kind, options in forms}
+    tidy = {AnswerForm(*form).parse(answer) for form in forms}
     return tidy.pop() if len(tidy) == 1 else None
-
-
-def _check(ruling: str, *, corrects: bool) -> None:
-    if ruling not in RULINGS:
-        raise InputError(f"A ruling is one of {', '.join(RULINGS)}, not {ruling!r}.")
-    if corrects != (ruling == CORRECTED):
-        raise InputError(
-            f"Only a correction takes an answer, and this ruling is {ruling}."
-            if corrects
-            else "A correction needs the right answer."
-        )
-
-
-def _right_answer(instance: Instance, answer: str) -> str:
-    kind, options = instance.answer_kind, instance.options
-    if (right := answers.parse(answer, kind, options)) is None:
-        wanted = f"The options are: {', '.join(options)}." if options else f"Its kind is {kind}."
-        raise InputError(f"{answer!r} is not a possible answer. {wanted}")
-    if answers.same(right, instance.answer, kind, options):
-        raise InputError(f"{right!r} is the recorded answer. If it is right, rule the instance valid.")
-    return right
 
 
 def _checked_corrections(instance: Instance, corrections: Mapping[str, str]) -> dict[str, str]:
@@ -133,26 +248,67 @@ def _checked_corrections(instance: Instance, corrections: Mapping[str, str]) -> 
                 f"{answer!r} is not a possible answer to every question of {instance.task} that is recorded "
                 f"as {recorded!r}."
             )
-        if not all(answers.same(right, recorded, *form) for form in forms[recorded]):
+        if not all(Target(AnswerForm(*form), (recorded,)).accepts(right) for form in forms[recorded]):
             mapped[recorded] = right
     if not mapped:
         raise InputError("These corrections change no answer. If all are right, rule the world valid.")
     return mapped
 
 
-def _change(
-    row: Instance | Standing, new: Mapping[str, Any], *, seen: str | None, note: str
-) -> dict[str, Any] | None:
-    """What the fields were, or None if this only repeats the ruling in force."""
-    was = {name: getattr(row, name) for name in new}
-    if was == new:
-        return was if note else None
-    if seen not in (None, row.ruling):
-        raise ConflictError(f"The ruling has changed meanwhile, to {row.ruling or 'none'}. Look again.")
-    vars(row).update(new)
-    row.save(update_fields=list(new))
-    return was
+def _check(ruling: str, known: Sequence[str], *, corrects: bool) -> None:
+    if ruling not in known:
+        raise InputError(f"A ruling is one of {', '.join(known)}, not {ruling!r}.")
+    if corrects and ruling != CORRECTED:
+        raise InputError(f"Only a correction takes an answer, and this ruling is {ruling}.")
+    if ruling == CORRECTED and not corrects:
+        raise InputError("A correction needs the right answer.")
 
 
-def _detail(name: str, ruling: str, note: str) -> str:
-    return f"{name}: {ruling}. {note}".strip()
+def _check_instance_ruling(ruling: str, *, corrects: bool, accepts: bool, rewrites: bool) -> None:
+    if rewrites and ruling != REWRITTEN:
+        raise InputError(f"Only a rewrite takes a question or options, and this ruling is {ruling}.")
+    if ruling == REWRITTEN:
+        return
+    _check(ruling, (*RULINGS, REWRITTEN), corrects=corrects or (accepts and ruling == CORRECTED))
+    if accepts and ruling not in (VALID, CORRECTED):
+        raise InputError(f"An instance that is {ruling} accepts no further answers.")
+
+
+def _checked_answers(instance: Instance, answer: str, accepted: Sequence[str]) -> tuple[str, list[str]]:
+    """The corrected answer, if any, and the further ones, each tidy and each new."""
+    recorded, form = instance.target, instance.form
+    right = possible_answer(answer, form) if answer.strip() else ""
+    if right and len(recorded.accepted) == 1 and form.key(right) == form.key(recorded.answer):
+        if not accepted:
+            raise InputError(f"{right!r} is the recorded answer. If it is right, rule the instance valid.")
+        right = ""
+    if not right and not recorded.is_possible:
+        raise InputError(
+            f"The recorded answer, {instance.answer!r}, is not among the options, so it cannot stand. "
+            "Correct it, rewrite the options, or rule the instance invalid."
+        )
+    known = {form.key(each) for each in ([right] if right else recorded.accepted)}
+    further = {form.key(tidy): tidy for tidy in (possible_answer(each, form) for each in accepted)}
+    return right, [tidy for key, tidy in further.items() if key not in known]
+
+
+def _differs(row: Instance | Standing, new: Mapping[str, Any]) -> bool:
+    return any(getattr(row, name) != value for name, value in new.items())
+
+
+def _revision(ruling: str, bearing: QuerySet[Ruling]) -> str:
+    return f"{ruling}:{bearing.aggregate(latest=Max('pk'))['latest'] or 0}"
+
+
+def _refuse_if_stale(seen: str | None, ruling: str, revision: str) -> None:
+    """A caller may also give only the kind of ruling that it saw."""
+    if seen not in (None, revision, ruling):
+        raise ConflictError(
+            f"Someone has ruled since this page was drawn. The ruling is now: {ruling or 'none'}. Look again."
+        )
+
+
+def _log(made: Ruling, action: str, name: str) -> None:
+    if made.study:
+        detail = f"{name}: {made}. {made.note}".strip()
+        log.record(study=made.study, actor=made.actor, action=action, detail=detail, data={"record": made.pk})

@@ -7,32 +7,65 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.pagination import PageNumberPagination
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console.api import MayAdjudicate, validated
+from pixelproof.apps.console.uploads import as_path
 from review.adjudication import as_json, evidence, rulings
+from review.adjudication.errata import errata_of, import_errata
 from review.adjudication.proposal import propose
 from review.adjudication.queue import cases
-from review.models import Study
+from review.models import Category, Study
 from review.services.log import record_look
 from review.views.adjudication import study_and_instance
 
 
+def _text(help_text: str) -> serializers.CharField:
+    return serializers.CharField(default="", allow_blank=True, help_text=help_text)
+
+
 class _RulingSerializer(serializers.Serializer[Any]):
     ruling = serializers.ChoiceField(rulings.RULINGS)
-    note = serializers.CharField(default="", allow_blank=True)
+    category = _text(f"One of {', '.join(Category.values)}.")
+    reason = _text("Public: the errata and releases show it.")
+    note = _text("Private.")
+    seen = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        help_text="The `revision` that you read. A stale one is refused with 409.",
+    )
 
 
 class InstanceRulingSerializer(_RulingSerializer):
-    answer = serializers.CharField(default="", allow_blank=True, help_text="The right one, with corrected.")
+    ruling = serializers.ChoiceField([*rulings.RULINGS, rulings.REWRITTEN])
+    answer = _text("The right one, with corrected or rewritten.")
+    accepted = serializers.ListField(
+        child=serializers.CharField(), default=list, help_text="Further right answers."
+    )
+    question = _text("The new question, with rewritten.")
+    options = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="With rewritten."
+    )
 
 
 class WorldRulingSerializer(_RulingSerializer):
     corrections = serializers.DictField(
         child=serializers.CharField(), default=dict, help_text="Recorded answer to right one, with corrected."
     )
+
+
+class _QueueQuerySerializer(serializers.Serializer[Any]):
+    ruled = serializers.BooleanField(default=False)
+
+
+class _ErrataFileSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField(help_text="A table with the columns id and ruling.")
+    dry_run = serializers.BooleanField(default=False)
+    encoding = serializers.CharField(required=False)
 
 
 class QueueView(APIView):
@@ -50,7 +83,7 @@ class QueueView(APIView):
         """The cases that wait for a ruling."""
         study = get_object_or_404(Study, slug=slug)
         record_look(study=study, actor=request.user.get_username(), what="the adjudication queue")
-        ruled = request.query_params.get("ruled", "false").lower() not in ("false", "0")
+        ruled = validated(_QueueQuerySerializer, request.query_params)["ruled"]
         found: Any = [case for case in cases(study) if ruled or case.waiting]
         pages = PageNumberPagination()
         page: Any = pages.paginate_queryset(found, request)
@@ -61,14 +94,14 @@ class CaseView(APIView):
     permission_classes = [MayAdjudicate]
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
-    def get(self, request: Request, slug: str, pk: int) -> Response:
+    def get(self, request: Request, slug: str | None, pk: int) -> Response:
         """The instance with its reviews and the models' answers."""
         study, instance = study_and_instance(slug, pk)
-        record_look(study=study, actor=request.user.get_username(), what=f"the case {instance.key}")
+        evidence.record_case_look(study=study, instance=instance, actor=request.user.get_username())
         return Response(as_json.evidence_json(study, instance))
 
     @extend_schema(request=InstanceRulingSerializer, responses=OpenApiTypes.OBJECT)
-    def post(self, request: Request, slug: str, pk: int) -> Response:
+    def post(self, request: Request, slug: str | None, pk: int) -> Response:
         """Makes, changes or withdraws the ruling on the instance."""
         study, instance = study_and_instance(slug, pk)
         said = validated(InstanceRulingSerializer, request.data)
@@ -80,15 +113,15 @@ class WorldView(APIView):
     permission_classes = [MayAdjudicate]
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
-    def get(self, request: Request, slug: str, pk: int) -> Response:
+    def get(self, request: Request, slug: str | None, pk: int) -> Response:
         """The standing of the instance's world, what reviewers answered there, and the corrections proposed."""
         study, instance = study_and_instance(slug, pk)
-        record_look(study=study, actor=request.user.get_username(), what=f"the answers to {instance.task}")
+        evidence.record_world_look(study=study, instance=instance, actor=request.user.get_username())
         entries = propose(study=study, instance=instance)
         return Response(as_json.proposal_json(evidence.world_standing(instance), entries))
 
     @extend_schema(request=WorldRulingSerializer, responses=OpenApiTypes.OBJECT)
-    def post(self, request: Request, slug: str, pk: int) -> Response:
+    def post(self, request: Request, slug: str | None, pk: int) -> Response:
         """Makes, changes or withdraws the ruling on the instance's world."""
         study, instance = study_and_instance(slug, pk)
         said = validated(WorldRulingSerializer, request.data)
@@ -96,3 +129,24 @@ class WorldView(APIView):
             study=study, instance=instance, actor=request.user.get_username(), **said
         )
         return Response(as_json.standing_json(standing))
+
+
+class ErrataView(APIView):
+    permission_classes = [MayAdjudicate]
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(responses=OpenApiTypes.OBJECT, parameters=[OpenApiParameter("page", int)])
+    def get(self, request: Request, pk: int) -> Response:
+        """Every instance of the dataset that a ruling has changed or dropped."""
+        found: Any = errata_of(get_object_or_404(Dataset, pk=pk))
+        pages = PageNumberPagination()
+        page: Any = pages.paginate_queryset(found, request)
+        return pages.get_paginated_response([vars(each) for each in page])
+
+    @extend_schema(request=_ErrataFileSerializer, responses=OpenApiTypes.OBJECT)
+    def post(self, request: Request, pk: int) -> Response:
+        """Makes a ruling for each row of a table, or none if any row is wrong."""
+        dataset, given = get_object_or_404(Dataset, pk=pk), validated(_ErrataFileSerializer, request.data)
+        with as_path(given.pop("file")) as path:
+            done = import_errata(dataset=dataset, path=path, actor=request.user.get_username(), **given)
+        return Response(done.as_json())

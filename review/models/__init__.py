@@ -4,6 +4,18 @@ from review.models.log import LogEntry
 from review.models.rankings import Ranking
 from review.models.reserves import Reserve
 from review.models.reviewers import Reviewer
+from review.models.rulings import Ruling
 from review.models.studies import Item, Study
 
-__all__ = ["Assignment", "Category", "Item", "LogEntry", "Ranking", "Reserve", "Reviewer", "Study", "Verdict"]
+__all__ = [
+    "Assignment",
+    "Category",
+    "Item",
+    "LogEntry",
+    "Ranking",
+    "Reserve",
+    "Reviewer",
+    "Ruling",
+    "Study",
+    "Verdict",
+]

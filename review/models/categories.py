@@ -1,4 +1,8 @@
+import re
+
 from django.db import models
+
+from pixelproof.errors import InputError
 
 
 class Category(models.TextChoices):
@@ -19,3 +23,15 @@ UNDER_FLAG = {
     "image": (Category.BAD_IMAGE,),
     "answer": (Category.WRONG_KEY, Category.SEVERAL_RIGHT, Category.NONE_RIGHT),
 }
+
+
+def category_of(text: str) -> str:
+    """A category by its name or its label, however it is spaced or capitalised. Empty text gives none."""
+
+    def words(name: object) -> str:
+        return " ".join(re.split(r"[\s_-]+", str(name).strip().casefold()))
+
+    known = {"": ""} | {words(name): each.value for each in Category for name in (each.value, each.label)}
+    if words(text) not in known:
+        raise InputError(f"There is no category {text!r}. The categories are: {', '.join(Category.values)}.")
+    return known[words(text)]

@@ -1,5 +1,6 @@
 """The adjudicator's pages: the queue, a case, and the case's world."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,9 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_safe
 
+from pixelproof.answers import Kind
 from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.catalog.services.standings import subject_of
 from pixelproof.apps.console.access import adjudicator_page, render_in_admin
 from pixelproof.apps.evaluations.admin.additions import replies
@@ -18,13 +21,14 @@ from pixelproof.errors import ConflictError, InputError
 from review.adjudication import evidence, rulings
 from review.adjudication.proposal import propose, proposed_corrections
 from review.adjudication.queue import Case, by_world, cases, next_waiting
-from review.models import Study
+from review.models import Category, Study
 from review.services.log import record_look
 
 PAGE_SIZE = 50
 MOST_WORLDS = 12
 MOST_ANSWERS = 200  # Django refuses a form of over 1,000 fields
 MOST_EXAMPLES = 12
+MOST_OUTCOMES = 6
 
 
 @adjudicator_page
@@ -33,11 +37,11 @@ def queue(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_object_or_404(Study, slug=slug)
     found = cases(study)
     worlds = [(own[0], len(own), _waiting(own)) for own in by_world(found).values()]
+    record_look(study=study, actor=request.user.get_username(), what="the adjudication queue")
     return _render(
         request,
         study,
         "queue",
-        what="the adjudication queue",
         page=Paginator(found, PAGE_SIZE).get_page(request.GET.get("page")),
         first=next_waiting(found),
         waiting=_waiting(found),
@@ -49,31 +53,39 @@ def queue(request: HttpRequest, slug: str) -> HttpResponse:
 
 @adjudicator_page
 @require_http_methods(["GET", "HEAD", "POST"])
-def case(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+def case(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
     study, instance = study_and_instance(slug, pk)
     error = None
     if request.method == "POST":
-        said = _said(request)
-        answer = request.POST.get("answer", "") if said["ruling"] == rulings.CORRECTED else ""
         try:
-            rulings.rule_instance(study=study, instance=instance, answer=answer, **said)
-            to = f" to {instance.corrected_answer}" if answer else ""
-            return _move_on(request, study, instance, f"Instance {instance.key}: {said['ruling']}{to}.")
+            rulings.rule_instance(study=study, instance=instance, **_said_of_instance(request, instance))
+            return _move_on(request, study, instance, " ".join(rulings.outcome(instance)))
         except InputError as refusal:
             error = refusal
-    found = cases(study)
+    evidence.record_case_look(study=study, instance=instance, actor=request.user.get_username())
+    found = cases(study) if study else []
     at = next((at for at, each in enumerate(found) if each.id == pk), None)
+    reviews = list(evidence.reviews_of(study=study, instance=instance))
+    labels = Labels(instance.dataset, Instance.objects.filter(pk=pk))
     return _render(
         request,
         study,
         "case",
-        what=f"the case {instance.key}",
         error=error,
         instance=instance,
-        standing=evidence.world_standing(instance),
-        reviews=evidence.reviews_of(study=study, instance=instance),
+        image_urls=[reverse("image", args=[sha256]) for sha256 in instance.image_ids],
+        standing=labels.standing(subject_of(instance)),
+        label=labels.final(instance),
+        exclusion=labels.exclusion(instance, Purpose.SCORING),
+        seen=rulings.instance_revision(instance),
+        reviews=reviews,
+        same_answers=list(dict.fromkeys(each.answer for each in reviews if each.same_answer and each.answer)),
+        category=request.POST.get("category")
+        or next((each.category for each in reviews if each.category), ""),
+        scene=_scene(instance, labels),
+        new_options=request.POST.getlist("option") or [*instance.options, "", ""],
         replies=replies(instance),
-        history=study.log.filter(action=rulings.ON_INSTANCE, data__instance=pk),
+        history=instance.rulings.order_by("-pk"),
         case=None if at is None else found[at],
         number=None if at is None else at + 1,
         previous=found[at - 1] if at else None,
@@ -85,7 +97,7 @@ def case(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 
 @adjudicator_page
 @require_http_methods(["GET", "HEAD", "POST"])
-def world(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+def world(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
     study, instance = study_and_instance(slug, pk)
     standing, entries = evidence.world_standing(instance), propose(study=study, instance=instance)
     filled, error = standing.corrections or proposed_corrections(entries), None
@@ -102,12 +114,15 @@ def world(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
             return _move_on(request, study, instance, f"World {instance.task}: {said['ruling']}.")
         except InputError as refusal:
             error = refusal
-    own = [each.id for each in cases(study) if each.world == subject_of(instance)]
+    evidence.record_world_look(study=study, instance=instance, actor=request.user.get_username())
+    own = [each.id for each in (cases(study) if study else ()) if each.world == subject_of(instance)]
     return _render(
         request,
         study,
         "world",
-        what=f"the answers to {instance.task}",
+        seen=rulings.world_revision(standing),
+        category=request.POST.get("category", ""),
+        history=standing.rulings.order_by("-pk") if standing.pk else (),
         error=error,
         instance=instance,
         standing=standing,
@@ -120,23 +135,55 @@ def world(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     )
 
 
-def study_and_instance(slug: str, pk: int) -> tuple[Study, Instance]:
-    study = get_object_or_404(Study, slug=slug)
-    return study, get_object_or_404(evidence.instances_of(study), pk=pk)
+def study_and_instance(slug: str | None, pk: int) -> tuple[Study | None, Instance]:
+    study = get_object_or_404(Study, slug=slug) if slug else None
+    return study, get_object_or_404(study.dataset.instances if study else Instance, pk=pk)
 
 
 def _said(request: HttpRequest) -> dict[str, Any]:
     # A button that names the right option has no room to name the ruling too.
-    fields = {"ruling": rulings.CORRECTED, "note": "", "seen": None}
+    fields = {"ruling": rulings.CORRECTED, "category": "", "reason": "", "note": "", "seen": None}
     said = {name: request.POST.get(name, default) for name, default in fields.items()}
     return said | {"actor": request.user.get_username()}
 
 
-def _move_on(request: HttpRequest, study: Study, instance: Instance, message: str) -> HttpResponse:
+def _said_of_instance(request: HttpRequest, instance: Instance) -> dict[str, Any]:
+    """The page is one form, so the button that was pressed says which of its fields count."""
+    sent, said = request.POST, _said(request)
+    if "accept" in sent:  # it adds to the ruling in force
+        accepted = [*instance.added_answers, sent["accept"] or sent.get("further", "")]
+        return said | {"answer": instance.corrected_answer, "accepted": accepted}
+    if said["ruling"] == rulings.REWRITTEN:
+        rewrite = {"question": sent.get("question", ""), "answer": sent.get("new_answer", "")}
+        return said | rewrite | {"options": sent.getlist("option")}
+    if said["ruling"] != rulings.CORRECTED:
+        return said
+    if instance.answer_kind == Kind.MULTIPLE:
+        return said | {"answer": json.dumps(sent.getlist("chosen")) if "chosen" in sent else ""}
+    return said | {"answer": sent.get("answer", "")}
+
+
+def _scene(instance: Instance, labels: Labels) -> list[dict[str, Any]]:
+    """The scene's other questions as they stand, and what a correction to each option would make of them."""
+    others = [option for option in instance.options if option != instance.answer][:MOST_OUTCOMES]
+    scene = evidence.scene_of(instance)
+    reach = {option: dict(labels.reach(instance, option)) for option in others} if scene else {}
+    return [
+        {
+            "instance": each,
+            "answer": answer,
+            "exclusion": exclusion,
+            "outcomes": [(option, found[each]) for option, found in reach.items() if each in found],
+        }
+        for each, answer, exclusion in scene
+    ]
+
+
+def _move_on(request: HttpRequest, study: Study | None, instance: Instance, message: str) -> HttpResponse:
     """To the next case that waits, with the way back. After a withdrawal, the same page wants a new ruling."""
     messages.success(request, message)
-    if request.POST.get("ruling") == rulings.WITHDRAWN:
-        return redirect(request.path)
+    if request.POST.get("ruling") == rulings.WITHDRAWN or not study:
+        return redirect(request.get_full_path())
     back = {"world" if request.path.endswith("/world/") else "case": instance.pk}
     if following := next_waiting(cases(study), after=instance.pk):
         return redirect(reverse("review:case", args=[study.slug, following.id], query=back))
@@ -144,31 +191,36 @@ def _move_on(request: HttpRequest, study: Study, instance: Instance, message: st
 
 
 def _render(
-    request: HttpRequest,
-    study: Study,
-    name: str,
-    *,
-    what: str,
-    error: InputError | None = None,
-    **context: Any,
+    request: HttpRequest, study: Study | None, name: str, *, error: InputError | None = None, **context: Any
 ) -> HttpResponse:
-    record_look(study=study, actor=request.user.get_username(), what=what)
+    instance = context.get("instance")
     back = [
         reverse(f"review:{page}", args=[study.slug, pk])
         for key, page in (("case", "case"), ("world", "case-world"))
-        if (pk := request.GET.get(key, "")).isascii() and pk.isdecimal()
+        if study and (pk := request.GET.get(key, "")).isascii() and pk.isdecimal()
     ]
     reply = render_in_admin(
         request,
         f"review/adjudication/{name}.html",
-        title=study.title or study.slug,
+        title=(study.title or study.slug) if study else context["instance"].dataset.name,
         study=study,
         error=error,
         back=back[0] if back else None,
+        categories=Category.choices,
+        urls=_urls(study, instance) if instance else None,
         **context,
     )
     reply.status_code = 409 if isinstance(error, ConflictError) else 400 if error else 200
     return reply
+
+
+def _urls(study: Study | None, instance: Instance) -> dict[str, str]:
+    case = (
+        reverse("review:case", args=[study.slug, instance.pk])
+        if study
+        else reverse("review:rule-instance", args=[instance.pk])
+    )
+    return {"case": case, "world": f"{case}world/", "mask": f"{case}mask/", "proof": f"{case}proof/"}
 
 
 def _waiting(found: Sequence[Case]) -> int:

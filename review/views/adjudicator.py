@@ -6,6 +6,7 @@ from django.views.decorators.http import require_safe
 
 from pixelproof.apps.catalog.masks import mask_fragment
 from pixelproof.apps.console.access import adjudicator_page, render_in_admin
+from review.adjudication import evidence
 from review.models import Study
 from review.views.adjudication import PAGE_SIZE, study_and_instance
 
@@ -14,11 +15,19 @@ from review.views.adjudication import PAGE_SIZE, study_and_instance
 @require_safe
 def studies(request: HttpRequest) -> HttpResponse:
     page = Paginator(Study.objects.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page"))
-    return render_in_admin(request, "review/adjudication/studies.html", title="Adjudication", page=page)
+    defective = evidence.defective().select_related("dataset")
+    return render_in_admin(
+        request,
+        "review/adjudication/studies.html",
+        title="Adjudication",
+        page=page,
+        defective=defective[:PAGE_SIZE],
+        defects=defective.count(),
+    )
 
 
 @adjudicator_page
-def mask(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+def mask(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
     _, instance = study_and_instance(slug, pk)
     drawn = instance.draft or instance  # a restyled instance has no programs of its own
     if drawn.version_id is None:

@@ -39,9 +39,16 @@ for (const part of all("details.more")) {
   part.addEventListener("toggle", () => {
     if (!part.open) return;
     part.scrollIntoView({ block: "nearest" });
-    part.querySelector("button")?.focus();
+    part.querySelector("textarea, input, select, button")?.focus();
   });
 }
+
+// Enter in a field would press the form's first button, which may be another ruling.
+document.querySelector("form.rule")?.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !event.target.matches("input, select") || !event.target.closest(".case")) return;
+  event.preventDefault();
+  event.target.closest("[data-group]")?.querySelector("button").click();
+});
 
 // A second key, pressed before the next case is there, must not overrule the first.
 let sent = false;

@@ -34,7 +34,7 @@ def test_a_search_finds_the_same_whether_or_not_its_results_are_kept(keys, monke
 
 def test_the_benchmark_finds_a_lists_searches_filters_orders_and_end(keys, organiser):
     found = {path.removeprefix(INSTANCES) for path in pages.variations(organiser, INSTANCES)}
-    assert {"?q=nowhere", "?ruling__exact=corrected", "?o=4", "?p=3"} <= found
+    assert {"?q=nowhere", "?ruling__exact=rewritten", "?o=4", "?p=3"} <= found
 
 
 def test_no_column_is_named_after_a_relation_to_many():

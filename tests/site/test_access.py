@@ -14,7 +14,7 @@ OWN_PAGES = r"/r/<slug:token>/((next|latest|reviews)/)?"
 THE_STUDY = r"/api/v1/studies/<slug:slug>/next/"
 THE_REVIEW = r"(/r/<slug:token>|/api/v1/assignments)/<uuid:key>/.*"
 ANY_LOGIN = r"/admin/((password_change|password_change/done|jsi18n)/)?"
-CASES = r"/adjudication/|(/api/v1)?/studies/<slug:slug>/adjudication/.*|/images/.*"
+CASES = r"(/api/v1)?/adjudication/.*|(/api/v1)?/studies/<slug:slug>/adjudication/.*|/images/.*"
 FOR_REVIEWERS = [OWN_PAGES, THE_STUDY, THE_REVIEW]
 # Django makes these for every model, whether or not it may be added or deleted. Autocomplete needs a query.
 FOR_NOBODY = r"/admin/.*/(add|delete)/|/admin/autocomplete/"

@@ -79,7 +79,8 @@ def real_paths():
     paths = {route: re.sub(parameter, fill, route) for route in patterns() if route not in NO_OBJECT}
     drawn = Assignment.objects.get(reviewer__study__slug="targeted", state="done").item.instance_id
     return paths | {
-        "/studies/<slug:slug>/adjudication/<int:pk>/mask/": f"/studies/targeted/adjudication/{drawn}/mask/"
+        "/studies/<slug:slug>/adjudication/<int:pk>/mask/": f"/studies/targeted/adjudication/{drawn}/mask/",
+        "/adjudication/instances/<int:pk>/mask/": f"/adjudication/instances/{drawn}/mask/",
     }
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import ttest_rel
 
-from pixelproof.stats.anls import similarity
+from pixelproof.answers.metrics import similarity
 from pixelproof.stats.change import average, paired_change
 
 

@@ -6,6 +6,7 @@ from importlib.metadata import version
 import pytest
 
 from tests.stored import kept
+from tests.stored.fill import AWKWARD
 from tests.support.servers import run
 
 each_release = pytest.mark.parametrize("release", kept.RELEASES, ids=lambda path: path.name)
@@ -29,7 +30,14 @@ def test_a_data_folder_migrates_whole(release, tmp_path):
 
     run(environment(home), "study", "export", "study", "--activity", "--out", tmp_path / "csv")
 
-    assert kept.lost(before, kept.tables(home)) == []
+    after = kept.tables(home)
+    assert kept.lost(before, after) == []
+    # Up to 0.2.0, rulings lay only in the log, and instances had no hash.
+    assert [(row["kind"], row["answer"], row["note"]) for row in after["review_ruling"]][:2] == [
+        ("corrected", "no", AWKWARD),
+        ("valid", "", AWKWARD),
+    ]
+    assert all(row["content_hash"] for row in after["catalog_instance"])
     assert files.items() <= kept.files(home / "files").items()
     assert kept.lost(kept.sheets(release / "csv"), kept.sheets(tmp_path / "csv")) == []
 

@@ -2,9 +2,11 @@ import pytest
 
 from pixelproof.apps.catalog.models import Instance, Standing
 from pixelproof.apps.catalog.services.labels import Labels
+from review.adjudication.queue import cases
 from review.models import Assignment, Verdict
 from review.services.studies import set_status
-from tests.support.reviewed import AGAINST, FINE, FLAGGED, reviewed_study
+from tests.support.factories import make_dataset, make_instance
+from tests.support.reviewed import AGAINST, FINE, FLAGGED, reviewed_study, said
 from tests.support.reviewing import cast, open_study
 
 
@@ -22,10 +24,15 @@ def test_a_ruling_is_made_changed_and_withdrawn_and_the_log_keeps_each(study, co
     assert rule("corrected", "--answer", " No. ", "--note", "a square") == ("yes", "no", "")
     assert rule("invalid") == rule("invalid") == ("yes", "yes", "ruled invalid")
     assert rule("withdrawn") == ("yes", "yes", "")
-    assert [(entry.detail, entry.data["was"]["ruling"]) for entry in study.log.order_by("pk")] == [
-        ("a: corrected to no. a square", ""),
-        ("a: invalid.", "corrected"),
-        ("a: withdrawn.", "invalid"),
+    assert list(study.rulings.values_list("kind", "answer", "category", "note")) == [
+        ("corrected", "no", "wrong_key", "a square"),
+        ("invalid", "", "", ""),
+        ("withdrawn", "", "", ""),
+    ]
+    assert [entry.detail for entry in study.log.order_by("pk")] == [
+        "a: corrected to no. a square",
+        "a: invalid.",
+        "a: withdrawn.",
     ]
 
 
@@ -117,3 +124,72 @@ def test_the_api_lists_shows_and_rules(study, organiser):
     }
     assert organiser.get(root).json()["count"] == 0
     assert organiser.get(f"{root}{open_study(slug='other').items.first().instance_id}/").status_code == 404
+
+
+def seen_on(client, path):
+    return client.get(path).context["seen"]
+
+
+def test_a_page_is_stale_whatever_has_changed(organiser):
+    count = {"options": [], "answer_kind": "integer", "answer": "3"}
+    study = reviewed_study({"a": ([], count)})
+    case = f"/studies/study/adjudication/{study.dataset.instances.get().pk}/"
+    organiser.post(case, {"answer": "4"})
+    organiser.post(f"{case}world/", {"ruling": "corrected", "recorded": "3", "right": "4"})
+    of_case, of_world = seen_on(organiser, case), seen_on(organiser, f"{case}world/")
+
+    assert organiser.post(case, {"answer": "5", "seen": of_case}).status_code == 302
+    assert organiser.post(case, {"answer": "5", "seen": of_case}).status_code == 302  # a double click
+    assert organiser.post(case, {"answer": "6", "seen": of_case}).status_code == 409
+    of_case = seen_on(organiser, case)
+    for right, status in (("7", 302), ("8", 409)):
+        sent = {"ruling": "corrected", "recorded": "3", "right": right, "seen": of_world}
+        assert organiser.post(f"{case}world/", sent).status_code == status
+    assert organiser.post(case, {"ruling": "valid", "seen": of_case}).status_code == 409
+    assert (Instance.objects.get().corrected_answer, Standing.objects.get().corrections) == ("5", {"3": "7"})
+
+
+def test_a_same_answer_is_a_case_and_can_be_accepted_without_changing_the_review(organiser):
+    text = {"options": [], "answer_kind": "text", "answer": "Acme Company"}
+    study = reviewed_study({"a": ([said("acme co", same_answer=True), said("Acme Company")], text)})
+    (case,) = cases(study)
+    assert case.same_answers == ("acme co",)
+    path = f"/studies/study/adjudication/{case.id}/"
+    assert "Accept acme co too" in organiser.get(path).text
+    organiser.post(path, {"accept": "acme co"})
+    organiser.post(path, {"accept": "", "further": "ACME"})
+
+    instance = Instance.objects.get()
+    assert Labels(study.dataset).final(instance).target.accepted == ("Acme Company", "acme co", "ACME")
+    assert not instance.target.accepts("acme co") and not cases(study)[0].waiting
+    assert Assignment.objects.get(same_answer=True).answer_matches is False
+
+
+def test_any_instance_can_be_ruled_on_without_a_study(command, organiser):
+    first, second = make_dataset(size=2).instances.all()
+    several = make_instance(
+        first.dataset, images=0, options=["a", "b", "c"], answer="a", answer_kind="multiple"
+    )
+    words = ("--answer", "no", "--reason", "It is square.", "--category", "Wrong key")
+    done = command("adjudicate", "instance", "sample", first.key, "corrected", *words).json
+    assert (done["corrected_answer"], done["reason"], done["category"]) == (
+        "no",
+        "It is square.",
+        "wrong_key",
+    )
+
+    path = f"/api/v1/adjudication/instances/{second.pk}/"
+    seen = organiser.get(path).json()["revision"]
+    for ruling, status in (("invalid", 200), ("valid", 409)):
+        assert organiser.post(path, {"ruling": ruling, "seen": seen}).status_code == status
+
+    page = f"/adjudication/instances/{several.pk}/"
+    assert organiser.post(page, {"chosen": ["c", "a"]}, follow=True).status_code == 200
+    assert Instance.objects.get(pk=several.pk).corrected_answer == "a, c"
+    assert organiser.get(f"{page}world/").status_code == 200
+
+
+def test_a_key_outside_the_options_cannot_be_ruled_valid(command):
+    make_dataset(size=1, key="lost", answer="F", defect="The answer is not among the options.")
+    done = command("adjudicate", "instance", "sample", "lost", "valid")
+    assert done.code == 2 and "not among the options" in done.err

@@ -60,3 +60,8 @@ def test_many_corrections_come_from_a_table_and_the_page_keeps_those_it_does_not
     assert "1 more recorded" in organiser.get(path).text
     organiser.post(path, {"ruling": "corrected", "recorded": ["1", "2"], "right": ["", "5"]})
     assert Standing.objects.get().corrections == {"2": "5", "3": "4"}
+
+
+def test_one_picture_that_both_reviewers_missed_proposes_nothing(command):
+    reviewed_study({"hard": count(9, 8), "b": count(3, 3), "c": count(4, 4)})
+    assert proposed(command) == ({}, {"9": proposal.ONE_PICTURE})

@@ -7,9 +7,8 @@ from django.db.models import Q, QuerySet
 
 from pixelproof.agents.briefing import Remark
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
-from review.adjudication.rulings import ON_INSTANCE, ON_WORLD
 from review.audit import auditing
-from review.models import Assignment, LogEntry, Study
+from review.models import Assignment, Ruling, Study
 from review.services.log import record_look
 
 _LATEST = 200  # flags or standings that are searched for other worlds
@@ -64,11 +63,11 @@ def remarks(*, versions: Collection[int]) -> dict[int | None, tuple[Remark, ...]
         changes = "; ".join(f"{old} should be {new}" for old, new in standing.corrections.items())
         finding = f"the whole world was {standing.ruling}" + (f": {changes}" if changes else "")
         found[standing.version_id].append(
-            Remark("adjudication", finding, notes.get((ON_WORLD, standing.version_id), ""))
+            Remark("adjudication", finding, notes.get((None, standing.version_id), ""))
         )
     ruled = Instance.objects.filter(version__in=versions, draft=None).exclude(ruling__in=["", "valid"])
     for each in ruled.order_by("-pk"):
-        note = notes.get((ON_INSTANCE, each.pk), "")
+        note = notes.get((each.pk, None), "")
         found[each.version_id].append(
             Remark("adjudication", each.ruling, note, each.question, each.answer, each.corrected_answer)
         )
@@ -93,13 +92,8 @@ def _flags() -> QuerySet[Assignment]:
     )
 
 
-def _notes(versions: Collection[int]) -> dict[tuple[str, int | None], str]:
-    """The note on the latest ruling on each world and instance, which only the studies' logs hold."""
-    studies = Study.objects.filter(
-        dataset__in=Instance.objects.filter(version__in=versions).values("dataset")
-    )
-    entries = LogEntry.objects.filter(study__in=studies, action__in=[ON_WORLD, ON_INSTANCE]).order_by("pk")
-    return {
-        (action, data.get("version" if action == ON_WORLD else "instance")): data.get("note", "")
-        for action, data in entries.values_list("action", "data")
-    }
+def _notes(versions: Collection[int]) -> dict[tuple[int | None, int | None], str]:
+    """What was said with the latest ruling, by (instance id, None) or (None, version id)."""
+    made = Ruling.objects.filter(Q(standing__version__in=versions) | Q(instance__version__in=versions))
+    rows = made.order_by("pk").values_list("instance", "standing__version", "reason", "note")
+    return {(instance, version): f"{reason} {note}".strip() for instance, version, reason, note in rows}

@@ -147,6 +147,11 @@ class Instance(models.Model):
         return target_of(self)
 
     @property
+    def rewrite(self) -> "Instance | None":
+        """The instance that now supersedes this one."""
+        return self.rewrites.order_by("pk").last() if self.ruling == self.Ruling.REWRITTEN else None
+
+    @property
     def is_restyled(self) -> bool:
         return self.draft_id is not None or self.RESTYLED_BY in self.extra
 
@@ -160,7 +165,8 @@ def form_of(row: Any) -> AnswerForm:
 
 def target_of(row: Any) -> Target:
     """For an instance, or a named row with `Instance.TARGET_FIELDS`."""
-    return Target(form_of(row), tuple(dict.fromkeys([row.answer, *row.accepted_answers])))
+    listed = tuple(row.accepted_answers)
+    return Target(form_of(row), tuple(dict.fromkeys([row.answer, *listed])), listed)
 
 
 def _fill_content_hashes(instances: list[Instance]) -> None:

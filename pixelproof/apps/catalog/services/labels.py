@@ -5,6 +5,7 @@ other questions of its scene, the draft of a restyled image, and the terms of th
 """
 
 from collections import defaultdict
+from copy import copy
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
@@ -13,7 +14,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from pixelproof.answers import Target
-from pixelproof.apps.catalog.models import Dataset, Instance, Standing, target_of
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing, form_of, target_of
 from pixelproof.apps.catalog.services.datasets import terms_of
 from pixelproof.apps.catalog.services.decisions import Decisions
 from pixelproof.apps.catalog.services.standings import Subject, subject_of
@@ -99,10 +100,35 @@ class Labels:
         return (
             self._against_world(instance, purpose)
             or label.doubt
-            or ("" if label.target.is_possible else "its answer is not among its options")
+            or (
+                ""
+                if label.target.is_possible
+                else f"its {'corrected ' * bool(label.correction)}answer is not among its options"
+            )
             or self._against_draft(instance, label, purpose)
             or ("" if purpose == Purpose.SCORING else self._against_restyled(instance))
         )
+
+    def ruled_on(self, instance: Instance) -> str:
+        """Whether a ruling on the "instance", its "scene" or its "world" changed or dropped it. Else empty."""
+        label = self.final(instance)
+        if instance.ruling not in ("", Ruling.VALID) or instance.added_answers:
+            return "instance"
+        if self._standing_of(instance).ruling == Standing.Ruling.REJECTED:
+            return "world"
+        if not (label.correction or label.doubt):
+            return ""
+        return "scene" if self._ruled_siblings(instance) else "world"
+
+    def reach(self, instance: Instance, answer: str) -> list[tuple[Instance, str | None]]:
+        """The scene's other questions, with the answer that each would get if this one were corrected so.
+
+        None means that its answer does not follow, so it would be kept out.
+        """
+        corrected = copy(instance)
+        corrected.ruling, corrected.corrected_answer, corrected.added_answers = Ruling.CORRECTED, answer, []
+        found = [(each, self._implied(each, corrected)) for each in siblings_of(instance) if not each.ruling]
+        return [(each, label and label.answer) for each, label in found]
 
     def tally(self, instance: Instance) -> hooks.ReviewTally:
         return self.tallies.get(instance.pk, hooks.ReviewTally())
@@ -223,12 +249,12 @@ class Labels:
             label = self._corrected(instance, instance.corrected_answer, _BY_INSTANCE)
         if instance.added_answers:
             accepted = tuple(dict.fromkeys([*label.target.accepted, *instance.added_answers]))
-            return Label(replace(label.target, accepted=accepted), label.decision, _BY_INSTANCE)
+            return Label(Target(label.target.form, accepted), label.decision, _BY_INSTANCE)
         return label
 
     def _corrected(self, instance: Any, answer: str, by: str) -> Label:
         decision = instance.decision and self._decisions_of(instance).behind(instance.family, answer)
-        return Label(replace(target_of(instance), accepted=(answer,)), decision, by)
+        return Label(Target(form_of(instance), (answer,)), decision, by)
 
     def _implied(self, instance: Any, by: Any) -> Label | None:
         """The instance's label as it follows from a ruling on another question, or None if it does not follow."""
@@ -241,8 +267,9 @@ class Labels:
             accepted = (answer,)
         else:
             return None
-        changed = accepted != recorded.target.accepted
-        return Label(replace(recorded.target, accepted=accepted), ruled.decision, _BY_SCENE * changed)
+        if accepted == recorded.target.accepted:
+            return replace(recorded, decision=ruled.decision)
+        return Label(Target(form_of(instance), accepted), ruled.decision, _BY_SCENE)
 
     def _clash(self, instance: Any, own: Label, other: Any) -> bool:
         """Whether two rulings, at least one of them a correction, put one scene under two decisions."""
@@ -288,8 +315,11 @@ class Labels:
     # Reasons to leave an instance out
 
     def _against_world(self, instance: Any, purpose: Purpose) -> str:
-        if instance.supersedes_id:  # it shows the image of the instance that it replaces
+        """A rewrite has no world of its own, so it asks the instance that it replaces."""
+        if instance.supersedes_id:
             labels, origin = self._origin(instance.supersedes_id)
+            if (current := origin.rewrite) is None or current.pk != instance.id:
+                return "a rewrite that was withdrawn"
             return labels._against_world(origin, purpose)
         status = self._standing_of(instance).status
         if status == Standing.Ruling.REJECTED:
@@ -321,6 +351,16 @@ class Labels:
         if self.tally(instance).disputed:
             return "restyled, flagged and not ruled on"
         return "" if self.tally(instance).complete else "restyled and not fully reviewed"
+
+
+def siblings_of(instance: Instance) -> list[Instance]:
+    """The other questions of its scene that a ruling on it reaches, in any dataset."""
+    if not instance.scene_key:
+        return []
+    rows = Instance.objects.filter(image=instance.image_id, scene_key=instance.scene_key).exclude(
+        pk=instance.pk
+    )
+    return [each for each in rows.defer("scene").order_by("pk") if _scene_of(each) == _scene_of(instance)]
 
 
 def _scene_of(instance: Any) -> _Scene:

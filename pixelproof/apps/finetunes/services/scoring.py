@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from pixelproof.answers.metrics import similarity
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.evaluations.services.items import Item
 from pixelproof.apps.finetunes.models import Benchmark, Finetune, Score
-from pixelproof.stats.anls import similarity
 from pixelproof.vlm.replies import Status
 
 _SCORED_BY_ANLS = re.compile(r"(?<![a-z])(?:doc|info|infographics?|st)[-_ ]?vqa", re.IGNORECASE)

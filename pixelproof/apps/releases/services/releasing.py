@@ -17,6 +17,7 @@ from pixelproof.formats.release import prose
 from pixelproof.formats.release.facts import Edition
 from pixelproof.formats.release.folder import CHECKSUMS, differing_files
 from pixelproof.formats.writing.zips import pack
+from pixelproof.markup import counted
 from review.services.log import record_look
 
 
@@ -35,9 +36,7 @@ class Released:
         release = self.release
         opening = f"Froze {release}" if self.new else f"{release} is as it was frozen"
         counts = f"{release.excluded:,} left out, {release.corrected:,} corrected"
-        return "\n".join(
-            [f"{opening}: {prose.counted(release.instances, 'instance')}, {counts}.", *self.caveats]
-        )
+        return "\n".join([f"{opening}: {counted(release.instances, 'instance')}, {counts}.", *self.caveats])
 
 
 def check_releasable(dataset: Dataset) -> None:

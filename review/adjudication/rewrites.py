@@ -1,0 +1,88 @@
+"""A mended question is a new instance that supersedes the old one, since what people reviewed never changes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+
+from pixelproof.answers import AnswerForm, Kind, infer_kind
+from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.errors import InputError
+from pixelproof.markup import counted
+
+# Not the world version, the scene or the prompt family: no program vouches for the new words.
+_KEPT = (
+    *("dataset_id", "image_id", "more_images", "unit", "precision", "tolerance", "task", "profile"),
+    *("experiment", "difficulty", "scene_key", "extra", "draft_id"),
+)
+_MAX_TEXT = 20_000
+
+
+def possible_answer(answer: str, form: AnswerForm) -> str:
+    """In its tidy form."""
+    if (tidy := form.parse(answer)) is None:
+        wanted = f"The options are: {', '.join(form.options)}." if form.options else f"Give {form.wanted}."
+        raise InputError(f"{answer!r} is not a possible answer. {wanted}")
+    return tidy
+
+
+def draft_rewrite(
+    old: Instance, *, question: str, options: Sequence[str] | None, answer: str, accepted: Sequence[str]
+) -> Instance:
+    """Unsaved. Whatever is not given stays as it is."""
+    question = _text(question) or old.question
+    listed = old.options if options is None else [text for each in options if (text := _text(each))]
+    if (question, listed) == (_text(old.question), [_text(each) for each in old.options]):
+        raise InputError(
+            "A rewrite needs a new question or new options. To change only the answer, correct it."
+        )
+    if len(set(listed)) < len(listed) or len(listed) == 1:
+        raise InputError("A rewrite has at least two options, each different, or none.")
+    for number in re.findall(r"<image ?([0-9]{1,3})>", " ".join([question, *listed])):
+        if int(number) > len(old.image_ids) and f"{number}>" not in " ".join([old.question, *old.options]):
+            raise InputError(
+                f"It names image {number}, but the instance has {counted(len(old.image_ids), 'image')}."
+            )
+
+    before = Labels(old.dataset, Instance.objects.filter(pk=old.pk)).final(old).target
+    form = replace(old.form, kind=_kind(old, listed, answer or before.answer), options=tuple(listed))
+    if answer.strip():
+        right = [possible_answer(answer, form)]
+    elif replace(before, form=form).is_possible and form.parse(before.answer) is not None:
+        right = [each for each in before.accepted if not listed or each in listed] or [before.answer]
+    else:
+        raise InputError(f"The answer {before.answer!r} does not fit the rewrite. Give the right answer too.")
+    right = list(dict.fromkeys([*right, *(possible_answer(each, form) for each in accepted)]))
+    return Instance(
+        supersedes=old,
+        question=question,
+        options=listed,
+        answer_kind=form.kind,
+        answer=right[0],
+        accepted_answers=right if len(right) > 1 else [],
+        **{name: getattr(old, name) for name in _KEPT},
+    )
+
+
+def store_rewrite(rewrite: Instance) -> None:
+    """Its id is the old one with "-rewritten", and a number where that is taken."""
+    stem = f"{Instance.objects.get(pk=rewrite.supersedes_id or 0).key[:235]}-rewritten"
+    taken = set(rewrite.dataset.instances.filter(key__startswith=stem).values_list("key", flat=True))
+    rewrite.key = next(key for n in count(1) if (key := stem if n == 1 else f"{stem}-{n}") not in taken)
+    rewrite.save()
+
+
+def _kind(old: Instance, options: Sequence[str], answer: str) -> str:
+    if bool(options) == bool(old.options):
+        return old.answer_kind
+    return Kind.CHOICE.value if options else infer_kind([answer.strip()]).value
+
+
+def _text(text: str) -> str:
+    text = text.replace("\r\n", "\n").strip()
+    if len(text) > _MAX_TEXT or "\0" in text:
+        raise InputError(
+            f"A question or an option has at most {_MAX_TEXT:,} characters, and no NUL among them."
+        )
+    return text
