@@ -20,6 +20,7 @@ class Standing(models.Model):
         REJECTED = "rejected"
         CORRECTED = "corrected"
 
+    NO_SYSTEMATIC_FAULT = "no systematic fault found"
     IMPORTED = "Imported with the dataset."  # the evidence of a status that was found elsewhere
 
     version = models.OneToOneField(WorldVersion, models.PROTECT, null=True, related_name="standing")
@@ -45,3 +46,15 @@ class Standing(models.Model):
     @property
     def status(self) -> str:
         return self.ruling or self.audit
+
+    @property
+    def wording(self) -> str:
+        """The status as pages and files state it.
+
+        An imported task is a bag of unrelated questions, so a clean audit says nothing of any single one.
+        """
+        return (
+            self.NO_SYSTEMATIC_FAULT
+            if self.dataset_id and self.status == self.Audit.CONFIRMED
+            else self.status
+        )

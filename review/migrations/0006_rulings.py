@@ -8,7 +8,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("catalog", "0004_content_hashes"),
-        ("review", "0004_studies_without_aids"),
+        ("review", "0005_crowds_and_chosen_ids"),
     ]
 
     operations = [

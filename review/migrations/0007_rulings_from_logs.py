@@ -26,6 +26,6 @@ def copy_rulings(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("review", "0005_rulings")]
+    dependencies = [("review", "0006_rulings")]
 
     operations = [migrations.RunPython(copy_rulings, migrations.RunPython.noop)]
