@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from benchmarks.sweep_library import told
 from pixelproof import paths
 
 
@@ -29,7 +30,8 @@ def both_answers(load_world):
     def answer(world_id, scene):
         world = load_world(world_id)
         image = world.renderer.render(scene)
-        return world.renderer.analytic_gold(scene), world.oracle.decision_from_image(image)
+        words = told(world.renderer, world.oracle, world.prompts, scene)
+        return world.renderer.analytic_gold(scene), world.oracle.decision_from_image(image, **words)
 
     return answer
 
