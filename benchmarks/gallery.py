@@ -24,10 +24,12 @@ PAGE = Path(__file__).resolve().parent.parent / "docs" / "gallery.md"
 IMAGES = PAGE.with_suffix("")
 ENTRIES = IMAGES / "measured.json"
 MAX_IMAGE_BYTES = 25_000
+COLUMNS = 3
 INTRODUCTION = """# Gallery
 
 The {count} built-in worlds, {tasks} of them ActiveVision tasks. Each picture is one scene at the world's
-default difficulty, reduced. `make gallery` writes this page; do not edit it.
+default difficulty, reduced, with the gist of its question, the answer and the world's pattern. Its name leads to the
+full wording. `make gallery` writes this page; do not edit it.
 
 ## Spatial patterns
 
@@ -75,22 +77,26 @@ def page(worlds: list[WorldSource], entries: dict[str, Entry]) -> str:
     for extent in EXTENTS:
         lines.append(f"| {extent} | {' | '.join(str(counts[f'{extent}, {shape}']) for shape in SHAPES)} |")
     for profile in sorted({str(world.settings.profile) for world in worlds}):
-        lines += ["", f"## {profile.replace('_', ' ').capitalize()}", "", "| Scene | World |", "|---|---|"]
-        lines += [_row(world, entries[world.id]) for world in worlds if world.settings.profile == profile]
+        cells = [_cell(world, entries[world.id]) for world in worlds if world.settings.profile == profile]
+        lines += ["", f"## {profile.replace('_', ' ').capitalize()}", ""]
+        lines += ["|" * (COLUMNS + 1), "|---" * COLUMNS + "|"]
+        lines += [f"| {' | '.join(cells[at : at + COLUMNS])} |" for at in range(0, len(cells), COLUMNS)]
     return "\n".join(lines) + "\n"
 
 
-def _row(world: WorldSource, entry: Entry) -> str:
+def _cell(world: WorldSource, entry: Entry) -> str:
     settings = world.settings
-    facts = [f"`{world.id}`", f"levels {settings.difficulties[0]} to {settings.difficulties[-1]}"]
+    facts = [f"[`{world.id}`](../worlds/{world.id}/prompts.py)", f"{len(settings.difficulties)} levels"]
     facts += ["ActiveVision"] if settings.activevision_task else []
-    caveat = entry["caveat"] and f" ({entry['caveat']})"
-    paragraphs = [
-        f"**{_plain(settings.title)}**<br>{', '.join(facts)}",
-        _plain(entry["question"]),
-        f"Answer: {_plain(entry['answer'])}<br>Pattern: {entry['pattern']}{caveat}",
+    gist = next(sentence for sentence in re.split(r"(?<=[.?]) ", entry["question"]) if sentence.endswith("?"))
+    lines = [
+        f"![{world.id}]({IMAGES.name}/{world.id}.webp)",
+        f"**{_plain(settings.title)}**",
+        ", ".join(facts),
+        f"{_plain(gist)} *{_plain(entry['answer'])}*",
+        entry["pattern"] + (entry["caveat"] and f" ({entry['caveat']})"),
     ]
-    return f"| ![A scene of {world.id}]({IMAGES.name}/{world.id}.webp) | {'<br><br>'.join(paragraphs)} |"
+    return "<br>".join(lines)
 
 
 def _plain(text: str) -> str:

@@ -24,7 +24,8 @@ def _module(name: str, summary: str, outline: str) -> str:
     constants = re.findall(r"^([A-Z_]+)\b[^=\n]*=", outline, re.MULTILINE)
     lines = [line.partition("  # ")[0] for line in outline.splitlines() if not re.match(r"[A-Z]", line)]
     code = "\n".join([", ".join(constants), *lines]).strip()
-    code = re.sub(r"\bdef |\bself\b(, )?", "", code)
+    code = re.sub(r"@property\s+def (\w+)\(self\) ->", r"\1:", code)
+    code = re.sub(r"@.*\n|\bdef |\bself\b(, )?| -> None", "", code)
     return f"**`{name}`**: {summary}\n\n```text\n{code}\n```"
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 
 from benchmarks import gallery
 from pixelproof.engine.library import builtin_worlds
@@ -15,7 +16,8 @@ def test_the_gallery_shows_every_world_with_its_question_and_a_small_picture(loa
     assert list(shown) == [world.id for world in worlds], ADVICE
     assert gallery.PAGE.read_text(encoding="utf-8") == gallery.page(worlds, shown), ADVICE
     for world_id, entry in shown.items():
-        assert entry["question"] in load_world(world_id).prompts.PROMPT_FAMILIES.values(), ADVICE
+        first, *_ = load_world(world_id).prompts.PROMPT_FAMILIES.values()
+        assert re.fullmatch(".+".join(map(re.escape, re.split(r"\{\w+\}", first))), entry["question"]), ADVICE
         assert (gallery.IMAGES / f"{world_id}.webp").stat().st_size < gallery.MAX_IMAGE_BYTES
 
 

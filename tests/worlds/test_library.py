@@ -60,8 +60,8 @@ def imports(source):
             yield from (f"{'.' * node.level}{node.module}.{alias.name}." for alias in node.names)
 
 
-def test_the_library_has_thirty_worlds_and_no_teaching_example():
-    assert len(LIBRARY) >= 30
+def test_the_library_has_thirty_four_worlds_and_no_teaching_example():
+    assert len(LIBRARY) >= 34
     assert "line_slope" in {world.id for world in teaching_worlds()} - {world.id for world in LIBRARY}
 
 

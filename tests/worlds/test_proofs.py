@@ -34,11 +34,17 @@ def last(marks):
     return labels(marks)[-1]
 
 
+def direction(marks):
+    (from_x, from_y), (x, y) = marks[0]["box"][:2], marks[-1]["box"][:2]
+    return f"{'above' if y < from_y else 'below'} and to the {'left' if x < from_x else 'right'}"
+
+
 # How to read each world's decision off its marks. The others are tested against their images below.
 READERS = {
     "acute_angle": lambda marks: "yes" if int(last(marks).rstrip("°")) < 90 else "no",
     "arrow_chain": last,
     "attribute_group_counting": counted,
+    "bar_chart": lambda marks: f"{labels(marks, 'path')[0][1:]}|{counted(marks)}",
     "bounded_faces_counting": counted,
     "circles_touch": lambda marks: {"gap": "apart", "overlap": "touching"}[last(marks)],
     "clock_numerals": last_words,
@@ -56,6 +62,7 @@ READERS = {
     "mirror_axis": last,
     "piano_keys": counted,
     "scale_reading": lambda marks: last(marks).partition("=")[2],
+    "spatial_relation": direction,
     "spot_the_contour_diff": counted,
     "spot_the_field_diff": named,
     "spot_the_signal_diff": named,

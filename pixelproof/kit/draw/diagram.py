@@ -32,3 +32,9 @@ def dashed_line(canvas: Canvas, start: Sequence[float], end: Sequence[float], co
     dashes = max(1, round(math.dist(start, end) / 24))
     for dash in np.linspace(start, end, 2 * dashes).reshape(dashes, 2, 2):
         canvas.line(dash, colour)
+
+
+def word_on_line(canvas: Canvas, centre: Sequence[float], word: str, size: float) -> None:
+    """A capitalised word or a number. Words at one height share a baseline, whether or not a letter has a tail."""
+    tail = 0.1 * size if set(word) & set("gjpqyJQ") else 0
+    canvas.text((centre[0], centre[1] + tail), word, size)
