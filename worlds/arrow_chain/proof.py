@@ -21,5 +21,5 @@ def marks(scene: dict[str, Any]) -> list[Mark]:
         distance, target = min(hits, key=lambda hit: hit[0])
         hops.append(arrow([polar(disc["centre"], at, disc["heading"]) for at in (radius, distance - radius)]))
         disc = target
-    start = ring(discs[scene["start"]]["centre"], radius + 6, 0, "start")
-    return [start, *hops, ring(disc["centre"], radius + 6, 1, disc["letter"])]
+    start = ring(discs[scene["start"]]["centre"], radius + 8)
+    return [start, *hops, ring(disc["centre"], radius + 12, 1, disc["letter"])]

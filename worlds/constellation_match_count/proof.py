@@ -17,5 +17,5 @@ def marks(scene: dict[str, Any]) -> list[Mark]:
         if renderer._misfit(reference, np.array(group) @ (1, 1j), allowed) < 2:
             copies.append(cv2.minEnclosingCircle(np.array(group, np.float32))[0])
         else:
-            strays.append(ring(group[-1], 11, 1))  # the sampler lists the moved star last
+            strays.append(ring(group[-1], 13, 1))  # the sampler lists the moved star last
     return numbered_rings(copies, renderer.RADIUS + 10) + strays

@@ -17,4 +17,4 @@ def marks(scene: dict[str, Any]) -> list[Mark]:
     working = (
         f"{start}{'+' if step > 0 else '-'}{steps}\N{MULTIPLICATION SIGN}{abs(step)}={start + steps * step}"
     )
-    return [box((left - 32, y - 26, left + scale["spacing"] + 32, y + 48), 0, working)]
+    return [box((left - 32, y - 38, left + scale["spacing"] + 32, y + 48), 0, working)]

@@ -18,5 +18,5 @@ def marks(scene: dict[str, Any]) -> list[Mark]:
             number += 1
             radius, place = np.hypot(*np.vstack([left, right]).T).max() + 6, furthest_apart(left, right)
             for at in pair["at"]:
-                found += [ring(at, radius, number - 1, number), ring(place + at, 15, number - 1)]
+                found += [ring(at, radius, number - 1, number), ring(place + at, 26, number - 1)]
     return found or [box(RIGHT, 0, "all the same")]

@@ -15,4 +15,4 @@ def marks(scene: dict[str, Any]) -> list[Mark]:
         ends = [(left + 2, 150 + 100 * row), (left + pitch - renderer.GAP - 2, 150 + 100 * leaves)]
         found.append(arrow(ends, 0, strip["number"]))
         row = leaves
-    return [*found, ring((renderer.WIDTH - 28, 150 + 100 * row), 22, 1, renderer.ROWS[row])]
+    return [*found, ring((renderer.WIDTH - 28, 150 + 100 * row), 27, 1, renderer.ROWS[row])]

@@ -16,4 +16,4 @@ def marks(scene: dict[str, Any]) -> list[Mark]:
         for at in (disc["at"], middle):
             reach = min(60, *(edge - 2 for axis in at for edge in (axis, renderer.SIZE - axis)))
             found.append(path([polar(at, side * reach, disc["tilt"]) for side in (-1, 1)], colour))
-    return [*found, ring(middle, 24, 2, f"{renderer.analytic_gold(scene)}°")]
+    return [*found, ring(middle, 44, 2, f"{renderer.analytic_gold(scene)}°")]

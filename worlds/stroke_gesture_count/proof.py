@@ -20,5 +20,5 @@ def marks(scene: dict[str, Any]) -> list[Mark]:
     placed = [(each["gesture"], each["at"]) for each in scene["strokes"]]
     return [
         *numbered_rings((at for kind, at in placed if kind not in misses), np.hypot(*reference.T).max() + 6),
-        *(ring(misses[kind] + at, 15, 1) for kind, at in placed if kind in misses),
+        *(ring(misses[kind] + at, 22, 1) for kind, at in placed if kind in misses),
     ]
