@@ -22,9 +22,11 @@ class Options:
         self.texts = [plain(option) for option in options]
         self.keys = [text_key(_unbracketed(text)) for text in self.texts]
         self.amounts = [None if re.match(r"0\d", text) else quantity(text) for text in self.texts]
-        own = {key for key in self.keys if len(key) == 1 and key.isalpha()}
+        own = {key for key in self.keys if len(key) == 1 and "a" <= key <= "z"}
         # Among the options A, E and G, the letter B is a wrong reading of the image, not the second option.
-        self._positions = letters_are_positions or all(ord(each) - ord("a") >= len(options) for each in own)
+        in_place = all(self.keys.index(each) == ord(each) - ord("a") for each in own)
+        apart = len(own) < len(options) and not any(map(self.at, own))
+        self._positions = letters_are_positions or in_place or apart
         self._own = set() if letters_are_positions else own
 
     def by_text(self, text: str) -> str | None:
@@ -50,7 +52,10 @@ class Options:
 
     def by_letter(self, letter: str) -> str | None:
         if letter.lower() in self._own:
-            return self.by_text(letter)
+            option = self.by_text(letter)
+            # A capital may be a position where the options are small letters.
+            is_unclear = letter.isupper() and letter.lower() in self.texts and letter not in self.texts
+            return None if is_unclear and self.at(letter) not in (None, option) else option
         return self.at(letter) if self._positions else None
 
     def named(self, text: str) -> str | None:
@@ -58,7 +63,7 @@ class Options:
         lettered = _LETTERED.fullmatch(text.replace("**", ""))
         rest = lettered and plain(lettered[2] or lettered[3] or lettered[4] or "")
         if lettered and not rest:
-            return self.by_letter(lettered[1]) or self.by_text(text)
+            return self.by_letter(lettered[1])
         if option := self.by_text(text):
             return option
         if lettered and rest and (option := self.at(lettered[1])):

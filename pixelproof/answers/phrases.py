@@ -1,0 +1,77 @@
+"""How models talk: the phrases that state, hedge, revise or withhold an answer."""
+
+import re
+
+_NOUN = (
+    r"(?:answers?|final result|(?:correct|right|best|final|closest|appropriate|likely|accurate|my) "
+    r"(?:option|choice|letter|response)s?(?: letter)?)"
+)
+STATES = re.compile(
+    "|".join(
+        [
+            rf"\b{_NOUN}(?: (?:to|for|among|from|here|in|with)\b[^.:\n]{{0,60}}?)?[*_\"']*"
+            r"(?: (?:is|are|(?:would|should|must|will|seems to|appears to|has to) be)\b| ?[:=]|(?<=final answer)\n)",
+            r"^[#* ]*(?:final )?answer[* ]*$",
+            r"\b(?:i|we)(?:'d|'ll| would| will)? (?:choose|pick|select|go with)\b",
+            r"\b(?:corresponds? to|matches|which is|that is) (?=\**(?:answer )?(?:option|choice) )",
+            r"(?:答案|正确选项|正確選項)(?:应该|應該|应|就)?(?:是|为|為|选|選|:)|(?:故|应|所以|因此)[选選]择?",
+            r"(?:答え|正解|回答|解答)(?:は|:)|(?:정답|답)(?:은|:)|(?:उत्तर|คำตอบ)(?: ?:| है|คือ)?",
+            r"\b(?:respuesta|réponse|antwort|resposta|risposta|antwoord|odpowiedź|jawaban(?:nya)?|đáp án|cevap)"
+            r"(?: (?:correcta|correcte|correta|corretta|finale?|yang benar|đúng))?"
+            r"\**(?: (?:es|est|ist|lautet|é|è|is|to|adalah|là)\b| ?:)",
+            r"(?:ответ|відповідь)\** ?[:\u2014-]|(?:الإجابة|الجواب)(?: الصحيحة?)?(?: هي| هو| ?:)",
+        ]
+    ),
+    re.IGNORECASE | re.MULTILINE,
+)
+STATES_AFTER = re.compile(
+    r"(?i)\b(?:is|would be) (?:the |my )?(?:(?:(?:correct|right|best|final) )?answer|(?:correct|right|best) "
+    r"(?:option|choice|one)|correct(?=[.,\n]|$))"
+)
+FILLER = re.compile(
+    r"(?i)(?:[\s:,*_`\"'#>=≈~]|[-\u2013\u2014] |(?:therefore|thus|then|indeed|clearly|simply|actually"
+    r"|(?:most )?likely|probably|approximately|about|around|roughly|exactly|equal to|still|just|only|answer)\b)*"
+)
+_OR = r"(?:\b(?:or|maybe|perhaps|possibly|alternatively|oder|ou|или)\b|或者?|または|또는)"
+OFFERS = re.compile(rf"(?i){_OR}|\b(?:could|might|may) (?:also |just as well )?be\b")
+ALTERNATIVE = re.compile(
+    r"(?i)[\s,;.()*$]*(?:(?:but|though|although|and|however,) )?"
+    rf"(?:(?:it )?(?:could|might|may) (?:also |just as well )?be\b|{_OR}|/)"
+    rf"(?:[\s,]*(?:{_OR}|even|else|also|it(?:'s| is| (?:could|might|may) be)))*"
+)
+NO_WORDS = re.compile(rf"(?i)(?:[\W_]|{_OR}|\b(?:and|also|the|so|text|q?quad|it|is|could|might|be)\b)*+")
+UNDECIDED = re.compile(
+    r"(?i)\b(?:either|between|one of|any of|at least|at most|more than|less than|up to)[ *$(:]*$"
+)
+REVISES = re.compile(
+    r"(?i)\b(?:wait|actually|correction|mistake|oops|on (?:reflection|second thought)|re-?(?:check|count|consider)\w*"
+    r"|let me (?:re|double|check|verify|look)\w*|hmm+)\b"
+)
+FINAL = re.compile(r"(?i)\bfinal\b")
+RETRACTS = re.compile(
+    r"(?i)\b(?:that(?:'s| is| was)|this is) (?:wrong|incorrect|not (?:right|correct))|\bwait,? no\b|\bno,? wait\b"
+)
+SUPPOSES = re.compile(r"(?i)\W*(?:if|suppose|for (?:example|instance)|e\.g|unless|otherwise|had)\b")
+DENIES = re.compile(
+    r"(?i)\b(?:not|no|never|neither|nor|cannot|incorrect|wrong|rule[sd]? out|eliminat\w+)\b|n't\b"
+)
+WITHHOLDS = re.compile(
+    r"(?i)\b(?:can(?:not|'t| not)|could(?: not|n't)|unable to|not able to|impossible to|not possible to|no way to"
+    r"|difficult to|hard to) (?:be )?(?:\w+ly )?(?:determin|answer|tell|say|see|provid|help|assist|identif|calculat"
+    r"|count|solv|give|view|process|access|know|find|read|comput)|\b(?:not |n't |in)(?:have |provide |contain )?"
+    r"(?:enough|sufficient) (?:\w+ )?(?:information|context|data|detail)|\bi(?:'m| am) (?:not |un)(?:sure|certain)"
+    r"|\bi (?:do not|don't) (?:know|see (?:an|the|any) (?:image|picture))|\bplease (?:provide|upload|share)"
+    r"|\bnone of the (?:\w+ )?(?:options|choices|answers)\b|无法(?:确定|回答|判断)"
+)
+CONCLUDES = re.compile(
+    r"(?i)\W*(?:\d+\) )?(?:therefore|final|thus|hence|so|in (?:conclusion|total|summary|all)"
+    r"|overall|altogether|finally"
+    r"|consequently|(?:this|that) (?:means|gives|leaves|makes))\b|\W*(?:因此|所以|故|综上)"
+)
+PLEASANTRY = re.compile(
+    r"(?i)\W*(?:i hope|hope (?:this|that)|let me know|please let|feel free|sure\b[^\d]*$|do you have|is there anything"
+    r"|would you like|if you (?:have|need|want|would)|note\b)"
+)
+NEW_TURN = re.compile(r"\n\W{0,4}(?:Question|Human|User|Q)\W{0,2}:")
+YES = ("yes", "true", "correct", "是的", "是", "对", "はい", "네", "sí", "oui", "ja", "sim", "да")
+NO = ("no", "false", "incorrect", "不是", "否", "不", "いいえ", "아니요", "non", "nein", "não", "нет")
