@@ -21,7 +21,8 @@ _LATEX = str.maketrans(
     }
 )
 _LIGATURE = re.compile(r"([-',])(?=\1)")
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~^$#@]|:(?=\S)|(?<=www)\.")
+# An underscore inside a word is no markup, and ids are full of them.
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~^$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=](?!\d)")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -68,9 +69,14 @@ def latex_table(table: PrintedTable) -> str:
 
 
 def markdown_table(table: PrintedTable) -> str:
-    head, *rows = (f"| {row} |" for row in _joined(table, " | ", markdown_text))
-    rule = "|---" + "|--:" * (len(table.head) - 1) + "|"
-    return "\n".join([markdown_text(table.caption), "", head, rule, *rows]) + "\n"
+    cells = [list(map(markdown_text, row)) for row in (table.head, *table.rows)]
+    return f"{markdown_text(table.caption)}\n\n{markdown_grid(cells[0], cells[1:], figures=True)}\n"
+
+
+def markdown_grid(head: Sequence[str], rows: Sequence[Sequence[str]], *, figures: bool = False) -> str:
+    """The cells are Markdown already. With `figures`, all columns but the first are set to the right."""
+    first, *others = (f"| {' | '.join(row)} |" for row in (head, *rows))
+    return "\n".join([first, "|---" + ("|--:" if figures else "|---") * (len(head) - 1) + "|", *others])
 
 
 def _joined(table: PrintedTable, between: str, escape: Callable[[object], str]) -> list[str]:

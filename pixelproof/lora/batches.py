@@ -1,6 +1,7 @@
 """Turns examples into tensors whose loss covers the answer and the turn-end token, and nothing else."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -26,12 +27,12 @@ class Collator:
 
     def __call__(self, examples: Sequence[Example]) -> dict[str, Any]:
         # The prompt is the one that evaluation sends, which not every template repeats in a finished turn.
-        prompts = [self._chat.prompt(each.prompt) for each in examples]
+        prompts = [self._chat.prompt(each.prompt, len(each.images)) for each in examples]
         texts = [
             f"{prompt}{self._gap}{self._chat.plain(each.answer)}{self._end}"
             for prompt, each in zip(prompts, examples, strict=True)
         ]
-        batch = dict(self._chat.encode(texts, [_picture(each) for each in examples]))
+        batch = dict(self._chat.encode(texts, [list(map(_picture, each.images)) for each in examples]))
         labels = torch.full_like(batch["input_ids"], IGNORED)
         for row, (prompt, text) in enumerate(zip(prompts, texts, strict=True)):
             # Counted from the end, because the processor widens the image's token into many.
@@ -45,11 +46,11 @@ class Collator:
         return len(long) - shared
 
 
-def _picture(example: Example) -> Image.Image:
+def _picture(path: Path) -> Image.Image:
     """Upright and on white, as the catalogue shows it to an evaluator."""
     try:
-        with Image.open(example.image) as file:
+        with Image.open(path) as file:
             picture = ImageOps.exif_transpose(file).convert("RGBA")
     except (OSError, ValueError, Image.DecompressionBombError) as error:
-        raise InputError(f"The image {example.image} cannot be read: {error}") from None
+        raise InputError(f"The image {path} cannot be read: {error}") from None
     return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")

@@ -6,13 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pixelproof.errors import InputError
+from pixelproof.vlm.prompts import chat_content
 
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    image: Path
+    image: Path | None
     prompt: str
     answer: str
+    more_images: tuple[Path, ...] = ()
+
+    @property
+    def images(self) -> tuple[Path, ...]:
+        return (self.image, *self.more_images) if self.image else ()
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,7 @@ def read_examples(folder: Path) -> Examples:
         raise InputError(f"{folder / 'train.jsonl'} has no examples.")
     digest = hashlib.sha256()
     for each in train:
-        digest.update(json.dumps([each.image.name, each.prompt, each.answer]).encode())
+        digest.update(json.dumps([*(image.name for image in each.images), each.prompt, each.answer]).encode())
     validation = folder / "validation.jsonl"
     return Examples(train, _read(validation) if validation.is_file() else [], digest.hexdigest())
 
@@ -56,11 +62,35 @@ def _example(line: bytes, folder: Path) -> Example:
         case {"not_for_training": mark} if mark:
             raise InputError("it is marked as not for training")
         case {
-            "images": [str(name)],
-            "messages": [{"role": "user", "content": asked}, {"role": "assistant", "content": answered}],
-        }:
-            return Example(_image(name, folder), _text(asked, "question"), _text(answered, "answer"))
-    raise InputError("it needs `images` with one path, and `messages` with a user's and an assistant's turn")
+            "images": [*names],
+            "messages": [{"role": "user"} as user, {"role": "assistant"} as assistant],
+        } | {
+            "images": [*names],
+            "prompt": [{"role": "user"} as user],
+            "completion": [{"role": "assistant"} as assistant],
+        } if all(isinstance(name, str) for name in names):
+            images = [_image(name, folder) for name in names]
+            prompt = _text(_joined(user.get("content"), len(images)), "question")
+            answer = _text(assistant.get("content"), "answer")
+            return Example(images[0] if images else None, prompt, answer, tuple(images[1:]))
+    raise InputError(
+        "it needs `images` with a list of paths, and `messages` with a user's and an assistant's turn"
+    )
+
+
+def _joined(content: object, images: int) -> object:
+    """The prompt that `chat_content` spread around several images. Any other content is left as it is."""
+    if images > 1 and isinstance(content, list):
+        texts = [
+            part["text"] for part in content if isinstance(part, dict) and isinstance(part.get("text"), str)
+        ]
+        for prompt in ("".join(texts), *texts[-1:]):
+            if content in (
+                chat_content(prompt, images),
+                [*[{"type": "image"}] * images, *chat_content(prompt, 0)],
+            ):
+                return prompt
+    return content
 
 
 def _image(name: str, folder: Path) -> Path:

@@ -14,10 +14,17 @@ class Candidate(NamedTuple):
     id: int
     key: str  # names alone seed every choice, so a split is the same in any database
     world: str
-    pixels: str  # a hash of the decoded image, which is the same in any file format
+    pixels: (
+        str  # a hash of the first image as decoded, the same in any file format; without one, of the question
+    )
     scene: str = ""
     profile: str = ""
     experiment: str = ""
+    more_pixels: tuple[str, ...] = ()  # of its other images
+
+    @property
+    def all_pixels(self) -> tuple[str, ...]:
+        return self.pixels, *self.more_pixels
 
 
 @dataclass(frozen=True)
@@ -37,7 +44,7 @@ def partitions(
         _require(design.train_experiment, {each.experiment for each in candidates}, "experiment")
     for label, repeat, is_held in _holdings(candidates, design):
         seed, held = f"{design.seed} {repeat}", list(filter(is_held, candidates))
-        worlds, pixels = {each.world for each in held}, {each.pixels for each in held}
+        worlds, pixels = {each.world for each in held}, {image for each in held for image in each.all_pixels}
         rest, left_out = [], {}
         for each in candidates:
             if is_held(each):
@@ -46,9 +53,9 @@ def partitions(
                 left_out[each.key] = "it is of another experiment"
             elif each.world in worlds:
                 left_out[each.key] = "its world is also held out"
-            elif each.pixels in pixels:
+            elif not pixels.isdisjoint(each.all_pixels):
                 left_out[each.key] = "its image is also held out"
-            elif each.pixels in benchmark_pixels:
+            elif any(image in benchmark_pixels for image in each.all_pixels):
                 left_out[each.key] = "its image is also in a benchmark"
             else:
                 rest.append(each)
@@ -117,7 +124,7 @@ def _with_validation(
     rest: list[Candidate], share: float, seed: str
 ) -> tuple[list[Candidate], list[Candidate]]:
     """Instances that share an image or a scene stay together."""
-    parents = {each.pixels: each.pixels for each in rest}
+    parents = {image: image for each in rest for image in each.all_pixels}
 
     def root(pixels: str) -> str:
         while parents[pixels] != pixels:
@@ -127,10 +134,9 @@ def _with_validation(
 
     scenes: dict[tuple[str, str], str] = {}
     for each in rest:
-        if each.scene:
-            low, high = sorted(
-                map(root, (each.pixels, scenes.setdefault((each.world, each.scene), each.pixels)))
-            )
+        of_scene = [scenes.setdefault((each.world, each.scene), each.pixels)] if each.scene else []
+        for other in (*each.more_pixels, *of_scene):
+            low, high = sorted(map(root, (each.pixels, other)))
             parents[high] = low
     units = sorted(set(map(root, list(parents))), key=lambda unit: _lot(seed, unit))
     chosen = set(units[: min(len(units) - 1, max(1, round(share * len(units)))) if share else 0])

@@ -8,6 +8,7 @@ import pytest
 from pixelproof.errors import InputError
 from pixelproof.lora.examples import read_examples
 from pixelproof.lora.recipe import Recipe, Setup
+from pixelproof.vlm.prompts import chat_content
 
 ROW = {
     "images": ["a.png"],
@@ -39,7 +40,7 @@ def test_a_file_saved_on_windows_gives_the_same_examples(tmp_path):
     plain = read_examples(tmp_path)
     (tmp_path / "train.jsonl").write_text(f"\ufeff{json.dumps(ROW)}\r\n\r\n")
     assert read_examples(tmp_path) == plain
-    assert astuple(plain.train[0]) == (tmp_path / "a.png", "How many?", "3")
+    assert astuple(plain.train[0]) == (tmp_path / "a.png", "How many?", "3", ())
 
 
 @pytest.mark.parametrize(
@@ -69,3 +70,21 @@ import pixelproof.urls, pixelproof.cli.split, pixelproof.cli.train, pixelproof.c
 print("pixelproof.lora.launch" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "True\n"
+
+
+@pytest.mark.parametrize(
+    ("images", "prompt"),
+    [(0, "What is 2 + 2?"), (2, "Is <image 1> in <image 2>? Say so."), (3, "Which is the odd one out?")],
+)
+def test_any_number_of_images_gives_back_the_prompt_that_a_model_is_asked(tmp_path, images, prompt):
+    names = [f"{number}.png" for number in range(images)]
+    for name in names:
+        (tmp_path / name).touch()
+    asked, answered = (
+        {"role": "user", "content": chat_content(prompt, images)},
+        {"role": "assistant", "content": "A"},
+    )
+    rows = [{"messages": [asked, answered]}, {"prompt": [asked], "completion": [answered]}]
+    (tmp_path / "train.jsonl").write_text("\n".join(json.dumps(row | {"images": names}) for row in rows))
+    read = read_examples(tmp_path).train
+    assert [(each.prompt, [image.name for image in each.images]) for each in read] == [(prompt, names)] * 2

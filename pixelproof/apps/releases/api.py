@@ -48,6 +48,9 @@ class EditionSerializer(serializers.Serializer[Any]):
     licence = _text("Added to the dataset's own.")
     credit = _text("Added to the dataset's own.")
     not_for_training = serializers.BooleanField(default=False)
+    reviewed_only = serializers.BooleanField(
+        default=False, help_text="Only instances that a person has judged."
+    )
 
 
 class _ScopeSerializer(serializers.Serializer[Any]):

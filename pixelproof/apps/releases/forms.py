@@ -15,6 +15,9 @@ class ReleaseForm(forms.Form):
     licence = _text("Added to the dataset's own.")
     credit = _text("Added to the dataset's own.")
     not_for_training = forms.BooleanField(required=False)
+    reviewed_only = forms.BooleanField(
+        required=False, help_text="Holds only instances that a reviewer or an adjudicator has judged."
+    )
 
 
 class UploadForm(forms.Form):

@@ -3,20 +3,25 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import quote
 
 from pixelproof.formats.release import prose
 from pixelproof.formats.release.facts import Facts, Generator
 from pixelproof.formats.writing.rows import to_json
+from pixelproof.markup import markdown_grid, markdown_text
 from pixelproof.stats.wording import with_interval
 
 MOST_ROWS = 100
 # The Hub refuses a card whose licence is not one of its ids.
 _HUB_LICENCE = re.compile(r"mit|apache-2\.0|bsd-[23]-clause|cc0-1\.0|cc-by(?:-nc)?(?:-sa|-nd)?-4\.0")
-_MARKUP = re.compile(r"[\\`*\[\]<>|#&~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
 _FILES = (
     ("`data.parquet`", "Every instance with its image: `datasets.load_dataset(FOLDER)`"),
     ("`imagefolder/`", "The same as a Hugging Face image folder, which `pixelproof import` reads"),
     ("`exclusions.jsonl`, `corrections.jsonl`", "What was left out or corrected, and why"),
+    (
+        "`errata.html`, `errata.csv`",
+        "Each fault that was ruled on: before and after, its category and its reason",
+    ),
     ("`generators/`, `seeds.jsonl`", "Where generators are known: their source, and each instance's seed"),
     ("`croissant.json`", "Croissant 1.0 metadata, with the Responsible AI fields"),
     ("`release.json`", "The figures of this card in full"),
@@ -25,7 +30,7 @@ _FILES = (
 
 
 def card(facts: Facts) -> str:
-    parts = (_header, _opening, _terms, _contents, _replay, _review, _closing)
+    parts = (_header, _opening, _terms, _contents, _verification, _replay, _review, _closing)
     return "\n\n".join(block for part in parts for block in part(facts)) + "\n"
 
 
@@ -47,11 +52,12 @@ def _header(facts: Facts) -> Iterator[str]:
 
 def _opening(facts: Facts) -> Iterator[str]:
     edition = facts.edition
-    yield f"# {_text(facts.dataset)} {_text(edition.version)}"
-    yield _text(prose.summary(facts))
-    stated = {"Creator": edition.creator, "Published": edition.published, "Home": edition.url}
+    yield f"# {markdown_text(facts.dataset)} {markdown_text(edition.version)}"
+    yield markdown_text(prose.summary(facts))
+    home = edition.url and f"<{quote(edition.url, safe=':/?#[]@!$&()*+,;=%')}>"
+    stated = {"Creator": markdown_text(edition.creator), "Published": edition.published, "Home": home}
     if any(stated.values()):
-        yield _list(f"{name}: {_text(value)}" for name, value in stated.items() if value)
+        yield _list(f"{name}: {value}" for name, value in stated.items() if value)
 
 
 def _terms(facts: Facts) -> Iterator[str]:
@@ -74,6 +80,21 @@ def _contents(facts: Facts) -> Iterator[str]:
             yield _table((heading, "Instances"), _tally(reasons))
 
 
+def _verification(facts: Facts) -> Iterator[str]:
+    counts = facts.counts.verification
+    yield "## Verification"
+    only = "This edition holds only instances that a person has judged. " * facts.edition.reviewed_only
+    yield f"{only}Each row has `verification`, and counts its `reviews` and their `flags`."
+    rows = [(f"`{name}`", f"{counts[name]:,}", meaning) for name, meaning in prose.VERIFICATION.items()]
+    yield _table(("Verification", "Instances", "Meaning"), rows)
+    if facts.audits:
+        yield f"{prose.AUDIT} The estimates are of the task before exclusions and corrections."
+        rows = [
+            (markdown_text(each.task), each.audit or "no finding", each.faulty_share) for each in facts.audits
+        ]
+        yield _table(("Imported task", "Audit", "Estimated share of faulty questions"), rows)
+
+
 def _replay(facts: Facts) -> Iterator[str]:
     yield "## Replay"
     yield prose.replay(facts)
@@ -89,6 +110,9 @@ def _replay(facts: Facts) -> Iterator[str]:
             "Failed",
         )
         yield _table(header, [_generator_row(each) for each in facts.generators])
+    for each in facts.generators:
+        if each.corrections:
+            yield markdown_text(prose.corrected_generator(each))
 
 
 def _generator_row(generator: Generator) -> Sequence[str]:
@@ -96,7 +120,8 @@ def _generator_row(generator: Generator) -> Sequence[str]:
     replay = generator.latest_replay
     numbers = (replay.scenes, replay.agreed, replay.quarantined, replay.failed) if replay else ()
     return (
-        _text(generator.folder.rpartition("/")[2]),
+        markdown_text(generator.folder.rpartition("/")[2])
+        + " **(wrong: see below)**" * bool(generator.corrections),
         f"{generator.instances:,}",
         words[generator.checks_passed],
         words[replay.passed if replay else None],
@@ -111,7 +136,7 @@ def _review(facts: Facts) -> Iterator[str]:
         return
     yield f"{prose.PROTOCOL} The figures are of each study's sample, before exclusions and corrections."
     for study in facts.studies:
-        yield f"### Study {_text(study.study)} ({study.status})"
+        yield f"### Study {markdown_text(study.study)} ({study.status})"
         yield prose.study(study)
         rows = [
             (f"{title}, on validity", with_interval(each, percent=each is study.validity.percent_agreement))
@@ -130,21 +155,18 @@ def _closing(facts: Facts) -> Iterator[str]:
 
 
 def _tally(counts: Counter[str]) -> list[tuple[str, str]]:
-    return [(_text(name), f"{counts[name]:,}") for name in sorted(counts)]
+    return [(markdown_text(name), f"{counts[name]:,}") for name in sorted(counts)]
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    lines = [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows[:MOST_ROWS])]
     rest = len(rows) - MOST_ROWS
-    return "\n".join(lines) + (f"\n\nAnd {rest:,} more, in `release.json`." if rest > 0 else "")
+    return markdown_grid(header, rows[:MOST_ROWS]) + (
+        f"\n\nAnd {rest:,} more, in `release.json`." if rest > 0 else ""
+    )
 
 
 def _list(lines: Iterable[str]) -> str:
     return "\n".join(f"- {line}" for line in lines)
-
-
-def _text(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
 
 
 def _verbatim(text: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from pixelproof.formats.release import prose
 from pixelproof.formats.release.facts import Facts
-from pixelproof.formats.writing.rows import COLUMNS
+from pixelproof.formats.writing.rows import COLUMNS, LIST_COLUMNS
 
 _OWN_TERMS = (
     "citeAs column equivalentProperty extract field fileObject fileProperty fileSet format includes "
@@ -18,6 +18,7 @@ _CONTEXT = {
     "sc": "https://schema.org/",
     "cr": "http://mlcommons.org/croissant/",
     "rai": "http://mlcommons.org/croissant/RAI/",
+    "prov": "http://www.w3.org/ns/prov#",
     "dct": "http://purl.org/dc/terms/",
     "conformsTo": "dct:conformsTo",
     "data": {"@id": "cr:data", "@type": "@json"},
@@ -31,10 +32,17 @@ _FILES = {
     _RECORDS: "application/x-parquet",
     "exclusions.jsonl": "application/jsonlines",
     "corrections.jsonl": "application/jsonlines",
+    "errata.csv": "text/csv",
     "seeds.jsonl": "application/jsonlines",
     "release.json": "application/json",
 }
-_TYPES = {"image": "ImageObject", "difficulty": "Integer", "seed": "Integer", "not_for_training": "Boolean"}
+_TYPES = {
+    "image": "ImageObject",
+    "tolerance": "Float",
+    "not_for_training": "Boolean",
+    **dict.fromkeys(("difficulty", "seed", "precision", "reviews", "flags"), "Integer"),
+}
+_OF_A_RELEASE = ("reviews", "flags", "verification", "supersedes", "task_faulty_share")
 
 
 def croissant(facts: Facts, checksums: Mapping[str, str]) -> dict[str, Any]:
@@ -43,7 +51,7 @@ def croissant(facts: Facts, checksums: Mapping[str, str]) -> dict[str, Any]:
     metadata = {
         "@context": _CONTEXT,
         "@type": "sc:Dataset",
-        "conformsTo": "http://mlcommons.org/croissant/1.0",
+        "conformsTo": ["http://mlcommons.org/croissant/1.0", "http://mlcommons.org/croissant/RAI/1.0"],
         "name": facts.dataset,
         "description": prose.summary(facts),
         "version": edition.version,
@@ -53,19 +61,21 @@ def croissant(facts: Facts, checksums: Mapping[str, str]) -> dict[str, Any]:
         "url": edition.url,
         "datePublished": edition.published,
         **{f"rai:{name}": value for name, value in _responsible_ai(facts).items()},
+        **_provenance(facts),
         "distribution": [_file(name, checksums[name]) for name in _FILES if name in checksums],
         "recordSet": [
             {
                 "@type": "cr:RecordSet",
                 "@id": "instances",
                 "name": "instances",
-                "description": "One question about one image. For a choice, the answer is the option's text.",
+                "description": "One question. For a choice, the answer is the option's text. "
+                "Any images after the first are in the Parquet file's more_images column.",
                 "key": {"@id": "instances/id"},
-                "field": [_field(column) for column in ("image", *COLUMNS)],
+                "field": [_field(column) for column in ("image", *COLUMNS, *_OF_A_RELEASE)],
             }
         ],
     }
-    return {name: value for name, value in metadata.items() if value}
+    return {name: value for name, value in metadata.items() if value or value is False}
 
 
 def _responsible_ai(facts: Facts) -> dict[str, Any]:
@@ -84,6 +94,8 @@ def _responsible_ai(facts: Facts) -> dict[str, Any]:
         "annotationsPerItem": "; ".join(f"{s.reviews_per_instance} in the study {s.study}" for s in studies),
         "annotatorDemographics": studies and "Not collected.",
         "machineAnnotationTools": facts.generators and "Each generator's forward and inverse programs.",
+        "hasSyntheticData": bool(origins["generated"] or origins["restyled"]),
+        "dataSocialImpact": prose.social_impact(facts),
         "dataUseCases": prose.use(facts),
         "dataBiases": prose.biases(facts),
         "dataLimitations": prose.caveats(facts),
@@ -91,6 +103,21 @@ def _responsible_ai(facts: Facts) -> dict[str, Any]:
         if drawn
         else "Imported and restyled images were not screened for personal information. Reviewers are not named.",
         "dataReleaseMaintenancePlan": "This version is frozen. A later correction needs a new version.",
+    }
+
+
+def _provenance(facts: Facts) -> dict[str, Any]:
+    sources = [f"The generator {each.world}, in {each.folder}" for each in facts.generators]
+    if facts.counts.origins["imported"] or not sources:
+        sources.append(facts.terms.credit or f"The imported dataset {facts.dataset}")
+    steps = [*prose.origins(facts), prose.changes(facts)]
+    return {
+        "prov:wasDerivedFrom": [{"@type": "prov:Entity", "name": name} for name in sources],
+        "prov:wasGeneratedBy": {
+            "@type": "prov:Activity",
+            "name": f"A release by PixelProof {facts.pixelproof}",
+            "description": " ".join(steps),
+        },
     }
 
 
@@ -108,6 +135,6 @@ def _field(column: str) -> dict[str, Any]:
         "@id": f"instances/{column}",
         "name": column,
         "dataType": f"sc:{_TYPES.get(column, 'Text')}",
-        **({"repeated": True} if column == "options" else {}),
+        **({"repeated": True} if column in LIST_COLUMNS else {}),
         "source": source,
     }

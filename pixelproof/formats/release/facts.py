@@ -25,6 +25,7 @@ class Edition:
     licence: str = ""  # these three add to the dataset's own terms
     credit: str = ""
     not_for_training: bool = False
+    reviewed_only: bool = False  # leaves out every instance that no person has judged
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,49}", self.version):
@@ -66,6 +67,9 @@ class Generator:
     replays: int  # on fresh scenes
     replays_failed: int
     latest_replay: ReplayFigures | None
+    # Where an adjudicator corrected the world, its source still gives the wrong answers.
+    corrections: dict[str, str] = field(default_factory=dict)  # the source's answer to the right one
+    fault: str = ""  # the ruling's public reason
 
 
 @dataclass(frozen=True)
@@ -94,7 +98,19 @@ class Counts:
     excluded: Counter[str] = field(default_factory=Counter)  # by reason
     corrected: Counter[str] = field(default_factory=Counter)
     reviewed: int = 0  # of the released instances
-    disputed: int = 0  # released with a flag and no ruling
+    disputed: int = 0  # released although its reviews call for a ruling
+    verification: Counter[str] = field(default_factory=Counter)
+    missing_scenes: int = 0  # that the dataset's worlds were asked for and have not drawn
+    errata: int = 0
+
+
+@dataclass(frozen=True)
+class TaskAudit:
+    """What is known of an imported task as a whole."""
+
+    task: str
+    audit: str  # empty where nothing has been found either way
+    faulty_share: str  # the estimate with its interval, or why there is none
 
 
 @dataclass(frozen=True)
@@ -106,6 +122,7 @@ class Facts:
     generators: list[Generator]
     studies: list[StudyFigures]
     pixelproof: str  # its version, which fixes the kit that the generators import
+    audits: list[TaskAudit] = field(default_factory=list)
 
     @property
     def instances(self) -> int:

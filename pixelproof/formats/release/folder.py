@@ -4,7 +4,7 @@ import hashlib
 import json
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -13,7 +13,6 @@ from pixelproof.formats.release.card import card
 from pixelproof.formats.release.croissant import croissant
 from pixelproof.formats.release.facts import Facts
 from pixelproof.formats.writing.huggingface import write_imagefolder, write_parquet
-from pixelproof.formats.writing.rows import image_name
 
 CHECKSUMS = "SHA256SUMS"
 
@@ -29,7 +28,7 @@ def write_instances(
         def first_pass() -> Iterator[Entry]:
             nonlocal count
             for entry in entries:
-                pickle.dump(replace(entry, image=b""), spool)
+                pickle.dump(entry.with_images([image._replace(data=b"") for image in entry.images]), spool)
                 count += 1
                 yield entry
 
@@ -38,7 +37,12 @@ def write_instances(
             for _ in range(count):
                 tick()
                 entry = pickle.load(spool)
-                yield replace(entry, image=(image_folder / "images" / image_name(entry)).read_bytes())
+                yield entry.with_images(
+                    [
+                        each._replace(data=(image_folder / "images" / each.name).read_bytes())
+                        for each in entry.images
+                    ]
+                )
 
         write_imagefolder(first_pass(), terms, image_folder)
         write_parquet(second_pass(), terms, folder)
@@ -83,6 +87,7 @@ def _as_json(facts: Facts) -> dict[str, object]:
         "instances": facts.instances,
         **counts,
         "generators": [asdict(each) for each in facts.generators],
+        "audits": [asdict(each) for each in facts.audits],
         "studies": [asdict(each) for each in facts.studies],
     }
 

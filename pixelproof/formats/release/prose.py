@@ -1,6 +1,6 @@
 """The sentences that the card and the Croissant file share, as plain text."""
 
-from pixelproof.formats.release.facts import Facts, StudyFigures
+from pixelproof.formats.release.facts import Facts, Generator, StudyFigures
 from pixelproof.markup import counted
 from pixelproof.stats.wording import with_interval
 
@@ -9,6 +9,17 @@ NO_REVIEW = "No study has fully reviewed a random sample, so there are no review
 PROTOCOL = (
     "In a PixelProof study a reviewer first answers without seeing the recorded answer, then sees it, and "
     "may flag the instructions, the image or the answer. Reviewers do not see each other's work."
+)
+VERIFICATION = {
+    "passed": "A person judged it, and no doubt is left",
+    "corrected": "A ruling on it, its scene or its world changed its answer or added one",
+    "rewritten": "An adjudicator rewrote the question, and a person then judged it",
+    "disputed": "A reviewer doubted it, and nobody has ruled",
+    "unreviewed": "No person has seen it",
+}
+AUDIT = (
+    "An imported task is a bag of unrelated questions. Its audit looks only for a fault that they all share, and "
+    "says nothing about any single question."
 )
 _ORIGINS = {
     "generated": "drawn by programs, and kept only where an inverse program read the same decision from the "
@@ -41,7 +52,7 @@ def changes(facts: Facts) -> str:
     excluded, corrected = facts.counts.excluded.total(), facts.counts.corrected.total()
     return (
         f"{counted(excluded, 'instance')} left out and {counted(corrected, 'answer')} corrected. "
-        "exclusions.jsonl and corrections.jsonl list each with its reason."
+        "exclusions.jsonl and corrections.jsonl list each with its reason, and errata.html shows the faults."
     )
 
 
@@ -59,6 +70,15 @@ def replay(facts: Facts) -> str:
         f"of which {sum(each.passed for each in latest):,} passed the latest replay. "
         f"Of those replays' {counted(scenes, 'scene')}, {agreed:,} agreed, "
         f"{quarantined:,} were quarantined as too close to call, and {failed:,} failed."
+    )
+
+
+def corrected_generator(generator: Generator) -> str:
+    changes = "; ".join(f"{old} should be {new}" for old, new in generator.corrections.items())
+    fault = f" The fault: {generator.fault}" if generator.fault else ""
+    return (
+        f"The source in {generator.folder} gives wrong answers, although its checks may pass: its two programs share "
+        f"a mistake. The released answers are corrected, and new scenes from it need the same: {changes}.{fault}"
     )
 
 
@@ -89,7 +109,12 @@ def caveats(facts: Facts) -> list[str]:
     counts, generators = facts.counts, facts.generators
     found = {
         "Instances that were not fully reviewed": facts.instances - counts.reviewed,
+        "Instances that no person has seen": counts.verification["unreviewed"],
         "Instances that a reviewer flagged and nobody has ruled on": counts.disputed,
+        "The dataset is incomplete. Scenes that were asked for and not drawn": counts.missing_scenes,
+        "Generators whose source gives wrong answers, which are corrected here": sum(
+            bool(each.corrections) for each in generators
+        ),
         "Generators that were never replayed": sum(not each.replays for each in generators),
         "Generators that have failed a replay": sum(each.replays_failed > 0 for each in generators),
         "Generators that failed their latest checks": sum(each.checks_passed is False for each in generators),
@@ -97,6 +122,13 @@ def caveats(facts: Facts) -> list[str]:
     }
     lines = [f"{what}: {number:,}." for what, number in found.items() if number]
     return lines if facts.terms.licence else [*lines, NO_LICENCE]
+
+
+def social_impact(facts: Facts) -> str:
+    return (
+        "A wrong label misleads both the testing and the training of a model. Each row's verification column says "
+        f"whether a person has checked it. {use(facts)} Nobody has assessed its effects beyond that."
+    )
 
 
 def biases(facts: Facts) -> list[str]:

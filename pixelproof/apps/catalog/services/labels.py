@@ -36,7 +36,8 @@ _Scene = tuple[Subject, str, str | None]
 class Purpose(StrEnum):
     SCORING = "scoring"  # leaves out what is known to be wrong
     RELEASE = "release"  # also what is suspect, and restyled images that nobody vouches for
-    TRAINING = "training"  # also all that the terms forbid
+    TRAINING = "training"  # as a release, and all that the terms forbid
+    REVIEWED_ONLY = "reviewed only"  # as a release, and all that no person has judged
 
 
 class Verification(StrEnum):
@@ -107,6 +108,7 @@ class Labels:
             )
             or self._against_draft(instance, label, purpose)
             or ("" if purpose == Purpose.SCORING else self._against_restyled(instance))
+            or ("not reviewed" if purpose == Purpose.REVIEWED_ONLY and not self.is_seen(instance) else "")
         )
 
     def ruled_on(self, instance: Instance) -> str:
@@ -286,11 +288,7 @@ class Labels:
         recorded = Label(target_of(instance), instance.decision)
         if any(row.ruling == Ruling.INVALID for row in ruled):
             return replace(recorded, doubt="another question of its scene was ruled invalid")
-        if len(implied := {self._implied(instance, row) for row in ruled}) > 1:
-            # A valid ruling on a third question does not undo a correction.
-            implied = {self._implied(instance, row) for row in ruled if row.ruling == Ruling.CORRECTED} or {
-                None
-            }
+        implied = {self._implied(instance, row) for row in ruled}
         if len(implied) > 1 or (label := implied.pop()) is None:
             return replace(
                 recorded,
@@ -332,7 +330,9 @@ class Labels:
         if not instance.draft_id:
             return ""
         labels, draft = self._drafts.get(instance.draft_id) or self._origin(instance.draft_id)
-        if reason := labels.exclusion(draft, purpose):
+        if reason := labels.exclusion(
+            draft, Purpose.RELEASE if purpose == Purpose.REVIEWED_ONLY else purpose
+        ):
             return f"restyled from a draft that is left out: {reason}"
         if not instance.ruling and labels.answer(draft) != label.answer:
             return "restyled, and its answer is no longer its draft's"

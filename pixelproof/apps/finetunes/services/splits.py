@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from pixelproof.answers import Kind
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services.exporting import entry_of, in_order, new_folder
-from pixelproof.apps.catalog.services.images import shown_bytes
+from pixelproof.apps.catalog.services.exporting import entry_of, in_order, whole_folder
 from pixelproof.apps.finetunes.models import Finetune, Split
 from pixelproof.apps.finetunes.services.usable import Usable, require_trainable
 from pixelproof.apps.jobs.registry import Progress, no_progress
@@ -36,15 +36,16 @@ def export_splits(
     check_split(dataset=dataset, design=design)
     usable, summaries = Usable(dataset), []
     found = list(partitions(usable.candidates, design))
-    with new_folder(out):
+    with whole_folder(out) as work:
         for number, partition in enumerate(found, 1):
-            folder, split = out if len(found) == 1 else out / f"split-{number}", split_of(partition, usable)
+            name = "" if len(found) == 1 else f"split-{number}"
+            folder, split = work / name, split_of(partition, usable)
             write_parts(usable=usable, split=split, design=design, folder=folder, progress=progress)
             left_out = usable.left_out | partition.left_out
             write_lines(
                 folder / "excluded.jsonl", ({"id": key, "reason": why} for key, why in left_out.items())
             )
-            summaries.append(split.summary | {"folder": str(folder)})
+            summaries.append(split.summary | {"folder": str(out / name)})
     return summaries
 
 
@@ -101,16 +102,12 @@ def write_parts(
         nonlocal done
         for start in range(0, len(ids), _PAGE):
             for instance in in_order(usable.dataset.instances.filter(pk__in=ids[start : start + _PAGE])):
-                entry = entry_of(instance, usable.selection.standings)
-                if as_shown:
-                    entry = dataclasses.replace(entry, image=shown_bytes(instance.image))
-                if balancer:
-                    record = entry.record
-                    options = balancer.arrange(
-                        record.task, record.options, record.corrected_answer or record.answer
-                    )
+                entry = entry_of(instance, usable.labels, final=True, as_shown=as_shown)
+                record = entry.record
+                if balancer and record.answer_kind == Kind.CHOICE:
+                    options = balancer.arrange(record.task, record.options, record.answer)
                     entry = dataclasses.replace(entry, record=dataclasses.replace(record, options=options))
-                yield sft_row(entry, usable.selection.terms, folder) | {"world": instance.task}
+                yield sft_row(entry, usable.labels.terms, folder) | {"world": instance.task}
                 progress(done := done + 1, total)
 
     folder.mkdir(exist_ok=True)

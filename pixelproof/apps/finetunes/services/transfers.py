@@ -13,7 +13,7 @@ from pixelproof.apps.finetunes.services import work
 from pixelproof.apps.finetunes.services.finetunes import as_stored
 from pixelproof.apps.finetunes.services.scoring import asks_for_anls
 from pixelproof.apps.finetunes.services.splits import split_of
-from pixelproof.apps.finetunes.services.usable import Usable, require_trainable
+from pixelproof.apps.finetunes.services.usable import Usable, pixel_hashes, require_trainable
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.lora.design import Design
 from pixelproof.lora.partition import partitions
@@ -82,7 +82,7 @@ def lay_out(*, transfer: Transfer, usable: Usable) -> list[Finetune]:
     """The study's fine-tunes, which the first call makes: a dataset that grows later changes no split."""
     if not transfer.finetunes.exists():
         outside = Instance.objects.filter(dataset__in=transfer.benchmarks.values("dataset"))
-        pixels = set(outside.values_list("image__pixels_sha256", flat=True))
+        pixels = {image for each in pixel_hashes(outside).values() for image in each}
         found = partitions(usable.candidates, Design(**transfer.design), benchmark_pixels=pixels)
         splits = [split_of(partition, usable) for partition in found]
         with transaction.atomic():

@@ -2,29 +2,40 @@
 
 from collections import Counter
 
-from django.db.models import F
+from django.db.models import QuerySet
 
-from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.releases.services.selection import Selection
+from pixelproof.apps.catalog.models import Dataset, Instance, StoredImage
+from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.errors import InputError
 from pixelproof.lora.partition import Candidate
 
 
 class Usable:
-    """The instances of a dataset that a release would take, and why it would not take the others."""
+    """The instances of a dataset that a release would take, and why it would not take the others.
+
+    A benchmark is often not for training and may still be tested on, so `require_trainable` stands apart.
+    """
 
     def __init__(self, dataset: Dataset) -> None:
-        self.dataset, self.selection = dataset, Selection(dataset)
+        self.dataset, self.labels = dataset, Labels(dataset)
         self.candidates: list[Candidate] = []
         self.left_out: dict[str, str] = {}
-        rows = dataset.instances.annotate(pixels=F("image__pixels_sha256")).order_by("pk")
-        for row in rows.select_related("draft").defer("scene", "draft__scene").iterator(chunk_size=2000):
-            if reason := self.selection.decide(row).exclusion:
+        pixels = pixel_hashes(dataset.instances.all())
+        for row in dataset.instances.order_by("pk").defer("scene").iterator(chunk_size=2000):
+            if reason := self.labels.exclusion(row, Purpose.RELEASE):
                 self.left_out[row.key] = reason
             else:
+                first, *more = pixels[row.pk]
                 self.candidates.append(
                     Candidate(
-                        row.pk, row.key, row.task, row.pixels, row.scene_key, row.profile, row.experiment
+                        row.pk,
+                        row.key,
+                        row.task,
+                        first,
+                        row.scene_key,
+                        row.profile,
+                        row.experiment,
+                        tuple(more),
                     )
                 )
         self.ids = {each.id for each in self.candidates}
@@ -34,9 +45,14 @@ class Usable:
 
 
 def require_trainable(dataset: Dataset) -> None:
-    """The terms of the datasets that it was restyled from bind it too."""
-    if dataset.not_for_training:
-        raise InputError(f"The dataset {dataset.name!r} is marked as not for training.")
-    if source := dataset.instances.filter(draft__dataset__not_for_training=True).first():
-        name = source.draft and source.draft.dataset.name
-        raise InputError(f"{dataset.name!r} is restyled from {name!r}, which is marked as not for training.")
+    Labels(dataset).require_trainable()
+
+
+def pixel_hashes(instances: QuerySet[Instance]) -> dict[int, list[str]]:
+    """By id, for each of its images. An instance without one is known by its content."""
+    rows = list(instances.values_list("pk", "image__pixels_sha256", "more_images", "content_hash"))
+    more = StoredImage.objects.only("pixels_sha256").in_bulk({sha256 for row in rows for sha256 in row[2]})
+    return {
+        pk: [first or content, *(more[each].pixels_sha256 for each in others)]
+        for pk, first, others, content in rows
+    }

@@ -2,23 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from django.db.models import Prefetch, Q
+from django.db.models import F, Prefetch, Q
 
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.exporting import entry_of, in_order
+from pixelproof.apps.catalog.services.labels import Labels, Purpose, Verification
 from pixelproof.apps.jobs.registry import Progress
-from pixelproof.apps.releases.services.figures import generator_figures, study_figures
-from pixelproof.apps.releases.services.selection import Selection
+from pixelproof.apps.releases.services.figures import generator_figures, study_figures, task_audits
 from pixelproof.errors import InputError
 from pixelproof.formats.records import Entry
+from pixelproof.formats.release import prose
 from pixelproof.formats.release.facts import Counts, Edition, Facts, Generator
 from pixelproof.formats.release.folder import seal, write_instances, write_source
 from pixelproof.formats.writing.rows import write_lines
+from review.adjudication.errata import export_errata
 from review.audit.auditing import refresh
 
 
@@ -35,8 +36,8 @@ def build(
 ) -> tuple[Facts, str]:
     """Fills an empty folder. Returns what it says about itself, and its checksums."""
     _bring_audits_up_to_date(dataset)
-    walk = _Walk(dataset, progress)
-    terms = walk.selection.terms | edition.terms
+    walk = _Walk(dataset, Purpose.REVIEWED_ONLY if edition.reviewed_only else Purpose.RELEASE, progress)
+    terms = walk.labels.terms | edition.terms
     studies = study_figures(dataset=dataset, actor=actor, what=f"release {edition.version}")
     write_instances(walk.entries(), terms, folder, tick=walk.tick)
     if not walk.counts.tasks:
@@ -44,9 +45,13 @@ def build(
         raise InputError(f"Every instance of {dataset.name!r} would be left out: {reasons}.")
     write_lines(folder / "exclusions.jsonl", walk.exclusions)
     write_lines(folder / "corrections.jsonl", walk.corrections)
+    title = f"{dataset.name} {edition.version}"
+    walk.counts.errata = export_errata(dataset=dataset, out=folder, title=title, labels=walk.labels)
+    walk.counts.missing_scenes = sum(max(draw.wanted - draw.stored, 0) for draw in dataset.draws.all())
     generators = _write_generators(walk, folder)
+    audits = [audit for task, audit in sorted(walk.audits.items()) if walk.counts.tasks[task]]
     facts = Facts(
-        dataset.name, edition, terms, walk.counts, generators, studies, metadata.version("pixelproof")
+        dataset.name, edition, terms, walk.counts, generators, studies, metadata.version("pixelproof"), audits
     )
     return facts, seal(facts, folder, tick=walk.tick)
 
@@ -61,10 +66,11 @@ def _bring_audits_up_to_date(dataset: Dataset) -> None:
 class _Walk:
     """One pass over the dataset, which notes what it leaves out and changes."""
 
-    def __init__(self, dataset: Dataset, progress: Progress) -> None:
-        self._dataset, self._progress = dataset, progress
+    def __init__(self, dataset: Dataset, purpose: Purpose, progress: Progress) -> None:
+        self._dataset, self._purpose, self._progress = dataset, purpose, progress
         self._done, self._total = 0, dataset.instances.count()
-        self.selection, self.counts = Selection(dataset), Counts()
+        self.labels, self.counts = Labels(dataset), Counts()
+        self.audits = task_audits(dataset, self.labels)
         self.exclusions: list[dict[str, Any]] = []
         self.corrections: list[dict[str, Any]] = []
         self.seeds: list[_Seed] = []
@@ -74,29 +80,38 @@ class _Walk:
 
     def entries(self) -> Iterator[Entry]:
         drafts = Prefetch("draft", Instance.objects.defer("scene", "extra"))
-        for instance in in_order(self._dataset.instances.prefetch_related(drafts)):
+        rows = self._dataset.instances.prefetch_related(drafts).annotate(replaced=F("supersedes__key"))
+        for instance in in_order(rows):
             self._done += 1
             self.tick()
-            decision = self.selection.decide(instance)
             named = {"id": instance.key, "task": instance.task}
-            if decision.exclusion:
-                self.counts.excluded[decision.exclusion] += 1
-                self.exclusions.append(named | {"reason": decision.exclusion})
+            if reason := self.labels.exclusion(instance, self._purpose):
+                self.counts.excluded[reason] += 1
+                self.exclusions.append(named | {"reason": reason})
                 continue
-            if decision.correction:
-                self.counts.corrected[decision.correction] += 1
-                change = {"recorded": instance.answer, "corrected": decision.answer}
-                self.corrections.append(named | change | {"reason": decision.correction})
-            self._count(instance)
-            entry = entry_of(instance, self.selection.standings)
-            yield replace(entry, record=replace(entry.record, answer=decision.answer))
+            if (label := self.labels.final(instance)).correction:
+                self.counts.corrected[label.correction] += 1
+                change = {"recorded": instance.answer, "corrected": label.answer, "reason": label.correction}
+                further = {"accepted": label.target.accepted} if label.target.accepted[1:] else {}
+                self.corrections.append(named | change | further)
+            verification, tally = self.labels.verification(instance).value, self.labels.tally(instance)
+            self._count(instance, verification)
+            audit = None if instance.version_id else self.audits.get(instance.task)
+            yield entry_of(instance, self.labels, final=True).with_columns(
+                reviews=tally.reviews,
+                flags=tally.flags,
+                verification=verification,
+                supersedes=vars(instance)["replaced"] or "",
+                task_faulty_share=audit.faulty_share if audit else "",
+            )
 
-    def _count(self, instance: Instance) -> None:
+    def _count(self, instance: Instance, verification: str) -> None:
         counts, restyled, drawn = self.counts, instance.is_restyled, instance.draft or instance
         counts.tasks[instance.task] += 1
         counts.origins["restyled" if restyled else "generated" if instance.version_id else "imported"] += 1
-        counts.reviewed += instance.pk in self.selection.reviewed
-        counts.disputed += instance.pk in self.selection.flagged and not instance.ruling
+        counts.verification[verification] += 1
+        counts.reviewed += self.labels.tally(instance).complete
+        counts.disputed += verification == Verification.DISPUTED
         if drawn.version_id:
             self.seeds.append(_Seed(instance.key, drawn.version_id, drawn.seed, drawn.difficulty, restyled))
 
@@ -105,7 +120,8 @@ def _write_generators(walk: _Walk, folder: Path) -> list[Generator]:
     generators = {}
     for version, generator in generator_figures(Counter(seed.version_id for seed in walk.seeds)):
         walk.tick()
-        write_source(version.files, folder / generator.folder)
+        fault = {"FAULT.txt": f"{prose.corrected_generator(generator)}\n"} if generator.corrections else {}
+        write_source(version.files | fault, folder / generator.folder)
         generators[version.pk] = generator
     if generators:
         rows = (

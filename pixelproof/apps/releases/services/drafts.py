@@ -42,18 +42,16 @@ class Draft(NamedTuple):
     image_sha256: str
     pixels_sha256: str
     answer: str  # after corrections
-    exclusion: str  # why it could not be released, and so is not worth restyling
+    exclusion: str  # why it is not restyled: it could not be released, or it has not exactly one image
+    accepted: tuple[str, ...] = ()  # where several answers are right
 
 
 def find_drafts(scope: Scope) -> list[Draft]:
     dataset = get_dataset(name=scope.dataset)
     labels, tasks, ids = Labels(dataset), set(scope.tasks), set(scope.ids)
     rows = dataset.instances.filter(draft=None).exclude(extra__has_key=Instance.RESTYLED_BY).order_by("pk")
-    rows = (
-        rows.exclude(image=None)
-        .filter(more_images=[])
-        .defer("scene")
-        .annotate(style=F("version__world__activevision_task"), pixels=F("image__pixels_sha256"))
+    rows = rows.defer("scene").annotate(
+        style=F("version__world__activevision_task"), pixels=F("image__pixels_sha256")
     )
     drafts = [
         Draft(
@@ -61,10 +59,11 @@ def find_drafts(scope: Scope) -> list[Draft]:
             row.key,
             row.task,
             vars(row)["style"] or row.task,
-            str(row.image_id),
-            vars(row)["pixels"],
-            labels.answer(row),
-            labels.exclusion(row),
+            row.image_id or "",
+            vars(row)["pixels"] or "",
+            (label := labels.final(row)).answer,
+            labels.exclusion(row) if len(row.image_ids) == 1 else "it has no image, or several",
+            label.target.accepted if len(label.target.accepted) > 1 else (),
         )
         for row in rows.iterator(2000)
         if (not tasks or row.task in tasks) and (not ids or row.key in ids)
@@ -94,23 +93,24 @@ def _store(scope: Scope, images: Sequence[tuple[Draft, str]], by: str) -> int:
     if target == source:  # a study keeps a draft and its restyled twin apart by this key
         originals.filter(scene_key="").update(scene_key=F("key"))
     found = originals.defer("scene", "extra").in_bulk()
-    rows = [_restyled(found[draft.pk], target, image, draft.answer, by) for draft, image in images]
+    rows = [_restyled(found[draft.pk], target, image, draft, by) for draft, image in images]
     known = set(target.instances.filter(key__in=[row.key for row in rows]).values_list("key", flat=True))
     new = {row.key: row for row in rows if row.key not in known}
     Instance.objects.bulk_create(new.values(), ignore_conflicts=True)
     return len(new)
 
 
-def _restyled(draft: Instance, target: Dataset, image: str, answer: str, by: str) -> Instance:
+def _restyled(draft: Instance, target: Dataset, image: str, chosen: Draft, by: str) -> Instance:
     """Without the draft's world version, scene and ruling: those speak of other pixels."""
     mark = hashlib.sha256(f"{draft.key} {draft.image_id} {image}".encode()).hexdigest()[:8]
-    same = ("question", "options", "answer_kind", "task", "profile", "experiment", "difficulty", "family")
+    same = (*Instance.FORM_FIELDS, "task", "profile", "experiment", "difficulty", "family")
     return Instance(
         dataset=target,
         key=f"{draft.key[:220]}-restyled-{mark}",
         image_id=image,
         draft=draft,
-        answer=answer,
+        answer=chosen.answer,
+        accepted_answers=list(chosen.accepted),
         scene_key=draft.scene_key or draft.key,
         extra={Instance.RESTYLED_BY: by},
         **{name: getattr(draft, name) for name in same},

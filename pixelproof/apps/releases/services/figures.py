@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
 
-from pixelproof.apps.catalog.models import CheckRun, Dataset, Replay, WorldVersion
-from pixelproof.formats.release.facts import Generator, ReplayFigures, StudyFigures
-from review.models import Assignment, Study
+from pixelproof.apps.catalog.models import CheckRun, Dataset, Replay, Standing, WorldVersion
+from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.standings import subject
+from pixelproof.formats.release.facts import Generator, ReplayFigures, StudyFigures, TaskAudit
+from review.models import Assignment, Ruling, Study
 from review.reports.report import StudyReport
 from review.services.log import record_look
 
@@ -24,6 +26,13 @@ def generator_figures(instances: Mapping[int, int]) -> Iterator[tuple[WorldVersi
         replays = defaultdict(list)
         for replay in Replay.objects.filter(version__in=batch, mode=Replay.Mode.FRESH).order_by("pk"):
             replays[replay.version_id].append(replay)
+        corrected = Standing.objects.filter(version__in=batch, ruling=Standing.Ruling.CORRECTED)
+        maps = dict(corrected.values_list("version", "corrections"))
+        faults = dict(
+            Ruling.objects.filter(standing__in=corrected)
+            .order_by("pk")
+            .values_list("standing__version", "reason")
+        )
         for version in WorldVersion.objects.filter(pk__in=batch).select_related("world"):
             own = replays[version.pk]
             generator = Generator(
@@ -35,6 +44,8 @@ def generator_figures(instances: Mapping[int, int]) -> Iterator[tuple[WorldVersi
                 replays=len(own),
                 replays_failed=sum(not replay.passed for replay in own),
                 latest_replay=_replay(own[-1]) if own else None,
+                corrections=dict(sorted(maps.get(version.pk, {}).items())),
+                fault=faults.get(version.pk, ""),
             )
             yield version, generator
 
@@ -46,6 +57,18 @@ def study_figures(*, dataset: Dataset, actor: str, what: str) -> list[StudyFigur
         record_look(study=study, actor=actor, what=what)
         if figures := _study(study):
             found.append(figures)
+    return found
+
+
+def task_audits(dataset: Dataset, labels: Labels) -> dict[str, TaskAudit]:
+    """Of the dataset's imported tasks, by name."""
+    imported = dataset.instances.filter(version=None, draft=None, supersedes=None)
+    found = {}
+    for task in imported.values_list("task", flat=True).distinct():
+        standing = labels.standing(subject(version_id=None, dataset_id=dataset.pk, task=task))
+        found[task] = TaskAudit(
+            task, "" if standing.status == Standing.Audit.OPEN else standing.wording, "not estimated"
+        )
     return found
 
 

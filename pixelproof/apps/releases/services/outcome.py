@@ -43,7 +43,7 @@ class Restyled:
             ]
             lines += [f"Made {calls}."] * bool(self.calls)
         notes = {
-            "Left out as invalid, suspect or rejected": self.excluded,
+            "Left out as unfit for a release, or for having no image or several": self.excluded,
             "Not restyled yet": self.remaining,
             "Refused by the model": self.refused,
             "Answered with something that is no image": self.unusable,
