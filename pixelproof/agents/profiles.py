@@ -7,6 +7,7 @@ from pathlib import Path
 from pixelproof import paths
 from pixelproof.agents.toml_config import TomlTable, read_toml, suggest
 from pixelproof.engine.library import bundled_world
+from pixelproof.engine.settings import profile_id
 from pixelproof.errors import InputError
 
 _BUILT_IN = Path(__file__).with_name("texts") / "profiles"
@@ -37,7 +38,7 @@ def find_profile(name: str) -> Profile:
 
 def canonical_id(name: str) -> str:
     """`declared_transform` for upstream's `paper-semantic@0.3.0:reveal_declared_transform`."""
-    return name.rpartition(":")[2].strip().lower().removeprefix("reveal_")
+    return profile_id(name)
 
 
 def read_profile(file: Path) -> Profile:

@@ -11,6 +11,9 @@ from typing import Any
 from pixelproof.answers import Kind
 from pixelproof.errors import InputError
 
+_WORD = r"[\w-]{1,100}"
+_KINDS = [kind for kind in Kind if kind != Kind.MULTIPLE]  # a family with options has one right answer
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -24,10 +27,11 @@ class Settings:
 
 
 def read_settings(files: Mapping[str, str], *, default_title: str) -> Settings:
-    table = _table(files.get("world.toml", ""))
+    tables = _tables(files.get("world.toml", ""))
+    table = tables.get("pixelproof", {})
     kind, profile = _name(table, "answer_kind"), _name(table, "profile")
-    if kind is not None and kind not in tuple(Kind):
-        raise InputError(f"world.toml: answer_kind must be one of {', '.join(Kind)}, not {kind!r}.")
+    if kind is not None and kind not in _KINDS:
+        raise InputError(f"world.toml: answer_kind must be one of {', '.join(_KINDS)}, not {kind!r}.")
     levels, default = table.get("difficulties", []), table.get("default_difficulty")
     if not isinstance(levels, list) or any(type(level) is not int for level in levels):
         raise InputError("world.toml: difficulties must be a list of whole numbers.")
@@ -38,7 +42,7 @@ def read_settings(files: Mapping[str, str], *, default_title: str) -> Settings:
         raise InputError("world.toml: warnings must be a table of a check's name and a reason.")
     return Settings(
         title=_text(table, "title") or candidate_field(files, "title") or default_title,
-        profile=profile and profile.removeprefix("reveal_"),  # as the published campaigns spell two of them
+        profile=profile_id(profile) if profile else _published_profile(tables),
         answer_kind=kind,
         difficulties=tuple(sorted(set(levels))),
         default_difficulty=default,
@@ -56,14 +60,28 @@ def candidate_field(files: Mapping[str, str], key: str) -> str | None:
     return _one_line(value) if isinstance(value, str) else None
 
 
-def _table(text: str) -> dict[str, Any]:
+def profile_id(name: str) -> str:
+    """`declared_transform` for upstream's `paper-semantic@0.3.0:reveal_declared_transform`."""
+    return name.rpartition(":")[2].strip().lower().removeprefix("reveal_")
+
+
+def _published_profile(tables: dict[str, Any]) -> str | None:
+    """Published files have no schema, so whatever is not a profile's name is passed over."""
+    for table in (tables.get("world"), tables.get("direction")):
+        name = table.get("profile") if isinstance(table, dict) else None
+        if isinstance(name, str) and re.fullmatch(_WORD, profile_id(name)):
+            return profile_id(name)
+    return None
+
+
+def _tables(text: str) -> dict[str, Any]:
     try:
-        table = tomllib.loads(text).get("pixelproof", {})
+        tables = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"world.toml is not TOML: {error}.") from None
-    if not isinstance(table, dict):
+    if not isinstance(tables.get("pixelproof", {}), dict):
         raise InputError("world.toml: pixelproof must be a table.")
-    return table
+    return tables
 
 
 def _text(table: dict[str, Any], key: str) -> str | None:
@@ -75,7 +93,7 @@ def _text(table: dict[str, Any], key: str) -> str | None:
 
 def _name(table: dict[str, Any], key: str) -> str | None:
     name = unicodedata.normalize("NFKC", _text(table, key) or "").lower()
-    if name and not re.fullmatch(r"[\w-]{1,100}", name):
+    if name and not re.fullmatch(_WORD, name):
         raise InputError(f"world.toml: {key} must be one word of letters, digits, _ or -, not {name!r:.80}.")
     return name or None
 

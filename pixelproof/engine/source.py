@@ -1,12 +1,11 @@
 """A version of a world: its source files, read without running any of them."""
 
 import hashlib
-import io
 import json
 import re
-import tokenize
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from importlib.util import decode_source
 from pathlib import Path
 from typing import Self
 
@@ -66,15 +65,11 @@ def _read(path: Path, folder: Path) -> str:
         raise InputError(f"{path} must be a plain file inside the world's folder.")
     if path.stat().st_size > _MAX_FILE_BYTES:
         raise InputError(f"{path} is over the limit of {_MAX_FILE_BYTES:,} bytes.")
-    data = path.read_bytes()
     try:
-        if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-            text = data.decode("utf-16")
-        else:
-            text = data.decode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
-        text.encode()
+        text = decode_source(path.read_bytes())
+        text.encode()  # a declared encoding can give lone surrogates, which no database stores
     except (SyntaxError, UnicodeError, LookupError):
-        raise InputError(f"{path} is not UTF-8 text.") from None
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     if "\0" in text:
         raise InputError(f"{path} is not UTF-8 text: it holds a null byte.")
     return text

@@ -100,12 +100,17 @@ def _run_checks(
     runner: Runner, bench: Bench, survey: Survey, questions: Questions, undrawn: range
 ) -> Iterator[Check]:
     yield from (survey.agreement(), survey.independence(), survey.visible, spread.quarantine(survey.scenes))
-    yield spread.variety(survey.scenes, lambda scene: _png(bench.renderers, scene.seed, runner.difficulty))
+    figures = survey.figures.few
+    yield spread.variety(
+        survey.scenes,
+        lambda scene: _png(bench.renderers, scene.seed, runner.difficulty),
+        len(set(figures.values())),
+    )
     answers: dict[str, list[str]] = {}
     if decided := [scene for scene in survey.scenes if scene.decision is not None]:
         answers = _answers(questions, decided)
         yield spread.balance(_as_asked(questions, decided[0]), answers)
-        yield shortcut(decided, answers)
+        yield shortcut(decided, answers, figures)
         yield repeatable.symmetry(bench.renderers, decided)
         if bench.to_fill:
             yield needs_image(runner, bench, questions, decided, undrawn)

@@ -37,10 +37,22 @@ def test_the_digest_follows_the_named_files_and_nothing_else(tmp_path):
     assert tiny.world(oracle="# edited").digest != tiny.world().digest
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_files_saved_on_windows_are_the_same_version(tmp_path, encoding):
+@pytest.mark.parametrize(
+    ("toml", "profile"),
+    [
+        ("[world]\nprofile = 'paper-semantic@0.3.0:reveal_global_structure'", "global_structure"),
+        ("world = 1\n[direction]\nprofile = 'tracing'", "tracing"),
+        ("world.profile = 'tracing'\npixelproof.profile = 'topology'", "topology"),
+        ("world.profile = 4\ndirection.profile = 'any words at all'", None),
+    ],
+)
+def test_a_published_profile_is_read(toml, profile):
+    assert tiny.world(toml=toml).settings.profile == profile
+
+
+def test_files_saved_on_windows_are_the_same_version(tmp_path):
     for name, text in tiny.files(toml=TOML).items():
-        (tmp_path / name).write_text(text, encoding=encoding, newline="\r\n")
+        (tmp_path / name).write_text(text, encoding="utf-8-sig", newline="\r\n")
     assert WorldSource.from_folder(tmp_path).digest == tiny.world(toml=TOML).digest
 
 
@@ -54,13 +66,14 @@ def test_a_candidate_id_cannot_be_a_path(tmp_path):
     [
         ("world.toml", b"[pixelproof", "world.toml is not TOML"),
         ("world.toml", b"pixelproof = 1", "must be a table"),
-        ("world.toml", b"pixelproof.answer_kind = 'number'", "answer_kind must be one of"),
+        ("world.toml", b"pixelproof.answer_kind = 'multiple'", "answer_kind must be one of"),
         ("world.toml", b"pixelproof.difficulties = ['easy']", "whole numbers"),
         ("world.toml", b"pixelproof.default_difficulty = 4", "one of the difficulties"),
         ("world.toml", b"pixelproof.profile = 'tracing.'", "profile must be one word"),
         ("world.toml", b"pixelproof.title = 4", "title must be text"),
         ("candidate.json", b"{", "candidate.json is not JSON"),
         ("oracle.py", b"\n\n# caf\xe9", "not UTF-8"),
+        ("oracle.py", "pass".encode("utf-16"), "Save it as UTF-8"),
         ("oracle.py", b"a\0", "null byte"),
         pytest.param("oracle.py", b"#" * 2**21, "over the limit", id="huge"),
     ],

@@ -11,7 +11,7 @@ from PIL import Image
 def sample_scene(seed):
     rng = random.Random(seed)
     x, y = rng.randrange(8, 52), rng.randrange(8, 52)
-    return {"blue": [x, y], "red": [x + (3 if seed % 2 else -3), y]}
+    return {"blue": [x, y], "red": [x + (3 if seed % 2 else -3), y + rng.randrange(-7, 8)]}
 
 def render(scene):
     image = Image.new("RGB", (64, 64), "white")

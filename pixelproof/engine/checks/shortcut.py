@@ -13,6 +13,7 @@ from pixelproof.engine.picture import Picture
 _MIN_SCENES = 20
 _NEIGHBOURS = 5
 _INK_CONTRAST = 24
+_SAME_WHEN_MOVED = ("amount of ink", "mean colour")
 
 
 def features(picture: Picture) -> dict[str, list[float]]:
@@ -34,8 +35,10 @@ def features(picture: Picture) -> dict[str, list[float]]:
     }
 
 
-def shortcut(scenes: Sequence[Seen], answers: Mapping[str, Sequence[str]]) -> Check:
-    """`answers` holds each family's answers, in the order of `scenes`."""
+def shortcut(
+    scenes: Sequence[Seen], answers: Mapping[str, Sequence[str]], figures: Mapping[int, int] | None = None
+) -> Check:
+    """`answers` holds each family's answers, in the order of `scenes`, and `figures` is `Figures.few`."""
     # A repeated image would be predicted by its own copy.
     distinct = list({scene.pixel_digest: index for index, scene in enumerate(scenes)}.values())
     if len(distinct) < _MIN_SCENES:
@@ -47,9 +50,14 @@ def shortcut(scenes: Sequence[Seen], answers: Mapping[str, Sequence[str]]) -> Ch
         # Four standard deviations, because ten predictors are tried on every family.
         needed = max(0.2, 4 * (guess * (1 - guess) / len(labels)) ** 0.5)
         for name in scenes[0].features:
-            accuracy = _accuracy(
-                np.array([scenes[index].features[name] for index in distinct], float), labels
+            table = np.array([scenes[index].features[name] for index in distinct], float)
+            # So would a figure by a moved copy, whatever the feature has to do with the answer.
+            groups = (
+                [figures[scenes[i].seed] for i in distinct]
+                if figures and name in _SAME_WHEN_MOVED
+                else distinct
             )
+            accuracy = _accuracy(table, labels, np.equal.outer(groups, groups))
             detail = (
                 f"the {name} predicts {accuracy:.0%} of the answers to {family!r}, against {guess:.0%} for "
                 "always giving the commonest."
@@ -61,24 +69,25 @@ def shortcut(scenes: Sequence[Seen], answers: Mapping[str, Sequence[str]]) -> Ch
     return Check("shortcut", "pass", f"At best, {detail}")
 
 
-def _accuracy(table: NDArray[np.float64], labels: Sequence[str]) -> float:
-    """Leave-one-out accuracy of nearest neighbours or of the nearest class mean, whichever is better."""
+def _accuracy(table: NDArray[np.float64], labels: Sequence[str], left_out: NDArray[np.bool_]) -> float:
+    """Of nearest neighbours or of the nearest class mean, whichever is better.
+
+    Each scene is predicted without those that its row of `left_out` marks, which include itself.
+    """
     table = table[:, table.std(axis=0) > 1e-9]
-    if not table.size:
+    if not table.size or left_out.all():
         return 0
     table = (table - table.mean(axis=0)) / table.std(axis=0)
     classes = np.unique(labels, return_inverse=True)[1]
     member = np.eye(classes.max() + 1)[classes]
 
     distances = ((table[:, None] - table[None]) ** 2).sum(axis=2)
-    np.fill_diagonal(distances, np.inf)
+    distances[left_out] = np.inf
     # Ties all vote, so that the order of the scenes, which may follow the answer, decides nothing.
-    near = distances <= np.sort(distances, axis=1)[:, _NEIGHBOURS - 1, None]
+    near = ~left_out & (distances <= np.sort(distances, axis=1)[:, _NEIGHBOURS - 1, None])
     by_neighbours = (near @ member).argmax(axis=1)
 
-    others = member.sum(axis=0) - member
-    means = ((member.T @ table)[None] - member[:, :, None] * table[:, None]) / np.maximum(others, 1)[
-        ..., None
-    ]
+    others = ~left_out @ member
+    means = (~left_out[:, None] * member.T) @ table / np.maximum(others, 1)[..., None]
     by_means = np.where(others > 0, ((means - table[:, None]) ** 2).sum(axis=2), np.inf).argmin(axis=1)
     return float(max((by_neighbours == classes).mean(), (by_means == classes).mean()))

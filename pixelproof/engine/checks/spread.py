@@ -8,6 +8,7 @@ from pixelproof.engine.questions import Family
 from pixelproof.engine.results import Failure
 from pixelproof.engine.trials import MAX_QUARANTINED
 from pixelproof.engine.wording import Wording
+from pixelproof.markup import counted
 
 MAX_SHARE = 0.85
 
@@ -36,7 +37,8 @@ def balance(families: Sequence[Family], answers: Mapping[str, Sequence[str]]) ->
     return Check("balance", *max(verdicts)[2:])
 
 
-def variety(scenes: Sequence[Seen], png_of: Callable[[Seen], bytes | None]) -> Check:
+def variety(scenes: Sequence[Seen], png_of: Callable[[Seen], bytes | None], figures: int = 0) -> Check:
+    """`figures` is their number, where the images are only a few figures moved about."""
     first: dict[tuple[str, Wording | None], Seen] = {}
     for scene in scenes:
         if scene.decision is not None:
@@ -51,4 +53,11 @@ def variety(scenes: Sequence[Seen], png_of: Callable[[Seen], bytes | None]) -> C
     detail = f"{distinct} of {len(scenes)} images are distinct."
     if distinct < len(scenes) / 2:
         return Check("variety", "fail", f"{detail} At least half must be.")
+    if figures:
+        return Check(
+            "variety",
+            "warn",
+            f"The {distinct} distinct images are only {counted(figures, 'figure')} moved about, which a model "
+            "can learn by heart. Vary their shape and size as well as their place.",
+        )
     return Check("variety", "pass", detail)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from pixelproof.engine.checks.figures import Figures
 from pixelproof.engine.checks.outcome import KEPT_FAILURES, Check, Seen, failed
 from pixelproof.engine.checks.shortcut import features
 from pixelproof.engine.checks.visible import Visible
@@ -19,6 +20,7 @@ class Survey:
     def __init__(self, runner: Runner, bench: Bench, seeds: Sequence[int]) -> None:
         self.scenes: list[Seen] = []
         self.example_told: Wording | None = None
+        self.figures = Figures()
         self._confined = runner.confined
         self._agreed = self._disagreed = 0
         self._failures: list[Failure] = []
@@ -73,6 +75,7 @@ class Survey:
                     drawing.told,
                 )
             )
+            self.figures.add(trial.seed, picture)
             if trial.agreed:
                 agreed[trial.seed] = drawing
             elif not trial.quarantined:

@@ -1,22 +1,28 @@
 """The check that the answer lies in what an eye can see."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pixelproof.engine.checks.noise import stirred
 from pixelproof.engine.checks.outcome import KEPT_FAILURES, Check, failed
 from pixelproof.engine.picture import Picture
 from pixelproof.engine.pool import Pool
 from pixelproof.engine.programs import Drawing, Oracle
 from pixelproof.engine.results import Failure
-from pixelproof.engine.trials import disagreement
 
 _MIN_AGREEMENT = 0.9
 _ENOUGH_WITHOUT_A_MISS = 24
 _BUCKETS = 65  # of 4 levels each in a channel, with one more for the shift
+_JUST_NOTICEABLE = 2.3  # a distance in CIELAB
+_COMMONEST = 256  # the colours that are also compared in CIELAB
+_ADVICE = (
+    "Draw the evidence in renderer.py with contrast that a person can see. If you can still read the answer in "
+    "the saved image, make oracle.py tolerate small changes of colour instead."
+)
 
 Colours = NDArray[np.uint32]  # red, green and blue packed from the lowest byte up
 
@@ -34,19 +40,23 @@ class Visible:
         if not agreed or (self._tried >= _ENOUGH_WITHOUT_A_MISS and not self._missed):
             return
         # Merging across scenes also catches a background that is 254 for yes and 255 for no.
-        shared = merged_palette(Runs.of(drawing.picture) for drawing in agreed.values())
+        shared = _as_seen(Runs.of(drawing.picture) for drawing in agreed.values())
+        shared_colours = _channels(np.unique(shared[1]))
 
         def read(oracle: Oracle, seed: int) -> Failure | None:
             drawing = agreed[seed]
             runs = Runs.of(drawing.picture)  # again, since a batch of noisy ones would take gigabytes
-            picture = runs.paint(shared)
+            picture = stirred(drawing.picture, runs.paint(shared), shared_colours)
             reading = oracle.read(picture, seed, drawing.told)
             if reading.decision is None:  # an honest program may refuse another scene's palette
-                picture = runs.paint(merged_palette([runs]))
+                own = _as_seen([runs])
+                picture = stirred(drawing.picture, runs.paint(own), _channels(np.unique(own[1])))
                 reading = oracle.read(picture, seed, drawing.told)
             if reading.decision == drawing.decision:
                 return None
-            return replace(disagreement(seed, drawing.decision, reading, picture), check="visible")
+            now = f"is lost ({reading.reason})" if reading.decision is None else f"reads {reading.decision!r}"
+            message = f"The decision is {drawing.decision!r}, but in an image that looks the same it {now}."
+            return Failure("visible", message, seed, drawing.decision, reading.decision, png=picture.png())
 
         failures = [failure for failure in self._oracles.map(read, list(agreed), step=0.5) if failure]
         self._tried += len(agreed)
@@ -57,9 +67,16 @@ class Visible:
         if not self._tried:
             return Check("visible", "not_run", "The programs agree on no scene.")
         kept = self._tried - self._missed
-        detail = f"{kept} of {self._tried} scenes still agree once colours that look the same are merged."
+        detail = (
+            f"{kept} of {self._tried} scenes still agree once colours that look the same are merged and any "
+            "noise is stirred."
+        )
         if kept < _MIN_AGREEMENT * self._tried:
-            return failed("visible", f"Only {detail}", self._failures)
+            return failed(
+                "visible",
+                f"The answer lies in differences that no eye can see: only {detail} {_ADVICE}",
+                self._failures,
+            )
         return Check("visible", "pass", detail)
 
 
@@ -90,11 +107,35 @@ class Runs:
 
 def merged_palette(pictures: Iterable[Runs]) -> tuple[Colours, Colours]:
     """Every colour, and what it becomes: the commonest in its bucket, and then in its shifted bucket."""
+    originals, counts = _counted(pictures)
+    return originals, originals[_by_buckets(originals, counts)]
+
+
+def _as_seen(pictures: Iterable[Runs]) -> tuple[Colours, Colours]:
+    """As `merged_palette`, and then each common colour joins a commoner one that an eye would take for it."""
+    originals, counts = _counted(pictures)
+    becomes = _by_buckets(originals, counts)
+    totals = np.bincount(becomes, counts, len(originals))
+    common = np.argsort(-totals, kind="stable")[: min(_COMMONEST, np.count_nonzero(totals))]
+    lab, joins = _lab(originals[common]), np.arange(len(originals))
+    for rank, colour in enumerate(common):
+        alike = np.linalg.norm(lab - lab[rank], axis=1) < _JUST_NOTICEABLE
+        joins[colour] = common[
+            np.argmax(alike & (joins[common] == common))
+        ]  # itself, if no commoner is alike
+    return originals, originals[joins[becomes]]
+
+
+def _counted(pictures: Iterable[Runs]) -> tuple[Colours, NDArray[Any]]:
     originals: Colours = np.empty(0, np.uint32)
     counts: NDArray[Any] = np.empty(0)
     for runs in pictures:
         originals, place = np.unique(np.concatenate([originals, runs.colours]), return_inverse=True)
         counts = np.bincount(place, np.concatenate([counts, np.bincount(runs.which, runs.lengths)]))
+    return originals, counts
+
+
+def _by_buckets(originals: Colours, counts: NDArray[Any]) -> NDArray[np.intp]:
     rgb = _channels(originals).astype(np.int32)
     becomes = np.arange(len(originals))
     for shift in (0, 2):
@@ -103,7 +144,15 @@ def merged_palette(pictures: Iterable[Runs]) -> tuple[Colours, Colours]:
         top_rank = np.zeros(_BUCKETS**3, np.intp)
         np.maximum.at(top_rank, buckets[rarest_first], np.arange(len(originals)))
         becomes = rarest_first[top_rank[buckets[becomes]]]
-    return originals, originals[becomes]
+    return becomes
+
+
+def _lab(colours: Colours) -> NDArray[np.float32]:
+    import cv2  # noqa: PLC0415 (slow to import, and the catalogue loads this module at every start)
+
+    return np.asarray(
+        cv2.cvtColor(_channels(colours)[None].astype(np.float32) / 255, cv2.COLOR_RGB2Lab)[0], np.float32
+    )
 
 
 def _channels(colours: Colours) -> NDArray[np.uint8]:

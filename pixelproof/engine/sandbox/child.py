@@ -21,6 +21,10 @@ if sys.platform != "win32":
     import resource
 
 _OWN_FILES = str(Path(__file__).parent)
+_WHAT_MAY_BE_IMPORTED = (
+    "A world may import only the standard library, NumPy, Pillow, OpenCV, SciPy and pixelproof.kit. Helper "
+    "files in its folder are not loaded, so copy what each module needs into that module."
+)
 
 
 def main() -> None:
@@ -87,7 +91,10 @@ def _describe(error: BaseException, limits: Limits) -> wire.Message:
         return reply | {"error": f"It passed the memory limit of {limits.memory // MIB} MiB.", "fatal": True}
     if isinstance(error, OSError) and error.errno == errno.EFBIG:
         return reply | {"error": "It passed the limit on output and scratch files.", "fatal": True}
-    return reply | {"error": f"{type(error).__name__}: {error}"[:500].removesuffix(": ")}
+    message = f"{type(error).__name__}: {error}"[:500].removesuffix(": ")
+    if isinstance(error, ModuleNotFoundError) or (isinstance(error, ImportError) and "relative" in message):
+        message += f". {_WHAT_MAY_BE_IMPORTED}"
+    return reply | {"error": message}
 
 
 def _leave_when_orphaned(parent: int) -> None:

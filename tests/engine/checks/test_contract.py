@@ -62,3 +62,10 @@ def test_an_error_comes_with_its_seed_and_only_the_authors_traceback(checks):
     assert 'File "renderer.py", line' in failure.traceback
     assert "1 / (seed - 2030)" in failure.traceback
     assert "pixelproof" not in failure.traceback
+
+
+def test_importing_a_helper_file_says_what_to_do_instead(checks):
+    contract = checks(renderer="import shapes")["contract"]
+    assert contract.status == "fail"
+    assert "'shapes'" in contract.detail
+    assert "copy what each module needs" in contract.detail

@@ -41,3 +41,21 @@ def test_one_image_with_two_answers_fails(checks):
     variety = checks(renderer=renderer)["variety"]
     assert "The same pixels carry two answers" in variety.detail
     assert variety.failures[0].png
+
+
+@pytest.mark.parametrize("place", ["rng.randrange", "rng.uniform"])
+def test_a_few_figures_moved_about_warn_and_no_feature_is_blamed(checks, place):
+    renderer = f"""
+        from pixelproof.kit.draw.canvas import Canvas
+        def sample_scene(seed):
+            rng = random.Random(seed)
+            return {{"kind": seed % 6, "at": [{place}(25, 95), {place}(25, 95)]}}
+        def render(scene):
+            canvas = Canvas(120, 120)
+            canvas.disc(scene["at"], 8 + 2 * scene["kind"], (0, 0, 0))
+            return canvas.image()
+        def analytic_gold(scene): return ("left", "right")[scene["kind"] % 2]
+    """
+    found = checks(renderer=renderer)
+    assert (found["variety"].status, found["shortcut"].status) == ("warn", "pass")
+    assert "only 6 figures moved about" in found["variety"].detail

@@ -66,3 +66,58 @@ def test_each_colour_becomes_the_commonest_of_its_bucket_and_then_of_its_shifted
     before, after = [0, 1, 1, 7, 8, 8, 20], [1, 1, 1, 8, 8, 8, 20]
     runs = Runs.of(Picture(7, 1, b"".join(bytes([9, level, 200]) for level in before)))
     assert runs.paint(merged_palette([runs])).rgb == b"".join(bytes([9, level, 200]) for level in after)
+
+
+NOISE = """
+    import numpy as np
+    def sample_scene(seed): return {{"seed": seed, **honest_sample(seed)}}
+    def render(scene):
+        rng, (x, y) = np.random.default_rng(scene["seed"]), scene["blue"]
+        rgb = np.broadcast_to({noise}, (64, 64, 3)).astype(np.uint8)
+        x = x // 3 + 32 * (honest_gold(scene) == "right")
+        {mark}
+        return Image.fromarray(rgb)
+"""
+HALVES = """
+    import numpy as np
+    def decision_from_image(image):
+        rgb = np.asarray(image).astype(int)
+        found = {found}
+        left, right = found[:, :32].sum(), found[:, 32:].sum()
+        return "abstain" if left == right else "left" if left > right else "right"
+"""
+GREY, COLOURED = "rng.integers(0, 256, (64, 64, 1))", "rng.integers(0, 256, (64, 64, 3))"
+COARSE = "rng.integers(0, 256, (16, 16, 1)).repeat(4, 0).repeat(4, 1)"
+
+
+def in_halves(checks, noise, mark, found):
+    result = checks(renderer=NOISE.format(noise=noise, mark=mark), oracle=HALVES.format(found=found))
+    assert result["agreement"].status == "pass"
+    return result["visible"]
+
+
+@pytest.mark.parametrize(
+    ("noise", "bit"),
+    [(GREY, 4), (GREY, 8), (COLOURED, 8), (COARSE, 8), ("rng.normal(128, 20, (64, 64, 1))", 4), ("250", 4)],
+)
+def test_a_patch_in_a_higher_bit_fails_and_the_message_says_what_to_mend(checks, noise, bit):
+    mark = f"rgb &= 255 - {bit}; rgb[y : y + 8, x : x + 8] |= {bit}"
+    visible = in_halves(checks, noise, mark, f"rgb[..., 2] & {bit}")
+    assert visible.status == "fail"
+    assert "no eye can see" in visible.detail
+    assert "renderer.py" in visible.detail
+
+
+@pytest.mark.parametrize(
+    ("noise", "mark", "found"),
+    [
+        (COLOURED + " | 1", "rgb[y, x : x + 12] = 254, 0, 0", "(rgb == (254, 0, 0)).all(axis=2)"),
+        (GREY + " // 2 + 20", "rgb[y, x : x + 12] = 0", "rgb == 0"),
+        (GREY + " // 2", "rgb[y : y + 12, x : x + 12] += 100", "rgb > 160"),
+        (GREY + " // 128 * 255", "rgb[y, x : x + 12] = 128", "rgb % 255"),
+        ("255", "rgb[y : y + 12, x : x + 12] = 240", "rgb == 240"),
+    ],
+    ids=["a thin line on coloured noise", "on grey noise", "a bright patch", "random dots", "a pale patch"],
+)
+def test_what_an_eye_can_see_passes_even_in_noise(checks, noise, mark, found):
+    assert in_halves(checks, noise, mark, found).status == "pass"
