@@ -1,6 +1,5 @@
 """Reads the TOML that people write, and names the key when a value is wrong."""
 
-import codecs
 import difflib
 import re
 import tomllib
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pixelproof.errors import InputError
+from pixelproof.formats.tables.encoding import decode
 
 _MAX_BYTES = 2**20
 _MAX_NUMBER = 10**9
@@ -17,12 +17,6 @@ _PASTING_FAULTS = {
     "= *[\u201c\u2018]": "Use straight quotes, not curly ones.",
     "\xa0": "It holds a non-breaking space.",
     r"\A\s*```": "Remove the lines of backticks around it.",
-}
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
 }
 
 
@@ -34,7 +28,11 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"It cannot be read: {error.strerror}.") from None
     if len(data) > _MAX_BYTES:
         raise InputError(f"It is over the limit of {_MAX_BYTES:,} bytes.")
-    return parse_toml(_decode(data))
+    try:
+        text = decode(data)
+    except InputError:
+        raise InputError("It is damaged or in an unknown encoding. Save it as UTF-8.") from None
+    return parse_toml(text)
 
 
 def parse_toml(text: str) -> dict[str, Any]:
@@ -43,17 +41,6 @@ def parse_toml(text: str) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         hints = [hint for sign, hint in _PASTING_FAULTS.items() if re.search(sign, text)]
         raise InputError(" ".join([f"It is not TOML: {error}.", *hints])) from None
-
-
-def _decode(data: bytes) -> str:
-    marked = [name for mark, name in _MARKS.items() if data.startswith(mark)]
-    try:
-        return data.decode(marked[0] if marked else "utf-8")
-    except UnicodeError:
-        # Windows' own encoding, unless some of the file is UTF-8, which that would garble.
-        if marked or not data.decode(errors="ignore").isascii():
-            raise InputError("It is damaged or mixes encodings. Save it as UTF-8.") from None
-        return data.decode("cp1252", errors="replace")
 
 
 class TomlTable:

@@ -7,6 +7,7 @@ import click
 from pixelproof.cli.database import open_database
 from pixelproof.cli.output import Result, prints_result, progress_bar
 from pixelproof.formats.reading.columns import parse_mapping
+from pixelproof.formats.reading.settings import FAULTY, ReadSettings
 from pixelproof.formats.records import Terms
 
 
@@ -20,6 +21,21 @@ from pixelproof.formats.records import Terms
     metavar="FIELD=COLUMN",
     help="Where a field is: a column, or a template such as image=images/{id}.png. Repeatable.",
 )
+@click.option("--split", default="", metavar="NAME", help="Read only this split, such as validation.")
+@click.option(
+    "--image-root", type=click.Path(path_type=Path), metavar="DIR", help="The folder that holds the images."
+)
+@click.option("--encoding", default="", metavar="NAME", help="The text's encoding, such as cp1251.")
+@click.option(
+    "--faulty",
+    type=click.Choice(FAULTY),
+    help="Store defective rows for a ruling, or leave them out. Without this, they block the import.",
+)
+@click.option(
+    "--metric",
+    type=click.Choice(["accuracy", "vqa", "anls"]),
+    help="The score that model reports give beside accuracy.",
+)
 @click.option("--licence", "--license", "licence", default="", help="The licence, in place of the source's.")
 @click.option("--credit", default="", help="Who made the data, in place of the source's credit.")
 @click.option("--not-for-training", is_flag=True, help="Bar the dataset from training exports.")
@@ -30,6 +46,11 @@ def import_(
     path: Path,
     name: str,
     pairs: tuple[str, ...],
+    split: str,
+    image_root: Path | None,
+    encoding: str,
+    faulty: str | None,
+    metric: str | None,
     licence: str,
     credit: str,
     not_for_training: bool,
@@ -37,14 +58,22 @@ def import_(
 ) -> Result:
     """Import a benchmark from a file, a folder or a zip."""
     mapping = parse_mapping(pairs)
+    reading = ReadSettings(split=split, encoding=encoding, faulty=faulty or "", image_root=image_root)
     open_database()
     from pixelproof.apps.catalog.services.importing import import_dataset
 
     with progress_bar("Importing") as progress:
         terms = Terms(licence, credit, not_for_training)
         report = import_dataset(
-            path=path, name=name, mapping=mapping, terms=terms, dry_run=dry_run, progress=progress
+            path=path,
+            name=name,
+            mapping=mapping,
+            terms=terms,
+            dry_run=dry_run,
+            progress=progress,
+            reading=reading,
+            metric=metric or "",
         )
-    for problem in report.problems:
-        click.echo(f"{'Error' if problem.blocking else 'Warning'}: {problem}", err=True)
+    for cause in report.causes:
+        click.echo("\n".join(cause.lines()), err=True)
     return Result(report.as_json(), report.summary, exit_code=2 if report.blocked else 0)

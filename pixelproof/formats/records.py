@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from pixelproof.answers import AnswerForm
 
+MAX_IMAGES = 16
+
 
 @dataclass(frozen=True, slots=True)
 class Record:

@@ -118,7 +118,7 @@ def test_a_key_pasted_in_place_of_a_name_is_not_repeated():
         ("name = \u201cc\u201d".encode(), "straight quotes"),
         ('name =\xa0"c"'.encode(), "non-breaking space"),
         (b'```toml\nname = "c"\n```', "backticks"),
-        ("# é\n".encode() + b"# \xe9", "mixes encodings"),
+        (b"# \x81", "Save it as UTF-8"),
     ],
 )
 def test_an_unreadable_file_is_named(db, tmp_path, content, message):

@@ -112,7 +112,7 @@ def test_parquet_is_read(tmp_path):
         ("id,answer,Answer\n1,2,3\n", "t.csv", "two columns are named 'Answer'"),
         ("id,answer\n1,2,3\n", "t.csv", "row 2: it has 3 cells and the header has 2"),
         ('id,answer\n1,"open\n2,b\n', "t.csv", "row 2: a quoted cell does not end"),
-        ("id,answer\n1,é\n".encode() + "2,é\n".encode("cp1252"), "t.csv", "line 3 is not UTF-8"),
+        (b"id,answer\n1,\x81\x8d\n", "t.csv", "--encoding"),
         ('[{"id": 1, "answer": 2},\n{"id": }]', "t.json", "line 2 is not valid JSON"),
         ('[{"id": 1, "answer": 2},', "t.json", "line 1 is not valid JSON"),
         ("[" * 100_000, "t.json", "Nested too deeply"),

@@ -1,6 +1,8 @@
 """A zip as a source. Images are read in place; only tables are unpacked."""
 
+import io
 import lzma
+import os
 import posixpath
 import re
 import shutil
@@ -8,9 +10,11 @@ import stat
 import unicodedata
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import Any, BinaryIO, Literal
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from pixelproof.errors import InputError
@@ -25,6 +29,7 @@ from pixelproof.formats.reading.sources import (
     Source,
     is_listed,
 )
+from pixelproof.formats.tables.files import TableFile
 
 MAX_UNPACKED = 200_000_000_000
 MAX_RATIO = 200  # of the unpacked size to the packed, once the former passes _SMALL
@@ -47,14 +52,50 @@ def open_source(path: Path, *, scratch: Path | None = None) -> Iterator[Source]:
             file = ZipFile(path)
         except _BROKEN as error:
             raise InputError(f"{path.name} is not a readable zip ({error}).") from None
-        with file, TemporaryDirectory(dir=scratch) as folder:
-            yield _Archive(file, path, Path(folder))
+        with file, ExitStack() as stack:
+            yield _Archive(file, path, stack, scratch)
+
+
+@dataclass(frozen=True)
+class _Unpacked:
+    """A table within the one file that holds all of a zip's. That file has no name, so a kill leaves nothing."""
+
+    name: str
+    descriptor: int
+    start: int
+    size: int
+
+    def open(self, mode: Literal["rb"]) -> BinaryIO:
+        return io.BufferedReader(_Slice(self), 1 << 16)
+
+
+class _Slice(io.RawIOBase):
+    def __init__(self, table: _Unpacked) -> None:
+        self._table, self._at = table, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        self._at = max(0, offset + (0, self._at, self._table.size)[whence])
+        return self._at
+
+    def readinto(self, buffer: Any) -> int:
+        wanted = max(0, min(len(buffer), self._table.size - self._at))
+        data = os.pread(self._table.descriptor, wanted, self._table.start + self._at)
+        buffer[: len(data)] = data
+        self._at += len(data)
+        return len(data)
 
 
 class _Archive(Source):
-    def __init__(self, file: ZipFile, path: Path, folder: Path) -> None:
-        self._file, self._folder = file, folder
-        self._unpacked: dict[str, Path] = {}
+    def __init__(self, file: ZipFile, path: Path, stack: ExitStack, scratch: Path | None) -> None:
+        self._file, self._stack, self._scratch = file, stack, scratch
+        self._tables = stack.enter_context(TemporaryFile(dir=scratch))  # noqa: SIM115 (the stack closes it)
+        self._unpacked: dict[str, _Unpacked] = {}
         self._members: dict[str, ZipInfo] = {}
         if len(file.filelist) > MAX_FILES:
             raise InputError(f"{path.name} holds over {MAX_FILES:,} files.")
@@ -74,16 +115,25 @@ class _Archive(Source):
     def files(self, suffixes: tuple[str, ...]) -> list[str]:
         return [name for name in self._members if is_listed(name, suffixes)]
 
-    def path(self, name: str) -> Path:
+    def table(self, name: str) -> TableFile:
         if name not in self._unpacked:
-            target = self._folder / f"{len(self._unpacked)}{posixpath.splitext(name)[1]}"
+            start = self._tables.tell()
             try:
-                with self._file.open(self._members[name]) as packed, target.open("wb") as file:
-                    shutil.copyfileobj(packed, file)
+                with self._file.open(self._members[name]) as packed:
+                    shutil.copyfileobj(packed, self._tables)
+                self._tables.flush()
             except _BROKEN as error:
                 raise InputError(f"it cannot be unpacked ({error})") from None
-            self._unpacked[name] = target
+            size = self._tables.tell() - start
+            self._unpacked[name] = _Unpacked(posixpath.basename(name), self._tables.fileno(), start, size)
         return self._unpacked[name]
+
+    def path(self, name: str) -> Path:
+        folder = self._stack.enter_context(TemporaryDirectory(dir=self._scratch))
+        target = Path(folder, f"table{posixpath.splitext(name)[1]}")
+        with self.table(name).open("rb") as table, target.open("wb") as file:
+            shutil.copyfileobj(table, file)
+        return target
 
     def read(self, name: str) -> bytes | None:
         if _OUTSIDE.search(name):

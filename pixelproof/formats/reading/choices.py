@@ -1,25 +1,59 @@
-"""A row's options, and which of them its answer names."""
+"""A row's options, and which of them an answer names. `keys` decides how a whole column is read."""
 
 import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, field
+from string import ascii_uppercase
 
 from pixelproof import answers
 from pixelproof.errors import InputError
-from pixelproof.formats.reading.lists import parse_list
+from pixelproof.formats.reading.lists import parse_list, split_outside_brackets
 from pixelproof.formats.reading.problems import quoted
 from pixelproof.formats.tables import as_text, parse_json
 
-_LETTER = re.compile(r"(?:(?:option|choice)_?)?\(?([a-z])\)?")
+_LETTER = re.compile(r"(?:(?:option|choice)[_ ]?)?\(?([a-z])[.):]?")
+_NUMBERED = re.compile(r"(?:(?:option|choice)_?)?([0-9]+)")
 _OWN_LETTER = re.compile(r"\(?([A-Za-z])[.):] ")
-_WHOLE = re.compile(r"(-?[0-9]{1,18})(?:\.0+)?")
+_WHOLE = re.compile(r"(-?[0-9]{1,18}|-?[1-9][0-9]{0,2}(?:,[0-9]{3}){1,5})(?:\.0+)?")
+_FIRST_LABEL = re.compile(r"(\(?)([Aa])([.):])\s*(?=\S)")
+# In a question, options follow a heading, or start on a line of their own.
+_INLINE = re.compile(
+    r"\s*\b(?i:options|choices|answer choices)\s*:\s*(?=\(?[Aa][.):])|\n\s*(?=\(?[Aa][.):] )"
+)
 
 
 @dataclass(frozen=True)
 class Options:
-    texts: tuple[str, ...] = ()
+    texts: tuple[str, ...] = ()  # without the blank ones
     by_letter: dict[str, str] = field(default_factory=dict)  # where the file itself gives them letters
+    places: tuple[str, ...] = ()  # with the blank ones, which a position counts
+    numbered_from_1: bool = False  # as the columns option_1, option_2 are
+
+    def at(self, position: int | None) -> str | None:
+        """Counting from 0. None for a blank option."""
+        places = self.places or self.texts
+        return places[position] or None if position is not None and 0 <= position < len(places) else None
+
+    def lettered(self, answer: str) -> str | None:
+        if not (letter := letter_in(answer)):
+            return None
+        if self.by_letter:
+            return self.by_letter.get(letter)
+        own = {label[1].lower(): text for text in self.texts if (label := _OWN_LETTER.match(text))}
+        if len(own) == len(self.texts) and "a" in own:  # "B" for "(B) a square", but not for "B. subtilis"
+            return own.get(letter)
+        return self.at(ord(letter) - ord("a"))
+
+    def spelt(self, answer: str) -> str | None:
+        """The option whose text this is, in whatever case, and however a whole number was saved."""
+        if answer in self.texts:
+            return answer
+        if (number := whole_number(answer)) is not None:
+            alike = {text for text in self.texts if whole_number(text) == number}
+        else:
+            alike = {text for text in self.texts if text.casefold() == answer.casefold()}
+        return alike.pop() if len(alike) == 1 else None
 
 
 def tidy(cell: object) -> str:
@@ -30,8 +64,14 @@ def tidy(cell: object) -> str:
 
 
 def whole_number(cell: object) -> int | None:
-    number = _WHOLE.fullmatch(tidy(cell))
-    return int(number[1]) if number else None
+    number = _WHOLE.fullmatch(as_text(cell).strip())
+    return int(number[1].replace(",", "")) if number else None
+
+
+def letter_in(answer: str) -> str:
+    """In lower case, from `B`, `(b)` or `Option B`. Empty if the answer is no letter."""
+    letter = _LETTER.fullmatch(answer.lower())
+    return letter[1] if letter else ""
 
 
 def read_options(cell: object) -> Options:
@@ -42,16 +82,37 @@ def read_options(cell: object) -> Options:
         return Options()
     if not isinstance(cell, list | dict):
         raise InputError(f"the options {quoted(tidy(cell))} are not a list")
-    if not {dict, bytes}.isdisjoint(map(type, cell.values() if isinstance(cell, dict) else cell)):
+    listed = list(cell.values()) if isinstance(cell, dict) else cell
+    if not {dict, bytes}.isdisjoint(map(type, listed)):
         raise InputError("an option is not text")
+    places = [tidy(each) for each in listed]
+    while places and not places[-1]:
+        places.pop()
+    texts = tuple(filter(None, places))
     if isinstance(cell, list):
-        return Options(tuple(filter(None, map(tidy, cell))))
-    texts = [(_LETTER.fullmatch(label.lower()), text) for label, each in cell.items() if (text := tidy(each))]
-    return Options(tuple(text for _, text in texts), {letter[1]: text for letter, text in texts if letter})
+        return Options(texts, places=tuple(places))
+    by_letter = {
+        letter: text
+        for label, text in zip(cell, places, strict=False)
+        if text and (letter := letter_in(label))
+    }
+    first = _NUMBERED.fullmatch(next(iter(cell), "").lower())
+    return Options(texts, by_letter, tuple(places), bool(first and first[1] == "1"))
+
+
+def split_question(question: str) -> tuple[str, Options]:
+    """Takes options such as "Options: A: a cart, B: a boat" out of a question that holds them."""
+    for start in _INLINE.finditer(question):
+        if labelled := _labelled(question[start.end() :]):
+            last = max(labelled)
+            labelled[last], _, instruction = labelled[last].partition("\n")
+            labelled = {letter: "" if text == "nan" else text for letter, text in labelled.items()}
+            return f"{question[: start.start()]}\n{instruction.strip()}".strip(), read_options(labelled)
+    return question, Options()
 
 
 def read_answer(cell: object, options: Options) -> str:
-    """The answer as typed, or the text of the option that it names."""
+    """The answer as typed, or the text of the option that it names, judging by this cell alone."""
     if isinstance(cell, dict) or (isinstance(cell, list) and any(isinstance(e, dict | list) for e in cell)):
         raise InputError("the answer is nested JSON; it must be text, a number or a flat list")
     answer = (", ".join(map(tidy, cell)) or answers.EMPTY) if isinstance(cell, list) else tidy(cell)
@@ -59,38 +120,30 @@ def read_answer(cell: object, options: Options) -> str:
         raise InputError("the answer is empty")
     if not options.texts:
         return answer
-    letter = _LETTER.fullmatch(answer.lower()) if options.by_letter else None
-    if letter and letter[1] in options.by_letter:
-        return options.by_letter[letter[1]]
-    if answer in options.texts:
-        return answer
-    number = whole_number(answer)
-    if number is not None and str(number) in options.texts:  # pandas writes 4 as 4.0
-        return str(number)
-    # A letter whose column is empty must not slide on to the next option.
-    if not letter and (option := _named(answer, options.texts)):
+    if option := (options.by_letter and options.lettered(answer)) or options.spelt(answer):
         return option
-    raise InputError(
-        f"the answer {quoted(answer)} is not among the options {quoted(' | '.join(options.texts))}"
-        + ("" if number is None else "; if it is a position from 0, map its column to answer_index")
-    )
+    if letter_in(answer):
+        # Among options that are letters themselves, a stray letter is a fault and not a position.
+        option = None if any(map(letter_in, options.texts)) else options.lettered(answer)
+    elif not re.fullmatch(r"[-+0-9.,]+", answer):  # 1.10 is not the option 1.1
+        option = answers.AnswerForm(answers.Kind.CHOICE, options.places or options.texts).parse(answer)
+    if option:
+        return option
+    hint = "; if it is a position, map its column to answer_index (from 0) or answer_number (from 1)"
+    raise InputError(not_among(answer, options) + hint * (whole_number(answer) is not None))
 
 
 def answer_at(cell: object, options: Options) -> str:
-    position = whole_number(cell)
-    if position is None or not 0 <= position < len(options.texts):
-        raise InputError(
-            f"the answer's index {quoted(tidy(cell))} names none of the {len(options.texts)} options, "
-            "counting from 0"
-        )
-    return options.texts[position]
+    if option := options.at(whole_number(cell)):
+        return option
+    raise InputError(
+        f"the answer's index {quoted(tidy(cell))} names none of the {len(options.texts)} options, "
+        "counting from 0"
+    )
 
 
-def _named(answer: str, options: tuple[str, ...]) -> str | None:
-    for option in options:  # "B" for "(B) a square"
-        if (own := _OWN_LETTER.match(option)) and own[1].lower() == answer.strip("().").lower():
-            return option
-    return answers.parse(answer, answers.Kind.CHOICE, options)
+def not_among(answer: str, options: Options) -> str:
+    return f"the answer {quoted(answer)} is not among the options {quoted(' | '.join(options.texts))}"
 
 
 def _unpack(text: str) -> object:
@@ -101,5 +154,28 @@ def _unpack(text: str) -> object:
     if text.startswith("{"):
         with suppress(ValueError):
             return parse_json(text)
-    separator = next((each for each in "\n|;," if each in text), None)
-    return text.split(separator) if separator and text[0] not in "[{" else text
+    if "\n" in text and text[0] not in "[{":
+        return [line for line in text.split("\n") if line.strip()]
+    if labelled := _labelled(text):
+        return labelled
+    for inner in (text, text[1:-1]) if text[0] + text[-1] in ("[]", "()") else (text,):
+        for separator in "|;,":
+            if len(parts := split_outside_brackets(inner, separator)) > 1:
+                return parts
+    return text
+
+
+def _labelled(text: str) -> dict[str, str]:
+    """The parts of "(a) Red (b) Green" or "A: red, B: green" by letter. Empty if it is not such a text."""
+    if not (first := _FIRST_LABEL.match(text)):
+        return {}
+    opening, case, closing = first.groups()
+    # Where each option has a line, a label within a line is part of an option.
+    before = r"\n\s*" if f"\n{opening}{chr(ord(case) + 1)}{closing}" in text else r"[,;|]?\s+|[,;|]"
+    found, letter, at = {}, "A", first.end()
+    for following in ascii_uppercase[1:]:
+        label = re.escape(f"{opening}{following if case == 'A' else following.lower()}{closing}")
+        if not (match := re.compile(rf"(?<!\s)\s*(?:{before}){label}\s*").search(text, at)):
+            break
+        found[letter], letter, at = text[at : match.start()], following, match.end()
+    return found | {letter: text[at:]} if found else {}

@@ -11,10 +11,13 @@ from pixelproof.formats.reading.choices import tidy
 from pixelproof.formats.reading.details import json_object
 from pixelproof.formats.reading.layouts import Layout, SourceTable
 from pixelproof.formats.reading.sources import OneTable, Source
-from pixelproof.formats.records import Terms
+from pixelproof.formats.records import Record, Terms
 from pixelproof.formats.tables import Row, column_key, parquet_metadata
+from pixelproof.formats.tables.encoding import decode
 
 _CARD_LICENCE = re.compile(r"\A---\s.*?^license:[\s\-\"']*([^\n\"']+).*?^---", re.DOTALL | re.MULTILINE)
+_VQA_PEOPLE = 10
+_DOCVQA = {"docid", "ucsf_document_id", "operation/reasoning"}  # columns of DocVQA and InfographicVQA
 
 
 class Annotations:
@@ -47,7 +50,7 @@ class Annotations:
 
 def class_names(table: SourceTable) -> dict[str, list[str]]:
     """Hugging Face stores a ClassLabel as a number, and its names in the Parquet's metadata."""
-    if table.path.suffix.lower() == ".parquet":
+    if table.is_parquet:
         with suppress(ValueError, LookupError, TypeError, AttributeError):
             features = json.loads(parquet_metadata(table.path)[b"huggingface"])["info"]["features"]
             return {
@@ -61,6 +64,15 @@ def class_names(table: SourceTable) -> dict[str, list[str]]:
 def terms_in_row(row: Row) -> Terms:
     marked = row.text("not_for_training").strip().lower() not in ("", "false", "0", "no")
     return Terms(tidy(row.cells.get("licence")), tidy(row.cells.get("credit")), marked)
+
+
+def metric_of(table: SourceTable, record: Record, row: Row) -> str:
+    """The score that the source plainly asks for. Empty for plain accuracy."""
+    if table.is_export:
+        return row.text("metric").strip()
+    if len(record.accepted_answers) == _VQA_PEOPLE and len(set(record.accepted_answers)) < _VQA_PEOPLE:
+        return "vqa"
+    return "anls" if "answers" in table.names and not _DOCVQA.isdisjoint(table.names) else ""
 
 
 def terms_around(source: Source, table: SourceTable) -> Terms:
@@ -95,6 +107,4 @@ def _names(value: object) -> str:
 
 
 def _text(source: Source, name: str) -> str:
-    data = source.read(name) or b""
-    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    return decode(source.read(name) or b"").replace("\0", "")

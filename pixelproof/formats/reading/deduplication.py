@@ -6,35 +6,45 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pixelproof.formats.reading.problems import Problem, quoted
-from pixelproof.formats.records import Record
+from pixelproof.formats.records import Record, content_hash
 
 
 class _First(NamedTuple):
     file: str  # empty for an instance that the dataset has already
     row: int | str  # or that instance's key
     answer: str
+    scene: str = ""
 
 
 class Deduplicator:
     def __init__(self) -> None:
         self.problems: list[Problem] = []
         self.already_there = 0
-        self._stored: dict[str, bytes] = {}  # key to the digest of its content
+        self._stored: dict[str, bytes] = {}  # key to the digest of its content hash and answer
         self._unclaimed: Counter[bytes] = Counter()
         self._taken: set[str] = set()
         self._serials: Counter[str] = Counter()
         self._tasks: dict[str, set[str]] = {}  # the spellings of each
-        self._asked: dict[bytes, _First] = {}
+        self._asked: dict[str, _First] = {}  # by content hash
 
     def add_stored(self, key: str, pixels: str, question: str, options: Sequence[str], answer: str) -> None:
-        """Notes an instance of the dataset. `pixels` is the digest of what its image shows."""
-        self._stored[key] = content = _digest(pixels, question, *options, answer)
-        self._unclaimed[content] += 1
-        self._asked.setdefault(_digest(pixels, question, *sorted(options)), _First("", key, answer))
+        """Like `add_known`, for an instance with one image, whose pixels have this hash."""
+        self.add_known(key, content_hash([pixels], question, options), answer)
 
-    def admit(self, record: Record, pixels: str, *, file: str, row: int) -> str | None:
-        """The key to store the record under, or None if it is not to be stored."""
-        content = _digest(pixels, record.question, *record.options, record.answer)
+    def add_known(self, key: str, content: str, answer: str) -> None:
+        """Notes an instance of the dataset by its content hash."""
+        self._stored[key] = whole = _digest(content, answer)
+        self._unclaimed[whole] += 1
+        self._asked.setdefault(content, _First("", key, answer))
+
+    def admit(self, record: Record, pixels: str | Sequence[str], *, file: str, row: int) -> str | None:
+        """The key to store the record under, or None if it is not to be stored.
+
+        `pixels` is the pixel hash of its image, or of each of its images.
+        """
+        pixels = [pixels] if isinstance(pixels, str) else pixels
+        own = content_hash(pixels, record.question, record.options)
+        content = _digest(own, record.answer)
         key = record.id
         while key in self._taken:
             self._serials[f"{record.id}~"] += 1
@@ -62,7 +72,11 @@ class Deduplicator:
             key = f"{record.task}-{self._serials[f'{record.task}-']}"
         self._taken.add(key)
         self._note_spelling(record.task, file, row)
-        self._note_repeat(record, pixels, _First(file, row, record.answer))
+        if own not in self._asked and list(record.options) != sorted(record.options):
+            own = content_hash(
+                pixels, record.question, sorted(record.options)
+            )  # in any order, it is a repeat
+        self._note_repeat(own, _First(file, row, record.answer, record.scene_id))
         return key
 
     def _note_spelling(self, task: str, file: str, row: int) -> None:
@@ -74,9 +88,10 @@ class Deduplicator:
             self.problems.append(Problem(file, row, message, blocking=False))
             spellings.add(task)
 
-    def _note_repeat(self, record: Record, pixels: str, this: _First) -> None:
-        first = self._asked.setdefault(_digest(pixels, record.question, *sorted(record.options)), this)
-        if first is this:
+    def _note_repeat(self, content: str, this: _First) -> None:
+        first = self._asked.setdefault(content, this)
+        # One scene may be asked with its options in several orders on purpose.
+        if first is this or (this.scene and (first.scene, first.answer) == (this.scene, this.answer)):
             return
         place = f"row {first.row}" if first.file else f"the dataset's instance {first.row!r}"
         place += f" of {first.file}" if first.file not in ("", this.file) else ""

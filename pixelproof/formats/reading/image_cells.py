@@ -10,7 +10,8 @@ from pixelproof.formats.reading.choices import tidy, whole_number
 from pixelproof.formats.reading.layouts import Layout, SourceTable
 from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.reading.problems import quoted
-from pixelproof.formats.reading.sources import LEAVES, Source
+from pixelproof.formats.reading.settings import ReadSettings
+from pixelproof.formats.reading.sources import LEAVES, Folder, Source
 
 _MAX_INDEX = 64  # VLMEvalKit takes a value up to this long for an index
 _MAX_PATH = 1024
@@ -20,7 +21,16 @@ _ENCODED = re.compile(r"(?:iVBORw0K|/9j/|R0lGOD|UklGR|Qk[0-3]|SUkqA|TU0AK)[A-Za-
 
 
 class ImageCells:
-    def __init__(self, source: Source, table: SourceTable, scratch: IO[bytes]) -> None:
+    def __init__(
+        self, source: Source, table: SourceTable, scratch: IO[bytes], settings: ReadSettings | None = None
+    ) -> None:
+        settings = settings or ReadSettings()
+        self._look_beside = settings.look_beside
+        self._roots: list[tuple[Source, str]] = [(source, settings.image_folder)] * bool(
+            settings.image_folder
+        )
+        if settings.image_root:
+            self._roots.append((Folder(settings.image_root), ""))
         self._source, self._table, self._scratch = source, table, scratch
         self._has_indexes = table.layout == Layout.VLMEVALKIT
         self._by_index: dict[str, tuple[int, int]] | None = None
@@ -31,9 +41,9 @@ class ImageCells:
         self._starts = [posixpath.join(folder, sub) for sub in below for folder in above]
 
     def read(self, cell: object) -> bytes:
-        cell = _single(cell)
+        cell = next(iter(images_in(cell)), None)
         if isinstance(cell, dict):
-            cell = cell.get("bytes") or cell.get("path")
+            cell = cell.get("bytes") or cell.get("path") or cell.get("src") or cell.get("url")
         if isinstance(cell, bytes):
             return cell
         if not (text := tidy(cell)):
@@ -52,6 +62,15 @@ class ImageCells:
             raise InputError(f"the image {quoted(text)} cannot be used: {error}") from None
 
     def _file(self, path: str) -> bytes:
+        # A root that the user names may stand for the folders that the path starts with.
+        endings = [path.split("/", depth)[-1] for depth in range(path.count("/") + 1)]
+        for source, folder in self._roots:
+            for ending in endings:
+                name = posixpath.normpath(posixpath.join(folder, ending))
+                if _is_within(name) and (data := source.read(name)) is not None:
+                    return data
+        if path.startswith("../") and (data := self._beside(path.removeprefix("../"))) is not None:
+            return data
         for start in self._starts:
             name = posixpath.normpath(posixpath.join(start, path))
             if name.partition("/")[0] == "..":
@@ -59,7 +78,14 @@ class ImageCells:
                     raise InputError(LEAVES)
             elif (data := self._source.read(name)) is not None:
                 return data
-        raise InputError("the file is missing")
+        for name in (path, f"images/{path}"):
+            if (data := self._beside(name)) is not None:
+                return data
+        raise InputError("the file is missing" + "; --image-root names its folder" * (not self._roots))
+
+    def _beside(self, path: str) -> bytes | None:
+        name = posixpath.normpath(path)
+        return self._source.read_beside(name) if self._look_beside and _is_within(name) else None
 
     def _of_row(self, index: str) -> bytes:
         if self._by_index is None:  # the row may lie further down, so set every image aside once
@@ -75,12 +101,21 @@ class ImageCells:
         return self.read(self._scratch.read(length).decode())
 
 
-def _single(cell: object) -> object:
+def images_in(cell: object) -> list[object]:
+    """A cell for each image of a cell that holds none, one or a list."""
     if isinstance(cell, str) and cell.lstrip().startswith("[") and (listed := parse_list(cell)) is not None:
         cell = listed
-    if isinstance(cell, list) and len(cell) > 1:
-        raise InputError(f"the row has {len(cell)} images, and an instance has one")
-    return next(iter(cell), None) if isinstance(cell, list) else cell
+    return [each for each in (cell if isinstance(cell, list) else [cell]) if _holds_image(each)]
+
+
+def _holds_image(cell: object) -> bool:
+    if isinstance(cell, dict) and cell.keys() <= {"bytes", "path"}:
+        return any(cell.values())
+    return bool(cell and not cell.isspace() if isinstance(cell, str) else cell)
+
+
+def _is_within(name: str) -> bool:
+    return name.partition("/")[0] not in ("", "..")
 
 
 def _index(text: str) -> str:

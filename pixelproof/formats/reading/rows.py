@@ -1,21 +1,27 @@
 """Turns one table's rows into records with pictures."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 from pixelproof.errors import InputError
 from pixelproof.formats.images import Picture, read_picture
-from pixelproof.formats.reading import companions
-from pixelproof.formats.reading.choices import tidy, whole_number
-from pixelproof.formats.reading.details import check_storable
-from pixelproof.formats.reading.fields import FieldReader
-from pixelproof.formats.reading.image_cells import ImageCells
+from pixelproof.formats.reading.choices import tidy
+from pixelproof.formats.reading.columns import Origin
+from pixelproof.formats.reading.details import check_storable, texts_in
+from pixelproof.formats.reading.fields import FieldReader, HiddenAnswerError, RowState, UnstorableError
+from pixelproof.formats.reading.image_cells import ImageCells, images_in
 from pixelproof.formats.reading.layouts import SourceTable
 from pixelproof.formats.reading.problems import Problem, quoted
+from pixelproof.formats.reading.settings import ReadSettings
 from pixelproof.formats.reading.sources import Source
-from pixelproof.formats.records import Record
+from pixelproof.formats.reading.survey import Survey
+from pixelproof.formats.records import MAX_IMAGES, Record
 from pixelproof.formats.tables import Row
+
+_REFERENCE = re.compile(r"(<image[ _]?)([0-9]{1,3})>", re.IGNORECASE)
+_COLUMN_NUMBER = re.compile(r"image_?([0-9]+)")
 
 
 class Reading(NamedTuple):
@@ -23,71 +29,157 @@ class Reading(NamedTuple):
 
     file: str
     row: int
-    record: Record | None  # None where a problem blocks it
-    picture: Picture | None  # None also where an earlier row had the same file
+    record: Record | None  # None where a problem blocks it, or it is skipped
+    picture: Picture | None  # the first of `pictures`
     problems: Sequence[Problem]
+    pictures: Sequence[tuple[str, Picture]] = ()  # with their hashes; without those that an earlier row had
+    faulty: bool = False  # whether the row is defective in itself
 
 
 class RowReader:
     def __init__(
-        self, source: Source, table: SourceTable, mapping: Mapping[str, str], *, task: str, scratch: IO[bytes]
+        self,
+        source: Source,
+        table: SourceTable,
+        mapping: Mapping[str, str],
+        *,
+        task: str,
+        scratch: IO[bytes],
+        settings: ReadSettings | None = None,
+        survey: Survey | None = None,
     ) -> None:
-        self._file, self._origins = table.name, table.origins(mapping)
-        self._images = ImageCells(source, table, scratch)
-        self._fields = FieldReader(source, table, self._origins, task=table.task or task)
-        self._class_names = companions.class_names(table)
-        # MMMU and its kin spread a question's images over numbered columns.
-        self._numbered = self._origins["image"].columns == ("image_1",)
+        settings = settings or ReadSettings()
+        self._file, self._origins, self._faulty = table.name, table.origins(mapping), settings.faulty
+        self._is_export = table.is_export
+        self._images = ImageCells(source, table, scratch, settings)
+        self._fields = FieldReader(source, table, self._origins, task=table.task or task, survey=survey)
+        self._has_images = not self._origins.keys().isdisjoint(("image", "images"))
 
     def read(self, row: Row, known_images: set[str]) -> Reading:
         """Finds every problem of the row. An image whose hash is known is not decoded again."""
-        row = self._with_class_names(row) if self._class_names else row
+        row = self._fields.keys.with_class_names(row)
         cells = {field: origin.value(row) for field, origin in self._origins.items()}
-        fields: dict[str, Any] = {"extra": {}}
-        picture, messages = None, []
-        try:
-            fields["image_sha256"], picture = self._image(row, cells, known_images)
-        except InputError as error:
-            messages.append(str(error))
+        state = RowState(row, cells, {"extra": {}, "options": (), "image_sha256": ""})
+        errors: list[InputError] = []
+        numbered = self._image_cells(state)
+        pictures = self._read_images(state, list(numbered.values()), known_images, errors)
         for step in self._fields.steps:
             try:
-                step(row, cells, fields)
+                step(state)
             except InputError as error:
-                messages.append(str(error))
+                errors.append(error)
+        if not self._is_export:
+            self._check_references(state, list(numbered), errors)
         try:
-            check_storable(fields)
+            check_storable(state.fields)
         except InputError as error:
-            messages.append(str(error))
-        record = None if messages else Record(**fields)
-        texts = _oddities(record) if record else messages
-        problems = [Problem(self._file, row.number, text, blocking=not record) for text in texts]
-        return Reading(self._file, row.number, record, picture, problems)
+            errors.append(UnstorableError(str(error)))
+        record, problems = self._judge(state, errors)
+        picture = pictures[0][1] if pictures else None
+        return Reading(self._file, row.number, record, picture, problems, pictures, bool(errors))
 
-    def _with_class_names(self, row: Row) -> Row:
-        named = {
-            column: names[number]
-            for column, names in self._class_names.items()
-            if (number := whole_number(row.cells.get(column))) is not None and 0 <= number < len(names)
-        }
-        return Row(row.number, {**row.cells, **named}, row.names)
+    def _judge(self, state: RowState, errors: list[InputError]) -> tuple[Record | None, list[Problem]]:
+        """A row that was exported as defective is kept so. For any other, `faulty` decides."""
+        fields, number = state.fields, state.row.number
+        storable = not any(isinstance(error, UnstorableError) for error in errors)
+        if storable and (fields.get("defect") or fields.get("left_out")):
+            errors.clear()
+        if errors and not (storable and self._faulty == "keep"):
+            hidden = [error for error in errors if isinstance(error, HiddenAnswerError)]
+            ending = "; left out" if self._faulty else ""
+            return None, [
+                Problem(self._file, number, f"{error}{ending}", blocking=not self._faulty)
+                for error in hidden or errors
+            ]
+        if errors:
+            fields["defect"] = "; ".join(map(str, errors))
+        record = Record(**fields)
+        messages = [f"{error}; kept as defective" for error in errors] or [
+            *state.warnings,
+            *_oddities(record),
+        ]
+        return record, [Problem(self._file, number, message, blocking=False) for message in messages]
 
-    def _image(self, row: Row, cells: dict[str, object], known: set[str]) -> tuple[str, Picture | None]:
-        if self._numbered and row.cells.get("image_2"):
-            raise InputError("the row has several images, and an instance has one")
-        cell = cells["image"] or row.cells.get("image_path")
-        data = self._images.read(cell)
-        sha256 = hashlib.sha256(data).hexdigest()
-        stated = cells.get("image_sha256") and tidy(cells["image_sha256"]).lower().removeprefix("sha256:")
-        if stated and stated != sha256:
-            raise InputError(f"{_image_in(cell)} has the SHA-256 hash {sha256}, not {quoted(str(stated))}")
-        if sha256 in known:
-            return sha256, None
-        try:
-            picture = read_picture(data)
-        except InputError as error:
-            raise InputError(f"{_image_in(cell)} cannot be used: {error}") from None
-        known.add(sha256)
-        return sha256, picture
+    def _image_cells(self, state: RowState) -> dict[int, object]:
+        """Each image's cell, under the number by which the row's text refers to it."""
+        cells, row = state.cells, state.row
+        columns = self._origins["image"].columns if "image" in self._origins else ()
+        listed = images_in(cells.get("images"))
+        if listed and (not columns or listed != [cells["images"]]):  # beside `image`, only a list counts
+            return dict(enumerate(listed, 1))
+        if len(columns) < 2:
+            listed = images_in(cells.get("image")) or images_in(columns and row.cells.get("image_path"))
+            return dict(enumerate(listed, 1))
+        labels = [_COLUMN_NUMBER.fullmatch(column) for column in columns]
+        found = [images_in(row.cells.get(column)) for column in columns]
+        if all(labels) and all(len(each) < 2 for each in found):
+            return {
+                int(label[1]): each[0] for label, each in zip(labels, found, strict=True) if label and each
+            }
+        return dict(enumerate((cell for each in found for cell in each), 1))
+
+    def _read_images(
+        self, state: RowState, cells: list[object], known: set[str], errors: list[InputError]
+    ) -> list[tuple[str, Picture]]:
+        if len(cells) > MAX_IMAGES:
+            errors.append(UnstorableError(f"the row has {len(cells)} images, and the limit is {MAX_IMAGES}"))
+            return []
+        if self._has_images and not (cells or self._is_export):
+            state.warnings.append("the row has no image; kept")
+        stated = [tidy(state.cells.get("image_sha256"))]
+        if self._is_export:
+            stated += texts_in(state.row.cells.get("more_image_sha256")) or ()
+        hashes, pictures = [], []
+        for position, cell in enumerate(cells):
+            try:
+                data = self._images.read(cell)
+                sha256 = hashlib.sha256(data).hexdigest()
+                _check_hash(cell, sha256, stated[position] if position < len(stated) else "")
+                if sha256 not in known:
+                    pictures.append((sha256, _picture(cell, data)))
+                    known.add(sha256)
+                hashes.append(sha256)
+            except InputError as error:
+                errors.append(error)
+        if hashes:
+            state.fields |= {"image_sha256": hashes[0], "more_image_sha256": tuple(hashes[1:])}
+        return pictures
+
+    def _check_references(self, state: RowState, numbers: list[int], errors: list[InputError]) -> None:
+        """`<image 2>` must be the second image, also where the columns start at 0 or one of them is empty."""
+        fields = state.fields
+        text = "\n".join([fields.get("question", ""), *fields["options"]])
+        if "<" not in text or not (named := {int(number) for _, number in _REFERENCE.findall(text)}):
+            return
+        # One file may hold all the pictures, as in MATH-V.
+        is_one_file = len(numbers) == 1 and len(self._origins.get("image", Origin()).columns) < 2
+        if (lacking := sorted(named - set(numbers))) and not is_one_file:
+            message = f"the text refers to <image {lacking[0]}>, which the row lacks"
+            if numbers and numbers == list(range(1, len(numbers) + 1)):
+                state.warnings.append(f"{message}; kept")
+            else:
+                errors.append(InputError(message))
+        elif numbers != list(range(1, len(numbers) + 1)):
+
+            def renumbered(text: str) -> str:
+                return _REFERENCE.sub(
+                    lambda m: f"{m[1]}{numbers.index(int(m[2])) + 1}>" if int(m[2]) in numbers else m[0], text
+                )
+
+            fields |= {name: renumbered(fields.get(name, "")) for name in ("question", "answer")}
+            fields["options"] = tuple(map(renumbered, fields["options"]))
+
+
+def _check_hash(cell: object, sha256: str, stated: str) -> None:
+    if stated and stated.lower().removeprefix("sha256:") != sha256:
+        raise InputError(f"{_image_in(cell)} has the SHA-256 hash {sha256}, not {quoted(stated)}")
+
+
+def _picture(cell: object, data: bytes) -> Picture:
+    try:
+        return read_picture(data)
+    except InputError as error:
+        raise InputError(f"{_image_in(cell)} cannot be used: {error}") from None
 
 
 def _image_in(cell: object) -> str:
@@ -95,10 +187,10 @@ def _image_in(cell: object) -> str:
 
 
 def _oddities(record: Record) -> Iterator[str]:
-    if len(set(record.options)) < len(record.options):
+    options = [option for option in record.options if option]
+    if len(set(options)) < len(options):
         yield "an option is listed twice; kept"
+    if len(options) < len(record.options):
+        yield "an option is blank; it keeps its place"
     if str(record.extra.get("quarantined")).lower() in ("true", "1"):
         yield "its scene is marked as quarantined (too close to call); kept"
-    accepted = record.extra.get("accepted_answers")
-    if isinstance(accepted, list) and any(each != record.answer for each in accepted):
-        yield f"it accepts several answers; kept with {quoted(record.answer)}"

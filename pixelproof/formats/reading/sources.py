@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import stat
 import unicodedata
 from abc import ABC, abstractmethod
@@ -10,10 +11,15 @@ from pathlib import Path
 from pixelproof.errors import InputError
 from pixelproof.formats.images import MAX_BYTES
 from pixelproof.formats.tables import SUFFIXES
+from pixelproof.formats.tables.files import TableFile
 
 MAX_FILES = 2_000_000
 LEAVES = "the path leads out of the folder that is imported"
 TOO_BIG = f"the file has over {MAX_BYTES // 1_000_000} MB"
+_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff")
+# A table may not name just any folder next to its own: that could be one of the user's private pictures.
+_IMAGE_FOLDER = re.compile(r"(?:.*[-_])?(?:images?|imgs?|figures?|figs)(?:[-_].*)?", re.IGNORECASE)
+_TABLE_FOLDERS = ("data", "annotations", "annotation", "metadata", "questions", "labels", "tables")
 
 
 class Source(ABC):
@@ -35,6 +41,17 @@ class Source(ABC):
     def read(self, name: str) -> bytes | None:
         """None where there is no such file."""
 
+    def table(self, name: str) -> TableFile:
+        """The table, for `read_table`."""
+        return self.path(name)
+
+    def read_beside(self, name: str) -> bytes | None:
+        """An image in a folder next to the source, by its path from the folder above. None if there is none."""
+        return None
+
+    def has_images(self) -> bool:
+        return bool(self.files(_IMAGE_SUFFIXES))
+
 
 def is_listed(name: str, suffixes: tuple[str, ...]) -> bool:
     return name.lower().endswith(suffixes) and not any(map(_is_hidden, name.split("/")))
@@ -49,6 +66,7 @@ class Folder(Source):
         self.root = root.resolve()
         self._prefix = f"{self.root}".rstrip("/") + "/"
         self._real_folders: dict[str, str] = {}
+        self._neighbours: dict[str, Folder | None] = {}
 
     def files(self, suffixes: tuple[str, ...]) -> list[str]:
         names, count = [], 0
@@ -92,6 +110,15 @@ class Folder(Source):
                 os.close(descriptor)
         return None
 
+    def read_beside(self, name: str) -> bytes | None:
+        folder, _, rest = name.partition("/")
+        if not rest or not (self.root.name.lower() in _TABLE_FOLDERS or _IMAGE_FOLDER.fullmatch(folder)):
+            return None
+        if folder not in self._neighbours:
+            path = self.root.parent / folder
+            self._neighbours[folder] = Folder(path) if os.path.isdir(path) else None  # noqa: PTH112 (never raises)
+        return neighbour.read(rest) if (neighbour := self._neighbours[folder]) else None
+
     def _inside(self, name: str) -> str:
         """The real path, with links followed. Plain strings and a cache, as this runs once a row."""
         folder, _, file = (name if name.startswith("/") else self._prefix + name).rpartition("/")
@@ -117,6 +144,10 @@ class OneTable(Folder):
 
     def tables(self) -> list[str]:
         return [self._name]
+
+    def has_images(self) -> bool:
+        """Only in `images/`, as a lone table may lie among unrelated files."""
+        return Folder(self.root / "images").has_images()
 
     def path(self, name: str) -> Path:
         return self._file if name == self._name else super().path(name)

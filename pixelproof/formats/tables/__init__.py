@@ -2,7 +2,7 @@
 
 from pixelproof.formats.tables.jsons import parse_json
 from pixelproof.formats.tables.parquet import parquet_metadata
-from pixelproof.formats.tables.reader import SUFFIXES, TableError, read_table
+from pixelproof.formats.tables.reader import SUFFIXES, TableError, read_table, table_encoding
 from pixelproof.formats.tables.rows import Row, as_json, as_text, column_key
 
 __all__ = [
@@ -15,4 +15,5 @@ __all__ = [
     "parquet_metadata",
     "parse_json",
     "read_table",
+    "table_encoding",
 ]

@@ -1,45 +1,64 @@
-"""Opens a text file in whichever encoding it was saved."""
+"""The one place where a user's bytes become text."""
 
 import codecs
-import re
-from pathlib import Path
-from typing import TextIO
+import io
+from typing import IO, TextIO
+
+from charset_normalizer import from_bytes
 
 from pixelproof.errors import InputError
+from pixelproof.formats.tables.files import TableFile
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_CHUNK = 1 << 20
-_STRAY = re.compile("[\udc80-\udcff]")  # how `surrogateescape` shows a byte that is not UTF-8
-_DECODED = re.compile("[^\0-\x7f\udc80-\udcff]")
+# More candidates would make the guess worse: a short Western file would pass for Baltic or Turkish.
+_CANDIDATES = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_BLOCK, _SAMPLE = 1 << 16, 1 << 20
+UTF8 = "utf-8"
 
 
-def open_text(path: Path) -> TextIO:
-    """Every kind of line end reads as a line feed."""
-    return path.open(encoding=_encoding(path))
+def decode(data: bytes) -> str:
+    return io.TextIOWrapper(io.BytesIO(data), _codec(_guess(data))).read()
 
 
-def _encoding(path: Path) -> str:
+def open_text(path: TableFile, encoding: str = "") -> TextIO:
+    """Every kind of line end reads as a line feed. Without an encoding, it is guessed."""
+    codec = _codec(encoding or encoding_of(path))
+    return io.TextIOWrapper(path.open("rb"), codec)
+
+
+def encoding_of(path: TableFile) -> str:
     with path.open("rb") as file:
-        start = file.read(4096)
-    for mark, name in _MARKS:
-        if start.startswith(mark):
-            return name
-    if start.count(0) > len(start) / 4:
-        return "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
+        return _guess(_sample(file))
 
-    line, stray_line, is_utf8 = 1, 0, start.startswith(codecs.BOM_UTF8)
-    with path.open(encoding="utf-8", errors="surrogateescape") as file:
-        while text := file.read(_CHUNK):
-            if not text.isascii():
-                is_utf8 = is_utf8 or bool(_DECODED.search(text))
-                if not stray_line and (stray := _STRAY.search(text)):
-                    stray_line = line + text.count("\n", 0, stray.start())
-            line += text.count("\n")
-    if stray_line and is_utf8:
-        raise InputError(f"line {stray_line} is not UTF-8, but other text is; save the whole file as UTF-8")
-    return "cp1252" if stray_line else "utf-8-sig"
+
+def check_encoding(name: str) -> str:
+    """Returns the encoding's usual name."""
+    try:
+        io.TextIOWrapper(io.BytesIO(), name)
+    except (LookupError, ValueError):
+        raise InputError(f"There is no encoding {name!r}. Examples: utf-8, cp1251, gb18030.") from None
+    return codecs.lookup(name).name
+
+
+def _guess(data: bytes) -> str:
+    # With the usual threshold, a table that is rich in symbols would be refused as noise.
+    matches = from_bytes(data, cp_isolation=_CANDIDATES, threshold=float("inf"), preemptive_behaviour=False)
+    if not matches:
+        raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252; name its encoding with --encoding")
+    # The library ranks by how much the text looks like prose, but bytes are never valid UTF-8 by chance.
+    best = max(matches, key=lambda match: match.encoding == "utf_8" and match.multi_byte_usage > 0)
+    return UTF8 if best.encoding == "ascii" else check_encoding(best.encoding)
+
+
+def _codec(encoding: str) -> str:
+    return "utf-8-sig" if check_encoding(encoding) == UTF8 else encoding
+
+
+def _sample(file: IO[bytes]) -> bytes:
+    """The start of the file, and later blocks that are not plain ASCII. A table may be too large to hold."""
+    sample = bytearray()
+    while len(sample) < _SAMPLE and (block := bytearray(file.read(_BLOCK))):
+        while not block[-2:].isascii() and (more := file.read(4)):  # so that no character is cut in two
+            block += more
+        if not (sample and block.isascii()):
+            sample += block
+    return bytes(sample)

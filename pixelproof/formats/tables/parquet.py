@@ -3,19 +3,22 @@
 import math
 from collections.abc import Collection, Iterator
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
 from pixelproof.errors import InputError
+from pixelproof.formats.tables.files import TableFile
 from pixelproof.formats.tables.rows import Number, Row, name_columns
 
 
-def read_parquet(path: Path, expected: Collection[str]) -> Iterator[Row]:
+def read_parquet(path: TableFile, expected: Collection[str]) -> Iterator[Row]:
     import pyarrow  # noqa: PLC0415 (slow to load, and seldom needed)
     import pyarrow.parquet  # noqa: PLC0415
 
     try:
-        with pyarrow.parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+        with (
+            path.open("rb") as raw,
+            pyarrow.parquet.ParquetFile(raw, buffer_size=1 << 20, pre_buffer=False) as file,
+        ):
             names = name_columns(file.schema_arrow.names, expected)
             number = 0
             for batch in file.iter_batches(batch_size=32, use_threads=False):
@@ -27,12 +30,13 @@ def read_parquet(path: Path, expected: Collection[str]) -> Iterator[Row]:
         raise InputError(f"it is not a readable Parquet file ({error})") from None
 
 
-def parquet_metadata(path: Path) -> dict[bytes, bytes]:
+def parquet_metadata(path: TableFile) -> dict[bytes, bytes]:
     """The schema's metadata; empty where the file is no Parquet."""
     import pyarrow.parquet  # noqa: PLC0415
 
     try:
-        return dict(pyarrow.parquet.read_schema(path).metadata or {})
+        with path.open("rb") as file:
+            return dict(pyarrow.parquet.read_schema(file).metadata or {})
     except (pyarrow.ArrowException, OSError):
         return {}
 

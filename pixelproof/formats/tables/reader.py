@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterator
 from itertools import chain, islice
-from pathlib import Path
 
 from pixelproof.errors import InputError
 from pixelproof.formats.tables.delimited import read_delimited
-from pixelproof.formats.tables.encoding import open_text
+from pixelproof.formats.tables.encoding import check_encoding, encoding_of, open_text
+from pixelproof.formats.tables.files import TableFile
 from pixelproof.formats.tables.jsons import read_json
 from pixelproof.formats.tables.parquet import read_parquet
 from pixelproof.formats.tables.rows import BadRow, Row, column_key
@@ -14,6 +14,7 @@ from pixelproof.formats.tables.workbook import read_workbook
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet")
 _LOOKAHEAD = 200
+_PARQUET, _WORKBOOK = b"PAR1", b"PK\x03\x04"
 _NOT_TABLES = {
     b"\xd0\xcf\x11\xe0": "it is an old or encrypted Excel file; save it as xlsx or CSV",
     b"\x1f\x8b": "it is compressed with gzip; unpack it first",
@@ -24,25 +25,27 @@ _NOT_TABLES = {
 
 
 class TableError(InputError):
-    def __init__(self, path: Path, cause: str) -> None:
+    def __init__(self, path: TableFile, cause: str) -> None:
         super().__init__(f"{path.name}: {cause}")
         self.cause = cause
 
 
 def read_table(
-    path: Path,
+    path: TableFile,
     *,
     required: Collection[str] = (),
     optional: Collection[str] = (),
     on_bad_row: Callable[[int, str], None] | None = None,
+    encoding: str = "",
 ) -> Iterator[Row]:
     """Streams the rows that are not empty. The names of the columns that you expect help to find the header.
 
     A row that cannot be read is an InputError, or is passed to `on_bad_row` as its number and a message.
+    Without an `encoding`, that of a text file is guessed; `table_encoding` tells the guess.
     """
     try:
         expected = {column_key(name) for name in (*required, *optional)}
-        rows = _readable(_rows(path, expected), on_bad_row)
+        rows = _readable(_rows(path, expected, encoding), on_bad_row)
         # JSON may leave an empty cell out, so one row does not tell which columns there are.
         head: list[Row] = []
         names: dict[str, str] = {}
@@ -58,7 +61,8 @@ def read_table(
     except InputError as error:
         raise TableError(path, str(error)) from None
     except UnicodeError:
-        raise TableError(path, "it is not text in UTF-8, UTF-16 or Windows-1252") from None
+        cause = f"it is not all text in {encoding or 'one encoding'}; name its encoding with --encoding"
+        raise TableError(path, cause) from None
     except OSError as error:
         raise TableError(path, f"it cannot be read ({error.strerror})") from None
 
@@ -73,19 +77,35 @@ def _readable(rows: Iterator[Row | BadRow], on_bad_row: Callable[[int, str], Non
             raise InputError(f"row {row.number}: {row.message}")
 
 
-def _rows(path: Path, expected: Collection[str]) -> Iterator[Row | BadRow]:
+def table_encoding(path: TableFile, encoding: str = "") -> str:
+    """The encoding that `read_table` will use. Empty for Parquet and xlsx."""
+    try:
+        if _start(path) in (_PARQUET, _WORKBOOK):
+            return ""
+        return check_encoding(encoding) if encoding else encoding_of(path)
+    except InputError as error:
+        raise TableError(path, str(error)) from None
+    except OSError as error:
+        raise TableError(path, f"it cannot be read ({error.strerror})") from None
+
+
+def _start(path: TableFile) -> bytes:
     with path.open("rb") as binary:
         start = binary.read(4)
     for magic, message in _NOT_TABLES.items():
         if start.startswith(magic):
             raise InputError(message)
-    if start == b"PAR1":
+    return start
+
+
+def _rows(path: TableFile, expected: Collection[str], encoding: str) -> Iterator[Row | BadRow]:
+    if (start := _start(path)) == _PARQUET:
         yield from read_parquet(path, expected)
-    elif start == b"PK\x03\x04":
+    elif start == _WORKBOOK:
         yield from read_workbook(path, expected)
     else:
-        with open_text(path) as file:
+        with open_text(path, encoding) as file:
             opening = "".join(file.read(4096).split())
             file.seek(0)
-            is_json = opening.startswith(('{"', "[{")) or path.suffix.lower() in (".json", ".jsonl")
+            is_json = opening.startswith(('{"', "[{")) or path.name.lower().endswith((".json", ".jsonl"))
             yield from (read_json if is_json else read_delimited)(file, expected)

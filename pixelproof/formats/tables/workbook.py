@@ -7,10 +7,10 @@ import zlib
 from collections.abc import Collection, Iterator
 from datetime import datetime, time
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from pixelproof.errors import InputError
+from pixelproof.formats.tables.files import TableFile
 from pixelproof.formats.tables.grid import HEAD_ROWS, find_header, rows_below
 from pixelproof.formats.tables.rows import BadRow, Number, Row
 
@@ -18,7 +18,7 @@ MAX_UNPACKED = 1 << 30
 _FIXED = re.compile(r"(0+)(?:\.(0+))?(%?)")  # number formats such as 000, 0.00 and 0%
 
 
-def read_workbook(path: Path, expected: Collection[str]) -> Iterator[Row | BadRow]:
+def read_workbook(path: TableFile, expected: Collection[str]) -> Iterator[Row | BadRow]:
     import openpyxl  # noqa: PLC0415 (slow to load, and seldom needed)
 
     try:

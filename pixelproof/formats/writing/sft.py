@@ -8,7 +8,7 @@ from typing import Any
 from pixelproof.errors import InputError
 from pixelproof.formats.records import Entry, Terms
 from pixelproof.formats.writing.rows import to_json, write_images, write_lines
-from pixelproof.vlm.prompts import short_answer, short_prompt
+from pixelproof.vlm.prompts import chat_content, prompt_for, short_answer
 
 
 def write_sft(entries: Iterable[Entry], terms: Terms, folder: Path) -> None:
@@ -35,18 +35,20 @@ def check_trainable(terms: Terms) -> None:
 def sft_row(entry: Entry, terms: Terms, folder: Path) -> dict[str, Any]:
     record = entry.record
     answer = record.corrected_answer or record.answer
-    prompt = short_prompt(record.question, record.answer_kind, record.options)
+    prompt = prompt_for(record.form)
     return {
         "id": record.id,
         "images": write_images(entry, folder),
         "messages": [
             {
                 "role": "user",
-                "content": [*({"type": "image"} for _ in entry.images), {"type": "text", "text": prompt}],
+                "content": chat_content(prompt, len(entry.images)),
             },
             {
                 "role": "assistant",
-                "content": [{"type": "text", "text": short_answer(answer, record.options)}],
+                "content": [
+                    {"type": "text", "text": short_answer(answer, record.options, record.answer_kind)}
+                ],
             },
         ],
         # TRL drops the rest; `import` reads it. It is all text, as a long run of nulls or empty lists would

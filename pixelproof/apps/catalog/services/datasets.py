@@ -3,6 +3,7 @@
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.errors import InputError
 from pixelproof.formats.records import Terms
+from pixelproof.markup import counted
 
 
 def get_dataset(*, name: str) -> Dataset:
@@ -22,3 +23,18 @@ def terms_of(dataset: Dataset) -> Terms:
 def check_dataset_name(name: str) -> None:
     if not name.strip() or name != name.strip() or len(name) > 200 or not name.isprintable():
         raise InputError("A dataset's name has 1 to 200 printable characters, with no space at either end.")
+
+
+def check_new_name(
+    name: str, advice: str = "Choose another name, or say that you want to add to it."
+) -> None:
+    """For whatever would otherwise merge into a dataset by accident."""
+    check_dataset_name(name)
+    if dataset := Dataset.objects.filter(name=name).first():
+        size = counted(dataset.instances.count(), "instance")
+        raise InputError(f"There is a dataset named {name!r} already, with {size}. {advice}")
+
+
+def check_metric(metric: str) -> None:
+    if metric not in ("", *Dataset.Metric.values):
+        raise InputError(f"There is no metric {metric!r}. There are: {', '.join(Dataset.Metric.values)}.")

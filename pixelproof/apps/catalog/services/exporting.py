@@ -116,7 +116,7 @@ def entry_of(instance: Instance, standings: Labels, *, final: bool = False, as_s
     With `final`, the answer, the accepted answers and the decision are the final ones. With `as_shown`, the
     images are the cleaned copies that reviewers and models get.
     """
-    status, label = standings.standing(subject_of(instance)).status, standings.final(instance)
+    status, label = standings.standing(subject_of(instance)).wording, standings.final(instance)
     origins = {"world_version": vars(instance)["world_version"], "draft": vars(instance)["draft_key"]}
     accepted, added = _accepted_answers(instance, label)
     is_corrected = label.answer != instance.answer or instance.ruling == Instance.Ruling.CORRECTED

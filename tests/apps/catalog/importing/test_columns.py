@@ -69,11 +69,11 @@ def test_a_wrong_mapping_names_its_cause(command, table, pair, cause):
 
 
 def test_a_value_that_does_not_fit_its_field_is_kept_as_an_extra(command, tmp_path):
-    rows = [{"difficulty": 2}, {"difficulty": "hard", "ruling": "invalid", "hint": "It is 3."}]
+    rows = [{"difficulty": 2}, {"difficulty": "hard", "ruling": "invalid", "hint": "Look left."}]
     command("import", make_benchmark(tmp_path, rows), "--name", "d")
     assert stored("difficulty", "ruling", "question", "extra") == [
         (2, "", "How many?", {}),
-        (None, "", "How many?", rows[1]),
+        (None, "", "Hint: Look left.\nHow many?", {"difficulty": "hard", "ruling": "invalid"}),
     ]
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from pixelproof.apps.catalog.models import Dataset
 from tests.support.factories import png
-from tests.support.importing import make_benchmark, problems, stored, zipped
+from tests.support.importing import problems, stored, zipped
 
 
 def sha256(data):
@@ -104,10 +104,3 @@ def test_parquet_images_may_be_bytes_or_paths_and_labels_get_their_names(command
     pyarrow.parquet.write_table(table, tmp_path / "test-00000-of-00001.parquet")
     command("import", tmp_path, "--name", "d")
     assert stored("image", "answer", "task") == [(sha256(inside), "dog", "d"), (sha256(beside), "cat", "d")]
-
-
-def test_a_row_with_several_images_is_refused(command, tmp_path):
-    table = make_benchmark(tmp_path, [{"image": ["a.png", "b.png"]}])
-    assert problems(command("import", table, "--name", "d")) == [
-        (1, "the row has 2 images, and an instance has one")
-    ]

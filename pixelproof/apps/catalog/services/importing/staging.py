@@ -1,13 +1,13 @@
 """Reads and checks a whole source, and sets aside what is to be stored. It writes nothing that lasts."""
 
-import hashlib
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 
-from pixelproof.answers import infer_kind
+from pixelproof.answers import Kind, row_kind, task_kind
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.importing.spool import Spool, open_spool
 from pixelproof.formats.reading.deduplication import Deduplicator
@@ -29,6 +29,9 @@ class Staged:
     standings: dict[str, str] = field(default_factory=dict)  # per task
     problems: list[Problem] = field(default_factory=list)
     already_there: int = 0
+    faulty: int = 0  # rows that are defective in themselves
+    defective: int = 0  # those of them that are kept
+    left_out: dict[str, str] = field(default_factory=dict)  # by key: why an export's row was unfit
 
     def add(self, key: str, record: Record, pixels: Sequence[str] = ()) -> None:
         values = _values(key, record) | {
@@ -36,65 +39,100 @@ class Staged:
         }
         self.columns = self.columns or list(values)
         self.instances.append(tuple(values.values()))
-        self.used_images.add(record.image_sha256)
+        self.used_images.update(record.image_hashes)
+        if record.left_out:
+            self.left_out[key] = record.left_out
         if record.standing:
             known = self.standings.get(record.task, "")
             self.standings[record.task] = max(known, record.standing, key=_STANDINGS.index)
 
     def rows(self) -> Iterator[tuple[object, ...]]:
         """With the kinds, which are known only after the last row."""
-        for kind, task, *others in self.instances:
-            yield kind or self.kinds[task], task, *others
+
+        @lru_cache(maxsize=4096)
+        def inferred(task: str, answer: str, accepted: str) -> str:
+            return row_kind([answer, *json.loads(accepted)], Kind(self.kinds[task])).value
+
+        for kind, *values in self.instances:
+            yield kind or inferred(*values[:3]), *values
 
 
 @contextmanager
 def stage(*, name: str, readings: Iterable[Reading], tick: Callable[[], None]) -> Iterator[Staged]:
     with open_spool() as instances, open_spool() as pictures:
         staged = Staged(instances, pictures)
-        _fill(staged, _ledger_of(name), readings, tick)
+        _fill(staged, _known_instances(name), readings, tick)
         yield staged
 
 
-def _ledger_of(name: str) -> Deduplicator:
-    ledger = Deduplicator()
-    columns = ("key", "image__pixels_sha256", "question", "options", "answer")
-    for values in Instance.objects.filter(dataset__name=name).order_by("pk").values_list(*columns).iterator():
-        ledger.add_stored(*values)
-    return ledger
+def _known_instances(name: str) -> Deduplicator:
+    known = Deduplicator()
+    instances = Instance.objects.filter(dataset__name=name).order_by("pk")
+    for values in instances.values_list("key", "content_hash", "answer").iterator():
+        known.add_known(*values)
+    return known
 
 
-def _fill(
-    staged: Staged, ledger: Deduplicator, readings: Iterable[Reading], tick: Callable[[], None]
-) -> None:
-    pixels: dict[str, str] = {}
-    open_answers: dict[str, set[str]] = defaultdict(set)
-    for file, row, record, picture, problems in readings:
+def _fill(staged: Staged, known: Deduplicator, readings: Iterable[Reading], tick: Callable[[], None]) -> None:
+    pixel_hashes: dict[str, str] = {}
+    open_answers: dict[str, Counter[str]] = defaultdict(Counter)
+    for reading in readings:
         tick()
-        staged.problems += problems
-        if picture:
-            sha256 = record.image_sha256 if record else hashlib.sha256(picture.original).hexdigest()
-            pixels[sha256] = picture.pixels_sha256
+        staged.problems += reading.problems
+        staged.faulty += reading.faulty
+        for sha256, picture in reading.pictures:
+            pixel_hashes[sha256] = picture.pixels_sha256
             staged.pictures.append((sha256, picture), size=len(picture.original) + len(picture.shown))
-        if record:
+        if record := reading.record:
+            staged.defective += reading.faulty
             if not record.options:
-                open_answers[record.task].add(record.answer)
-            if key := ledger.admit(record, pixels[record.image_sha256], file=file, row=row):
-                staged.add(key, record, [pixels[record.image_sha256]])
-    staged.problems += ledger.problems
-    staged.already_there = ledger.already_there
-    staged.kinds = {task: infer_kind(answers).value for task, answers in open_answers.items()}
+                open_answers[record.task][record.answer] += bool(
+                    record.answer
+                )  # a defective row may have none
+            pixels = [pixel_hashes[sha256] for sha256 in record.image_hashes]
+            if key := known.admit(record, pixels, file=reading.file, row=reading.row):
+                staged.add(key, record, pixels)
+    staged.problems += known.problems
+    staged.already_there = known.already_there
+    staged.kinds = {task: task_kind(counts.elements()).value for task, counts in open_answers.items()}
+
+
+def _stated_kind(record: Record) -> str:
+    """Decimals or a tolerance make a number of an answer that is one, whatever else its task holds."""
+    if record.answer_kind or not (record.precision or record.tolerance):
+        return record.answer_kind
+    return row_kind([record.answer, *record.accepted_answers], Kind.NUMBER).value
+
+
+def _ruling(record: Record) -> str:
+    """What a ruling on the world or on the scene changed arrives as a ruling on the instance."""
+    is_changed = record.corrected_answer not in ("", record.answer)
+    if record.ruling in ("", Instance.Ruling.VALID) and is_changed:
+        return Instance.Ruling.CORRECTED.value
+    # With final labels, the correction is the recorded answer already.
+    is_applied = record.corrected_answer == record.answer and not record.accepted_answers
+    if record.ruling == Instance.Ruling.CORRECTED and is_applied:
+        return Instance.Ruling.VALID.value
+    return record.ruling or (Instance.Ruling.VALID.value if record.added_answers else "")
 
 
 def _values(key: str, record: Record) -> dict[str, object]:
-    """The row of Instance, ready for the database. `Staged.rows` relies on the first two."""
+    """The row of Instance, ready for the database. `Staged.rows` relies on the first four."""
+    ruling = _ruling(record)
     return {
-        "answer_kind": record.answer_kind,
+        "answer_kind": _stated_kind(record),
         "task": record.task,
-        "key": key,
-        "image_id": record.image_sha256,
-        "question": record.question,
-        "options": json.dumps(record.options),
         "answer": record.answer,
+        "accepted_answers": _json(record.accepted_answers),
+        "key": key,
+        "image_id": record.image_sha256 or None,
+        "more_images": _json(record.more_image_sha256),
+        "question": record.question,
+        "options": _json(record.options),
+        "unit": record.unit,
+        "precision": record.precision,
+        "tolerance": record.tolerance,
+        "defect": record.defect,
         "profile": record.profile,
         "experiment": record.experiment,
         "difficulty": record.difficulty,
@@ -104,9 +142,11 @@ def _values(key: str, record: Record) -> dict[str, object]:
         "seed": record.seed,
         "scene": "" if record.scene is None else json.dumps(record.scene),
         "decision": record.decision,
-        # A world's correction arrives on its instances.
-        "ruling": record.ruling or (Instance.Ruling.CORRECTED.value if record.corrected_answer else ""),
-        "corrected_answer": record.corrected_answer,
-        **dict.fromkeys(("more_images", "accepted_answers", "added_answers"), "[]"),
-        **dict.fromkeys(("unit", "defect"), ""),
+        "ruling": ruling,
+        "corrected_answer": record.corrected_answer if ruling == Instance.Ruling.CORRECTED else "",
+        "added_answers": _json(record.added_answers),
     }
+
+
+def _json(texts: Sequence[str]) -> str:
+    return json.dumps(texts) if texts else "[]"

@@ -14,6 +14,7 @@ from pixelproof.apps.catalog.services import images
 from pixelproof.apps.catalog.services.datasets import terms_of
 from pixelproof.apps.catalog.services.importing.spool import open_spool
 from pixelproof.apps.catalog.services.importing.staging import Staged
+from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.formats.records import Terms
 
 _BATCH = 200
@@ -21,7 +22,7 @@ _CACHE_KIB = 32_000
 _IMAGE_COLUMNS = [field.attname for field in StoredImage._meta.fields]
 
 
-def store(*, name: str, terms: Terms, staged: Staged, tick: Callable[[], None]) -> None:
+def store(*, name: str, terms: Terms, staged: Staged, tick: Callable[[], None], metric: str = "") -> None:
     written: list[str] = []
     try:
         with open_spool() as image_rows:
@@ -33,7 +34,7 @@ def store(*, name: str, terms: Terms, staged: Staged, tick: Callable[[], None]) 
             tick()  # the last chance to cancel
 
             with _large_cache(), transaction.atomic():
-                dataset = _dataset(name, terms)
+                dataset = _dataset(name, terms, metric)
                 _insert(StoredImage, _IMAGE_COLUMNS, image_rows, suffix="ON CONFLICT DO NOTHING")
                 _insert(
                     Instance, ["dataset_id", *staged.columns], ((dataset.pk, *row) for row in staged.rows())
@@ -41,6 +42,7 @@ def store(*, name: str, terms: Terms, staged: Staged, tick: Callable[[], None]) 
                 Standing.objects.bulk_create(
                     (_standing(dataset, *each) for each in staged.standings.items()), ignore_conflicts=True
                 )
+                _keep_out(dataset, staged.left_out)
     except BaseException:
         _remove_unused(written)
         raise
@@ -62,13 +64,33 @@ def _large_cache() -> Iterator[None]:
             cursor.execute(f"PRAGMA cache_size = {usual}")
 
 
-def _dataset(name: str, terms: Terms) -> Dataset:
+def _dataset(name: str, terms: Terms, metric: str) -> Dataset:
     dataset, _ = Dataset.objects.get_or_create(name=name)
     terms = terms_of(dataset) | terms
     dataset.licence, dataset.credit = terms.licence, terms.credit
     dataset.not_for_training = terms.not_for_training
+    dataset.metric = metric or dataset.metric
     dataset.save()
     return dataset
+
+
+def _keep_out(dataset: Dataset, reasons: dict[str, str]) -> None:
+    """An exported row may be unfit for a cause that did not travel with it, such as a ruling on its draft.
+
+    It becomes defective, and loses any ruling of its own, so that it waits for a new one.
+    """
+    keys = list(reasons)
+    while keys:
+        labels, lost = Labels(dataset), []
+        for start in range(0, len(keys), _BATCH):
+            instances = dataset.instances.filter(key__in=keys[start : start + _BATCH])
+            lost += [each for each in instances if not labels.exclusion(each, Purpose.RELEASE)]
+        for each in lost:
+            each.defect, each.ruling = f"left out where it was exported: {reasons[each.key]}", ""
+            each.corrected_answer, each.added_answers = "", []
+        Instance.objects.bulk_update(lost, ["defect", "ruling", "corrected_answer", "added_answers"], _BATCH)
+        if not lost:
+            return  # otherwise a ruling that is now gone may have been what kept another row out
 
 
 def _standing(dataset: Dataset, task: str, status: str) -> Standing:
