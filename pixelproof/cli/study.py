@@ -1,5 +1,6 @@
 """`pixelproof study ...`"""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -142,26 +143,37 @@ def status(slug: str, new_status: str | None) -> Result:
     """Show progress; or pause, close or reopen the study."""
     found = find_study(slug)
     from review.reports.progress import progress
-    from review.services import log, studies
 
-    studies.set_status(study=found, status=new_status or found.status, actor=log.COMMAND_LINE)
+    if new_status:
+        from review.services import log, studies
+
+        studies.set_status(study=found, status=new_status, actor=log.COMMAND_LINE)
     now = progress(found)
-    text = f"{slug} is {found.status}: {now.reviews} of {now.reviews_wanted} reviews, {now.complete} instances done."
-    return Result({"study": slug, "status": found.status, **vars(now)}, text)
+    text = f"{slug} is {found.status}: {now}." + (f"\n{now.label}. {now.advice}" if now.advice else "")
+    return Result({"study": slug, **now.as_json()}, text)
 
 
 @study.command()
 @click.argument("slug")
-@click.argument("action", type=click.Choice(["add", "revoke", "dismiss", "renew", "exclude"]))
+@click.argument("action", type=click.Choice(["add", "revoke", "dismiss", "renew", "exclude", "rename"]))
 @click.argument("name")
 @click.option("--reason", default="", help="For the log, with exclude.")
+@click.option("--to", "new_name", default="", metavar="NAME", help="The new name, with rename.")
+@click.option("--yes", is_flag=True, help="Exclude without asking first. Only a terminal is asked.")
 @prints_result
-def reviewer(slug: str, action: str, name: str, reason: str) -> Result:
-    """Add a reviewer, revoke or renew their link, or dismiss or exclude them."""
+def reviewer(slug: str, action: str, name: str, reason: str, new_name: str = "", yes: bool = False) -> Result:
+    """Add, rename, dismiss or exclude a reviewer, or revoke or renew their link."""
     found = find_study(slug)
     from review.services import log, reviewers
 
-    person = reviewers.manage(study=found, action=action, name=name, actor=log.COMMAND_LINE, reason=reason)
+    if action == "rename" and not new_name:
+        raise InputError("Give the new name with --to.")
+    if action == "exclude" and not yes and sys.stdin.isatty() and found.status != "closed":
+        cost = reviewers.cost_of_excluding(reviewers.get_reviewer(study=found, name=name))
+        click.confirm(f"{cost} Go on?", abort=True, err=True)
+    person = reviewers.manage(
+        study=found, action=action, name=name, actor=log.COMMAND_LINE, reason=reason, new_name=new_name
+    )
     data = _invitation(person) | {"status": person.status}
     return Result(
         data, f"{person.name}: {data['invite_url'] if person.status == 'active' else person.status}"
@@ -179,7 +191,7 @@ def import_ratings(slug: str, file: Path) -> Result:
     from review.services import log, outside_ratings
 
     done = outside_ratings.import_ratings(study=found, ratings=read_ratings(file), actor=log.COMMAND_LINE)
-    return Result(vars(done), f"Imported {done.imported} reviews; {done.already_there} were already there.")
+    return Result(vars(done), str(done))
 
 
 def _invitation(person: "Reviewer") -> dict[str, str]:

@@ -1,3 +1,3 @@
-from review.admin import audit, dashboard, log, studies
+from review.admin import audit, dashboard, log, rulings, studies
 
-__all__ = ["audit", "dashboard", "log", "studies"]
+__all__ = ["audit", "dashboard", "log", "rulings", "studies"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 
 from pixelproof.apps.catalog.admin.base import list_url
@@ -13,6 +13,7 @@ from pixelproof.apps.evaluations.services.items import FIXED_DATASET
 from pixelproof.markup import counted
 from review.adjudication.queue import waiting_by_study
 from review.models import Assignment, Study
+from review.reports.progress import progress
 
 _MOST_SHOWN = 3
 
@@ -20,17 +21,16 @@ _MOST_SHOWN = 3
 @adds_to("review")
 def blind_review() -> Iterator[Part]:
     listed, new = reverse("admin:review_study_changelist"), reverse("admin:review_study_add")
-    done = Assignment.objects.counted().filter(state=Assignment.State.DONE)
-    reviews = dict(done.values_list("reviewer__study").annotate(Count("pk")))
-    studies = list(Study.objects.only("slug", "status", "budget", "item_count", "reviews_per_item"))
+    reviews = Assignment.objects.counted().filter(state=Assignment.State.DONE).count()
+    studies = list(Study.objects.all())
     unclosed = [study for study in studies if study.status != Study.Status.CLOSED]
     yield Figure(len(studies), "studies", listed)
     yield Figure(len(unclosed), "open or paused", listed)
-    yield Figure(sum(reviews.values()), "reviews")
+    yield Figure(reviews, "reviews")
     if Dataset.objects.exists():
         yield Action("Start a study", new)
     for study in unclosed[:_MOST_SHOWN]:
-        yield from _of_study(study, reviews.get(study.pk, 0))
+        yield from _of_study(study)
     if (more := len(unclosed) - _MOST_SHOWN) > 0:
         yield Activity(counted(more, "more study", "more studies"), listed)
     unreviewed = Dataset.objects.filter(Exists(Instance.objects.filter(dataset=OuterRef("pk"))), studies=None)
@@ -43,14 +43,16 @@ def blind_review() -> Iterator[Part]:
         )
 
 
-def _of_study(study: Study, reviews: int) -> Iterator[Part]:
-    url = study.get_absolute_url()
-    if reviews >= study.reviews_wanted:
-        text = f"The study {study} has all its reviews. Close it, then rule on what was flagged."
+def _of_study(study: Study) -> Iterator[Part]:
+    url, now = study.get_absolute_url(), progress(study)
+    if now.advice:
+        text = f"The study {study} is {now.stage}. {now.advice}"
         yield Advice(text, Action("Open the study", url), Urgency.WAITING)
         return
-    yield Activity(f"Study {study}", url, reviews, study.reviews_wanted, study.status)
-    if not reviews and study.status == Study.Status.OPEN:
+    note = study.get_status_display().lower()
+    note += f" · {counted(now.answered, 'answer')} with no verdict yet" if now.answered else ""
+    yield Activity(f"Study {study}", url, now.reviews, now.reviews_wanted, note)
+    if not (now.reviews or now.answered) and study.status == Study.Status.OPEN:
         yield Advice(
             f"The study {study} has no review yet. Send each reviewer their link.",
             Action("Get the links", url),

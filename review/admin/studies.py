@@ -1,10 +1,10 @@
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import admin
 from django.contrib.admin.helpers import AdminForm
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet, Sum
+from django.db.models import QuerySet
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -19,18 +19,20 @@ from pixelproof.errors import InputError
 from review.admin.forms import SECTIONS, NewStudyForm, SettingsForm
 from review.models import Study
 from review.models.studies import new_token
+from review.reports.progress import Progress, progress
 from review.services import studies
 
 
 @admin.register(Study)
 class StudyAdmin(ReadOnlyAdmin):
-    list_display = ["name", "title", "dataset", "status", "instances", "reviews", "results", "created_at"]
+    list_display = ["name", "title", "dataset", "stage", "instances", "reviews", "results", "created_at"]
     list_display_links = None
     list_filter = ["status"]
+    list_per_page = 25
     search_fields = ["slug", "title"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Study]:
-        return Study.objects.annotate(reviews=Sum("reviewers__done_count")).order_by("-pk")
+        return Study.objects.select_related("dataset").order_by("-pk")
 
     @admin.display(ordering="slug", description="Study")
     def name(self, study: Study) -> str:
@@ -39,8 +41,12 @@ class StudyAdmin(ReadOnlyAdmin):
     def instances(self, study: Study) -> int:
         return study.item_count
 
+    def stage(self, study: Study) -> str:
+        now = _progress_once(study)
+        return format_html('<span class="badge {}" title="{}">{}</span>', now.tone, now.advice, now.label)
+
     def reviews(self, study: Any) -> int:
-        return int(study.reviews or 0)
+        return _progress_once(study).reviews
 
     def results(self, study: Study) -> str:
         return format_html('<a href="{}">Report</a>', reverse("review:report", args=[study.slug]))
@@ -71,6 +77,13 @@ class StudyAdmin(ReadOnlyAdmin):
             return study
 
         return _form_page(request, form, f"Settings of {study.slug}", save)
+
+
+def _progress_once(study: Any) -> Progress:
+    """Two columns of a row need it."""
+    if not hasattr(study, "listed_progress"):
+        study.listed_progress = progress(study)
+    return cast(Progress, study.listed_progress)
 
 
 def _form_page(request: HttpRequest, form: BaseForm, title: str, save: Callable[[], Study]) -> HttpResponse:

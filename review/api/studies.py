@@ -42,6 +42,8 @@ class StudyViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Ge
         """Changes the settings that do not define the sample, or pauses, closes or reopens the study."""
         study, changes = self.get_object(), validated(shapes.StudyChangeSerializer, request.data)
         status = changes.pop("status", study.status)
+        if study.status == Study.Status.CLOSED:  # it must reopen before its settings can change
+            studies.set_status(study=study, status=status, actor=self.actor)
         studies.update_study(study=study, actor=self.actor, **changes)
         studies.set_status(study=study, status=status, actor=self.actor)
         return Response(self.get_serializer(study).data)
@@ -49,14 +51,14 @@ class StudyViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Ge
     @extend_schema(responses=OpenApiTypes.OBJECT)
     @action(detail=True)
     def progress(self, request: Request, slug: str) -> Response:
-        return Response(asdict(progress(self.get_object())))
+        return Response(progress(self.get_object()).as_json())
 
     @extend_schema(responses=OpenApiTypes.OBJECT, parameters=[_PSEUDONYMS])
     @action(detail=True)
     def report(self, request: Request, slug: str) -> Response:
-        study = self.get_object()
+        study, pseudonyms = self.get_object(), self.pseudonyms
         log.record_look(study=study, actor=self.actor, what="the report")
-        return Response(report_json(StudyReport(study, pseudonyms=self.pseudonyms)))
+        return Response(report_json(StudyReport(study, pseudonyms=pseudonyms)))
 
     @extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR}, parameters=[_PSEUDONYMS])
     @action(detail=True, url_path=r"csv/(?P<name>\w+)", content_negotiation_class=AnyAccept)
@@ -67,7 +69,7 @@ class StudyViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Ge
     @extend_schema(request=shapes.ReviewerActionSerializer, responses=shapes.ReviewerSerializer)
     @action(detail=True, methods=["post"])
     def reviewers(self, request: Request, slug: str) -> Response:
-        """Adds a reviewer, revokes or renews their link, or excludes them."""
+        """Adds, renames, dismisses or excludes a reviewer, or revokes or renews their link."""
         body = validated(shapes.ReviewerActionSerializer, request.data)
         reviewer = reviewers.manage(study=self.get_object(), actor=self.actor, **body)
         return Response(shapes.ReviewerSerializer(reviewer, context={"request": request}).data)
@@ -94,4 +96,4 @@ class StudyViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Ge
 
     @property
     def pseudonyms(self) -> bool:
-        return self.request.query_params.get("pseudonyms", "false").lower() not in ("false", "0")
+        return shapes.wants_pseudonyms(self.request.query_params)

@@ -3,6 +3,7 @@ from typing import Any
 from rest_framework import serializers
 
 from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.console.api import validated
 from pixelproof.apps.console.links import public_link
 from review.models import LogEntry, Reviewer, Study
 from review.services.reviewers import ACTIONS
@@ -84,6 +85,23 @@ class ReviewerActionSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     action = serializers.ChoiceField(ACTIONS, default="add")
     reason = serializers.CharField(default="", allow_blank=True)
+    new_name = serializers.CharField(default="", help_text="With rename.")
+
+
+class NamingSerializer(serializers.Serializer[Any]):
+    pseudonyms = serializers.BooleanField(default=False, help_text="R1, R2 and so on in place of names.")
+
+    def to_internal_value(self, data: Any) -> Any:
+        """A bare `?pseudonyms` means yes, so that no name goes out by a slip."""
+        given = dict(data.items())
+        return super().to_internal_value(
+            given | {"pseudonyms": True} if given.get("pseudonyms") == "" else given
+        )
+
+
+def wants_pseudonyms(query: Any) -> bool:
+    """For the API and the pages alike."""
+    return bool(validated(NamingSerializer, query)["pseudonyms"])
 
 
 class RatingsFileSerializer(serializers.Serializer[Any]):

@@ -1,7 +1,5 @@
 """The organiser's API for the write-up."""
 
-from typing import Any
-
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
@@ -13,13 +11,13 @@ from rest_framework.views import APIView
 
 from pixelproof.apps.console.api import AnyAccept, validated
 from pixelproof.apps.console.downloads import download
+from review.api.study_serializers import NamingSerializer
 from review.models import Study
 from review.write_up.bundle import WriteUp
 from review.write_up.precision import DEFAULT_POINTS
 
 
-class WriteUpOptions(serializers.Serializer[Any]):
-    pseudonyms = serializers.BooleanField(default=False, help_text="R1, R2 and so on in place of names.")
+class WriteUpOptions(NamingSerializer):
     precision = serializers.FloatField(
         source="points", default=DEFAULT_POINTS, help_text="The wanted half-width, in percentage points."
     )

@@ -121,9 +121,10 @@ def _show(assignment: Assignment, study: Study) -> bool:
 def _reveal(assignments: list[Assignment]) -> Assignment | None:
     """Opens the second step for a whole batch of locked answers, and returns the first."""
     batch = [each for each in assignments if each.state == State.ANSWERED and not each.revealed_at]
+    now = timezone.now()
     for each in batch:
-        each.revealed_at = timezone.now()
-    Assignment.objects.bulk_update(batch, ["revealed_at"])
+        each.revealed_at = now
+    Assignment.objects.filter(pk__in=[each.pk for each in batch]).update(revealed_at=now)
     return on_screen(assignments)
 
 

@@ -62,6 +62,8 @@ def note_running_out(reviewer: Reviewer) -> None:
     study, now = reviewer.study, timezone.now()
     if reviewer.ran_out_at or reviewer.lapsed_at or study.status != Study.Status.OPEN:
         return
-    if reviewer.active_at and now - reviewer.active_at < timedelta(minutes=study.claim_minutes):
+    lately = now - timedelta(minutes=study.claim_minutes)
+    skipped = reviewer.assignments.filter(state=State.SKIPPED, shown_at__gt=lately)
+    if (reviewer.active_at and reviewer.active_at > lately) or skipped.exists():
         reviewer.ran_out_at = now
         reviewer.save(update_fields=["ran_out_at"])

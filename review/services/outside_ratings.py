@@ -1,22 +1,35 @@
 """Brings ratings that were collected elsewhere into a study, as reviews."""
 
 import re
+import uuid
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
+from django.db.models import F, Max
 from django.utils import timezone
 
-from pixelproof import answers
-from pixelproof.errors import InputError
+from pixelproof.answers import Target
+from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.console.batches import in_batches
+from pixelproof.errors import ConflictError, InputError
 from pixelproof.formats.ratings import Rating, list_problems
+from pixelproof.markup import counted
 from review.models import Assignment, Item, Reviewer, Study, Verdict
 from review.models.assignments import FLAGS
+from review.prepared import insert_many
 from review.services import claiming, log, slots
-from review.services.reviewers import add_reviewer
+from review.services.reviewers import add_reviewer, check_name, hold_unclosed
 from review.services.reviewing import checked_text
 
+State = Assignment.State
+_ROWS_AT_ONCE = 5000
+_NEW_REVIEWERS_AT_ONCE = 100
+_VERDICT = ("valid", "note", *(f"flag_{flag}" for flag in FLAGS))
+_SAID = (*_VERDICT, "answer", "answer_matches")
 _VALID = {"valid", "ok"}
 _FLAGGED = {"invalid", "flag", "flagged"}
 _CANNOT_TELL = {"i can't tell", "can't tell", "cannot tell"}
@@ -27,80 +40,147 @@ class Imported:
     imported: int
     already_there: int
 
+    def __str__(self) -> str:
+        return f"Imported {counted(self.imported, 'review')}; {self.already_there:,} already there."
 
-@transaction.atomic
+
+class _Review(NamedTuple):
+    item_id: int
+    reviewer: str
+    said: dict[str, Any]  # by the names in `_SAID`
+
+
 def import_ratings(*, study: Study, ratings: Sequence[Rating], actor: str) -> Imported:
-    """All of them or none. A rating that the study already holds is passed over."""
+    """One bad row imports nothing. A rating that the study already holds is passed over.
+
+    Every row is checked first, and they are then stored in batches, so that no reviewer waits for long. If that
+    is cut short, importing the file again adds the rest.
+    """
     claiming.require_not_closed(study)
-    slots.release_all(slots.lapsed().filter(reviewer__in=study.reviewers.all()))
-    regular = study.items.filter(role=Item.Role.REGULAR).select_related("instance").defer("instance__scene")
-    items = {item.instance.key: item for item in regular}
-    reviewers = {reviewer.name.casefold(): reviewer for reviewer in study.reviewers.all()}
-    problems, added = [], 0
+    slots.release_all(slots.lapsed().filter(reviewer__study=study))
+    reviewers = {each.name.casefold(): each for each in study.reviewers.all()}
+    new = _checked(study, ratings, reviewers)
+    outsiders = {each.reviewer.casefold(): each.reviewer for each in reversed(new)}
+    names = [
+        outsiders[key]
+        for key in dict.fromkeys(each.reviewer.casefold() for each in new)
+        if key not in reviewers
+    ]
+    for some in in_batches(names, _NEW_REVIEWERS_AT_ONCE):
+        with transaction.atomic():
+            for (
+                name
+            ) in some:  # they reviewed elsewhere, so they get no working link and no share of the queue
+                reviewers[name.casefold()] = add_reviewer(study=study, name=name, revoked_at=timezone.now())
+    stored = 0
+    try:
+        for batch in in_batches(new, _ROWS_AT_ONCE):
+            _store(study, batch, reviewers)
+            stored += len(batch)
+    except (ConflictError, IntegrityError):
+        raise ConflictError(
+            f"The study changed during the import, which stopped after {counted(stored, 'review')}. Pause the "
+            "study and import the file again: what is already there is passed over."
+        ) from None
+    finally:
+        if stored or not new:
+            log.record(study=study, actor=actor, action="imported ratings", detail=counted(stored, "review"))
+    return Imported(stored, len(ratings) - stored)
+
+
+def _checked(study: Study, ratings: Sequence[Rating], reviewers: dict[str, Reviewer]) -> list[_Review]:
+    """Those that the study does not hold yet."""
+    regular = study.items.filter(role=Item.Role.REGULAR)
+    items = {key: rest for key, *rest in regular.values_list("instance__key", "pk", "instance", "open_slots")}
+    answered = {items[each.item][1] for each in ratings if each.item in items and each.extra.get("answer")}
+    instances = Instance.objects.only(*Instance.TARGET_FIELDS).in_bulk(answered)
+    raters = {reviewers[name].pk: name for each in ratings if (name := each.reviewer.casefold()) in reviewers}
+    work = Assignment.objects.filter(reviewer__in=raters).exclude(state=State.EXPIRED)
+    known = {
+        (item, raters[reviewer]): imported and dict(zip(_SAID, said, strict=True))
+        for item, reviewer, imported, *said in work.values_list("item", "reviewer", "imported", *_SAID)
+    }
+    taken: Counter[int] = Counter()
+    new, problems = [], []
     for rating in ratings:
         try:
             if rating.item not in items:
                 raise InputError(f"the study has no instance with the id {rating.item!r}")
-            if rating.reviewer.casefold() not in reviewers:
-                # They reviewed elsewhere, so they get no working link and no share of the queue.
-                outsider = add_reviewer(study=study, name=rating.reviewer, revoked_at=timezone.now())
-                reviewers[rating.reviewer.casefold()] = outsider
-            added += _store(rating, items[rating.item], reviewers[rating.reviewer.casefold()])
+            check_name(rating.reviewer)
+            (item_id, instance_id, open_slots), who = items[rating.item], rating.reviewer.casefold()
+            if who in reviewers and reviewers[who].excluded_at:
+                raise InputError(f"{rating.reviewer} is excluded from the study")
+            said = _verdict(rating.label) | {"note": _note(rating), "answer": None, "answer_matches": None}
+            if typed := rating.extra.get("answer"):
+                said |= _answer(typed, instances[instance_id].target, rating.item)
+            if (item_id, who) in known:
+                if known[item_id, who] != said:
+                    raise InputError(f"{rating.reviewer} already has other work on {rating.item!r}")
+                continue
+            if taken[item_id] >= open_slots:
+                raise InputError(f"{rating.item!r} already has all its reviews, or they are in hand")
+            taken[item_id] += 1
+            known[item_id, who] = said
+            new.append(_Review(item_id, rating.reviewer, said))
         except InputError as error:
             problems.append(f"row {rating.row}: {error}")
     if problems:
         raise InputError("Nothing was imported. " + list_problems(problems))
-    for reviewer in reviewers.values():
-        done = reviewer.assignments.filter(state=Assignment.State.DONE).count()
-        Reviewer.objects.filter(pk=reviewer.pk).update(done_count=done)
-    log.record(study=study, actor=actor, action="imported ratings", detail=f"{added} reviews")
-    return Imported(added, len(ratings) - added)
+    return new
 
 
-def _store(rating: Rating, item: Item, reviewer: Reviewer) -> bool:
-    verdict = _verdict(rating)
-    fields = verdict | _answer(rating, item)
-    if reviewer.excluded_at:
-        raise InputError(f"{reviewer.name} is excluded from the study")
-    if known := item.assignments.filter(reviewer=reviewer).exclude(state=Assignment.State.EXPIRED).first():
-        if known.imported and all(
-            getattr(known, name) == fields[name] for name in fields if name != "answered_at"
-        ):
-            return False
-        raise InputError(f"{reviewer.name} already has other work on {rating.item!r}")
-    if not slots.take(item.pk):
-        raise InputError(f"{rating.item!r} already has all its reviews, or they are in hand")
+def _store(study: Study, batch: list[_Review], reviewers: dict[str, Reviewer]) -> None:
     now = timezone.now()
-    assignment = Assignment.objects.create(
-        item=item,
-        reviewer=reviewer,
-        state=Assignment.State.DONE,
-        imported=True,
-        revision=1,
-        submitted_at=now,
-        **fields,
-    )
-    Verdict.objects.create(assignment=assignment, submitted_at=now, **verdict)
-    return True
+    rows = [
+        {
+            "key": uuid.uuid4(),
+            "item_id": item_id,
+            "reviewer_id": reviewers[name.casefold()].pk,
+            "answered_at": None if said["answer_matches"] is None else now,
+            **said,
+        }
+        for item_id, name, said in batch
+    ]
+    items_by_count = defaultdict(list)
+    for item_id, count in Counter(each.item_id for each in batch).items():
+        items_by_count[count].append(item_id)
+    with transaction.atomic():
+        hold_unclosed(study)
+        for pk, count in sorted(Counter(row["reviewer_id"] for row in rows).items()):
+            if not Reviewer.objects.filter(pk=pk, excluded_at=None).update(
+                done_count=F("done_count") + count
+            ):
+                raise ConflictError
+        for count, ids in items_by_count.items():
+            free = Item.objects.filter(pk__in=ids, open_slots__gte=count)
+            if free.update(open_slots=F("open_slots") - count) < len(ids):
+                raise ConflictError
+        last = Assignment.objects.aggregate(last=Max("pk"))["last"] or 0
+        insert_many(Assignment, rows, state=State.DONE.value, imported=True, revision=1, submitted_at=now)
+        pks = dict(Assignment.objects.filter(pk__gt=last).values_list("key", "pk"))
+        verdicts = (
+            {"assignment_id": pks[row["key"]]} | {name: row[name] for name in _VERDICT} for row in rows
+        )
+        insert_many(Verdict, verdicts, submitted_at=now)
 
 
-def _verdict(rating: Rating) -> dict[str, Any]:
-    words = set(re.findall(r"\w+", rating.label.casefold()))
+@lru_cache(maxsize=256)
+def _verdict(label: str) -> dict[str, Any]:
+    words = set(re.findall(r"\w+", label.casefold()))
     # 0 and 1, or yes and no, could mean either "valid" or "flagged".
     if not words or not (words <= _VALID or words <= _FLAGGED | set(FLAGS)):
-        raise InputError(f"the label {rating.label!r} is none of: valid, flagged, {', '.join(FLAGS)}")
+        raise InputError(f"the label {label!r} is none of: valid, flagged, {', '.join(FLAGS)}")
+    return {"valid": words <= _VALID} | {f"flag_{flag}": flag in words for flag in FLAGS}
+
+
+def _note(rating: Rating) -> str:
     # JSON can hold half an emoji, where another tool cut a note short. No database can.
-    note = checked_text(rating.extra.get("note", "").encode(errors="replace").decode(), "note")
-    return {"valid": words <= _VALID, "note": note} | {f"flag_{flag}": flag in words for flag in FLAGS}
+    return checked_text(rating.extra.get("note", "").encode(errors="replace").decode(), "note")
 
 
-def _answer(rating: Rating, item: Item) -> dict[str, Any]:
-    if not (typed := rating.extra.get("answer")):
-        return {}
-    kind, options = item.instance.answer_kind, item.instance.options
-    if typed not in options and typed.casefold().replace("\u2019", "'") in _CANNOT_TELL:
-        return {"answer": None, "answer_matches": False, "answered_at": timezone.now()}
-    if (tidy := answers.parse(typed, kind, options)) is None:
-        raise InputError(f"{typed!r} is not a possible answer to {rating.item!r}")
-    matches = answers.same(tidy, item.instance.answer, kind, options)
-    return {"answer": tidy, "answer_matches": matches, "answered_at": timezone.now()}
+def _answer(typed: str, target: Target, item: str) -> dict[str, Any]:
+    if typed not in target.form.options and typed.casefold().replace("\u2019", "'") in _CANNOT_TELL:
+        return {"answer": None, "answer_matches": False}
+    if (tidy := target.form.parse(typed)) is None:
+        raise InputError(f"{typed!r} is not a possible answer to {item!r}")
+    return {"answer": tidy, "answer_matches": target.accepts(tidy)}

@@ -58,13 +58,36 @@ def replenish(reviewer: Reviewer) -> None:
         shares.plan(reviewer, size=(study.max_items_per_reviewer or 0) - _taken(reviewer))
 
 
+def has_work(reviewer: Reviewer) -> bool:
+    """Whether asking for their next item could give one now. It changes nothing."""
+    study = reviewer.study
+    if study.status != Study.Status.OPEN or reviewer.lapsed_at:
+        return False
+    if study.practice_items > reviewer.done_count and _side(reviewer, Item.Role.PRACTICE):
+        return True
+    if (
+        study.attention_checks
+        and reviewer.done_count > study.practice_items
+        and _side(reviewer, Item.Role.CHECK)
+    ):
+        return True
+    if _at_cap(reviewer):
+        return False
+    lapsed = slots.lapsed().filter(reviewer__study=study).values_list("item", "reviewer")
+    return (
+        _free_item(reviewer) is not None
+        or any(holder == reviewer.pk or _is_unmet(reviewer, item) for item, holder in lapsed)
+        or targeting.may_grow(study)
+    )
+
+
 def may_get_more(reviewer: Reviewer) -> bool:
     """Whether an item that others hold, or that a targeted study may add, could still come to this reviewer."""
     if reviewer.lapsed_at or _at_cap(reviewer):
         return False
     # Item by item: as one query, PostgreSQL plans it badly until it has statistics on a young study.
     held = queries.HELD(study=reviewer.study_id)
-    if any(queries.IS_UNMET(item=item, reviewer=reviewer.pk, study=reviewer.study_id) for (item,) in held):
+    if any(_is_unmet(reviewer, item) for (item,) in held):
         return True
     return _free_item(reviewer) is not None or targeting.may_grow(reviewer.study)
 
@@ -94,6 +117,10 @@ def _free_item(reviewer: Reviewer) -> int | None:
         for (item_id,) in queries.FIRST_FREE(reviewer=reviewer.pk, study=reviewer.study_id, start=start):
             return int(item_id)
     return None
+
+
+def _is_unmet(reviewer: Reviewer, item_id: int) -> bool:
+    return bool(queries.IS_UNMET(item=item_id, reviewer=reviewer.pk, study=reviewer.study_id))
 
 
 def _side(reviewer: Reviewer, role: str) -> list[int]:

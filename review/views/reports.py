@@ -1,11 +1,14 @@
 """The agreement report and the CSV files."""
 
+from django.core.exceptions import BadRequest
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
+from rest_framework.exceptions import ValidationError
 
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.apps.console.downloads import csv_download
+from review.api.study_serializers import wants_pseudonyms
 from review.models import Study
 from review.reports.as_json import two_by_two
 from review.reports.charts import report_charts
@@ -45,7 +48,14 @@ def report(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def csv_file(request: HttpRequest, slug: str, name: str) -> StreamingHttpResponse:
     study = get_object_or_404(Study, slug=slug)
-    return stream_csv(study, name, actor=request.user.get_username(), pseudonyms="pseudonyms" in request.GET)
+    return stream_csv(study, name, actor=request.user.get_username(), pseudonyms=asks_for_pseudonyms(request))
+
+
+def asks_for_pseudonyms(request: HttpRequest) -> bool:
+    try:
+        return wants_pseudonyms(request.GET)
+    except ValidationError:
+        raise BadRequest("pseudonyms is true or false.") from None
 
 
 def stream_csv(study: Study, name: str, *, actor: str, pseudonyms: bool) -> StreamingHttpResponse:

@@ -13,12 +13,14 @@ from pixelproof.formats.ratings import read_ratings
 from review.models import Assignment, Study
 from review.reports.progress import progress
 from review.services import outside_ratings, reviewers, studies
+from review.views import preview
 
 _DONE = {
     "add": "{} can now review: send them their link.",
     "revoke": "The link of {} no longer works.",
     "dismiss": "The link of {} no longer works, and what they left half done has gone to others.",
     "renew": "{} has a new link, and the old one no longer works.",
+    "rename": "The reviewer is now named {}. Their link is the same.",
     "exclude": "{} is excluded. Their instances are back in the queue, and nothing was deleted.",
 }
 
@@ -27,7 +29,10 @@ _DONE = {
 @require_safe
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_object_or_404(Study, slug=slug)
-    context = {"study": study, "progress": progress(study), "reviewers": study.reviewers.all()}
+    people = list(study.reviewers.all())
+    now = progress(study)
+    rows = [(each, now.by_reviewer[each.pk]) for each in people]
+    context = {"study": study, "progress": now, "reviewers": rows}
     if "HX-Request" in request.headers:
         return render(request, "review/organiser/study.html#live", context)
     skips = Assignment.objects.filter(reviewer__study=study, state=Assignment.State.SKIPPED)
@@ -45,23 +50,39 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 def manage(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_object_or_404(Study, slug=slug)
+    action = request.POST.get("action")
+    if action == "preview":
+        return preview.start(request, study)
     try:
+        if action == "exclude" and "confirmed" not in request.POST and study.status != Study.Status.CLOSED:
+            return _ask_before_excluding(request, study)
         messages.success(request, _carry_out(request, study))
     except InputError as error:
         messages.error(request, str(error))
     return redirect(study)
 
 
+def _ask_before_excluding(request: HttpRequest, study: Study) -> HttpResponse:
+    reviewer = reviewers.get_reviewer(study=study, name=request.POST.get("name", ""))
+    return render_in_admin(
+        request,
+        "review/organiser/exclude.html",
+        title=study.title or study.slug,
+        study=study,
+        reviewer=reviewer,
+        reason=request.POST.get("reason", ""),
+        consequences=reviewers.cost_of_excluding(reviewer),
+    )
+
+
 def _carry_out(request: HttpRequest, study: Study) -> str:
     action, actor = request.POST.get("action", ""), request.user.get_username()
     if action in reviewers.ACTIONS:
-        name, reason = request.POST.get("name", ""), request.POST.get("reason", "")
-        return _DONE[action].format(
-            reviewers.manage(study=study, action=action, name=name, actor=actor, reason=reason)
-        )
+        given = {name: request.POST.get(name, "") for name in ("name", "reason", "new_name")}
+        return _DONE[action].format(reviewers.manage(study=study, action=action, actor=actor, **given))
     if action == "import":
         with as_path(request.FILES.get("file")) as path:
             found = outside_ratings.import_ratings(study=study, ratings=read_ratings(path), actor=actor)
-        return f"Imported {found.imported} reviews; {found.already_there} were already there."
+        return str(found)
     studies.set_status(study=study, status=action, actor=actor)
     return f"The study is {study.status}."

@@ -10,6 +10,7 @@ from pixelproof.apps.console.downloads import download
 from pixelproof.errors import InputError
 from pixelproof.markup import latex_table, markdown_table
 from review.models import Study
+from review.views.reports import asks_for_pseudonyms
 from review.write_up.bundle import WriteUp
 from review.write_up.methods import unreviewed_strata
 from review.write_up.precision import DEFAULT_POINTS
@@ -24,7 +25,7 @@ def write_up(request: HttpRequest, slug: str, as_zip: bool = False) -> HttpRespo
         made = WriteUp(
             study,
             actor=request.user.get_username(),
-            pseudonyms="pseudonyms" in request.GET,
+            pseudonyms=asks_for_pseudonyms(request),
             points=request.GET.get("precision") or DEFAULT_POINTS,
         )
     except InputError as error:

@@ -93,3 +93,14 @@ def test_a_job_that_keeps_killing_its_worker_is_given_up(calls):
 def test_a_worker_that_lost_its_lease_writes_no_result(calls):
     runner.run(job_id=enqueue("lose the lease").pk)
     assert Job.objects.get().summary == ""
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_a_cancelled_group_counts_only_what_ran(calls, whole):
+    group = queue.enqueue_group(kind="test", label="all", children=[("one", {})] * 3)
+    first, *others = group.children.all()
+    runner.run(job_id=first.pk)
+    for job in [group] if whole else others:
+        queue.cancel(job=job)
+    group.refresh_from_db()
+    assert (group.status, group.done, group.summary) == ("cancelled", 1, "2 cancelled, 1 done")

@@ -64,3 +64,12 @@ def test_pseudonyms_replace_every_name(reviewed, organiser, name):
     data = fetch(organiser, f"/studies/study/{name}.csv?pseudonyms=on")
     assert b"R2" in data
     assert not re.search(rb"first|second\b", data)
+
+
+@pytest.mark.parametrize("path", ["/studies/study/reviews.csv", "/api/v1/studies/study/csv/reviews/"])
+def test_no_means_no(reviewed, organiser, path):
+    hidden = {
+        word: b"R2" in fetch(organiser, f"{path}?pseudonyms={word}") for word in ("no", "off", "yes", "")
+    }
+    assert hidden == {"no": False, "off": False, "yes": True, "": True}
+    assert organiser.get(f"{path}?pseudonyms=maybe").status_code == 400

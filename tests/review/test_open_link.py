@@ -1,8 +1,18 @@
+import random
+from datetime import timedelta
+
 import pytest
+from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
-from review.models import Assignment
+from review.models import Assignment, Reviewer
+from review.reports.progress import progress
+from review.services import claiming, reviewing, slots
+from review.services.completion import completion
+from review.services.reviewers import dismiss
+from review.services.studies import set_status
+from tests.support.factories import make_dataset
 from tests.support.reviewing import ApiReviewer, open_study
 
 PROLIFIC = "?PROLIFIC_PID=5f1a&STUDY_ID=60aa&SESSION_ID=77c1"
@@ -89,6 +99,124 @@ def test_a_participant_need_not_wait_on_anothers_claim_for_the_code(client):
     assert "held by others" in page and "C0DE" in page
 
 
-def test_a_crowd_of_exactly_the_right_size_finishes():
-    study = open_study(slug="exact", size=12, reviewers=[], max_participants=6, max_items_per_reviewer=4)
-    assert [len(join(study).review_all()) for _ in range(6)] == [4] * 6
+@pytest.mark.parametrize(("size", "each", "people", "cap"), [(6, 2, 4, 3), (5, 2, 5, 2), (4, 3, 4, 3)])
+def test_a_crowd_of_exactly_the_right_size_finishes_in_any_order(size, each, people, cap):
+    dataset = make_dataset(size=size)
+    for seed in range(5):
+        names, rng = list("ABCDE"[:people]), random.Random(seed)
+        study = open_study(
+            slug=f"s{seed}",
+            dataset=dataset,
+            reviewers=names,
+            reviews_per_item=each,
+            max_items_per_reviewer=cap,
+        )
+        turns = list(study.reviewers.all()) * cap
+        rng.shuffle(turns)
+        for reviewer in turns:
+            key = claiming.next_assignment(reviewer=reviewer).key
+            if rng.random() < 0.2:  # their claim lapses, and they take it up again
+                slots.release_all(reviewer.assignments.all())
+                key = claiming.next_assignment(reviewer=reviewer).key
+            reviewing.lock_answer(reviewer=reviewer, key=key, answer="yes")
+            reviewing.give_verdict(reviewer=reviewer, key=key, flags=[])
+        assert progress(study).complete == size
+
+
+def crowd(**settings):
+    codes = {"completion_code": "C0DE", "incomplete_code": "SH0RT"}
+    usual = {"size": 10, "reviews_per_item": 1, "max_participants": 2, "max_items_per_reviewer": 5}
+    return open_study(slug="crowd", reviewers=[], **usual | codes | settings)
+
+
+def code_of(person):
+    return completion(Reviewer.objects.get(pk=person.row.pk), ended=True).code
+
+
+def an_hour_passes():
+    for model, names in (
+        (Reviewer, ["joined_at", "active_at"]),
+        (Assignment, ["shown_at", "answered_at", "expires_at"]),
+    ):
+        model.objects.update(**{name: F(name) - timedelta(hours=1) for name in names})
+
+
+@pytest.mark.parametrize(
+    ("reviews", "settings", "code"),
+    [
+        (0, {}, "SH0RT"),
+        (3, {}, "SH0RT"),
+        (4, {}, "C0DE"),
+        (3, {"completion_percent": 60}, "C0DE"),
+        (0, {"completion_percent": 0}, "C0DE"),
+    ],
+)
+def test_skips_earn_no_code(reviews, settings, code):
+    person = join(crowd(**settings))
+    for _ in range(reviews):
+        person.review()
+    for key in iter(person.take, None):
+        person.skip(key)
+    assert code_of(person) == code
+
+
+def test_waiting_for_the_close_earns_no_code():
+    person = join(study := crowd())
+    set_status(study=study, status="closed", actor="organiser")
+    assert code_of(person) == "SH0RT"
+
+
+def test_running_out_of_work_earns_the_code_unless_one_was_away():
+    study = crowd(size=6, max_participants=3, max_items_per_reviewer=4)
+    away, present, quick = (join(study) for _ in range(3))
+    away.review()
+    an_hour_passes()
+    present.review()
+    assert len(quick.review_all()) == 4
+    assert [(each.take(), code_of(each)) for each in (away, present)] == [(None, "SH0RT"), (None, "C0DE")]
+
+
+@pytest.mark.parametrize(("most", "code"), [(None, "C0DE"), (2, "C0DE"), (1, "SH0RT")])
+def test_failed_checks_cost_the_code_if_the_organiser_says_so(most, code):
+    person = join(crowd(attention_checks=2, max_failed_checks=most))
+    assert len(person.review_all()) == 7
+    assert code_of(person) == code
+
+
+def test_a_leavers_place_and_half_done_work_go_to_a_replacement_and_a_finishers_do_not():
+    study = crowd()
+    finisher, leaver = join(study), join(study)
+    finisher.review_all()
+    leaver.review()
+    leaver.answer(key := leaver.take())
+    assert Client().get(study.join_path).status_code == 409
+    an_hour_passes()
+    assert Client().get(study.join_path).status_code == 200
+    assert [each.status for each in study.reviewers.all()] == ["active", "active"], "looking changes nothing"
+    replacement = join(study)
+    assert [each.status for each in study.reviewers.all()] == ["active", "lapsed", "active"]
+    assert Client().post(study.join_path).status_code == 409
+    assert (leaver.verdict(key).status_code, leaver.take(), code_of(leaver)) == (409, None, "SH0RT")
+    assert (len(replacement.review_all()), code_of(replacement), progress(study).stage) == (
+        4,
+        "C0DE",
+        "settled",
+    )
+
+
+def test_a_dismissed_participant_and_one_who_skipped_everything_free_their_places_at_once():
+    study = crowd()
+    dismissed, skipper = join(study), join(study)
+    dismiss(reviewer=dismissed.row, actor="organiser")
+    for key in iter(skipper.take, None):
+        skipper.skip(key)
+    assert [Client().post(study.join_path).status_code for _ in range(3)] == [302, 302, 409]
+
+
+def test_nobody_loses_their_place_over_a_pause():
+    study = crowd()
+    join(study), join(study)
+    set_status(study=study, status="paused", actor="organiser")
+    an_hour_passes()
+    set_status(study=study, status="open", actor="organiser")
+    assert Client().post(study.join_path).status_code == 409

@@ -61,7 +61,7 @@ def test_excluding_a_reviewer_requeues_their_items_and_deletes_nothing(command):
 def test_the_study_page_and_the_api_manage_reviewers(study, organiser, action):
     before = set(study.reviewers.values_list("token", "revoked_at", "excluded_at"))
     names = ("C", "D") if action == "add" else ("A", "B")
-    organiser.post("/studies/study/manage/", {"action": action, "name": names[0]})
+    organiser.post("/studies/study/manage/", {"action": action, "name": names[0], "confirmed": 1})
     organiser.post("/api/v1/studies/study/reviewers/", {"action": action, "name": names[1]})
     assert len(set(study.reviewers.values_list("token", "revoked_at", "excluded_at")) - before) == 2
 

@@ -43,18 +43,19 @@ def cancel(*, job: Job) -> None:
     Job.objects.filter(Q(pk=job.pk) | Q(parent=job), status__in=Job.ACTIVE).update(
         status=Job.Status.CANCELLED, finished_at=timezone.now()
     )
-    if job.parent_id:
-        update_group(group_id=job.parent_id)
+    if group_id := job.pk if job.kind == Job.GROUP else job.parent_id:
+        update_group(group_id=group_id)
 
 
 @transaction.atomic
 def update_group(*, group_id: int) -> None:
     group = Job.objects.select_for_update().get(pk=group_id)
     counts = dict(group.children.order_by("status").values_list("status").annotate(Count("pk")))
-    group.done = group.total - sum(counts.get(status, 0) for status in Job.ACTIVE)
+    group.done = counts.get(Job.Status.DONE, 0) + counts.get(Job.Status.FAILED, 0)
     group.summary = ", ".join(f"{count} {status}" for status, count in counts.items())
-    if group.active and group.done == group.total:
-        group.status = Job.Status.FAILED if Job.Status.FAILED in counts else Job.Status.DONE
+    if group.active and not any(status in counts for status in Job.ACTIVE):
+        worst = (status for status in (Job.Status.FAILED, Job.Status.CANCELLED) if status in counts)
+        group.status = next(worst, Job.Status.DONE)
         group.finished_at = timezone.now()
     group.save()
 

@@ -1,0 +1,33 @@
+"""The organiser's preview of a study. The organiser's session remembers how far it has come."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from pixelproof.apps.console.access import is_organiser
+from review.models import Assignment, Study
+from review.services import preview
+
+
+def start(request: HttpRequest, study: Study) -> HttpResponse:
+    request.session[preview.token_of(study)] = ""
+    return redirect("review:home", preview.token_of(study))
+
+
+def respond(
+    request: HttpRequest, token: str, view: Callable[..., HttpResponse], kwargs: dict[str, Any]
+) -> HttpResponse:
+    """Runs one of the reviewer's views for a token that begins with `preview.PREFIX`."""
+    if not (is_organiser(request.user) and token in request.session):
+        raise Http404
+    study = get_object_or_404(Study, pk=token.removeprefix(preview.PREFIX))
+    try:
+        with preview.previewing(study, request.session[token]) as reviewer:
+            response = view(request, reviewer, **kwargs)
+            if request.method == "POST":
+                request.session[token] = preview.work_of(reviewer)
+    except Assignment.DoesNotExist:  # a page from before the preview was started again
+        raise Http404 from None
+    return response
