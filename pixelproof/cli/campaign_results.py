@@ -93,6 +93,7 @@ def study(slug: str, names: tuple[str, ...], reviewers: str, trust: bool, **opti
         "items": opened.study.item_count,
         "reviewers": invited,
         "shortfalls": opened.shortfalls,
+        "left_out": list(opened.left_out),
     }
     return Result(
         data, "\n".join([str(opened), *(f"  {each['name']}: {each['invite_url']}" for each in invited)])

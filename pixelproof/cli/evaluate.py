@@ -9,6 +9,7 @@ import click
 from pixelproof.cli.catalogue import world_with
 from pixelproof.cli.database import open_database
 from pixelproof.cli.output import Result, prints_result, progress_bar
+from pixelproof.cli.predictions import no_image_text, scoring_option
 from pixelproof.cli.world_options import find_world, trust_option
 from pixelproof.errors import InputError
 
@@ -37,7 +38,9 @@ if TYPE_CHECKING:
     "--prompt", type=click.Choice(["json", "short"]), help="Default: json. Small models need short."
 )
 @click.option("--reasoning-effort", help="Such as low or high.")
-@click.option("--max-tokens", type=int, help="The longest reply.")
+@click.option("--max-tokens", type=int, help="The longest reply. Raise it to ask again where it cut one off.")
+@click.option("--no-image", is_flag=True, help="Send the words alone, and report by task how far they get.")
+@scoring_option
 @click.option("--tier", type=click.Choice(["frontier", "open-weight"]))
 @click.option("--input-price", type=float, help="US dollars for a million input tokens.")
 @click.option("--output-price", type=float, help="US dollars for a million output tokens.")
@@ -57,6 +60,7 @@ def evaluate(
     cost_cap: float | None,
     dry_run: bool,
     trust: bool,
+    scoring: str,
     **options: Any,
 ) -> Result:
     """Ask a model about a dataset, or about worlds. Run it again to resume: no reply is paid for twice."""
@@ -73,11 +77,13 @@ def evaluate(
         campaign=None if campaign is None else get_campaign(name=campaign),
         worlds=[*(sync_library() if library else ()), *map(_world, worlds)],
         cost_cap=cost_cap,
+        scoring=scoring,
     )
     if dry_run:
         (counted,) = order.dry_run()
         return Result(counted.as_json(), str(counted))
-    return _run(order, trust=trust)
+    result = _run(order, trust=trust)
+    return _with_tasks(result, order) if order.evaluators[0].no_image else result
 
 
 def _world(name: str) -> "World":
@@ -87,10 +93,17 @@ def _world(name: str) -> "World":
 
 
 def _evaluator(
-    *, model: str, name: str | None, local: bool, adapter: Path | None, no_image_splitting: bool, **given: Any
+    *,
+    model: str,
+    name: str | None,
+    local: bool,
+    adapter: Path | None,
+    no_image_splitting: bool,
+    no_image: bool,
+    **given: Any,
 ) -> "Evaluator":
     """Only what was typed overrides a registered evaluator, and only for this run."""
-    from pixelproof.apps.evaluations.services.evaluators import evaluator_with
+    from pixelproof.apps.evaluations.services.evaluators import evaluator_with, without_images
 
     given |= {
         "model": model if name else None,
@@ -103,6 +116,9 @@ def _evaluator(
     settings = {field: value for field, value in given.items() if value is not None}
     # Whoever set this for the SDK does not expect their images to go to OpenAI.
     defaults = {} if "provider" in settings else {"base_url": os.environ.get("OPENAI_BASE_URL", "")}
+    if no_image and not name:
+        return without_images(name=model, settings=settings, defaults=defaults)
+    settings |= {"no_image": True} if no_image else {}
     return evaluator_with(name=name or model, settings=settings, defaults=defaults)
 
 
@@ -115,6 +131,7 @@ def _run(order: "EvaluationOrder", *, trust: bool) -> Result:
             "evaluators": order.evaluators,
             "cost_cap": order.cost_cap,
             "progress": progress,
+            "scoring": order.scoring,
         }
         if order.dataset:
             items = evaluation.choose(dataset=order.dataset, five=order.five)
@@ -129,3 +146,13 @@ def _run(order: "EvaluationOrder", *, trust: bool) -> Result:
         f"{result}\n{done}",
         0 if result.got_through and not done.problems else 1,
     )
+
+
+def _with_tasks(result: Result, order: "EvaluationOrder") -> Result:
+    from pixelproof.apps.evaluations.services.report import no_image_rows, row_as_json
+    from pixelproof.apps.evaluations.services.worlds import fixed_dataset
+
+    rows = no_image_rows(dataset=order.dataset or fixed_dataset(), evaluator=order.evaluators[0])
+    assert isinstance(result.data, dict)
+    data = result.data | {"tasks": list(map(row_as_json, rows))}
+    return Result(data, "\n".join([result.text, *no_image_text(rows)]), result.exit_code)

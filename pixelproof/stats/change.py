@@ -1,4 +1,4 @@
-"""The change from a base model to its fine-tuned checkpoints, paired by instance and clustered."""
+"""Changes in a score, paired by instance and clustered: after fine-tuning, or after labels were mended."""
 
 import math
 from collections import defaultdict
@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
+import numpy as np
+from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 # One checkpoint. For each cluster: its instances, the base's total score on them, and the checkpoint's.
@@ -52,6 +54,26 @@ def paired_change(checkpoints: Sequence[Clusters]) -> Change:
     count = len(residuals)
     variance = count / (count - 1) * sum(each**2 for each in residuals.values()) if count > 1 else None
     return Change(base, scores, variance, count - 1)
+
+
+def change_of_share(
+    right_before: NDArray[np.float64],
+    n_before: NDArray[np.float64],
+    right_after: NDArray[np.float64],
+    n_after: NDArray[np.float64],
+) -> Change:
+    """Each array has a count for every cluster. An instance may count on one side only, as when it was dropped.
+
+    The variance is that of the linearised difference of the two ratios. Where both sides hold the same instances,
+    this is `paired_change`.
+    """
+    before, after = right_before.sum() / n_before.sum(), right_after.sum() / n_after.sum()
+    residuals = (right_after - after * n_after) / n_after.sum() - (
+        right_before - before * n_before
+    ) / n_before.sum()
+    count = int(np.count_nonzero(n_before + n_after))
+    variance = count / (count - 1) * float(np.square(residuals).sum()) if count > 1 else None
+    return Change(float(before), [float(after)], variance, count - 1)
 
 
 def average(changes: Sequence[Change]) -> Change:

@@ -135,7 +135,7 @@ def _lettered(options: Sequence[str]) -> bool:
         0 < len(options) <= len(ascii_uppercase)
         and not any(len(option) == 1 and option.isalpha() for option in options)
         and all(
-            parse(letter, Kind.CHOICE, options) == option
+            parse(letter, Kind.CHOICE, options) == option or not option
             for letter, option in zip(ascii_uppercase, options, strict=False)
         )
     )
@@ -145,5 +145,5 @@ def _with_options(question: str, options: Sequence[str], *, lettered: bool) -> s
     if not options:
         return question
     labels = [f"{letter}." for letter in ascii_uppercase] if lettered else ["-"] * len(options)
-    lines = (f"{label} {option}" for label, option in zip(labels, options, strict=False))
+    lines = (f"{label} {option or '(blank)'}" for label, option in zip(labels, options, strict=False))
     return "\n".join([question, "Options:", *lines])

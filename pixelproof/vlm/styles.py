@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from pixelproof.errors import InputError
+from pixelproof.formats.tables.encoding import decode
 
 _PROMPT = re.compile(r"[^\x00\ud800-\udfff]{1,32000}")
 _KEEP = (
@@ -119,13 +120,10 @@ def check_prompts(prompts: Mapping[str, object]) -> None:
 
 def read_prompts(path: Path) -> dict[str, str]:
     """From a TOML file of `task = "prompt"` lines."""
-    data = path.read_bytes()
     try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeError:
-        text = data.decode("cp1252", errors="replace")
-    try:
-        prompts = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+        prompts = tomllib.loads(decode(path.read_bytes()))
+    except InputError:
+        raise InputError(f"{path.name} is not text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(f'{path.name} must be TOML with lines such as maze = "prompt": {error}') from None
     if not prompts:

@@ -26,7 +26,7 @@ def test_options_that_are_letters_get_no_letters():
     ("text", "finish_reason", "kind", "expected"),
     [
         ("3", "stop", "integer", ("scored", "3")),
-        ("", "length", "integer", ("unparseable", "")),
+        ("3", "length", "integer", ("incomplete", "")),
         ("I can't tell.", "stop", "integer", ("unparseable", "")),
         ("3", REFUSAL, "integer", ("refused", "")),
         ("I'm sorry, but I can't help with that.", "stop", "integer", ("refused", "")),

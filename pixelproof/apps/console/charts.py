@@ -19,6 +19,7 @@ class Bar:
     low: float | None = None
     high: float | None = None
     marks: tuple[float | None, ...] = ()  # reference values, such as chance, in the order of `mark_names`
+    note: str = ""  # stands after the value, such as "n = 40"
 
 
 def bar_chart(
@@ -38,6 +39,7 @@ def bar_chart(
     rows: list[dict[str, object]] = [
         {
             "label": bar.label,
+            "note": bar.note,
             "text": "undefined" if bar.value is None else number.format(bar.value),
             "boxes": []
             if bar.value is None
@@ -80,6 +82,7 @@ def _draw(
         "ticks": ticks,
         "legend": [(_LEFT + 150 * i, name, colour) for i, (name, colour) in enumerate(legend)],
         "bottom": bottom,
+        "width": 880 if any(row.get("note") for row in rows) else 760,
         "height": bottom + (50 if legend else 26),
     }
     return render_to_string("console/chart.svg", context)

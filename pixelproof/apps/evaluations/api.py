@@ -12,9 +12,9 @@ from rest_framework.serializers import BaseSerializer
 from pixelproof.apps.console.api import validated
 from pixelproof.apps.evaluations import models, serializers
 from pixelproof.apps.evaluations.services import queueing
-from pixelproof.apps.evaluations.services.accuracy import GROUPINGS
+from pixelproof.apps.evaluations.services.comparison import compare_labels
 from pixelproof.apps.evaluations.services.evaluators import save_evaluator
-from pixelproof.apps.evaluations.services.report import model_report
+from pixelproof.apps.evaluations.services.report import GROUPINGS, model_report
 from pixelproof.apps.jobs.api import JobSerializer, accepted
 
 
@@ -81,3 +81,10 @@ class EvaluationViewSet(viewsets.ViewSet):
             panel=asked.get("panel") or None,
         )
         return Response(report.as_json())
+
+    @extend_schema(parameters=[serializers.ComparisonQuerySerializer], responses=OpenApiTypes.OBJECT)
+    @action(detail=False)
+    def compare(self, request: Request) -> Response:
+        """The leaderboard before and after verification, as `pixelproof predictions compare --json` prints it."""
+        asked = validated(serializers.ComparisonQuerySerializer, request.query_params)
+        return Response(compare_labels(**asked).as_json())

@@ -1,13 +1,26 @@
+from typing import Any
+
 from django import forms
 
 from pixelproof.apps.catalog.models import Campaign, Dataset, World
-from pixelproof.apps.evaluations.models import Evaluator
+from pixelproof.apps.evaluations.models import Evaluator, Scoring
+
+_ASKABLE = Evaluator.objects.exclude(provider=Evaluator.Provider.IMPORTED)
 
 
-class EvaluateForm(forms.Form):
-    evaluators = forms.ModelMultipleChoiceField(
-        Evaluator.objects.exclude(provider=Evaluator.Provider.IMPORTED), widget=forms.CheckboxSelectMultiple
-    )
+class _ScoringForm(forms.Form):
+    scoring = forms.ChoiceField(choices=Scoring.choices, required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["scoring"] = self.fields.pop("scoring")  # last, as few people change it
+
+    def clean_scoring(self) -> str:
+        return str(self.cleaned_data["scoring"] or Scoring.READ)
+
+
+class EvaluateForm(_ScoringForm):
+    evaluators = forms.ModelMultipleChoiceField(_ASKABLE, widget=forms.CheckboxSelectMultiple)
     dataset = forms.ModelChoiceField(Dataset.objects.all(), required=False)
     five = forms.BooleanField(label="Only five instances of each world or task", required=False)
     campaign = forms.ModelChoiceField(
@@ -30,17 +43,40 @@ class EvaluateForm(forms.Form):
         return list(worlds.values())
 
 
-class ImportForm(forms.Form):
+class ImportForm(_ScoringForm):
     dataset = forms.ModelChoiceField(Dataset.objects.all())
     file = forms.FileField(
         help_text="A table of ids and answers, VLMEvalKit results, lmms-eval samples or an Inspect log."
     )
     name = forms.CharField(
-        label="Model", max_length=200, required=False, help_text="An Inspect log names its own."
+        label="Model", max_length=200, required=False, help_text="Needed unless the file names its model."
     )
     id_column = forms.CharField(required=False, help_text="Only where the usual names do not fit.")
     answer_column = forms.CharField(required=False)
+    verdict_column = forms.CharField(
+        required=False,
+        help_text="A column, or an Inspect scorer, whose right or wrong counts in place of ours.",
+    )
+    split = forms.CharField(required=False, help_text="For lmms-eval: the split of the dataset that was run.")
     epoch = forms.IntegerField(initial=1, min_value=1, help_text="Which epoch of an Inspect log to take.")
     ignore_targets = forms.BooleanField(
         label="Accept a file whose right answers differ from ours", required=False
+    )
+    ignore_unknown = forms.BooleanField(label="Pass over ids that the dataset does not have", required=False)
+    lettered = forms.BooleanField(
+        label="A letter in a reply is a position, even where the options are letters", required=False
+    )
+
+
+class RescoreForm(_ScoringForm):
+    dataset = forms.ModelChoiceField(Dataset.objects.all(), required=False, empty_label="Every dataset")
+    judge = forms.ModelChoiceField(
+        _ASKABLE,
+        required=False,
+        empty_label="None",
+        help_text="A model that reads the replies that no rule could. It never sees the recorded answer.",
+    )
+    cost_cap = forms.FloatField(min_value=0, required=False, help_text="US dollars, for the judge.")
+    ignore_verdicts = forms.BooleanField(
+        label="Use our own scoring in place of imported verdicts", required=False
     )

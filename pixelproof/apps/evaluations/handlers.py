@@ -5,11 +5,11 @@ from django.db.models import Sum
 
 from pixelproof.apps.catalog.models import Dataset, WorldVersion
 from pixelproof.apps.console.storage import store
-from pixelproof.apps.evaluations.models import DatasetReport, Evaluator, Response
+from pixelproof.apps.evaluations.models import DatasetReport, Evaluator, Response, Scoring
 from pixelproof.apps.evaluations.services import evaluation, responses
-from pixelproof.apps.evaluations.services.fixed import fixed_dataset
 from pixelproof.apps.evaluations.services.importing import import_predictions
-from pixelproof.apps.evaluations.services.worlds import evaluate_worlds
+from pixelproof.apps.evaluations.services.judging import judge_unread
+from pixelproof.apps.evaluations.services.worlds import evaluate_worlds, fixed_dataset
 from pixelproof.apps.jobs.registry import Outcome, Progress, handler
 from pixelproof.formats.predictions import read_predictions
 
@@ -24,6 +24,7 @@ def evaluate(
     version_ids: list[int],
     cost_cap: float | None,
     queued_at: str,
+    scoring: str = Scoring.READ,
 ) -> Outcome:
     found = Evaluator.objects.in_bulk(evaluator_ids)
     evaluators = [found[pk] for pk in evaluator_ids if pk in found]
@@ -37,7 +38,12 @@ def evaluate(
     if dataset_id:
         items = evaluation.choose(dataset=dataset, five=five)
         results = evaluation.evaluate_each(
-            evaluators=evaluators, dataset=dataset, items=items, cost_cap=cost_cap, progress=progress
+            evaluators=evaluators,
+            dataset=dataset,
+            items=items,
+            cost_cap=cost_cap,
+            progress=progress,
+            scoring=scoring,
         )
     else:
         versions = WorldVersion.objects.filter(pk__in=version_ids).select_related("world__campaign")
@@ -46,6 +52,7 @@ def evaluate(
             evaluators=evaluators,
             cost_cap=cost_cap,
             progress=progress,
+            scoring=scoring,
         )
         results, notes = worlds.evaluations, [str(worlds)]
     return Outcome(
@@ -67,13 +74,27 @@ def import_file(
     answer_column: str,
     epoch: int,
     ignore_targets: bool,
+    verdict_column: str = "",
+    scoring: str = Scoring.READ,
+    ignore_unknown: bool = False,
+    lettered: bool = False,
+    split: str = "",
 ) -> Outcome:
     with store.local_copy(stored) as path:
-        predictions = read_predictions(path, id_column=id_column, answer_column=answer_column, epoch=epoch)
+        predictions = read_predictions(
+            path, id_column=id_column, answer_column=answer_column, epoch=epoch, verdict_column=verdict_column
+        )
         progress(0, len(predictions.rows))
         dataset = Dataset.objects.get(pk=dataset_id)
         done = import_predictions(
-            dataset=dataset, predictions=predictions, name=name, ignore_targets=ignore_targets
+            dataset=dataset,
+            predictions=predictions,
+            name=name,
+            ignore_targets=ignore_targets,
+            scoring=scoring,
+            ignore_unknown=ignore_unknown,
+            lettered=lettered,
+            split=split,
         )
     # Only now, as a job that is cut short runs again. A file that was refused expires.
     store.delete_folder(posixpath.dirname(stored))
@@ -82,6 +103,32 @@ def import_file(
 
 
 @handler("score again")
-def score_again(*, progress: Progress, dataset_id: int | None, evaluator_ids: list[int]) -> Outcome:
-    counts = responses.score_again(dataset_id=dataset_id, evaluator_ids=evaluator_ids, progress=progress)
-    return Outcome(str(counts), DatasetReport.url_of(dataset_id) if dataset_id else "", asdict(counts))
+def score_again(
+    *,
+    progress: Progress,
+    dataset_id: int | None,
+    evaluator_ids: list[int],
+    scoring: str = Scoring.READ,
+    ignore_verdicts: bool = False,
+    judge_id: int | None = None,
+    cost_cap: float | None = None,
+    queued_at: str = "",
+) -> Outcome:
+    counts = responses.score_again(
+        dataset_id=dataset_id,
+        evaluator_ids=evaluator_ids,
+        progress=progress,
+        scoring=scoring,
+        ignore_verdicts=ignore_verdicts,
+    )
+    link = DatasetReport.url_of(dataset_id) if dataset_id else ""
+    if not judge_id:
+        return Outcome(str(counts), link, asdict(counts))
+    judge = Evaluator.objects.get(pk=judge_id)
+    if cost_cap is not None:  # as above
+        since = judge.judgements.filter(created_at__gte=queued_at)
+        cost_cap = max(0, cost_cap - since.aggregate(spent=Sum("cost", default=0.0))["spent"])
+    judged = judge_unread(
+        judge=judge, dataset_id=dataset_id, evaluator_ids=evaluator_ids, cost_cap=cost_cap, progress=progress
+    )
+    return Outcome(f"{counts}\n{judged}", link, asdict(counts) | judged.as_json(), passed=judged.got_through)

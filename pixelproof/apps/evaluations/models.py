@@ -1,4 +1,5 @@
 import math
+from typing import Self
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -11,6 +12,8 @@ from pixelproof.errors import InputError
 from pixelproof.vlm.address import Address
 from pixelproof.vlm.replies import Status
 
+# Raise this when the reader of replies changes. Reports then check whether scoring again would change anything.
+READER_VERSION = 1
 _PRICE = [MinValueValidator(0), MaxValueValidator(1_000_000)]
 
 
@@ -31,7 +34,10 @@ class Evaluator(models.Model):
         SHORT = "short", "The answer alone"
 
     # These decide what the model replies, so they are fixed once a reply is stored.
-    IDENTITY = ("provider", "model", "prompt", "reasoning_effort", "max_tokens", "adapter", "split_images")
+    IDENTITY = (
+        *("provider", "model", "prompt", "reasoning_effort", "max_tokens", "adapter", "split_images"),
+        "no_image",
+    )
 
     name = models.CharField(max_length=200, unique=True)
     provider = models.CharField(max_length=10, choices=Provider, default=Provider.ENDPOINT)
@@ -46,6 +52,11 @@ class Evaluator(models.Model):
     reasoning_effort = models.CharField(max_length=20, blank=True, help_text="Such as low or high.")
     max_tokens = models.PositiveIntegerField(
         null=True, blank=True, validators=[MinValueValidator(1)], help_text="The longest reply."
+    )
+    no_image = models.BooleanField(
+        "without images",
+        default=False,
+        help_text="The model gets the words alone, which shows how far it gets without looking.",
     )
 
     base_url = models.CharField("base URL", max_length=500, blank=True, help_text="Empty for OpenAI's own.")
@@ -92,34 +103,62 @@ class Evaluator(models.Model):
             raise ValidationError("A price or a time-out must be a number.")
         if (self.input_price is None) != (self.output_price is None):
             raise ValidationError("Give both prices, or neither.")
+        if self.no_image and self.on_panel:
+            raise ValidationError("A model that sees no images cannot be on the hard rule's panel.")
         if self.provider != self.Provider.LOCAL and (self.adapter or not self.split_images):
             raise ValidationError("An adapter and image splitting are settings of a local model.")
         if self.provider == self.Provider.LOCAL and (self.base_url or self.reasoning_effort):
             raise ValidationError("A local model has no base URL and no reasoning effort.")
 
 
+class Scoring(models.TextChoices):
+    READ = "read", "Find the answer that a reply commits to"
+    STRICT = "strict", "Take only a reply that is an answer and nothing else"
+
+
+class ResponseQuerySet(models.QuerySet["Response"]):
+    def readings(self) -> Self:
+        """Those that say something about a label: an answer was read, and the model saw the images."""
+        blind = Evaluator.objects.filter(no_image=True)
+        return self.filter(status=Status.SCORED).exclude(answer="").exclude(evaluator__in=blind)
+
+
 class Response(models.Model):
-    """One evaluator's reply to one instance. Only a failed one is ever asked for again."""
+    """One evaluator's reply to one instance. It is asked for again only if it failed, or was cut off."""
+
+    BY_FILE, BY_JUDGE = "file", "judge"  # beside the two kinds of `Scoring`, what `scored_by` may hold
 
     evaluator = models.ForeignKey(Evaluator, models.PROTECT, related_name="responses")
     instance = models.ForeignKey(Instance, models.PROTECT, related_name="responses")
     status = models.CharField(max_length=12, choices=[(status.value, status.value) for status in Status])
     answer = models.TextField(blank=True)  # as parsed, where scored
     correct = models.BooleanField(default=False)  # by the recorded answer; reports apply corrections
+    scored_by = models.CharField(max_length=10, blank=True)
+    # The READER_VERSION that read the reply. 0 is strict scoring.
+    reader_version = models.PositiveSmallIntegerField(default=READER_VERSION)
+    verdict = models.BooleanField(null=True, blank=True)  # the right or wrong of the file that it came from
 
     reply = models.TextField(blank=True)
     reasoning = models.TextField(blank=True)
     finish_reason = models.CharField(max_length=50, blank=True)
     error = models.TextField(blank=True)
-    # The options in the order that another tool showed them, where that is not the instance's own.
+    # The options as another tool showed them, lettered from A. A letter in the reply is then a position among these.
     shown_options = models.JSONField(default=list, blank=True)
     # A hash of the image and the prompt, by which an equal instance of any dataset reuses the reply.
     request = models.CharField(max_length=64, blank=True, db_index=True)
+
+    token_limit = models.PositiveIntegerField(
+        null=True, blank=True
+    )  # the `max_tokens` that it was asked with
+    # The provider refused an image for its size, so the model saw a smaller copy.
+    shrunk = models.BooleanField(default=False)
 
     input_tokens = models.PositiveIntegerField(null=True, blank=True)
     output_tokens = models.PositiveIntegerField(null=True, blank=True)
     cost = models.FloatField(null=True, blank=True)  # US dollars
     created_at = models.DateTimeField(default=timezone.now)
+
+    objects = ResponseQuerySet.as_manager()
 
     class Meta:
         constraints = [
@@ -127,11 +166,26 @@ class Response(models.Model):
         ]
         # Reports read this alone, and never the rows with their long replies.
         indexes = [
-            models.Index(fields=["evaluator", "status", "correct", "instance"], name="responses_by_outcome")
+            models.Index(fields=["evaluator", "status", "correct", "instance"], name="responses_by_outcome"),
+            models.Index(fields=["reader_version", "instance"], name="responses_by_reader"),
         ]
 
     def __str__(self) -> str:
         return f"{self.evaluator} on {self.instance}"
+
+
+class Judgement(models.Model):
+    """What a judging model read in a reply that no rule could read. It is kept, so it is paid for once."""
+
+    response = models.OneToOneField(Response, models.CASCADE, related_name="judgement")
+    judge = models.ForeignKey(Evaluator, models.PROTECT, related_name="judgements")
+    reply = models.TextField(blank=True)
+    answer = models.TextField(blank=True)  # empty where the judge found none
+    cost = models.FloatField(null=True, blank=True)  # US dollars
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.judge} on {self.response}"
 
 
 class DatasetReport(Dataset):

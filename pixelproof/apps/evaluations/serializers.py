@@ -3,13 +3,17 @@ from typing import Any
 from rest_framework import serializers
 
 from pixelproof.apps.catalog.models import Campaign, Dataset, World
-from pixelproof.apps.evaluations.models import Evaluator, Response
-from pixelproof.apps.evaluations.services.accuracy import GROUPINGS
+from pixelproof.apps.evaluations.models import Evaluator, Response, Scoring
+from pixelproof.apps.evaluations.services.report import GROUPINGS
 from pixelproof.vlm.replies import Status
 
 
 def _named(model: Any, field: str = "name", **options: Any) -> Any:
     return serializers.SlugRelatedField(slug_field=field, queryset=model.objects.all(), **options)
+
+
+def _scoring() -> serializers.ChoiceField:
+    return serializers.ChoiceField(Scoring.choices, default=Scoring.READ.value)
 
 
 class EvaluatorSerializer(serializers.ModelSerializer[Evaluator]):
@@ -44,6 +48,7 @@ class OrderSerializer(serializers.Serializer[Any]):
     )
     worlds = _named(World, "slug", many=True, required=False)
     cost_cap = serializers.FloatField(required=False, allow_null=True, help_text="US dollars, in all.")
+    scoring = _scoring()
 
 
 class DryRunSerializer(serializers.Serializer[Any]):
@@ -51,6 +56,7 @@ class DryRunSerializer(serializers.Serializer[Any]):
     instances = serializers.IntegerField()
     calls = serializers.IntegerField()
     estimated_cost = serializers.FloatField(allow_null=True)
+    warnings = serializers.ListField(child=serializers.CharField())
 
 
 class PredictionFileSerializer(serializers.Serializer[Any]):
@@ -61,14 +67,31 @@ class PredictionFileSerializer(serializers.Serializer[Any]):
     answer_column = serializers.CharField(default="")
     epoch = serializers.IntegerField(default=1, min_value=1)
     ignore_targets = serializers.BooleanField(default=False)
+    verdict_column = serializers.CharField(default="")
+    scoring = _scoring()
+    ignore_unknown = serializers.BooleanField(default=False)
+    lettered = serializers.BooleanField(default=False)
+    split = serializers.CharField(default="")
 
 
 class ScoringSerializer(serializers.Serializer[Any]):
     dataset = _named(Dataset, required=False)
     evaluators = _named(Evaluator, many=True, required=False)
+    scoring = _scoring()
+    ignore_verdicts = serializers.BooleanField(default=False)
+    judge = _named(Evaluator, required=False, help_text="It reads the replies that no rule could.")
+    cost_cap = serializers.FloatField(required=False, allow_null=True, help_text="US dollars, for the judge.")
+
+
+class ComparisonQuerySerializer(serializers.Serializer[Any]):
+    dataset = _named(Dataset)
 
 
 class ReportQuerySerializer(serializers.Serializer[Any]):
     dataset = _named(Dataset)
-    by = serializers.ListField(child=serializers.ChoiceField(list(GROUPINGS)), required=False)
+    by = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        help_text=f"{', '.join(GROUPINGS)}, or an imported column.",
+    )
     panel = _named(Evaluator, many=True, required=False)

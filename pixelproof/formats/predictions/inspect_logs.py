@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from pixelproof.errors import InputError
-from pixelproof.formats.predictions.records import Prediction, Predictions
+from pixelproof.formats.predictions.records import Prediction, Predictions, verdict_in
 from pixelproof.formats.tables.encoding import open_text
-from pixelproof.vlm.replies import REFUSAL, Reply, dollars, token_count
+from pixelproof.vlm.replies import CUT_OFF, REFUSAL, Reply, dollars, token_count
 
 if sys.version_info >= (3, 14):
     import zipfile
@@ -23,7 +23,7 @@ else:
 MAX_MEMBER_BYTES = 500_000_000
 _HEADERS = ("header.json", "_journal/start.json")  # a run that was cut short has only the second
 _JSON_LOG = re.compile(rb'"eval"\s*:\s*\{')
-_FINISH_REASONS = {"content_filter": REFUSAL, "max_tokens": "length", "model_length": "length"}
+_FINISH_REASONS = {"content_filter": REFUSAL, "max_tokens": CUT_OFF, "model_length": CUT_OFF}
 
 
 def is_inspect_log(path: Path) -> bool:
@@ -36,15 +36,15 @@ def is_inspect_log(path: Path) -> bool:
     return bool(_JSON_LOG.search(start))
 
 
-def read_inspect_log(path: Path, *, epoch: int) -> Predictions:
+def read_inspect_log(path: Path, *, epoch: int, scorer: str = "") -> Predictions:
     try:
         if path.suffix.lower() == ".eval" or zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 header = next(name for name in _HEADERS if name in archive.namelist())
-                return _predictions(_member(archive, header), _samples(archive), epoch)
+                return _predictions(_member(archive, header), _samples(archive), epoch, scorer)
         with open_text(path) as file:
             log = json.loads(file.read().lstrip("\ufeff"))
-        return _predictions(log, log.get("samples") or [], epoch)
+        return _predictions(log, log.get("samples") or [], epoch, scorer)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
     except (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, OSError, ValueError, RuntimeError) as error:
@@ -67,19 +67,19 @@ def _member(archive: zipfile.ZipFile, name: str) -> Any:
         return json.loads(member.read(MAX_MEMBER_BYTES))
 
 
-def _predictions(header: Any, samples: Iterable[Any], epoch: int) -> Predictions:
+def _predictions(header: Any, samples: Iterable[Any], epoch: int, scorer: str) -> Predictions:
     rows, epochs = [], set()
     for sample in samples:
         epochs.add(int(sample["epoch"]))
         if sample["epoch"] == epoch:
-            rows.append(_prediction(sample))
+            rows.append(_prediction(sample, scorer))
     if epochs and epoch not in epochs:
         raise InputError(f"it has no epoch {epoch}, only {', '.join(map(str, sorted(epochs)))}")
     model = str(header["eval"]["model"])
     return Predictions("inspect", rows, model=model, other_epochs=tuple(sorted(epochs - {epoch})))
 
 
-def _prediction(sample: Any) -> Prediction:
+def _prediction(sample: Any, scorer: str) -> Prediction:
     output, target = sample.get("output") or {}, sample.get("target")
     answered = output.get("choices") or output.get("completion")
     return Prediction(
@@ -87,9 +87,18 @@ def _prediction(sample: Any) -> Prediction:
         id=str(sample["id"]),
         reply=_reply(output, sample.get("attachments") or {}) if answered else None,
         error="" if answered else str((sample.get("error") or {}).get("message") or "The log has no reply."),
-        target=target if isinstance(target, str) else "",
+        target=target if isinstance(target, str) else ", ".join(map(str, target or ())),
         options=tuple(map(str, sample.get("choices") or ())),
+        targets=tuple(map(str, target)) if isinstance(target, list) else (),
+        verdict=_verdict(sample.get("scores") or {}, scorer) if scorer else None,
     )
+
+
+def _verdict(scores: Any, scorer: str) -> bool | None:
+    """A sample that ended in an error has no scores."""
+    if scores and scorer not in scores:
+        raise InputError(f"it has no scorer {scorer!r}, only {', '.join(scores)}")
+    return verdict_in(scores[scorer]["value"]) if scores else None
 
 
 def _reply(output: Any, attachments: dict[str, str]) -> Reply:

@@ -1,14 +1,17 @@
-"""Which worlds are hard. One that has failed a replay never is: like a suspect one, it has wrong labels."""
+"""Applies the hard rule to the worlds of many campaigns, each with its own panel."""
 
 from collections.abc import Collection, Iterable, Sequence
 
-from pixelproof.apps.catalog.models import Dataset, Replay
+from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Evaluator
-from pixelproof.apps.evaluations.services.hard_worlds import hard_versions
-from pixelproof.apps.evaluations.services.hardness import PANEL_SIZE, Hard, hardness_of_versions
-from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays
+from pixelproof.apps.evaluations.services.hardness import (
+    PANEL_SIZE,
+    Hard,
+    hard_versions,
+    hardness_of_versions,
+)
+from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays, scores_of
 from pixelproof.apps.evaluations.services.items import FIXED_DATASET
-from pixelproof.apps.evaluations.services.scores import scores_of
 
 _FEW = 500  # above this many worlds, reading every fixed instance as arrays is quicker than reading theirs
 
@@ -26,16 +29,9 @@ def judge(*, asked: Iterable[tuple[Sequence[Evaluator], Collection[int]]]) -> di
                 for pk, each in hardness_of_versions(version_ids=versions, panel=panel).items()
             }
     else:
-        sheet = InstanceArrays(dataset)
-        marks = scores_of(sheet)
+        arrays = InstanceArrays(dataset)
+        scores = scores_of(arrays)
         for panel, versions in asked:
-            statuses = hard_versions(sheet=sheet, panel=[marks.get(member.pk) for member in panel])
+            statuses = hard_versions(sheet=arrays, panel=[scores.get(member.pk) for member in panel])
             found |= {pk: statuses[pk] for pk in versions if pk in statuses}
-    unsound = set(
-        Replay.objects.filter(mode=Replay.Mode.FRESH, passed=False).values_list("version", flat=True)
-    )
-    return {
-        pk: status == Hard.HARD and pk not in unsound
-        for pk, status in found.items()
-        if status != Hard.INCOMPLETE
-    }
+    return {pk: status == Hard.HARD for pk, status in found.items() if status != Hard.INCOMPLETE}

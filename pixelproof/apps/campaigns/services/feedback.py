@@ -67,21 +67,22 @@ def verdicts(
     )
     datasets = {reply.instance.dataset for reply in replies.values()}
     asked = Instance.objects.filter(pk__in=[reply.instance_id for reply in replies.values()])
-    standings = {dataset: Labels(dataset, asked) for dataset in datasets}
+    labels = {dataset: Labels(dataset, asked) for dataset in datasets}
     return {
         version: (
             None if hardness.status == Hard.INCOMPLETE or hardness.doubted else hardness.status == Hard.HARD,
-            tuple(_error(replies[pk], standings[replies[pk].instance.dataset]) for pk in hardness.errors),
+            tuple(_error(replies[pk], labels[replies[pk].instance.dataset]) for pk in hardness.errors),
         )
         for version, hardness in judged.items()
     }
 
 
-def _error(reply: Response, standings: Labels) -> ModelError:
+def _error(reply: Response, labels: Labels) -> ModelError:
+    assert reply.instance.image  # a world always draws one
     return ModelError(
         evaluator=reply.evaluator.name,
         question=reply.instance.question,
-        recorded_answer=standings.answer(reply.instance),
+        recorded_answer=labels.answer(reply.instance),
         given_answer=reply.answer or "(no answer could be read)",
         rationale=reply.reply[:_LONGEST_RATIONALE],
         png=shown_bytes(reply.instance.image),
@@ -105,6 +106,7 @@ def _evaluate(version: WorldVersion, setup: Setup, loop: Loop, trust: bool, prog
             return "The cost cap was reached."
         problems += done.problems
         problems += [f"{evaluator}: {each.last_error[:300]}" for each in done.evaluations if each.last_error]
+        problems += [f"{evaluator}: {note}" for each in done.evaluations for note in each.warnings]
     hardness = hardness_of_versions(version_ids=[version.pk], panel=setup.panel)[version.pk]
     if hardness.status != Hard.INCOMPLETE:
         return ""

@@ -71,8 +71,8 @@ def figures_of(loops: QuerySet[Loop]) -> dict[Loop, Figures]:
     episodes: Any = Episode.objects.filter(loop__in=loops.values("pk")).annotate(
         extent=F("version__pattern__extent"), shape=F("version__pattern__shape")
     )
-    replays = Replay.objects.filter(version__in=episodes.values("version"), mode=Replay.Mode.FRESH)
-    latest = dict(replays.order_by("pk").values_list("version", "passed"))
+    replays = Replay.objects.latest_of_each_version().filter(version__in=episodes.values("version"))
+    latest = dict(replays.order_by().values_list("version", "passed"))
     rows = defaultdict(list)
     for row in episodes.order_by("loop_id", "number").values_list(*_COLUMNS, named=True):
         rows[row.loop].append(row)

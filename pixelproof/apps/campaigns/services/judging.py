@@ -53,7 +53,7 @@ def replay_and_measure(*, episode: Episode, trust: bool, progress: Progress) -> 
     version = episode.version
     assert version
     fill_gallery(version=version, trust=trust)
-    if not version.replays.filter(mode=Replay.Mode.FRESH).exists():
+    if not Replay.objects.fresh().filter(version=version).exists():
         replay_version(version=version, trust=trust, progress=progress)
     if not Pattern.objects.filter(version=version).exists():
         try:

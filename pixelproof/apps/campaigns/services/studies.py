@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from django.core.validators import slug_re
-from django.db.models import Exists, OuterRef
+from django.db.models import QuerySet
 
-from pixelproof.apps.catalog.models import Campaign, Instance, Replay, Standing, World
+from pixelproof.apps.catalog.models import Campaign, Instance, World
 from pixelproof.apps.catalog.services.generation import check_request, generate_dataset
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.queue import enqueue
 from pixelproof.apps.jobs.registry import Progress, no_progress
-from pixelproof.errors import ConflictError, InputError
+from pixelproof.errors import ConflictError, InputError, first_few
 from review.models import Study
 from review.services.reviewers import check_name
 from review.services.studies import create_study
@@ -34,11 +34,16 @@ class StudyOrder:
 class Opened:
     study: Study
     shortfalls: list[str]  # a sentence for each world that gave too few scenes
+    left_out: Sequence[str] = ()  # the campaigns' worlds that were rejected, or ever failed a replay
 
     def __str__(self) -> str:
         groups = ", ".join(f"{name} {sizes['sampled']:,}" for name, sizes in self.study.strata.items())
         head = f"The study {self.study} is open, with {self.study.item_count:,} instances: {groups}."
-        return "\n".join([head, *self.shortfalls])
+        lines = [head, *self.shortfalls]
+        if self.left_out:
+            names = ", ".join(first_few(list(self.left_out)))
+            lines.append(f"Left out, as rejected or as having failed a replay at any time: {names}.")
+        return "\n".join(lines)
 
 
 def open_study(*, order: StudyOrder, trust: bool = False, progress: Progress = no_progress) -> Opened:
@@ -58,7 +63,8 @@ def open_study(*, order: StudyOrder, trust: bool = False, progress: Progress = n
         seed=order.seed,
         stratify_by=Study.Stratum.EXPERIMENT,
     )
-    return Opened(study, made.shortfalls)
+    unfit = World.objects.filter(campaign__in=order.campaigns).exclude(pk__in=_fit_worlds(order.campaigns))
+    return Opened(study, made.shortfalls, list(unfit.values_list("slug", flat=True)))
 
 
 def queue_study(*, order: StudyOrder) -> Job:
@@ -77,7 +83,7 @@ def _checked_worlds(order: StudyOrder) -> list[World]:
     different = {name.strip().casefold() for name in order.reviewers}
     if len(different) < max(2, len(order.reviewers)):
         raise InputError("Name two or more reviewers, each once: every instance goes to two of them.")
-    if not (worlds := _fit_worlds(order.campaigns)):
+    if not (worlds := list(_fit_worlds(order.campaigns))):
         names = ", ".join(Campaign.objects.filter(pk__in=order.campaigns).values_list("name", flat=True))
         raise InputError(f"There is no world to review in {names or 'no campaign'}.")
     check_request(
@@ -94,8 +100,5 @@ def _checked_worlds(order: StudyOrder) -> list[World]:
     return worlds
 
 
-def _fit_worlds(campaigns: Sequence[int]) -> list[World]:
-    """All but those that a replay has shown to be unsound, and those that an adjudicator has rejected."""
-    failed = Replay.objects.filter(version=OuterRef("current"), mode=Replay.Mode.FRESH, passed=False)
-    worlds = World.objects.filter(~Exists(failed), campaign__in=campaigns)
-    return list(worlds.exclude(current__standing__ruling=Standing.Ruling.REJECTED))
+def _fit_worlds(campaigns: Sequence[int]) -> QuerySet[World]:
+    return World.objects.never_failed_replay().not_rejected().filter(campaign__in=campaigns)

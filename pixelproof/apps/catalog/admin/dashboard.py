@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Count, Max
+from django.db.models import Count
 from django.urls import reverse
 
 from pixelproof.apps.catalog.admin.base import list_url
@@ -20,8 +20,7 @@ def campaigns() -> Iterator[Part]:
 
 @adds_to("worlds")
 def worlds() -> Iterator[Part]:
-    latest = Replay.objects.filter(mode=Replay.Mode.FRESH).values("version").annotate(last=Max("pk"))
-    current = Replay.objects.filter(pk__in=latest.values("last"), version__in=World.objects.values("current"))
+    current = Replay.objects.latest_of_each_version().filter(version__in=World.objects.values("current"))
     counts, total = dict(current.values_list("passed").annotate(Count("pk"))), World.objects.count()
     passed, failed = counts.get(True, 0), counts.get(False, 0)
     never = total - passed - failed

@@ -13,7 +13,10 @@ class WorldSerializer(serializers.ModelSerializer[World]):
     digest = serializers.CharField()
     image_url = ImageUrlField(source="cover", allow_null=True)
     checks_passed = serializers.BooleanField(allow_null=True)
-    replay_passed = serializers.BooleanField(allow_null=True)
+    replay_passed = serializers.BooleanField(allow_null=True, help_text="The latest replay on fresh scenes.")
+    ever_failed_replay = serializers.BooleanField(
+        help_text="Such a world is never hard, and `campaign study` skips it."
+    )
     extent = serializers.CharField(allow_null=True)
     shape = serializers.CharField(allow_null=True)
     standing = serializers.CharField()
@@ -23,6 +26,7 @@ class WorldSerializer(serializers.ModelSerializer[World]):
         fields = [
             *["id", "title", "campaign", "profile", "activevision_task", "digest", "image_url"],
             *["checks_passed", "replay_passed", "extent", "shape", "standing", "created_at"],
+            "ever_failed_replay",
         ]
 
 

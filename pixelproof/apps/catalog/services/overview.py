@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery, Value
-from django.db.models.functions import Coalesce, NullIf
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from pixelproof.apps.catalog.models import (
     Campaign,
@@ -12,8 +12,6 @@ from pixelproof.apps.catalog.models import (
     Draw,
     Example,
     Instance,
-    Replay,
-    Standing,
     World,
 )
 
@@ -24,18 +22,13 @@ def worlds_overview() -> QuerySet[Any]:
     def first(rows: QuerySet[Any], field: str) -> Subquery:
         return Subquery(rows.filter(version=OuterRef("current")).values(field)[:1])
 
-    return World.objects.select_related("campaign").annotate(
+    worlds: QuerySet[Any] = World.objects.select_related("campaign").with_latest_replay().with_standing()
+    return worlds.annotate(
         digest=F("current__digest"),
         cover=first(Example.objects.all(), "image"),
         checks_passed=first(CheckRun.objects.all(), "passed"),
-        replay_passed=first(Replay.objects.filter(mode=Replay.Mode.FRESH), "passed"),
         extent=F("current__pattern__extent"),
         shape=F("current__pattern__shape"),
-        standing=Coalesce(
-            NullIf("current__standing__ruling", Value("")),
-            "current__standing__audit",
-            Value(Standing.Audit.OPEN.value),
-        ),
     )
 
 

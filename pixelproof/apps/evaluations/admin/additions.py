@@ -49,9 +49,9 @@ def hard_rule(world: World) -> Panel | None:
 
 @on_page(Instance)
 def replies(instance: Instance) -> Panel | None:
-    responses = instance.responses.select_related("evaluator").order_by("evaluator__name")
+    responses = instance.responses.select_related("evaluator", "judgement__judge").order_by("evaluator__name")
     if not responses:
         return None
     (item,) = items_of(instance.dataset, Instance.objects.filter(pk=instance.pk))
     rows = [(each, item.is_right(each.answer, as_recorded=each.correct)) for each in responses]
-    return Panel("The models' replies", "evaluations/replies.html", {"replies": rows})
+    return Panel("The models' replies", "evaluations/replies.html", {"replies": rows, "item": item})

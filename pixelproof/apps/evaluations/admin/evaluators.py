@@ -9,8 +9,8 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from pixelproof.apps.console.access import is_organiser
-from pixelproof.apps.evaluations.models import Evaluator, Response
-from pixelproof.apps.evaluations.services.evaluators import has_replies
+from pixelproof.apps.evaluations.models import Evaluator, Judgement, Response
+from pixelproof.apps.evaluations.services.evaluators import has_replies, was_cut_off
 from pixelproof.apps.evaluations.services.queueing import queue_scoring
 
 
@@ -23,7 +23,7 @@ class EvaluatorAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     actions = ["evaluate", "score_again"]
     fieldsets = [
         (None, {"fields": ["name", "provider", "model", "tier", "on_panel"]}),
-        ("Asking", {"fields": ["prompt", "reasoning_effort", "max_tokens", "timeout"]}),
+        ("Asking", {"fields": ["prompt", "reasoning_effort", "max_tokens", "timeout", "no_image"]}),
         ("Endpoint", {"fields": ["base_url", "api_key_env", "input_price", "output_price", "concurrency"]}),
         ("Local model", {"fields": ["adapter", "split_images"]}),
     ]
@@ -36,13 +36,17 @@ class EvaluatorAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return is_organiser(request.user)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
-        return Evaluator.IDENTITY if obj and has_replies(obj) else ()
+        if not (obj and has_replies(obj)):
+            return ()
+        return tuple(name for name in Evaluator.IDENTITY if name != "max_tokens" or not was_cut_off(obj))
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Evaluator]:
         # Unlike a join, subqueries are not run again to count the list's rows.
         own = Response.objects.filter(evaluator=OuterRef("pk")).values("evaluator")
         stored, cost = (Subquery(own.annotate(sum=each).values("sum")) for each in (Count("*"), Sum("cost")))
-        return Evaluator.objects.annotate(stored=Coalesce(stored, 0), cost=cost)
+        judged = Judgement.objects.filter(judge=OuterRef("pk")).values("judge")
+        judging = Subquery(judged.annotate(sum=Sum("cost")).values("sum"))
+        return Evaluator.objects.annotate(stored=Coalesce(stored, 0), cost=cost, judging=judging)
 
     @admin.display(description="responses", ordering="stored")
     def replies(self, evaluator: Any) -> str:
@@ -51,7 +55,8 @@ class EvaluatorAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     @admin.display(ordering="cost")
     def spent(self, evaluator: Any) -> str:
-        return "" if evaluator.cost is None else f"${evaluator.cost:,.2f}"
+        costs = [cost for cost in (evaluator.cost, evaluator.judging) if cost is not None]
+        return f"${sum(costs):,.2f}" if costs else ""
 
     @admin.action(
         description="Evaluate a dataset or worlds with the chosen evaluators", permissions=["change"]

@@ -3,19 +3,25 @@ from typing import Any
 from django.contrib import admin
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.text import slugify
 
 from pixelproof.apps.console.access import is_organiser, render_in_admin
 from pixelproof.apps.console.downloads import csv_download, download
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
 from pixelproof.apps.evaluations.models import DatasetReport
 from pixelproof.apps.evaluations.services import report_files
-from pixelproof.apps.evaluations.services.accuracy import GROUPINGS
-from pixelproof.apps.evaluations.services.charts import MAX_BARS, accuracy_charts
-from pixelproof.apps.evaluations.services.report import model_report
-from pixelproof.apps.evaluations.services.scores import response_counts
-from pixelproof.apps.evaluations.services.tally import RULES
+from pixelproof.apps.evaluations.services.instance_arrays import response_counts
+from pixelproof.apps.evaluations.services.report import GROUPINGS, imported_columns, model_report
+from pixelproof.apps.evaluations.services.report_files import MAX_BARS, accuracy_charts
+from pixelproof.apps.evaluations.services.results import RULES
+from pixelproof.errors import InputError
 
 _MOST_WORLDS = 50
+_TABLES = {
+    "accuracy": report_files.accuracy_table,
+    "hard-worlds": report_files.hard_table,
+    "no-image": report_files.no_image_table,
+}
 
 
 @admin.register(DatasetReport)
@@ -47,25 +53,23 @@ class DatasetReportAdmin(ReadOnlyAdmin):
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         dataset, asked = self.viewable(request, object_id), request.GET
         by, rule, table = asked.get("by", "model"), asked.get("rule", "accuracy"), asked.get("csv")
-        if (
-            by not in GROUPINGS
-            or rule not in RULES
-            or table not in (None, "accuracy", "hard-worlds", "responses")
-        ):
+        if rule not in RULES or table not in (None, "responses", *_TABLES):
             raise Http404
         if table == "responses":
             return csv_download("responses.csv", report_files.response_table(dataset))
-        groupings = list(GROUPINGS) if table == "accuracy" else [by]
-        report = model_report(dataset=dataset, actor=request.user.get_username(), groupings=groupings)
+        groupings = [*GROUPINGS, by] if table == "accuracy" else [by]
+        try:
+            report = model_report(dataset=dataset, actor=request.user.get_username(), groupings=groupings)
+        except InputError as error:  # no such column
+            raise Http404(str(error)) from None
         if table:
-            rows = report_files.accuracy_table if table == "accuracy" else report_files.hard_table
-            return csv_download(f"{table}.csv", rows(report))
+            return csv_download(f"{table}.csv", _TABLES[table](report))
         page = Paginator(report.rows, MAX_BARS).get_page(asked.get("page"))
         charts = accuracy_charts(list(page), rule=rule)
         if (model := asked.get("svg")) is not None:
             if model not in charts:
                 raise Http404
-            return download(f"{rule}-by-{by}.svg", charts[model], "image/svg+xml")
+            return download(f"{rule}-by-{slugify(by)}.svg", charts[model], "image/svg+xml")
         return render_in_admin(
             request,
             "evaluations/report.html",
@@ -77,6 +81,7 @@ class DatasetReportAdmin(ReadOnlyAdmin):
             worlds=report.worlds[:_MOST_WORLDS],
             by=by,
             rule=rule,
-            groupings=list(GROUPINGS),
+            no_image=report.no_image[:_MOST_WORLDS],
+            groupings=list(dict.fromkeys([*GROUPINGS, *imported_columns(dataset), by])),
             rules=RULES,
         )

@@ -1,19 +1,63 @@
+from collections import defaultdict
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.loader import render_to_string
+from django.utils.html import format_html
 from django.utils.text import Truncator
 
+from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
 from pixelproof.apps.evaluations.models import Response
+from pixelproof.apps.evaluations.services.items import items_of, ruled_ids, ruled_items
+from pixelproof.typesetting import typeset
+from pixelproof.vlm.replies import Status
+
+_DATASET = "instance__dataset__id__exact"
+
+
+class _ResultFilter(admin.SimpleListFilter):
+    """By the final labels, as reports count."""
+
+    title, parameter_name = "result", "result"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("right", "right"), ("wrong", "wrong"), ("left-out", "left out of scores")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Response]) -> QuerySet[Response]:
+        if not self.value():
+            return queryset
+        chosen = request.GET.get(_DATASET, "")
+        left_out, flipped = [], []
+        for dataset in Dataset.objects.filter(pk=chosen) if chosen.isdecimal() else Dataset.objects.all():
+            if not (ruled := ruled_items(dataset)):
+                continue
+            left_out += [pk for pk, item in ruled.items() if item.ruled_out]
+            rows = queryset.filter(instance__in=ruled_ids(dataset)).values_list(
+                "pk", "instance", "answer", "correct"
+            )
+            flipped += [
+                pk
+                for pk, instance, answer, correct in rows
+                if instance in ruled and ruled[instance].is_right(answer, as_recorded=correct) != correct
+            ]
+        if self.value() == "left-out":
+            return queryset.filter(instance__in=left_out)
+        wanted = self.value() == "right"
+        result = (Q(correct=wanted) & ~Q(pk__in=flipped)) | Q(correct=not wanted, pk__in=flipped)
+        return queryset.filter(result, status=Status.SCORED).exclude(instance__in=left_out)
 
 
 @admin.register(Response)
 class ResponseAdmin(ReadOnlyAdmin):
-    list_display = ["instance", "evaluator", "status", "answer", "recorded_answer", "correct", "said"]
-    list_filter = ["status", "correct", "evaluator", "instance__dataset"]
+    class Media:
+        css = {"all": ["pixelproof/evaluations.css"]}
+
+    list_display = ["instance", "evaluator", "result", "read_as", "final_answer", "said"]
+    list_filter = [_ResultFilter, "status", "evaluator", "instance__dataset"]
     search_fields = ["instance__key", "instance__task"]
     search_help_text = "Searches the instance's id, and its world or task."
     ordering = ["pk"]
@@ -25,6 +69,38 @@ class ResponseAdmin(ReadOnlyAdmin):
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         linked = lookup in ("instance__task", "instance__version")
         return linked or super().lookup_allowed(lookup, value, request)
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        """Gives each shown response the final label of its instance."""
+        listed = super().get_changelist_instance(request)
+        shown = defaultdict(list)
+        for response in listed.result_list:
+            shown[response.instance.dataset_id].append(response)
+        for dataset in Dataset.objects.filter(pk__in=shown):
+            instances = Instance.objects.filter(pk__in=[each.instance_id for each in shown[dataset.pk]])
+            items = {item.id: item for item in items_of(dataset, instances)}
+            for response in shown[dataset.pk]:
+                response.item = items[response.instance_id]
+        return listed
+
+    def result(self, response: Any) -> str:
+        right = response.item.is_right(response.answer, as_recorded=response.correct)
+        return render_to_string(
+            "evaluations/result.html", {"response": response, "right": right, "item": response.item}
+        )
+
+    @admin.display(description="its answer", ordering="answer")
+    def read_as(self, response: Response) -> str:
+        return typeset(Truncator(response.answer).chars(200))
+
+    def final_answer(self, response: Any) -> str:
+        item = response.item
+        shown = typeset(Truncator(item.right).chars(200))
+        if item.right == item.recorded:
+            return shown
+        return format_html(
+            "{} <small>recorded as {}</small>", shown, typeset(Truncator(item.recorded).chars(200))
+        )
 
     def recorded_answer(self, response: Response) -> str:
         return response.instance.answer

@@ -9,7 +9,6 @@ from django.db.models import QuerySet
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.console.columns import columns
 from pixelproof.apps.evaluations.models import Response
-from pixelproof.vlm.replies import Status
 
 
 class ModelAnswer(NamedTuple):
@@ -19,9 +18,10 @@ class ModelAnswer(NamedTuple):
 
 
 def model_answers(*, instances: QuerySet[Instance] | Iterable[int]) -> dict[int, list[ModelAnswer]]:
-    """Every scored answer by instance id, in one query."""
+    """Every answer that was read, by instance id. Models that saw no images are left out."""
     rows = (
-        Response.objects.filter(instance__in=instances, status=Status.SCORED)
+        Response.objects.readings()
+        .filter(instance__in=instances)
         .order_by("evaluator__name")
         .values_list("instance", "evaluator__name", "answer", "correct")
     )
@@ -33,7 +33,7 @@ def model_answers(*, instances: QuerySet[Instance] | Iterable[int]) -> dict[int,
 
 def scored_answers(*, instances: QuerySet[Instance]) -> dict[int, list[str]]:
     """The same without who gave them, in no order: several times faster, for very many instances."""
-    rows = Response.objects.filter(instance__in=instances, status=Status.SCORED)
+    rows = Response.objects.readings().filter(instance__in=instances)
     found = defaultdict(list)
     for instance_id, answer in zip(*columns(rows, "instance", "answer"), strict=True):
         found[instance_id].append(answer)

@@ -2,23 +2,25 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from pixelproof.apps.catalog.models import Dataset, Instance
-from pixelproof.apps.catalog.services.images import shown_bytes
-from pixelproof.apps.evaluations.models import Evaluator, Response
+from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
+
+from pixelproof.apps.catalog.models import Dataset, Instance, StoredImage, form_of
+from pixelproof.apps.catalog.services.images import images_of, shown_bytes
+from pixelproof.apps.evaluations.models import Evaluator, Response, Scoring
 from pixelproof.apps.evaluations.services import responses
 from pixelproof.apps.evaluations.services.evaluators import connect
 from pixelproof.apps.jobs.registry import Progress
 from pixelproof.vlm.calls import CallError, Limits, Spending, run_calls
-from pixelproof.vlm.prompts import json_prompt, short_prompt
-from pixelproof.vlm.replies import Ask, Reply, Status
+from pixelproof.vlm.prompts import Ask, prompt_for
+from pixelproof.vlm.replies import Reply, Status
 
 _BATCH = 500
-_ASKED = ("question", "answer_kind", "options")
 _Value = TypeVar("_Value")
 
 
@@ -37,13 +39,18 @@ class _Call:
 
 
 def plan(*, evaluator: Evaluator, dataset: Dataset, ids: Collection[int]) -> Plan:
-    kept = Response.objects.filter(evaluator=evaluator.pk).exclude(status=Status.FAILED)
+    kept = _kept(evaluator)
     done = set(kept.filter(instance__dataset=dataset).values_list("instance", flat=True))
     owed = defaultdict(list)
     for batch in _batches([pk for pk in ids if pk not in done]):
-        rows = Instance.objects.filter(pk__in=batch).order_by("pk")
-        for pk, pixels, *asked in rows.values_list("pk", "image__pixels_sha256", *_ASKED):
-            owed[hashlib.sha256(f"{pixels} {_prompt(evaluator, *asked)}".encode()).hexdigest()].append(pk)
+        instances = Instance.objects.filter(pk__in=batch).order_by("pk")
+        fields = ("pk", "image__pixels_sha256", "more_images", *Instance.FORM_FIELDS)
+        rows: list[Any] = list(instances.values_list(*fields, named=True))
+        more = StoredImage.objects.in_bulk({sha256 for row in rows for sha256 in row.more_images})
+        for row in rows:
+            pixels = [row.image__pixels_sha256 or "", *(more[each].pixels_sha256 for each in row.more_images)]
+            sent = [*([""] if evaluator.no_image else pixels), _prompt(evaluator, row)]
+            owed[hashlib.sha256(" ".join(sent).encode()).hexdigest()].append(row.pk)
     known = {
         request
         for batch in _batches(list(owed))
@@ -55,58 +62,93 @@ def plan(*, evaluator: Evaluator, dataset: Dataset, ids: Collection[int]) -> Pla
     )
 
 
-def carry_out(*, plan: Plan, evaluator: Evaluator, cost_cap: float | None, progress: Progress) -> Spending:
+def carry_out(
+    *,
+    plan: Plan,
+    evaluator: Evaluator,
+    cost_cap: float | None,
+    progress: Progress,
+    scoring: str = Scoring.READ,
+) -> Spending:
     """Stores each reply as it comes, so that a run cut short loses only the calls under way."""
+    # A response that is asked for again takes over what its earlier call cost.
+    again = evaluator.responses.filter(status__in=[Status.INCOMPLETE, Status.FAILED], cost__gt=0)
+    paid = dict(again.values_list("instance", "cost"))
+
+    def store(call: _Call, outcome: Reply | CallError, token_limit: int | None) -> None:
+        rows = _responses(evaluator, call.instances, outcome, scoring)
+        for row in rows:
+            row.request, row.token_limit = call.request, token_limit
+            if before := paid.get(row.instance_id):
+                row.cost = (row.cost or 0) + before
+        responses.store(rows)
+
     for call in _calls(plan.to_copy):
-        earlier = evaluator.responses.filter(request=call.request).exclude(status=Status.FAILED)[0]
-        _store(evaluator, call, Reply(earlier.reply, earlier.finish_reason, earlier.reasoning, cost=0))
+        old = _kept(evaluator).filter(request=call.request)[0]
+        copy = Reply(old.reply, old.finish_reason, old.reasoning, cost=0, shrunk=old.shrunk)
+        store(call, copy, old.token_limit or evaluator.max_tokens)
         progress(0, len(plan.to_call))
     if not plan.to_call:
         return Spending()
     done = 0
 
-    def keep(call: _Call, outcome: Reply | CallError) -> None:
+    def keep(item: tuple[_Call, list[StoredImage]], outcome: Reply | CallError) -> None:
         nonlocal done
-        _store(evaluator, call, outcome)
+        store(item[0], outcome, evaluator.max_tokens)
         done += 1
 
-    local = evaluator.provider == Evaluator.Provider.LOCAL
     with connect(evaluator) as ask:
         return run_calls(
-            _calls(plan.to_call),
+            (
+                (call, [] if evaluator.no_image else images_of(call.instances[0]))
+                for call in _calls(plan.to_call)
+            ),
             partial(_ask, ask, evaluator),
             keep,
-            limits=Limits(concurrency=1 if local else evaluator.concurrency, cost_cap=cost_cap),
+            limits=limits_for(evaluator, cost_cap),
             tick=lambda: progress(done, len(plan.to_call)),
         )
 
 
-def _prompt(evaluator: Evaluator, question: str, kind: str, options: list[str]) -> str:
-    wording = json_prompt if evaluator.prompt == Evaluator.Prompt.JSON else short_prompt
-    return wording(question, kind, options)
+def limits_for(evaluator: Evaluator, cost_cap: float | None) -> Limits:
+    local = evaluator.provider == Evaluator.Provider.LOCAL
+    return Limits(concurrency=1 if local else evaluator.concurrency, cost_cap=cost_cap)
 
 
-def _ask(ask: Ask, evaluator: Evaluator, call: _Call) -> Reply:
+def _kept(evaluator: Evaluator) -> QuerySet[Response]:
+    """All but the failed responses, and those that were cut off at a lower limit than today's."""
+    return (
+        Response.objects.filter(evaluator=evaluator.pk)
+        .alias(limit=Coalesce("token_limit", "output_tokens", 0))
+        .exclude(status=Status.FAILED)
+        .exclude(status=Status.INCOMPLETE, limit__lt=evaluator.max_tokens or 0)
+    )
+
+
+def _prompt(evaluator: Evaluator, instance: Any) -> str:
+    return prompt_for(form_of(instance), short=evaluator.prompt == Evaluator.Prompt.SHORT)
+
+
+def _ask(ask: Ask, evaluator: Evaluator, item: tuple[_Call, list[StoredImage]]) -> Reply:
     """Runs in another thread, so it touches no database."""
-    instance = call.instances[0]
+    call, images = item
     try:
-        image = shown_bytes(instance.image)
+        files = [(shown_bytes(image), image.shown_type) for image in images]
     except OSError as error:
         raise CallError(f"The image cannot be read: {error}") from None
-    prompt = _prompt(evaluator, instance.question, instance.answer_kind, instance.options)
-    return ask(prompt, image, instance.image.shown_type)
+    prompt = _prompt(evaluator, call.instances[0])
+    return ask(prompt, *files[0], *files[1:]) if files else ask(prompt, None, "")
 
 
-def _store(evaluator: Evaluator, call: _Call, outcome: Reply | CallError) -> None:
+def _responses(
+    evaluator: Evaluator, instances: Sequence[Instance], outcome: Reply | CallError, scoring: str
+) -> list[Response]:
     if isinstance(outcome, CallError):
-        rows = [responses.failed(evaluator, instance, str(outcome)) for instance in call.instances]
-    else:
-        rows = [responses.replied(evaluator, instance, outcome) for instance in call.instances]
-        for copy in rows[1:]:
-            copy.cost, copy.input_tokens, copy.output_tokens = 0, None, None
-    for row in rows:
-        row.request = call.request
-    responses.store(rows)
+        return [responses.failed(evaluator, instance, str(outcome)) for instance in instances]
+    rows = [responses.replied(evaluator, instance, outcome, scoring=scoring) for instance in instances]
+    for copy in rows[1:]:
+        copy.cost, copy.input_tokens, copy.output_tokens = 0, None, None
+    return rows
 
 
 def _calls(requests: dict[str, list[int]]) -> Iterator[_Call]:

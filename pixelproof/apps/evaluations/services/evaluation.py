@@ -2,35 +2,40 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
-from django.db.models import Avg, QuerySet
+from django.db.models import Avg, Count, QuerySet, Sum
+from django.utils import timezone
 
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.console.locks import named_lock
-from pixelproof.apps.evaluations.models import Evaluator, Response
+from pixelproof.apps.evaluations.models import Evaluator, Response, Scoring
 from pixelproof.apps.evaluations.services import asking
-from pixelproof.apps.evaluations.services.evaluators import has_replies
+from pixelproof.apps.evaluations.services.evaluators import has_replies, warnings_about
 from pixelproof.apps.evaluations.services.items import Item, five_per_world, items_of
-from pixelproof.apps.evaluations.services.results import DryRun, Evaluation
-from pixelproof.apps.evaluations.services.tally import Tally
+from pixelproof.apps.evaluations.services.results import DryRun, Evaluation, Tally
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError
+from pixelproof.markup import counted
 from pixelproof.vlm.calls import Spending
 
 
 def choose(
     *, dataset: Dataset, five: bool = False, instances: QuerySet[Instance] | None = None
 ) -> list[Item]:
-    """The instances to evaluate: all of the dataset or of `instances`, or five of each world or task."""
+    """All of the dataset or of `instances`, or five of each world or task, but none that is left out of scores."""
     items = items_of(dataset, instances)
-    if not items:
-        raise InputError(f"The dataset {dataset.name!r} has no instances to evaluate.")
-    return [item for group in five_per_world(items).values() for item in group] if five else items
+    if five:
+        items = [item for group in five_per_world(items).values() for item in group]
+    if not (chosen := [item for item in items if not item.ruled_out]):
+        why = f" All are left out, the first because: {items[0].exclusion}." if items else ""
+        raise InputError(f"The dataset {dataset.name!r} has no instances to evaluate.{why}")
+    return chosen
 
 
 def dry_run(*, evaluator: Evaluator, dataset: Dataset, items: Sequence[Item]) -> DryRun:
     calls = len(asking.plan(evaluator=evaluator, dataset=dataset, ids=[item.id for item in items]).to_call)
-    return DryRun(evaluator.name, len(items), calls, mean_cost(evaluator))
+    return DryRun(evaluator.name, len(items), calls, mean_cost(evaluator), warnings_about(evaluator))
 
 
 def mean_cost(evaluator: Evaluator) -> float | None:
@@ -46,8 +51,9 @@ def evaluate_each(
     items: Sequence[Item],
     cost_cap: float | None = None,
     progress: Progress = no_progress,
+    scoring: str = Scoring.READ,
 ) -> list[Evaluation]:
-    """One after another, under one cap."""
+    """One after another, under one cap. Among several, one that cannot go on has an `error`, and the rest run."""
     check_cap(cost_cap)
     results: list[Evaluation] = []
 
@@ -56,9 +62,26 @@ def evaluate_each(
 
     for evaluator in evaluators:
         left = None if cost_cap is None else max(0, cost_cap - sum(each.spending.cost for each in results))
-        results.append(
-            evaluate(evaluator=evaluator, dataset=dataset, items=items, cost_cap=left, progress=overall)
-        )
+        started = timezone.now()
+        try:
+            result = evaluate(
+                evaluator=evaluator,
+                dataset=dataset,
+                items=items,
+                cost_cap=left,
+                progress=overall,
+                scoring=scoring,
+            )
+        except InputError as error:
+            if len(evaluators) == 1:
+                raise
+            since = Response.objects.filter(
+                evaluator=evaluator.pk, instance__dataset=dataset, created_at__gte=started
+            )
+            spent = since.aggregate(calls=Count("request", distinct=True), cost=Sum("cost", default=0.0))
+            result = standing(evaluator=evaluator, dataset=dataset, items=items, spending=Spending(**spent))
+            result = replace(result, error=str(error))
+        results.append(result)
     return results
 
 
@@ -69,6 +92,7 @@ def evaluate(
     items: Sequence[Item],
     cost_cap: float | None = None,
     progress: Progress = no_progress,
+    scoring: str = Scoring.READ,
 ) -> Evaluation:
     """Asks for every reply that is not stored yet. An unsaved evaluator is kept only if it gets one."""
     check_cap(cost_cap)
@@ -80,7 +104,9 @@ def evaluate(
         if new := evaluator.pk is None:
             evaluator.save()
         try:
-            spending = asking.carry_out(plan=plan, evaluator=evaluator, cost_cap=cost_cap, progress=progress)
+            spending = asking.carry_out(
+                plan=plan, evaluator=evaluator, cost_cap=cost_cap, progress=progress, scoring=scoring
+            )
         except InputError:
             if new and not has_replies(evaluator):  # a mistyped name must leave nothing behind
                 evaluator.responses.all().delete()
@@ -93,15 +119,40 @@ def evaluate(
 def standing(
     *, evaluator: Evaluator, dataset: Dataset, items: Sequence[Item], spending: Spending
 ) -> Evaluation:
-    by_id, tally, last_error = {item.id: item for item in items}, Tally(), ""
-    rows = evaluator.responses.filter(instance__dataset=dataset).order_by("created_at")
-    for pk, status, answer, correct, error in rows.values_list(
-        "instance", "status", "answer", "correct", "error"
-    ).iterator(chunk_size=5000):
+    """Where the evaluator stands on these instances, by their final labels."""
+    by_id, tally = {item.id: item for item in items}, Tally()
+    last_error, credit, shrunk = "", 0.0, 0
+    rows = Response.objects.filter(evaluator=evaluator.pk, instance__dataset=dataset).order_by("created_at")
+    fields = ("instance", "status", "answer", "correct", "error", "shrunk")
+    for pk, status, answer, correct, error, smaller in rows.values_list(*fields).iterator(chunk_size=5000):
         if item := by_id.get(pk):
             tally.add(status, correct=item.is_right(answer, as_recorded=correct))
-            last_error = error or last_error
-    return Evaluation(evaluator.name, len(items), tally, spending, last_error)
+            credit += item.score(answer, as_recorded=correct, metric=dataset.metric)
+            last_error, shrunk = error or last_error, shrunk + smaller
+    warnings = list(warnings_about(evaluator))
+    if tally.incomplete:
+        imported = evaluator.provider == Evaluator.Provider.IMPORTED
+        how = (
+            "in the tool that made them" if imported else "(--max-tokens) and run again: only these are asked"
+        )
+        warnings.append(
+            f"The token limit cut off {counted(tally.incomplete, 'reply', 'replies')}, which no accuracy counts. "
+            f"Raise the limit {how}."
+        )
+    if shrunk:
+        warnings.append(
+            f"For {counted(shrunk, 'instance')} the provider took only a smaller copy of the images."
+        )
+    return Evaluation(
+        evaluator.name,
+        len(items),
+        tally,
+        spending,
+        last_error,
+        warnings=tuple(warnings),
+        metric=dataset.metric,
+        score=credit / tally.answered if tally.answered else None,
+    )
 
 
 def check_cap(cost_cap: float | None) -> None:

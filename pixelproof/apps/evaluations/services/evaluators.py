@@ -5,12 +5,14 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.db.models import Q
 
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.evaluations.services.adapters import adapter_folder
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.vlm.address import Address
-from pixelproof.vlm.replies import Ask, Status
+from pixelproof.vlm.prompts import Ask
+from pixelproof.vlm.replies import CUT_OFF, Status
 
 _LOCAL_TOKENS: dict[str, int] = {Evaluator.Prompt.JSON: 512, Evaluator.Prompt.SHORT: 64}
 
@@ -26,8 +28,22 @@ def evaluator_with(*, name: str, settings: Mapping[str, Any], defaults: Mapping[
     """The evaluator of this name with these settings laid over its own, or a new one. Nothing is saved."""
     if not name.strip() or not name.isprintable():
         raise InputError("A model needs a name, in printable characters.")
-    evaluator = Evaluator.objects.filter(name=name).first() or Evaluator(name=name, model=name, **defaults)
+    evaluator = Evaluator.objects.filter(name=name).first() or Evaluator(
+        name=name, **{"model": name, **defaults}
+    )
     return _configure(evaluator, settings, fixed=evaluator.pk is not None)
+
+
+def without_images(*, name: str, settings: Mapping[str, Any], defaults: Mapping[str, Any] = {}) -> Evaluator:
+    """The twin of this evaluator that sees no images. It has a name of its own, so their replies stay apart."""
+    seeing = Evaluator.objects.filter(name=name).values().first() or {"model": name}
+    if seeing.get("no_image"):
+        return evaluator_with(name=name, settings=settings)
+    inherited = {field: value for field, value in seeing.items() if field not in ("id", "name", "on_panel")}
+    defaults = {**defaults, **inherited, "no_image": True}
+    return evaluator_with(
+        name=f"{name} (no image)", settings={**settings, "no_image": True}, defaults=defaults
+    )
 
 
 def save_evaluator(*, evaluator: Evaluator, settings: Mapping[str, Any]) -> Evaluator:
@@ -37,7 +53,11 @@ def save_evaluator(*, evaluator: Evaluator, settings: Mapping[str, Any]) -> Eval
 
 def _configure(evaluator: Evaluator, settings: Mapping[str, Any], *, fixed: bool) -> Evaluator:
     changed = {field: value for field, value in settings.items() if getattr(evaluator, field) != value}
-    if fixed and (clashes := [field for field in Evaluator.IDENTITY if field in changed]):
+    clashes = [field for field in Evaluator.IDENTITY if field in changed]
+    # A higher limit changes no reply that was finished.
+    if fixed and (changed.get("max_tokens") or 0) > (evaluator.max_tokens or 0) and was_cut_off(evaluator):
+        clashes.remove("max_tokens")
+    if fixed and clashes:
         raise ConflictError(
             f"The evaluator {evaluator.name!r} exists with other settings ({', '.join(clashes)}). "
             "Give this one a name of its own (--name), so that their replies are not mixed."
@@ -56,6 +76,20 @@ def _configure(evaluator: Evaluator, settings: Mapping[str, Any], *, fixed: bool
 
 def has_replies(evaluator: Evaluator) -> bool:
     return evaluator.responses.exclude(status=Status.FAILED).exists()
+
+
+def was_cut_off(evaluator: Evaluator) -> bool:
+    """Whether a reply met the limit on tokens, or has been asked for again with a higher one."""
+    raised = Q(token_limit__gt=evaluator.max_tokens or 0)
+    return evaluator.responses.filter(Q(finish_reason=CUT_OFF) | raised).exists()
+
+
+def warnings_about(evaluator: Evaluator) -> tuple[str, ...]:
+    if evaluator.reasoning_effort and Address(evaluator.base_url).ignores_reasoning_effort:
+        return (
+            "This endpoint ignores the reasoning effort, so the replies are those of the model's default.",
+        )
+    return ()
 
 
 @contextmanager

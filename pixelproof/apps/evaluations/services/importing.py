@@ -1,23 +1,33 @@
-"""Stores predictions that were made elsewhere, scored by our own parser."""
+"""Stores predictions that were made elsewhere: finds the instance that each is about, and scores it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from django.db import transaction
 
-from pixelproof import answers
-from pixelproof.apps.catalog.models import Dataset, Instance
-from pixelproof.apps.evaluations.models import Evaluator, Response
+from pixelproof.answers import read_reply
+from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.console.batches import in_batches
+from pixelproof.apps.evaluations.models import Evaluator, Response, Scoring
 from pixelproof.apps.evaluations.services import responses
-from pixelproof.apps.evaluations.services.evaluation import choose, standing
+from pixelproof.apps.evaluations.services.evaluation import standing
 from pixelproof.apps.evaluations.services.evaluators import evaluator_with
-from pixelproof.apps.evaluations.services.items import Item
+from pixelproof.apps.evaluations.services.items import Item, items_of
 from pixelproof.apps.evaluations.services.results import Evaluation
 from pixelproof.errors import InputError, first_few
 from pixelproof.formats.predictions import Prediction, Predictions
+from pixelproof.formats.predictions.records import POSITION
+from pixelproof.markup import counted
 from pixelproof.vlm.calls import Spending
 from pixelproof.vlm.replies import Status
+
+# What files hold in place of a hidden answer. lmms-eval writes the column's name where a task has no such column.
+_NO_TARGET = ("", "?", "answer", "answers", "nan", "None")
+_WRITTEN_AT_ONCE = 1000
+_FEW_CONTRADICTIONS = 0.1  # above this share, it is likelier that the ids are wrong than that the answers are
 
 
 @dataclass(frozen=True)
@@ -26,78 +36,298 @@ class Imported:
     added: int
     other_epochs: tuple[int, ...]
     evaluation: Evaluation
+    matched_by: str = "id"
+    unknown: int = 0  # rows that were passed over, as the dataset has no such id
+    left_out: int = 0  # stored, but about instances that are left out of scores
+    verdicts: int = 0
+    verdicts_differ: int = 0  # from our own scoring
 
     def as_json(self) -> dict[str, Any]:
         facts = {"format": self.format, "imported": self.added, "other_epochs": list(self.other_epochs)}
-        return facts | self.evaluation.as_json()
+        more = ("matched_by", "unknown", "left_out", "verdicts", "verdicts_differ")
+        return facts | {name: getattr(self, name) for name in more} | self.evaluation.as_json()
 
     def __str__(self) -> str:
-        text = f"Imported {self.added:,} new predictions ({self.format}).\n{self.evaluation}"
+        lines = [
+            f"Imported {self.added:,} new predictions ({self.format}), matched by {self.matched_by}.",
+            str(self.evaluation),
+        ]
+        if self.verdicts:
+            lines.append(
+                f"The file's own verdict scores {self.verdicts:,} of them. Ours differs on {self.verdicts_differ:,}."
+            )
+        if self.unknown:
+            lines.append(
+                f"Passed over: {counted(self.unknown, 'row')} with an id that the dataset does not have."
+            )
+        if self.left_out:
+            lines.append(
+                f"Stored but not counted: {self.left_out:,} on instances that are left out of scores."
+            )
         if self.other_epochs:
-            text += f"\nLeft out: epoch {', '.join(map(str, self.other_epochs))}. Each needs its own name."
-        return text
+            lines.append(
+                f"Left out: epoch {', '.join(map(str, self.other_epochs))}. Each needs its own name."
+            )
+        return "\n".join(lines)
 
 
 def import_predictions(
-    *, dataset: Dataset, predictions: Predictions, name: str = "", ignore_targets: bool = False
+    *,
+    dataset: Dataset,
+    predictions: Predictions,
+    name: str = "",
+    ignore_targets: bool = False,
+    scoring: str = Scoring.READ,
+    ignore_unknown: bool = False,
+    lettered: bool = False,
+    split: str = "",
 ) -> Imported:
-    """All of them or none. Importing a file again adds nothing, and no stored reply is ever replaced."""
+    """All of them or none. Importing a file again adds nothing but verdicts, and no stored reply is replaced."""
     if not (name := name or predictions.model):
         raise InputError("The file does not name its model. Give it a name (--name).")
     evaluator = evaluator_with(name=name, settings={"provider": Evaluator.Provider.IMPORTED})
-    items = choose(dataset=dataset)
-    by_id = {str(at) if predictions.by_position else item.key: item for at, item in enumerate(items)}
+    if not (items := items_of(dataset)):
+        raise InputError(f"The dataset {dataset.name!r} has no instances.")
+    match = _best_match(dataset, items, predictions, split)
     earlier = Response.objects.filter(evaluator=evaluator.pk, instance__dataset=dataset)
     stored = dict(earlier.exclude(status=Status.FAILED).values_list("instance", "reply"))
     failed_before = set(earlier.filter(status=Status.FAILED).values_list("instance", flat=True))
 
-    problems = list(predictions.problems)
-    found: dict[int, Response] = {}
-    for row in predictions.rows:
-        if (item := by_id.get(row.id) or by_id.get(row.id.strip())) is None:
-            what = "position" if predictions.by_position else "id"
-            problems.append(f"{row.where}: {dataset.name!r} has no instance with the {what} {row.id[:80]!r}")
-            continue
-        # Spreadsheets rewrite options such as 007, so only a plain reordering is trusted.
-        reordered = list(row.options) != item.options and sorted(row.options) == sorted(item.options)
-        shown = row.options if reordered else ()
-        response = _response(evaluator, item, row, shown)
-        if not ignore_targets and _contradicts(row.target, item, shown):
-            problems.append(
-                f"{row.where}: its right answer is {row.target[:80]!r}, but that of {item.key!r} is "
-                f"{item.recorded[:80]!r} (if the file does belong to this dataset, use --ignore-targets)"
-            )
-        elif found.setdefault(item.id, response).reply != response.reply:
+    problems = [*predictions.problems, *match.problems(dataset, ignore_unknown, ignore_targets)]
+    found: dict[int, tuple[Prediction, Item]] = {}
+    for row, item in match.pairs:
+        if _text(found.setdefault(item.id, (row, item))[0]) != _text(row):
             problems.append(f"{row.where}: {item.key!r} has a second, different prediction")
-        elif row.reply and stored.get(item.id, response.reply) != response.reply:
+        elif row.reply and stored.get(item.id, _text(row)) != _text(row):
             problems.append(
-                f"{row.where}: {name!r} already has another reply to {item.key!r}; use a new name"
+                f"{row.where}: {name!r} already has another reply to {item.key!r}; use a new --name"
             )
     if problems:
-        raise InputError("\n".join(["Nothing was imported.", *first_few(problems)]))
+        advice = match.advice(ignore_unknown, ignore_targets)
+        raise InputError("\n".join(["Nothing was imported.", *first_few(problems), *advice]))
 
+    lettered = lettered or match.targets_are_positions
+    instances = dataset.instances.defer("scene", "extra").in_bulk()
     new = [
-        response
-        for pk, response in found.items()
-        if pk not in stored and not (response.error and pk in failed_before)
+        responses.replied(
+            evaluator,
+            instances[pk],
+            row.reply,
+            shown_options=_shown_options(row, item) if lettered or row.options else (),
+            scoring=scoring,
+            verdict=row.verdict,
+        )
+        if row.reply
+        else responses.failed(evaluator, instances[pk], row.error)
+        for pk, (row, item) in found.items()
+        if pk not in stored and (row.reply or pk not in failed_before)
     ]
-    with transaction.atomic():
-        evaluator.save()
-        responses.store(new)
-    evaluation = standing(evaluator=evaluator, dataset=dataset, items=items, spending=Spending())
-    return Imported(predictions.format, len(new), predictions.other_epochs, evaluation)
-
-
-def _response(evaluator: Evaluator, item: Item, row: Prediction, shown: Sequence[str]) -> Response:
-    instance = Instance(pk=item.id, answer=item.recorded, answer_kind=item.kind, options=item.options)
-    if row.reply is None:
-        return responses.failed(evaluator, instance, row.error)
-    return responses.replied(evaluator, instance, row.reply, shown_options=shown)
-
-
-def _contradicts(target: str, item: Item, shown: Sequence[str]) -> bool:
-    """A file that names another right answer is about other instances, or about these in another order."""
-    stated = answers.parse(target, item.kind, shown or item.options)
-    return stated is not None and not any(
-        answers.same(stated, ours, item.kind, item.options) for ours in (item.recorded, item.right)
+    verdicts = {pk: row.verdict for pk, (row, _) in found.items() if row.reply and row.verdict is not None}
+    again = _with_verdicts(evaluator, dataset, {pk: verdicts[pk] for pk in stored if pk in verdicts}, scoring)
+    evaluator.save()
+    # All is checked by now. If the writing is cut short, importing the file again stores the rest.
+    for batch in in_batches(new, _WRITTEN_AT_ONCE):
+        responses.store(batch)
+    for batch in in_batches(again, _WRITTEN_AT_ONCE):
+        with transaction.atomic():
+            for verdict in (True, False):
+                ids = [each.pk for each in batch if each.verdict is verdict]
+                Response.objects.filter(pk__in=ids).update(verdict=verdict)
+            responses.save_scores(batch, batch)
+    counting = [item for item in items if not item.ruled_out]
+    judged = [row for row in (*new, *again) if row.verdict is not None]
+    return Imported(
+        predictions.format,
+        len(new),
+        predictions.other_epochs,
+        standing(evaluator=evaluator, dataset=dataset, items=counting, spending=Spending()),
+        matched_by=match.name,
+        unknown=len(match.unknown),
+        left_out=sum(item.ruled_out for _, item in found.values()),
+        verdicts=len(judged),
+        verdicts_differ=sum(row.verdict != responses.right_by_reading(row) for row in judged),
     )
+
+
+def _with_verdicts(
+    evaluator: Evaluator, dataset: Dataset, verdicts: Mapping[int, bool], scoring: str
+) -> list[Response]:
+    """Stored responses, scored by the verdicts for their instances, and not yet saved."""
+    own = Response.objects.filter(evaluator=evaluator.pk, instance__dataset=dataset)
+    ids = (
+        [pk for pk, instance in own.values_list("pk", "instance") if instance in verdicts] if verdicts else []
+    )
+    rows = [row for batch in responses.loaded(ids) for row in batch]
+    for row in rows:
+        row.verdict = verdicts[row.instance_id]
+        responses.score(row, scoring)
+    return rows
+
+
+def _text(row: Prediction) -> str:
+    return responses.storable(row.reply.text) if row.reply else ""
+
+
+def _shown_options(row: Prediction, item: Item) -> Sequence[str]:
+    """Spreadsheets rewrite options such as 007 and drop `None`, so only a plain reordering is trusted.
+
+    A blank stands for a letter that the model was not shown.
+    """
+    ours = {option.strip(): option for option in item.options if option}
+    theirs = [option.strip() for option in row.options]
+    if sorted(filter(None, theirs)) != sorted(option.strip() for option in item.options if option):
+        return item.options
+    return [ours.get(option, "") for option in theirs]
+
+
+# Which instance each row is about
+
+
+class _Match:
+    """The file's rows, matched to instances in one of the possible ways."""
+
+    def __init__(
+        self, predictions: Predictions, column: str, by_id: Mapping[str, Item], split: str = ""
+    ) -> None:
+        self.by_position = column == POSITION
+        self.name = ("position" + (f" in the split {split}" if split else "")) if self.by_position else column
+        self.pairs: list[tuple[Prediction, Item]] = []
+        self.unknown: list[tuple[Prediction, str]] = []
+        for row in predictions.rows:
+            given = row.ids.get(column, row.id)
+            if item := by_id.get(given) or by_id.get(given.strip()):
+                self.pairs.append((row, item))
+            else:
+                self.unknown.append((row, given))
+
+    @cached_property
+    def _agreements(self) -> list[tuple[bool | None, bool | None]]:
+        """For each pair, whether the file's right answer is ours: with letters as text, and as positions."""
+        return [
+            (_agrees(row, item, lettered=False), _agrees(row, item, lettered=True))
+            for row, item in self.pairs
+        ]
+
+    @cached_property
+    def contradictions(self) -> list[tuple[Prediction, Item]]:
+        """A file that names other right answers is about other instances, or about these in another order."""
+        pairs = zip(self.pairs, self._agreements, strict=True)
+        return [pair for pair, ways in pairs if False in ways and True not in ways]
+
+    @property
+    def confirmed(self) -> int:
+        return sum(True in ways for ways in self._agreements)
+
+    @property
+    def targets_are_positions(self) -> bool:
+        """Where the options are letters, the file's right answers show how the model's letters are meant."""
+        counts = Counter(self._agreements)
+        return counts[False, True] + counts[None, True] > counts[True, False]
+
+    @cached_property
+    def same_questions(self) -> int:
+        return sum(
+            bool(row.question) and row.question.strip() in item.target.form.question
+            for row, item in self.pairs
+        )
+
+    @property
+    def misfit(self) -> tuple[int, int]:
+        repeated = len(self.pairs) - len({item.id for _, item in self.pairs})
+        return len(self.unknown) + len(self.contradictions) + repeated, -self.same_questions
+
+    def problems(self, dataset: Dataset, ignore_unknown: bool, ignore_targets: bool) -> Iterator[str]:
+        what = "position" if self.by_position else "id"
+        for row, given in () if ignore_unknown and self.pairs else self.unknown:
+            yield f"{row.where}: {dataset.name!r} has no instance with the {what} {given[:80]!r}"
+        for row, item in () if ignore_targets else self.contradictions:
+            yield (
+                f"{row.where}: its right answer is {row.target[:80]!r}, but that of {item.key!r} is "
+                f"{item.recorded[:80]!r}"
+            )
+
+    def advice(self, ignore_unknown: bool, ignore_targets: bool) -> list[str]:
+        """--ignore-targets would file replies under the wrong questions, so it is named only where the ids fit."""
+        wrong, unknown = (
+            0 if ignore_targets else len(self.contradictions),
+            0 if ignore_unknown else len(self.unknown),
+        )
+        few = wrong <= _FEW_CONTRADICTIONS * (wrong + self.confirmed)
+        if (self.unknown and not self.pairs) or not (few or self.same_questions == len(self.pairs)):
+            return [
+                f"Matched by {self.name}, the rows do not seem to be about these instances. Check the dataset, or "
+                "name the column of ids (--id-column) or the split (--split)."
+            ]
+        if unknown:
+            return [
+                f"To import the {counted(len(self.pairs), 'row')} that the dataset has, use --ignore-unknown."
+            ]
+        return (
+            ["If the file's right answers are simply other than ours, use --ignore-targets."] if wrong else []
+        )
+
+
+def _best_match(dataset: Dataset, items: Sequence[Item], predictions: Predictions, split: str) -> _Match:
+    """Of several columns that could hold the id, the one that fits best. An id outranks a position."""
+    columns = predictions.id_columns or (POSITION if predictions.by_position else "id",)
+    by_key = {item.key: item for item in items}
+    if predictions.format == "vlmevalkit":  # its pandas turns 007 into 7
+        numbers = [(item.key.lstrip("0") or "0", item) for item in items if item.key.isdecimal()]
+        counts = Counter(number for number, _ in numbers)
+        by_key = {number: item for number, item in numbers if counts[number] == 1} | by_key
+    own = [_Match(predictions, column, by_key) for column in columns if column != POSITION]
+    best = min(own, key=lambda match: match.misfit, default=None)
+    if best and (POSITION not in columns or (best.pairs and not best.contradictions)):
+        return best
+
+    splits = _splits(dataset, items)
+    if split and split not in splits:
+        raise InputError(
+            f"{dataset.name!r} has no split {split!r}. It has: {', '.join(filter(None, splits)) or 'none'}."
+        )
+    positions = [
+        _Match(
+            predictions,
+            POSITION,
+            {str(at): item for at, item in enumerate(members)},
+            name * (len(splits) > 1),
+        )
+        for name, members in splits.items()
+        if split in ("", name)
+    ]
+    fitting = [match for match in positions if match.confirmed and not match.misfit[0]]
+    if (
+        best
+    ):  # the samples' own ids are not this dataset's, so only their right answers can vouch for the order
+        return fitting[0] if len(fitting) == 1 else best
+    if len(positions) > 1 and len(fitting) != 1:
+        raise InputError(
+            f"The file's doc_id counts within one split, and {dataset.name!r} holds {', '.join(filter(None, splits))}. "
+            "Name the one that was run (--split)."
+        )
+    return (fitting or positions)[0]
+
+
+def _splits(dataset: Dataset, items: Sequence[Item]) -> dict[str, list[Item]]:
+    """The instances of each split, in the order in which they were imported."""
+    names = dict(dataset.instances.filter(supersedes=None).values_list("pk", "extra__split"))
+    splits = defaultdict(list)
+    for item in items:
+        if item.id in names:
+            splits[str(names[item.id] or "")].append(item)
+    return splits
+
+
+def _agrees(row: Prediction, item: Item, *, lettered: bool) -> bool | None:
+    """None where the file states no right answer that could be one of this instance's."""
+    if (lettered and not item.options) or not item.target.is_possible:
+        return None
+    form = replace(item.target.form, options=tuple(_shown_options(row, item)))
+    stated = [
+        answer
+        for text in (row.target, *row.targets)
+        if text not in _NO_TARGET
+        and (answer := read_reply(text, form, scoring="strict", letters_are_positions=lettered)) is not None
+    ]
+    ours = [each for each in (item.target, item.final) if each]
+    return any(target.accepts(answer) for target in ours for answer in stated) if stated else None

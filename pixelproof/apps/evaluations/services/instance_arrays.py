@@ -1,26 +1,40 @@
-"""A dataset's instances as arrays, with their rulings applied: what the model report is counted from."""
+"""A dataset's instances, and how each model did on them, as arrays: what large reports are counted from."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import cache, cached_property
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import BigIntegerField, QuerySet, TextField, Value
+from django.db import connection
+from django.db.models import BigIntegerField, Case, F, QuerySet, TextField, Value, When
 from django.db.models.functions import Cast, Coalesce, Concat, NullIf
 from numpy.typing import NDArray
 
-from pixelproof import answers
-from pixelproof.apps.catalog.models import Dataset, Instance, Standing
+from pixelproof.answers import AnswerForm, Kind
+from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.standings import settled_statuses
-from pixelproof.apps.console.columns import ListLength, coded, columns, integers, packed_columns, unpacked
-from pixelproof.apps.evaluations.services.items import Item, ruled_items
+from pixelproof.apps.console.columns import (
+    Column,
+    ListLength,
+    coded,
+    columns,
+    integers,
+    packed_columns,
+    unpacked,
+)
+from pixelproof.apps.evaluations.models import Response
+from pixelproof.apps.evaluations.services.items import Item, items_of, ruled_ids, ruled_items
 from pixelproof.stats.ratings import Codes, Floats
+from pixelproof.vlm.replies import Status
 
 CHANCE = "chance"  # among the fields to read, if `chance` is wanted
-# What chance depends on, in one column: the number of options, or else the answer's kind, a space and the answer.
+# What chance depends on, in one column: the number of options, after a minus where several may be right. Without
+# options it is the answer's kind, a space and the answer.
+_OPTIONS = ListLength("options")
 _GUESS: Any = Coalesce(
-    Cast(NullIf(ListLength("options"), 0), TextField()),
+    Cast(NullIf(Case(When(answer_kind=Kind.MULTIPLE, then=-_OPTIONS), default=_OPTIONS), 0), TextField()),
     Concat("answer_kind", Value(" "), "answer", output_field=TextField()),
 )
 
@@ -54,7 +68,7 @@ class InstanceArrays:
             item.id: item for item in compress(ruled, self.locate([item.id for item in ruled])[1])
         }
         self.invalid = np.isin(self.ids, [item.id for item in self.ruled.values() if item.invalid])
-        self.counted = ~self.invalid & (self.standing != Standing.Ruling.REJECTED.value)[self.world]
+        self.counted = ~np.isin(self.ids, [item.id for item in self.ruled.values() if item.ruled_out])
 
     def coded(self, field: str, *, key: Any = None) -> tuple[list[Any], Codes]:
         names, codes = coded(self._read[field], key=key)
@@ -77,16 +91,103 @@ class InstanceArrays:
     def chance(self) -> Floats:
         """Without options, chance is a uniform guess among the answers that the world has in this dataset."""
         texts, guess = self.coded(CHANCE)
-        choices = np.array([int(text) if text.isdecimal() else 0 for text in texts], np.intp)[guess]
+        choices = np.array([_choices(text) for text in texts], float)[guess]
         for at, item in zip(self.ids.searchsorted(list(self.ruled)), self.ruled.values(), strict=True):
             if not item.options:
                 guess[at] = len(texts)
                 texts.append(f"{item.kind} {item.right}")
         parts = [text.partition(" ") for text in texts]
         meanings, meaning = coded(
-            [answers.key(answer, kind) if space else "" for kind, space, answer in parts]
+            [AnswerForm(kind).key(answer) if space else "" for kind, space, answer in parts]
         )
         open_ended = (choices == 0) & self.counted
         seen = np.unique((self.world * len(meanings) + meaning[guess])[open_ended]) // len(meanings)
         choices[open_ended] = np.bincount(seen)[self.world[open_ended]]
         return np.asarray(1 / choices.clip(1))
+
+
+def _choices(guess: str) -> float:
+    if " " in guess:
+        return 0
+    return int(guess) if guess.isdecimal() else 2.0 ** min(-int(guess), 100) - 1
+
+
+class Scores(NamedTuple):
+    """One model's responses. Each array has an entry for every instance."""
+
+    status: dict[str, NDArray[np.bool_]]
+    right: NDArray[np.bool_]  # after corrections
+    flipped: Sequence[int] = ()  # the places where a correction turned right into wrong, or wrong into right
+    credit: Floats | None = None  # by the dataset's metric, where `with_credit` has added it
+
+    @property
+    def answered(self) -> NDArray[np.bool_]:
+        return self.status[Status.SCORED] | self.status[Status.UNPARSEABLE]
+
+    @property
+    def asked(self) -> NDArray[np.bool_]:
+        return np.asarray(np.any(list(self.status.values()), axis=0))
+
+    @property
+    def right_as_recorded(self) -> NDArray[np.bool_]:
+        right = self.right.copy()
+        right[list(self.flipped)] ^= True
+        return right
+
+
+def scores_of(sheet: InstanceArrays) -> dict[int, Scores]:
+    """By the id of each evaluator that has a response in the dataset."""
+    size, found = len(sheet.ids), {}
+    if not size:
+        return {}
+    # One index answers this, with no join and no sorting. Adding 0 keeps SQLite from taking another for the range.
+    place = F("instance") + 0 if connection.vendor == "sqlite" else F("instance")
+    near = Response.objects.alias(at=place).filter(at__range=sheet.ids[[0, -1]].tolist())
+    kinds = near.values_list("evaluator", "status", "correct").annotate(ids=Column("instance"))
+    for evaluator, status, correct, ids in kinds:
+        if len(places := sheet.locate(integers(ids))[0]):
+            if evaluator not in found:
+                found[evaluator] = Scores(
+                    {each: np.zeros(size, bool) for each in Status}, np.zeros(size, bool)
+                )
+            found[evaluator].status[status][places] = True
+            found[evaluator].right[places] = correct
+    if not found or not (corrected := {pk: item for pk, item in sheet.ruled.items() if item.final}):
+        return found
+    flipped = defaultdict(list)
+    rows = Response.objects.filter(instance__in=ruled_ids(sheet.dataset), status=Status.SCORED)
+    for evaluator, pk, answer, correct in rows.values_list("evaluator", "instance", "answer", "correct"):
+        if pk in corrected and corrected[pk].is_right(answer, as_recorded=correct) != correct:
+            flipped[evaluator].append(int(sheet.ids.searchsorted(pk)))
+    for evaluator, scores in found.items():
+        scores.right[flipped[evaluator]] ^= True
+    return {evaluator: scores._replace(flipped=flipped[evaluator]) for evaluator, scores in found.items()}
+
+
+def with_credit(sheet: InstanceArrays, scores: dict[int, Scores]) -> dict[int, Scores]:
+    """Adds the partial credit of VQA accuracy or ANLS. It reads every answer, so only such datasets pay for it."""
+    if (metric := sheet.dataset.metric) == Dataset.Metric.ACCURACY or not scores:
+        return scores
+    items = {item.id: item for item in items_of(sheet.dataset)}
+    worth = cache(lambda pk, answer, correct: items[pk].score(answer, as_recorded=correct, metric=metric))
+    places = {pk: place for place, pk in enumerate(sheet.ids.tolist())}
+    credit = {evaluator: np.zeros(len(sheet.ids)) for evaluator in scores}
+    rows = Response.objects.filter(instance__dataset=sheet.dataset, status=Status.SCORED)
+    for evaluator, pk, answer, correct in rows.values_list("evaluator", "instance", "answer", "correct"):
+        if evaluator in credit and pk in places:  # others have come since the arrays were read
+            credit[evaluator][places[pk]] = worth(pk, answer, correct)
+    return {evaluator: each._replace(credit=credit[evaluator]) for evaluator, each in scores.items()}
+
+
+def response_counts(dataset_ids: Collection[int]) -> dict[int, list[int]]:
+    """For each dataset, how many responses each evaluator that has any gave. A join would take five times as long."""
+    held = Instance.objects.filter(dataset__in=dataset_ids).values_list("dataset").annotate(ids=Column("pk"))
+    members = {dataset: integers(ids) for dataset, ids in held}
+    counts = defaultdict(list)
+    size = max((ids.max() for ids in members.values()), default=0) + 1
+    for _, ids in Response.objects.values_list("evaluator").annotate(ids=Column("instance")):
+        answered = np.bincount(integers(ids), minlength=size)
+        for dataset, own in members.items():
+            if count := int(answered[own].sum()):
+                counts[dataset].append(count)
+    return counts

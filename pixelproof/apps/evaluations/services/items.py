@@ -1,94 +1,119 @@
-"""A dataset's instances as light rows with their rulings applied, and the five of each world that count."""
+"""A dataset's instances as light rows with their final labels, and the five of each world that count."""
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
-from django.db.models import F, QuerySet
+from django.db.models import Case, QuerySet, When
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import Exact
 
-from pixelproof import answers
-from pixelproof.apps.catalog.models import Dataset, Instance, Standing
-from pixelproof.apps.catalog.services.labels import FIELDS, Labels
+from pixelproof.answers import AnswerForm, Kind, Target
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing, target_of
+from pixelproof.apps.catalog.services.labels import FIELDS, Labels, Purpose
 from pixelproof.apps.catalog.services.standings import Subject, subject_of
+from pixelproof.apps.console.columns import ListLength
 
 FIVE = 5
 FIXED_DATASET = "fixed-instances"  # five instances of each world version that was evaluated on its own
+# Equal for questions about one image. An instance with no image, or several, shares it only with its equals.
+PIXELS: Any = Coalesce(
+    Case(When(Exact(ListLength("more_images"), 0), then="image__pixels_sha256")), "content_hash"
+)
 _Candidate = TypeVar("_Candidate")
 
 
 class Item(NamedTuple):
+    """What `Labels` says of one instance, for scoring."""
+
     id: int
     key: str
     subject: Subject
     standing: str
-    invalid: bool
+    invalid: bool  # it is left out for a reason other than its world's rejection
     pixels: str
     kind: str
     options: list[str]
     recorded: str
     right: str  # the recorded answer after corrections
     fixed: bool  # it lies in FIXED_DATASET
+    target: Target = Target(AnswerForm(Kind.TEXT), ("",))  # as recorded
+    final: Target | None = None  # where a ruling has changed it
+    exclusion: str = ""  # why it is left out of scores
 
     @property
     def ruled_out(self) -> bool:
-        return self.invalid or self.standing == Standing.Ruling.REJECTED
+        return bool(self.exclusion)
 
     def is_right(self, answer: str, *, as_recorded: bool) -> bool:
-        """Whether an answer is right after corrections, given whether it is the recorded one."""
-        if self.right == self.recorded:
+        """Whether an answer is right after corrections, given whether it was scored as right before them.
+
+        The answer is empty where only a file's own verdict says that the reply was right.
+        """
+        if self.final is None:
             return as_recorded
-        return answers.same(answer, self.right, self.kind, self.options)
+        added = tuple(each for each in self.final.accepted if each not in self.target.accepted)
+        if set(self.target.accepted) <= set(self.final.accepted):  # the stored score holds, whatever gave it
+            return as_recorded or Target(self.final.form, added).accepts(answer or None, symbolic=True)
+        return self.final.accepts(answer or (self.recorded if as_recorded else None), symbolic=True)
+
+    def score(self, answer: str, *, as_recorded: bool, metric: str) -> float:
+        """From 0 to 1 by one of `Dataset.Metric`, after corrections."""
+        if not answer or metric == Dataset.Metric.ACCURACY:
+            return float(self.is_right(answer, as_recorded=as_recorded))
+        return (self.final or self.target).score(answer, metric)
 
 
 def items_of(dataset: Dataset, instances: QuerySet[Instance] | None = None) -> list[Item]:
-    """In the dataset's order, in two queries."""
+    """In the dataset's order, those that are left out of scores included."""
     labels = Labels(dataset, instances)
-    statuses: dict[Subject, tuple[Subject, str]] = {}
-    rows: Any = (
-        (dataset.instances if instances is None else instances)
-        .annotate(pixels=F("image__pixels_sha256"))
-        .order_by("pk")
-        .values_list(*FIELDS, "key", "pixels", named=True)
+    affected = set(labels.affected().values_list("pk", flat=True))
+    return list(
+        _items(dataset, labels, dataset.instances.all() if instances is None else instances, affected)
     )
-    items = []
-    for row in rows:
-        if (about := subject_of(row)) not in statuses:
-            statuses[about] = about, labels.standing(about).status
-        corrected = statuses[about][1] == Standing.Ruling.CORRECTED
-        items.append(
-            Item(
-                row.id,
-                row.key,
-                *statuses[about],
-                invalid=row.ruling == Instance.Ruling.INVALID,
-                pixels=row.pixels,
-                kind=row.answer_kind,
-                options=row.options,
-                recorded=row.answer,
-                right=labels.answer(row) if row.ruling or corrected else row.answer,
-                fixed=dataset.name == FIXED_DATASET,
-            )
-        )
-    return items
-
-
-def ruled_ids(dataset: Dataset) -> QuerySet[Any, Any]:
-    """A subquery for at least the dataset's instances that have a ruling, or lie in a corrected world."""
-    corrected = Standing.objects.filter(ruling=Standing.Ruling.CORRECTED)
-    # Each part follows an index, where one condition with OR would read every instance.
-    parts = (
-        Instance.objects.exclude(ruling=""),
-        Instance.objects.filter(version__in=corrected.values("version")),
-        dataset.instances.filter(task__in=corrected.filter(dataset=dataset).values("task")),
-    )
-    first, *others = (part.values("pk") for part in parts)
-    return first.union(*others)
 
 
 def ruled_items(dataset: Dataset) -> dict[int, Item]:
-    """By id. Every other instance is valid, and its right answer is the recorded one."""
-    return {item.id: item for item in items_of(dataset, dataset.instances.filter(pk__in=ruled_ids(dataset)))}
+    """Those that are corrected or left out, by id. Every other instance counts, with its recorded answer."""
+    labels = Labels(dataset)
+    items = _items(dataset, labels, labels.affected(), None)
+    return {item.id: item for item in items if item.final or item.exclusion}
+
+
+def ruled_ids(dataset: Dataset) -> QuerySet[Any, Any]:
+    """A subquery for at least the ids of `ruled_items`."""
+    return Labels(dataset).affected().values("pk")
+
+
+def _items(
+    dataset: Dataset, labels: Labels, instances: QuerySet[Instance], affected: Collection[int] | None
+) -> Iterator[Item]:
+    """Asking `labels` is slow beside reading a row, so it is asked only about the affected. None means all."""
+    statuses: dict[Subject, tuple[Subject, str]] = {}
+    rows: Any = instances.annotate(pixels=PIXELS).order_by("pk")
+    for row in rows.values_list(*FIELDS, "key", "pixels", named=True):
+        if (about := subject_of(row)) not in statuses:
+            statuses[about] = about, labels.standing(about).status
+        target = final = target_of(row)
+        exclusion = ""
+        if affected is None or row.id in affected:
+            final, exclusion = labels.final(row).target, labels.exclusion(row, Purpose.SCORING)
+        yield Item(
+            row.id,
+            row.key,
+            *statuses[about],
+            invalid=bool(exclusion) and statuses[about][1] != Standing.Ruling.REJECTED,
+            pixels=row.pixels,
+            kind=row.answer_kind,
+            options=row.options,
+            recorded=row.answer,
+            right=final.answer,
+            fixed=dataset.name == FIXED_DATASET,
+            target=target,
+            final=None if final.accepted == target.accepted else final,
+            exclusion=exclusion,
+        )
 
 
 def five_per_world(items: Iterable[Item]) -> dict[Subject, list[Item]]:

@@ -12,8 +12,9 @@ from django.utils.text import slugify
 from pixelproof.apps.catalog.models import Campaign, Dataset, World, WorldVersion
 from pixelproof.apps.catalog.services import uploads
 from pixelproof.apps.console.storage import store
-from pixelproof.apps.evaluations.models import Evaluator
+from pixelproof.apps.evaluations.models import Evaluator, Scoring
 from pixelproof.apps.evaluations.services import evaluation
+from pixelproof.apps.evaluations.services.judging import check_judge
 from pixelproof.apps.evaluations.services.results import DryRun
 from pixelproof.apps.evaluations.services.worlds import dry_run_worlds
 from pixelproof.apps.jobs import queue
@@ -31,6 +32,7 @@ class EvaluationOrder:
     campaign: Campaign | None = None
     worlds: Sequence[World] = field(default_factory=list)
     cost_cap: float | None = None
+    scoring: str = Scoring.READ
 
     def __post_init__(self) -> None:
         if bool(self.dataset) == bool(self.campaign or self.worlds):
@@ -61,6 +63,7 @@ def queue_evaluation(*, order: EvaluationOrder) -> Job:
         "five": order.five,
         "version_ids": [version.pk for version in versions],
         "cost_cap": order.cost_cap,
+        "scoring": order.scoring,
         "queued_at": timezone.now().isoformat(),
     }
     names = ", ".join(evaluator.name for evaluator in order.evaluators)
@@ -76,6 +79,24 @@ def queue_import(*, dataset: Dataset, file: "File[bytes]", **options: Any) -> Jo
     return queue.enqueue(kind="import predictions", label=f"Import {name} for {dataset}", params=params)
 
 
-def queue_scoring(*, dataset: Dataset | None = None, evaluators: Sequence[Evaluator] = ()) -> Job:
-    params = {"dataset_id": dataset and dataset.pk, "evaluator_ids": [each.pk for each in evaluators]}
+def queue_scoring(
+    *,
+    dataset: Dataset | None = None,
+    evaluators: Sequence[Evaluator] = (),
+    scoring: str = Scoring.READ,
+    ignore_verdicts: bool = False,
+    judge: Evaluator | None = None,
+    cost_cap: float | None = None,
+) -> Job:
+    if judge:
+        check_judge(judge, scoring, cost_cap)
+    params = {
+        "dataset_id": dataset and dataset.pk,
+        "evaluator_ids": [each.pk for each in evaluators],
+        "scoring": scoring,
+        "ignore_verdicts": ignore_verdicts,
+        "judge_id": judge and judge.pk,
+        "cost_cap": cost_cap,
+        "queued_at": timezone.now().isoformat(),
+    }
     return queue.enqueue(kind="score again", label="Score stored replies again", params=params)

@@ -1,10 +1,40 @@
-"""What a run of an evaluator tells its caller."""
+"""Counts of responses, the two published rules for accuracy, and what a run tells its caller."""
 
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from pixelproof.apps.evaluations.services.tally import Tally
+from pixelproof.apps.catalog.models import Dataset
 from pixelproof.vlm.calls import OUTAGE, Spending
+from pixelproof.vlm.replies import Status
+
+ANSWERED = (Status.SCORED, Status.UNPARSEABLE)
+RULES = {
+    "accuracy": "Over scored responses only",
+    "accuracy_unparseable_wrong": "With unparseable ones counted wrong",
+}
+
+
+@dataclass(slots=True)
+class Tally:
+    scored: int = 0
+    correct: int = 0
+    unparseable: int = 0
+    refused: int = 0
+    failed: int = 0
+    incomplete: int = 0  # cut off at the limit on tokens
+
+    def add(self, status: str, *, correct: bool) -> None:
+        setattr(self, status, getattr(self, status) + 1)
+        self.correct += correct and status == Status.SCORED
+
+    @property
+    def answered(self) -> int:
+        """The second rule's denominator. Refused, failed and cut-off responses are in neither."""
+        return self.scored + self.unparseable
+
+    @property
+    def responses(self) -> int:
+        return self.answered + self.refused + self.failed + self.incomplete
 
 
 @dataclass(frozen=True)
@@ -16,11 +46,16 @@ class Evaluation:
     tally: Tally
     spending: Spending
     last_error: str = ""
+    error: str = ""  # what ended this evaluator's run, where others ran beside it
+    warnings: tuple[str, ...] = ()
+    metric: str = Dataset.Metric.ACCURACY
+    score: float | None = None  # by the metric, with unparseable responses counted wrong
 
     @property
     def got_through(self) -> bool:
         """False if failures ended the run, or were all that it had."""
-        return self.spending.stop_reason != OUTAGE and not 0 < self.tally.failed == self.tally.responses
+        all_failed = 0 < self.tally.failed == self.tally.responses
+        return not (self.error or self.spending.stop_reason == OUTAGE or all_failed)
 
     def as_json(self) -> dict[str, Any]:
         tally = self.tally
@@ -35,6 +70,10 @@ class Evaluation:
             "cost": round(self.spending.cost, 8),
             "stop_reason": self.spending.stop_reason or None,
             "last_error": self.last_error or None,
+            "error": self.error or None,
+            "warnings": list(self.warnings),
+            "metric": self.metric,
+            "score": self.score,
         }
 
     def __str__(self) -> str:
@@ -42,13 +81,16 @@ class Evaluation:
         lines = [
             f"{self.evaluator} on {self.instances:,} instances: {tally.correct:,} correct of "
             f"{tally.scored:,} scored, {tally.unparseable:,} unparseable, "
-            f"{tally.refused:,} refused, {tally.failed:,} failed."
+            f"{tally.refused:,} refused, {tally.failed:,} failed"
+            + (f", {tally.incomplete:,} cut off." if tally.incomplete else ".")
         ]
         if tally.scored:
             lines.append(
                 f"Accuracy: {tally.correct / tally.scored:.1%} over scored responses only, "
                 f"{tally.correct / tally.answered:.1%} with unparseable ones counted wrong."
             )
+        if self.score is not None and self.metric != Dataset.Metric.ACCURACY:
+            lines.append(f"{Dataset.Metric(self.metric).label}: {self.score:.1%}.")
         if spending.calls:
             lines.append(
                 f"Calls: {spending.calls:,}" + (f", ${spending.cost:.4f}." if spending.cost else ".")
@@ -57,7 +99,9 @@ class Evaluation:
             lines.append(f"Stopped early: {spending.stop_reason}. Run it again to go on.")
         if self.last_error:
             lines.append(f"The last failure: {self.last_error[:300]}")
-        return "\n".join(lines)
+        if self.error:
+            lines.append(f"Stopped: {self.error}")
+        return "\n".join([*lines, *self.warnings])
 
 
 @dataclass(frozen=True)
@@ -66,6 +110,7 @@ class DryRun:
     instances: int
     calls: int
     cost_per_call: float | None  # the mean of the evaluator's earlier calls, where they had a cost
+    warnings: tuple[str, ...] = ()
 
     @property
     def estimated_cost(self) -> float | None:
@@ -76,4 +121,5 @@ class DryRun:
 
     def __str__(self) -> str:
         cost = "" if self.estimated_cost is None else f", about ${self.estimated_cost:.2f}"
-        return f"{self.evaluator} on {self.instances:,} instances would make {self.calls:,} calls{cost}."
+        head = f"{self.evaluator} on {self.instances:,} instances would make {self.calls:,} calls{cost}."
+        return "\n".join([head, *self.warnings])

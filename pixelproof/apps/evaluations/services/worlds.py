@@ -1,23 +1,35 @@
-"""Evaluates worlds on their five fixed instances."""
+"""Evaluates worlds on their five fixed instances, which are drawn once and serve every model."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pixelproof.apps.catalog.models import Dataset, WorldVersion
-from pixelproof.apps.evaluations.models import Evaluator
+from pixelproof.apps.catalog.services.scenes import store_scenes
+from pixelproof.apps.catalog.services.worlds import difficulty_for, source_of
+from pixelproof.apps.evaluations.models import Evaluator, Scoring
 from pixelproof.apps.evaluations.services import evaluation
-from pixelproof.apps.evaluations.services.fixed import draw_fixed, fixed_dataset, undrawn
 from pixelproof.apps.evaluations.services.hardness import (
     PANEL_SIZE,
     Hard,
     Hardness,
     hardness_of_versions,
 )
-from pixelproof.apps.evaluations.services.items import FIVE, FIXED_DATASET, Item, five_per_world, items_of
+from pixelproof.apps.evaluations.services.items import (
+    FIVE,
+    FIXED_DATASET,
+    Item,
+    five_per_world,
+    items_of,
+    pick_five,
+)
 from pixelproof.apps.evaluations.services.results import DryRun, Evaluation
 from pixelproof.apps.jobs.registry import Progress, no_progress
+from pixelproof.engine.generate import Scene, generate
+from pixelproof.engine.seeds import first_seed
 from pixelproof.errors import InputError
+
+_CANDIDATES = 20  # scenes to choose from, so that rare answers are among them
 
 
 @dataclass(frozen=True)
@@ -47,6 +59,7 @@ def evaluate_worlds(
     cost_cap: float | None = None,
     trust: bool = False,
     progress: Progress = no_progress,
+    scoring: str = Scoring.READ,
 ) -> WorldsEvaluation:
     """The cap is for all the evaluators together. If they are three, they are the hard rule's panel."""
     evaluation.check_cap(cost_cap)
@@ -60,8 +73,13 @@ def evaluate_worlds(
         items=_items(dataset, versions),
         cost_cap=cost_cap,
         progress=progress,
+        scoring=scoring,
     )
-    panel = evaluators if len(evaluators) == PANEL_SIZE else None
+    panel = (
+        evaluators
+        if len(evaluators) == PANEL_SIZE and not any(each.no_image for each in evaluators)
+        else None
+    )
     hardness = hardness_of_versions(version_ids=[version.pk for version in versions], panel=panel)
     return WorldsEvaluation(evaluations, hardness, problems)
 
@@ -79,4 +97,49 @@ def dry_run_worlds(*, versions: Sequence[WorldVersion], evaluator: Evaluator) ->
 
 def _items(dataset: Dataset, versions: Sequence[WorldVersion]) -> list[Item]:
     instances = dataset.instances.filter(version__in=versions)
-    return [item for five in five_per_world(items_of(dataset, instances)).values() for item in five]
+    fives = five_per_world(items_of(dataset, instances)).values()
+    return [item for five in fives for item in five if not item.invalid]
+
+
+def fixed_dataset() -> Dataset:
+    return Dataset.objects.get_or_create(name=FIXED_DATASET, defaults={"not_for_training": True})[0]
+
+
+def undrawn(versions: Sequence[WorldVersion]) -> list[WorldVersion]:
+    drawn = set(
+        WorldVersion.objects.filter(instances__dataset__name=FIXED_DATASET).values_list("pk", flat=True)
+    )
+    return [version for version in versions if version.pk not in drawn]
+
+
+def draw_fixed(*, versions: Sequence[WorldVersion], trust: bool, progress: Progress) -> list[str]:
+    """Draws for the versions that have none yet, and says why each that could not be drawn failed."""
+    dataset, problems, waiting = fixed_dataset(), [], undrawn(versions)
+    for done, version in enumerate(waiting):
+        try:
+            _draw(dataset, version, trust, lambda *_, done=done: progress(done, len(waiting)))
+        except InputError as error:
+            problems.append(f"{version.world}: {error}")
+    return problems
+
+
+def _draw(dataset: Dataset, version: WorldVersion, trust: bool, progress: Progress) -> None:
+    source = source_of(version)
+    level = difficulty_for(source, None)
+    start = first_seed("evaluation", 0)
+    outcomes = generate(
+        source, first_seed=start, count=_CANDIDATES, difficulty=level, trust=trust, progress=progress
+    )
+    candidates = [
+        replace(scene, questions=(question,))
+        for scene in outcomes
+        if isinstance(scene, Scene)
+        for question in scene.questions
+    ]
+    five = sorted(pick_five(candidates, _describe), key=lambda scene: scene.seed)
+    store_scenes(dataset=dataset, version=version, scenes=five)
+
+
+def _describe(scene: Scene) -> tuple[str, str, str]:
+    (question,) = scene.questions
+    return f"{scene.seed} {question.family}", scene.pixel_digest, question.answer

@@ -1,0 +1,131 @@
+"""The leaderboard before and after verification: by the recorded labels, and by the final ones."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.console.columns import columns
+from pixelproof.apps.evaluations.models import Evaluator
+from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays, Scores, scores_of
+from pixelproof.markup import counted
+from pixelproof.stats.change import change_of_share
+from pixelproof.stats.ratings import Codes
+
+CAUTION = (
+    "Faults that the models pointed to tend to favour those models: a wrong label is found more often where they "
+    "disagree with it than where they share its error. The interval does not allow for that."
+)
+
+
+@dataclass(frozen=True)
+class ComparedModel:
+    """Accuracy counts unparseable responses as wrong. A figure is None where there is nothing to count."""
+
+    model: str
+    original: float | None
+    verified: float | None
+    change: float | None
+    low: float | None
+    high: float | None
+    n_original: int
+    n_verified: int
+    unanswered_rewrites: int
+    rank_original: int | None = None
+    rank_verified: int | None = None
+
+
+@dataclass(frozen=True)
+class LeaderboardComparison:
+    dataset: str
+    models: list[ComparedModel]  # the best on the verified labels first
+    corrected: int
+    left_out: int  # not counting those that a rewritten question replaces
+    rewritten: int
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [
+            f"Verification corrected {counted(self.corrected, 'label')}, left out "
+            f"{counted(self.left_out, 'instance')} and rewrote {counted(self.rewritten, 'question')}."
+        ]
+        if owing := [each.model for each in self.models if each.unanswered_rewrites]:
+            notes.append(
+                f"A rewritten question counts once a model has answered it. Still to ask: {', '.join(owing)}."
+            )
+        return notes
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"caution": CAUTION}
+
+
+def compare_labels(*, dataset: Dataset) -> LeaderboardComparison:
+    """Models that saw no images are left out. A defective row counts on neither side until it is mended."""
+    arrays = InstanceArrays(dataset)
+    unit = np.arange(len(arrays.ids))
+    is_rewrite = np.zeros(len(unit), bool)
+    rewrites, (origins,) = arrays.read(dataset.instances.filter(supersedes__isnull=False), "supersedes")
+    replaced = np.isin(arrays.ids, origins)
+    # A rewrite is paired with the question that it replaces, which has a lower id.
+    for place, origin in sorted(zip(rewrites.tolist(), origins, strict=True)):
+        if len(found := arrays.locate([origin])[0]):
+            is_rewrite[place], unit[place] = True, unit[found[0]]
+    if len(arrays.first) > 1:  # one ruling corrects a whole generated world, so its instances vary together
+        unit = np.where(arrays.version[unit] > 0, arrays.first[arrays.world[unit]], unit)
+    defective = np.isin(arrays.ids, columns(dataset.instances.exclude(defect=""), "pk")[0])
+    original = ~is_rewrite & (arrays.counted | ~defective)
+
+    names = dict(Evaluator.objects.filter(no_image=False).values_list("pk", "name"))
+    models = [
+        _compare(names[pk], scores, original, arrays.counted, is_rewrite, unit)
+        for pk, scores in scores_of(arrays).items()
+        if pk in names
+    ]
+    before, after = [each.original for each in models], [each.verified for each in models]
+    ranked = [
+        replace(each, rank_original=_rank(each.original, before), rank_verified=_rank(each.verified, after))
+        for each in models
+    ]
+    return LeaderboardComparison(
+        dataset.name,
+        sorted(ranked, key=lambda each: (each.rank_verified or len(ranked) + 1, each.model)),
+        corrected=sum(bool(item.final) and not item.ruled_out for item in arrays.ruled.values()),
+        left_out=int((~arrays.counted & ~replaced).sum()),
+        rewritten=int((replaced & ~is_rewrite).sum()),
+    )
+
+
+def _compare(
+    name: str,
+    scores: Scores,
+    original: NDArray[np.bool_],
+    verified: NDArray[np.bool_],
+    is_rewrite: NDArray[np.bool_],
+    unit: Codes,
+) -> ComparedModel:
+    before, after = original & scores.answered, verified & scores.answered
+    sums = [
+        np.bincount(unit, each).astype(float)
+        for each in (before & scores.right_as_recorded, before, after & scores.right, after)
+    ]
+    right_before, n_before, right_after, n_after = (int(each.sum()) for each in sums)
+    change = low = high = None
+    if n_before and n_after:
+        paired = change_of_share(*sums)
+        change = paired.change
+        # Where no ruling moved this model's accuracy, the change is exactly nothing.
+        low, high = paired.interval or ((0.0, 0.0) if change == 0 else (None, None))
+    return ComparedModel(
+        name,
+        right_before / n_before if n_before else None,
+        right_after / n_after if n_after else None,
+        *(change, low, high, n_before, n_after),
+        unanswered_rewrites=int((is_rewrite & verified & ~scores.asked).sum()),
+    )
+
+
+def _rank(value: float | None, among: list[float | None]) -> int | None:
+    """Equal models share the better rank."""
+    return None if value is None else 1 + sum(other is not None and other > value for other in among)
