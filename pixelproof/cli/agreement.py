@@ -4,42 +4,86 @@ import click
 
 from pixelproof.cli.output import Result, prints_result
 
+_SHOWN = 30  # categories that the text lists
+_PAIRS = 50
+
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--categories", metavar="A,B", default="", help="Every possible label, also those nobody used.")
+@click.option(
+    "--categories",
+    metavar="A,B",
+    default="",
+    help="Every possible label, also those nobody used, in their order.",
+)
+@click.option(
+    "--scale",
+    type=click.Choice(["nominal", "ordinal", "interval"]),
+    default="nominal",
+    show_default=True,
+    help="Whether labels have an order, and distances.",
+)
+@click.option(
+    "--weights",
+    type=click.Choice(["quadratic", "linear"]),
+    help="For the kappas on an ordinal or interval scale.  [default: quadratic]",
+)
+@click.option(
+    "--missing", metavar="TEXT", multiple=True, help="A label that marks a missing rating, such as NA."
+)
+@click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1251.")
 @prints_result
-def agreement(file: Path, categories: str) -> Result:
-    """Agreement statistics for a table with the columns item, reviewer and label.
+def agreement(
+    file: Path,
+    categories: str,
+    *,
+    scale: str = "nominal",
+    weights: str | None = None,
+    missing: tuple[str, ...] = (),
+    encoding: str | None = None,
+) -> Result:
+    """Agreement statistics for a table of ratings.
 
-    A column named world adds intervals clustered by world.
+    It has the columns item, reviewer and label, or item and a column for each reviewer. A column named world adds
+    intervals clustered by world.
     """
     from pixelproof.errors import InputError
-    from pixelproof.formats.ratings import read_ratings
+    from pixelproof.formats.ratings import read_rating_table
+    from pixelproof.markup import counted
     from pixelproof.stats import agreement as stats
-    from pixelproof.stats.ratings import Ratings
     from pixelproof.stats.wording import agreement_lines, with_interval
 
-    declared = [name.strip().casefold() for name in categories.split(",") if name.strip()]
-    items: dict[str, dict[str, str]] = {}
-    worlds: dict[str, object] = {}
-    for rating in read_ratings(file):
-        if declared and rating.label.casefold() not in declared:
-            raise InputError(
-                f"Row {rating.row} has the label {rating.label!r}, which is not in --categories."
-            )
-        items.setdefault(rating.item, {})[rating.reviewer] = rating.label.casefold()
-        worlds.setdefault(rating.item, rating.extra.get("world") or (rating.item,))
-    ratings = Ratings.of(list(items.values()), categories=declared, clusters=list(worlds.values()))
-    found, pairs = stats.agreement(ratings), stats.pair_agreements(ratings, most=50)
-    lines = [f"{len(items)} items, {len(ratings.raters)} reviewers, {len(ratings.categories)} categories"]
-    lines += agreement_lines(found)
+    if weights and scale == "nominal":
+        raise InputError("--weights needs --scale ordinal or --scale interval.")
+    table = read_rating_table(file, missing=missing, encoding=encoding)
+    declared = [name.strip() for name in categories.split(",") if name.strip()]
+    ratings, warnings = table.for_statistics(declared, scale, is_linear=weights == "linear"), table.warnings
+    del table  # its ids take more memory than the statistics do
+    found, pairs = stats.agreement(ratings), stats.pair_agreements(ratings, most=_PAIRS)
+    names = [str(name) for name in ratings.categories]
+    lines = [
+        f"{counted(len(ratings.sizes), 'item')}, {counted(len(ratings.raters), 'reviewer')}, "
+        f"{counted(len(names), 'category', 'categories')}: {', '.join(names[:_SHOWN])}"
+        + ", ..."
+        * (len(names) > _SHOWN),
+        *agreement_lines(found),
+    ]
+    if ratings.scale:
+        lines.append(
+            f"The scale is {scale}. The kappas, PABAK and AC1 (now AC2) have {weights or 'quadratic'} weights."
+        )
     if len(pairs) > 1:
         lines.append("Cohen's kappa by pair")
         lines += [
             f"  {' and '.join(p.reviewers)}: {with_interval(p.cohen_kappa, percent=False)}" for p in pairs
         ]
-    by_pair = [{"reviewers": pair.reviewers, **vars(pair.cohen_kappa)} for pair in pairs]
+    lines += [f"Warning: {warning}" for warning in warnings]
     data = found.as_json()
-    data["cohen_kappa"]["pairs"] = by_pair
+    data["cohen_kappa"]["pairs"] = [{"reviewers": pair.reviewers, **vars(pair.cohen_kappa)} for pair in pairs]
+    data |= {
+        "categories": names,
+        "reviewers": ratings.raters,
+        "items": len(ratings.sizes),
+        "warnings": warnings,
+    }
     return Result(data, "\n".join(lines))

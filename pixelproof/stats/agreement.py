@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Hashable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -46,7 +46,7 @@ class Agreement:
 class PairAgreement:
     reviewers: tuple[str, ...]
     cohen_kappa: Estimate
-    p_value: float | None  # two-sided, against the two rating independently
+    p_value: float | None  # two-sided, against the two rating independently; None on a scale
     table: dict[tuple[Hashable, Hashable], int]  # counts by the first's label and the second's
 
 
@@ -54,9 +54,9 @@ def agreement(ratings: Ratings) -> Agreement:
     paired = ratings.paired
     if not len(paired.sizes):
         return Agreement(*[undefined(_NO_PAIRS)] * len(NAMES))
-    observed = coefficients.item_agreement(paired)
+    observed = coefficients.item_agreement(replace(paired, scale=None) if paired.scale else paired)
     share, n, categories = float(observed.mean()), len(observed), len(ratings.categories)
-    pairs = paired.pairs() if len(np.unique(paired.rater)) == 2 else []
+    pairs = paired.pairs() if np.count_nonzero(np.bincount(paired.rater)) == 2 else []
     return Agreement(
         percent_agreement=_from_share(share, n, observed - share, paired.cluster),
         cohen_kappa=_corrected(coefficients.cohen_kappa, pairs[0], _NO_VARIATION)
@@ -65,7 +65,9 @@ def agreement(ratings: Ratings) -> Agreement:
         fleiss_kappa=_corrected(coefficients.fleiss_kappa, ratings, _NO_VARIATION),
         krippendorff_alpha=_corrected(coefficients.krippendorff_alpha, ratings, _NO_VARIATION),
         gwet_ac1=_corrected(coefficients.gwet_ac1, ratings, _ONE_CATEGORY),
-        pabak=_from_share(
+        pabak=_corrected(coefficients.pabak, ratings, _ONE_CATEGORY)
+        if ratings.scale
+        else _from_share(
             share, n, observed - share, paired.cluster, lambda p: (categories * p - 1) / (categories - 1)
         )
         if categories > 1
@@ -76,7 +78,7 @@ def agreement(ratings: Ratings) -> Agreement:
 def pair_agreements(ratings: Ratings, *, most: int | None = None) -> list[PairAgreement]:
     """The pairs of reviewers who share the most items come first."""
     found = []
-    for pair in sorted(ratings.pairs(), key=lambda pair: -len(pair.item))[:most]:
+    for pair in sorted(ratings.pairs(most), key=lambda pair: -len(pair.item)):
         kappa = _corrected(coefficients.cohen_kappa, pair, _NO_VARIATION)
         error = coefficients.cohen_null_error(pair)
         p_value = math.erfc(abs(kappa.value or 0) / error / math.sqrt(2)) if error else None

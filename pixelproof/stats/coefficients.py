@@ -4,7 +4,7 @@ Every function needs at least one item with two ratings, and returns None where 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,54 +27,68 @@ class Coefficient:
 def item_agreement(ratings: Ratings) -> Floats:
     """The share of each item's pairs of ratings that agree; 0 where it has no pair."""
     pairs: Codes = np.maximum(ratings.sizes * (ratings.sizes - 1), 1)
-    return ratings.per_item(ratings.allies) / pairs
+    if ratings.scale is None:
+        return ratings.per_item(ratings.allies) / pairs
+    near = ratings.scale.within(ratings.item, ratings.label, np.ones(len(ratings.label))) - 1
+    return ratings.per_item(near) / pairs
 
 
 def fleiss_kappa(ratings: Ratings) -> Coefficient | None:
     """In Gwet's general form, which allows missing ratings. For two raters it is Scott's pi."""
-    return _corrected(ratings, _shares(ratings)[ratings.label])
+    return _corrected(ratings, ratings.likeness(_shares(ratings))[ratings.label])
 
 
 def gwet_ac1(ratings: Ratings) -> Coefficient | None:
+    """On a scale this is his AC2."""
     if len(ratings.categories) < 2:
         return None
-    return _corrected(ratings, (1 - _shares(ratings)[ratings.label]) / (len(ratings.categories) - 1))
+    factor = _blind_agreement(ratings) * len(ratings.categories) / (len(ratings.categories) - 1)
+    return _corrected(ratings, factor * (1 - _shares(ratings)[ratings.label]))
 
 
 def pabak(ratings: Ratings) -> Coefficient | None:
     """With more than two categories this is Brennan and Prediger's coefficient."""
-    return _corrected(ratings.paired, np.full(len(ratings.paired.label), 1 / len(ratings.categories)))
+    return _corrected(ratings.paired, np.full(len(ratings.paired.label), _blind_agreement(ratings)))
 
 
 def cohen_kappa(pair: Ratings) -> Coefficient | None:
     """For one of `Ratings.pairs()`."""
-    return _corrected(pair, _margins(pair)[1 - pair.rater, pair.label])
+    expected = np.array([pair.likeness(margin) for margin in _margins(pair)])
+    return _corrected(pair, expected[1 - pair.rater, pair.label])
 
 
 def cohen_null_error(pair: Ratings) -> float | None:
     """Kappa's standard error if the two rate independently: for a test of zero, never for an interval."""
     first, second = _margins(pair)
     chance = float(first @ second)
-    if chance > 1 - 1e-12 or len(pair.sizes) < 2:
+    if chance > 1 - 1e-12 or len(pair.sizes) < 2 or pair.scale:
         return None
     spread = chance + chance**2 - float((first * second) @ (first + second))
     return math.sqrt(round(spread, 14) / len(pair.sizes)) / (1 - chance)
 
 
 def krippendorff_alpha(ratings: Ratings) -> Coefficient | None:
-    """For nominal labels. Items with one rating play no part."""
+    """Items with one rating play no part."""
     paired = ratings.paired
     total, weight = len(paired.label), paired.sizes / paired.sizes.mean()
-    shares = np.bincount(paired.label) / total
-    chance = float(shares @ shares)
+    shares = np.bincount(paired.label, minlength=len(paired.categories)) / total
+    if paired.scale:
+        paired = replace(paired, scale=paired.scale.for_alpha(shares))
+    likeness = paired.likeness(shares)
+    chance = float(shares @ likeness)
     if chance > 1 - 1e-12:
         return None
     agreement = item_agreement(paired)
     observed = float(np.mean(agreement * weight))
     raw = (observed - chance) / (1 - chance)
-    expected = paired.per_item(shares[paired.label]) / paired.sizes
+    expected = paired.per_item(likeness[paired.label]) / paired.sizes
     residuals = weight * (agreement - observed - 2 * (1 - raw) * (expected - chance)) / (1 - chance)
     return Coefficient(1 - (1 - raw) * (total - 1) / total, residuals, paired.cluster)
+
+
+def _blind_agreement(ratings: Ratings) -> float:
+    """Of two raters who pick every category equally often."""
+    return float(ratings.likeness(np.full(len(ratings.categories), 1 / len(ratings.categories))).mean())
 
 
 def _shares(ratings: Ratings) -> Floats:

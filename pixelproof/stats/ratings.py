@@ -1,15 +1,19 @@
 """Ratings as arrays, for the agreement formulas."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
+
+from pixelproof.stats.scales import Scale
 
 Codes = NDArray[np.intp]
 Floats = NDArray[np.float64]
+_BLOCK = 1_000_000  # pairs of raters that are counted at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +26,7 @@ class Ratings:
     raters: tuple[str, ...]
     categories: tuple[Hashable, ...]
     cluster: Codes | None = None  # one entry per item
+    scale: Scale | None = None  # without one, two labels agree wholly or not at all
 
     @classmethod
     def of(
@@ -55,6 +60,8 @@ class Ratings:
     def allies(self) -> Codes:
         """For each rating, how many other ratings of its item have the same label."""
         cell = self.item * len(self.categories) + self.label
+        if len(self.sizes) * len(self.categories) <= 4 * len(cell):
+            return np.bincount(cell)[cell] - 1
         _, cells, counts = np.unique(cell, return_inverse=True, return_counts=True)
         return counts[cells] - 1
 
@@ -67,24 +74,51 @@ class Ratings:
         keep = enough[self.item]
         item = (np.cumsum(enough) - 1)[self.item[keep]]
         cluster = None if self.cluster is None else self.cluster[enough]
-        return Ratings(item, self.rater[keep], self.label[keep], self.raters, self.categories, cluster)
+        return replace(self, item=item, rater=self.rater[keep], label=self.label[keep], cluster=cluster)
 
     def per_item(self, values: Floats | Codes) -> Floats:
         """Sums a value per rating into a value per item."""
         return np.bincount(self.item, values, len(self.sizes)).astype(float)
 
-    def pairs(self) -> list["Ratings"]:
-        """For each two raters who share items, their ratings of those items: first's, second's, first's, ..."""
-        order = np.lexsort((self.rater, self.item))
-        item = self.item[order]
-        found = [np.empty((0, 2), np.intp)]
-        for gap in range(1, int(self.sizes.max(initial=0))):
-            at = np.flatnonzero(item[:-gap] == item[gap:])
-            found.append(np.column_stack([order[at], order[at + gap]]))
-        couples = np.concatenate(found)
-        who = self.rater[couples[:, 0]] * len(self.raters) + self.rater[couples[:, 1]]
-        starts = np.cumsum(np.unique(who, return_counts=True)[1])[:-1]
-        return [self._pair(part) for part in np.split(couples[who.argsort()], starts) if len(part)]
+    def likeness(self, shares: Floats) -> Floats:
+        """For each category, how far it agrees with a label that is drawn by these shares."""
+        if self.scale is None:
+            return shares
+        return self.scale.likeness(np.pad(shares, (0, len(self.categories) - len(shares))))
+
+    def pairs(self, most: int | None = None) -> list["Ratings"]:
+        """For each two raters who share items, their ratings of those items: first's, second's, first's, ...
+
+        With `most`, only so many pairs: those who share the most items.
+        """
+        order = np.argsort(self.rater, kind="stable")
+        own = np.split(order, np.cumsum(np.bincount(self.rater))[:-1])
+        found = []
+        for first, second in self._sharing(most):
+            _, ours, theirs = np.intersect1d(
+                self.item[own[first]], self.item[own[second]], assume_unique=True, return_indices=True
+            )
+            found.append(self._pair(np.column_stack([own[first][ours], own[second][theirs]])))
+        return found
+
+    def _sharing(self, most: int | None) -> list[tuple[int, int]]:
+        """Counts shared items for a block of raters at a time, so that memory does not grow with their pairs."""
+        raters, items = len(self.raters), len(self.sizes)
+        if not items:
+            return []
+        rated: Any = sparse.csr_array(
+            (np.ones(len(self.item), np.float32), (self.rater, self.item)), (raters, items)
+        )
+        is_full = raters * items <= 8 * len(self.item)
+        rated = rated.toarray() if is_full else rated
+        by_item = rated.T if is_full else rated.T.tocsr()
+        best, step = np.empty((3, 0), np.intp), max(1, _BLOCK // raters)
+        for start in range(0, raters, step):
+            shared = sparse.triu(rated[start : start + step] @ by_item, k=start + 1)
+            best = np.hstack([best, np.array([shared.col, shared.row + start, -shared.data], np.intp)])
+            if most is not None:
+                best = best[:, np.lexsort(best)[:most]]
+        return sorted(zip(best[1].tolist(), best[0].tolist(), strict=True))
 
     def plus_four(self) -> "Ratings":
         """With four made-up items: every way for two raters to use the two commonest labels."""
@@ -95,6 +129,7 @@ class Ratings:
             label=np.append(self.label, [a, a, a, b, b, a, b, b]),
             raters=self.raters,
             categories=self.categories,
+            scale=self.scale,
         )
 
     def _pair(self, couples: Codes) -> "Ratings":
@@ -104,6 +139,7 @@ class Ratings:
             label=self.label[couples.ravel()],
             raters=tuple(self.raters[rater] for rater in self.rater[couples[0]]),
             categories=self.categories,
+            scale=self.scale,
             cluster=None if self.cluster is None else self.cluster[self.item[couples[:, 0]]],
         )
 

@@ -1,5 +1,7 @@
 import pytest
 
+from pixelproof.stats.agreement import NAMES
+
 
 @pytest.fixture
 def agreement(command, tmp_path):
@@ -14,7 +16,7 @@ def test_any_ratings_table_gets_all_six_statistics(agreement):
     labels = [("ok", "ok")] * 80 + [("ok", "flag")] * 10 + [("flag", "OK")] * 5 + [("flag", "flag")] * 5
     rows = "".join(f"{at},A,{first}\n{at},B,{second}\n" for at, (first, second) in enumerate(labels))
     stats = agreement(f"item,reviewer,label\n{rows}").json
-    assert {name: each["value"] for name, each in stats.items()} == pytest.approx(
+    assert {name: each["value"] for name, each in stats.items() if name in NAMES} == pytest.approx(
         {
             "percent_agreement": 0.85,
             "cohen_kappa": 0.318182,
@@ -42,3 +44,36 @@ def test_a_missing_column_is_named(agreement):
 def test_wide_characters_and_a_final_full_stop_make_no_new_label_or_item(agreement):
     stats = agreement("item,reviewer,label\n1,A,ok\n\uff11,B,\uff4f\uff4b\n2,A,ok.\n2,B,ok\n").json
     assert (stats["percent_agreement"]["value"], stats["percent_agreement"]["n"]) == (1, 2)
+
+
+def test_a_column_for_each_reviewer_is_read(agreement):
+    stats = agreement("item,Ann,Bo,Cy,note\n1,yes,yes,no,dim\n2,no,no,no,\n3,yes,,yes,\n4,no,yes,yes,\n").json
+    assert (stats["reviewers"], stats["items"], stats["categories"]) == (
+        ["Ann", "Bo", "Cy"],
+        4,
+        ["yes", "no"],
+    )
+    assert stats["krippendorff_alpha"]["value"] == pytest.approx(1 / 3)
+
+
+def test_a_label_that_looks_missing_is_warned_of_until_it_is_named(agreement):
+    table = "item,A,B\n1,ok,ok\n2,bad,bad\n3,ok,NA\n"
+    assert "--missing NA" in agreement(table).json["warnings"][0]
+    stats = agreement(table, "--missing", "NA").json
+    assert (stats["percent_agreement"]["value"], stats["percent_agreement"]["n"], stats["warnings"]) == (
+        1,
+        2,
+        [],
+    )
+
+
+def test_a_scale_orders_numbers_by_value_and_words_as_declared(agreement):
+    numbers = agreement("item,A,B\n1,10,9\n2,2,2.0\n3,9,10\n4,2,9\n", "--scale", "ordinal").json
+    table = "item,A,B\n1,high,mid\n2,low,low\n3,mid,high\n4,low,mid\n"
+    words = agreement(table, "--scale", "ordinal", "--categories", "low,mid,high").json
+    assert numbers["categories"] == ["2", "9", "10"]
+    assert [numbers[name] for name in NAMES] == [words[name] for name in NAMES]
+    assert numbers["percent_agreement"]["value"] == 0.25
+    assert "--categories" in agreement(table, "--scale", "ordinal").err
+    assert "needs numbers" in agreement(table, "--scale", "interval").err
+    assert "--scale" in agreement(table, "--weights", "linear").err
