@@ -57,10 +57,10 @@ def read_reply(
         if (scoring == "strict" or reply in letters) and (
             letter := parsing.parse_reply(reply, form.kind, letters)
         ):
-            return form.options[letters.index(letter)]
+            return form.options[letters.index(letter)] or None
     if scoring == "strict":
-        return parsing.parse_reply(reply, form.kind, form.options)
-    if reply in form.options and not letters_are_positions:
+        return parsing.parse_reply(reply, form.kind, form.options) or None
+    if reply and reply in form.options and not letters_are_positions:
         return form.parse(reply)
     answer = _read(_spoken(reply), Mentions(form, letters_are_positions))
     return answer if answer and (answer in form.options or parsing.parse(answer, Kind.TEXT)) else None

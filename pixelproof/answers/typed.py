@@ -39,7 +39,7 @@ def means_cannot_tell(text: str) -> bool:
 
 
 def parse(text: str, form: "AnswerForm") -> str | None:
-    if text in form.options:
+    if text and text in form.options:  # a blank option only keeps a place
         return parsing.parse(text, form.kind, form.options)
     if form.kind == Kind.INTEGER and text.isascii() and text.isdigit():
         return parsing.parse(text, form.kind)
@@ -49,7 +49,7 @@ def parse(text: str, form: "AnswerForm") -> str | None:
     if form.kind == Kind.CHOICE:
         if option := parsing.parse(narrow(text), form.kind, form.options):
             return option
-        return options_of(form.options).by_text(plain(text))
+        return options_of(form.options).by_text(plain(text)) or None
     if form.kind == Kind.MULTIPLE:
         return options_of(form.options).several(text)
     if form.kind in (Kind.INTEGER, Kind.NUMBER):

@@ -31,7 +31,7 @@ _PAIRS = 50
 @click.option(
     "--missing", metavar="TEXT", multiple=True, help="A label that marks a missing rating, such as NA."
 )
-@click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1251.")
+@click.option("--encoding", metavar="NAME", default="", help="The file's encoding, such as cp1251.")
 @prints_result
 def agreement(
     file: Path,
@@ -40,7 +40,7 @@ def agreement(
     scale: str = "nominal",
     weights: str | None = None,
     missing: tuple[str, ...] = (),
-    encoding: str | None = None,
+    encoding: str = "",
 ) -> Result:
     """Agreement statistics for a table of ratings.
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from pixelproof.answers.notation import narrow
 from pixelproof.errors import InputError, first_few
-from pixelproof.formats.tables import Row, as_text, column_key, read_table
+from pixelproof.formats.tables import Row, as_text, column_key, read_table, table_encoding
 from pixelproof.stats import scales
 from pixelproof.stats.ratings import Ratings
 
@@ -120,17 +120,18 @@ def label_key(label: str) -> str:
     return key.removesuffix(".") or key
 
 
-def read_ratings(path: Path, *, missing: Collection[str] = (), encoding: str | None = None) -> list[Rating]:
+def read_ratings(path: Path, *, missing: Collection[str] = (), encoding: str = "") -> list[Rating]:
     """One rating per item and reviewer. An empty label, or one in `missing`, is left out."""
     return read_rating_table(path, missing=missing, encoding=encoding, extras=True).ratings()
 
 
 def read_rating_table(
-    path: Path, *, missing: Collection[str] = (), encoding: str | None = None, extras: bool = False
+    path: Path, *, missing: Collection[str] = (), encoding: str = "", extras: bool = False
 ) -> RatingTable:
     """The same ratings as arrays, at a few bytes each. `extras` keeps the other columns too."""
     found = _Collector(missing, extras)
-    rows = read_table(path, optional=(*_COLUMNS, "id"), on_bad_row=found.report)
+    encoding = table_encoding(path, encoding)
+    rows = read_table(path, optional=(*_COLUMNS, "id"), on_bad_row=found.report, encoding=encoding)
     head = list(islice(rows, _HEAD))
     names = {key: name for row in head for key, name in row.names.items() if key in row.cells}
     item_column = next((key for key in _ITEM_COLUMNS if key in names), "")
@@ -150,6 +151,10 @@ def read_rating_table(
         raise InputError(f"{path.name}: " + list_problems(found.problems))
     if not len(table.row):
         raise InputError(f"{path.name}: it holds no ratings; it needs the columns item, reviewer and label")
+    if encoding and not encoding.startswith("utf-8"):
+        table.warnings.append(
+            f"{path.name} was read as {encoding}. If that is wrong, name another with --encoding."
+        )
     return table
 
 

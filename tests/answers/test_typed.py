@@ -99,3 +99,8 @@ def test_cannot_tell_is_known_in_its_spellings():
 def test_one_odd_answer_gets_a_kind_of_its_own(answers, kind, of_last_row):
     assert task_kind(answers) == kind
     assert row_kind(answers[-1:], kind) == of_last_row
+
+
+def test_a_blank_option_keeps_its_place_and_is_never_chosen():
+    form = AnswerForm("choice", ("leaf", "", "root"))
+    assert [form.parse(typed) for typed in ("", ".", "B", "C")] == [None, None, None, "root"]

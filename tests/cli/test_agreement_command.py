@@ -77,3 +77,10 @@ def test_a_scale_orders_numbers_by_value_and_words_as_declared(agreement):
     assert "--categories" in agreement(table, "--scale", "ordinal").err
     assert "needs numbers" in agreement(table, "--scale", "interval").err
     assert "--scale" in agreement(table, "--weights", "linear").err
+
+
+def test_another_encoding_can_be_named_and_is_reported(command, tmp_path):
+    (tmp_path / "r.csv").write_text("item,A,B\n1,да,да\n", encoding="cp1251")
+    stats = command("agreement", tmp_path / "r.csv", "--encoding", "cp1251").json
+    assert stats["categories"] == ["да"]
+    assert "cp1251" in stats["warnings"][0]
