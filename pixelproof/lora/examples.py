@@ -84,7 +84,7 @@ def _joined(content: object, images: int) -> object:
         texts = [
             part["text"] for part in content if isinstance(part, dict) and isinstance(part.get("text"), str)
         ]
-        for prompt in ("".join(texts), *texts[-1:]):
+        for prompt in (*texts[-1:], "".join(texts)):
             if content in (
                 chat_content(prompt, images),
                 [*[{"type": "image"}] * images, *chat_content(prompt, 0)],
