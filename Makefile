@@ -6,15 +6,23 @@ PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 .PHONY: install demo test test-database test-slow test-worlds test-services test-training lint
 .PHONY: adapters replay-library gallery
 
+PIP := $(BIN)/pip install --quiet --only-binary :all: --constraint constraints.txt
+
 install: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit("PixelProof needs Python 3.11 or newer: set PYTHON." if sys.version_info < (3, 11) else 0)'
+# The product alone, which is all that the demo needs.
+.venv/product: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "PixelProof needs Python 3.11 to 3.14: set PYTHON.")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(PIP) --no-compile --editable .
 	touch $@
 
-demo: install
+# With the tools for development.
+.venv/installed: .venv/product
+	$(PIP) --editable '.[dev]'
+	touch $@
+
+demo: .venv/product
 	$(BIN)/pixelproof serve --demo --port $(PORT)
 
 test: install

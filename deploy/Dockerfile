@@ -4,7 +4,7 @@ ARG EXTRAS=s3
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/pixelproof \
- && /opt/pixelproof/bin/pip install --no-cache-dir --constraint constraints.txt ".[${EXTRAS}]"
+ && /opt/pixelproof/bin/pip install --no-cache-dir --only-binary :all: --constraint constraints.txt ".[${EXTRAS}]"
 
 FROM python:3.11-slim
 COPY --from=build /opt/pixelproof /opt/pixelproof

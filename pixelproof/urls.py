@@ -3,6 +3,8 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView
 
+admin.autodiscover()
+
 urlpatterns = [
     path("", include("review.urls")),  # first, as most requests are reviewers'
     path("", RedirectView.as_view(pattern_name="admin:index")),

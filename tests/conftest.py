@@ -1,14 +1,22 @@
 from pathlib import Path
 
 import pytest
+from django.contrib import admin
 from django.test import Client
 
 from pixelproof.apps.jobs import runner
 from pixelproof.apps.jobs.models import Job
+from pixelproof.apps.jobs.registry import load_handlers
 from tests.support.commands import Command
 
 pytest.register_assert_rewrite("tests.support.browsing")
 pytest_plugins = ["tests.support.browsing", "tests.support.model_server"]
+
+
+def pytest_sessionstart():
+    """As the web server does, so that no test depends on which ran before it."""
+    admin.autodiscover()
+    load_handlers()
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -94,4 +94,5 @@ def every_page(client: Client) -> list[str]:
 
 
 def _models() -> list[Any]:
+    admin.autodiscover()
     return sorted(admin.site._registry, key=lambda model: model._meta.label)

@@ -1,6 +1,5 @@
 """`pixelproof backup` and `pixelproof restore`."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from pixelproof.cli.database import start_django
 from pixelproof.cli.output import Result, prints_result, progress_bar
 from pixelproof.errors import InputError
 
@@ -51,11 +51,9 @@ def restore(*, file: Path, replace: bool, dry_run: bool) -> Result:
 @contextmanager
 def _database_as_it_is() -> Iterator[None]:
     """Unlike other commands these do not migrate first: a backup is what one makes before an upgrade."""
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "pixelproof.settings")
-    import django
+    start_django()
     from django.db import Error
 
-    django.setup()
     try:
         yield
     except Error as error:

@@ -1,6 +1,5 @@
 """`pixelproof doctor`."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import asdict
 
@@ -8,6 +7,7 @@ import click
 
 from pixelproof.apps.operations.doctor import machine
 from pixelproof.apps.operations.doctor.findings import Finding, look
+from pixelproof.cli.database import start_django
 from pixelproof.cli.output import Result, prints_result
 from pixelproof.errors import InputError
 
@@ -28,11 +28,8 @@ def doctor() -> Result:
 
 
 def _settings() -> Iterator[Finding]:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "pixelproof.settings")
-    import django
-
     try:
-        django.setup()
+        start_django()
     except InputError as error:
         yield Finding("settings", "fail", str(error), "Correct that variable. The other checks need it.")
     else:

@@ -1,5 +1,8 @@
 """The command's entry point. A subcommand's module is imported only when it is run."""
 
+import signal
+import sys
+import threading
 from importlib import import_module
 
 import click
@@ -36,6 +39,7 @@ COMMANDS = {
     "worlds": "worlds:worlds",
     "write-up": "write_up:write_up",
 }
+_WRITE_FILES = ("backup", "export", "import", "release", "restore", "split")
 _RUN_A_WORLD = ("pattern", "replay", "verify")
 
 
@@ -56,6 +60,10 @@ class _Commands(click.Group):
         if args[0] in _RUN_A_WORLD and not ctx.resilient_parsing and {"-h", "--help"}.isdisjoint(args):
             # The sandbox takes as long to start as the command's module does to import.
             import_module("pixelproof.engine.sandbox.backends").warm_up()
+        if args[0] in _WRITE_FILES and threading.current_thread() is threading.main_thread():
+            # As after Ctrl-C, the command then removes what it has half written.
+            before = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+            ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, before))
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
@@ -69,6 +77,14 @@ class _Commands(click.Group):
             click.echo(f"Error: {error.object[:80]!a} is not valid {error.encoding} text.", err=True)
         except OSError as error:
             click.echo(f"Error: {error.strerror or error}: {error.filename or ''}".rstrip(": "), err=True)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except Exception as error:
+            from pixelproof.apps.console.outages import outage
+
+            if not (cause := outage(error)):
+                raise
+            click.echo(f"Error: {cause} What was saved before is safe.", err=True)
         raise click.exceptions.Exit(2)
 
 

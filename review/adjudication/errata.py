@@ -51,7 +51,14 @@ def import_errata(
     *, dataset: Dataset, path: Path, actor: str, dry_run: bool = False, encoding: str | None = None
 ) -> ErrataImport:
     """Every row is checked before any ruling is made."""
-    rows = list(read_table(path, required=("id", "ruling"), optional=(*_TEXTS, "options", "accepted")))
+    rows = list(
+        read_table(
+            path,
+            required=("id", "ruling"),
+            optional=(*_TEXTS, "options", "accepted"),
+            encoding=encoding or "",
+        )
+    )
     if not rows:
         raise InputError(f"{path.name} has no rows.")
     plans = _planned(dataset, rows)

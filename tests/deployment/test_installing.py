@@ -3,15 +3,12 @@
 import json
 import subprocess
 import sys
-import sysconfig
 import venv
 import zipfile
-from importlib.metadata import Distribution, distribution
 from pathlib import Path
 
 import httpx2
 import pytest
-from packaging.requirements import Requirement
 
 from tests.deployment.outside import bare_environment
 from tests.support.servers import eventually
@@ -44,21 +41,6 @@ def assert_holds(wheel, *git_words):
     assert {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name} == expected
 
 
-def lend(requirements, site, extras=("",), seen=None):
-    """Links the declared dependencies, and only those, from this environment: a download takes minutes."""
-    seen = set() if seen is None else seen
-    for each in map(Requirement, requirements or ()):
-        wanted = not each.marker or any(each.marker.evaluate({"extra": extra}) for extra in extras)
-        if wanted and (key := (each.name, *sorted(each.extras))) not in seen:
-            seen.add(key)
-            found = distribution(each.name)
-            assert each.specifier.contains(found.version, prereleases=True), each
-            for top in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
-                if not (site / top).exists():
-                    (site / top).symlink_to(found.locate_file(top))
-            lend(found.requires, site, ("", *each.extras), seen)
-
-
 def test_the_wheel_from_the_sdist_runs_the_main_job(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "--target", "sdist", "--directory", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True)
@@ -66,9 +48,17 @@ def test_the_wheel_from_the_sdist_runs_the_main_job(tmp_path):
     assert_holds(wheel, "ls-files", "--cached", "--others", "--exclude-standard")
 
     venv.create(prefix := tmp_path / "venv", symlinks=True)
-    pip("--python", prefix / "bin" / "python", "install", "--no-compile", wheel)
-    site = Path(sysconfig.get_path("purelib", "venv", {"base": prefix}))
-    lend(Distribution.at(next(site.glob("pixelproof-*.dist-info"))).requires, site)
+    # With no source distribution allowed, this passes only if a machine without a compiler can install it.
+    wheels_only = [
+        "--quiet",
+        "--no-compile",
+        "--only-binary",
+        ":all:",
+        "--constraint",
+        ROOT / "constraints.txt",
+    ]
+    install = [sys.executable, "-m", "pip", "--python", prefix / "bin" / "python", "install", *wheels_only]
+    subprocess.run([*install, f"{wheel}[s3]"], check=True)
     main_job(prefix / "bin" / "pixelproof", tmp_path / "elsewhere")
 
 

@@ -38,12 +38,18 @@ def _kind_of(error: Any) -> type[OSError]:
 
 class S3Store(Store, S3Storage):
     def __init__(self, **options: Any) -> None:
-        # boto's own limits would hold a reviewer's request for minutes.
-        patience = Config(
-            connect_timeout=5, read_timeout=30, retries={"mode": "standard"}, max_pool_connections=32
+        config = Config(
+            # boto's own limits would hold a reviewer's request for minutes.
+            connect_timeout=5,
+            read_timeout=30,
+            retries={"mode": "standard"},
+            max_pool_connections=32,
+            # By default boto sends a checksum as a trailer, which some S3-compatible stores refuse or store as data.
+            request_checksum_calculation="when_required",
+            response_checksum_validation="when_required",
         )
         # Without a size, django-storages keeps every opened file in memory whole.
-        super().__init__(client_config=patience, max_memory_size=8_000_000, **options)
+        super().__init__(client_config=config, max_memory_size=8_000_000, **options)
 
     @cached_property
     def _client(self) -> Any:

@@ -1,12 +1,12 @@
 """Hands an uploaded file to readers that take a path."""
 
 import re
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from pixelproof.apps.console.scratch import scratch_folder
 from pixelproof.errors import InputError
 
 
@@ -15,8 +15,8 @@ def as_path(upload: Any) -> Iterator[Path]:
     """A temporary copy under the upload's own name, which messages quote."""
     if not upload:
         raise InputError("Choose a file.")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / (re.sub(r"[^\w. -]", "_", upload.name or "").lstrip(".")[-60:] or "upload")
+    with scratch_folder() as folder:
+        path = folder / (re.sub(r"[^\w. -]", "_", upload.name or "").lstrip(".")[-60:] or "upload")
         with path.open("wb") as file:
             file.writelines(upload.chunks())
         yield path

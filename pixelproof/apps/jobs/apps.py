@@ -1,9 +1,5 @@
 from django.apps import AppConfig
-from django.utils.module_loading import autodiscover_modules
 
 
 class JobsConfig(AppConfig):
     name = "pixelproof.apps.jobs"
-
-    def ready(self) -> None:
-        autodiscover_modules("handlers")

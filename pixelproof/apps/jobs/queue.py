@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from pixelproof.apps.jobs.delivery import deliver
 from pixelproof.apps.jobs.models import Job
-from pixelproof.apps.jobs.registry import HANDLERS, QUEUES, ROUTES, queue_of
+from pixelproof.apps.jobs.registry import HANDLERS, QUEUES, ROUTES, load_handlers, queue_of
 from pixelproof.celery import app
 
 LEASE = timedelta(seconds=settings.JOB_LEASE_SECONDS)
@@ -20,6 +20,7 @@ MAX_ATTEMPTS = 5
 
 
 def enqueue(*, kind: str, label: str, params: dict[str, Any], parent: Job | None = None) -> Job:
+    load_handlers()
     if kind not in HANDLERS:
         raise LookupError(f"No handler is registered for {kind!r}.")
     job = Job.objects.create(kind=kind, label=label, params=params, parent=parent)
@@ -97,6 +98,7 @@ def sweep(*, queues: Collection[str] | None = None) -> None:
 
 
 def _on(queue: str) -> Q:
+    load_handlers()
     if queue == "default":
         return ~Q(kind__in=list(ROUTES))
     return Q(kind__in=[kind for kind in ROUTES if ROUTES[kind] == queue])

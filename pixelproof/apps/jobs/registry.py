@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, TypeVar
+
+from django.utils.module_loading import autodiscover_modules
 
 from pixelproof.apps.console import hooks
 
@@ -41,7 +44,14 @@ def handler(kind: str, *, queue: str = "default") -> Callable[[_Handler], _Handl
     return register
 
 
+@cache
+def load_handlers() -> None:
+    """Call it before reading HANDLERS or ROUTES. Their modules are slow to import, and most commands run no job."""
+    autodiscover_modules("handlers")
+
+
 def queue_of(kind: str) -> str:
+    load_handlers()
     return ROUTES.get(kind, "default")
 
 

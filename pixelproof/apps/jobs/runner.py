@@ -12,7 +12,7 @@ from django.utils import timezone
 from pixelproof.apps.console.outages import outage
 from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
-from pixelproof.apps.jobs.registry import HANDLERS, JobStopped
+from pixelproof.apps.jobs.registry import HANDLERS, JobStopped, load_handlers
 from pixelproof.errors import InputError
 
 HEARTBEAT_SECONDS = 0.5
@@ -65,6 +65,7 @@ def run(*, job_id: int) -> None:
     lease = _Lease(job)
     lease.start()
     try:
+        load_handlers()
         outcome = HANDLERS[job.kind](progress=lease.progress, **job.params)
         ending = _ended(outcome.summary, passed=outcome.passed) | {
             "link": outcome.link,

@@ -12,6 +12,7 @@ from django.db import connection
 
 from pixelproof.apps.console.outages import outage
 from pixelproof.apps.jobs import queue, runner
+from pixelproof.apps.jobs.registry import load_handlers
 from pixelproof.celery import app
 from pixelproof.engine.sandbox import priority
 
@@ -24,6 +25,12 @@ def run_job(job_id: int) -> None:
     with _outliving_errors(f"Job {job_id}"):
         runner.run(job_id=job_id)
     connection.close()
+
+
+@worker_init.connect
+def import_handlers(**kwargs: Any) -> None:
+    """Before any thread takes a job."""
+    load_handlers()
 
 
 @worker_init.connect

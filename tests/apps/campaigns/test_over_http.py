@@ -140,3 +140,11 @@ def test_staff_who_may_view_the_catalogue_can_neither_read_episodes_nor_steer(cl
     assert "A reviewer wrote this." not in client.get(episode.loop.campaign.get_absolute_url()).text
     assert client.get(episode.get_absolute_url()).status_code == 403
     assert client.post(f"/campaigns/{episode.loop_id}/control/", {"resume": ""}).status_code == 403
+
+
+def test_a_form_that_changed_after_its_preview_is_previewed_again(organiser):
+    previewed = organiser.post("/campaigns/new/", FORM | {"preview": ""}).context["settings"]
+    again = organiser.post("/campaigns/new/", FORM | {"start": previewed, "max_episodes": 2})
+    assert "has changed since the preview" in again.text and not Loop.objects.exists()
+    organiser.post("/campaigns/new/", FORM | {"start": again.context["settings"], "max_episodes": 2})
+    assert Loop.objects.get().settings["max_episodes"] == 2

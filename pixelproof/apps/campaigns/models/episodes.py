@@ -1,10 +1,14 @@
+from typing import TYPE_CHECKING
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from pixelproof.agents.spatial import Pair
 from pixelproof.apps.campaigns.models.loops import Loop
 from pixelproof.apps.catalog.models import StoredImage, WorldVersion
+
+if TYPE_CHECKING:
+    from pixelproof.agents.spatial import Pair
 
 
 class Episode(models.Model):
@@ -73,7 +77,9 @@ class Episode(models.Model):
         return reverse("admin:campaigns_episode_change", args=[self.pk])
 
     @property
-    def requested(self) -> Pair | None:
+    def requested(self) -> "Pair | None":
+        from pixelproof.agents.spatial import Pair  # noqa: PLC0415 - it loads NumPy
+
         return Pair(self.requested_extent, self.requested_shape) if self.requested_extent else None
 
     @property

@@ -25,10 +25,15 @@ def start(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     preview, problem, settings = None, "", ""
     try:
         if spec := _spec(request, form, new=not loop):
-            if "start" in request.POST:
-                return redirect(running.start(spec=spec).campaign)
-            preview = previews.preview(setup=setup.check(spec=spec), actor=request.user.get_username())
             settings = json.dumps(spec.to_dict())
+            # "Start as previewed" sends the form as it is now, and the settings as they were previewed.
+            if request.POST.get("start") in ("", settings):
+                return redirect(running.start(spec=spec).campaign)
+            if "start" in request.POST:
+                problem = (
+                    "Nothing was started, as the form has changed since the preview. Here is the new one."
+                )
+            preview = previews.preview(setup=setup.check(spec=spec), actor=request.user.get_username())
     except InputError as error:
         problem = str(error)
     return render_in_admin(
@@ -40,6 +45,7 @@ def start(request: HttpRequest, pk: int | None = None) -> HttpResponse:
         problem=problem,
         preview=preview,
         settings=settings,
+        of_file=bool(preview) and source != "form",
     )
 
 

@@ -7,7 +7,6 @@ from django.urls import reverse
 
 from pixelproof.apps.catalog.admin.base import list_url
 from pixelproof.apps.catalog.models import Campaign, Dataset, Instance, Replay, World
-from pixelproof.apps.catalog.services.worlds import TEACHING
 from pixelproof.apps.console.dashboard import Action, Advice, Figure, Part, Urgency
 from pixelproof.apps.console.hooks import adds_to
 from pixelproof.markup import counted
@@ -43,7 +42,7 @@ def worlds() -> Iterator[Part]:
 
 @adds_to("instances")
 def instances() -> Iterator[Part]:
-    size, generate = Instance.objects.count(), Action("Generate a dataset", _generating_url())
+    size, generate = Instance.objects.count(), Action("Generate a dataset", reverse("generate"))
     importing = Action("Import a benchmark", reverse("import-upload"))
     yield Figure(Dataset.objects.count(), "datasets", list_url(Dataset))
     yield Figure(size, "instances", list_url(Instance))
@@ -54,10 +53,3 @@ def instances() -> Iterator[Part]:
                 "Start here: look over the worlds that you have, and draw questions from them.", generate
             )
         yield Advice("Have a benchmark already? Bring its questions and images, and check those.", importing)
-
-
-def _generating_url() -> str:
-    """The page of the newest campaign with worlds has the button, and shows what would be drawn from."""
-    honest = World.objects.exclude(campaign__name=TEACHING)
-    campaign = honest.order_by("-campaign_id").values_list("campaign", flat=True).first()
-    return reverse("admin:catalog_campaign_change", args=[campaign]) if campaign else list_url(World)

@@ -8,13 +8,13 @@ import json
 import os
 import sys
 import tarfile
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from pixelproof.apps.console.scratch import scratch_folder
 from pixelproof.errors import InputError
 
 if sys.version_info >= (3, 14):
@@ -66,19 +66,17 @@ class Writer:
 @contextmanager
 def writing(path: Path) -> Iterator[Writer]:
     """The file appears whole or not at all, and only its owner may read it."""
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name[:40]}.", suffix=".part")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
+    with scratch_folder(path.parent) as folder:
+        (draft := folder / "backup").touch(mode=0o600)
+        with draft.open("wb") as file:
             with (
                 zstd.ZstdFile(file, "w", options={zstd.CompressionParameter.checksum_flag: 1}) as packed,
                 tarfile.TarFile(fileobj=packed, mode="w", encoding="utf-8") as tar,
             ):
                 yield Writer(tar)
             file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+            os.fsync(file.fileno())
+        draft.replace(path)
 
 
 @contextmanager

@@ -5,12 +5,12 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import SpooledTemporaryFile, TemporaryDirectory
+from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
-from django.conf import settings
 from django.core.files import File
 
+from pixelproof.apps.console.scratch import scratch_folder
 from pixelproof.apps.console.storage import store
 
 # Made again on demand, on their way in or out, or telling one store from another.
@@ -42,7 +42,7 @@ def all_or_none() -> Iterator[Callable[[str, IO[bytes]], None]]:
                 replaced.append(name)
             _save(name, new)
 
-    with TemporaryDirectory(dir=settings.HOME) as aside:
+    with scratch_folder() as aside:
         try:
             yield put
         except BaseException:

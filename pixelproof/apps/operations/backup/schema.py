@@ -2,15 +2,13 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import Any
 
-from django.contrib.contenttypes.models import ContentType
-from django.core.management import call_command
-from django.db import connection, transaction
-from django.db.migrations.executor import MigrationExecutor
+from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
+
+from pixelproof.apps.operations import upgrading
 
 # Who is logged in, who failed to, and which workers run: none of it holds once a backup is restored.
 _PASSING = ("django_session", "axes_", "console_worker")
@@ -51,29 +49,14 @@ def holds_data() -> bool:
 @contextmanager
 def rebuilt_at(migrations: Collection[str]) -> Iterator[None]:
     """Gives the block empty tables of that schema, then migrates what it put there, all in one transaction."""
-    # SQLite changes a schema inside a transaction only if foreign keys were switched off before it began.
-    with connection.constraint_checks_disabled(), transaction.atomic():
+    with upgrading.schema_transaction():
         _on_own_tables("DROP TABLE {} CASCADE" if connection.vendor == "postgresql" else "DROP TABLE {}")
-        _migrate(only=migrations)
+        upgrading.migrate(only=migrations)
         # The backup has its own copy of any row that a migration adds.
         _on_own_tables("DELETE FROM {}", but=MigrationRecorder.Migration._meta.db_table)
         yield
         connection.check_constraints()
-        _migrate()
-        ContentType.objects.clear_cache()
-        call_command("migrate", interactive=False, verbosity=0, skip_checks=True)  # adds new permissions
-
-
-def _migrate(only: Collection[str] | None = None) -> None:
-    def settle(action: str, *details: Any) -> None:
-        """PostgreSQL will not alter a table while checks of its changed rows are pending."""
-        if action == "apply_success" and connection.vendor == "postgresql":
-            connection.check_constraints()
-
-    executor = MigrationExecutor(connection, settle)
-    latest = executor.loader.graph.leaf_nodes()
-    plan = [step for step in executor.migration_plan(latest) if only is None or str(step[0]) in only]
-    executor.migrate(latest, plan=plan)
+        upgrading.migrate_fully()
 
 
 def _own_tables() -> list[str]:

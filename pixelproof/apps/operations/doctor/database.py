@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from pixelproof.apps.operations import probes
+from pixelproof.apps.operations import probes, upgrading
 from pixelproof.apps.operations.doctor.findings import Finding
 
 # By a part of the driver's message.
@@ -27,6 +27,9 @@ def reachable() -> Iterator[Finding]:
     except Error as error:
         remedy = next(remedy for sign, remedy in _REMEDIES.items() if sign in str(error))
         yield Finding("database", "fail", f"It cannot be opened: {error}", remedy)
+        return
+    if problem := upgrading.too_old():
+        yield Finding("database", "fail", problem, upgrading.SQLITE_REMEDY)
         return
     given = connection.settings_dict
     place = f" on {given['HOST']}" if given["HOST"] else ""
