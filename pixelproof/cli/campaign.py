@@ -82,10 +82,10 @@ def preview(file: Path, out: Path | None) -> Result:
     if out and out.exists() and any(out.iterdir()):
         raise InputError(f"{out} is not empty.")
     spec = _read(file, add_folders=False)
-    from pixelproof.apps.campaigns.services import previews, setup
+    from pixelproof.apps.campaigns.services import briefing, setup
     from review.services.log import COMMAND_LINE
 
-    shown = previews.preview(setup=setup.check(spec=spec), actor=COMMAND_LINE)
+    shown = briefing.preview(setup=setup.check(spec=spec), actor=COMMAND_LINE)
     if out:
         for path, data in shown.files.items():
             (out / path).parent.mkdir(parents=True, exist_ok=True)

@@ -44,7 +44,7 @@ def report(names: tuple[str, ...], by: str, out: Path | None) -> Result:
     """The tables across the campaigns with these NAMES, or across all."""
     open_database()
     from pixelproof.apps.campaigns.models import Loop
-    from pixelproof.apps.campaigns.services import charts, tables
+    from pixelproof.apps.campaigns.services import reports
     from pixelproof.apps.campaigns.services.setup import get_loop
     from pixelproof.formats.spreadsheet import write_csv
 
@@ -53,12 +53,12 @@ def report(names: tuple[str, ...], by: str, out: Path | None) -> Result:
         if names
         else Loop.objects.all()
     )
-    comparison = tables.compare(loops=loops, by=by)
+    comparison = reports.compare(loops=loops, by=by)
     if out:
         out.mkdir(parents=True, exist_ok=True)
         write_csv(out / "campaigns.csv", comparison.csv_rows())
-        for name in charts.CHARTS:
-            if svg := charts.chart(comparison, name):
+        for name in reports.CHARTS:
+            if svg := reports.chart(comparison, name):
                 (out / f"{name}.svg").write_text(svg, encoding="utf-8")
     return Result(comparison.as_json(), str(comparison))
 

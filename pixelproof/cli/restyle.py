@@ -9,7 +9,7 @@ import click
 from pixelproof.cli.database import open_database
 from pixelproof.cli.output import Result, prints_result, progress_bar
 from pixelproof.errors import InputError
-from pixelproof.vlm.styles import read_prompts
+from pixelproof.formats.style_prompts import read_prompts
 
 _PATH = click.Path(path_type=Path)
 

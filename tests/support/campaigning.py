@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from pixelproof.apps.campaigns.models import Dossier, Loop
-from pixelproof.apps.campaigns.services import judging, setup
+from pixelproof.apps.campaigns.services import episodes, setup
 from pixelproof.apps.campaigns.services.profiles import spec_of
 from pixelproof.apps.catalog.models import Pattern, Replay
 from pixelproof.engine.sandbox import confine
@@ -26,7 +26,7 @@ def no_library(db, monkeypatch):
 @pytest.fixture
 def few_scenes(monkeypatch):
     """In replays, and in the measuring of patterns."""
-    monkeypatch.setattr(judging, "replay_version", partial(judging.replay_version, scenes=4))
+    monkeypatch.setattr(episodes, "replay_version", partial(episodes.replay_version, scenes=4))
     monkeypatch.setattr("pixelproof.engine.pattern._SEEDS", (101,))
 
 

@@ -120,7 +120,9 @@ class StudyForm(forms.Form):
     campaigns = forms.ModelMultipleChoiceField(
         Campaign.objects.filter(pk__in=World.objects.values("campaign")), widget=forms.CheckboxSelectMultiple
     )
-    reviewers = forms.CharField(help_text="Two or more names, with commas between them. Each gets a link.")
+    reviewers = forms.CharField(
+        widget=forms.Textarea({"rows": 3}), help_text="Two or more names, one on each line. Each gets a link."
+    )
     per_world = forms.IntegerField(
         label="Scenes per world", initial=SCENES_PER_WORLD, min_value=1, max_value=MAX_SCENES
     )
@@ -135,4 +137,6 @@ class StudyForm(forms.Form):
         return [campaign.pk for campaign in self.cleaned_data["campaigns"]]
 
     def clean_reviewers(self) -> list[str]:
-        return [name for name in self.cleaned_data["reviewers"].split(",") if name.strip()]
+        """A study needs two, so a single line can only be a list with commas."""
+        typed = self.cleaned_data["reviewers"]
+        return [name for name in (typed.splitlines() if "\n" in typed else typed.split(",")) if name.strip()]

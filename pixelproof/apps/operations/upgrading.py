@@ -27,7 +27,8 @@ def too_old() -> str:
     """Why this database cannot be used; empty if it can."""
     if connection.vendor != "sqlite" or sqlite3.sqlite_version_info >= LEAST_SQLITE:
         return ""
-    return f"This Python has SQLite {sqlite3.sqlite_version}, and PixelProof needs {LEAST_SQLITE[0]}.{LEAST_SQLITE[1]} or newer."
+    least = ".".join(map(str, LEAST_SQLITE))
+    return f"This Python has SQLite {sqlite3.sqlite_version}, and PixelProof needs {least} or newer."
 
 
 def upgrade() -> None:

@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 
 from pixelproof.apps.campaigns.models import Episode, Loop
-from pixelproof.apps.campaigns.services import judging, running, working
+from pixelproof.apps.campaigns.services import episodes, running
 from pixelproof.apps.campaigns.services.profiles import spec_of
 from pixelproof.apps.catalog.services import admission
 from pixelproof.apps.jobs import queue
@@ -26,14 +26,14 @@ def spec(*behaviours, **keys):
 
 
 def once_the_agent_says(monkeypatch, words, act):
-    keep = working._Recorder.keep
+    keep = episodes._Recorder.keep
 
     def watch(recorder, activity):
         keep(recorder, activity)
         if any(words in entry.text for entry in activity.transcript):
             act(Loop.objects.get(pk=recorder.episode.loop_id))
 
-    monkeypatch.setattr(working._Recorder, "keep", watch)
+    monkeypatch.setattr(episodes._Recorder, "keep", watch)
 
 
 def ask(request):
@@ -121,7 +121,7 @@ def test_the_foreground_takes_over_from_a_job_that_has_not_begun(run_jobs):
 
 @pytest.mark.parametrize(
     ("module", "step"),
-    [(admission, "record_verification"), (admission, "fill_gallery"), (judging, "measure_version")],
+    [(admission, "record_verification"), (admission, "fill_gallery"), (episodes, "measure_version")],
 )
 def test_a_crash_after_the_agent_neither_loses_its_world_nor_counts_it_twice(module, step):
     def crash(**_):

@@ -40,7 +40,7 @@ def test_the_admins_job_opens_one_study_however_often_it_runs(organiser, run_job
     ("change", "message"),
     [
         ({"slug": "no spaces"}, "letters, digits"),
-        ({"reviewers": ["A", "a"]}, "each once"),
+        ({"reviewers": ["A", "a"]}, "cannot both be named"),
         ({"sample": 11}, "from 1 to 10"),
         ({"campaigns": [2**70]}, "does not exist"),
     ],

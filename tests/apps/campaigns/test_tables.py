@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from pixelproof.apps.campaigns.services.figures import expected_coverage
+from pixelproof.apps.campaigns.services.reports import expected_coverage
 from tests.support.campaigning import make_episode, make_loop
 
 REQUEST = {"requested_extent": "focal", "requested_shape": "compact"}

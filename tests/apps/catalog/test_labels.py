@@ -150,7 +150,7 @@ def test_reports_score_by_the_final_labels(states, command, tmp_path):
     assert (total["scored"], total["correct"]) == (len(scored), sum(scored.values()))
     with (tmp_path / "responses.csv").open(encoding="utf-8-sig") as file:
         rows = [row for row in csv.DictReader(file) if row["final_correct"]]
-    assert {row["instance_id"]: row["final_correct"] == "1" for row in rows} == scored
+    assert {row["id"]: row["final_correct"] == "1" for row in rows} == scored
 
 
 def test_a_source_that_is_not_for_training_binds_what_was_restyled_from_it(states, command, tmp_path):

@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from pixelproof.agents.toml_config import read_toml
 from pixelproof.apps.campaigns.api import serializers
 from pixelproof.apps.campaigns.models import Loop
-from pixelproof.apps.campaigns.services import previews, running, setup, studies, tables
+from pixelproof.apps.campaigns.services import briefing, reports, running, setup, studies
 from pixelproof.apps.campaigns.services.profiles import spec_of
 from pixelproof.apps.campaigns.services.status import Status
 from pixelproof.apps.catalog.api import campaigns as catalogue
@@ -50,7 +50,7 @@ class CampaignViewSet(catalogue.CampaignViewSet):
     def preview(self, request: Request) -> Response:
         """What `pixelproof campaign preview --json` prints. No agent is run and no model is called."""
         checked = setup.check(spec=spec_of(request.data))
-        return Response(previews.preview(setup=checked, actor=request.user.get_username()).as_json())
+        return Response(briefing.preview(setup=checked, actor=request.user.get_username()).as_json())
 
     @extend_schema(responses=_STATUS)
     @action(detail=True)
@@ -100,9 +100,9 @@ def _status(loop: Loop, code: int = 200) -> Response:
     return Response({"id": loop.pk, "job": loop.job_id, **Status(loop).as_json()}, status=code)
 
 
-def _compare(request: Request) -> tables.Comparison:
+def _compare(request: Request) -> reports.Comparison:
     given = validated(serializers.ComparisonFilters, request.query_params)
     loops = (
         Loop.objects.filter(campaign__in=given["campaign"]) if given.get("campaign") else Loop.objects.all()
     )
-    return tables.compare(loops=loops, by=given["by"])
+    return reports.compare(loops=loops, by=given["by"])

@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from pixelproof.agents.spec import AgentKind, Steering
 from pixelproof.apps.campaigns.models.loops import STOP_REASONS
-from pixelproof.apps.campaigns.services import tables
+from pixelproof.apps.campaigns.services import reports
 from pixelproof.apps.campaigns.services.studies import SCENES_PER_WORLD
 from pixelproof.apps.catalog.models import Campaign
 from pixelproof.engine.seeds import MAX_SCENES, MAX_SEED
@@ -70,7 +70,7 @@ class CampaignStatusSerializer(serializers.Serializer[Any]):
 
 
 class ComparisonFilters(serializers.Serializer[Any]):
-    by = serializers.ChoiceField(list(tables.GROUPS), default="campaign")
+    by = serializers.ChoiceField(list(reports.GROUPS), default="campaign")
     campaign = serializers.PrimaryKeyRelatedField(
         queryset=Campaign.objects.all(), many=True, required=False, help_text="Default: all."
     )

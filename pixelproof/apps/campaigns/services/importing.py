@@ -7,10 +7,9 @@ from pathlib import Path
 from django.db import transaction
 
 from pixelproof.apps.campaigns.models import Dossier, Episode, Loop
+from pixelproof.apps.campaigns.services.episodes import finish, store
 from pixelproof.apps.campaigns.services.heartbeat import Heartbeat
-from pixelproof.apps.campaigns.services.judging import store
 from pixelproof.apps.campaigns.services.running import alone
-from pixelproof.apps.campaigns.services.stepping import finish
 from pixelproof.apps.catalog.services.admission import check_open
 from pixelproof.apps.catalog.services.library import sync_library
 from pixelproof.apps.catalog.services.worlds import open_campaign

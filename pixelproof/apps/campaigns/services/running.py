@@ -16,9 +16,8 @@ from pixelproof.agents.episode import require_isolation
 from pixelproof.agents.spec import CampaignSpec
 from pixelproof.apps.campaigns.models import Episode, Loop
 from pixelproof.apps.campaigns.services import setup as setups
+from pixelproof.apps.campaigns.services.episodes import advance, close_abandoned, halt
 from pixelproof.apps.campaigns.services.heartbeat import Heartbeat
-from pixelproof.apps.campaigns.services.stepping import advance, halt
-from pixelproof.apps.campaigns.services.working import close_abandoned
 from pixelproof.apps.console.locks import named_lock
 from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job

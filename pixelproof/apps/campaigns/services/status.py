@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pixelproof.agents.spatial import PAIRS, Pair, next_pair, priority
 from pixelproof.apps.campaigns.models import Episode, Loop
 from pixelproof.apps.campaigns.services import feedback, history
-from pixelproof.apps.campaigns.services.figures import Figures, figures_of, hardness_of
+from pixelproof.apps.campaigns.services.reports import Figures, figures_of, hardness_of
 from pixelproof.apps.campaigns.templatetags.clocks import clock
 from pixelproof.apps.catalog.models import WorldVersion
 

@@ -13,7 +13,7 @@ from pixelproof.apps.jobs.queue import enqueue
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import ConflictError, InputError, first_few
 from review.models import Study
-from review.services.reviewers import check_name
+from review.services.reviewers import check_names
 from review.services.studies import create_study
 
 STUDY = "campaign study"
@@ -78,11 +78,9 @@ def _checked_worlds(order: StudyOrder) -> list[World]:
         raise InputError(f"A study's name has up to 50 letters, digits, - and _, unlike {order.slug!r:.80}.")
     if Study.objects.filter(slug=order.slug).exists():
         raise ConflictError(f"There is already a study named {order.slug!r}.")
-    for name in order.reviewers:
-        check_name(name.strip())
-    different = {name.strip().casefold() for name in order.reviewers}
-    if len(different) < max(2, len(order.reviewers)):
-        raise InputError("Name two or more reviewers, each once: every instance goes to two of them.")
+    check_names(order.reviewers)
+    if len(order.reviewers) < 2:
+        raise InputError("Name two or more reviewers: every instance goes to two of them.")
     if not (worlds := list(_fit_worlds(order.campaigns))):
         names = ", ".join(Campaign.objects.filter(pk__in=order.campaigns).values_list("name", flat=True))
         raise InputError(f"There is no world to review in {names or 'no campaign'}.")

@@ -11,8 +11,8 @@ from django.utils.safestring import mark_safe
 
 from pixelproof.apps.campaigns.forms import StudyForm
 from pixelproof.apps.campaigns.models import Loop
-from pixelproof.apps.campaigns.services import charts, studies, tables
-from pixelproof.apps.campaigns.services.figures import Figures, figures_of, hardness_of
+from pixelproof.apps.campaigns.services import reports, studies
+from pixelproof.apps.campaigns.services.reports import Figures, figures_of, hardness_of
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.apps.console.downloads import csv_download, download
 from pixelproof.errors import InputError
@@ -35,29 +35,29 @@ _NOTES = {
 def report(request: HttpRequest) -> HttpResponseBase:
     """The page fetches its table of hard worlds afterwards, so that the rest need not wait for it."""
     by, wanted, loops = request.GET.get("by", "campaign"), request.GET.get("download"), _chosen(request)
-    if by not in tables.GROUPS or wanted not in (None, "csv", *charts.CHARTS):
+    if by not in reports.GROUPS or wanted not in (None, "csv", *reports.CHARTS):
         raise Http404
     if wanted == "csv":
-        return csv_download("campaigns.csv", tables.compare(loops=loops, by=by).csv_rows())
+        return csv_download("campaigns.csv", reports.compare(loops=loops, by=by).csv_rows())
     if wanted:
-        if not (svg := charts.chart(tables.compare(loops=loops, by=by), wanted)):
+        if not (svg := reports.chart(reports.compare(loops=loops, by=by), wanted)):
             raise Http404
         return download(f"{wanted}.svg", svg, "image/svg+xml")
     if request.headers.get("HX-Request"):
-        hard = tables.compare(loops=loops, by=by, sources=[hardness_of])
+        hard = reports.compare(loops=loops, by=by, sources=[hardness_of])
         return render(request, "campaigns/report.html#table", {"section": _section(hard, _HARD), "by": by})
-    comparison = tables.compare(loops=loops, by=by, sources=[figures_of])
+    comparison = reports.compare(loops=loops, by=by, sources=[figures_of])
     return render_in_admin(
         request,
         "campaigns/report.html",
         title="Campaigns compared",
         by=by,
         comparison=comparison,
-        groups=tables.GROUPS,
+        groups=reports.GROUPS,
         sections=[
             (title, note, title != _HARD and _section(comparison, title)) for title, note in _NOTES.items()
         ],
-        undrawn=len(comparison.groups) > charts.MOST_BARS,
+        undrawn=len(comparison.groups) > reports.MOST_BARS,
     )
 
 
@@ -72,17 +72,20 @@ def study(request: HttpRequest) -> HttpResponse:
     return render_in_admin(request, "campaigns/study.html", title="Review campaigns in a study", form=form)
 
 
-def _section(comparison: tables.Comparison, title: str) -> dict[str, Any]:
-    columns, drawn = tables.TABLES[title], charts.CHARTS if len(comparison.groups) <= charts.MOST_BARS else {}
+def _section(comparison: reports.Comparison, title: str) -> dict[str, Any]:
+    columns, drawn = (
+        reports.TABLES[title],
+        reports.CHARTS if len(comparison.groups) <= reports.MOST_BARS else {},
+    )
     columns = [column for column in columns if (comparison.by, column.key) != ("campaign", "campaigns")]
     return {
         "columns": columns,
         "rows": [(name, _cells(columns, figures)) for name, figures in comparison.rows],
-        "charts": [(name, charts.chart(comparison, name)) for name in drawn if drawn[name][0] == title],
+        "charts": [(name, reports.chart(comparison, name)) for name in drawn if drawn[name][0] == title],
     }
 
 
-def _cells(columns: list[tables.Column], figures: Figures) -> str:
+def _cells(columns: list[reports.Column], figures: Figures) -> str:
     """They hold only numbers, and a template would spend most of the page's time on them."""
     return mark_safe("".join(f'<td class="num">{column.text(figures)}</td>' for column in columns))
 

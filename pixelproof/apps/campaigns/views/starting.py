@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 from pixelproof.agents.spec import CampaignSpec
 from pixelproof.apps.campaigns.forms import CampaignForm
 from pixelproof.apps.campaigns.models import Loop
-from pixelproof.apps.campaigns.services import previews, running, setup
+from pixelproof.apps.campaigns.services import briefing, running, setup
 from pixelproof.apps.campaigns.services.profiles import spec_in, spec_of
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.apps.console.uploads import as_path
@@ -33,7 +33,7 @@ def start(request: HttpRequest, pk: int | None = None) -> HttpResponse:
                 problem = (
                     "Nothing was started, as the form has changed since the preview. Here is the new one."
                 )
-            preview = previews.preview(setup=setup.check(spec=spec), actor=request.user.get_username())
+            preview = briefing.preview(setup=setup.check(spec=spec), actor=request.user.get_username())
     except InputError as error:
         problem = str(error)
     return render_in_admin(

@@ -24,7 +24,7 @@ def generator_figures(instances: Mapping[int, int]) -> Iterator[tuple[WorldVersi
             CheckRun.objects.filter(version__in=batch).order_by("pk").values_list("version", "passed")
         )
         replays = defaultdict(list)
-        for replay in Replay.objects.filter(version__in=batch, mode=Replay.Mode.FRESH).order_by("pk"):
+        for replay in Replay.objects.fresh().filter(version__in=batch).order_by("pk"):
             replays[replay.version_id].append(replay)
         corrected = Standing.objects.filter(version__in=batch, ruling=Standing.Ruling.CORRECTED)
         maps = dict(corrected.values_list("version", "corrections"))
@@ -79,6 +79,9 @@ def _replay(replay: Replay) -> ReplayFigures:
 
 
 def _study(study: Study) -> StudyFigures | None:
+    """None where its reviews are no fair sample: its instances were chosen, or only doubts got a second one."""
+    if not study.is_random_sample or study.second_on_doubt:
+        return None
     total = StudyReport(study).total
     if not total.instances:
         return None
