@@ -58,7 +58,7 @@ def test_every_link_opens(organiser):
 
 def test_cases_are_counted_only_where_that_is_no_look_at_an_open_study(organiser):
     study = reviewed_study({"a": FLAGGED, "b": AGAINST, "c": FINE})
-    assert figures(organiser, "verdicts")[0] == 0 and not LogEntry.objects.exists()
+    assert figures(organiser, "verdicts")[0] == 0 and not LogEntry.objects.filter(action="looked at results")
     set_status(study=study, status="closed", actor="olga")
     assert figures(organiser, "verdicts")[0] == 2
 

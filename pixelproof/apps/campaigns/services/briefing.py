@@ -84,7 +84,7 @@ def _known_worlds(keys: Sequence[int]) -> dict[int, KnownWorld]:
 
 def _failed_replays(keys: Sequence[int]) -> dict[int | None, str]:
     """Such a world has wrong labels too, so errors on it show no difficulty either."""
-    failures = Failure.objects.filter(replay__version__in=keys, replay__mode=Replay.Mode.FRESH).order_by(
+    failures = Failure.objects.filter(replay__in=Replay.objects.failed().filter(version__in=keys)).order_by(
         "-pk"
     )
     rows = failures.values_list("replay__version", "message")

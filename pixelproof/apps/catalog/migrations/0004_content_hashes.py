@@ -17,7 +17,20 @@ def fill_content_hashes(apps: Any, schema_editor: Any) -> None:
             left = every.filter(pk__gt=part[-1][0])
 
 
+def fill_accepted_answers(apps: Any, schema_editor: Any) -> None:
+    """An import kept a list of accepted answers among the row's other columns, where it stays too."""
+    rows = apps.get_model("catalog", "Instance").objects
+    for pk, extra in list(
+        rows.filter(extra__has_key="accepted_answers", options=[]).values_list("pk", "extra")
+    ):
+        if isinstance(listed := extra["accepted_answers"], list) and len(listed) > 1:
+            rows.filter(pk=pk).update(accepted_answers=[str(each) for each in listed])
+
+
 class Migration(migrations.Migration):
     dependencies = [("catalog", "0003_real_questions")]
 
-    operations = [migrations.RunPython(fill_content_hashes, migrations.RunPython.noop)]
+    operations = [
+        migrations.RunPython(fill_content_hashes, migrations.RunPython.noop),
+        migrations.RunPython(fill_accepted_answers, migrations.RunPython.noop),
+    ]

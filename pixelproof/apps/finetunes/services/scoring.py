@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from pixelproof.answers.metrics import similarity
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.evaluations.services.items import Item
@@ -16,7 +15,9 @@ _SCORED_BY_ANLS = re.compile(r"(?<![a-z])(?:doc|info|infographics?|st)[-_ ]?vqa"
 
 
 def asks_for_anls(dataset: Dataset) -> bool:
-    """By a `metric` column of its imported rows, or else by a name whose benchmark is scored so."""
+    """By its metric, by a `metric` column of its imported rows, or else by a name whose benchmark is scored so."""
+    if dataset.metric != Dataset.Metric.ACCURACY:
+        return dataset.metric == Dataset.Metric.ANLS
     stated = dataset.instances.filter(extra__has_key="metric").values_list("extra", flat=True).first()
     return (
         str(stated["metric"]).strip().lower() == "anls"
@@ -35,7 +36,7 @@ def score(
 ) -> None:
     """A reply that gives no answer is wrong: leaving it out would compare the two on different instances."""
     assert finetune.evaluator
-    accepted = _accepted(dataset) if benchmark and benchmark.anls else None
+    by_anls = bool(benchmark and benchmark.anls)
     replies = [_replies(evaluator, dataset) for evaluator in (base, finetune.evaluator)]
     clusters: dict[str, list[float]] = defaultdict(lambda: [0, 0, 0])
     unanswered: Counter[int] = Counter()
@@ -45,7 +46,7 @@ def score(
         cluster = clusters[item.pixels[:16] if benchmark else item.subject.task]
         cluster[0] += 1
         for side, each in enumerate(replies, 1):
-            cluster[side] += _worth(item, each[item.id], accepted)
+            cluster[side] += _worth(item, each[item.id], by_anls=by_anls)
             unanswered[side] += each[item.id].status != Status.SCORED
     Score.objects.update_or_create(
         finetune=finetune,
@@ -59,13 +60,15 @@ def score(
     )
 
 
-def _worth(item: Item, reply: Any, accepted: dict[int, list[str]] | None) -> float:
+def _worth(item: Item, reply: Any, *, by_anls: bool) -> float:
     if reply.status == Status.SCORED and item.is_right(reply.answer, as_recorded=reply.correct):
         return 1
-    if accepted is None or item.options:
+    if not by_anls or item.options:
         return 0
-    others = accepted.get(item.id, []) if item.right == item.recorded else []
-    return max(similarity(text, [item.right, *others]) for text in (reply.answer, reply.reply))
+    return max(
+        item.score(text, as_recorded=False, metric=Dataset.Metric.ANLS)
+        for text in (reply.answer, reply.reply)
+    )
 
 
 def _replies(evaluator: Evaluator, dataset: Dataset) -> dict[int, Any]:
@@ -74,11 +77,3 @@ def _replies(evaluator: Evaluator, dataset: Dataset) -> dict[int, Any]:
         row[0]: row
         for row in rows.values_list("instance", "status", "answer", "correct", "reply", named=True)
     }
-
-
-def _accepted(dataset: Dataset) -> dict[int, list[str]]:
-    found = {}
-    for pk, extra in dataset.instances.values_list("pk", "extra").iterator(chunk_size=2000):
-        if isinstance(listed := extra.get("accepted_answers"), list):
-            found[pk] = [str(each) for each in listed]
-    return found
