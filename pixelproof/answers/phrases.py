@@ -11,6 +11,7 @@ STATES = re.compile(
         [
             rf"\b{_NOUN}(?: (?:to|for|among|from|here|in|with)\b[^.:\n]{{0,60}}?)?[*_\"']*"
             r"(?: (?:is|are|(?:would|should|must|will|seems to|appears to|has to) be)\b| ?[:=]|(?<=final answer)\n)",
+            r"\bit(?:'s| is) (?=\(?(?-i:[A-Z])\)?\.?$)",
             r"^[#* ]*(?:final )?answer[* ]*$",
             r"\b(?:i|we)(?:'d|'ll| would| will)? (?:choose|pick|select|go with)\b",
             r"\b(?:corresponds? to|matches|which is|that is) (?=\**(?:answer )?(?:option|choice) )",
@@ -71,6 +72,9 @@ CONCLUDES = re.compile(
 PLEASANTRY = re.compile(
     r"(?i)\W*(?:i hope|hope (?:this|that)|let me know|please let|feel free|sure\b[^\d]*$|do you have|is there anything"
     r"|would you like|if you (?:have|need|want|would)|note\b)"
+)
+GOES_ON = re.compile(
+    r"(?i)\W*(?:(?:now|next|then|first|but|wait|hmm+),? )*(?:let me|let's|(?:i|we) (?:will|need to)|i'll) "
 )
 NEW_TURN = re.compile(r"\n\W{0,4}(?:Question|Human|User|Q)\W{0,2}:")
 YES = ("yes", "true", "correct", "是的", "是", "对", "はい", "네", "sí", "oui", "ja", "sim", "да")

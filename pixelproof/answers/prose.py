@@ -8,11 +8,12 @@ from pixelproof.answers.mentions import Mention, Mentions, flat
 _SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+|(?<=\d[.!?])\s+(?=[A-Z])|(?<=[。])|\n")
 _ITEM = re.compile(r"\s*(?:[-*•] |\d{1,2}[.)] |\|)")
 _LINKS = re.compile(
-    r"(?i)(?:\b(?:is|are|was|were|be|equals?|get|gives?(?: us)?|leaves|has|have|total of|equal to)|[=≈:是为])"
+    r"(?i)(?:\b(?:is|are|was|were|be|equals?|get|gives?(?: us)?|leaves|has|have|contains|total of|equal to)|[=≈:是为])"
     r"(?: (?:approximately|about|around|roughly|only|exactly|a total of|the|an?|in|at|still|\w+ly))* ?$"
 )
 _REASON = re.compile(
     r"(?i),? (?:because|since|as (?:it|the|there)|which|while|whereas|with|out of)\b| \((?=[a-z\d])"
+    r"|(?<=[a-z]): (?=\d+ \D+\d)"
 )
 _SMALL = (
     "a an the is are was were be do does did has have of in on at to for what which how many much there "
@@ -33,6 +34,8 @@ def read(text: str, mentions: Mentions) -> str | None:
         pieces = pieces[:_AT_EACH_END] + pieces[-_AT_EACH_END:]
     sentences = [piece for piece in pieces if len(piece) <= _MAX_SENTENCE]
     if not sentences or phrases.WITHHOLDS.search(pieces[-1]) or _offers_another(pieces[-1]):
+        return None
+    if phrases.GOES_ON.match(pieces[-1]):
         return None
     asked = _words(mentions.form.question)
     concluding = [each for each in sentences if phrases.CONCLUDES.match(each)]
@@ -87,11 +90,14 @@ def _offers_another(sentence: str) -> bool:
 
 def _has_rival(sentence: str, answer: str, sentences: list[str], mentions: Mentions) -> bool:
     """Whether the reply says the very same thing of another answer, as in "It is 3. It is 4."."""
-    shape = re.sub(r"\d+|\b[A-Z]\b", "", sentence)
-    twins = [each for each in sentences if each != sentence and re.sub(r"\d+|\b[A-Z]\b", "", each) == shape]
-    return any(
-        not mentions.same(m.answer, answer) for each in twins for m in mentions.within(flat(each))[-1:]
-    )
+
+    def apart(each: str) -> tuple[str, str]:
+        text = flat(each)
+        last = mentions.within(text)[-1:]
+        return (text[: last[0].start] + text[last[0].end :], last[0].answer) if last else (text, answer)
+
+    alike = [apart(each) for each in sentences if each != sentence and each[:5] == sentence[:5]]
+    return any(shape == apart(sentence)[0] and not mentions.same(said, answer) for shape, said in alike)
 
 
 def _words(text: str) -> list[str]:

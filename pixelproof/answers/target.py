@@ -88,6 +88,8 @@ class Target:
         form = self.form
         if given in self.accepted or form.key(given) in map(form.key, self.accepted):
             return True
+        if not form.tolerance and given.isdecimal() and all(map(str.isdecimal, self.accepted)):
+            return False
         return form.kind in _OPEN and any(
             equality.is_close(given, right, form, symbolic=symbolic) for right in self.accepted
         )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -106,7 +107,7 @@ class RatingTable:
 
 def item_key(item: str) -> str:
     """Ids are alike only if they differ in the width or composition of their characters: 007 is not 7."""
-    return narrow(item).strip()
+    return (item if item.isascii() else narrow(item)).strip()
 
 
 def reviewer_key(name: str) -> str:
@@ -171,9 +172,12 @@ class _Codes(dict[str, int]):
         self.spellings: list[str] = []
 
     def __missing__(self, text: str) -> int:
-        code = self[text] = self.setdefault(self._key(text), len(self.spellings))
-        if code == len(self.spellings):
-            self.spellings.append(text.strip())
+        key, spellings = self._key(text), self.spellings
+        code = self.setdefault(key, new := len(spellings))
+        if code == new:
+            spellings.append(text.strip())
+        if key is not text:
+            self[text] = code
         return code
 
 
@@ -193,23 +197,26 @@ class _Collector:
         self._unusable.append(f"row {number}: {message}")
 
     def add_rows(self, rows: Iterable[Row], item_column: str) -> None:
-        items, reviewers, labels, add = self._items, self._reviewers, self._labels, self._entries.extend
+        items, reviewers, labels, add = self._items, self._reviewers, self._labels, self._entries.fromlist
         for row in rows:
-            cell = row.cells.get
-            if (label := labels[as_text(cell("label"))]) < 0:
+            cells = row.cells
+            texts: tuple[Any, Any, Any] = cells.get(item_column), cells.get("reviewer"), cells.get("label")
+            if not type(texts[0]) is type(texts[1]) is type(texts[2]) is str:
+                texts = as_text(texts[0]), as_text(texts[1]), as_text(texts[2])
+            if (label := labels[texts[2]]) < 0:
                 continue
-            item, reviewer = items[as_text(cell(item_column))], reviewers[as_text(cell("reviewer"))]
+            item, reviewer = items[texts[0]], reviewers[texts[1]]
             if item < 0 or reviewer < 0:
                 self._report_nameless(row, label, "item" if item < 0 else "reviewer")
                 continue
-            add((row.number, item, reviewer, label))
-            if len(row.cells) > len(_COLUMNS):
+            add([row.number, item, reviewer, label])
+            if len(cells) > len(_COLUMNS):
                 self._note(row, item, (key for key in row.cells if key not in (item_column, *_COLUMNS)))
 
     def add_columns(self, rows: Iterable[Row], item_column: str) -> None:
         self._is_wide = True
         reviewers: dict[str, int] = {}
-        labels, add = self._labels, self._entries.extend
+        labels, add = self._labels, self._entries.fromlist
         for row in rows:
             item = -1
             for key, cell in row.cells.items():
@@ -220,7 +227,7 @@ class _Collector:
                     break
                 if key not in reviewers:
                     reviewers[key] = self._reviewers[_reviewer_of(key, row.names)]
-                add((row.number, item, reviewers[key], label))
+                add([row.number, item, reviewers[key], label])
             if item >= 0:
                 self._note(row, item, (key for key in ["world"] if key in row.cells))
 

@@ -56,12 +56,9 @@ def agreement(ratings: Ratings) -> Agreement:
         return Agreement(*[undefined(_NO_PAIRS)] * len(NAMES))
     observed = coefficients.item_agreement(replace(paired, scale=None) if paired.scale else paired)
     share, n, categories = float(observed.mean()), len(observed), len(ratings.categories)
-    pairs = paired.pairs() if np.count_nonzero(np.bincount(paired.rater)) == 2 else []
     return Agreement(
         percent_agreement=_from_share(share, n, observed - share, paired.cluster),
-        cohen_kappa=_corrected(coefficients.cohen_kappa, pairs[0], _NO_VARIATION)
-        if pairs
-        else undefined("Cohen's kappa compares two reviewers, and there are more: it is given per pair.", n),
+        cohen_kappa=_cohen_kappa(paired),
         fleiss_kappa=_corrected(coefficients.fleiss_kappa, ratings, _NO_VARIATION),
         krippendorff_alpha=_corrected(coefficients.krippendorff_alpha, ratings, _NO_VARIATION),
         gwet_ac1=_corrected(coefficients.gwet_ac1, ratings, _ONE_CATEGORY),
@@ -82,8 +79,14 @@ def pair_agreements(ratings: Ratings, *, most: int | None = None) -> list[PairAg
         kappa = _corrected(coefficients.cohen_kappa, pair, _NO_VARIATION)
         error = coefficients.cohen_null_error(pair)
         p_value = math.erfc(abs(kappa.value or 0) / error / math.sqrt(2)) if error else None
-        labels = [pair.categories[code] for code in pair.label.tolist()]
-        table = Counter(zip(labels[::2], labels[1::2], strict=True))
+        width = len(pair.categories)
+        cells, counts = np.unique(pair.label[::2] * width + pair.label[1::2], return_counts=True)
+        table = Counter(
+            {
+                (pair.categories[cell // width], pair.categories[cell % width]): count
+                for cell, count in zip(cells.tolist(), counts.tolist(), strict=True)
+            }
+        )
         found.append(PairAgreement(pair.raters, kappa, p_value, table))
     return found
 
@@ -106,6 +109,14 @@ def specific_agreement(ratings: Ratings, label: Hashable) -> Estimate:
         None if paired.cluster is None else paired.cluster[used],
         lambda share: 2 * share / (1 + share),
     )
+
+
+def _cohen_kappa(paired: Ratings) -> Estimate:
+    if np.count_nonzero(np.bincount(paired.rater)) == 2:
+        pair = paired if len(paired.raters) == 2 else paired.pairs()[0]
+        return _corrected(coefficients.cohen_kappa, pair, _NO_VARIATION)
+    reason = "Cohen's kappa compares two reviewers, and there are more: it is given per pair."
+    return undefined(reason, len(paired.sizes))
 
 
 def _from_share(

@@ -52,7 +52,7 @@ def pabak(ratings: Ratings) -> Coefficient | None:
 
 
 def cohen_kappa(pair: Ratings) -> Coefficient | None:
-    """For one of `Ratings.pairs()`."""
+    """For two raters who both rated every item, such as one of `Ratings.pairs()`."""
     expected = np.array([pair.likeness(margin) for margin in _margins(pair)])
     return _corrected(pair, expected[1 - pair.rater, pair.label])
 

@@ -91,6 +91,8 @@ class Ratings:
 
         With `most`, only so many pairs: those who share the most items.
         """
+        if len(self.raters) == 2 and len((both := self.paired).item):
+            return [both._pair(np.argsort(2 * both.item + both.rater, kind="stable").reshape(-1, 2))][:most]
         order = np.argsort(self.rater, kind="stable")
         own = np.split(order, np.cumsum(np.bincount(self.rater))[:-1])
         found = []
