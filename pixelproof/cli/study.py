@@ -24,9 +24,9 @@ def study() -> None:
 
 def find_study(slug: str) -> "Study":
     open_database()
-    from review.services.studies import get_study
+    from review.models import Study
 
-    return get_study(slug=slug)
+    return Study.named(slug)
 
 
 @study.command()
@@ -183,14 +183,19 @@ def reviewer(slug: str, action: str, name: str, reason: str, new_name: str = "",
 @study.command("import-ratings")
 @click.argument("slug")
 @click.argument("file", type=_FILE)
+@click.option(
+    "--missing", metavar="TEXT", multiple=True, help="A label that marks a missing rating, such as NA."
+)
+@click.option("--encoding", metavar="NAME", default="", help="The file's encoding, such as cp1251.")
 @prints_result
-def import_ratings(slug: str, file: Path) -> Result:
-    """Add ratings collected elsewhere: a table of item, reviewer and label."""
+def import_ratings(slug: str, file: Path, missing: tuple[str, ...] = (), encoding: str = "") -> Result:
+    """Add ratings collected elsewhere: a table of item, reviewer and label, or a column for each reviewer."""
     found = find_study(slug)
-    from pixelproof.formats.ratings import read_ratings
     from review.services import log, outside_ratings
 
-    done = outside_ratings.import_ratings(study=found, ratings=read_ratings(file), actor=log.COMMAND_LINE)
+    done = outside_ratings.import_file(
+        study=found, path=file, actor=log.COMMAND_LINE, missing=missing, encoding=encoding
+    )
     return Result(vars(done), str(done))
 
 

@@ -14,7 +14,6 @@ from rest_framework.response import Response
 
 from pixelproof.apps.console.api import AnyAccept, validated
 from pixelproof.apps.console.uploads import as_path
-from pixelproof.formats.ratings import read_ratings
 from review.api import study_serializers as shapes
 from review.models import Study
 from review.reports.as_json import report_json
@@ -79,8 +78,9 @@ class StudyViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Ge
     def ratings(self, request: Request, slug: str) -> Response:
         """Imports ratings that were collected elsewhere."""
         study = self.get_object()
-        with as_path(validated(shapes.RatingsFileSerializer, request.data)["file"]) as path:
-            found = outside_ratings.import_ratings(study=study, ratings=read_ratings(path), actor=self.actor)
+        options = validated(shapes.RatingsFileSerializer, request.data)
+        with as_path(options.pop("file")) as path:
+            found = outside_ratings.import_file(study=study, path=path, actor=self.actor, **options)
         return Response(asdict(found))
 
     @extend_schema(responses=shapes.LogEntrySerializer(many=True))

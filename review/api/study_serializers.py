@@ -106,6 +106,10 @@ def wants_pseudonyms(query: Any) -> bool:
 
 class RatingsFileSerializer(serializers.Serializer[Any]):
     file = serializers.FileField()
+    missing = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Labels that mean no rating."
+    )
+    encoding = serializers.CharField(required=False)
 
 
 class LogEntrySerializer(serializers.ModelSerializer[LogEntry]):

@@ -7,7 +7,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from pixelproof.apps.catalog.models import Dataset, Instance
-from pixelproof.stats.audit.policy import RANDOM_SHARE
+from pixelproof.errors import InputError
+
+DEFAULT_RANDOM_SHARE = 0.2  # as in `stats.audit.policy`, whose import would load NumPy for every command
 
 
 def new_token() -> str:
@@ -78,7 +80,7 @@ class Study(models.Model):
         help_text="In a hunt for single labels, calls in more reviewers only where the first disagrees or flags.",
     )
     random_share = models.FloatField(
-        default=RANDOM_SHARE,
+        default=DEFAULT_RANDOM_SHARE,
         blank=True,
         validators=[MinValueValidator(0.05), MaxValueValidator(0.9)],
         help_text="Of a targeted study's instances, the share drawn at random. Only those feed the report's rates.",
@@ -167,6 +169,13 @@ class Study(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("review:study", args=[self.slug])
+
+    @classmethod
+    def named(cls, slug: str) -> "Study":
+        if study := cls.objects.filter(slug=slug).first():
+            return study
+        known = ", ".join(cls.objects.values_list("slug", flat=True)[:20])
+        raise InputError(f"There is no study named {slug!r}." + (f" There are: {known}." if known else ""))
 
     @property
     def reviews_wanted(self) -> int:

@@ -18,6 +18,10 @@ def report_json(report: StudyReport) -> dict[str, Any]:
         "reviews_per_item": report.study.reviews_per_item,
         **_full(report.total),
         "targeted": report.targeted,
+        "random_sample": report.study.is_random_sample,
+        "caveats": report.caveats,
+        "progress": report.progress.as_json(),
+        "categories": report.categories,
         "groups": [{"group": part.name, **_full(part)} for part in report.groups],
         "experiments": [{"experiment": part.name, **_brief(part)} for part in report.experiments],
         "profiles": [{"profile": part.name, **_brief(part)} for part in report.profiles],
@@ -51,6 +55,9 @@ def _full(part: Slice) -> dict[str, Any]:
         "flag_agreement": vars(part.flag_agreement),
         "answers": part.answer_agreement.as_json(),
         "cannot_tell": part.cannot_tell,
+        "same_answers": part.same_answers,
+        "accuracy_with_same_answers": vars(part.accuracy_with_same_answers),
+        "final_accuracy": vars(part.final_accuracy),
     }
 
 

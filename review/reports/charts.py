@@ -42,7 +42,7 @@ def report_charts(report: StudyReport) -> dict[str, SafeString]:
         ("world", report.worlds),
     ):
         if len(parts) > 1:
-            charts[name] = _flagged(name, parts)
+            charts[name] = _flagged(report.noun if name == "world" else name, parts)
     return charts
 
 

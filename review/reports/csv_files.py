@@ -11,12 +11,14 @@ from review.reports.results import outcome, outcome_names, results
 from review.reports.slices import Slice
 
 Rows = Iterator[Sequence[object]]
+_OTHER_ACCURACIES = ("accuracy_with_same_answers", "final_accuracy")
 
 
 def reviews_rows(study: Study, pseudonyms: bool) -> Rows:
     yield (
         *("item_id", "world", "group", "reviewer", "answer", "recorded_answer", "answer_matches", "valid"),
         *("flag_instructions", "flag_image", "flag_answer", "note", "seconds", "submitted_at"),
+        *("targeted", "same_answer", "category", "proof_shown", "final_answer", "final_matches"),
     )
     for item in results(study, pseudonyms=pseudonyms, times=True):
         for review in item.reviews:
@@ -25,15 +27,18 @@ def reviews_rows(study: Study, pseudonyms: bool) -> Rows:
                 *(review.answer_matches, review.valid),
                 *(review.flag_instructions, review.flag_image, review.flag_answer),
                 *(review.note, review.seconds and round(review.seconds, 1), review.submitted_at),
+                *(item.targeted, review.same_answer, review.category, review.proof_shown),
+                *(item.final_answer, item.finally_matches(review)),
             )
 
 
 def items_rows(study: Study, pseudonyms: bool) -> Rows:
     own = ("reviewer", "answer", "answer_matches", "valid", "flags")
+    most = study.reviews_per_item + study.second_on_doubt
     yield (
         *("item_id", "world", "group", "profile", "experiment", "question", "recorded_answer"),
-        *(f"{name}_{number + 1}" for number in range(study.reviews_per_item) for name in own),
-        *("reviews", "skips", "outcome", "targeted", "ruling"),
+        *(f"{name}_{number + 1}" for number in range(most) for name in own),
+        *("reviews", "skips", "outcome", "targeted", "ruling", "world_ruling", "final_answer", "left_out"),
     )
     names = outcome_names(study)
     for item in results(study, pseudonyms=pseudonyms):
@@ -53,10 +58,11 @@ def items_rows(study: Study, pseudonyms: bool) -> Rows:
                 item.recorded_answer,
             ),
             *cells,
-            *[None] * (len(own) * study.reviews_per_item - len(cells)),
+            *[None] * (len(own) * most - len(cells)),
             *(len(item.reviews), item.skips),
             f"flagged_by_{names[outcome(item)]}" if item.complete else "unfinished",
-            *(item.targeted, item.ruling),
+            *(item.targeted, item.ruling, item.world_ruling, item.final_answer),
+            item.final and item.final.exclusion,
         )
 
 
@@ -68,6 +74,8 @@ def agreement_rows(study: Study, pseudonyms: bool) -> Rows:
         *("skipped", "unfinished"),
         *(f"{name}_clustered_{end}" for name in names for end in ("low", "high")),
         "undefined",
+        "same_answers",
+        *(f"{name}{end}" for name in _OTHER_ACCURACIES for end in ("", "_low", "_high")),
     )
     report = StudyReport(study)
     for part in (*report.groups, report.total):
@@ -79,6 +87,12 @@ def agreement_rows(study: Study, pseudonyms: bool) -> Rows:
             *(number for each in estimates for number in (each.clustered_low, each.clustered_high)),
             " ".join(
                 f"{name}: {each.reason}" for name, each in zip(names, estimates, strict=True) if each.reason
+            ),
+            part.same_answers,
+            *(
+                getattr(getattr(part, name), end)
+                for name in _OTHER_ACCURACIES
+                for end in ("value", "low", "high")
             ),
         )
 
@@ -93,6 +107,9 @@ def activity_rows(study: Study, pseudonyms: bool) -> Rows:
         **{name: name for name in ("shown_at", "answered_at", "revealed_at")},
         **{name: f"verdicts__{name}" for name in ("valid", "flag_instructions", "flag_image", "flag_answer")},
         **{name: f"verdicts__{name}" for name in ("note", "pin_x", "pin_y", "submitted_at")},
+        **{name: f"verdicts__{name}" for name in ("same_answer", "category", "pin_image")},
+        "proof_shown_at": "proof_shown_at",
+        "targeted": "item__targeted",
     }
     yield ("reviewer", "reviewer_status", "prolific_pid", *columns)
     assignments = Assignment.objects.filter(reviewer__study=study).order_by("pk", "verdicts__pk")

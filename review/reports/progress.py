@@ -10,7 +10,7 @@ from django.db.models import Count, F, Q, Sum
 from pixelproof.errors import first_few
 from pixelproof.markup import counted
 from review.models import Assignment, Item, Reviewer, Study
-from review.services import joining, targeting
+from review.services import joining, queue
 
 State = Assignment.State
 _UNFINISHED = (*Assignment.HELD, State.ANSWERED)
@@ -97,7 +97,7 @@ def _stage(
         return (Stage.CLOSED if study.status == Study.Status.CLOSED else Stage.UNDER_WAY), ""
     open_slots = study.items.filter(open_slots__gt=0).aggregate(n=Sum("open_slots"))["n"] or 0
     if not open_slots and not any(states[state] for state in _UNFINISHED):
-        if study.budget and targeting.may_grow(study):
+        if study.budget and queue.may_grow(study):
             return Stage.UNDER_WAY, ""
         why = (
             "It has nothing more to ask."

@@ -1,15 +1,18 @@
 """The agreement report of a study."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from pixelproof.markup import counted
 from pixelproof.stats.agreement import PairAgreement, pair_agreements, specific_agreement
 from pixelproof.stats.intervals import Estimate
-from review.models import Study
+from review.models import Category, Study
 from review.models.assignments import FLAGS
+from review.reports.progress import Progress, progress
 from review.reports.results import outcome_names
 from review.reports.review_arrays import ReviewArrays
 from review.reports.reviewers import ReviewerQuality, reviewer_quality
@@ -43,6 +46,61 @@ class StudyReport:
         left_out = self.ledger.targeted & study.is_random_sample
         self.total = Slice.of("total", self.ledger, np.flatnonzero(~left_out))
         self.targeted = int(left_out.sum())
+
+    @cached_property
+    def progress(self) -> Progress:
+        return progress(self.study)
+
+    @cached_property
+    def noun(self) -> str:
+        """What to call a family of instances: an imported benchmark has tasks, not worlds."""
+        generated = {version is not None for version in self.ledger.items["version"].tolist()}
+        return "world" if generated == {True} else "world or task" if True in generated else "task"
+
+    @property
+    def nouns(self) -> str:
+        return " or ".join(f"{word}s" for word in self.noun.split(" or "))
+
+    @cached_property
+    def caveats(self) -> list[str]:
+        """What a reader must know before quoting a rate."""
+        found = []
+        if not self.study.is_random_sample:
+            found.append(
+                "These instances were chosen by id, not at random. The figures describe them alone, and say "
+                "nothing about the rest of the dataset."
+            )
+        if self.targeted:
+            left_out = int(self.ledger.sizes[self.ledger.targeted].sum())
+            found.append(
+                f"The rates leave out {counted(self.targeted, 'targeted instance')}, with "
+                f"{counted(left_out, 'review')}: they were chosen for doubt, and would bias them."
+            )
+        if self.study.second_on_doubt:
+            found.append(
+                "Only doubtful instances got a second review, so agreement here is lower than it would be over all."
+            )
+        return found
+
+    @cached_property
+    def categories(self) -> dict[str, int]:
+        """How many reviews name each kind of fault, the commonest first. Targeted instances count too."""
+        return dict(Counter(filter(None, self.ledger.reviews["category"].tolist())).most_common())
+
+    @property
+    def category_labels(self) -> list[tuple[str, int]]:
+        return [(Category(name).label, count) for name, count in self.categories.items()]
+
+    @cached_property
+    def accuracies(self) -> list[tuple[str, Estimate]]:
+        """Against the recorded answer, and in each other way that can differ from it."""
+        total = self.total
+        found = [("Against the recorded answer", total.accuracy)]
+        if total.same_answers:
+            found.append(("Counting “Same answer” as right", total.accuracy_with_same_answers))
+        if any(each.exclusion or each.label.correction for each in self.ledger.finals.values()):
+            found.append(("Against the final labels", total.final_accuracy))
+        return found
 
     @cached_property
     def groups(self) -> Sequence[Slice]:

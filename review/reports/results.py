@@ -1,16 +1,35 @@
-"""A study's reviews, streamed by instance, for the CSV files and releases."""
+"""A study's reviews, streamed by instance, and what rulings have made of their labels."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from django.db.models import BooleanField, DateTimeField, ExpressionWrapper, Q, Value
+
+from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.services import labels
+from pixelproof.apps.catalog.services.standings import subject
+from review.adjudication.queue import ruled_worlds
 from review.models import Assignment, Item, Study
 from review.models.assignments import FLAGS
 
 _CHUNK = 2000
+
+
+class Final(NamedTuple):
+    """An instance's final label."""
+
+    label: labels.Label
+    exclusion: str  # why it is left out of scores, or empty
+
+    def accepts(self, answer: str | None, *, as_recorded: bool) -> bool | None:
+        """None where there is no label to trust."""
+        if self.exclusion:
+            return None
+        return self.label.target.accepts(answer) if self.label.correction else as_recorded
 
 
 class Review(NamedTuple):
@@ -24,6 +43,9 @@ class Review(NamedTuple):
     note: str
     seconds: float | None
     submitted_at: datetime | None = None
+    same_answer: bool = False
+    category: str = ""
+    proof_shown: bool = False
 
     @property
     def flags(self) -> list[str]:
@@ -46,6 +68,19 @@ class Result:
     reviews: list[Review]
     skips: int
     complete: bool
+    world_ruling: str = ""
+    final: Final | None = None  # None where it is as recorded
+
+    @property
+    def final_answer(self) -> str | None:
+        if not self.final:
+            return self.recorded_answer
+        return None if self.final.exclusion else self.final.label.answer
+
+    def finally_matches(self, review: Review) -> bool | None:
+        if review.answer_matches is None or not self.final:
+            return review.answer_matches
+        return self.final.accepts(review.answer, as_recorded=review.answer_matches)
 
     @property
     def flagged(self) -> int:
@@ -59,7 +94,21 @@ _ITEM_COLUMNS = (
     "group",
     "targeted",
     *(f"instance__{name}" for name in ("question", "answer_kind", "answer", "ruling")),
+    *("instance", "instance__version", "instance__dataset"),
 )
+
+
+def finals(study: Study) -> dict[int, Final]:
+    """By instance id, for the study's instances that a ruling or a defect may touch."""
+    held = Instance.objects.filter(items__study=study)
+    # A targeted study also holds fresh instances, which lie in a dataset of their own.
+    datasets = Dataset.objects.filter(pk__in=held.values("dataset")) if study.budget else [study.dataset]
+    found = {}
+    for dataset in datasets:
+        known = labels.Labels(dataset)
+        for row in known.affected().filter(items__study=study).values_list(*labels.FIELDS, named=True):
+            found[row.id] = Final(known.final(row), known.exclusion(row, labels.Purpose.SCORING))
+    return found
 
 
 def outcome_names(study: Study) -> tuple[str, str, str]:
@@ -79,7 +128,10 @@ def results(study: Study, *, pseudonyms: bool = False, times: bool = False) -> I
     names = {each.pk: each.pseudonym if pseudonyms else each.name for each in reviewers}
     items = study.items.filter(role=Item.Role.REGULAR).order_by("pk").values_list(*_ITEM_COLUMNS)
     # Reading a time costs as much as the rest of its row.
-    columns = Review._fields[1:] if times else Review._fields[1:-1]
+    when = "submitted_at" if times else Value(None, DateTimeField())
+    columns: list[Any] = [*Review._fields[1:9], when, "same_answer", "category"]
+    columns.append(ExpressionWrapper(Q(proof_shown_at__isnull=False), BooleanField()))
+    changed, ruled = finals(study), {about: each.ruling for about, each in ruled_worlds(study).items()}
     rows = (
         Assignment.objects.filter(
             item__study=study, state__in=[Assignment.State.DONE, Assignment.State.SKIPPED]
@@ -89,10 +141,13 @@ def results(study: Study, *, pseudonyms: bool = False, times: bool = False) -> I
     )
     groups = groupby(rows.iterator(_CHUNK), itemgetter(0))
     at, group = next(groups, (None, iter(())))
-    for item in items.iterator(_CHUNK):
+    for *item, instance, version, dataset in items.iterator(_CHUNK):
         while at is not None and at < item[0]:
             at, group = next(groups, (None, iter(())))
         own = [row for row in group if row[2] in names] if at == item[0] else []
         reviews = [Review(names[row[2]], *row[3:]) for row in own if row[1] == "done"]
         complete = len(reviews) >= study.reviews_per_item
-        yield Result(*item, reviews, len(own) - len(reviews), complete)  # type: ignore[call-arg]
+        of_world = (
+            ruled.get(subject(version_id=version, dataset_id=dataset, task=item[2]), "") if ruled else ""
+        )
+        yield Result(*item, reviews, len(own) - len(reviews), complete, of_world, changed.get(instance))  # type: ignore[call-arg]

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from pixelproof import answers
+from pixelproof.answers import AnswerForm, Kind
+from pixelproof.apps.catalog.models import Instance, form_of
 from pixelproof.apps.console.columns import coded, columns
 from pixelproof.stats.ratings import Codes
 from review.models import Assignment, Item, Study
 from review.models.assignments import FLAGS
+from review.reports.results import Final, finals
 
 _OF_INSTANCE = ("task", "profile", "experiment", "version", "answer_kind", "answer", "ruling")
 _FLAGS = tuple(f"flag_{flag}" for flag in FLAGS)
@@ -23,7 +25,8 @@ class ReviewArrays:
     """
 
     def __init__(self, study: Study, *, pseudonyms: bool = False) -> None:
-        fields = {name: name for name in ("pk", "group", "targeted")} | {
+        self.study = study
+        fields = {name: name for name in ("pk", "instance", "group", "targeted")} | {
             n: f"instance__{n}" for n in _OF_INSTANCE
         }
         items = _read(study.items.filter(role=Item.Role.REGULAR), fields)
@@ -33,7 +36,17 @@ class ReviewArrays:
         self.worlds, self.world = coded(self.items["task"].tolist())
 
         states = (Assignment.State.DONE, Assignment.State.SKIPPED)
-        names = ("item", "reviewer", "state", "answer", "answer_matches", "valid", *_FLAGS)
+        names = (
+            "item",
+            "reviewer",
+            "state",
+            "answer",
+            "answer_matches",
+            "valid",
+            "same_answer",
+            "category",
+            *_FLAGS,
+        )
         rows = _read(
             Assignment.objects.counted().filter(item__study=study, state__in=states),
             dict(zip(names, names, strict=True)),
@@ -55,6 +68,7 @@ class ReviewArrays:
             float
         )  # not a number where no answer was collected
         self.answered = ~np.isnan(self.matches)
+        self.same_answer = self.reviews["same_answer"].astype(bool) & (self.matches == 0)
         self.sizes = np.bincount(self.item, minlength=len(ids))
         self.starts = self.sizes.cumsum() - self.sizes
         self.complete = self.sizes >= study.reviews_per_item
@@ -71,18 +85,43 @@ class ReviewArrays:
         )
 
     @cached_property
+    def finals(self) -> dict[int, Final]:
+        """By an item's place, for those that a ruling or a defect may touch. Any other is as recorded."""
+        found = finals(self.study)
+        return {at: found[pk] for at, pk in enumerate(self.items["instance"].tolist()) if pk in found}
+
+    @cached_property
+    def final_matches(self) -> Any:
+        """As `matches`, against the final labels. Not a number where the instance is left out of scores."""
+        matches = self.matches.copy()
+        for at, final in self.finals.items():
+            for review in range(self.starts[at], self.starts[at] + self.sizes[at]):
+                if self.answered[review]:
+                    right = final.accepts(self.reviews["answer"][review], as_recorded=bool(matches[review]))
+                    matches[review] = np.nan if right is None else right
+        return matches
+
+    @cached_property
     def answer_labels(self) -> Codes:
         """A code for each review's blind answer, the same for answers that mean the same."""
         codes: dict[Hashable, int] = {}
+        given, kinds = self.reviews["answer"], self.items["answer_kind"]
 
         @cache
         def code(answer: str | None, kind: str) -> int:
-            label = answer if answer is None or kind == answers.Kind.CHOICE else answers.key(answer, kind)
-            return codes.setdefault(label, len(codes))
+            as_stored = answer is None or kind in (Kind.CHOICE, Kind.MULTIPLE)
+            return codes.setdefault(answer if as_stored else AnswerForm(kind).key(answer or ""), len(codes))
 
-        return np.array(
-            list(map(code, self.reviews["answer"], self.items["answer_kind"][self.item])), np.intp
-        )
+        labels = np.array(list(map(code, given, kinds[self.item])), np.intp)
+        # Where an instance's answers seem to differ, its options, unit or question may still make them agree.
+        differing = np.unique(self.item[labels != labels[self.starts[self.item]]])
+        places = {self.items["instance"][at]: at for at in differing if kinds[at] != Kind.CHOICE}
+        for pk, instance in Instance.objects.only(*Instance.FORM_FIELDS).in_bulk(places).items():
+            form, first = form_of(instance), dict[str, int]()
+            for review in self.reviews_of(np.array([places[pk]])):
+                if given[review] is not None:
+                    labels[review] = first.setdefault(form.key(given[review]), labels[review])
+        return labels
 
 
 def _read(rows: Any, fields: dict[str, str]) -> dict[str, Any]:

@@ -29,7 +29,7 @@ class Slice:
 
     name: str
     ledger: ReviewArrays
-    members: Codes  # places in the ledger
+    members: Codes  # the places of its items in the arrays
     cells: Floats
 
     @classmethod
@@ -92,6 +92,28 @@ class Slice:
     def accuracy(self) -> Estimate:
         """Blind answers that match the recorded one. `n` counts instances: answers to one are not independent."""
         return proportion_both_ways(self.cells[:, _RIGHT : _ANSWERED + 1])
+
+    @cached_property
+    def accuracy_with_same_answers(self) -> Estimate:
+        """It also counts an answer whose reviewer said that it differs from the recorded one only in form."""
+        return self._accuracy_by(self.ledger.matches + self.ledger.same_answer)
+
+    @cached_property
+    def final_accuracy(self) -> Estimate:
+        """Against the labels as rulings have left them, without the instances that are left out of scores."""
+        return self._accuracy_by(self.ledger.final_matches)
+
+    @property
+    def same_answers(self) -> int:
+        return int(self.ledger.same_answer[self._reviews].sum())
+
+    def _accuracy_by(self, right: Floats) -> Estimate:
+        """From 0, 1 or not a number, for each review."""
+        reviews = self._reviews.compress(~np.isnan(right[self._reviews]))
+        items, item = np.unique(self.ledger.item[reviews], return_inverse=True)
+        shares = np.bincount(item, right[reviews]) / np.bincount(item)
+        _, world = np.unique(self.ledger.world[items], return_inverse=True)
+        return proportion_both_ways(np.column_stack([np.bincount(world, shares), np.bincount(world)]))
 
     @cached_property
     def validity_ratings(self) -> Ratings:

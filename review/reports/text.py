@@ -1,5 +1,6 @@
 """The report as plain text, for a terminal."""
 
+from pixelproof.markup import counted
 from pixelproof.stats.wording import agreement_lines, with_interval
 from review.reports.report import RARE_FLAGS, StudyReport
 
@@ -14,6 +15,9 @@ def report_text(report: StudyReport) -> str:
         lines.append(f"{part.name:<{width}}" + "".join(f"{count:>12}" for count in counts))
     return "\n".join(
         [
+            f"{report.progress.label}: {report.progress}.",
+            *report.caveats,
+            "",
             *lines,
             "\nAgreement on validity",
             *agreement_lines(total.validity),
@@ -21,6 +25,11 @@ def report_text(report: StudyReport) -> str:
             f"\n{RARE_FLAGS}",
             "\nAgreement on answers",
             *agreement_lines(total.answer_agreement),
-            f"\nAccuracy against the recorded answer: {with_interval(total.accuracy, percent=True)}",
+            "",
+            *(
+                f"Accuracy {way[0].lower()}{way[1:]}: {with_interval(estimate, percent=True)}"
+                for way, estimate in report.accuracies
+            ),
+            *(f"{label}: {counted(count, 'review')}" for label, count in report.category_labels),
         ]
     )

@@ -14,7 +14,7 @@ from django.utils.crypto import salted_hmac
 from pixelproof.errors import ConflictError, InputError
 from review.models import Assignment, Item, Reviewer, Study
 from review.models.studies import new_token
-from review.services import completion, log, queue, slots, targeting
+from review.services import completion, log, queue, slots
 from review.services.reviewers import add_reviewer, lapse
 
 
@@ -88,9 +88,7 @@ def _making_room(study: Study) -> list[Reviewer]:
     holders = _holders(study)
     too_many = len(holders) + 1 - study.max_participants
     abandoned = slots.lapsed().filter(item__study=study, item__role=Item.Role.REGULAR)
-    has_work = (
-        study.items.filter(open_slots__gt=0).exists() or abandoned.exists() or targeting.may_grow(study)
-    )
+    has_work = study.items.filter(open_slots__gt=0).exists() or abandoned.exists() or queue.may_grow(study)
     if has_work and too_many <= 0:
         return []
     leavers = _leavers(study, holders)

@@ -3,20 +3,21 @@
 import re
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from django.db import IntegrityError, transaction
 from django.db.models import F, Max
 from django.utils import timezone
 
-from pixelproof.answers import Target
+from pixelproof.answers import Target, means_cannot_tell
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.console.batches import in_batches
 from pixelproof.errors import ConflictError, InputError
-from pixelproof.formats.ratings import Rating, list_problems
+from pixelproof.formats.ratings import Rating, item_key, list_problems, read_rating_table, reviewer_key
 from pixelproof.markup import counted
 from review.models import Assignment, Item, Reviewer, Study, Verdict
 from review.models.assignments import FLAGS
@@ -32,22 +33,34 @@ _VERDICT = ("valid", "note", *(f"flag_{flag}" for flag in FLAGS))
 _SAID = (*_VERDICT, "answer", "answer_matches")
 _VALID = {"valid", "ok"}
 _FLAGGED = {"invalid", "flag", "flagged"}
-_CANNOT_TELL = {"i can't tell", "can't tell", "cannot tell"}
 
 
 @dataclass(frozen=True)
 class Imported:
     imported: int
     already_there: int
+    categories: Sequence[str] = ()  # the labels found in the file
+    warnings: Sequence[str] = ()
 
     def __str__(self) -> str:
-        return f"Imported {counted(self.imported, 'review')}; {self.already_there:,} already there."
+        found = f" Labels found: {', '.join(self.categories)}." if self.categories else ""
+        head = f"Imported {counted(self.imported, 'review')}; {self.already_there:,} already there.{found}"
+        return "\n".join([head, *(f"Warning: {each}" for each in self.warnings)])
 
 
 class _Review(NamedTuple):
     item_id: int
     reviewer: str
     said: dict[str, Any]  # by the names in `_SAID`
+
+
+def import_file(
+    *, study: Study, path: Path, actor: str, missing: Collection[str] = (), encoding: str = ""
+) -> Imported:
+    """A table with a row for each rating, or a column for each reviewer. `missing` are labels that mean none."""
+    table = read_rating_table(path, missing=missing, encoding=encoding, extras=True)
+    done = import_ratings(study=study, ratings=table.ratings(), actor=actor)
+    return replace(done, categories=table.labels, warnings=table.warnings)
 
 
 def import_ratings(*, study: Study, ratings: Sequence[Rating], actor: str) -> Imported:
@@ -58,12 +71,17 @@ def import_ratings(*, study: Study, ratings: Sequence[Rating], actor: str) -> Im
     """
     claiming.require_not_closed(study)
     slots.release_all(slots.lapsed().filter(reviewer__study=study))
-    reviewers = {each.name.casefold(): each for each in study.reviewers.all()}
+    reviewers: dict[str, Reviewer] = {}
+    for person in study.reviewers.all():
+        if (twin := reviewers.setdefault(reviewer_key(person.name), person)) is not person:
+            raise InputError(
+                f"A file cannot tell the reviewers {twin.name!r} and {person.name!r} apart. Rename one."
+            )
     new = _checked(study, ratings, reviewers)
-    outsiders = {each.reviewer.casefold(): each.reviewer for each in reversed(new)}
+    outsiders = {reviewer_key(each.reviewer): each.reviewer for each in reversed(new)}
     names = [
         outsiders[key]
-        for key in dict.fromkeys(each.reviewer.casefold() for each in new)
+        for key in dict.fromkeys(reviewer_key(each.reviewer) for each in new)
         if key not in reviewers
     ]
     for some in in_batches(names, _NEW_REVIEWERS_AT_ONCE):
@@ -71,7 +89,9 @@ def import_ratings(*, study: Study, ratings: Sequence[Rating], actor: str) -> Im
             for (
                 name
             ) in some:  # they reviewed elsewhere, so they get no working link and no share of the queue
-                reviewers[name.casefold()] = add_reviewer(study=study, name=name, revoked_at=timezone.now())
+                reviewers[reviewer_key(name)] = add_reviewer(
+                    study=study, name=name, revoked_at=timezone.now()
+                )
     stored = 0
     try:
         for batch in in_batches(new, _ROWS_AT_ONCE):
@@ -92,9 +112,16 @@ def _checked(study: Study, ratings: Sequence[Rating], reviewers: dict[str, Revie
     """Those that the study does not hold yet."""
     regular = study.items.filter(role=Item.Role.REGULAR)
     items = {key: rest for key, *rest in regular.values_list("instance__key", "pk", "instance", "open_slots")}
+    if unknown := {each.item for each in ratings} - set(items):  # they may differ in their characters' width
+        alike = defaultdict(list)
+        for key, item in items.items():
+            alike[item_key(key)].append(item)
+        items |= {typed: found[0] for typed in unknown if len(found := alike[item_key(typed)]) == 1}
     answered = {items[each.item][1] for each in ratings if each.item in items and each.extra.get("answer")}
     instances = Instance.objects.only(*Instance.TARGET_FIELDS).in_bulk(answered)
-    raters = {reviewers[name].pk: name for each in ratings if (name := each.reviewer.casefold()) in reviewers}
+    raters = {
+        reviewers[name].pk: name for each in ratings if (name := reviewer_key(each.reviewer)) in reviewers
+    }
     work = Assignment.objects.filter(reviewer__in=raters).exclude(state=State.EXPIRED)
     known = {
         (item, raters[reviewer]): imported and dict(zip(_SAID, said, strict=True))
@@ -107,7 +134,7 @@ def _checked(study: Study, ratings: Sequence[Rating], reviewers: dict[str, Revie
             if rating.item not in items:
                 raise InputError(f"the study has no instance with the id {rating.item!r}")
             check_name(rating.reviewer)
-            (item_id, instance_id, open_slots), who = items[rating.item], rating.reviewer.casefold()
+            (item_id, instance_id, open_slots), who = items[rating.item], reviewer_key(rating.reviewer)
             if who in reviewers and reviewers[who].excluded_at:
                 raise InputError(f"{rating.reviewer} is excluded from the study")
             said = _verdict(rating.label) | {"note": _note(rating), "answer": None, "answer_matches": None}
@@ -135,7 +162,7 @@ def _store(study: Study, batch: list[_Review], reviewers: dict[str, Reviewer]) -
         {
             "key": uuid.uuid4(),
             "item_id": item_id,
-            "reviewer_id": reviewers[name.casefold()].pk,
+            "reviewer_id": reviewers[reviewer_key(name)].pk,
             "answered_at": None if said["answer_matches"] is None else now,
             **said,
         }
@@ -179,7 +206,7 @@ def _note(rating: Rating) -> str:
 
 
 def _answer(typed: str, target: Target, item: str) -> dict[str, Any]:
-    if typed not in target.form.options and typed.casefold().replace("\u2019", "'") in _CANNOT_TELL:
+    if typed not in target.form.options and means_cannot_tell(typed):
         return {"answer": None, "answer_matches": False}
     if (tidy := target.form.parse(typed)) is None:
         raise InputError(f"{typed!r} is not a possible answer to {item!r}")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from review import queries
 from review.models import Assignment, Item, Reviewer, Study
-from review.services import shares, slots, targeting
+from review.services import shares, slots
 
 State = Assignment.State
 
@@ -41,7 +41,7 @@ def take_item(reviewer: Reviewer) -> int | None:
     if (
         study.attention_checks
         and reviewer.done_count > study.practice_items
-        and (_at_cap(reviewer) or not (_free_item(reviewer) or targeting.may_grow(study)))
+        and (_at_cap(reviewer) or not (_free_item(reviewer) or may_grow(study)))
     ):
         return next(iter(_side(reviewer, Item.Role.CHECK)), None)
     return None
@@ -53,6 +53,8 @@ def replenish(reviewer: Reviewer) -> None:
     if study.status != Study.Status.OPEN or reviewer.is_preview or reviewer.lapsed_at or _at_cap(reviewer):
         return
     if study.budget:
+        from review.services import targeting  # noqa: PLC0415 - see `may_grow`
+
         targeting.top_up(study=study)
     elif _follows_a_plan(reviewer):
         shares.plan(reviewer, size=(study.max_items_per_reviewer or 0) - _taken(reviewer))
@@ -77,7 +79,7 @@ def has_work(reviewer: Reviewer) -> bool:
     return (
         _free_item(reviewer) is not None
         or any(holder == reviewer.pk or _is_unmet(reviewer, item) for item, holder in lapsed)
-        or targeting.may_grow(study)
+        or may_grow(study)
     )
 
 
@@ -89,7 +91,7 @@ def may_get_more(reviewer: Reviewer) -> bool:
     held = queries.HELD(study=reviewer.study_id)
     if any(_is_unmet(reviewer, item) for (item,) in held):
         return True
-    return _free_item(reviewer) is not None or targeting.may_grow(reviewer.study)
+    return _free_item(reviewer) is not None or may_grow(reviewer.study)
 
 
 def expected_total(reviewer: Reviewer) -> int:
@@ -105,6 +107,14 @@ def position(reviewer: Reviewer) -> Position:
     if reviewer.study.reveal_batch > 1:
         answered = queries.IN_HAND(reviewer=reviewer.pk).count([State.ANSWERED])
     return Position(done, answered, max(expected_total(reviewer), done + max(answered, 1)))
+
+
+def may_grow(study: Study) -> bool:
+    if not study.budget:
+        return False
+    from review.services import targeting  # noqa: PLC0415 - `study status` can do without its NumPy and Celery
+
+    return targeting.may_grow(study)
 
 
 def _follows_a_plan(reviewer: Reviewer) -> bool:

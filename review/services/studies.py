@@ -16,10 +16,10 @@ from pixelproof.apps.console.locks import named_lock
 from pixelproof.apps.jobs import queue as jobs
 from pixelproof.apps.jobs.models import Job
 from pixelproof.errors import ConflictError, InputError
-from pixelproof.stats.audit.policy import RANDOM_SHARE, REVEAL_BATCH
+from pixelproof.stats.audit.policy import REVEAL_BATCH
 from review.audit import auditing
 from review.models import Item, Reserve, Study
-from review.models.studies import new_token, random_position
+from review.models.studies import DEFAULT_RANDOM_SHARE, new_token, random_position
 from review.prepared import insert_many
 from review.services import log, sampling, targeting
 from review.services.decoys import side_items
@@ -129,7 +129,7 @@ def _check_targeting(study: Study, quotas: Mapping[str, int] | None) -> None:
     if not study.budget:
         if study.hunt == Study.Hunt.INSTANCES:
             raise InputError("A hunt for single wrong labels needs a budget of reviews.")
-        if study.random_share != RANDOM_SHARE:
+        if study.random_share != DEFAULT_RANDOM_SHARE:
             raise InputError("A random share belongs to a targeted study: give a budget of reviews too.")
     elif study.sample or quotas:
         raise InputError("A targeted study takes its size from its budget: give no sample or stratum size.")
@@ -215,10 +215,7 @@ def _discard(study: Study) -> None:
 
 
 def get_study(*, slug: str) -> Study:
-    if study := Study.objects.filter(slug=slug).first():
-        return study
-    known = ", ".join(Study.objects.values_list("slug", flat=True)[:20])
-    raise InputError(f"There is no study named {slug!r}." + (f" There are: {known}." if known else ""))
+    return Study.named(slug)
 
 
 @transaction.atomic

@@ -13,14 +13,14 @@ register = template.Library()
 
 
 @register.filter
-def rate(estimate: Estimate) -> SafeString:
-    """A share with its interval."""
-    return _cell(estimate, percent=True)
+def rate(estimate: Estimate, noun: str = "world") -> SafeString:
+    """A share with its interval. `noun` is what a clustered interval is clustered by."""
+    return _cell(estimate, noun, percent=True)
 
 
 @register.filter
-def coefficient(estimate: Estimate) -> SafeString:
-    return _cell(estimate, percent=False)
+def coefficient(estimate: Estimate, noun: str = "world") -> SafeString:
+    return _cell(estimate, noun, percent=False)
 
 
 @register.inclusion_tag("review/organiser/statistic.html")
@@ -35,10 +35,10 @@ def statistic(name: str, estimate: Estimate, percent: bool = False) -> dict[str,
     }
 
 
-def _cell(estimate: Estimate, *, percent: bool) -> SafeString:
+def _cell(estimate: Estimate, noun: str, *, percent: bool) -> SafeString:
     if estimate.value is None:
         return format_html('<abbr title="{}">undefined</abbr>', estimate.reason)
     interval = span(estimate.low, estimate.high, percent=percent).replace("% to ", "\u2013")
     if clustered := span(estimate.clustered_low, estimate.clustered_high, percent=percent):
-        interval = format_html("{}<br>by world {}", interval, clustered.replace("% to ", "\u2013"))
+        interval = format_html("{}<br>by {} {}", interval, noun, clustered.replace("% to ", "\u2013"))
     return format_html("{}<br><small>{}</small>", number(estimate.value, percent=percent), interval)

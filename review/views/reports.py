@@ -33,6 +33,7 @@ def report(request: HttpRequest, slug: str) -> HttpResponse:
         title=study.title or study.slug,
         study=study,
         report=found,
+        progress=found.progress,
         total=found.total,
         groups=found.groups[:MOST_ROWS],
         pairs=[(pair, two_by_two(pair)) for pair in found.pairs],

@@ -9,7 +9,6 @@ from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.apps.console.links import public_link
 from pixelproof.apps.console.uploads import as_path
 from pixelproof.errors import InputError
-from pixelproof.formats.ratings import read_ratings
 from review.models import Assignment, Study
 from review.reports.progress import progress
 from review.services import outside_ratings, reviewers, studies
@@ -82,7 +81,9 @@ def _carry_out(request: HttpRequest, study: Study) -> str:
         return _DONE[action].format(reviewers.manage(study=study, action=action, actor=actor, **given))
     if action == "import":
         with as_path(request.FILES.get("file")) as path:
-            found = outside_ratings.import_ratings(study=study, ratings=read_ratings(path), actor=actor)
+            found = outside_ratings.import_file(
+                study=study, path=path, actor=actor, missing=request.POST.get("missing", "").split()
+            )
         return str(found)
     studies.set_status(study=study, status=action, actor=actor)
     return f"The study is {study.status}."

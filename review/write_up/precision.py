@@ -29,7 +29,7 @@ def checked_points(given: str | float) -> float:
 
 def need(validity: Validity, points: float) -> Need | None:
     """For the share after adjudication, if more of the same worlds were reviewed in the same proportions."""
-    if not (share := validity.shares.get("after")):
+    if not (share := validity.shares.get("after")) or not validity.study.is_random_sample:
         return None
     now, each = share.clustered, validity.study.reviews_per_item
     instances, unclustered = (part.size_for(points / 100) for part in (now, share.unclustered))
@@ -37,8 +37,9 @@ def need(validity: Validity, points: float) -> Need | None:
     wanted = f"±{points:g} points"
     if instances is None:
         advice = (
-            f"No number of reviews of these {share.clusters} worlds reaches {wanted}. They differ so much that "
-            f"the interval stays at about ±{100 * now.best_half_width:.1f}: add worlds, or mend the wrong ones."
+            f"No number of reviews of these {share.clusters} {validity.nouns} reaches {wanted}. They differ so "
+            f"much that the interval stays at about ±{100 * now.best_half_width:.1f}: add {validity.nouns}, or "
+            "mend the wrong ones."
         )
     elif instances == now.n:
         advice = f"The study has reached {wanted}: it stands at ±{100 * now.half_width(now.n):.2f}."

@@ -17,16 +17,18 @@ def tables(report: StudyReport, validity: Validity) -> list[PrintedTable]:
     if not validity.shares:
         return []
     found = [
-        _valid_share(validity),
+        _valid_share(validity) if report.study.is_random_sample else _valid_counts(validity),
         *([_strata(validity)] if report.study.stratify_by else []),
         _flags("flags", "Group", report, report.groups, total=[report.total]),
-        _agreement(report.total),
+        *([_agreement(report.total)] if report.study.reviews_per_item > 1 else []),
+        *([_accuracy(report)] if len(report.accuracies) > 1 else []),
+        *([_categories(report)] if report.categories else []),
         _rulings(validity),
         _reviewers(report),
     ]
     groups = [part.name for part in report.groups]
     if len(groups) != len(report.worlds) or groups != sorted(part.name for part in report.worlds):
-        found.append(_flags("worlds", "World", report, report.worlds))
+        found.append(_flags("worlds", report.noun.capitalize(), report, report.worlds))
     return found
 
 
@@ -36,7 +38,7 @@ def _valid_share(validity: Validity) -> PrintedTable:
             STAGES[stage],
             number(share.clustered.value, percent=True),
             _interval(share.clustered.estimate),
-            _interval(share.unclustered.estimate),
+            *([_interval(share.unclustered.estimate)] if validity.is_clustered else []),
         )
         for stage, share in validity.shares.items()
     ]
@@ -45,12 +47,34 @@ def _valid_share(validity: Validity) -> PrintedTable:
         "the dataset" if share.covered == 1 else f"the reviewed strata ({share.covered:.1%} of the dataset)"
     )
     caption = (
-        f"The valid share of {scope}, from {counted(share.clustered.n, 'instance')} of "
-        f"{counted(share.clusters, 'world')}, weighted by stratum. The 95% interval is clustered by world."
+        f"The valid share of {scope}, from {markup.counted(share.clustered.n, 'instance')} of "
+        f"{markup.counted(share.clusters, validity.noun, validity.nouns)}"
+        + (", weighted by stratum." if len(validity.strata) > 1 else ".")
+        + (f" The 95% interval is clustered by {validity.noun}." if validity.is_clustered else "")
     )
-    return PrintedTable(
-        "valid-share", caption, ("Stage", "Valid", "95% interval", "Without clustering"), rows
-    )
+    head = ("Stage", "Valid", "95% interval", *(["Without clustering"] if validity.is_clustered else []))
+    return PrintedTable("valid-share", caption, head, rows)
+
+
+def _valid_counts(validity: Validity) -> PrintedTable:
+    rows = [
+        (STAGES[stage], validity.counts[stage], number(share.clustered.value, percent=True))
+        for stage, share in validity.shares.items()
+    ]
+    reviewed = markup.counted(validity.shares["before"].clustered.n, "fully reviewed instance")
+    caption = f"The valid share of {reviewed}, chosen by id. It is no estimate for the dataset."
+    return PrintedTable("valid-share", caption, ("Stage", "Valid", "Share"), rows)
+
+
+def _accuracy(report: StudyReport) -> PrintedTable:
+    rows = [(way, _cell(estimate), estimate.n) for way, estimate in report.accuracies]
+    caption = "The accuracy of the blind answers, with 95% intervals."
+    return PrintedTable("accuracy", caption, ("Scored", "Accuracy", "Instances"), rows)
+
+
+def _categories(report: StudyReport) -> PrintedTable:
+    caption = "The kinds of fault that reviewers named, over all their reviews."
+    return PrintedTable("categories", caption, ("Category", "Reviews"), report.category_labels)
 
 
 def _strata(validity: Validity) -> PrintedTable:
@@ -73,7 +97,15 @@ def _strata(validity: Validity) -> PrintedTable:
         )
         for each in validity.strata[:MOST_ROWS]
     ]
-    head = (validity.study.stratify_by.capitalize(), "Scenes", "Reviewed", "Weight", "Valid before", "After")
+    by = validity.noun if validity.study.stratify_by == "world" else validity.study.stratify_by
+    head = (
+        by.capitalize(),
+        "Scenes" if validity.noun == "world" else "Instances",
+        "Reviewed",
+        "Weight",
+        "Valid before",
+        "After",
+    )
     caption = "The strata, largest first, with their valid shares before and after adjudication."
     return PrintedTable("strata", caption + _cut(validity.strata), head, rows)
 
@@ -103,13 +135,20 @@ def _agreement(total: Slice) -> PrintedTable:
 
 def _rulings(validity: Validity) -> PrintedTable:
     instances, worlds = validity.instance_rulings, validity.world_rulings
+    rewritten = instances["rewritten"]
     rows = [
-        ("Instances", instances["valid"], instances["invalid"], instances["corrected"]),
-        ("Whole worlds", worlds["valid"], worlds["rejected"], worlds["corrected"]),
+        ("Instances", instances["valid"], instances["invalid"], instances["corrected"], rewritten),
+        (f"Whole {validity.nouns}", worlds["valid"], worlds["rejected"], worlds["corrected"], ""),
     ]
     waiting = sum(case.waiting for case in validity.queue)
-    caption = f"The rulings in force. Cases: {len(validity.queue):,}, of which without a ruling: {waiting:,}."
-    return PrintedTable("rulings", caption, ("Ruled on", "Valid", "Invalid", "Corrected"), rows)
+    elsewhere = instances.total() + worlds.total() - sum(validity.ruled_here)
+    caption = (
+        "The rulings in force"
+        + (f", {elsewhere:,} of them made outside this study" if elsewhere else "")
+        + f". Cases: {len(validity.queue):,}, of which without a ruling: {waiting:,}."
+    )
+    head, width = ("Ruled on", "Valid", "Invalid", "Corrected", "Rewritten"), 5 if rewritten else 4
+    return PrintedTable("rulings", caption, head[:width], [row[:width] for row in rows])
 
 
 def _reviewers(report: StudyReport) -> PrintedTable:

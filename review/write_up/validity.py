@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 
-from pixelproof.apps.catalog.models import Standing
+from pixelproof.apps.catalog.models import Instance, Standing
 from pixelproof.apps.console.columns import columns
 from pixelproof.stats.weighted import WeightedShare, weighted_shares
 from review.adjudication.queue import Case, cases, ruled_worlds
-from review.adjudication.rulings import CORRECTED, INVALID, VALID
+from review.models import Ruling
 from review.reports.report import StudyReport
 
 FLAGGED = "flagged"  # by a reviewer, with no ruling
+_VALID, _CORRECTED, _UNFIT = "valid", "corrected", "unfit"
 
 STAGES = {
     "before": "Before adjudication",
@@ -31,10 +32,11 @@ class Stratum:
 
 
 class Validity:
-    """Over the fully reviewed instances of the random sample."""
+    """Over the fully reviewed instances of the random sample, or of a study of chosen ids."""
 
     def __init__(self, report: StudyReport) -> None:
         self.study, self._ledger, self._complete = report.study, report.ledger, report.total.complete
+        self.noun, self.nouns = report.noun, report.nouns
         self.populations = {name: sizes["population"] for name, sizes in self.study.strata.items()}
 
     @cached_property
@@ -46,6 +48,16 @@ class Validity:
             self._strata, worlds, self._valid, populations=self.populations, cluster_sizes=sizes
         )
         return {stage: share for stage, share in zip(STAGES, found, strict=True) if share}
+
+    @property
+    def is_clustered(self) -> bool:
+        """Whether clustering applies: there are several worlds, and some have several instances."""
+        return any(1 < share.clusters < share.clustered.n for share in self.shares.values())
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """How many instances are valid, by stage."""
+        return dict(zip(STAGES, map(sum, self._valid), strict=True))
 
     @cached_property
     def strata(self) -> list[Stratum]:
@@ -63,8 +75,8 @@ class Validity:
 
     @cached_property
     def world_rulings(self) -> Counter[str]:
-        """Of the worlds in the study."""
-        return Counter(standing.ruling for standing in set(self._standings) if standing)
+        """Those in force on the study's worlds, wherever they were made."""
+        return Counter(standing.ruling for standing in self._standings)
 
     @cached_property
     def instance_rulings(self) -> Counter[str]:
@@ -75,6 +87,18 @@ class Validity:
         return bool(self.world_rulings or self.instance_rulings)
 
     @cached_property
+    def ruled_here(self) -> tuple[int, int]:
+        """Of the rulings in force, how many on instances and how many on worlds were made in this study."""
+        on_instances = Ruling.objects.filter(instance__in=Instance.objects.filter(items__study=self.study))
+        ruled = set(self._ledger.items["instance"][self._ledger.items["ruling"] != ""].tolist())
+        latest = dict(on_instances.order_by("pk").values_list("instance", "study"))
+        on_worlds = Ruling.objects.filter(standing__in=self._standings).order_by("pk")
+        return (
+            sum(latest.get(pk) == self.study.pk for pk in ruled),
+            list(dict(on_worlds.values_list("standing", "study")).values()).count(self.study.pk),
+        )
+
+    @cached_property
     def _strata(self) -> list[str]:
         groups: list[str] = self._ledger.items["group"][self._complete].tolist()
         return groups if self.study.stratify_by else [""] * len(groups)
@@ -82,35 +106,31 @@ class Validity:
     @cached_property
     def _valid(self) -> list[list[bool]]:
         """For each stage, whether each instance is."""
-        rulings, recorded = (self._ledger.items[name].tolist() for name in ("ruling", "answer"))
-        flagged, standings, members = (
-            (self._ledger.flagged > 0).tolist(),
-            self._standings,
-            self._complete.tolist(),
-        )
-        outcomes = [_outcome(standings[at], rulings[at], recorded[at], flagged=flagged[at]) for at in members]
+        flagged, members = (self._ledger.flagged > 0).tolist(), self._complete.tolist()
+        waiting = {case.id for case in self.queue if case.waiting}
+        instances = self._ledger.items["instance"].tolist()
+        outcomes = [self._outcome(at, open_flag=flagged[at] and instances[at] in waiting) for at in members]
         return [
             [not flagged[at] for at in members],
-            [outcome == VALID for outcome in outcomes],
-            [outcome in (VALID, CORRECTED) for outcome in outcomes],
+            [outcome == _VALID for outcome in outcomes],
+            [outcome in (_VALID, _CORRECTED) for outcome in outcomes],
         ]
+
+    def _outcome(self, at: int, *, open_flag: bool) -> str:
+        final = self._ledger.finals.get(at)
+        if final and final.exclusion:
+            return _UNFIT
+        if open_flag:
+            return FLAGGED
+        return _CORRECTED if final and final.label.correction else _VALID
 
     @cached_property
-    def _standings(self) -> list[Standing | None]:
-        """For each item, that of its world, if the world has a ruling."""
-        ruled = {about.version_id or about.task: each for about, each in ruled_worlds(self.study).items()}
+    def _standings(self) -> list[Standing]:
+        """Of the study's worlds that have a ruling."""
         items = self._ledger.items
+        held = {version or task for version, task in zip(items["version"], items["task"], strict=True)}
         return [
-            ruled.get(version or task) for version, task in zip(items["version"], items["task"], strict=True)
+            each
+            for about, each in ruled_worlds(self.study).items()
+            if (about.version_id or about.task) in held
         ]
-
-
-def _outcome(standing: Standing | None, ruling: str, recorded: str, *, flagged: bool) -> str:
-    """As in a release: nothing of a rejected world is valid, and otherwise the narrower ruling wins."""
-    if standing and standing.ruling == Standing.Ruling.REJECTED:
-        return INVALID
-    if ruling:
-        return ruling
-    if standing:
-        return CORRECTED if recorded in standing.corrections else VALID
-    return FLAGGED if flagged else VALID

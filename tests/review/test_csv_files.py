@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.support.factories import make_dataset
+from tests.support.reviewed import AGAINST, FINE, reviewed_study
 from tests.support.reviewing import cast, open_study
 
 
@@ -37,6 +38,8 @@ def test_reviews_has_its_columns_and_no_formula(reviewed, organiser):
         *[("answer", "-3"), ("recorded_answer", "-3"), ("answer_matches", "1"), ("valid", "0")],
         *[("flag_instructions", "0"), ("flag_image", "1"), ("flag_answer", "1")],
         ("note", '\'=HYPERLINK("x"),\nünclear'),
+        *[("targeted", "0"), ("same_answer", "0"), ("category", ""), ("proof_shown", "0")],
+        *[("final_answer", "-3"), ("final_matches", "1")],
     ]
     assert (unsure["answer"], unsure["answer_matches"], unsure["valid"]) == ("", "0", "1")
 
@@ -73,3 +76,24 @@ def test_no_means_no(reviewed, organiser, path):
     }
     assert hidden == {"no": False, "off": False, "yes": True, "": True}
     assert organiser.get(f"{path}?pseudonyms=maybe").status_code == 400
+
+
+def test_the_files_follow_a_ruling_on_the_world(organiser, command):
+    study = reviewed_study({"a": AGAINST, "b": (FINE, {"task": "other", "images": 0})})
+    study.items.filter(instance__key="b").update(targeted=True)
+    command("adjudicate", "world", "study", "shapes", "corrected", "--correct", "yes", "no")
+    command("adjudicate", "world", "study", "other", "invalid")
+
+    def cells(name, *columns):
+        found = rows(fetch(organiser, f"/studies/study/{name}.csv"))
+        return sorted({tuple(row[column] for column in columns) for row in found})
+
+    assert cells("items", "item_id", "world_ruling", "final_answer", "left_out") == [
+        ("a", "corrected", "no", ""),
+        ("b", "rejected", "", "its world was rejected"),
+    ]
+    assert cells("reviews", "item_id", "targeted", "answer_matches", "final_matches") == [
+        ("a", "0", "0", "1"),
+        ("b", "1", "1", ""),
+    ]
+    assert cells("agreement", "accuracy", "final_accuracy") == [("0.0", "1.0")]

@@ -1,7 +1,8 @@
 import pytest
 
 from pixelproof.apps.catalog.models import Dataset
-from review.models import Assignment
+from review.models import Assignment, Verdict
+from review.services import outside_ratings
 from tests.support.factories import make_instance
 from tests.support.reviewing import cast, open_study
 
@@ -18,16 +19,17 @@ def study():
 
 @pytest.fixture
 def bring(command, tmp_path, study):
-    def run(text):
+    def run(text, *options):
         (tmp_path / "ratings.csv").write_text(text)
-        return command("study", "import-ratings", "study", tmp_path / "ratings.csv")
+        return command("study", "import-ratings", "study", tmp_path / "ratings.csv", *options)
 
     return run
 
 
 def test_imported_ratings_count_once_and_fill_their_slots(bring, command, study):
-    assert bring(GOOD).json == {"imported": 3, "already_there": 0}
-    assert bring(GOOD).json == {"imported": 0, "already_there": 3}
+    found = {"categories": ["valid", "Image, answer", "flagged"], "warnings": []}
+    assert bring(GOOD).json == {"imported": 3, "already_there": 0} | found
+    assert bring(GOOD).json == {"imported": 0, "already_there": 3} | found
     assert len(cast(study)[0].review_all()) == 1
     report = command("study", "report", "study").json
     assert (report["instances"], report["flagged_by_one"], report["cannot_tell"]) == (2, 2, 1)
@@ -49,6 +51,33 @@ def test_one_bad_row_imports_nothing(bring, study, row, cause):
     refused = bring(f"{GOOD}{row}\n")
     assert (refused.code, "row 5" in refused.err, cause in refused.err) == (2, True, True)
     assert (Assignment.objects.count(), study.reviewers.count()) == (0, 2)
+
+
+def test_a_column_for_each_reviewer_finds_them_in_any_spelling(bring, study):
+    assert (
+        bring("item,a,X\none,valid,image\n\uff54\uff57\uff4f,flagged,NA\n", "--missing", "NA").json[
+            "imported"
+        ]
+        == 3
+    )
+    assert list(study.reviewers.values_list("name", "done_count")) == [("A", 2), ("B", 0), ("X", 1)]
+    assert sorted(Verdict.objects.values_list("assignment__reviewer__name", "valid", "flag_image")) == [
+        ("A", False, False),
+        ("A", True, False),
+        ("X", False, True),
+    ]
+
+
+def test_an_import_that_a_reviewer_overtakes_says_how_far_it_came(bring, study, monkeypatch):
+    def overtaken(rows, size):
+        for at, row in enumerate(rows):
+            if at == 2:
+                study.items.update(open_slots=0)
+            yield [row]
+
+    monkeypatch.setattr(outside_ratings, "in_batches", overtaken)
+    assert "stopped after 2 reviews" in bring(GOOD).err
+    assert (Assignment.objects.count(), study.log.first().detail) == (2, "2 reviews")
 
 
 @pytest.mark.parametrize("path", ["/studies/study/manage/", "/api/v1/studies/study/ratings/"])

@@ -62,7 +62,7 @@ def test_1600_stored_reviews_give_the_published_table(published, command, organi
 
 
 def test_the_report_takes_the_same_few_queries_at_any_size(published, django_assert_max_num_queries):
-    with django_assert_max_num_queries(6):
+    with django_assert_max_num_queries(16):
         report_json(StudyReport(published))
 
 

@@ -1,5 +1,7 @@
 """Studies whose reviews are already in."""
 
+from django.utils import timezone
+
 from pixelproof.apps.catalog.models import Dataset
 from review.models import Assignment
 from tests.support.factories import make_instance
@@ -22,7 +24,7 @@ def reviewed_study(rows, name="reviewed", **settings):
     for key, (_, fields) in rows.items():
         make_instance(dataset, key=key, **fields)
     study = open_study(dataset=dataset, **settings)
-    reviewers, now = list(study.reviewers.all()), study.created_at
+    reviewers, now = list(study.reviewers.all()), timezone.now()
     Assignment.objects.bulk_create(
         Assignment(
             item=item,

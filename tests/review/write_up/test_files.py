@@ -1,15 +1,16 @@
 import io
+import os
+import subprocess
 import zipfile
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
 
 from pixelproof.markup import latex_text
-from review.services.studies import set_status
-from tests.support.auditing import slopes, work
-from tests.support.reviewed import FINE, FLAGGED, reviewed_study
-from tests.support.reviewing import cast, open_study
+from tests.support.reviewed import FINE, FLAGGED, reviewed_study, said
+from tests.support.services import program
 
 AWKWARD = r"[a](b) <i>*c*</i> | \input{d} 5% & $e_f$ `g` ~~h~~ &amp; \|"
 
@@ -58,42 +59,20 @@ def test_with_pseudonyms_no_file_holds_a_name(organiser):
     assert [name for name, text in hidden.items() if "Firstname" in text or "Othername" in text] == []
 
 
-def test_the_methods_follow_the_studys_settings(command):
-    settings = {"sample": 3, "seed": 7, "stratify_by": "world", "practice_items": 1, "attention_checks": 1}
-    study = open_study(size=8, reviewers="ABC", reviews_per_item=3, **settings)
-    for reviewer in cast(study):
-        reviewer.review_all()
-    command("study", "report", "study")
-    set_status(study=study, status="closed", actor="organiser")
-    text = command("write-up", "study").json["methods"]
-    for fact in (
-        "3 instances at random (seed 7, stratified by world)",
-        "8 distinct scenes of the dataset for-study",
-        "3 reviewers gave 9 reviews",
-        "1 practice item ",
-        "1 attention check ",
-        "1 look at results",
-        "was 100.0% (95% interval 29.2% to 100.0%)",
-    ):
-        assert fact in text
-    assert "had not closed" not in text
-
-
-def test_the_methods_claim_nothing_that_did_not_happen(command):
-    study = reviewed_study({"a": FLAGGED}, reveal_batch=5)
-    text = command("write-up", "study").json["methods"]
-    assert "once 5 answers were locked" in text and "had not closed" in text
-    assert [
-        word for word in ("practice", "attention", "stratified", "excluded", "clustered") if word in text
-    ] == []
-    study.items.get().assignments.update(imported=True)
-    text = command("write-up", "study").json["methods"]
-    assert "imported: 2" in text and "locked" not in text
-
-
-def test_a_targeted_study_names_its_budget_and_estimates_from_its_random_share(command):
-    study = open_study(dataset=slopes("slope", "sound"), budget=10, random_share=0.3, reviews_per_item=1)
-    work(cast(study)[0])
-    found, at_random = command("write-up", "study").json, study.items.filter(targeted=False).count()
-    assert 0 < found["instances"] == at_random < study.items.count()
-    assert "a budget of 10 reviews and a random share of 30%" in found["methods"]
+def test_the_latex_compiles(organiser, tmp_path):
+    rows = {
+        "a": ([said("yes", "image", category="bad_image"), said("no", same_answer=True)], {"task": AWKWARD}),
+        "b": (FINE, {"task": "[é] ± “ü” 図形 ≤ 🙂"}),
+    }
+    reviewed_study(rows, name=AWKWARD, stratify_by="world", reviewers=["Zoë O'Neil", "*Дима"])
+    for name, text in files(organiser).items():
+        (tmp_path / Path(name).name).write_text(text)
+    done = subprocess.run(
+        [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "paper.tex"],
+        cwd=tmp_path,
+        env=os.environ | {"TEXMFVAR": str(tmp_path)},
+        capture_output=True,
+        errors="replace",
+    )
+    assert done.returncode == 0, done.stdout[-1500:]
+    assert (tmp_path / "paper.pdf").read_bytes().startswith(b"%PDF")

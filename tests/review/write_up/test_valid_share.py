@@ -44,7 +44,7 @@ def test_a_stratum_without_reviews_is_named_as_a_gap_and_widens_the_whole_datase
     share = found["valid_share"]["after"]
     assert (share["value"], share["covered"]) == pytest.approx((2 / 3, 0.75))
     assert share["whole_dataset"] == pytest.approx([0.75 * share["low"], 0.75 * share["high"] + 0.25])
-    assert "in 1 of the 2 strata (25.0% of the scenes)" in found["methods"]
+    assert "in 1 of the 2 strata (25.0% of the instances)" in found["methods"]
 
 
 def test_it_says_how_many_reviews_a_precision_needs(command):
@@ -57,7 +57,7 @@ def test_it_says_how_many_reviews_a_precision_needs(command):
 def test_it_says_when_no_number_of_reviews_would_do(command):
     reviewed_study(world("a", FINE, FINE) | world("b", FINE, FINE) | world("c", FLAGGED, FLAGGED))
     need = command("write-up", "study", "--precision", 5).json["precision"]
-    assert need["reviews"] is None and need["advice"].startswith("No number of reviews of these 3 worlds")
+    assert need["reviews"] is None and need["advice"].startswith("No number of reviews of these 3 tasks")
 
 
 @pytest.mark.parametrize("precision", ["0", "nan", "80"])

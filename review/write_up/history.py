@@ -1,0 +1,79 @@
+"""What happened in a study, from its log and its reviews. A setting's value today says nothing of the past."""
+
+from collections import Counter, defaultdict
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from django.db.models import Min
+
+from review.models import Assignment, LogEntry, Study
+from review.services import log
+
+
+class Period(NamedTuple):
+    """A stretch in which one setting had one value, and in which some reviews were begun."""
+
+    value: Any
+    reviews: int
+
+
+class History:
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.reviews = Assignment.objects.counted().filter(item__study=study, state=Assignment.State.DONE)
+        self.made_here = self.reviews.filter(imported=False)
+
+    def periods(self, setting: str) -> list[Period]:
+        """In order. Older studies did not log their first settings, so the time before a change may be missing."""
+        entries = [each for each in self._settings if setting in each.data]
+        changes = [(None if each.action == log.OPENED else each.at, each.data[setting]) for each in entries]
+        changes = changes or [(None, getattr(self.study, setting))]
+        ends = [at for at, _ in changes[1:]]
+        found = []
+        for (start, value), end in zip(changes, [*ends, None], strict=True):
+            within = self.made_here.filter(answered_at__lt=end) if end else self.made_here
+            if start:
+                within = within.filter(answered_at__gte=start)
+            if count := within.count():
+                found.append(Period(value, count))
+        return found
+
+    @cached_property
+    def batch_sizes(self) -> Counter[int]:
+        """How many answers a reviewer had locked, each time that recorded answers were revealed to them."""
+        if self.study.reveal_batch == 1:
+            return Counter({1: 1})
+        events = defaultdict(list)
+        shown = Assignment.objects.filter(
+            reviewer__study=self.study, reviewer__excluded_at=None, revealed_at__isnull=False
+        ).exclude(item__role="practice")
+        for reviewer, answered, revealed in shown.values_list("reviewer", "answered_at", "revealed_at"):
+            events[reviewer] += [(answered, "answer"), (revealed, "reveal")]
+        sizes: Counter[int] = Counter()
+        for own in events.values():
+            held = 0
+            for _, event in sorted(own):
+                if event == "answer":
+                    held += 1
+                elif held:
+                    sizes[held], held = sizes[held] + 1, 0
+        return sizes
+
+    @cached_property
+    def added_late(self) -> int:
+        """Named reviewers who were added after the first answer, and gave a review here."""
+        if not (began := self.made_here.aggregate(at=Min("answered_at"))["at"]):
+            return 0
+        late = self.study.reviewers.filter(created_at__gt=began, joined_at=None)
+        return sum(self.made_here.filter(reviewer=each).exists() for each in late)
+
+    @cached_property
+    def reopenings(self) -> int:
+        """After a close. The end of a pause is none."""
+        changes = self.study.log.filter(action__in=["closed", "paused", log.REOPENED]).order_by("pk")
+        return sum(before == "closed" for before, _ in pairwise(changes.values_list("action", flat=True)))
+
+    @cached_property
+    def _settings(self) -> list[LogEntry]:
+        return list(self.study.log.filter(action__in=[log.OPENED, log.CHANGED]).order_by("pk"))
