@@ -31,6 +31,23 @@ def is_drawing(study: Study) -> bool:
     return _jobs(study).filter(status__in=Job.ACTIVE).exists()
 
 
+def being_drawn(study: Study) -> set[int]:
+    """The world versions that have a draw under way."""
+    return {
+        params["version"]
+        for params in _jobs(study).filter(status__in=Job.ACTIVE).values_list("params", flat=True)
+    }
+
+
+def drawn_for(study: Study) -> QuerySet[Instance]:
+    return Instance.objects.filter(dataset__name=_dataset_name(study))
+
+
+def cancel_draws(*, study: Study) -> None:
+    for job in _jobs(study).filter(status__in=Job.ACTIVE):
+        queue.cancel(job=job)
+
+
 def queue_draws(*, study: Study, version_ids: Sequence[int]) -> None:
     """The caller holds the study's lock."""
     versions = WorldVersion.objects.filter(pk__in=list(filter(can_draw(study), version_ids)))
@@ -44,9 +61,11 @@ def draw(*, study: Study, version: WorldVersion, seed: int, progress: Progress =
 
     They go in a dataset of their own: the one under study must not fill up with its most doubtful worlds.
     """
+    if study.status == Study.Status.CLOSED:
+        return 0
     levels = study.dataset.instances.filter(version=version).values_list("difficulty").annotate(n=Count("pk"))
     difficulty = levels.order_by("-n", "difficulty")[0][0]
-    dataset, _ = Dataset.objects.get_or_create(name=f"fresh-for-{study.slug}")
+    dataset, _ = Dataset.objects.get_or_create(name=_dataset_name(study))
     drawn = draw_fresh(
         dataset=dataset, version=version, scenes=SCENES, seed=seed, difficulty=difficulty, progress=progress
     )
@@ -60,6 +79,10 @@ def draw(*, study: Study, version: WorldVersion, seed: int, progress: Progress =
     reserves = [Reserve(study=study, instance_id=pk, stratum=name, group=group) for pk, name, group in new]
     Reserve.objects.bulk_create(reserves, ignore_conflicts=True)
     return len(reserves)
+
+
+def _dataset_name(study: Study) -> str:
+    return f"fresh-for-{study.slug}"
 
 
 def _jobs(study: Study) -> QuerySet[Job]:

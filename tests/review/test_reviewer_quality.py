@@ -27,7 +27,7 @@ def test_an_attention_check_looks_ordinary_and_is_passed_by_flagging_its_answer(
     attentive, careless = cast(study)
     shapes = set()
     for key in iter(attentive.take, None):
-        shapes.add(str({**attentive.next().json(), "assignment": 0, "image_url": 0}))
+        shapes.add(str({**attentive.next().json(), "assignment": 0, "image_url": 0, "image_urls": 0}))
         wrong = attentive.answer(key).json()["recorded_answer"] == "no"
         attentive.verdict(key, ["answer"] if wrong else [])
     assert len(shapes) == 1
