@@ -1,9 +1,11 @@
 import base64
+import io
 import socket
 import time
 from email.utils import formatdate
 
 import pytest
+from PIL import Image
 
 from pixelproof.errors import InputError
 from pixelproof.vlm.address import Address
@@ -11,6 +13,7 @@ from pixelproof.vlm.calls import CallError, FatalError, Limits, run_calls
 from pixelproof.vlm.chat import ChatModel
 from pixelproof.vlm.endpoint import Endpoint
 from pixelproof.vlm.replies import REFUSAL, Reply
+from tests.support.factories import png
 from tests.support.model_server import Sent, completion, error
 
 KEY = "dummy-0123456789abcdef"
@@ -105,6 +108,8 @@ def test_odd_fields_in_a_reply_are_dropped(model_server):
         completion(None, refusal="No."),
         completion("", finish_reason="content_filter"),
         error(400, "It was stopped by our content policy."),
+        {"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]},
+        Sent({"error": {"code": "invalid_prompt", "message": "It was flagged."}}, 400),
     ],
 )
 def test_a_providers_refusal_is_a_reply(model_server, declined):
@@ -120,6 +125,11 @@ def test_a_providers_refusal_is_a_reply(model_server, declined):
         (error(400, "x/y is not a valid model ID"), "no such model"),
         (error(429, "insufficient_quota"), "no credit"),
         (error(400, "Unsupported parameter: 'reasoning_effort'"), "does not take"),
+        (error(400, '"llava" does not support thinking'), "does not take"),
+        (
+            Sent([{"error": {"message": "x" * 3000, "details": [{"retryDelay": "4000s"}]}}], 429),
+            "pause of 4,000 s",
+        ),
         (error(307, Location="/elsewhere"), "redirects"),
         (error(429, Retry_After="86400"), "pause of 86,400 s"),
     ],
@@ -129,6 +139,21 @@ def test_what_would_fail_every_call_stops_the_run_at_once(model_server, sent, me
     with pytest.raises(FatalError, match=message):
         ask_all(model_server.url, 10)
     assert len(model_server.seen) == 1
+
+
+def test_the_limit_goes_under_its_new_name_once_a_server_has_refused_the_old(model_server):
+    refusal = error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+    model_server.script = lambda seen: refusal if "max_tokens" in seen.json else "3"
+    assert [reply.text for reply in ask_all(model_server.url, 2, max_tokens=9)] == ["3", "3"]
+    assert [seen.json.get("max_completion_tokens") for seen in model_server.seen] == [None, 9, 9]
+
+
+def test_an_image_that_is_refused_for_its_size_is_sent_smaller_and_the_reply_says_so(model_server):
+    model_server.in_turn(error(400, "image exceeds 5 MB maximum"), "3")
+    with Endpoint(Address(model_server.url), timeout=30) as endpoint:
+        assert ChatModel(endpoint, "m").ask("How many?", png((4096, 64)), "image/png").shrunk
+    url = model_server.seen[1].json["messages"][0]["content"][1]["image_url"]["url"]
+    assert Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).size == (2048, 32)
 
 
 def test_an_address_where_nothing_listens_stops_the_run():

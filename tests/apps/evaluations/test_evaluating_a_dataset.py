@@ -8,10 +8,11 @@ from django.db import connection
 from PIL import Image, PngImagePlugin
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services.images import store_image
+from pixelproof.apps.catalog.services.images import images_of, shown_bytes, store_image
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.services import evaluation
 from pixelproof.apps.evaluations.services.answers import model_answers
+from pixelproof.apps.evaluations.services.evaluators import warnings_about
 from tests.support.factories import make_dataset, make_instance
 from tests.support.model_server import Sent, completion, error
 
@@ -179,3 +180,112 @@ def test_stored_replies_are_scored_again_without_a_call(evaluate, command, model
     )
     assert command("predictions", "rescore", "sample", "--model", "m").json == {"responses": 2, "changed": 1}
     assert (Response.objects.filter(correct=True).count(), len(model_server.seen)) == (2, 2)
+
+
+def test_every_image_is_sent_where_the_question_or_an_option_names_it(evaluate, model_server):
+    dataset = make_dataset(size=1, images=0)
+    options = ["<image 2>", "<image 3>"]
+    pictures = make_instance(
+        dataset, images=3, question="Like <image 1>?", options=options, answer=options[1]
+    )
+    make_instance(
+        dataset,
+        image=pictures.image,
+        images=3,
+        question=pictures.question,
+        options=options,
+        answer=options[0],
+    )
+    model_server.in_turn("yes", "B")
+    done = evaluate("sample").json
+
+    assert (done["calls"], done["correct"]) == (3, 2)
+    text_only, parts, _ = (seen.json["messages"][0]["content"] for seen in model_server.seen)
+    assert [part["type"] for part in text_only] == ["text"]
+    assert [part["text"][-12:] for part in parts[:6:2]] == ["ke <image 1>", "A. <image 2>", "B. <image 3>"]
+    sent = [base64.b64decode(part["image_url"]["url"].partition(",")[2]) for part in parts[1::2]]
+    assert sent == list(map(shown_bytes, images_of(pictures)))
+
+
+def test_what_is_left_out_of_scores_is_not_asked(evaluate, model_server):
+    dataset = make_dataset(size=1, defect="The key is not an option.", answer="maybe")
+    old = make_instance(dataset, ruling="rewritten")
+    assert "defective" in evaluate("sample").err
+    make_instance(dataset, image=old.image, supersedes=old, question="Is it a circle?")
+    done = evaluate("sample").json
+    assert (done["instances"], done["correct"]) == (1, 1)
+    assert [seen.prompt[:15] for seen in model_server.seen] == ["Is it a circle?"]
+
+
+def test_only_cut_off_replies_are_asked_again_and_only_with_a_higher_limit(evaluate, model_server):
+    make_dataset(size=2)
+    model_server.in_turn("yes", completion("yes", finish_reason="length"), "yes")
+    first = evaluate("sample", "--max-tokens", 100, "--input-price", 100, "--output-price", 0).json
+    assert (first["scored"], first["incomplete"], first["accuracy_unparseable_wrong"]) == (1, 1, 1)
+    assert "Raise the limit (--max-tokens)" in first["warnings"][0]
+    assert evaluate("sample").json["calls"] == 0
+    assert "other settings (max_tokens)" in evaluate("sample", "--max-tokens", 50).err
+    again = evaluate("sample", "--max-tokens", 900).json
+    assert (again["calls"], again["correct"], model_server.seen[-1].json["max_tokens"]) == (1, 2, 900)
+    assert evaluate("sample", "--max-tokens", 900).json["calls"] == 0
+    assert sorted(Response.objects.values_list("cost", flat=True)) == [0.1, 0.2]
+
+
+def test_one_evaluators_refused_key_hides_and_skips_no_other(evaluator, model_server):
+    dataset = make_dataset(size=2)
+    locked = Evaluator.objects.create(name="locked", model="locked", base_url=model_server.url, concurrency=1)
+    last = Evaluator.objects.create(name="last", model="last", base_url=model_server.url, concurrency=1)
+    paid = completion("yes", usage={"cost": 0.1})
+    model_server.in_turn(paid, paid, paid, error(401), paid)
+    results = evaluation.evaluate_each(
+        evaluators=[evaluator, locked, last],
+        dataset=dataset,
+        items=evaluation.choose(dataset=dataset),
+        cost_cap=0.55,
+    )
+    assert [(each.tally.correct, each.spending.cost, each.got_through) for each in results] == [
+        (2, 0.2, True),
+        (1, 0.1, False),
+        (2, 0.2, True),
+    ]
+    assert "wants a key" in str(results[1])
+
+
+def test_a_setting_that_the_provider_ignores_is_named():
+    evaluator = Evaluator(base_url="https://api.anthropic.com/v1", reasoning_effort="high")
+    assert "ignores the reasoning effort" in warnings_about(evaluator)[0]
+    assert warnings_about(Evaluator(reasoning_effort="high")) == ()
+
+
+def test_a_run_without_images_is_kept_apart_and_reported_by_task(command, evaluator, model_server):
+    dataset = make_dataset(size=0)
+    for number in range(12):
+        make_instance(
+            dataset,
+            task="leaky" if number < 8 else "sound",
+            question=f"Is {number} round?",
+            answer="yes" if number < 10 else "no",
+        )
+    command("evaluate", "sample", "--model", "big")
+    model_server.seen.clear()
+    done = command("evaluate", "sample", "--model", "big", "--no-image").json
+
+    assert {(seen.json["model"], b"image_url" in seen.raw) for seen in model_server.seen} == {
+        ("big-1", False)
+    }
+    assert (done["evaluator"], done["calls"], done["cost"]) == ("big (no image)", 12, 1.2)
+    assert [
+        (row["task"], row["accuracy"]["value"], row["with_images"], row["above_chance"])
+        for row in done["tasks"]
+    ] == [
+        ("leaky", 1, 1, True),
+        ("sound", 0.5, 0.5, False),
+    ]
+    assert command("predictions", "report", "sample").json["no_image"] == done["tasks"]
+    assert {
+        each.evaluator
+        for found in model_answers(instances=dataset.instances.all()).values()
+        for each in found
+    } == {"big"}
+    assert [row["model"] for row in command("predictions", "compare", "sample").json["models"]] == ["big"]
+    assert command("predictions", "report", "sample", "--panel", "big (no image)").code == 2

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from pixelproof.apps.catalog.models import Dataset, Instance, Standing, World
+from pixelproof.apps.catalog.models import Campaign, Dataset, Instance, Replay, Standing, World, WorldVersion
 from pixelproof.apps.catalog.services.standings import standing_of, subject_of
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.services.evaluation import choose
@@ -12,6 +12,7 @@ from pixelproof.apps.evaluations.services.hardness import (
     hardness_of_versions,
 )
 from pixelproof.apps.evaluations.services.items import items_of, pick_five
+from pixelproof.apps.evaluations.services.report import model_report
 from pixelproof.apps.evaluations.services.worlds import evaluate_worlds
 from tests.support.factories import make_dataset, make_instance
 from tests.support.model_server import completion
@@ -63,6 +64,43 @@ def test_errors_against_doubted_labels_show_no_difficulty(standing, status, erro
 def test_an_error_on_an_invalid_instance_does_not_count():
     Instance.objects.filter(pk=make_dataset(size=5).instances.earliest("pk").pk).update(ruling="invalid")
     assert judged(*["xx..."] * 3).wrong == (1, 1, 1)
+
+
+def test_a_world_that_ever_failed_a_replay_is_not_hard_wherever_that_is_asked(organiser):
+    world = World.objects.create(slug="w", campaign=Campaign.objects.create(name="c"))
+    world.current = WorldVersion.objects.create(world=world, digest="0", files={})
+    world.save()
+    dataset = make_dataset(size=5, version=world.current)
+
+    def replay(mode, passed):
+        counts = dict.fromkeys(("scenes", "agreed", "quarantined", "failed"), 0)
+        Replay.objects.create(version=world.current, mode=mode, passed=passed, libraries={}, **counts)
+        return judged(*["xxxxx"] * 3).status, model_report(dataset=dataset, actor="test").worlds[0].status
+
+    assert replay("stored", False) == ("hard", "hard")
+    assert World.objects.never_failed_replay().get().pk == world.pk
+    assert replay("fresh", False) == replay("fresh", True) == ("not hard", "not hard")
+    listed = World.objects.with_latest_replay().get()
+    assert (listed.replay_passed, listed.ever_failed_replay) == (True, True)
+    assert [each.passed for each in Replay.objects.latest_of_each_version()] == [True]
+    assert not World.objects.never_failed_replay()
+    assert "failed an earlier replay" in organiser.get("/admin/catalog/world/").text
+
+
+def test_replies_that_were_cut_off_make_no_world_hard(evaluate, command, model_server):
+    make_dataset(size=5)
+    model_server.in_turn(completion("no", finish_reason="length"))
+    for name in "abc":
+        evaluate("sample", "--name", name, "--tier", "frontier")
+    assert command("predictions", "report", "sample").json["worlds"][0]["status"] == "incomplete"
+
+
+def test_instances_with_no_image_or_a_shared_first_one_are_distinct():
+    first = make_dataset(size=1).instances.get()
+    for number in range(2):
+        make_instance(first.dataset, images=0, question=f"Is {number} odd?")
+        make_instance(first.dataset, image=first.image, images=2)
+    assert len(choose(dataset=first.dataset, five=True)) == 5
 
 
 def test_the_panel_is_the_marked_evaluators_and_then_the_oldest_frontier_ones():

@@ -140,3 +140,103 @@ def test_a_stored_reply_is_never_replaced_and_an_import_is_never_called(load, co
     assert "already has another reply" in load("id,answer\na,C\n").err
     assert "cannot be asked" in command("evaluate", "sizes", "--model", "m").err
     assert stored() == [("scored", "large", True)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        (
+            "kit.tsv",
+            "index\tA\tB\tC\tanswer\tprediction\n1\tB\tC\tA\tA\tA\n2\tB\tC\tA\tC\tThe answer is C.\n",
+        ),
+        (
+            "samples.jsonl",
+            lines(*({"doc_id": at, "target": each, "filtered_resps": each} for at, each in enumerate("AC"))),
+        ),
+        (
+            "log.json",
+            json.dumps(
+                {
+                    "eval": {"model": "x"},
+                    "samples": [
+                        {
+                            "id": pk,
+                            "epoch": 1,
+                            "choices": list("BCA"),
+                            "target": each,
+                            "output": {"completion": f"ANSWER: {each}"},
+                        }
+                        for pk, each in enumerate("AC", 1)
+                    ],
+                }
+            ),
+        ),
+    ],
+    ids=["vlmevalkit", "lmms-eval", "inspect"],
+)
+def test_a_harnesss_letters_are_positions_even_where_the_options_are_letters(load, command, name, content):
+    dataset = Dataset.objects.create(name="sizes")
+    for key, right in (("1", "B"), ("2", "A")):
+        make_instance(dataset, key=key, options=list("BCA"), answer=right)
+    assert load(content, name=name).json["correct"] == 2
+    assert command("predictions", "rescore").json["changed"] == 0
+    assert load("id,reply\n1,B\n2,A\n", "--name", "plain").json["correct"] == 2
+    assert load("id,reply\n1,A\n2,C\n", "--name", "lettered", "--lettered").json["correct"] == 2
+
+
+def test_a_letter_after_an_empty_column_keeps_its_meaning(load):
+    sizes(["007", "8"], options=["small", "large"])
+    assert load("index,A,B,C,prediction\n7,small,,large,C\n8,small\u00a0,large,,A\n").json["correct"] == 2
+
+
+@pytest.mark.parametrize(("keys", "column"), [(["0", "1"], "index"), (["1", "2"], "id")])
+def test_of_index_and_id_the_one_that_fits_is_taken(load, keys, column):
+    sizes(keys)
+    done = load("index,id,answer,prediction\n0,1,B,B\n1,2,A,A\n").json
+    assert (done["matched_by"], done["correct"]) == (column, 2)
+
+
+def test_an_lmms_samples_own_id_outranks_its_position(load):
+    sizes(["a", "b"])
+    sample = {"doc_id": 0, "filtered_resps": "A", "acc": {"id": "b", "score": 1.0}}
+    done = load(lines(sample), "--verdict-column", "acc.score", name="s.jsonl").json
+    assert (done["matched_by"], done["verdicts"], Response.objects.get().instance.key) == ("acc.id", 1, "b")
+    assert "no instance with the id 'z'" in load(lines(sample | {"acc": {"id": "z"}}), name="s.jsonl").err
+
+
+def test_a_position_counts_within_one_split(load):
+    dataset = Dataset.objects.create(name="sizes")
+    for split, right in (("dev", "large"), ("val", "small")):
+        make_instance(dataset, key=split, options=SIZES, answer=right, extra={"split": split})
+    sample = {"doc_id": 0, "filtered_resps": "A"}
+    assert "holds dev, val" in load(lines(sample), name="s.jsonl").err
+    load(lines(sample), "--split", "val", name="s.jsonl")
+    load(lines(sample | {"target": "A"}), "--name", "by its target", name="s.jsonl")
+    assert [each.instance.key for each in Response.objects.all()] == ["val", "val"]
+
+
+def test_lmms_lists_of_targets_are_lists_and_its_losses_are_no_replies(load):
+    make_instance(Dataset.objects.create(name="sizes"), options=[], answer_kind="text", answer="Big Ben")
+    sample = {"doc_id": 0, "target": "['the tower', 'Big Ben']", "filtered_resps": "big ben"}
+    assert load(lines(sample), name="s.jsonl").json["correct"] == 1
+    for losses in ([["1.5", "False"], ["0.2", "True"]], [1.5, False]):
+        assert "log-likelihoods" in load(lines(sample | {"filtered_resps": losses}), name="s.jsonl").err
+
+
+def test_the_advice_names_what_is_wrong(load):
+    sizes(["a", "b"])
+    assert "--ignore-targets" not in load("id,answer,reply\na,small,A\nb,large,A\n").err
+    assert "--ignore-targets" in load("id,question,answer,reply\na,Is it round?,small,A\n").err
+    assert "--ignore-unknown" in load(extra := "id,reply\na,B\nz,B\n").err
+    assert load("id,reply\nz,B\n", "--ignore-unknown").code == 2
+    done = load(extra, "--ignore-unknown").json
+    assert (done["imported"], done["unknown"]) == (1, 1)
+
+
+def test_the_raw_reply_outranks_another_scorers_reading_and_a_file_may_name_its_model(command, tmp_path):
+    sizes(["a", "b"])
+    (file := tmp_path / "p.jsonl").write_text(
+        lines({"id": "a", "model": "x", "response": r"\boxed{B}", "model_answer": "c"})
+    )
+    done = command("predictions", "import", file, "--dataset", "sizes").json
+    assert (done["evaluator"], done["correct"]) == ("x", 1)

@@ -104,3 +104,27 @@ def test_the_command_writes_tables_and_charts_in_which_text_stays_text(command, 
     assert "50.0% (15.0% to 85.0%)" in command("predictions", "report", "sample", as_json=False).out
     assert command("predictions", "report", "sample", "--by", "colour").code == 2
     assert command("predictions", "report", "sample", "--panel", "c", "--panel", "c").code == 2
+
+
+def test_a_report_groups_by_an_imported_column_and_charts_show_n_and_the_unread(command, organiser):
+    dataset = make_dataset(size=0)
+    for grade in (10, 2, 2, None):
+        make_instance(dataset, extra={"metadata": {"Grade": grade}})
+    answer("m", dataset.instances.order_by("pk"), ["yes", "no", "Hm", "yes"])
+    assert [(row.group, row.correct) for row in rows_of(dataset, "metadata.grade")] == [
+        ("(none)", 1),
+        ("2", 0),
+        ("10", 1),
+    ]
+    assert "metadata.Grade; not by 'grade'" in command("predictions", "report", "sample", "--by", "grade").err
+    url = f"/admin/evaluations/datasetreport/{dataset.pk}/change/"
+    assert "?by=metadata.Grade" in organiser.get(url).text
+    assert "n = 1, 1 unread" in organiser.get(f"{url}?by=metadata.Grade").text
+
+
+def test_chance_allows_for_several_right_options():
+    dataset = make_dataset(
+        size=1, answer_kind="multiple", options=["red", "green", "blue"], answer="red, blue"
+    )
+    answer("m", dataset.instances.all(), ["C, A"])
+    assert [(row.correct, row.chance) for row in rows_of(dataset)] == [(1, 1 / 7)]
