@@ -4,12 +4,9 @@ The question stays as it is, so each keeps the colours and the kinds of thing th
 """
 
 import re
-import tomllib
 from collections.abc import Mapping
-from pathlib import Path
 
 from pixelproof.errors import InputError
-from pixelproof.formats.tables.encoding import decode
 
 _PROMPT = re.compile(r"[^\x00\ud800-\udfff]{1,32000}")
 _KEEP = (
@@ -116,17 +113,3 @@ def check_prompts(prompts: Mapping[str, object]) -> None:
     for task, prompt in prompts.items():
         if not (isinstance(prompt, str) and prompt.strip() and _PROMPT.fullmatch(prompt)):
             raise InputError(f"The prompt for {task!r} must be text of 1 to 32,000 characters.")
-
-
-def read_prompts(path: Path) -> dict[str, str]:
-    """From a TOML file of `task = "prompt"` lines."""
-    try:
-        prompts = tomllib.loads(decode(path.read_bytes()))
-    except InputError:
-        raise InputError(f"{path.name} is not text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f'{path.name} must be TOML with lines such as maze = "prompt": {error}') from None
-    if not prompts:
-        raise InputError(f"{path.name} holds no prompts.")
-    check_prompts(prompts)
-    return prompts

@@ -227,7 +227,8 @@ def test_the_advice_names_what_is_wrong(load):
     sizes(["a", "b"])
     assert "--ignore-targets" not in load("id,answer,reply\na,small,A\nb,large,A\n").err
     assert "--ignore-targets" in load("id,question,answer,reply\na,Is it round?,small,A\n").err
-    assert "--ignore-unknown" in load(extra := "id,reply\na,B\nz,B\n").err
+    extra = "id,reply\na,B\nz,B\n"
+    assert "--ignore-unknown" in load(extra).err
     assert load("id,reply\nz,B\n", "--ignore-unknown").code == 2
     done = load(extra, "--ignore-unknown").json
     assert (done["imported"], done["unknown"]) == (1, 1)
