@@ -1,4 +1,4 @@
-"""Cuts the metadata out of PNG and JPEG files, which is far quicker than encoding their pixels again."""
+"""Cuts the metadata out of PNG, JPEG and WebP files, which is far quicker than encoding their pixels again."""
 
 import re
 import zlib
@@ -44,3 +44,16 @@ def bare_jpeg(data: bytes) -> bytes:
         elif not (0xE0 <= code <= 0xEF or code == 0xFE):
             kept.append(data[start:at])
     return b"".join(kept) + b"\xff\xd9"
+
+
+def bare_webp(data: bytes) -> bytes:
+    """The first lossy frame alone, without its transparency. Empty if the file is lossless."""
+    at = 12
+    while at + 8 <= len(data) and (name := data[at : at + 4]) != b"VP8L":
+        size = int.from_bytes(data[at + 4 : at + 8], "little")
+        end = at + 8 + size + size % 2
+        if name == b"VP8 ":
+            body = b"WEBP" + data[at:end]
+            return b"RIFF" + len(body).to_bytes(4, "little") + body
+        at = at + 24 if name == b"ANMF" else end  # a frame's chunks follow its own header
+    return b""

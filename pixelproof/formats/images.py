@@ -4,17 +4,21 @@ import hashlib
 import io
 import struct
 import warnings
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from pixelproof.errors import InputError
-from pixelproof.formats.image_parts import PNG_START, bare_jpeg, bare_png, png_chunks
+from pixelproof.formats.image_parts import PNG_START, bare_jpeg, bare_png, bare_webp, png_chunks
 
 MAX_PIXELS = 80_000_000
 MAX_BYTES = 100_000_000
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
+_MOST_GROWTH = 2  # a lossy original is shown at no more than this times its size
+_SMALL = 1_000_000  # pixels; a larger photograph is never that small as a PNG, so none is made
+_JPEG_SIDE = 65_500
 
 
 @dataclass(frozen=True)
@@ -79,9 +83,41 @@ def _any_image(data: bytes, chunks: list[tuple[bytes, bytes]]) -> tuple[Image.Im
     as_is = not turned and image.mode in ("RGB", "L") and not image.has_transparency_data
     if as_is and image.format == "PNG":
         return rgb, extension, bare_png(chunks), "image/png"
-    if as_is and image.format == "JPEG":
+    if as_is and extension == "jpg":
         return rgb, extension, bare_jpeg(data), "image/jpeg"
+    webp = bare_webp(data) if image.format == "WEBP" else b""
+    if extension == "jpg" or webp or image.info.get("compression") in ("jpeg", "tiff_jpeg"):
+        is_whole = as_is and not getattr(image, "is_animated", False)
+        grey_or_rgb = rgb.convert("L") if image.mode == "L" else rgb
+        copies = _lossy_copies(grey_or_rgb, is_webp=bool(webp), bare=webp if is_whole else b"")
+        return rgb, extension, *_first_within(copies, _MOST_GROWTH * len(data))
     return rgb, extension, png_bytes(rgb), "image/png"
+
+
+def _lossy_copies(image: Image.Image, *, is_webp: bool, bare: bytes) -> Iterator[tuple[bytes, str]]:
+    """Copies of a lossy original with their media types: first those with its very pixels, then by quality."""
+    is_too_long = max(image.size) > _JPEG_SIDE
+    if image.width * image.height <= _SMALL or is_too_long:
+        yield png_bytes(image), "image/png"
+    if bare:
+        yield bare, "image/webp"
+    pixels = Image.frombytes(image.mode, image.size, image.tobytes())  # Pillow would save a comment along
+    format = "webp" if is_webp else "jpeg"
+    for quality in () if is_too_long else (95, 90, 80, 70, 50, 30, 10):
+        buffer = io.BytesIO()
+        # Full colour resolution keeps thin coloured lines sharp.
+        pixels.save(buffer, format, quality=quality, subsampling=0 if quality >= 90 else 2)
+        yield buffer.getvalue(), f"image/{format}"
+
+
+def _first_within(copies: Iterable[tuple[bytes, str]], limit: int) -> tuple[bytes, str]:
+    """Or else the smallest."""
+    tried = []
+    for copy in copies:
+        if len(copy[0]) <= limit:
+            return copy
+        tried.append(copy)
+    return min(tried, key=lambda copy: len(copy[0]))
 
 
 def _opaque(image: Image.Image) -> Image.Image:

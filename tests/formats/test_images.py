@@ -2,7 +2,7 @@ import io
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageCms, PngImagePlugin
+from PIL import ExifTags, Image, ImageCms, ImageOps, PngImagePlugin
 
 from pixelproof.errors import InputError
 from pixelproof.formats import images
@@ -120,3 +120,36 @@ def test_an_image_past_a_limit_is_refused(monkeypatch, limit, cause):
 def test_svg_is_no_image():
     with pytest.raises(InputError, match="not a PNG"):
         read_picture(b"<svg/>")
+
+
+def photograph():
+    grain = Image.fromarray(np.random.default_rng(0).integers(0, 256, (30, 40, 3), dtype=np.uint8))
+    return grain.resize((400, 300), Image.Resampling.BICUBIC)
+
+
+@pytest.mark.parametrize("orientation", [1, 6])
+@pytest.mark.parametrize(
+    ("format", "mode", "options"),
+    [
+        ("JPEG", "RGB", {"quality": 90}),
+        ("JPEG", "L", {"quality": 30}),
+        ("JPEG", "CMYK", {}),
+        ("MPO", "RGB", {"save_all": True, "append_images": [NOISE]}),
+        ("WEBP", "RGB", {"quality": 50}),
+        ("WEBP", "RGBA", {}),
+    ],
+)
+def test_a_lossy_original_is_shown_at_no_more_than_twice_its_size(format, mode, options, orientation):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation], exif[ExifTags.Base.ImageDescription] = orientation, "SECRET"
+    data = saved(photograph().convert(mode), format, exif=exif, comment="SECRET", **options)
+    picture = read_picture(data)
+    assert len(picture.shown) <= 2 * len(data) and b"SECRET" not in picture.shown
+    assert Image.open(io.BytesIO(picture.shown)).get_format_mimetype() == picture.shown_type
+    upright = ImageOps.exif_transpose(Image.open(io.BytesIO(data))).convert("RGB")
+    assert np.abs(np.asarray(shown(data), dtype=int) - np.asarray(upright)).mean() < 4
+
+
+@pytest.mark.parametrize(("format", "options"), [("WEBP", {"lossless": True}), ("TIFF", {}), ("BMP", {})])
+def test_a_lossless_original_stays_exact(format, options):
+    assert shown(saved(photograph(), format, **options)).tobytes() == photograph().tobytes()

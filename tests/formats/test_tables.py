@@ -131,3 +131,16 @@ def test_bad_rows_can_be_collected_while_the_rest_is_read(read):
     bad = []
     rows = read('{"id": \n{"id": 2, "answer": 2}\n7\n', "t.jsonl", on_bad_row=lambda n, _: bad.append(n))
     assert (bad, [row.number for row in rows]) == ([1, 3], [2])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("text", ["ÀÉÎÕÜ ÀÉÎÕÜ x", "± ½ §§ ¶¶ °", "Où ça?"])
+def test_the_encoding_is_found_however_late_it_shows(read, encoding, text):
+    plain = "1,plain words\n" * 6000
+    assert read(f"id,answer\n{plain}2,{text}\n{plain}".encode(encoding))[6000].text("answer") == text
+
+
+@pytest.mark.parametrize("text", ["ÀÉÎÕÜ ÀÉÎÕÜ", "Được bao nhiêu?", "有多少个圆?", "∠△⊥ 😀"])
+@pytest.mark.parametrize("rows", [1, 2, 9000])
+def test_utf8_is_never_taken_for_anything_else(read, text, rows):
+    assert {row.text("answer") for row in read("id,answer\n" + f"1,{text}\n" * rows)} == {text}

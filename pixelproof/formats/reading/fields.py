@@ -177,6 +177,8 @@ class FieldReader:
         fields["answer_kind"] = (Kind.MULTIPLE if is_multiple else Kind.CHOICE).value
         if options.by_letter and texts != options.places:
             fields["extra"]["option_letters"] = "".join(options.by_letter).upper()
+        if "" in texts and not self._is_export:
+            state.warnings.append("an option is blank; it keeps its place")
         if key is None or not fields["answer"]:
             raise InputError("the answer is empty")
         if self._is_export and reading == KeyReading.TEXT:  # it holds the answer as we store it

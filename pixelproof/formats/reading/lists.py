@@ -13,7 +13,7 @@ _BRACKET_OR_QUOTE = re.compile(r"""['"\[\]()]""")
 # Something in quotes, a formula between dollars, or else one character.
 _TOKEN = re.compile(
     r"""(?<![^\s,;|])(?:"[^"]*"|'[^']*')(?=\s*(?:[,;|]|$))"""
-    r"""|\$[^$\s][^$]*(?<![\s,;|])\$(?!\d)|.""",
+    r"""|\$[^$\s][^$]*(?<![\s,;])\$(?!\d)|.""",
     re.DOTALL,
 )
 

@@ -190,7 +190,5 @@ def _oddities(record: Record) -> Iterator[str]:
     options = [option for option in record.options if option]
     if len(set(options)) < len(options):
         yield "an option is listed twice; kept"
-    if len(options) < len(record.options):
-        yield "an option is blank; it keeps its place"
     if str(record.extra.get("quarantined")).lower() in ("true", "1"):
         yield "its scene is marked as quarantined (too close to call); kept"

@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from pixelproof.apps.catalog.admin.base import CatalogAdmin
+from pixelproof.apps.catalog.forms import DatasetNameForm
 from pixelproof.apps.catalog.models import World
 from pixelproof.apps.catalog.services import queueing
 from pixelproof.apps.catalog.services.generation import PURPOSES
@@ -22,7 +23,7 @@ from pixelproof.engine.seeds import MAX_SCENES, MAX_SEED
 from pixelproof.errors import InputError
 
 
-class GenerateForm(forms.Form):
+class GenerateForm(DatasetNameForm):
     name = forms.CharField(label="Dataset", max_length=200, help_text="A new name, or a dataset to extend.")
     per_world = forms.IntegerField(
         label="Scenes per world",

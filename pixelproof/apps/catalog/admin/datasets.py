@@ -1,16 +1,24 @@
 from typing import Any
 
-from django.contrib import admin
+from django import forms
+from django.contrib import admin, messages
 from django.core.paginator import Paginator
 from django.db.models import Count, F, Min, QuerySet, Sum
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.utils.html import format_html
 
 from pixelproof.apps.catalog.admin.base import CatalogAdmin, link, list_url
 from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.services import datasets
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.overview import datasets_overview
 from pixelproof.apps.catalog.services.standings import subject
+from pixelproof.apps.console import hooks
+from pixelproof.apps.console.access import organiser_page, render_in_admin
+from pixelproof.errors import InputError
+from pixelproof.markup import counted
 
 _TASKS_PER_PAGE = 48
 
@@ -52,9 +60,56 @@ class DatasetAdmin(CatalogAdmin):
         )
         return {
             "tasks": page,
+            "terms": Labels(record).terms,
+            "defective": record.instances.exclude(defect="").filter(ruling="").count(),
             "cards": cards,
             "short": Paginator(draws.filter(stored__lt=F("wanted")), _TASKS_PER_PAGE).page(1),
             "unfit": draws.filter(unfit__gt=0).order_by("-unfit")[:_TASKS_PER_PAGE],
             "origins": settings.filter(stored__gt=0).annotate(scenes=Sum("stored"))[:_TASKS_PER_PAGE],
             "instances_url": list_url(Instance, dataset__id__exact=record.pk),
         }
+
+
+class DatasetSettingsForm(forms.Form):
+    name = forms.CharField(max_length=200)
+    metric = forms.ChoiceField(
+        label="Score",
+        choices=Dataset.Metric.choices,
+        help_text="Model reports give it beside plain accuracy.",
+    )
+
+
+@hooks.on_page(Dataset)
+def settings_link(dataset: Dataset) -> hooks.Link:
+    return hooks.Link("Rename or delete", reverse("dataset-settings", args=[dataset.pk]))
+
+
+@organiser_page
+def dataset_settings(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset, action = get_object_or_404(Dataset, pk=pk), request.POST.get("action")
+    form = DatasetSettingsForm(
+        request.POST if action == "save" else None, initial=vars(dataset), label_suffix=""
+    )
+    try:
+        if form.is_valid():
+            datasets.rename_dataset(dataset=dataset, name=form.cleaned_data["name"])
+            datasets.set_metric(dataset=dataset, metric=form.cleaned_data["metric"])
+            return redirect(dataset)
+        if action == "delete" and request.POST.get("sure"):
+            datasets.delete_dataset(dataset=dataset, with_paid_replies=True)  # the page has said so
+            messages.success(request, f"Deleted {dataset.name}.")
+            return redirect("admin:catalog_dataset_changelist")
+    except InputError as error:
+        messages.error(request, str(error))
+    replies, paid = datasets.replies_to(dataset)
+    return render_in_admin(
+        request,
+        "catalog/dataset_settings.html",
+        title=f"Rename or delete {dataset.name}",
+        dataset=dataset,
+        form=form,
+        kept=datasets.why_kept(dataset),
+        size=counted(dataset.instances.count(), "instance"),
+        replies=replies and counted(replies, "reply", "replies"),
+        paid=paid,
+    )

@@ -17,6 +17,9 @@ from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.console import hooks
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.errors import InputError
+from pixelproof.formats.reading.problems import Problem, by_cause
+
+_MOST_CAUSES = 50
 
 
 @hooks.on_list(Dataset)
@@ -61,10 +64,18 @@ def choose_mapping(request: HttpRequest, token: str) -> HttpResponse:
             terms=form.terms(),
             dry_run=action == "check",
             may_retry=True,
+            reading=form.reading(),
+            metric=form.cleaned_data["metric"],
+            may_add=form.adds,
         )
         return redirect(job)
     with uploads.local_copy(token) as path:
-        shown = preview(path=path, name=form.cleaned_data.get("name", file.stem), mapping=form.mapping())
+        shown = preview(
+            path=path,
+            name=form.cleaned_data.get("name", file.stem),
+            mapping=form.mapping(),
+            reading=upload_jobs.read_settings(form.reading()),
+        )
     form.suggest(shown.detected, shown.terms)
     template = "catalog/import_preview.html" + ("#preview" if request.headers.get("HX-Request") else "")
     return render_in_admin(request, template, title=f"Import {file.name}", form=form, preview=shown)
@@ -77,11 +88,14 @@ def report(request: HttpRequest, token: str) -> HttpResponse:
     if "problems" not in job.result:
         return redirect(job)
     problems = sorted(job.result["problems"], key=lambda problem: not problem["blocking"])
+    causes = by_cause(Problem(**problem) for problem in problems)
     return render_in_admin(
         request,
         "catalog/import_report.html",
         title=job.label,
         job=job,
+        causes=causes[:_MOST_CAUSES],
+        is_cut=len(causes) > _MOST_CAUSES or any(cause.rest for cause in causes),
         problems=Paginator(problems, 200).get_page(request.GET.get("page")),
         retry=uploads.exists(token),
         dataset=Dataset.objects.filter(name=job.params["name"]).first(),

@@ -7,6 +7,7 @@ from rest_framework.response import Response
 
 from pixelproof.apps.catalog.api.base import Catalogued, SceneChoiceSerializer
 from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.services.datasets import delete_dataset, rename_dataset, set_metric
 from pixelproof.apps.catalog.services.generation import PURPOSES
 from pixelproof.apps.catalog.services.overview import datasets_overview
 from pixelproof.apps.catalog.services.queueing import queue_generate
@@ -28,6 +29,7 @@ class DatasetSerializer(serializers.ModelSerializer[Dataset]):
             "licence",
             "credit",
             "not_for_training",
+            "metric",
             "created_at",
         ]
 
@@ -36,6 +38,17 @@ class GenerationSerializer(SceneChoiceSerializer):
     name = serializers.CharField()
     per_world = serializers.IntegerField()
     purpose = serializers.ChoiceField(PURPOSES, default="review")
+
+
+class DatasetChangeSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(required=False, max_length=200)
+    metric = serializers.ChoiceField(Dataset.Metric.choices, required=False)
+
+
+class DatasetDeletionSerializer(serializers.Serializer[Any]):
+    with_paid_replies = serializers.BooleanField(
+        default=False, help_text="Also where models' replies to it cost money."
+    )
 
 
 class DatasetFilters(serializers.Serializer[Any]):
@@ -54,3 +67,18 @@ class DatasetViewSet(Catalogued):
     def create(self, request: Request) -> Response:
         """Queues the generation of a dataset from the chosen worlds, or extends one."""
         return accepted(queue_generate(**validated(GenerationSerializer, request.data)))
+
+    @extend_schema(request=DatasetChangeSerializer, responses=DatasetSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Renames the dataset, or sets its metric."""
+        dataset, asked = self.get_object(), validated(DatasetChangeSerializer, request.data)
+        rename_dataset(dataset=dataset, name=asked.get("name", dataset.name))
+        set_metric(dataset=dataset, metric=asked.get("metric", dataset.metric))
+        return Response(DatasetSerializer(dataset).data)
+
+    @extend_schema(parameters=[DatasetDeletionSerializer], responses={204: None})
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Deletes the dataset. One that a study or a release rests on is refused with 409."""
+        asked = validated(DatasetDeletionSerializer, request.query_params.dict())
+        delete_dataset(dataset=self.get_object(), **asked)
+        return Response(status=204)

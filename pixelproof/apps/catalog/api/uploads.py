@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services import upload_jobs, uploads
 from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.catalog.services.exporting import FORMATS, LABELS
@@ -18,6 +19,7 @@ from pixelproof.apps.console.api import validated
 from pixelproof.apps.jobs.api import JobSerializer, accepted
 from pixelproof.errors import InputError
 from pixelproof.formats.reading.columns import parse_mapping
+from pixelproof.formats.reading.settings import FAULTY
 from pixelproof.formats.records import Terms
 
 
@@ -31,6 +33,14 @@ class ImportSerializer(serializers.Serializer[None]):
     credit = serializers.CharField(default="", allow_blank=True)
     not_for_training = serializers.BooleanField(default=False)
     dry_run = serializers.BooleanField(default=False)
+    split = serializers.CharField(default="", allow_blank=True, help_text="Read only this split.")
+    image_root = serializers.CharField(default="", allow_blank=True, help_text="A folder within the zip.")
+    encoding = serializers.CharField(default="", allow_blank=True, help_text="Guessed, if it is left out.")
+    faulty = serializers.ChoiceField(
+        FAULTY, default="", allow_blank=True, help_text="Without it, a defective row blocks the import."
+    )
+    metric = serializers.ChoiceField(Dataset.Metric.choices, default="", allow_blank=True)
+    only_new = serializers.BooleanField(default=False, help_text="Refuse to add to a dataset that exists.")
 
 
 class ExportSerializer(serializers.Serializer[None]):
@@ -57,6 +67,10 @@ class ImportView(APIView):
                 terms=Terms(asked["licence"], asked["credit"], asked["not_for_training"]),
                 dry_run=asked["dry_run"],
                 may_retry=False,
+                reading={name: asked[name] for name in ("split", "encoding", "faulty")}
+                | {"image_folder": asked["image_root"]},
+                metric=asked["metric"],
+                may_add=not asked["only_new"],
             )
         except InputError:
             uploads.discard(token)

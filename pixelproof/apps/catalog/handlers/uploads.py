@@ -10,7 +10,7 @@ from pixelproof.apps.catalog.services import uploads
 from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.catalog.services.exporting import export_dataset
 from pixelproof.apps.catalog.services.importing import import_dataset
-from pixelproof.apps.catalog.services.upload_jobs import EXPORT, IMPORT
+from pixelproof.apps.catalog.services.upload_jobs import EXPORT, IMPORT, read_settings
 from pixelproof.apps.console.outages import outage
 from pixelproof.apps.console.scratch import scratch_folder
 from pixelproof.apps.jobs.registry import Outcome, Progress, handler
@@ -29,6 +29,9 @@ def import_upload(
     terms: dict[str, Any],
     dry_run: bool,
     may_retry: bool,
+    reading: dict[str, str] | None = None,
+    metric: str = "",
+    may_add: bool = True,
 ) -> Outcome:
     try:
         with uploads.local_copy(token) as path:
@@ -39,6 +42,9 @@ def import_upload(
                 terms=Terms(**terms),
                 dry_run=dry_run,
                 progress=progress,
+                reading=read_settings(reading or {}),
+                metric=metric,
+                may_add=may_add,
             )
     except InputError as error:
         if not (may_retry or outage(error)):  # after an outage, the job runs again

@@ -1,9 +1,24 @@
-"""Finds and names datasets."""
+"""Finds, names, renames and deletes datasets."""
 
-from pixelproof.apps.catalog.models import Dataset
-from pixelproof.errors import InputError
+from collections.abc import Iterator
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.db.models import PROTECT, Model, ProtectedError, Q, QuerySet
+
+from pixelproof.apps.catalog.models import Dataset, Failure, Instance, Standing
+from pixelproof.apps.catalog.services.images import delete_unused
+from pixelproof.apps.console.batches import in_batches
+from pixelproof.apps.console.locks import named_lock
+from pixelproof.apps.jobs.models import Job
+from pixelproof.errors import ConflictError, InputError
 from pixelproof.formats.records import Terms
 from pixelproof.markup import counted
+
+_BATCH = 2000
+# The apps above the catalogue cannot be imported here, so their models go by name.
+_REPLIES, _RELEASES = "evaluations.Response", "releases.Release"
+_PART_OF_A_STUDY = ("review.Item", "review.Reserve")
 
 
 def get_dataset(*, name: str) -> Dataset:
@@ -25,16 +40,126 @@ def check_dataset_name(name: str) -> None:
         raise InputError("A dataset's name has 1 to 200 printable characters, with no space at either end.")
 
 
-def check_new_name(
-    name: str, advice: str = "Choose another name, or say that you want to add to it."
-) -> None:
+def check_new_name(name: str, advice: str = "Choose another name.") -> None:
     """For whatever would otherwise merge into a dataset by accident."""
     check_dataset_name(name)
     if dataset := Dataset.objects.filter(name=name).first():
         size = counted(dataset.instances.count(), "instance")
-        raise InputError(f"There is a dataset named {name!r} already, with {size}. {advice}")
+        raise ConflictError(f"There is a dataset named {name!r} already, with {size}. {advice}")
 
 
 def check_metric(metric: str) -> None:
     if metric not in ("", *Dataset.Metric.values):
         raise InputError(f"There is no metric {metric!r}. There are: {', '.join(Dataset.Metric.values)}.")
+
+
+def rename_dataset(*, dataset: Dataset, name: str) -> None:
+    """Studies and replies follow it. A release does not: its files state the name, and are frozen."""
+    if name == dataset.name:
+        return
+    check_new_name(name)
+    _check_idle(dataset)
+    if any(rows.model._meta.label == _RELEASES and rows.exists() for rows in _dependants(dataset)):
+        raise ConflictError(f"{dataset.name!r} cannot be renamed: it has a release, which states its name.")
+    try:
+        with transaction.atomic():
+            Dataset.objects.filter(pk=dataset.pk).update(name=name)
+    except IntegrityError:
+        raise ConflictError(f"There is a dataset named {name!r} already.") from None
+    dataset.name = name
+
+
+def set_metric(*, dataset: Dataset, metric: str) -> None:
+    check_metric(metric)
+    dataset.metric = metric or Dataset.Metric.ACCURACY
+    dataset.save(update_fields=["metric"])
+
+
+def why_kept(dataset: Dataset) -> str:
+    """Why the dataset cannot be deleted, as a sentence. Empty if it can."""
+    found: dict[type[Model], set[int]] = {}
+    for rows in _dependants(dataset):
+        if rows.model._meta.label not in (_REPLIES, Failure._meta.label):
+            found.setdefault(rows.model, set()).update(rows.values_list("pk", flat=True))
+    if any(keys for model, keys in found.items() if model._meta.label == "review.Study"):
+        found = {model: keys for model, keys in found.items() if model._meta.label not in _PART_OF_A_STUDY}
+    reasons = ", ".join(_in_words(model, keys) for model, keys in found.items() if keys)
+    return reasons and f"{dataset.name!r} cannot be deleted, as other work rests on it: {reasons}."
+
+
+def replies_to(dataset: Dataset) -> tuple[int, int]:
+    """How many replies of models it has, and how many of those were paid for."""
+    replies = [rows for rows in _dependants(dataset) if rows.model._meta.label == _REPLIES]
+    return sum(rows.count() for rows in replies), sum(rows.filter(cost__gt=0).count() for rows in replies)
+
+
+def delete_dataset(*, dataset: Dataset, with_paid_replies: bool = False) -> int:
+    """Deletes it with its instances, models' replies and imported images. Returns how many instances it had.
+
+    It goes in batches, so that reviewers elsewhere need not wait. If it is cut short, call it again.
+    """
+    with named_lock(f"import {dataset.name}", waiting=lambda: None):
+        _check_idle(dataset)
+        if reason := why_kept(dataset):
+            raise ConflictError(reason)
+        if (paid := replies_to(dataset)[1]) and not with_paid_replies:
+            raise ConflictError(
+                f"{dataset.name!r} has {counted(paid, 'reply', 'replies')} of models that cost money. "
+                "To delete them too, say so (--with-paid-replies)."
+            )
+        rows = dataset.instances.filter(version=None, draft=None).values_list("image", "more_images")
+        images = {sha256 for first, more in rows.iterator() for sha256 in (first, *more) if sha256}
+        keys = list(dataset.instances.order_by("-pk").values_list("pk", flat=True))
+        try:
+            for batch in in_batches(keys, _BATCH):
+                _delete_instances(dataset, batch)
+            with transaction.atomic():
+                dataset.standings.all().delete()
+                dataset.delete()
+        except ProtectedError:
+            raise ConflictError(why_kept(dataset) or f"{dataset.name!r} came into use meanwhile.") from None
+    with named_lock("store", waiting=lambda: None):
+        delete_unused(images)
+    return len(keys)
+
+
+@transaction.atomic
+def _delete_instances(dataset: Dataset, keys: list[int]) -> None:
+    for model, field in _protecting(Instance):
+        if model._meta.label in (_REPLIES, Failure._meta.label):
+            model._default_manager.filter(**{f"{field}__in": keys}).delete()
+    dataset.instances.filter(pk__in=keys).only("pk").delete()
+
+
+def _protecting(model: type[Model]) -> Iterator[tuple[type[Model], str]]:
+    """Each model whose rows keep one of this model's from being deleted, with the field that points here."""
+    for relation in model._meta.get_fields(include_hidden=True):
+        if getattr(relation, "on_delete", None) is PROTECT and relation.auto_created:
+            field = relation.remote_field
+            assert field is not None
+            yield field.model, field.name
+
+
+def _dependants(dataset: Dataset) -> Iterator[QuerySet[Any]]:
+    """The rows outside the dataset that point into it. Found from the schema, so that none is forgotten."""
+    for target, path in ((Dataset, ""), (Instance, "__dataset"), (Standing, "__dataset")):
+        for model, field in _protecting(target):
+            rows = model._default_manager.filter(**{f"{field}{path}": dataset})
+            yield rows.exclude(dataset=dataset) if model in (Instance, Standing) else rows
+
+
+def _in_words(model: type[Model], keys: set[int]) -> str:
+    if model is Instance:
+        return f"{counted(len(keys), 'instance')} restyled from it"
+    words = counted(len(keys), str(model._meta.verbose_name), str(model._meta.verbose_name_plural))
+    if model._meta.label not in ("review.Study", _RELEASES):
+        return words
+    names = ", ".join(map(str, model._default_manager.filter(pk__in=sorted(keys)[:5])))
+    return f"{words} ({names})" + " and the reviews there" * (model._meta.label != _RELEASES)
+
+
+def _check_idle(dataset: Dataset) -> None:
+    """A job that is queued knows the dataset by its name or its id."""
+    named = Q(params__name=dataset.name) | Q(params__dataset=dataset.name) | Q(params__dataset=dataset.pk)
+    if job := Job.objects.filter(named, status__in=Job.ACTIVE).first():
+        raise ConflictError(f"The job {job.label!r} is using {dataset.name!r}. Wait for it, or cancel it.")

@@ -2,15 +2,17 @@
 
 import hashlib
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from PIL import Image
 
 from pixelproof.apps.catalog.models import Instance, StoredImage
+from pixelproof.apps.console.batches import in_batches
 from pixelproof.apps.console.storage import store
 from pixelproof.formats.images import Picture, png_bytes, read_picture
 
 THUMBNAIL_SIDE = 320
+_BATCH = 2000
 
 
 def store_image(*, data: bytes) -> StoredImage:
@@ -58,6 +60,32 @@ def thumbnail_bytes(image: StoredImage) -> bytes:
         small.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
         store.add(name, png_bytes(small))
     return store.read(name)
+
+
+def delete_unused(hashes: Collection[str]) -> None:
+    """Deletes those of the images that nothing refers to, with their files."""
+    unused = set(hashes)
+    for relation in StoredImage._meta.get_fields(include_hidden=True) if unused else ():
+        if relation.auto_created and (field := relation.remote_field):
+            unused -= set(field.model._default_manager.values_list(field.name, flat=True).iterator())
+    for more in Instance.objects.exclude(more_images=[]).values_list("more_images", flat=True).iterator():
+        unused.difference_update(more)
+    files: set[str] = set()
+    for batch in in_batches(unused, _BATCH):
+        images = StoredImage.objects.filter(pk__in=batch)
+        files.update(*images.values_list("sha256", "shown_sha256"))
+        images.delete()
+    delete_unused_files(files)
+
+
+def delete_unused_files(hashes: Collection[str]) -> None:
+    """Two images may share a file, and another import may have stored one meanwhile."""
+    unused = set(hashes)
+    for used in StoredImage.objects.values_list("sha256", "shown_sha256").iterator() if unused else ():
+        unused.difference_update(used)
+    for sha256 in unused:
+        store.delete(file_name(sha256))
+        store.delete(file_name(sha256, folder="thumbnails"))
 
 
 def file_name(sha256: str, *, folder: str = "images") -> str:

@@ -25,6 +25,13 @@ def awkward(db):
         dataset, options=["1", "0"], answer="0", seed=2**40, difficulty=2, scene='{"z": 1, "a": 0.1}'
     )
     make_instance(dataset, options=[], answer="3", answer_kind="set", profile="p", scene_key="s", family="f")
+    make_instance(
+        dataset, images=3, question="<image 3>?", options=["<image 1>", "<image 2>"], answer="<image 2>"
+    )
+    make_instance(dataset, images=0, options=["x", "", "007", "N/A"], answer="007")
+    make_instance(dataset, options=["a, b", "c", "d"], answer='["a, b", "d"]', answer_kind="multiple")
+    number = {"options": [], "answer_kind": "number", "unit": "cm", "precision": 0, "tolerance": 0.05}
+    make_instance(dataset, images=2, answer="3", accepted_answers=["3", "3", "7/2"], **number)
     return dataset
 
 

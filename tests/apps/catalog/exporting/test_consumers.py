@@ -1,12 +1,14 @@
 """The exports in the libraries that people load them with."""
 
 import base64
+import io
 from contextlib import chdir
 
 import pytest
+from PIL import Image
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services.images import original_bytes
+from pixelproof.apps.catalog.services.images import images_of, original_bytes
 from pixelproof.formats.writing import huggingface
 from tests.support.factories import make_instance
 from tests.support.importing import stored
@@ -30,9 +32,22 @@ def test_datasets_loads_every_row_with_its_image(datasets, awkward, export, monk
     if large:
         monkeypatch.setattr(huggingface, "_GUESSED_FROM", 100)
     loaded = datasets.load_dataset(format, data_dir=str(export(format)), split="train")
-    assert [
-        (row["id"], row["question"], row["options"], row["answer"], *row["image"].size) for row in loaded
-    ] == (stored("key", "question", "options", "answer", "image__width", "image__height"))
+    texts = [(row["id"], row["question"], row["options"], row["answer"]) for row in loaded]
+    assert texts == stored("key", "question", "options", "answer")
+    pixels = [
+        [i.convert("RGB").getpixel((0, 0)) for i in [r["image"], *r["more_images"]] if i] for r in loaded
+    ]
+    assert pixels == [
+        [Image.open(io.BytesIO(original_bytes(i))).convert("RGB").getpixel((0, 0)) for i in images_of(each)]
+        for each in awkward.instances.order_by("pk")
+    ]
+
+
+@pytest.mark.parametrize("format", ["parquet", "imagefolder"])
+def test_datasets_loads_a_dataset_without_images(db, datasets, export, format):
+    make_instance(Dataset.objects.create(name="d"), images=0)
+    [row] = datasets.load_dataset(format, data_dir=str(export(format)), split="train")
+    assert (row["image"], row["answer"]) == (None, "yes")
 
 
 def test_answers_that_look_like_dates_load_as_text(db, datasets, export):
@@ -53,7 +68,25 @@ def test_pandas_reads_the_tsv_as_vlmevalkit_does(awkward, export):
     import pandas  # noqa: PLC0415 (slow to load)
 
     table = pandas.read_csv(export("vlmevalkit") / "data.tsv", sep="\t")
-    assert list(table["index"]) == list(range(10))
+    assert list(table["index"]) == list(range(14))
     assert list(table["question"]) == stored("question")
     assert list(table.loc[7, ["A", "B", "answer"]]) == ["B", "A", "B"]
     assert base64.b64decode(table["image"][0]) == original_bytes(awkward.instances.earliest("pk").image)
+
+
+def test_pandas_changes_no_option_or_id_and_the_kits_cache_goes_by_content(db, command, tmp_path):
+    import pandas  # noqa: PLC0415
+
+    dataset = Dataset.objects.create(name="d")
+    first = make_instance(dataset, key="007", options=["None", "1.10", "3"], answer="None")
+    make_instance(dataset, key="8", options=["N/A", "2"], answer="2", images=0)
+    finished = command("export", "d", "--format", "vlmevalkit", "--out", tmp_path / "out")
+    table = pandas.read_csv(tmp_path / "out" / "data.tsv", sep="\t")
+    assert [[cell.strip() for cell in table[name].dropna()] for name in ("id", "A", "B", "C")] == [
+        ["007", "8"],
+        ["None", "N/A"],
+        ["1.10", "2"],
+        ["3"],
+    ]
+    assert table["image_path"][0] == f"{first.image_id}.png"
+    assert "skips rows without an image: 1 row" in finished.err

@@ -2,13 +2,22 @@ import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.services.datasets import terms_of
-from pixelproof.apps.catalog.services.exporting import FORMATS
+from pixelproof.apps.catalog.services.exporting import FORMATS, export_dataset
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.formats.writing import FOR_TRAINING
 from tests.support.factories import make_instance
 from tests.support.importing import stored
 
 CORE = ("key", "image", "question", "options", "answer", "answer_kind", "task", "profile")
+CORE += (
+    "more_images",
+    "accepted_answers",
+    "unit",
+    "precision",
+    "tolerance",
+    "content_hash",
+    "dataset__metric",
+)
 DETAILS = ("experiment", "difficulty", "seed", "scene", "scene_key", "family", "decision", "extra")
 
 
@@ -19,6 +28,7 @@ def contents(folder):
 @pytest.mark.parametrize("format", FORMATS)
 def test_import_reads_an_export_back_and_that_exports_to_the_same_bytes(command, awkward, export, format):
     awkward.not_for_training = format not in FOR_TRAINING
+    awkward.metric = "anls"
     awkward.save()
     first = export(format)
     assert command("import", first, "--name", "back").json["problems"] == []
@@ -62,3 +72,38 @@ def test_a_failed_export_names_its_cause_and_leaves_no_folder(command, awkward, 
         True,
         False,
     )
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_dataset_without_images_comes_back(command, export, format):
+    make_instance(Dataset.objects.create(name="d"), images=0)
+    assert command("import", export(format), "--name", "back").json["problems"] == []
+    assert stored(*CORE, dataset="back") == stored(*CORE)
+
+
+@pytest.mark.parametrize("format", [format for format in FORMATS if format not in FOR_TRAINING])
+def test_a_row_stays_out_although_the_cause_does_not_travel_with_it(command, export, format):
+    dataset = Dataset.objects.create(name="d")
+    draft = make_instance(Dataset.objects.create(name="drafts"), ruling="invalid")
+    make_instance(dataset, draft=draft, ruling="valid")
+    make_instance(dataset, answer="E", defect="the answer is not among the options")
+    make_instance(dataset, answer="E", defect="likewise", ruling="corrected", corrected_answer="no")
+    make_instance(dataset, options=[], answer_kind="text", ruling="valid", added_answers=["yeah"])
+    assert command("import", export(format), "--name", "back").code == 0
+    labels = Labels(Dataset.objects.get(name="back"))
+    back = Instance.objects.filter(dataset__name="back").order_by("pk")
+    assert [(bool(labels.exclusion(each)), labels.final(each).target.accepted) for each in back] == [
+        (True, ("yes",)),
+        (True, ("E",)),
+        (False, ("no",)),
+        (False, ("yes", "yeah")),
+    ]
+
+
+def test_an_export_under_way_shows_nothing_and_what_a_kill_left_is_cleared(awkward, tmp_path):
+    out, seen = tmp_path / "out", set()
+    (out / ".unfinished").mkdir(parents=True)
+    (out / ".unfinished" / "stale.jsonl").write_text("{}")
+    export_dataset(dataset=awkward, format="jsonl", out=out, progress=lambda *_: seen.update(out.iterdir()))
+    assert seen == {out / ".unfinished"}
+    assert sorted(path.name for path in out.iterdir()) == ["images", "manifest.jsonl"]

@@ -43,3 +43,11 @@ def test_a_restyled_image_needs_a_ruling(command, tmp_path):
     make_instance(dataset, key="passed", draft=draft, ruling="valid")
     assert command("export", "d", "--format", "sft", "--out", tmp_path / "out").json["instances"] == 1
     assert [row["id"] for row in lines(tmp_path / "out" / "excluded.jsonl")] == ["unseen"]
+
+
+def test_it_also_comes_as_prompt_and_completion_with_a_place_for_each_image(db, export):
+    make_instance(Dataset.objects.create(name="d"), images=2)
+    [whole], [row] = (lines(export(name, out=name) / "train.jsonl") for name in ("sft", "sft-completion"))
+    assert "messages" not in row  # TRL would prefer it
+    assert row["prompt"] + row["completion"] == whole["messages"]
+    assert row["prompt"][0]["content"].count({"type": "image"}) == len(row["images"]) == 2

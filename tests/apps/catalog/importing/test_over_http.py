@@ -57,6 +57,26 @@ def test_an_upload_reaches_no_file_of_the_server(organiser, finish, tmp_path):
     assert organiser.post("/api/v1/imports/", {"name": "d", "file": str(table)}).status_code == 400
 
 
+def test_an_upload_finds_no_image_in_another_upload(organiser, finish, tmp_path):
+    other = uploads.receive(file=SimpleUploadedFile("other.png", png()))
+    table = make_benchmark(tmp_path, [{"image": "other.png"}])
+    fields = {"name": "d", "file": table.open("rb"), "image_root": f"../{other}", "faulty": "keep"}
+    assert finish(organiser.post("/api/v1/imports/", fields))["result"]["defective"] == 1
+    assert stored("image") == [None]
+
+
+def test_the_form_adds_to_a_dataset_only_when_it_is_told_to(organiser, run_jobs, tmp_path):
+    make_dataset("d", size=1)
+    make_benchmark(tmp_path, [{"options": ["x", "y"], "answer": "B"}])
+    page = f"/datasets/import/{uploads.receive(file=SimpleUploadedFile('d.zip', zipped(tmp_path)))}/"
+    refused = organiser.post(page, {"name": "d", "licence": "MIT", "action": "import"}).text
+    assert "already, with 1 instance" in refused and "read as the options&#x27; letters" in refused
+    assert not Job.objects.exists()
+    organiser.post(page, {"name": "d", "action": "import", "add": "on"})
+    run_jobs()
+    assert stored("answer") == ["yes", "y"]
+
+
 def test_an_export_downloads_as_the_same_zip_each_time(organiser, finish):
     make_dataset("d", size=2)
 

@@ -17,9 +17,10 @@ from pixelproof.formats.reading.archives import open_source
 from pixelproof.formats.reading.benchmark import Benchmark
 from pixelproof.formats.reading.columns import find_origins
 from pixelproof.formats.reading.rows import Reading
+from pixelproof.formats.reading.settings import ReadSettings
 from pixelproof.formats.records import Terms
 
-_SCANNED, _SHOWN = 100, 6
+_SCANNED, _SHOWN = 5000, 6
 
 
 @dataclass
@@ -31,23 +32,37 @@ class Preview:
     rows: list[tuple[Reading, str]] = field(default_factory=list)  # each with its thumbnail's URL
     problems: list[str] = field(default_factory=list)
     terms: Terms = field(default_factory=Terms)
+    thumbnails: list[list[str]] = field(default_factory=list)  # the URLs of all the images of each row
+    warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    splits: list[str] = field(default_factory=list)
+
+    @property
+    def pictured_rows(self) -> list[tuple[Reading, list[str]]]:
+        return [(row, urls) for (row, _), urls in zip(self.rows, self.thumbnails, strict=True)]
 
 
-def preview(*, path: Path, name: str, mapping: Mapping[str, str]) -> Preview:
+def preview(
+    *, path: Path, name: str, mapping: Mapping[str, str], reading: ReadSettings | None = None
+) -> Preview:
     shown = Preview()
     try:
         with open_source(path, scratch=settings.HOME) as source:
-            benchmark = Benchmark(source, mapping, limit=_SCANNED)
-            shown.files = [table.name for table in benchmark.tables]
+            benchmark = Benchmark(source, mapping, limit=_SCANNED, settings=reading)
+            shown.files, shown.splits = [table.name for table in benchmark.tables], benchmark.splits
             _describe_columns(shown, benchmark, mapping)
             thumbnails: dict[str, str] = {}
             with closing(benchmark.readings(task=name, scratch=settings.HOME)) as readings:
-                for reading in islice(readings, _SHOWN):
-                    thumbnail = _thumbnail(reading.picture) if reading.picture else ""
-                    if reading.record:
-                        thumbnail = thumbnails.setdefault(reading.record.image_sha256, thumbnail)
-                    shown.rows.append((reading, thumbnail))
-            shown.problems, shown.terms = list(map(str, benchmark.problems[:_SHOWN])), benchmark.terms
+                for row in islice(readings, _SHOWN):
+                    thumbnails |= {sha256: _thumbnail(picture) for sha256, picture in row.pictures}
+                    hashes = row.record.image_hashes if row.record else [sha256 for sha256, _ in row.pictures]
+                    shown.thumbnails.append([thumbnails[sha256] for sha256 in hashes])
+                    shown.rows.append((row, next(iter(shown.thumbnails[-1]), "")))
+            shown.problems = [str(each) for each in benchmark.problems if each.blocking][:_SHOWN]
+            shown.warnings = [str(each) for each in benchmark.problems if not each.blocking][:_SHOWN]
+            shown.terms, shown.notes = benchmark.terms, list(benchmark.notes())
+            if benchmark.key_readings and any(table.size >= _SCANNED for table in benchmark.tables):
+                shown.notes.append(f"This preview judges by the first {_SCANNED:,} rows; the import, by all.")
     except InputError as error:
         shown.problems = [str(error)]
     return shown
@@ -62,9 +77,7 @@ def _describe_columns(shown: Preview, benchmark: Benchmark, mapping: Mapping[str
     origins = find_origins(table.names, {}, stem=table.stem)
     with suppress(InputError):  # reading the rows reports it
         origins = table.origins(mapping)
-    shown.detected = {
-        name: ",".join(table.names[key] for key in origin.columns) for name, origin in origins.items()
-    }
+    shown.detected = {name: origin.label(table.names) for name, origin in origins.items()}
 
 
 def _thumbnail(picture: Picture) -> str:

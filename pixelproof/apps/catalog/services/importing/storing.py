@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.db.models import Model
 
@@ -44,7 +43,7 @@ def store(*, name: str, terms: Terms, staged: Staged, tick: Callable[[], None], 
                 )
                 _keep_out(dataset, staged.left_out)
     except BaseException:
-        _remove_unused(written)
+        images.delete_unused_files(written)
         raise
 
 
@@ -111,13 +110,3 @@ def _insert(model: type[Model], columns: list[str], rows: Iterable[Sequence[Any]
     with connection.cursor() as cursor:
         while batch := list(islice(remaining, _BATCH)):
             cursor.executemany(f"{head} {slots} {suffix}", batch)
-
-
-def _remove_unused(written: list[str]) -> None:
-    """Another import may have stored the same image meanwhile, and its files must stay."""
-    unused = set(written)
-    if unused:
-        for hashes in StoredImage.objects.values_list("sha256", "shown_sha256").iterator():
-            unused.difference_update(hashes)
-    for sha256 in unused:
-        default_storage.delete(images.file_name(sha256))

@@ -1,0 +1,115 @@
+"""A column of answers is read in one way, which is chosen from all its rows."""
+
+import json
+
+import pytest
+
+from tests.support.importing import problems, stored
+
+WORDS, DIGITS, LETTERS = ["cat", "dog", "eel"], ["2", "0", "1"], ["C", "A", "B"]
+
+
+@pytest.fixture
+def load(command, tmp_path):
+    def load(rows, *options):
+        rows = [row if isinstance(row, dict) else {"options": row[0], "answer": row[1]} for row in rows]
+        lines = [json.dumps({"question": f"Question {n}?"} | row) for n, row in enumerate(rows)]
+        (tmp_path / "t.jsonl").write_text("\n".join(lines))
+        return command("import", tmp_path / "t.jsonl", "--name", "d", "--map", "image=", *options)
+
+    return load
+
+
+@pytest.mark.parametrize(
+    ("rows", "reading", "answers"),
+    [
+        ([(LETTERS, "A"), (WORDS, "b"), (WORDS, "(C)")], "letters", ["C", "dog", "eel"]),
+        ([(LETTERS, "A"), (WORDS, "dog")], "texts", ["A", "dog"]),
+        ([(DIGITS, 0), (WORDS, 1), (WORDS, "2.0")], "positions from 0", ["2", "dog", "eel"]),
+        ([(DIGITS, 0), (["7", "1,250"], 1250.0)], "texts", ["0", "1,250"]),
+        ([(WORDS, [0, 2]), (WORDS, [1])], "positions from 0", ["cat, eel", "dog"]),
+        ([(WORDS, "A and C"), (["AB", "BC"], "A")], "letters", ["cat, eel", "AB"]),
+        ([(["B. subtilis", "E. coli"], "B")], "letters", ["E. coli"]),
+        ([{"option_1": "x", "option_2": "y", "answer": n} for n in (1, 2)], "positions from 1", ["x", "y"]),
+    ],
+)
+def test_the_rows_that_can_tell_decide_for_all(load, rows, reading, answers):
+    finished = load(rows)
+    assert (finished.json["answers_read_as"], stored("answer")) == ({"t.jsonl": reading}, answers)
+    assert problems(finished) == []
+
+
+@pytest.mark.parametrize(
+    ("row", "usual", "field", "other"),
+    [
+        ((LETTERS, "A"), "A", "answer_letter", "C"),
+        ((DIGITS, 0), "0", "answer_index", "2"),
+        ((WORDS, 1), "dog", "answer_number", "cat"),
+    ],
+)
+def test_where_two_readings_fit_a_row_is_shown_under_both(load, command, row, usual, field, other):
+    [(_, message)] = problems(load([row]))
+    assert f"is {usual!r}, and would be {other!r}" in message and f"--map {field}=answer" in message
+    assert stored("answer") == [usual]
+    command("datasets", "delete", "d")
+    assert (problems(load([row], "--map", f"{field}=answer")), stored("answer")) == ([], [other])
+
+
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        ((DIGITS, 0), (["5", "6", "7"], 1)),
+        ((LETTERS, "A"), (["P", "Q", "R"], "B")),
+        ((WORDS, "A"), (["A", "F"], "F")),
+        ((WORDS, 0), (["1", "2", "3"], 3)),
+        ((WORDS, "A"), (["x", "", "z"], "B")),
+        ((WORDS, "A"), (WORDS, "CAB")),
+    ],
+)
+def test_one_faulty_key_neither_changes_the_reading_nor_is_guessed(load, sound, faulty):
+    finished = load([sound] * 9 + [faulty], "--faulty", "keep")
+    assert [bool(defect) for defect in stored("defect")] == [False] * 9 + [True], finished.err
+
+
+def test_hidden_answers_are_never_stored_but_minus_one_may_be_a_number(load):
+    rows = [(WORDS, -1), (WORDS, "?"), ([], "?"), ([], -1), (["-1", "1"], -1), ([], 2)]
+    assert load(rows, "--faulty", "keep").json["skipped"] == 3
+    assert stored("answer") == ["-1", "-1", "2"]
+
+
+def test_one_odd_answer_leaves_the_others_integers(load):
+    load([([], answer) for answer in ("3.0", "1,250", 7, 8, "4.5", "C")] + [([], n) for n in range(20, 40)])
+    assert stored("answer_kind")[:6] == ["integer"] * 4 + ["number", "text"]
+
+
+def test_the_five_fields_of_an_answer_are_read_from_any_table(load):
+    row = {
+        "answer": "1.5",
+        "accepted_answers": "['1.5', '3/2']",
+        "unit": "m",
+        "precision": 1,
+        "tolerance": "5%",
+    }
+    load([row])
+    assert stored(*row, "answer_kind") == [("1.5", ["1.5", "3/2"], "m", 1, 0.05, "number")]
+
+
+def test_a_list_of_words_is_one_answer_unless_it_is_mapped_as_the_accepted_ones(load, command):
+    [(_, message)] = problems(load([([], ["cat", "kitten"])]))
+    assert "--map accepted_answers=answer" in message
+    command("datasets", "delete", "d")
+    load([([], ["cat", "kitten"])], "--map", "accepted_answers=answer")
+    assert stored("answer", "accepted_answers") == [("cat", ["cat", "kitten"])]
+
+
+def test_a_mapping_reaches_nested_fields_and_notices_one_that_is_not_there(load):
+    rows = [{"meta": {"Skill": "maps", "gold": [{"text": "x"}, {"text": "y"}]}}]
+    assert "'meta.skil', which no row holds" in load(rows, "--map=answer=meta.skil").err
+    load(rows, "--map=answer=meta.gold.1.text", "--map=task={meta.skill}!")
+    assert stored("answer", "task") == [("y", "maps!")]
+
+
+def test_a_split_may_be_named_by_a_column(load):
+    rows = [{"answer": "?", "split": "test"}, {"answer": "3", "split": "Dev"}]
+    assert "There are: dev, test" in load(rows, "--split", "train").err
+    assert (load(rows, "--split", "dev").code, stored("answer")) == (0, ["3"])

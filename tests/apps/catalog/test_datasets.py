@@ -1,0 +1,112 @@
+"""Datasets are listed, renamed and deleted, and their pages show whatever an instance is."""
+
+import pytest
+
+from pixelproof.apps.catalog.admin.actions import GenerateForm
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing, StoredImage
+from pixelproof.apps.catalog.services.images import images_of, shown_bytes
+from pixelproof.apps.catalog.services.upload_jobs import queue_export
+from pixelproof.apps.evaluations.models import Evaluator, Response
+from review.services.studies import create_study
+from tests.support.factories import make_dataset, make_instance
+from tests.support.importing import image_files
+
+
+def test_a_dataset_is_listed_and_renamed_but_never_onto_another(command):
+    make_dataset("a", size=2), make_dataset("b", size=1)
+    assert "already, with 1 instance" in command("datasets", "rename", "a", "b").err
+    command("datasets", "rename", "a", "c")
+    assert [(row["name"], row["instances"]) for row in command("datasets", "list").json] == [
+        ("b", 1),
+        ("c", 2),
+    ]
+
+
+def test_deleting_takes_its_own_images_and_leaves_those_that_another_uses(command):
+    kept = make_instance(Dataset.objects.create(name="kept"), images=2)
+    before, dataset = image_files(), make_dataset("d", images=2)
+    make_instance(dataset, image=images_of(kept)[1])
+    Standing.objects.create(dataset=dataset, task="shapes")
+    assert command("datasets", "delete", "d").json["instances"] == 5
+    assert (Instance.objects.get(), StoredImage.objects.count(), image_files()) == (kept, 2, before)
+    assert all(map(shown_bytes, images_of(kept)))
+
+
+@pytest.mark.parametrize(
+    ("use", "reason"),
+    [
+        (lambda d: create_study(slug="pilot", dataset=d, reviewers=["A", "B"]), "1 study (pilot)"),
+        (lambda d: make_dataset("restyled", draft=d.instances.first()), "4 instances restyled from it"),
+        (lambda d: queue_export(dataset=d, format="jsonl"), "'Export d as jsonl' is using"),
+    ],
+)
+def test_a_dataset_in_use_is_not_deleted(command, organiser, use, reason):
+    use(dataset := make_dataset("d"))
+    finished = command("datasets", "delete", "d")
+    assert (finished.code, reason in finished.err) == (2, True), finished.err
+    assert organiser.delete(f"/api/v1/datasets/{dataset.pk}/").status_code == 409
+    organiser.post(f"/datasets/{dataset.pk}/settings/", {"action": "delete", "sure": "on"})
+    assert dataset.instances.count() == 4
+
+
+def test_a_released_dataset_keeps_its_name_and_its_rows(command, tmp_path):
+    make_dataset("d")
+    assert (
+        command("release", "d", "--version", "1.0.0", "--licence", "CC0", "--out", tmp_path / "r").code == 0
+    )
+    assert "1 release" in command("datasets", "delete", "d").err
+    assert "it has a release" in command("datasets", "rename", "d", "e").err
+
+
+def test_replies_that_cost_money_go_only_on_request(command):
+    evaluator = Evaluator.objects.create(name="m", model="m")
+    Response.objects.create(instance=make_dataset("d").instances.first(), evaluator=evaluator, cost=0.01)
+    assert "--with-paid-replies" in command("datasets", "delete", "d").err
+    assert command("datasets", "delete", "d", "--with-paid-replies").json["replies"] == 1
+    assert not Response.objects.exists()
+
+
+def test_the_admin_and_the_api_rename_and_delete(organiser):
+    first, second = make_dataset("a"), make_dataset("b")
+    page, resource = f"/datasets/{first.pk}/settings/", f"/api/v1/datasets/{second.pk}/"
+    organiser.post(page, {"action": "save", "name": "x", "metric": "vqa"})
+    organiser.patch(resource, {"name": "y"}, content_type="application/json")
+    assert list(Dataset.objects.values_list("name", "metric")) == [("x", "vqa"), ("y", "accuracy")]
+    assert "This deletes 4 instances" in organiser.post(page, {"action": "delete"}).text
+    organiser.post(page, {"action": "delete", "sure": "on"})
+    assert (organiser.delete(resource).status_code, Dataset.objects.count()) == (204, 0)
+
+
+def test_generating_into_a_dataset_that_exists_must_be_asked_for(db):
+    make_dataset("d")
+    fields = {"name": "d", "per_world": 1, "purpose": "review", "seed": 0}
+    assert "tick the box" in str(GenerateForm(fields).errors)
+    assert GenerateForm(fields | {"add": "on"}).is_valid()
+
+
+def test_pages_and_the_api_show_every_image_and_the_final_label(organiser):
+    dataset = Dataset.objects.create(name="d")
+    bare = make_instance(dataset, images=0, task="words", answer="E", defect="the key is lost", scene_key="s")
+    rich = make_instance(dataset, images=3, question="$x^2$ <b>", ruling="corrected", corrected_answer="no")
+    page = organiser.get(rich.get_absolute_url()).text
+    assert all(f"/images/{sha256}/" in page for sha256 in rich.image_ids)
+    assert "<msup>" in page and "<b>" not in page
+    assert "The key is lost" in organiser.get(bare.get_absolute_url()).text
+    assert "No image" in organiser.get(dataset.get_absolute_url()).text
+    assert organiser.get("/admin/catalog/instance/?defect=waiting").context["cl"].result_count == 1
+    first, second = organiser.get("/api/v1/instances/").json()["results"]
+    assert (first["image_url"], first["image_urls"], len(second["image_urls"])) == (None, [], 3)
+    assert (first["final"]["left_out"], second["final"]["answer"]) == ("defective and not ruled on", "no")
+    assert organiser.get(f"/api/v1/instances/{rich.pk}/").json() == second
+
+
+def test_selected_instances_lead_to_the_form_for_a_study(organiser):
+    chosen, other = make_dataset("a").instances.first(), make_dataset("b").instances.first()
+
+    def select(*instances):
+        keys = [each.pk for each in instances]
+        return organiser.post("/admin/catalog/instance/", {"action": "review", "_selected_action": keys})
+
+    assert "selection" not in select(chosen, other).url
+    assert f"dataset={chosen.dataset_id}&selection=1" in select(chosen).url
+    assert organiser.session["study_ids"] == [chosen.key]
