@@ -1,0 +1,1 @@
+"""Finds single faulty instances. docs/suspects.md describes the method."""

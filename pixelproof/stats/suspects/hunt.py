@@ -1,0 +1,80 @@
+"""Chooses a hunt's next instances, and estimates what it has left."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import betaln, gammaln, softmax
+
+from pixelproof.stats.audit.policy import Budget
+from pixelproof.stats.intervals import Estimate, Z, undefined
+from pixelproof.stats.suspects.rates import Array, Belief, Clues, Integers
+
+ROUND = 8  # instances; few, so that each review soon counts
+NEXT = 100  # the reviews whose yield is forecast
+_MISFIT = 0.25  # how far the sum of many probabilities may be out, as a share of it
+
+
+class RandomShare(NamedTuple):
+    """The instances that were drawn at random and have been judged."""
+
+    faulty: NDArray[np.bool_]
+    chances: Array  # as for like instances with no review
+    weights: Array  # how many instances each stands for
+
+
+def round_sizes(budget: Budget) -> tuple[int, int]:
+    """How many instances the next round takes for doubt, and how many at random."""
+    size = max(0, min(ROUND, budget.total - budget.spent))
+    due = round(budget.random_share * (budget.spent + size)) - budget.spent_at_random
+    at_random = max(0, min(due, size, budget.random_left))
+    return size - at_random, at_random
+
+
+def likeliest(belief: Belief, clues: Clues, count: int) -> Integers:
+    """The places of the likeliest faults. Of equals the first, so the caller gives them in a random order."""
+    return np.argsort(-belief.chances(clues).round(9), kind="stable")[:count]
+
+
+def shortlist(belief: Belief, clues: Clues, count: int) -> Integers:
+    """The places of those that a hunt could come to, in order. Each task's best are there, in case it proves bad."""
+    order = likeliest(belief, clues, len(clues.task))
+    by_task = np.argsort(clues.task[order], kind="stable")
+    tasks = clues.task[order][by_task]
+    within = np.empty(len(order), np.int64)
+    within[by_task] = np.arange(len(order)) - np.searchsorted(tasks, tasks)
+    turn = np.argsort(np.argsort(within, kind="stable"))
+    return np.sort(order[np.argsort(np.minimum(np.arange(len(order)), turn), kind="stable")[:count]])
+
+
+def remaining(unseen: Array, sample: RandomShare, *, reached: float) -> Estimate:
+    """The faults among the instances that nobody has seen, whose probabilities are `unseen`.
+
+    The hunt has taken what was likelier than `reached`. The rest of the random share is like what it left behind, so
+    its rate of faults is theirs. The few unseen instances above that line count by their probabilities.
+    """
+    if not len(unseen):
+        return Estimate(0.0, 0.0, 0.0, n=len(sample.faulty))
+    alike = sample.chances <= reached + 1e-9
+    if not alike.any():
+        return undefined("No instance like those that are left has been reviewed at random yet.")
+    weights, above = sample.weights[alike], unseen[unseen > reached + 1e-9]
+    share = float(weights @ sample.faulty[alike] / weights.sum())
+    size, rest = float(weights.sum() ** 2 / (weights @ weights)), len(unseen) - len(above)
+    # The beta-binomial distribution of the count, from Jeffreys's prior.
+    counts, faulty, sound = np.arange(rest + 1), share * size + 0.5, (1 - share) * size + 0.5
+    masses = betaln(counts + faulty, rest - counts + sound) - gammaln(counts + 1) - gammaln(rest - counts + 1)
+    low, high = np.searchsorted(np.cumsum(softmax(masses)), [0.025, 0.975]).tolist()
+    value, known = rest * faulty / (faulty + sound), float(above.sum())
+    low = min(low, value) if share else 0
+    return Estimate(value + known, low + known, max(high, value) + known, n=int(alike.sum()))
+
+
+def next_yield(unseen: Array) -> Estimate:
+    """The faults among the next `NEXT` instances of the ranking."""
+    best = np.sort(unseen)[-NEXT:]
+    value = float(best.sum())
+    # The interval is symmetric on a square-root scale, as suits a count.
+    spread = Z * float(np.sqrt(((best * (1 - best)).sum() + (_MISFIT * value) ** 2) / (4 * value or 1)))
+    low, high = max(0.0, value**0.5 - spread) ** 2, (value**0.5 + spread) ** 2
+    return Estimate(value, float(np.floor(low)), min(float(np.ceil(high)), len(best)), n=len(best))
