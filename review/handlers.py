@@ -25,6 +25,13 @@ def plan_round(*, progress: Progress, study: int, marks: list[int]) -> Outcome:
     return Outcome(f"The study has {found.item_count:,} instances.", link=found.get_absolute_url())
 
 
+@handler(targeting.SHORTLIST_KIND)
+def renew_shortlist(*, progress: Progress, study: int) -> Outcome:
+    found = Study.objects.get(pk=study)
+    targeting.make_shortlist(study=found)
+    return Outcome("The study's next rounds allow for the new answers.", link=found.get_absolute_url())
+
+
 @handler(ranking.KIND)
 def audit(*, progress: Progress, dataset: int) -> Outcome:
     """Its summary holds no result, as reading one is a look that the study's log must have."""

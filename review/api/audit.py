@@ -1,4 +1,4 @@
-"""The organiser's API for the label audit."""
+"""The organiser's API for the label audit and the suspects."""
 
 from typing import Any
 
@@ -12,6 +12,7 @@ from rest_framework.views import APIView
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console.api import validated
 from review.audit.auditing import audit_dataset, audit_json
+from review.audit.suspects import EVIDENCE, Filters, list_suspects, suspects_json
 
 
 class AuditRequestSerializer(serializers.Serializer[Any]):
@@ -26,3 +27,25 @@ class AuditView(APIView):
         return Response(
             audit_json(dataset, audit_dataset(dataset=dataset, actor=request.user.get_username()))
         )
+
+
+class SuspectsRequestSerializer(AuditRequestSerializer):
+    top = serializers.IntegerField(
+        min_value=1, required=False, help_text="Without it, every instance is listed."
+    )
+    task = serializers.CharField(required=False)
+    evidence = serializers.ChoiceField(list(EVIDENCE), required=False)
+    reviewed = serializers.BooleanField(allow_null=True, default=None)
+    min_probability = serializers.FloatField(min_value=0, max_value=1, required=False)
+
+
+class SuspectsView(APIView):
+    @extend_schema(parameters=[SuspectsRequestSerializer], responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request) -> Response:
+        """A dataset's instances, the likeliest fault first. The reply is `pixelproof suspects --json`."""
+        given = dict(validated(SuspectsRequestSerializer, request.query_params))
+        dataset, top = given.pop("dataset"), given.pop("top", None)
+        found = list_suspects(
+            dataset=dataset, actor=request.user.get_username(), filters=Filters(**given), top=top
+        )
+        return Response(suspects_json(dataset, found))

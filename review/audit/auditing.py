@@ -1,11 +1,12 @@
 """Audits a dataset, and records each world's status in the catalogue."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, WorldVersion
 from pixelproof.apps.catalog.services.labels import Labels
@@ -13,6 +14,7 @@ from pixelproof.apps.catalog.services.standings import Subject
 from pixelproof.apps.catalog.services.worlds import TEACHING
 from pixelproof.stats.audit.rule import Status
 from pixelproof.stats.audit.wording import sentence
+from review.audit.fault_shares import FaultShare, fault_shares
 from review.audit.gathering import Evidence, gather
 from review.audit.tables import Confusion, confusion, examples
 from review.models import Study
@@ -26,6 +28,16 @@ class WorldAudit:
     standing: Standing  # as recorded before this audit
     version: str  # its digest; empty for an imported task
     teaching_example: bool
+    fault_share: FaultShare | None = None  # of an imported task, once people have answered it
+
+    @property
+    def shows_its_planted_mistake(self) -> bool:
+        """A teaching example is named as one only after it has been caught."""
+        return self.teaching_example and (self.status == Status.SUSPECT or bool(self.ruling))
+
+    @property
+    def wording(self) -> str:
+        return Standing(**self.about._asdict(), audit=self.status.value).wording
 
     @property
     def ruling(self) -> str:
@@ -46,6 +58,13 @@ class WorldAudit:
         own = sentence(self.evidence.finding, self.evidence.looks)
         return f"{Standing.IMPORTED} {own}" if self.inherited else own
 
+    @property
+    def on_single_questions(self) -> str:
+        """An imported task is a bag of unrelated questions, so its status says nothing of any one of them."""
+        clean = self.wording == Standing.NO_SYSTEMATIC_FAULT
+        caveat = ["No systematic fault was found, but single questions may be wrong."] if clean else []
+        return " ".join([*caveat, *([self.fault_share.sentence] if self.fault_share else [])])
+
     @cached_property
     def people(self) -> Confusion:
         return confusion(self.evidence.looks)
@@ -64,9 +83,11 @@ class WorldAudit:
             "world": self.about.task,
             "status": self.status.value,
             "evidence": self.sentence,
+            "single_questions": self.on_single_questions or None,
+            "fault_share": self.fault_share.as_json() if self.fault_share else None,
             "version": self.version or None,
             "ruling": self.ruling or None,
-            "teaching_example": self.teaching_example,
+            "teaching_example": self.shows_its_planted_mistake,
             "probabilities": {
                 name: round(getattr(finding, name), 6)
                 for name in ("right", "wrong", "unanswerable", "too_hard")
@@ -83,9 +104,19 @@ class WorldAudit:
 
 def audit_dataset(*, dataset: Dataset, actor: str) -> list[WorldAudit]:
     """As `refresh`, for someone to read: the look goes in the log of each unclosed study that it draws on."""
-    worlds = refresh(dataset=dataset)
+    worlds = with_fault_shares(dataset, refresh(dataset=dataset))
     record_looks(dataset=dataset, actor=actor, studies=studies_of(worlds))
     return worlds
+
+
+def with_fault_shares(dataset: Dataset, worlds: Sequence[WorldAudit]) -> list[WorldAudit]:
+    imported = [world for world in worlds if not world.about.version_id]
+    tasks = {world.about.task for world in imported if world.evidence.people or world.status != Status.OPEN}
+    shares = fault_shares(dataset, tasks) if tasks else {}
+    return [
+        world if world.about.version_id else replace(world, fault_share=shares.get(world.about.task))
+        for world in worlds
+    ]
 
 
 def studies_of(worlds: Sequence[WorldAudit]) -> set[int]:
@@ -93,7 +124,8 @@ def studies_of(worlds: Sequence[WorldAudit]) -> set[int]:
 
 
 def record_looks(*, dataset: Dataset, actor: str, studies: set[int]) -> None:
-    for study in Study.objects.filter(pk__in=studies):
+    hunts = Q(dataset=dataset, hunt=Study.Hunt.INSTANCES)  # their findings are in the shares of faults
+    for study in Study.objects.filter(Q(pk__in=studies) | hunts):
         record_look(study=study, actor=actor, what=f"the label audit of {dataset.name}")
 
 

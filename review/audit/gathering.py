@@ -4,26 +4,34 @@ A world version's labels are the same in every dataset, so answers from all of t
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache, cached_property
 from statistics import median_high
 from typing import NamedTuple
 
-from django.db.models import Min, Q, QuerySet
+from django.db.models import F, Min, Q, QuerySet
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import In
 
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.standings import Subject, subject
 from pixelproof.apps.console.columns import ListLength, columns
-from pixelproof.apps.evaluations.services.answers import scored_answers
+from pixelproof.apps.evaluations.models import Response
 from pixelproof.stats.audit import policy, rule
 from pixelproof.stats.audit.evidence import Labels, Look, model_weight
 from review.audit import spelling
-from review.models import Assignment
+from review.models import Assignment, Study
 
 _MOST_LISTED = 5000  # values in a query. With more worlds, most of the table is wanted anyway.
 _PERSON = ("reviewer", "reviewer__name", "reviewer__joined_at", "reviewer__prolific_pid")
+
+# An instance that was picked for being doubtful in itself says little about its world. A hunt for worlds picks only
+# the world and the answer class, which the rule allows for.
+_UNBIASED = Q(item__targeted=False) | Q(
+    ~Q(item__study__hunt=Study.Hunt.INSTANCES), item__study__budget__isnull=False
+)
 
 
 class Asked(NamedTuple):
@@ -51,10 +59,10 @@ class Evidence:
     classes: list[tuple[str, str, str, int]] = field(default_factory=list)
     people: list[tuple[Asked, Look]] = field(default_factory=list)
     model_looks: list[Look] = field(default_factory=list)
-    options: list[int] = field(
-        default_factory=list
-    )  # how many, for each person's answer, or else each model's
+    # How many options the question had, for each person's answer, or else for each model's.
+    options: list[int] = field(default_factory=list)
     studies: set[int] = field(default_factory=set)
+    unlisted: int = 0  # instances of rare classes that are left out of `classes`
     finding: rule.Finding = field(init=False)
     lift: dict[str, float] = field(init=False)
 
@@ -64,7 +72,7 @@ class Evidence:
 
     @cached_property
     def labels(self) -> Labels:
-        return spelling.labels_of(self.classes, median_high(self.options or [0]))
+        return spelling.labels_of(self.classes, median_high(self.options or [0]), self.unlisted)
 
     @property
     def priority(self) -> float:
@@ -87,7 +95,7 @@ def gather(
     worlds: _Worlds = defaultdict(Evidence)
     for each, size in Counter(map(classes.__getitem__, sorted(classes))).items():
         worlds[each[:2]].classes.append((each.family, each.kind, each.recorded, size))
-    _add_people(worlds, classes, instances)
+    _add_people(worlds, Q(item__instance__in=instances))
     if models:
         _add_models(worlds, classes, instances)
     findings = rule.judge_all([(each.looks, each.labels) for each in worlds.values()])
@@ -97,6 +105,22 @@ def gather(
     return {
         subject(version_id=pk, dataset_id=dataset.pk, task=task): each for (pk, task), each in worlds.items()
     }
+
+
+def hear_people(dataset: Dataset, worlds: Mapping[Subject, Evidence]) -> None:
+    """Adds people's answers to worlds whose classes are known, and judges them. It reads only reviewed instances."""
+    versions = [about.version_id for about in worlds if about.version_id]
+    # Adding 0 keeps the database from going through each world's instances, in place of the reviews.
+    among = Q(In(F("item__instance__version") + 0, versions)) if 0 < len(versions) < _MOST_LISTED else Q()
+    if len(versions) >= _MOST_LISTED:
+        among = Q(item__instance__version__isnull=False)
+    if len(versions) < len(worlds):
+        among |= Q(item__study__dataset=dataset, item__instance__version=None)
+    if worlds:
+        _add_people({(about.version_id, about.task): found for about, found in worlds.items()}, among)
+    findings = rule.judge_all([(each.looks, each.labels) for each in worlds.values()])
+    for evidence, finding in zip(worlds.values(), findings, strict=True):
+        evidence.finding = finding
 
 
 def _instances(dataset: Dataset, only: Sequence[int | str] | None) -> QuerySet[Instance]:
@@ -128,33 +152,42 @@ def _look(recorded: str, answer: str | None, kind: str, family: str, weight: flo
     return Look(right, given, weight, family=family, slip=spelling.slip(right, given))
 
 
-def _add_people(worlds: _Worlds, classes: dict[int, _Class], instances: QuerySet[Instance]) -> None:
-    answered = Assignment.objects.counted().with_blind_answer().filter(item__instance__in=instances)
-    fields = ("item__instance", "item__instance__scene_key", "answer", "answered_at", "item__study", *_PERSON)
+def _add_people(worlds: _Worlds, among: Q) -> None:
+    rows = Assignment.objects.counted().with_blind_answer().filter(among, _UNBIASED)
+    of_class = [f"item__instance__{name}" for name in ("version", "task", "family", "answer_kind", "answer")]
+    fields = (
+        *("pk", "item__instance", "item__instance__scene_key", "item__study"),
+        *("answer", "answer_matches", "same_answer", "answered_at", *_PERSON),
+        *(*of_class, ListLength("item__instance__options")),
+    )
     reveals, look = _first_reveals({task for _, task in worlds}), cache(_look)
-    scenes: dict[Hashable, list[tuple[Asked, str | None, bool]]] = defaultdict(list)
-    for pk, scene_key, answer, at, study, *person in answered.order_by("pk").values_list(*fields):
-        if own := classes.get(pk):  # else it was made during this reading
-            asked, after_reveal = (
-                Asked(pk, scene_of(pk, scene_key)),
-                reveals.get((_person(*person), own.task), at) < at,
-            )
-            scenes[own[:2], asked.scene].append((asked, answer, after_reveal))
+    scenes: dict[Hashable, list[tuple[_Class, Asked, str | None, bool]]] = defaultdict(list)
+    for _, pk, scene_key, study, answer, matches, same, at, *rest in sorted(rows.values_list(*fields)):
+        person, own = _person(*rest[:4]), _Class(*rest[4:])
+        if own[:2] in worlds:
+            asked, after_reveal = Asked(pk, scene_of(pk, scene_key)), reveals.get((person, own.task), at) < at
+            # Any accepted answer, and one that differs only in form, is the recorded answer.
+            given = own.recorded if answer is not None and (matches or same) else answer
+            scenes[own[:2], asked.scene].append((own, asked, given, after_reveal))
             worlds[own[:2]].studies.add(study)
-    for given in scenes.values():
-        for asked, answer, after_reveal in given:
-            own = classes[asked.pk]
-            blind = look(own.recorded, answer, own.kind, own.family, 1 / len(given))
-            worlds[own[:2]].people.append((asked, blind._replace(after_reveal=after_reveal)))
-            worlds[own[:2]].options.append(own.options)
+    for answers in scenes.values():
+        for own, asked, answer, after_reveal in answers:
+            evidence = worlds[own[:2]]
+            if not evidence.people:
+                evidence.options = []
+            blind = look(own.recorded, answer, own.kind, own.family, 1 / len(answers))
+            evidence.people.append((asked, blind._replace(after_reveal=after_reveal)))
+            evidence.options.append(own.options)
 
 
 def _first_reveals(tasks: set[str]) -> dict[tuple[Hashable, str], datetime]:
-    """By person and world, in any study and any version of it. Practice and checks teach as much as the rest."""
-    shown = Assignment.objects.filter(revealed_at__isnull=False)
+    """By person and world, in any study and any version of it. Practice, checks and proofs all give answers away."""
+    shown = Assignment.objects.filter(Q(revealed_at__isnull=False) | Q(proof_shown_at__isnull=False))
     if len(tasks) < _MOST_LISTED:
         shown = shown.filter(item__instance__task__in=tasks)
-    rows = shown.values_list(*_PERSON, "item__instance__task").annotate(first=Min("revealed_at"))
+    rows = shown.values_list(*_PERSON, "item__instance__task").annotate(
+        first=Min(Coalesce("revealed_at", "proof_shown_at"))
+    )
     # The latest first, so that the earliest of a person's seats is the one kept.
     return {(_person(*row[:4]), row[4]): row[5] for row in rows.order_by("-first")}
 
@@ -169,9 +202,14 @@ def _add_models(worlds: _Worlds, classes: dict[int, _Class], instances: QuerySet
     def looks(recorded: str, given: tuple[str, ...], kind: str, family: str) -> list[Look]:
         return [_look(recorded, answer, kind, family, model_weight(len(given))) for answer in given]
 
-    for pk, given in sorted(scored_answers(instances=instances).items()):
+    answers: dict[int, list[str]] = defaultdict(list)
+    rows = Response.objects.readings().filter(instance__in=instances)
+    for pk, answer, right in zip(*columns(rows, "instance", "answer", "correct"), strict=True):
         if own := classes.get(pk):
-            evidence = worlds[own[:2]]
-            evidence.model_looks += looks(own.recorded, tuple(sorted(given)), own.kind, own.family)
-            if not evidence.people:
-                evidence.options += [own.options] * len(given)
+            answers[pk].append(own.recorded if right else answer)
+    for pk, given in sorted(answers.items()):
+        own = classes[pk]
+        evidence = worlds[own[:2]]
+        evidence.model_looks += looks(own.recorded, tuple(sorted(given)), own.kind, own.family)
+        if not evidence.people:
+            evidence.options += [own.options] * len(given)

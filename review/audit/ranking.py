@@ -14,7 +14,14 @@ from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
-from review.audit.auditing import WorldAudit, audit_dataset, record_looks, refresh, studies_of
+from review.audit.auditing import (
+    WorldAudit,
+    audit_dataset,
+    record_looks,
+    refresh,
+    studies_of,
+    with_fault_shares,
+)
 from review.audit.gathering import has_more_worlds
 from review.models import Assignment, Ranking
 
@@ -38,19 +45,19 @@ def audit_page(*, dataset: Dataset, actor: str, number: str | None, again: str |
         worlds = audit_dataset(dataset=dataset, actor=actor)
         page: Page[Any] = Paginator(worlds, PER_PAGE).get_page(number)
         return AuditPage(page, list(page), _counts(worlds))
-    ranking, marks = Ranking.objects.filter(dataset=dataset).first(), _marks()
-    job = None if ranking and ranking.marks == marks else _job_for(dataset, again)
+    ranking = Ranking.objects.filter(dataset=dataset).first()
+    job = None if ranking and ranking.marks == _summary_of_answers() else _job_for(dataset, again)
     page = Paginator(ranking.worlds if ranking else [], PER_PAGE).get_page(number)
     if not ranking:
         return AuditPage(page, [], None, job=job)
-    worlds = refresh(dataset=dataset, only=list(page))
+    worlds = with_fault_shares(dataset, refresh(dataset=dataset, only=list(page)))
     record_looks(dataset=dataset, actor=actor, studies={*ranking.studies, *studies_of(worlds)})
     return AuditPage(page, worlds, ranking.counts, ranking.made_at, job)
 
 
 def rank(*, dataset: Dataset) -> Ranking:
-    # Taken first, so that an answer which comes during the work marks the result as out of date.
-    started = {"marks": _marks(), "made_at": timezone.now()}
+    # Taken first, so that an answer which comes during the work leaves the result out of date.
+    started = {"marks": _summary_of_answers(), "made_at": timezone.now()}
     worlds = refresh(dataset=dataset)
     found = {
         "counts": _counts(worlds),
@@ -64,8 +71,8 @@ def _counts(worlds: Sequence[WorldAudit]) -> Counter[str]:
     return Counter(world.status.value for world in worlds)
 
 
-def _marks() -> list[int]:
-    """Over all datasets, as a world's answers count wherever they were given."""
+def _summary_of_answers() -> list[int]:
+    """It changes with any new answer or instance. It covers all datasets, since a world may be in several."""
     people = Assignment.objects.counted().with_blind_answer().aggregate(Count("pk"), Max("answered_at"))
     models = Response.objects.values_list("evaluator", "status", "correct").annotate(Count("pk"))
     return [

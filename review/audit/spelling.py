@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
-from pixelproof import answers
-from pixelproof.answers import Kind
+from pixelproof.answers import AnswerForm, Kind
 from pixelproof.stats.audit.evidence import Labels
 
 ONE_MORE, ONE_LESS, REVERSED = "one more than", "one less than", "the reverse of"
@@ -15,8 +14,8 @@ _COUNTS, _OTHERS = 4, 10
 
 @lru_cache(maxsize=10_000)
 def label(answer: str, kind: str) -> str:
-    """A stored choice is already its option's text."""
-    return answer if kind == Kind.CHOICE else answers.key(answer, kind)
+    """The name of an answer's class. Options differ within a world, and a stored choice is its option's text."""
+    return answer if kind in (Kind.CHOICE, Kind.MULTIPLE) else AnswerForm(kind).key(answer)
 
 
 def slip(recorded: str, answer: str | None) -> str:
@@ -27,8 +26,11 @@ def slip(recorded: str, answer: str | None) -> str:
     return REVERSED if answer.split(", ") == recorded.split(", ")[::-1] else ""
 
 
-def labels_of(classes: Iterable[tuple[str, str, str, int]], options: int) -> Labels:
-    """From a world's (family, answer kind, recorded answer, instances), and a typical number of options."""
+def labels_of(classes: Iterable[tuple[str, str, str, int]], options: int, unlisted: int = 0) -> Labels:
+    """From a world's (family, answer kind, recorded answer, instances), and a typical number of options.
+
+    `unlisted` counts the instances of rare classes that are left out of `classes`.
+    """
     sizes: Counter[str] = Counter()
     families, kinds = set(), set()
     for family, kind, answer, size in classes:
@@ -38,7 +40,7 @@ def labels_of(classes: Iterable[tuple[str, str, str, int]], options: int) -> Lab
     slips: tuple[str, ...] = (REVERSED,) if Kind.SEQUENCE in kinds else ()
     if not slips and any(_number(each) is not None for each in sizes):
         slips = (ONE_MORE, ONE_LESS)
-    total = sizes.total()
+    total = sizes.total() + unlisted
     return Labels(
         shares={name: sizes[name] / total for name in sorted(sizes)},
         choices=max(2, options or (_COUNTS if Kind.INTEGER in kinds else _OTHERS)),
@@ -49,5 +51,5 @@ def labels_of(classes: Iterable[tuple[str, str, str, int]], options: int) -> Lab
 
 @lru_cache(maxsize=10_000)
 def _number(text: str) -> int | None:
-    tidy = answers.parse(text, Kind.INTEGER)
+    tidy = AnswerForm(Kind.INTEGER).parse(text)
     return None if tidy is None else int(tidy)

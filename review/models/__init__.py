@@ -5,6 +5,7 @@ from review.models.rankings import Ranking
 from review.models.reserves import Reserve
 from review.models.reviewers import Reviewer
 from review.models.rulings import Ruling
+from review.models.shortlists import Shortlist
 from review.models.studies import Item, Study
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Reserve",
     "Reviewer",
     "Ruling",
+    "Shortlist",
     "Study",
     "Verdict",
 ]

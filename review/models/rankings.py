@@ -8,7 +8,7 @@ class Ranking(models.Model):
 
     dataset = models.OneToOneField(Dataset, models.CASCADE, related_name="ranking")
     made_at = models.DateTimeField()
-    marks = models.JSONField()  # of what it was made from: with other marks, it may be out of date
+    marks = models.JSONField()  # Summarises the answers that it used. If that differs now, it is out of date.
     counts = models.JSONField()  # worlds by status
     worlds = models.JSONField()  # a version's id, or an imported task's name
     studies = models.JSONField()  # the ids of those whose answers it drew on

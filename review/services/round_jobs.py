@@ -7,22 +7,24 @@ from django.utils import timezone
 from pixelproof.apps.catalog.models import Standing
 from pixelproof.apps.jobs import queue, runner
 from pixelproof.apps.jobs.models import Job
-from review.audit.gathering import has_more_worlds
-from review.models import Assignment, Study
+from review.models import Assignment, Shortlist, Study
 
 KIND = "review.round"
-MOST_AT_ONCE = 3000  # worlds for which a reviewer's own request plans the round
+MOST_AT_ONCE = 3000  # shortlisted worlds for which a reviewer's own request plans the round
 
 
 def wanted_for(study: Study) -> bool:
-    return has_more_worlds(study.dataset, than=MOST_AT_ONCE)
+    """Never for a hunt for single instances, whose rounds are quick at any size."""
+    if study.hunt == Study.Hunt.INSTANCES:
+        return False
+    return Shortlist.objects.filter(study=study, size__gt=MOST_AT_ONCE).exists()
 
 
 def ask(*, study: Study) -> None:
     with transaction.atomic():
-        marks, job = _marks(Study.objects.select_for_update(no_key=True).get(pk=study.pk)), _latest(study)
-        if not (job and (job.active or _found_nothing(job, marks))):
-            params = {"study": study.pk, "marks": marks}
+        state, job = _state_of(Study.objects.select_for_update(no_key=True).get(pk=study.pk)), _latest(study)
+        if not (job and (job.active or _found_nothing(job, state))):
+            params = {"study": study.pk, "marks": state}
             job = queue.enqueue(kind=KIND, label=f"Plan a round of the study {study}", params=params)
     # Reviewing must go on without a worker or a broker. Only one request can claim the job.
     if job.status == Job.Status.QUEUED and timezone.now() - job.created_at > queue.LEASE:
@@ -30,16 +32,16 @@ def ask(*, study: Study) -> None:
 
 
 def exhausted(study: Study) -> bool:
-    return bool((job := _latest(study)) and _found_nothing(job, _marks(study)))
+    return bool((job := _latest(study)) and _found_nothing(job, _state_of(study)))
 
 
-def _found_nothing(job: Job, marks: list[int]) -> bool:
-    """A round that adds instances changes the marks."""
-    return job.status == Job.Status.DONE and job.params["marks"] == marks
+def _found_nothing(job: Job, state: list[int]) -> bool:
+    """A round that adds instances changes the state."""
+    return job.status == Job.Status.DONE and job.params["marks"] == state
 
 
-def _marks(study: Study) -> list[int]:
-    """They change with whatever in the study could change its plan."""
+def _state_of(study: Study) -> list[int]:
+    """A few numbers, one of which changes whenever something happens that could change the study's plan."""
     heard = Q(answered_at__isnull=False) | Q(state=Assignment.State.SKIPPED)
     return [
         study.items.count(),

@@ -1,41 +1,36 @@
-"""Adds instances to a targeted study, a round at a time, where the doubt about a world's labels is greatest."""
+"""Adds instances to a targeted study, a round at a time.
 
-import random
-from collections import Counter, defaultdict
-from dataclasses import dataclass
-from functools import cache, partial
-from typing import Any
+The dataset is read once, into the study's shortlist. A round reads only that and the reviews, so its cost depends on
+the budget and not on the dataset. `world_hunt` and `instance_hunt` make the two kinds of shortlist and plan.
+"""
+
+from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import F, Max
 
-from pixelproof.apps.catalog.services.standings import Subject, subject
-from pixelproof.apps.console.columns import columns
 from pixelproof.apps.console.locks import named_lock
-from pixelproof.stats.audit import policy
-from review.adjudication.queue import ruled_worlds
-from review.audit import spelling
-from review.audit.gathering import Evidence, gather, scene_of
-from review.models import Assignment, Item, Reserve, Study
+from pixelproof.apps.evaluations.models import Response
+from pixelproof.apps.jobs import queue
+from pixelproof.apps.jobs.models import Job
+from review.audit import auditing, instance_hunt, world_hunt
+from review.audit.rounds import Plan, most_items
+from review.models import Assignment, Item, Shortlist, Study
+from review.models.studies import random_position
 from review.services import fresh, round_jobs
 
-State = Assignment.State
-_CLASS = tuple(f"instance__{name}" for name in ("version", "task", "answer", "answer_kind"))
-_SKIPPED = Exists(Assignment.objects.filter(item=OuterRef("pk"), state=State.SKIPPED))
-
-
-@dataclass(frozen=True)
-class _Plan:
-    reserves: list[int]
-    running_low: list[int]  # world versions that need fresh instances
+SHORTLIST_KIND = "review.shortlist"
+MOST_READ_AT_ONCE = (
+    5000  # instances of a dataset that a reviewer's own request reads again for new model answers
+)
 
 
 def top_up(*, study: Study) -> None:
     """For a reviewer who has run out: the next round, at once or by a job."""
-    if not round_jobs.wanted_for(study):
-        add_round(study=study)
-    elif study.item_count < _most_items(study):
+    if round_jobs.wanted_for(study) and study.item_count < most_items(study):
         round_jobs.ask(study=study)
+    else:
+        add_round(study=study)
 
 
 def add_round(*, study: Study) -> None:
@@ -45,116 +40,113 @@ def add_round(*, study: Study) -> None:
     # Reviewers run out together. One plans, and the others wait for that round in place of planning it too.
     with named_lock(f"round of study {study.pk}", waiting=lambda: None):
         study.refresh_from_db(fields=["item_count", "strata"])
-        if study.item_count == before:
-            _carry_out(study, _plan(study))
-
-
-def _carry_out(study: Study, plan: _Plan) -> None:
-    if not (plan.reserves or plan.running_low):
-        return
-    with transaction.atomic():
-        now = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
-        if now.item_count == study.item_count:  # else another reviewer's request has just added a round
-            _release(study, plan.reserves)
-            fresh.queue_draws(study=study, version_ids=plan.running_low)
+        if study.item_count != before:
+            return
+        plan = _next_plan(study) if study.item_count < most_items(study) else Plan()
+        if plan.adds:
+            _carry_out(study, plan)
+        elif not plan.waiting:
+            _wind_up(study)
 
 
 def may_grow(study: Study) -> bool:
-    """Whether more can come: a round is due, a draw is under way, or an answer to come may reopen a world."""
-    if study.item_count >= _most_items(study):
+    """Whether more can come: a round is due, or a draw or an answer that is under way may lead to one."""
+    if study.item_count >= most_items(study):
         return False
-    held = Exists(Assignment.objects.filter(item=OuterRef("pk"), state__in=Assignment.HELD))
-    # Everyone may have skipped an instance, so a free place on one promises no answer.
-    if study.items.filter(held | Q(~_SKIPPED, open_slots__gt=0), role=Item.Role.REGULAR).exists():
-        return True
-    if fresh.is_drawing(study):
+    if study.hunt != Study.Hunt.INSTANCES and world_hunt.awaits_answers(study):
         return True
     if round_jobs.wanted_for(study):
-        return not round_jobs.exhausted(study)
-    plan = _plan(study)
-    return bool(plan.reserves or plan.running_low)
+        return fresh.is_drawing(study) or not round_jobs.exhausted(study)
+    shortlist = _shortlist(study)
+    plan = _plan(study, shortlist)
+    return plan.adds or plan.waiting or _has_run_out(study, shortlist)
 
 
-def _most_items(study: Study) -> int:
-    return (study.budget or 0) // study.reviews_per_item
+def is_settled(study: Study) -> bool:
+    """Whether a targeted study will add nothing more. The reviews of what it holds may still be to come."""
+    if not study.budget or may_grow(study):
+        return False
+    _wind_up(study)  # the last reviewer may not have come back for more
+    return True
 
 
-def _plan(study: Study) -> _Plan:
-    if study.item_count >= _most_items(study):
-        return _Plan([], [])
-    ruled = ruled_worlds(study)
-    worlds = {about: found for about, found in gather(study.dataset).items() if about not in ruled}
-    stock, (asked, unanswered) = _stock(study, worlds), _asked(study)
-    targets = {
-        about: policy.Target(
-            finding=found.finding,
-            lift=found.lift,
-            stock={label: len(ids) for label, ids in stock[about].items()},
-            asked=asked[about],
-            unanswered=unanswered[about],
-        )
-        for about, found in worlds.items()
-    }
-    at_random = list(study.reserves.filter(at_random=True).order_by("pk").values_list("pk", flat=True))
-    sampled = sum(stratum["sampled"] for stratum in study.strata.values())
-    budget = policy.Budget(_most_items(study), study.random_share, study.item_count, sampled, len(at_random))
-    planned = policy.plan_round(list(targets.values()), budget, random.Random(f"{study.seed} {budget.spent}"))
-    order = list(targets)
-    taken = [stock[order[position]][label].pop() for position, label in planned.targeted]
-
-    can_draw = fresh.can_draw(study)
-    low = [
-        (worlds[about].priority, about.version_id)
-        for about, target in targets.items()
-        if about.version_id and target.wanted and can_draw(about.version_id)
-        if _is_low(stock[about], worlds[about])
-    ]
-    running_low = [version for _, version in sorted(low, reverse=True)[: policy.round_size(len(targets))]]
-    return _Plan(taken + at_random[: planned.at_random], running_low)
+def stop(*, study: Study) -> None:
+    """Cancels the study's jobs."""
+    kinds = (fresh.KIND, round_jobs.KIND, SHORTLIST_KIND)
+    for job in Job.objects.filter(kind__in=kinds, params__study=study.pk, status__in=Job.ACTIVE):
+        queue.cancel(job=job)
 
 
-def _is_low(stock: dict[str, list[int]], evidence: Evidence) -> bool:
-    """Early enough that the next round need not wait for the draw."""
-    left = sum(map(len, stock.values()))
-    return left < policy.MOST_PER_ROUND or not all(stock.get(label) for label in evidence.labels.common)
+def make_shortlist(*, study: Study) -> Shortlist:
+    # Taken first, so that a response which comes during the work leaves the shortlist out of date.
+    fields = {"last_response": _last_response()}
+    hunt = instance_hunt if study.hunt == Study.Hunt.INSTANCES else world_hunt
+    fields |= hunt.make_shortlist(study)._asdict()
+    return Shortlist.objects.update_or_create(study=study, defaults=fields)[0]
 
 
-def _stock(study: Study, worlds: dict[Subject, Evidence]) -> dict[Subject, dict[str, list[int]]]:
-    """The reserves by world and answer class, the next one last. A scene answered elsewhere tells nothing new."""
-    answered = {(about, asked.scene) for about, found in worlds.items() for asked, _ in found.people}
-    stock: dict[Subject, dict[str, list[int]]] = defaultdict(dict)
-    rows = study.reserves.filter(at_random=False)
-    class_of = cache(partial(_class_of, study))
-    read = columns(rows, "pk", "instance", "instance__scene_key", *_CLASS)
-    for pk, instance, scene_key, *fields in sorted(zip(*read, strict=True), reverse=True):
-        about, label = class_of(*fields)
-        if (about, scene_of(instance, scene_key)) not in answered:
-            stock[about].setdefault(label, []).append(pk)
-    return stock
+def _shortlist(study: Study) -> Shortlist:
+    return Shortlist.objects.filter(study=study).first() or make_shortlist(study=study)
 
 
-def _asked(study: Study) -> tuple[dict[Subject, Counter[str]], Counter[Subject]]:
-    answered = Exists(Assignment.objects.counted().with_blind_answer().filter(item=OuterRef("pk")))
-    items = study.items.filter(role=Item.Role.REGULAR).annotate(answered=answered, skipped=_SKIPPED)
-    asked: dict[Subject, Counter[str]] = defaultdict(Counter)
-    unanswered: Counter[Subject] = Counter()
-    for row in items.values_list("answered", "skipped", *_CLASS).iterator():
-        about, label = _class_of(study, *row[2:])
-        asked[about][label] += 1
-        unanswered[about] += not any(row[:2])
-    return asked, unanswered
+def _plan(study: Study, shortlist: Shortlist) -> Plan:
+    hunt = instance_hunt if study.hunt == Study.Hunt.INSTANCES else world_hunt
+    return hunt.plan(study, shortlist.contents)
 
 
-def _class_of(study: Study, *row: Any) -> tuple[Subject, str]:
-    version, task, answer, kind = row
-    return subject(version_id=version, dataset_id=study.dataset_id, task=task), spelling.label(answer, kind)
+def _next_plan(study: Study) -> Plan:
+    shortlist = _with_new_responses(study, _shortlist(study))
+    plan = _plan(study, shortlist)
+    if not (plan.adds or plan.waiting) and _has_run_out(study, shortlist):
+        return _plan(study, make_shortlist(study=study))
+    return plan
 
 
-def _release(study: Study, reserve_ids: list[int]) -> None:
+def _has_run_out(study: Study, shortlist: Shortlist) -> bool:
+    """Given that it yields nothing: whether the dataset holds more that the budget could pay for."""
+    if shortlist.whole or not study.second_on_doubt:
+        return not shortlist.whole
+    return instance_hunt.has_room(study)
+
+
+def _with_new_responses(study: Study, shortlist: Shortlist) -> Shortlist:
+    """Models may be evaluated after a study opens. For a large dataset a job catches up, and no round waits for it."""
+    last = _last_response()
+    if last == shortlist.last_response:
+        return shortlist
+    # Adding 0 keeps the database from going through the dataset's instances, in place of the new responses.
+    new = Response.objects.filter(pk__gt=shortlist.last_response).alias(of=F("instance__dataset") + 0)
+    if not new.filter(of=study.dataset_id).exists():
+        Shortlist.objects.filter(study=study).update(last_response=last)
+    elif not study.dataset.instances.all()[MOST_READ_AT_ONCE:].exists():
+        return make_shortlist(study=study)
+    elif not Job.objects.filter(kind=SHORTLIST_KIND, params__study=study.pk, status__in=Job.ACTIVE).exists():
+        label = f"Read the new model answers for the study {study}"
+        queue.enqueue(kind=SHORTLIST_KIND, label=label, params={"study": study.pk})
+    return shortlist
+
+
+def _last_response() -> int:
+    return int(Response.objects.aggregate(last=Max("pk"))["last"] or 0)
+
+
+def _carry_out(study: Study, plan: Plan) -> None:
+    with transaction.atomic():
+        now = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+        if now.item_count != study.item_count or now.status == Study.Status.CLOSED:
+            return
+        _release(study, plan.instances)
+        for item in plan.second_reviews:
+            Item.objects.filter(pk=item).update(open_slots=F("open_slots") + 1, position=random_position())
+        if plan.running_low:
+            fresh.queue_draws(study=study, version_ids=plan.running_low)
+
+
+def _release(study: Study, instance_ids: Sequence[int]) -> None:
     """Both shares get random places in one queue, so the order of reviewing marks neither."""
-    reserves = Reserve.objects.filter(pk__in=reserve_ids)
+    reserves = study.reserves.filter(instance__in=instance_ids)
     items = []
-    for each in reserves:
+    for each in sorted(reserves, key=lambda each: each.pk):
         items.append(
             Item(
                 study=study,
@@ -170,3 +162,14 @@ def _release(study: Study, reserve_ids: list[int]) -> None:
     reserves.delete()
     study.item_count += len(items)
     study.save(update_fields=["item_count", "strata"])
+
+
+def _wind_up(study: Study) -> None:
+    """Once a hunt for worlds has nothing to add or to wait for: ends its draws, and records what it found."""
+    if study.hunt == Study.Hunt.INSTANCES or world_hunt.awaits_answers(study):
+        return
+    answers = Assignment.objects.counted().with_blind_answer().filter(item__study=study).count()
+    if (outdated := Shortlist.objects.filter(study=study).exclude(audited=answers)).exists():
+        fresh.cancel_draws(study=study)
+        auditing.refresh(dataset=study.dataset, models=False)
+        outdated.update(audited=answers)

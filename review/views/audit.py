@@ -1,7 +1,9 @@
-"""The label audit's page, for a dataset or as a tab of a study."""
+"""The pages of the label audit and of the suspects, for a dataset or as tabs of a study."""
 
 from typing import Any
 
+from django import forms
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
@@ -10,7 +12,11 @@ from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.stats.audit import rule
 from review.audit.ranking import audit_page
+from review.audit.suspects import EVIDENCE, Filters, look_at_suspects
 from review.models import Study
+from review.reports.progress import progress
+
+_SUSPECTS_PER_PAGE = 25
 
 
 @organiser_page
@@ -24,7 +30,14 @@ def of_dataset(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 def of_study(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_object_or_404(Study, slug=slug)
-    return _page(request, study.dataset, "review/audit/study.html", title=study.title or slug, study=study)
+    return _page(
+        request,
+        study.dataset,
+        "review/audit/study.html",
+        title=study.title or slug,
+        study=study,
+        progress=progress(study),
+    )
 
 
 def _page(request: HttpRequest, dataset: Dataset, template: str, **context: Any) -> HttpResponse:
@@ -39,6 +52,7 @@ def _page(request: HttpRequest, dataset: Dataset, template: str, **context: Any)
     return render_in_admin(
         request,
         template,
+        body="review/audit/worlds.html",
         dataset=dataset,
         audit=found,
         counts=found.counts,
@@ -49,5 +63,70 @@ def _page(request: HttpRequest, dataset: Dataset, template: str, **context: Any)
         suspect_at=rule.SUSPECT_AT,
         confirmed_at=rule.CONFIRMED_AT,
         fewest_scenes=rule.FEWEST_SCENES,
+        **context,
+    )
+
+
+class SuspectFilterForm(forms.Form):
+    task = forms.ChoiceField(required=False)
+    evidence = forms.ChoiceField(required=False, choices={"": "Any", **EVIDENCE})
+    reviewed = forms.NullBooleanField(
+        required=False, widget=forms.Select(choices={"": "Either", "true": "Yes", "false": "Not yet"})
+    )
+    min_probability = forms.FloatField(
+        label="Probability at least",
+        required=False,
+        min_value=0,
+        max_value=1,
+        widget=forms.NumberInput({"placeholder": "0.5"}),
+    )
+
+    def __init__(self, data: Any, *, tasks: list[str]) -> None:
+        super().__init__(data, label_suffix="")
+        self.fields["task"] = forms.ChoiceField(required=False, choices={"": "All"} | {t: t for t in tasks})
+
+    def filters(self) -> Filters:
+        return Filters(**{name: value for name, value in self.cleaned_data.items() if value is not None})
+
+
+@organiser_page
+@require_safe
+def suspects_of_dataset(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = get_object_or_404(Dataset, pk=pk)
+    return _suspects_page(request, dataset, "review/audit/dataset.html", title="Suspects")
+
+
+@organiser_page
+@require_safe
+def suspects_of_study(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_object_or_404(Study, slug=slug)
+    return _suspects_page(
+        request,
+        study.dataset,
+        "review/audit/study.html",
+        title=study.title or slug,
+        study=study,
+        progress=progress(study),
+    )
+
+
+def _suspects_page(request: HttpRequest, dataset: Dataset, template: str, **context: Any) -> HttpResponse:
+    suspects = look_at_suspects(dataset=dataset, actor=request.user.get_username())
+    form = SuspectFilterForm(request.GET, tasks=suspects.found.tasks)
+    places = suspects.ranked(form.filters()) if form.is_valid() else []
+    page = Paginator(places, _SUSPECTS_PER_PAGE).get_page(request.GET.get("page"))
+    listed = list(map(suspects.suspect, page))
+    shown = Instance.objects.defer("scene", "extra").in_bulk([each.pk for each in listed])
+    return render_in_admin(
+        request,
+        template,
+        body="review/audit/suspects.html",
+        dataset=dataset,
+        form=form,
+        page=page,
+        rows=[(each, shown[each.pk]) for each in listed],
+        expected=float(suspects.chances[places].sum()),
+        models=suspects.models,
+        reviewed=len(suspects.heard),
         **context,
     )

@@ -3,6 +3,7 @@
 from pixelproof.apps.catalog.models import Dataset
 from review.models import Assignment
 from tests.support.factories import make_instance
+from tests.support.replies import answer
 
 SLOPES = ["rising", "falling", "level", "vertical"]
 SWAP = {"rising": "falling", "falling": "rising"}
@@ -40,3 +41,37 @@ def work(reviewer, sees=sees_truly, most=1000):
 
 def audited(command, dataset):
     return {row["world"]: row for row in command("audit", dataset.name).json["worlds"]}
+
+
+def quiz(size=30, *, wrong=(), tasks=1, models=3):
+    """Questions q0, q1, ... whose recorded answer is red. Of those numbered in `wrong`, the true answer is blue."""
+    dataset = Dataset.objects.create(name="quiz")
+    fields = {"options": ["red", "green", "blue", "grey"], "answer": "red", "images": 0}
+    for number in range(size):
+        make_instance(
+            dataset, key=f"q{number}", question=f"Colour {number}?", task=f"task-{number % tasks}", **fields
+        )
+    quiz_answers(dataset, wrong=wrong, models=models)
+    return dataset
+
+
+def quiz_answers(dataset, *, wrong, models=3):
+    """Each simulated model also slips on one question of its own."""
+    instances = list(dataset.instances.order_by("pk"))
+    for model in range(models):
+        given = ["blue" if n in wrong else "grey" if n == 7 + model else "red" for n in range(len(instances))]
+        answer(f"model-{model}", instances, given)
+
+
+def hunt(reviewer, *, wrong=(), most=1000):
+    """Reviews a quiz, and flags its wrong keys. Returns the items in the order of their verdicts."""
+    items = []
+    while len(items) < most and (key := reviewer.take()):
+        assignment = Assignment.objects.select_related("item__instance").get(key=key)
+        is_wrong = int(assignment.item.instance.key[1:]) in wrong
+        if not assignment.answered_at:
+            assert reviewer.answer(key, "blue" if is_wrong else "red").status_code == 200
+        else:
+            assert reviewer.verdict(key, ["answer"] * is_wrong).status_code == 200
+            items.append(assignment.item)
+    return items

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from pixelproof.markup import counted
 from pixelproof.stats.audit.evidence import Look
 from pixelproof.stats.audit.faults import EVERY_CLASS, SLIPPED, SWAPPED
 from pixelproof.stats.audit.rule import Finding, Status
@@ -14,7 +15,7 @@ _MOST_ERRORS = 3
 def sentence(finding: Finding, looks: Sequence[Look]) -> str:
     if not looks:
         return "No blind human answers yet."
-    basis = f"{_count(len(looks), 'answer')} to {_count(round(finding.scenes), 'scene')}"
+    basis = f"{counted(len(looks), 'answer')} to {counted(round(finding.scenes), 'scene')}"
     if late := sum(look.after_reveal for look in looks):
         basis += f", {late} given after a reveal"
     if finding.doubt >= _WORTH_TELLING and (telling := telling_looks(finding, looks)):
@@ -62,7 +63,3 @@ def _errors(finding: Finding, looks: Sequence[Look], telling: Sequence[Look]) ->
         f"recorded {recorded}, answered {answer}, {count} of {totals[recorded]}"
         for (recorded, answer), count in Counter(look[:2] for look in telling).most_common(_MOST_ERRORS)
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -8,7 +8,7 @@ from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
 from review.audit import gathering, ranking
 from review.models import LogEntry
-from review.services import round_jobs
+from review.services import log, round_jobs
 from tests.support.auditing import audited, slopes, work
 from tests.support.replies import answer
 from tests.support.reviewing import cast, open_study
@@ -37,13 +37,16 @@ def test_one_job_audits_it_and_only_a_reader_is_logged(study, audit, run_jobs):
     work(cast(study)[0])
     assert "The audit is under way" in audit().text and "The audit is under way" in audit().text
     run_jobs()
-    assert (Job.objects.get().summary, LogEntry.objects.count()) == ("Audited 3 worlds.", 0)
+    assert (Job.objects.get().summary, LogEntry.objects.filter(action=log.LOOK).count()) == (
+        "Audited 3 worlds.",
+        0,
+    )
     first = audit()
     assert (
         first.context["counts"] == {"suspect": 1, "confirmed": 2} and "Nothing has been added" in first.text
     )
     assert statuses(first)[0] == ("slope", "suspect") and len(statuses(audit("?page=2"))) == 1
-    assert (Job.objects.count(), LogEntry.objects.count()) == (1, 2)
+    assert (Job.objects.count(), LogEntry.objects.filter(action=log.LOOK).count()) == (1, 2)
 
 
 @pytest.mark.parametrize("who", ["a person", "a model"])

@@ -1,0 +1,244 @@
+"""Reads what bears on single instances: the rows themselves, the models' answers, and people's reviews."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.db.models import Q, QuerySet
+
+from pixelproof.answers import AnswerForm, Kind, Target
+from pixelproof.apps.catalog.models import Dataset, Instance, form_of, target_of
+from pixelproof.apps.catalog.services import labels as final_labels
+from pixelproof.apps.console.columns import integers, packed_columns, unpacked
+from pixelproof.apps.evaluations.models import Response
+from pixelproof.stats.suspects import rates, votes
+from pixelproof.stats.suspects.rates import Clues, Integers, Reviewed, Said
+from review.audit.signs import Sign, find_signs
+from review.models import Assignment
+
+_ROW = ("id", "key", "task", "question", "options", "answer", "answer_kind", "image_id", "more_images")
+_ROW += ("accepted_answers", "unit", "precision", "tolerance", "content_hash", "defect", "ruling")
+_FEWEST_OPEN, _MOST_OPEN = 4, 30  # how many answers a guess at an open question chooses from
+
+
+class Review(NamedTuple):
+    """A blind answer, a verdict, or both."""
+
+    study: int
+    answered: bool
+    answer: str | None
+    matches: bool
+    valid: bool | None  # None until the verdict
+    after_proof: bool
+
+    @property
+    def doubts(self) -> bool:
+        return self.valid is False or (self.answered and not self.matches)
+
+    @property
+    def said(self) -> Said:
+        if not self.answered:
+            return Said.VALID if self.valid else Said.FLAGGED
+        # A proof can talk a reviewer into a wrong label, so giving in to one says nothing.
+        if self.valid is None or (self.valid and self.after_proof and not self.matches):
+            return Said.MATCHING if self.matches else Said.DIFFERING
+        if self.valid:
+            return Said.VALID_MATCHING if self.matches else Said.VALID_DIFFERING
+        return Said.FLAGGED_MATCHING if self.matches else Said.FLAGGED_DIFFERING
+
+
+@dataclass
+class Heard:
+    """What people have said of one instance that has a review."""
+
+    reviews: list[Review] = field(default_factory=list)
+    ruled_faulty: bool | None = None  # None without a ruling
+    at_random: bool = False  # some study drew it at random
+
+    @property
+    def verdicts(self) -> list[bool]:
+        return [review.valid for review in self.reviews if review.valid is not None]
+
+    @property
+    def faulty(self) -> bool | None:
+        """By the ruling, or else by whether at least half of the verdicts flag it. None without either."""
+        if self.ruled_faulty is not None:
+            return self.ruled_faulty
+        return 2 * sum(self.verdicts) <= len(self.verdicts) if self.verdicts else None
+
+
+def is_faulty(ruling: str, added_answers: Sequence[str]) -> bool | None:
+    """Whether an adjudicator found the instance faulty as it was recorded. None without a ruling."""
+    return (ruling != Instance.Ruling.VALID or bool(added_answers)) if ruling else None
+
+
+def read_reviews(among: Q) -> dict[int, Heard]:
+    """By instance id. `among` selects assignments."""
+    rows = (
+        Assignment.objects.counted()
+        .filter(among, Q(answered_at__isnull=False) | Q(state=Assignment.State.DONE))
+        .order_by("pk")
+        .values_list(
+            *("item__instance", "item__instance__ruling", "item__instance__added_answers", "item__targeted"),
+            *(
+                "item__study",
+                "answered_at",
+                "answer",
+                "answer_matches",
+                "same_answer",
+                "valid",
+                "proof_shown_at",
+            ),
+        )
+    )
+    found: dict[int, Heard] = defaultdict(Heard)
+    for pk, ruling, added, targeted, study, at, answer, matches, same, valid, proof in rows:
+        heard = found[pk]
+        heard.reviews.append(Review(study, bool(at), answer, bool(matches or same), valid, bool(proof)))
+        heard.ruled_faulty = is_faulty(ruling, added)
+        heard.at_random |= not targeted
+    return dict(found)
+
+
+def as_reviewed(clues: Clues, heard: Sequence[Heard]) -> Reviewed:
+    said = np.zeros((len(heard), len(Said)))
+    for place, each in enumerate(heard):
+        for review in each.reviews:
+            said[place, review.said] += 1
+    return Reviewed(
+        clues, said, np.array([{None: 0.0, True: 1.0, False: -1.0}[h.ruled_faulty] for h in heard])
+    )
+
+
+class DatasetClues:
+    """The evidence on every instance of a dataset. Arrays and `rows` share one order, that of the ids."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self.rows: list[Any] = list(dataset.instances.order_by("pk").values_list(*_ROW, named=True))
+        self.ids = np.array([row.id for row in self.rows], np.int64)
+        self.tasks = sorted({row.task for row in self.rows})
+        # Those that could still be found faulty: not ruled on, and not left out for another reason than a defect.
+        self.in_question = np.array([not row.ruling for row in self.rows], bool)
+        self._changed: dict[int, Target] = {}
+        self._apply_rulings()
+        self.signs: dict[int, list[Sign]] = find_signs(self.rows, self._changed)
+        self.votes, self._spellings = self._read_votes()
+        numbers = {task: number for number, task in enumerate(self.tasks)}
+        tasks = np.array([numbers[row.task] for row in self.rows], np.int64)
+        self.weighed = votes.weigh(self.votes, tasks=tasks, choices=self._choices())
+        sign = np.zeros(len(self.rows))
+        sign[list(self.signs)] = [sum(each.odds for each in signs) for signs in self.signs.values()]
+        self.clues = Clues(tasks, self.weighed.ratios, sign, np.ones(len(self.rows)))
+
+    def places(self, ids: Iterable[int]) -> Integers:
+        return np.searchsorted(self.ids, np.fromiter(ids, np.int64))
+
+    def target(self, place: int) -> Target:
+        """The label under suspicion: as recorded, or as a ruling on its world or scene has left it."""
+        return self._changed.get(place) or target_of(self.rows[place])
+
+    def heard(self, among: Q | None = None) -> dict[int, Heard]:
+        """By place."""
+        own = Q(item__instance__dataset=self.dataset, item__instance__lte=self.ids.max(initial=0))
+        by_id = read_reviews(own & (among or Q()))
+        found = dict(zip(self.places(by_id).tolist(), by_id.values(), strict=True))
+        for place in found.keys() & self._changed.keys():
+            if self.in_question[place]:
+                found[place].reviews = list(_against(self._changed[place], found[place].reviews))
+        return found
+
+    def reviewed(self, heard: Mapping[int, Heard]) -> Reviewed:
+        return as_reviewed(self.clues.of(np.fromiter(heard, np.int64)), list(heard.values()))
+
+    def learn(self, heard: Mapping[int, Heard]) -> rates.Belief:
+        return rates.learn(self.weighed.by_rate, self.reviewed(heard))
+
+    def model_answers(self, place: int) -> list[tuple[str | None, float]]:
+        """Each with its model's weight. None is an answer that the label accepts."""
+        start, models, answers = self._votes_by_place
+        span = slice(start[place], start[place + 1])
+        return [(self._spellings[code], models[at]) for at, code in enumerate(answers[span], span.start)]
+
+    @cached_property
+    def _votes_by_place(self) -> tuple[list[int], list[float], list[int]]:
+        order = np.argsort(self.votes.instance, kind="stable")
+        start = np.searchsorted(self.votes.instance[order], np.arange(len(self.rows) + 1))
+        weights = self.weighed.weights[self.votes.model[order]]
+        return start.tolist(), weights.tolist(), self.votes.answer[order].tolist()
+
+    def _apply_rulings(self) -> None:
+        labels = final_labels.Labels(self.dataset)
+        affected = labels.affected().filter(pk__lte=self.ids.max(initial=0))
+        rows: list[Any] = list(affected.values_list(*final_labels.FIELDS, named=True))
+        for place, row in zip(self.places(row.id for row in rows).tolist(), rows, strict=True):
+            if (label := labels.final(row)).correction:
+                self._changed[place] = label.target
+            self.in_question[place] = is_in_question(labels, row)
+
+    def _read_votes(self) -> tuple[votes.Votes, list[str | None]]:
+        """The votes, and by code the first spelling met of each answer."""
+        rows = Response.objects.readings().filter(
+            instance__dataset=self.dataset, instance__lte=self.ids.max(initial=0)
+        )
+        ids, models, right, texts = _read_responses(rows)
+        places, codes = np.searchsorted(self.ids, ids), np.full(len(ids), votes.KEY)
+        changed = [place for place in self._changed if self.in_question[place]]
+        spellings: list[str | None] = [None]
+        known: dict[tuple[bool, str], int] = {}
+        key = cache(AnswerForm.key)
+        relabelled = np.isin(places, changed)
+        doubtful = np.flatnonzero(~right | relabelled)
+        for at, place, anew in zip(
+            *(x.tolist() for x in (doubtful, places[doubtful], relabelled[doubtful])), strict=True
+        ):
+            row, text = self.rows[place], texts[at]
+            if anew and self._changed[place].accepts(text):
+                continue
+            # A stored choice is its option's text already. Other answers may be spelt in several ways.
+            is_choice = row.answer_kind == Kind.CHOICE
+            same = (is_choice, text if is_choice else key(_form_without_question(row), text))
+            if same not in known:
+                known[same] = len(spellings)
+                spellings.append(text)
+            codes[at] = known[same]
+        return votes.Votes(places, np.unique(models, return_inverse=True)[1], codes), spellings
+
+    def _choices(self) -> rates.Array:
+        """An open question counts as having as many options as its task's answers are varied."""
+        answers: dict[str, Counter[str]] = defaultdict(Counter)
+        for row in self.rows:
+            if not row.options:
+                answers[row.task][row.answer] += 1
+        varied = {
+            task: min(_MOST_OPEN, max(_FEWEST_OPEN, each.total() ** 2 / sum(n**2 for n in each.values())))
+            for task, each in answers.items()
+        }
+        return np.array([max(2, len(row.options) or varied[row.task]) for row in self.rows], float)
+
+
+def is_in_question(labels: final_labels.Labels, row: Any) -> bool:
+    """Whether finding a fault in it would change anything. The row has `labels.FIELDS`."""
+    if row.ruling:
+        return False
+    if row.defect or not labels.final(row).target.is_possible:
+        return True
+    return not labels.exclusion(row, final_labels.Purpose.SCORING)
+
+
+def _read_responses(rows: QuerySet[Response]) -> tuple[Integers, Integers, Any, list[str]]:
+    ids, models, right, texts = packed_columns(rows, "instance", "evaluator", "correct", "answer")
+    return integers(ids), integers(models), np.array(unpacked(right), bool), unpacked(texts)
+
+
+def _form_without_question(row: Any) -> AnswerForm:
+    """Many instances share it, so that an answer's key is worked out once."""
+    return form_of(row._replace(question=""))
+
+
+def _against(target: Target, reviews: Iterable[Review]) -> Iterable[Review]:
+    """Reviews of a label that has been corrected since: the blind answers still count, and the verdicts do not."""
+    return (r._replace(matches=target.accepts(r.answer), valid=None) for r in reviews if r.answered)

@@ -1,0 +1,198 @@
+"""Ranks a dataset's instances by the probability that each is faulty, and says why."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pixelproof.apps.catalog.models import Dataset
+from pixelproof.errors import InputError
+from pixelproof.markup import counted
+from pixelproof.stats.suspects.rates import Array
+from review.audit.clues import DatasetClues, Heard
+from review.audit.signs import named
+from review.models import Study
+from review.services.log import record_look
+
+EVIDENCE = {
+    "models": "Most models disagree",
+    "people": "A reviewer disagrees or flags",
+    "signs": "The row itself shows a fault",
+}
+_SUREST = 0.999  # of any instance but a defective one, so that those head the list
+_PERSON = 3.0  # the weight of a reviewer's answer in a suggestion, where the best model has 1
+_NOTABLE_RATE = 0.15  # from which a task's rate of faults is given as a reason
+
+
+@dataclass(frozen=True)
+class Filters:
+    task: str = ""
+    evidence: str = ""  # one of EVIDENCE
+    reviewed: bool | None = None
+    min_probability: float = 0.0
+
+
+@dataclass(frozen=True)
+class Suspect:
+    pk: int
+    key: str
+    task: str
+    answer: str
+    probability: float
+    suggested_answer: str | None
+    reasons: list[str]
+    reviews: int
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "id": self.key,
+            "probability": round(self.probability, 6),
+            "suggested_answer": self.suggested_answer,
+            "reasons": self.reasons,
+            "task": self.task,
+            "answer": self.answer,
+            "reviews": self.reviews,
+        }
+
+
+class Suspects:
+    """One reading of a dataset's evidence. Instances are named by their places in `found`."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.found = found = DatasetClues(dataset)
+        self.heard = found.heard()
+        self.belief = found.learn(self.heard)
+        self.before_review = self.belief.chances(found.clues)  # as for a like instance with no review
+        chances = self.before_review.copy()
+        chances[list(self.heard)] = self.belief.after_review(found.reviewed(self.heard))
+        self.chances: Array = np.where([bool(row.defect) for row in found.rows], 1, chances.clip(max=_SUREST))
+
+    @property
+    def studies(self) -> set[int]:
+        return {review.study for heard in self.heard.values() for review in heard.reviews}
+
+    @property
+    def models(self) -> int:
+        return len(self.found.weighed.weights)
+
+    @cached_property
+    def task_rates(self) -> Array:
+        """By task: the expected share of faulty instances, and the ends of its interval."""
+        return self.belief.rates_of_tasks()
+
+    def ranked(self, filters: Filters) -> list[int]:
+        found = self.found
+        kept = found.in_question & (self.chances >= filters.min_probability)
+        if filters.task:
+            if filters.task not in found.tasks:
+                raise InputError(f"The dataset {found.dataset.name!r} has no task named {filters.task!r}.")
+            kept &= found.clues.task == found.tasks.index(filters.task)
+        if filters.reviewed is not None:
+            kept &= self._mask(list(self.heard)) == filters.reviewed
+        if filters.evidence:
+            kept &= self._mask(self._with_evidence(filters.evidence))
+        order = np.argsort(-self.chances.round(9), kind="stable")
+        return list(order[kept[order]].tolist())
+
+    def suspect(self, place: int) -> Suspect:
+        row, heard = self.found.rows[place], self.heard.get(place, Heard())
+        models = self.found.model_answers(place)
+        reasons = [sign.reason for sign in self.found.signs.get(place, ())]
+        reasons += _of_models([answer for answer, _ in models], row) + _of_people(heard, row)
+        if (rate := self.task_rates[self.found.clues.task[place], 0]) >= _NOTABLE_RATE:
+            reasons.append(f"About {rate:.0%} of the questions in {row.task} seem to be faulty.")
+        target = self.found.target(place)
+        people = [
+            (
+                None if review.matches else review.answer,
+                _PERSON if review.valid is not True or review.matches else 1,
+            )
+            for review in heard.reviews
+            if review.answer is not None
+        ]
+        return Suspect(
+            pk=row.id,
+            key=row.key,
+            task=row.task,
+            answer=target.answer,
+            probability=float(self.chances[place]),
+            suggested_answer=_suggestion([*models, *people], target.form.key if people else str),
+            reasons=reasons or ["No model or reviewer has answered it."],
+            reviews=len(heard.reviews),
+        )
+
+    def _mask(self, places: Sequence[int]) -> Any:
+        return np.isin(np.arange(len(self.chances)), places)
+
+    def _with_evidence(self, kind: str) -> list[int]:
+        if kind == "signs":
+            return list(self.found.signs)
+        if kind == "people":
+            return [at for at, heard in self.heard.items() if any(review.doubts for review in heard.reviews)]
+        votes = self.found.votes
+        against = np.bincount(votes.instance, np.where(votes.answer, 1, -1), len(self.chances))
+        return list(np.flatnonzero(against > 0).tolist())
+
+
+def look_at_suspects(*, dataset: Dataset, actor: str) -> Suspects:
+    """For someone to read: the look goes in the log of each unclosed study that it draws on or could give away."""
+    suspects = Suspects(dataset)
+    hunts = dataset.studies.filter(hunt=Study.Hunt.INSTANCES)
+    for study in Study.objects.filter(pk__in={*suspects.studies, *hunts.values_list("pk", flat=True)}):
+        record_look(study=study, actor=actor, what=f"the suspects of {dataset.name}")
+    return suspects
+
+
+def list_suspects(*, dataset: Dataset, actor: str, filters: Filters, top: int | None = None) -> list[Suspect]:
+    suspects = look_at_suspects(dataset=dataset, actor=actor)
+    return list(map(suspects.suspect, suspects.ranked(filters)[:top]))
+
+
+def suspects_json(dataset: Dataset, suspects: Sequence[Suspect]) -> dict[str, Any]:
+    return {"dataset": dataset.name, "instances": [each.as_json() for each in suspects]}
+
+
+def _suggestion(answers: Sequence[tuple[str | None, float]], key: Any) -> str | None:
+    """The answer with the most weight behind it, unless that is the label's own."""
+    weights: dict[str | None, float] = defaultdict(float, {None: 0.0})
+    spelt: dict[str, str] = {}
+    for answer, weight in answers:
+        weights[None if answer is None else spelt.setdefault(key(answer), answer)] += weight
+    return max(weights, key=weights.__getitem__)
+
+
+def _of_models(answers: Sequence[str | None], row: Any) -> list[str]:
+    if not answers:
+        return []
+    agreeing = answers.count(None)
+    if agreeing == len(answers):
+        return [f"{_so_many(agreeing, len(answers), 'model', 'give')} the recorded answer."]
+    other, count = Counter(filter(None, answers)).most_common(1)[0]
+    said = f"{_so_many(count, len(answers), 'model', 'answer')} {named(other, row)}"
+    if count == len(answers):
+        return [f"{said}."]
+    return [f"{said}, and {agreeing or 'none'} {'give' if agreeing > 1 else 'gives'} the recorded answer."]
+
+
+def _of_people(heard: Heard, row: Any) -> list[str]:
+    reasons, answered = [], [review for review in heard.reviews if review.answered]
+    for answer, count in Counter(r.answer for r in answered if not r.matches).most_common(2):
+        given = "“I can't tell”" if answer is None else named(answer, row)
+        reasons.append(f"{_so_many(count, len(answered), 'reviewer', 'answer')} {given}.")
+    if answered and not reasons:
+        reasons.append(f"{_so_many(len(answered), len(answered), 'reviewer', 'give')} the recorded answer.")
+    if verdicts := heard.verdicts:
+        flags = verdicts.count(False)
+        reasons.append(
+            f"{_so_many(flags or len(verdicts), len(verdicts), 'reviewer', 'flag' if flags else 'accept')} it."
+        )
+    return reasons
+
+
+def _so_many(count: int, total: int, noun: str, verb: str) -> str:
+    """Such as "9 of 10 models answer"."""
+    who = counted(1, noun) if total == 1 else f"{count} of {counted(total, noun)}"
+    return f"{who} {verb}{'s' * (count == 1)}"
