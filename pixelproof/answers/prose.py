@@ -96,7 +96,7 @@ def _has_rival(sentence: str, answer: str, sentences: list[str], mentions: Menti
         last = mentions.within(text)[-1:]
         return (text[: last[0].start] + text[last[0].end :], last[0].answer) if last else (text, answer)
 
-    alike = [apart(each) for each in sentences if each != sentence and each[:5] == sentence[:5]]
+    alike = [apart(each) for each in sentences if each != sentence and abs(len(each) - len(sentence)) < 20]
     return any(shape == apart(sentence)[0] and not mentions.same(said, answer) for shape, said in alike)
 
 

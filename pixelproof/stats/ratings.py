@@ -61,7 +61,7 @@ class Ratings:
         """For each rating, how many other ratings of its item have the same label."""
         cell = self.item * len(self.categories) + self.label
         if len(self.sizes) * len(self.categories) <= 4 * len(cell):
-            return np.bincount(cell)[cell] - 1
+            return np.take(np.bincount(cell), cell) - 1
         _, cells, counts = np.unique(cell, return_inverse=True, return_counts=True)
         return counts[cells] - 1
 
