@@ -42,6 +42,9 @@ def rows_below(
         elif position == header.position:
             typed, names = cells, name_columns(cells, expected)
             unnamed = [key for key, name in zip(names, typed, strict=True) if not name.strip()]
+        elif len(cells) == len(names) and not unnamed:  # nearly every row, so it is kept short
+            if cells != typed and any(map(str.strip, cells)):
+                yield Row(position + 1, dict(zip(names, cells)), names)  # noqa: B905
         elif any(cell.strip() for cell in cells[len(names) :]):
             yield BadRow(
                 position + 1,

@@ -19,7 +19,7 @@ class Number(str):
     __slots__ = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # not frozen: that would double the cost of making one
 class Row:
     number: int  # the spreadsheet's row, the line of JSON Lines, or the position in an array, from 1
     cells: Mapping[str, Any]  # by column key: text, or from JSON and Parquet None, bool, bytes, list, dict
