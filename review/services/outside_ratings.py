@@ -27,7 +27,7 @@ from review.services.reviewers import add_reviewer, check_name, hold_unclosed
 from review.services.reviewing import checked_text
 
 State = Assignment.State
-_ROWS_AT_ONCE = 5000
+_ROWS_AT_ONCE = 2000
 _NEW_REVIEWERS_AT_ONCE = 100
 _VERDICT = ("valid", "note", *(f"flag_{flag}" for flag in FLAGS))
 _SAID = (*_VERDICT, "answer", "answer_matches")

@@ -38,7 +38,7 @@ def plan(reviewer: Reviewer, *, size: int) -> None:
         rows = list(neediest.values_list("pk", "unplanned")[:size])
         random.shuffle(rows)
         rows.sort(key=lambda row: row[1] <= 0)  # what others have earmarked too comes last
-        for batch in in_batches(rows, 20_000):
+        for batch in in_batches(rows, 10_000):
             with transaction.atomic():
                 insert_many(Earmark, ({"item_id": pk} for pk, _ in batch), reviewer_id=reviewer.pk)
 

@@ -64,7 +64,7 @@ _AFTER_THE_CLOSE = (
     *(name for name in EDITABLE if name.startswith(("completion", "incomplete"))),
     "max_failed_checks",
 )
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE = 8000
 
 
 def create_study(
