@@ -8,6 +8,7 @@ from django import forms
 from pixelproof.agents.spec import CampaignSpec
 from pixelproof.apps.campaigns.services.profiles import every_profile, spec_of
 from pixelproof.apps.campaigns.services.studies import SCENES_PER_WORLD
+from pixelproof.apps.catalog.forms import DatasetNameForm
 from pixelproof.apps.catalog.models import Campaign, World
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.engine.seeds import MAX_SCENES, MAX_SEED
@@ -115,7 +116,9 @@ class CampaignForm(forms.Form):
         return spec_of(values | {"agent": agent})
 
 
-class StudyForm(forms.Form):
+class StudyForm(DatasetNameForm):
+    name_field = "slug"
+
     slug = forms.SlugField(label="Name", max_length=50, help_text="Of the study, and of its dataset.")
     campaigns = forms.ModelMultipleChoiceField(
         Campaign.objects.filter(pk__in=World.objects.values("campaign")), widget=forms.CheckboxSelectMultiple

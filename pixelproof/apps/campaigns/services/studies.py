@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from django.core.validators import slug_re
 from django.db.models import QuerySet
 
-from pixelproof.apps.catalog.models import Campaign, Instance, World
+from pixelproof.apps.catalog.models import Campaign, Draw, Instance, World
 from pixelproof.apps.catalog.services.generation import check_request, generate_dataset
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.queue import enqueue
@@ -95,6 +95,10 @@ def _checked_worlds(order: StudyOrder) -> list[World]:
     drawn = Instance.objects.filter(dataset__name=order.slug)
     if drawn.exclude(version__world__campaign__in=order.campaigns).exists():
         raise ConflictError(f"The dataset {order.slug!r} holds other worlds. Choose another name.")
+    if other := Draw.objects.filter(dataset__name=order.slug).exclude(purpose="review").first():
+        raise ConflictError(
+            f"The dataset {order.slug!r} holds scenes for {other.purpose}. Choose another name."
+        )
     return worlds
 
 

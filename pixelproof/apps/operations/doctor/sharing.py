@@ -89,7 +89,7 @@ def writable_store() -> Iterator[Finding]:
 
 def images() -> Iterator[Finding]:
     """The oldest would be missed after a move of the store, and the newest if a worker has one of its own."""
-    hashes = Instance.objects.values_list("image__shown_sha256", flat=True)
+    hashes = Instance.objects.exclude(image=None).values_list("image__shown_sha256", flat=True)
     sample = {*hashes.order_by("pk")[:10], *hashes.order_by("-pk")[:10]}
     if missing := sum(not store.exists(file_name(sha256)) for sha256 in sample):
         detail = f"The store lacks {missing} of the {len(sample)} oldest and newest images."
