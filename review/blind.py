@@ -4,22 +4,29 @@ Templates and serializers get these narrow objects and never a row, so nothing e
 instance's id, an imported column or another's work, and not the recorded answer before the reviewer's is locked.
 """
 
+import logging
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.db.models import BigIntegerField, QuerySet, UUIDField
 
-from pixelproof.apps.catalog.models import StoredImage
+from pixelproof.answers import AnswerForm
+from pixelproof.apps.catalog.models import Instance, StoredImage
+from pixelproof.apps.catalog.services import proofs
 from pixelproof.apps.catalog.services.images import shown_bytes
+from pixelproof.errors import ConflictError
 from review.models import Assignment, Item, Reviewer, Study
 from review.prepared import Load, Select, Slot
-from review.services import claiming, queue
-from review.services.reviewing import FORMS
+from review.services import claiming, decoys, queue, reviewing
+from review.services.completion import completion
+from review.sketches import Sketch
 
+_log = logging.getLogger(__name__)
 _ASKED = Select(
     lambda: Item.objects.filter(pk=Slot("item", BigIntegerField)).values_list(
-        "instance__question", "instance__options", "instance__answer_kind", "role"
+        "role", *(f"instance__{name}" for name in ("image", "more_images", *Instance.FORM_FIELDS))
     )
 )
 _IMAGE = Load(
@@ -31,6 +38,10 @@ _IMAGE = Load(
 )
 
 
+class ImageMissingError(Exception):
+    """The image's file is gone from the store. The message is for the reviewer."""
+
+
 @dataclass(frozen=True)
 class Brief:
     """What anyone with a link may know about a study."""
@@ -39,6 +50,9 @@ class Brief:
     guidelines: str
     status: str
     reveal_batch: int
+    scratch_layer: bool = False
+    categories: bool = False
+    proofs: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,6 +63,17 @@ class Seat:
     token: str
     done: int
     total: int
+    answered: int = 0  # locked answers of a reveal batch, which wait for their verdicts
+    is_preview: bool = False
+
+    @property
+    def steps(self) -> int:
+        """A review has two."""
+        return 2 * self.done + self.answered
+
+    @property
+    def total_steps(self) -> int:
+        return 2 * self.total or 1
 
 
 @dataclass(frozen=True)
@@ -59,8 +84,12 @@ class Question:
     question: str
     options: tuple[str, ...]
     answer_kind: str
-    answer_form: str
+    answer_form: str  # completes "Give ..."
     practice: bool
+    images: int = 1  # how many
+    unit: str = ""
+    precision: int | None = None
+    tolerance: float | None = None
 
 
 @dataclass(frozen=True)
@@ -75,18 +104,31 @@ class Reveal:
     note: str
     pin: tuple[float, float] | None
     revision: int
+    also_accepted: tuple[str, ...] = ()
+    has_proof: bool = False
+    pin_image: int = 0
+    category: str = ""
+    same_answer: bool = False
+    sketch: Sketch | None = None
 
 
 @dataclass(frozen=True)
 class Rest:
-    """Why there is nothing to review: finished, paused or closed; or more may come.
+    """Why there is nothing to review.
 
-    That is waiting where the rest are held by others, and choosing where a targeted study has yet to decide.
+    The reviewer's part has ended if the reason is "finished", "closed" or "lapsed" (their place went to someone
+    else). More may come if it is "paused", "waiting" (others hold the rest) or "choosing" (a targeted study has
+    yet to decide).
     """
 
     reason: str
     completion_url: str = ""
     completion_code: str = ""
+    shortfall: str = ""  # why they have not earned completion; the link and the code are then the second pair
+
+    @property
+    def has_ended(self) -> bool:
+        return self.reason in ("finished", "closed", "lapsed")
 
 
 @dataclass(frozen=True)
@@ -96,19 +138,26 @@ class PastReview:
     answer: str | None
     flags: tuple[str, ...]
     submitted_at: datetime | None
+    has_image: bool = True
+    same_answer: bool = False
 
 
 def brief(study: Study) -> Brief:
-    return Brief(study.title or "Review", study.guidelines, study.status, study.reveal_batch)
+    return Brief(
+        study.title or "Review",
+        study.guidelines,
+        study.status,
+        study.reveal_batch,
+        study.scratch_layer,
+        study.categories,
+        study.proofs,
+    )
 
 
 def seat(reviewer: Reviewer, *, finished: bool = False) -> Seat:
-    done = reviewer.done_count
+    done, answered, total = queue.position(reviewer)
     return Seat(
-        reviewer.name,
-        reviewer.token,
-        done,
-        done if finished else max(queue.expected_total(reviewer), done + 1),
+        reviewer.name, reviewer.token, done, done if finished else total, answered, reviewer.is_preview
     )
 
 
@@ -117,39 +166,88 @@ def question(assignment: Assignment) -> Question:
         raise Assignment.DoesNotExist("Of a reserved assignment, only the image may be seen.")
     if Assignment.item.is_cached(assignment):  # as it is when an answer has just been locked
         instance, role = assignment.item.instance, assignment.item.role
-        text, options, kind = instance.question, instance.options, instance.answer_kind
+        form, images = instance.form, len(instance.image_ids)
     else:
-        ((text, options, kind, role),) = _ASKED(item=assignment.item_id)
-    return Question(assignment.key, text, tuple(options), kind, FORMS[kind], role == Item.Role.PRACTICE)
+        ((role, first, more, kind, options, *conditions),) = _ASKED(item=assignment.item_id)
+        form, images = AnswerForm(kind, tuple(options), *conditions), bool(first) + len(more)
+    return Question(
+        assignment=assignment.key,
+        question=form.question,
+        options=form.options,
+        answer_kind=form.kind,
+        answer_form=form.wanted,
+        practice=role == Item.Role.PRACTICE,
+        images=images,
+        unit=form.unit,
+        precision=form.precision,
+        tolerance=form.tolerance,
+    )
 
 
-def reveal(assignment: Assignment) -> Reveal | None:
-    """None until the reviewer's own answer is locked and the study no longer holds the second step back."""
+def reading(reviewer: Reviewer, key: UUID, text: str | list[str] | None) -> str | None:
+    """How typed text would be locked. It is read by the question's form, which holds no answer."""
+    assignment = reviewing.own_assignment(reviewer=reviewer, key=key)
+    if not assignment.shown_at:
+        raise Assignment.DoesNotExist("Of a reserved assignment, only the image may be seen.")
+    return reviewing.read_answer(assignment.item.instance.form, text)
+
+
+def reveal(assignment: Assignment, study: Study | None = None) -> Reveal | None:
+    """None until the reviewer's own answer is locked and the study no longer holds the second step back.
+
+    Passing the assignment's study saves a query.
+    """
     if not (assignment.answered_at and assignment.revealed_at):
         return None
+    item = assignment.item
+    recorded, *others = decoys.shown_target(item).accepted
     return Reveal(
         asked=question(assignment),
         answer=assignment.answer,
-        recorded_answer=assignment.item.planted_answer or assignment.item.instance.answer,
+        recorded_answer=recorded,
         matches=bool(assignment.answer_matches),
         flags=tuple(assignment.flags),
         note=assignment.note,
         pin=assignment.pin,
         revision=assignment.revision,
+        also_accepted=tuple(others),
+        has_proof=(study or item.study).proofs and proofs.has_proof(item.instance),
+        pin_image=assignment.pin_image,
+        category=assignment.category,
+        same_answer=assignment.same_answer,
+        sketch=assignment.sketch,
     )
+
+
+def proof(reviewer: Reviewer, key: UUID) -> list[dict[str, Any]]:
+    """The marks that prove a world's answer, after the reveal only. The look is recorded before they leave.
+
+    An attention check gets its scene's true proof, so it looks like any instance whose recorded answer is wrong.
+    """
+    assignment = reviewing.own_assignment(reviewer=reviewer, key=key)
+    if (shown := reveal(assignment, reviewer.study)) is None:
+        raise ConflictError("A proof comes only after the recorded answer has been shown.")
+    if not shown.has_proof:
+        raise ConflictError("No proof is offered for this instance.")
+    if marks := proofs.proof_of(assignment.item.instance):
+        reviewing.record_proof_shown(reviewer=reviewer, key=key)
+    return marks
 
 
 def rest(reviewer: Reviewer) -> Rest:
     study = reviewer.study
     if study.status == Study.Status.PAUSED:
         return Rest("paused")
-    if study.status == Study.Status.OPEN and queue.may_get_more(reviewer):
+    if study.status == Study.Status.CLOSED:
+        reason = "closed"
+    elif reviewer.lapsed_at:
+        reason = "lapsed"
+    elif queue.may_get_more(reviewer):
         reason = "choosing" if study.budget else "waiting"
-        # A paid participant must not have to wait on someone else's claim for their code.
-        earned = reviewer.joined_at and reviewer.done_count and not study.budget
-        return Rest(reason, study.completion_url, study.completion_code) if earned else Rest(reason)
-    reason = "finished" if study.status == Study.Status.OPEN else "closed"
-    return Rest(reason, study.completion_url, study.completion_code)
+    else:
+        reason = "finished"
+    earned = completion(reviewer, ended=Rest(reason).has_ended)
+    return Rest(reason, earned.url, earned.code, earned.shortfall)
 
 
 def has_nothing_left(reviewer: Reviewer) -> bool:
@@ -159,11 +257,29 @@ def has_nothing_left(reviewer: Reviewer) -> bool:
     )
 
 
-def image(reviewer: Reviewer, key: UUID) -> tuple[bytes, str]:
-    """The pixels of one of the reviewer's own assignments, without metadata, and their media type."""
-    for found in _IMAGE(reviewer=reviewer.pk, key=key):
-        return shown_bytes(found), found.shown_type
-    raise Assignment.DoesNotExist
+def must_rest(reviewer: Reviewer, unfinished: list[Assignment]) -> bool:
+    """Whether "Continue" would only lead to the page that `rest` describes, so that it should be shown at once."""
+    if any(each.state != Assignment.State.RESERVED for each in unfinished):
+        return False
+    if reviewer.study.status != Study.Status.OPEN or reviewer.lapsed_at:
+        return True
+    return not unfinished and reviewer.assignments.exists() and not queue.has_work(reviewer)
+
+
+def image(reviewer: Reviewer, key: UUID, number: int = 1) -> tuple[bytes, str]:
+    """The pixels of an image of the reviewer's own assignment, without metadata, and their media type."""
+    if number == 1:
+        found = _IMAGE(reviewer=reviewer.pk, key=key)
+    else:
+        ids = reviewing.own_assignment(reviewer=reviewer, key=key).item.instance.image_ids
+        found = list(StoredImage.objects.filter(pk__in=ids[number - 1 : number]))
+    if not found:
+        raise Assignment.DoesNotExist
+    try:
+        return shown_bytes(found[0]), found[0].shown_type
+    except FileNotFoundError:
+        _log.error("The file of the image %s is missing.", found[0].pk)
+        raise ImageMissingError("This image's file is missing on the server. Skip the instance.") from None
 
 
 def own_reviews(reviewer: Reviewer) -> QuerySet[Assignment]:
@@ -173,7 +289,13 @@ def own_reviews(reviewer: Reviewer) -> QuerySet[Assignment]:
 
 
 def past_review(assignment: Assignment) -> PastReview:
-    text = assignment.item.instance.question
+    instance = assignment.item.instance
     return PastReview(
-        assignment.key, text, assignment.answer, tuple(assignment.flags), assignment.submitted_at
+        assignment=assignment.key,
+        question=instance.question,
+        answer=assignment.answer,
+        flags=tuple(assignment.flags),
+        submitted_at=assignment.submitted_at,
+        has_image=bool(instance.image_ids),
+        same_answer=assignment.same_answer,
     )

@@ -16,6 +16,9 @@ reviewer_pages = [
     path("<uuid:key>/answer/", reviewing.answer, name="answer"),
     path("<uuid:key>/verdict/", reviewing.verdict, name="verdict"),
     path("<uuid:key>/image/", reviewing.image, name="image"),
+    path("<uuid:key>/image/<int:number>/", reviewing.image, name="image"),
+    path("<uuid:key>/reading/", reviewing.reading, name="reading"),
+    path("<uuid:key>/proof/", reviewing.proof, name="proof"),
     path("<uuid:key>/skip/", reviewing.skip, name="skip"),
     path("<uuid:key>/", reviewing.revise, name="revise"),
     path("next/", reviewing.start, name="start"),
@@ -28,6 +31,9 @@ assignment_api = [
     path("verdict/", reviewer_api.VerdictView.as_view(), name="api-verdict"),
     path("skip/", reviewer_api.SkipView.as_view(), name="api-skip"),
     path("image/", reviewer_api.ImageView.as_view(), name="api-image"),
+    path("image/<int:number>/", reviewer_api.FurtherImageView.as_view(), name="api-image"),
+    path("reading/", reviewer_api.ReadingView.as_view(), name="api-reading"),
+    path("proof/", reviewer_api.ProofView.as_view(), name="api-proof"),
 ]
 
 organiser_pages = [
@@ -47,5 +53,6 @@ urlpatterns = [
     path("datasets/<int:pk>/audit/", audit.of_dataset, name="dataset-audit"),
     path("studies/<slug:slug>/", include(organiser_pages)),
     path("", include("review.decision_urls")),
+    path("", include("review.audit.urls")),
     *router.urls,
 ]

@@ -19,7 +19,7 @@ from pixelproof.answers import Kind
 from pixelproof.apps.console.api import AnyAccept, validated
 from review import blind
 from review.api.authentication import IsReviewer, ReviewerToken
-from review.models import Assignment, Reviewer
+from review.models import Assignment, Category, Reviewer
 from review.models.assignments import FLAGS
 from review.services import claiming, reviewing
 
@@ -27,11 +27,12 @@ RETRY_SECONDS = 30
 
 
 class AnswerField(serializers.CharField):
-    """Text, a number, or a list for a sequence or a set."""
+    """Text, a number, or a list: of the options chosen, or of a sequence's or a set's items."""
 
-    def to_internal_value(self, data: Any) -> str:
-        parts = data if isinstance(data, list) else [data]
-        return ", ".join(serializers.CharField.to_internal_value(self, part) for part in parts) or "none"
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, list):
+            return [serializers.CharField.to_internal_value(self, part) for part in data]
+        return super().to_internal_value(data)
 
 
 class QuestionSerializer(serializers.Serializer[Any]):
@@ -39,7 +40,14 @@ class QuestionSerializer(serializers.Serializer[Any]):
     question = serializers.CharField()
     options = serializers.ListField(child=serializers.CharField())
     answer_kind = serializers.CharField(help_text=", ".join(Kind))
-    image_url = serializers.CharField()
+    answer_form = serializers.CharField(
+        help_text="What is wanted, in words: “a number, in cm, to 1 decimal”."
+    )
+    unit = serializers.CharField(allow_blank=True)
+    precision = serializers.IntegerField(allow_null=True, help_text="Decimals.")
+    tolerance = serializers.FloatField(allow_null=True, help_text="Relative: 0.05 is 5%.")
+    image_url = serializers.CharField(allow_null=True, help_text="The first image, if there is one.")
+    image_urls = serializers.ListField(child=serializers.CharField())
     practice = serializers.BooleanField()
     answered = serializers.BooleanField(help_text="The answer is locked, and the verdict is due.")
     answer = serializers.CharField(required=False, allow_null=True, help_text="Your own, once it is locked.")
@@ -52,11 +60,24 @@ class AnswerSerializer(serializers.Serializer[Any]):
 class RevealSerializer(serializers.Serializer[Any]):
     recorded_answer = serializers.CharField(allow_null=True, help_text="Null while the study holds it back.")
     answer_matches = serializers.BooleanField(allow_null=True)
+    accepted_answers = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Where several are accepted: all of them."
+    )
+    proof_url = serializers.CharField(required=False, help_text="Where a proof is offered.")
+
+
+class ReadingSerializer(serializers.Serializer[Any]):
+    answer = serializers.CharField(allow_null=True, help_text="What would be locked. Null is “I can't tell”.")
+
+
+class ProofSerializer(serializers.Serializer[Any]):
+    marks = serializers.ListField(child=serializers.DictField(), help_text="In the first image's pixels.")
 
 
 class PinSerializer(serializers.Serializer[Any]):
     x = serializers.FloatField(min_value=0, max_value=1)
     y = serializers.FloatField(min_value=0, max_value=1)
+    image = serializers.IntegerField(default=0, help_text="Which image, from 0.")
 
 
 class VerdictSerializer(serializers.Serializer[Any]):
@@ -65,6 +86,9 @@ class VerdictSerializer(serializers.Serializer[Any]):
     )
     note = serializers.CharField(default="", allow_blank=True, allow_null=True)
     pin = PinSerializer(default=None, allow_null=True)
+    same_answer = serializers.BooleanField(default=False, help_text="The two answers differ only in form.")
+    category = serializers.ChoiceField(Category.values, default="", allow_blank=True, allow_null=True)
+    sketch = serializers.JSONField(default=None, allow_null=True, help_text="Marks, sent with a flag.")
 
 
 class SkipSerializer(serializers.Serializer[Any]):
@@ -85,6 +109,8 @@ class ReviewerView(APIView):
         return cast(Reviewer, self.request.auth)
 
     def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, blind.ImageMissingError):
+            exc = NotFound(str(exc))
         return super().handle_exception(NotFound() if isinstance(exc, Assignment.DoesNotExist) else exc)
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Response:
@@ -99,15 +125,22 @@ class NextView(ReviewerView):
         if slug != self.reviewer.study.slug:
             raise NotFound
         if (assignment := claiming.next_assignment(reviewer=self.reviewer)) is None:
-            finished = blind.rest(self.reviewer).reason in ("finished", "closed")
+            finished = blind.rest(self.reviewer).has_ended
             return Response(status=204, headers={} if finished else {"Retry-After": str(RETRY_SECONDS)})
-        asked, reveal = blind.question(assignment), blind.reveal(assignment)
-        image_url = reverse("review:api-image", args=[asked.assignment])
-        more = {"image_url": image_url, "answered": bool(reveal)} | (
-            {"answer": reveal.answer} if reveal else {}
-        )
-        shown = {name: value for name, value in vars(asked).items() if name != "answer_form"}
-        return Response(shown | more)
+        asked, reveal = blind.question(assignment), blind.reveal(assignment, self.reviewer.study)
+        first = reverse("review:api-image", args=[asked.assignment])
+        urls = [f"{first}{number}/" if number > 1 else first for number in range(1, asked.images + 1)]
+        shown = {name: value for name, value in vars(asked).items() if name != "images"}
+        shown |= {"image_url": urls[0] if urls else None, "image_urls": urls, "answered": bool(reveal)}
+        return Response(shown | ({"answer": reveal.answer} if reveal else {}))
+
+
+class ReadingView(ReviewerView):
+    @extend_schema(request=AnswerSerializer, responses=ReadingSerializer, tags=["reviewing"])
+    def post(self, request: Request, key: UUID) -> Response:
+        """How an answer would be read. It locks nothing, and an answer with no clear reading gets 400."""
+        answer = validated(AnswerSerializer, request.data)["answer"]
+        return Response({"answer": blind.reading(self.reviewer, key, answer)})
 
 
 class AnswerView(ReviewerView):
@@ -115,13 +148,22 @@ class AnswerView(ReviewerView):
     def post(self, request: Request, key: UUID) -> Response:
         """Locks the answer. The same answer again gets the same reply, and another gets 409."""
         answer = validated(AnswerSerializer, request.data)["answer"]
-        reveal = blind.reveal(reviewing.lock_answer(reviewer=self.reviewer, key=key, answer=answer))
-        return Response(
-            {
-                "recorded_answer": reveal and reveal.recorded_answer,
-                "answer_matches": reveal and reveal.matches,
-            }
-        )
+        assignment = reviewing.lock_answer(reviewer=self.reviewer, key=key, answer=answer)
+        if (reveal := blind.reveal(assignment, self.reviewer.study)) is None:
+            return Response({"recorded_answer": None, "answer_matches": None})
+        shown: dict[str, Any] = {"recorded_answer": reveal.recorded_answer, "answer_matches": reveal.matches}
+        if reveal.also_accepted:
+            shown["accepted_answers"] = [reveal.recorded_answer, *reveal.also_accepted]
+        if reveal.has_proof:
+            shown["proof_url"] = reverse("review:api-proof", args=[key])
+        return Response(shown)
+
+
+class ProofView(ReviewerView):
+    @extend_schema(request=None, responses=ProofSerializer, tags=["reviewing"])
+    def post(self, request: Request, key: UUID) -> Response:
+        """The marks that prove a world's answer. The request is recorded, and before the reveal it gets 409."""
+        return Response({"marks": blind.proof(self.reviewer, key)})
 
 
 class VerdictView(ReviewerView):
@@ -129,9 +171,17 @@ class VerdictView(ReviewerView):
     def post(self, request: Request, key: UUID) -> Response:
         """Records or revises the verdict. No flags after a mismatch means “my mistake”."""
         body = validated(VerdictSerializer, request.data)
-        pin = body["pin"] and (body["pin"]["x"], body["pin"]["y"])
+        pin = body["pin"]
         reviewing.give_verdict(
-            reviewer=self.reviewer, key=key, flags=body["flags"], note=body["note"] or "", pin=pin
+            reviewer=self.reviewer,
+            key=key,
+            flags=body["flags"],
+            note=body["note"] or "",
+            pin=pin and (pin["x"], pin["y"]),
+            pin_image=pin["image"] if pin else 0,
+            category=body["category"] or "",
+            same_answer=body["same_answer"],
+            sketch=body["sketch"],
         )
         return Response({"saved": True})
 
@@ -151,4 +201,18 @@ class ImageView(ReviewerView):
     @extend_schema(responses={(200, "image/*"): OpenApiTypes.BINARY}, tags=["reviewing"])
     def get(self, request: Request, key: UUID) -> HttpResponse:
         data, media_type = blind.image(self.reviewer, key)
+        return HttpResponse(data, content_type=media_type)
+
+
+class FurtherImageView(ReviewerView):
+    content_negotiation_class = AnyAccept
+
+    @extend_schema(
+        operation_id="assignments_further_image_retrieve",
+        responses={(200, "image/*"): OpenApiTypes.BINARY},
+        tags=["reviewing"],
+    )
+    def get(self, request: Request, key: UUID, number: int) -> HttpResponse:
+        """The image that the question calls `<image NUMBER>`."""
+        data, media_type = blind.image(self.reviewer, key, number)
         return HttpResponse(data, content_type=media_type)

@@ -2,8 +2,13 @@
 
 import random
 from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal, InvalidOperation
+
+from django.db.models import QuerySet
 
 from pixelproof import answers
+from pixelproof.answers import Kind, Target
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.errors import InputError
@@ -19,7 +24,7 @@ def side_items(*, study: Study, spare: Sequence[Candidate], rng: random.Random) 
     labels = Labels(study.dataset)
     for candidate in spare:
         instance = Instance.objects.get(pk=candidate.instance_id)
-        if labels.exclusion(instance) or labels.answer(instance) != instance.answer:
+        if labels.exclusion(instance) or labels.final(instance).correction or labels.is_disputed(instance):
             continue
         if len(items) < study.practice_items:
             items.append(Item(study=study, instance=instance, role=Item.Role.PRACTICE))
@@ -33,17 +38,52 @@ def side_items(*, study: Study, spare: Sequence[Candidate], rng: random.Random) 
     )
 
 
+def shown_target(item: Item) -> Target:
+    """The answers that a reviewer is shown as recorded. An attention check shows its planted one.
+
+    Where its task lists several accepted answers, a check borrows the list of the instance that its answer came from.
+    """
+    target = item.instance.target
+    if not item.planted_answer:
+        return target
+    borrowed: Sequence[str] = ()
+    if len(target.accepted) > 1 and not target.form.options:
+        lender = _siblings(item.instance).filter(answer=item.planted_answer).order_by("pk").first()
+        borrowed = [each for each in lender.target.accepted[1:] if not target.accepts(each)] if lender else ()
+    return replace(target, accepted=(item.planted_answer, *borrowed))
+
+
 def _wrong_answer(instance: Instance, rng: random.Random) -> str | None:
     """An answer that looks like any other of its task, so that only attention tells it from the right one."""
-    kind, options = instance.answer_kind, instance.options
-    if options:
+    target, options = instance.target, instance.options
+    if target.form.kind == Kind.MULTIPLE:
+        size = len(answers.chosen_options(target.form.parse(target.answer) or "", options))
+        size = max(1, min(size, len(options) - 1))
+        possible = [answers.joined(rng.sample(options, size), options) for _ in range(20)]
+    elif options:
         possible = list(options)
     else:
-        siblings = Instance.objects.filter(dataset=instance.dataset_id, task=instance.task, answer_kind=kind)
-        possible = list(siblings.order_by("answer").values_list("answer", flat=True).distinct()[:50])
-    if kind == answers.Kind.INTEGER and (right := answers.parse(instance.answer, kind)):
-        # Off by one is too easily the reviewer's own slip.
-        near = {str(int(right) + step) for step in (-1, 0, 1)}
-        possible = [each for each in possible if each not in near] or [str(int(right) + 3)]
-    wrong = [each for each in possible if not answers.same(each, instance.answer, kind, options)]
+        possible = list(
+            _siblings(instance).order_by("answer").values_list("answer", flat=True).distinct()[:50]
+        )
+    if target.form.kind in (Kind.INTEGER, Kind.NUMBER) and (right := _number(target.answer)) is not None:
+        # An answer that is off by one, or by a rounding, is too easily the reviewer's own slip.
+        near = Decimal(1) if target.form.kind == Kind.INTEGER else abs(right) / 10
+        far = [each for each in possible if (value := _number(each)) is None or abs(value - right) > near]
+        possible = far or [str(right + 3 if target.form.kind == Kind.INTEGER else 2 * right + 3)]
+    wrong = [each for each in possible if each and not target.accepts(each)]
     return rng.choice(wrong) if wrong else None
+
+
+def _siblings(instance: Instance) -> QuerySet[Instance]:
+    return Instance.objects.filter(
+        dataset=instance.dataset_id, task=instance.task, answer_kind=instance.answer_kind, defect=""
+    )
+
+
+def _number(text: str) -> Decimal | None:
+    try:
+        value = Decimal(text)
+    except InvalidOperation:
+        return None
+    return value if value.is_finite() and abs(value.adjusted()) < 100 else None

@@ -1,7 +1,9 @@
 """The two steps of a review, and skipping. Each can be repeated safely: a repeat changes nothing."""
 
+import json
 from collections.abc import Collection
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -9,14 +11,18 @@ from django.db.models import BigIntegerField, UUIDField
 from django.utils import timezone
 
 from pixelproof import answers
-from pixelproof.apps.catalog.models import Instance
+from pixelproof.answers import AnswerForm, Kind
 from pixelproof.errors import ConflictError, InputError
-from review.models import Assignment, Item, Reviewer, Verdict
+from pixelproof.markup import counted
+from review import sketches
+from review.models import Assignment, Item, Reviewer, Study, Verdict
 from review.models.assignments import FLAGS
+from review.models.categories import UNDER_FLAG
 from review.prepared import Load, Slot, insert, update
-from review.services import claiming, slots
+from review.services import claiming, decoys, slots
 
 MAX_NOTE = 4000
+IMPOSSIBLE = "That is not a possible answer. "
 State = Assignment.State
 _OWN = Load(
     Assignment,
@@ -24,14 +30,6 @@ _OWN = Load(
     chain=["item", "instance"],
     defer=["scene", "extra"],
 )
-
-FORMS = {
-    "choice": "one of the options",
-    "integer": "a whole number",
-    "sequence": "the items in order, with commas between them, or “none”",
-    "set": "the items in any order, with commas between them, or “none”",
-    "text": "a short text",
-}
 
 
 def own_assignment(*, reviewer: Reviewer, key: UUID) -> Assignment:
@@ -41,16 +39,29 @@ def own_assignment(*, reviewer: Reviewer, key: UUID) -> Assignment:
     raise Assignment.DoesNotExist
 
 
+def read_answer(form: AnswerForm, answer: str | list[str] | None) -> str | None:
+    """The tidy form that would be locked; None is "I can't tell". A list is the options chosen, or a list's items."""
+    if isinstance(answer, list):
+        if form.kind == Kind.MULTIPLE and not answer:
+            raise InputError("Choose at least one option.")
+        if form.kind == Kind.MULTIPLE and set(answer) <= set(form.options):
+            return answers.joined(answer, form.options)
+        answer = json.dumps(answer) if form.kind == Kind.MULTIPLE else ", ".join(answer) or answers.EMPTY
+    if answer is None or (not form.options and answers.means_cannot_tell(answer)):
+        return None
+    if not (tidy := form.parse(answer)):
+        raise InputError(IMPOSSIBLE + (form.problem(answer) or "That option is blank."))
+    return tidy
+
+
 @transaction.atomic
-def lock_answer(*, reviewer: Reviewer, key: UUID, answer: str | None) -> Assignment:
+def lock_answer(*, reviewer: Reviewer, key: UUID, answer: str | list[str] | None) -> Assignment:
     """Locks the blind answer for good. None is "I can't tell"."""
     assignment = _open(reviewer, key)
-    instance = assignment.item.instance
-    tidy = None if answer is None else answers.parse(answer, instance.answer_kind, instance.options)
-    if answer is not None and tidy is None:
-        raise InputError(f"That is not a possible answer. Give {FORMS[instance.answer_kind]}.")
+    target = decoys.shown_target(assignment.item)
+    tidy = read_answer(target.form, answer)
     if assignment.answered_at:
-        if not _same(tidy, assignment.answer, instance):
+        if not _same(tidy, assignment.answer, target.form):
             raise ConflictError("An answer is already locked for this instance, and it cannot be changed.")
         return assignment
     claiming.require_not_closed(reviewer.study)
@@ -63,7 +74,7 @@ def lock_answer(*, reviewer: Reviewer, key: UUID, answer: str | None) -> Assignm
     fields = {
         "state": State.ANSWERED,
         "answer": tidy,
-        "answer_matches": _same(tidy, assignment.item.planted_answer or instance.answer, instance),
+        "answer_matches": target.accepts(tidy),
         "answered_at": now,
         "revealed_at": now if at_once else None,
         "expires_at": None,
@@ -84,26 +95,31 @@ def record_verdict(
     pin: tuple[float, float] | None = None,
     revision: int | None = None,
     owns_mistake: bool = True,
+    pin_image: int = 0,
+    category: str = "",
+    same_answer: bool = False,
+    sketch: object = None,
 ) -> Assignment:
     """Records or revises the verdict, in the caller's transaction; no flags means valid.
 
     `revision` is the one that the reviewer was looking at, so that a stale tab cannot undo a later verdict.
-    Without `owns_mistake`, an answer that differs from the recorded one needs a flag.
+    An answer that differs from the recorded one needs a flag, `owns_mistake` or `same_answer`. The last says that
+    the two differ only in form. It is for the adjudicator, and changes neither the answer nor whether it matched.
     """
     assignment = _open(reviewer, key)
-    if unknown := sorted(set(flags) - set(FLAGS)):
-        raise InputError(f"There is no flag named {unknown[0]!r}. The flags are: {', '.join(FLAGS)}.")
-    if pin and not all(0 <= share <= 1 for share in pin):
-        raise InputError("A pin's x and y lie between 0 and 1.")
+    said = _flagged(reviewer.study, flags, category) | {"note": checked_text(note, "note")}
+    said |= _marked(reviewer.study, assignment, flags, pin, pin_image, sketch)
     if not assignment.answered_at:
         raise ConflictError("Answer the question before you give a verdict.")
     if not assignment.revealed_at:
         raise ConflictError("The verdict comes after the whole batch of answers is locked.")
-    if not (flags or assignment.answer_matches or owns_mistake):
+    if same_answer and assignment.answer is None:
+        raise InputError("“I can't tell” is not the same as the recorded answer.")
+    if same_answer and "answer" in flags:
+        raise InputError("The recorded answer cannot be both wrong and the same as yours. Choose one.")
+    if not (flags or assignment.answer_matches or owns_mistake or same_answer):
         raise InputError("The two answers differ. Choose “My mistake”, or flag what is wrong.")
-    x, y = pin or (None, None)
-    verdict = {f"flag_{flag}": flag in flags for flag in FLAGS}
-    said = verdict | {"valid": not flags, "note": checked_text(note, "note"), "pin_x": x, "pin_y": y}
+    said["same_answer"] = same_answer and not assignment.answer_matches
     if all(getattr(assignment, name) == value for name, value in said.items()):
         return assignment
     claiming.require_not_closed(reviewer.study)
@@ -141,6 +157,50 @@ def skip(*, reviewer: Reviewer, key: UUID, reason: str) -> None:
         slots.release(live, among=mine, state=State.SKIPPED, skip_reason=reason)
 
 
+@transaction.atomic
+def record_proof_shown(*, reviewer: Reviewer, key: UUID) -> None:
+    """Keeps the time of the first look."""
+    assignment = _open(reviewer, key)
+    if not assignment.proof_shown_at:
+        claiming.require_not_closed(reviewer.study)
+        update(assignment, {"proof_shown_at": timezone.now()})
+
+
+def _flagged(study: Study, flags: Collection[str], category: str) -> dict[str, Any]:
+    """A verdict's fields that say what is wrong."""
+    if unknown := sorted(set(flags) - set(FLAGS)):
+        raise InputError(f"There is no flag named {unknown[0]!r}. The flags are: {', '.join(FLAGS)}.")
+    if category and not study.categories:
+        raise InputError("This study does not ask for categories.")
+    if category and not any(category in UNDER_FLAG[flag] for flag in flags):
+        offered = "; ".join(f"{flag}: {', '.join(under)}" for flag, under in UNDER_FLAG.items())
+        raise InputError(f"A category goes with its flag ({offered}).")
+    return {f"flag_{flag}": flag in flags for flag in FLAGS} | {"valid": not flags, "category": category}
+
+
+def _marked(
+    study: Study,
+    assignment: Assignment,
+    flags: Collection[str],
+    pin: tuple[float, float] | None,
+    pin_image: int,
+    sketch: object,
+) -> dict[str, Any]:
+    """A verdict's fields that point at the images."""
+    images = len(assignment.item.instance.image_ids)
+    if pin and not all(0 <= share <= 1 for share in pin):
+        raise InputError("A pin's x and y lie between 0 and 1.")
+    if pin and pin_image not in range(images):
+        raise InputError(f"A pin's image counts from 0, and this instance has {counted(images, 'image')}.")
+    marks = sketches.checked(sketch, images=images)
+    if marks and not study.scratch_layer:
+        raise InputError("This study has no scratch layer.")
+    if marks and not flags:
+        raise InputError("A sketch is sent only with a flag.")
+    x, y = pin or (None, None)
+    return {"pin_x": x, "pin_y": y, "pin_image": pin_image if pin else 0, "sketch": marks}
+
+
 def _open(reviewer: Reviewer, key: UUID) -> Assignment:
     claiming.lock(reviewer)
     assignment = own_assignment(reviewer=reviewer, key=key)
@@ -161,10 +221,10 @@ def _take_back(assignment: Assignment) -> None:
         )
 
 
-def _same(first: str | None, second: str | None, instance: Instance) -> bool:
+def _same(first: str | None, second: str | None, form: AnswerForm) -> bool:
     if first is None or second is None:
         return first is second
-    return answers.same(first, second, instance.answer_kind, instance.options)
+    return form.key(first) == form.key(second)
 
 
 def _seconds(now: datetime, *, since: list[datetime | None]) -> float:

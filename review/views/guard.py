@@ -8,7 +8,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from review.models import Assignment
+from review.services.preview import PREFIX
 from review.services.reviewers import find_reviewer
+from review.views import preview
 
 _NEVER_CACHE = "max-age=0, no-cache, no-store, must-revalidate, private"
 
@@ -26,6 +28,8 @@ def reviewer_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespon
         return response
 
     def respond(request: HttpRequest, token: str, **kwargs: Any) -> HttpResponse:
+        if token.startswith(PREFIX):
+            return preview.respond(request, token, view, kwargs)
         if (reviewer := find_reviewer(token=token)) is None:
             return refusal(
                 request, "This link is incomplete or has been withdrawn. Ask the organiser for a new one."

@@ -1,32 +1,56 @@
-// A key clicks the element whose data-key names it. Keys rest while a field has focus.
+// A key clicks the element whose data-key names it. In a field, only the keys of elements with data-in-field work.
 
 const FIELDS = "textarea, select, input:not([type=checkbox], [type=radio])";
 
 export const inField = (event) => event.target.matches?.(FIELDS);
+export const keysOf = (element) => element.dataset.key.split(" ").filter(Boolean);
 
-function elementFor(event) {
-  // On some layouts the number row gives digits only with Shift.
-  const digit = /^Digit(\d)$/.exec(event.code)?.[1];
-  const names = [event.key.length === 1 ? event.key.toLowerCase() : event.key, event.shiftKey ? null : digit];
-  const usable = [...document.querySelectorAll("[data-key]")].filter((each) => each.hidden || each.getClientRects().length);
-  for (const name of names) {
-    const found = usable.find((each) => each.dataset.key.split(" ").includes(name));
-    if (found) return found;
+/** The elements that a key can reach now. Of several viewers, the one in use comes first. */
+export function withLiveKeys() {
+  const inUse = (element) => Number(Boolean(element.closest(".viewer:is(:hover, :focus-within)")));
+  return [...document.querySelectorAll("[data-key]")]
+    .filter((each) => (each.hidden || each.checkVisibility()) && !each.matches(":disabled"))
+    .sort((one, other) => inUse(other) - inUse(one));
+}
+
+export function elementFor(event) {
+  const character = event.key.length === 1;
+  const names = [character ? event.key.toLowerCase() : event.key];
+  // On some layouts the number row gives digits only with Shift, and the letters are not Latin.
+  if (!event.shiftKey) names.push(/^Digit(\d)$/.exec(event.code)?.[1]);
+  if (character && /[^\p{Script=Latin}\P{L}]/u.test(event.key)) names.push(/^Key(.)$/.exec(event.code)?.[1].toLowerCase());
+  let usable = withLiveKeys();
+  if (inField(event) && !(event.ctrlKey || event.metaKey)) usable = character ? [] : usable.filter((each) => "inField" in each.dataset);
+  return names.map((name) => usable.find((each) => keysOf(each).includes(name))).find(Boolean);
+}
+
+/** Gives `owners` their keys alone. Any other element falls back on its next key, or shows none. */
+export function reserveKeys(owners) {
+  const taken = owners.flatMap(keysOf);
+  for (const element of document.querySelectorAll("[data-key]")) {
+    if (owners.includes(element)) continue;
+    const label = element.querySelector("kbd");
+    const usual = (element.dataset.usualKey ??= element.dataset.key).split(" ");
+    const free = usual.filter((key) => !taken.includes(key));
+    element.dataset.key = free.join(" ");
+    if (!label) continue;
+    label.dataset.usual ??= label.textContent;
+    Object.assign(label, { hidden: !free.length, textContent: free[0] === usual[0] ? label.dataset.usual : free[0] ?? "" });
   }
 }
 
 addEventListener("keydown", (event) => {
-  if (event.isComposing || event.altKey || document.querySelector("dialog[open]")) return;
+  if (event.defaultPrevented || event.isComposing || event.altKey || document.querySelector("dialog[open]")) return;
   const command = event.ctrlKey || event.metaKey;
   // A key that is held down must not run through one step after another.
-  if (event.repeat && event.key === "Enter" && !event.target.matches("textarea")) return event.preventDefault();
+  if (event.repeat && event.key === "Enter" && (command || !event.target.matches("textarea"))) return event.preventDefault();
   if (inField(event) && event.key === "Escape") return event.target.blur();
-  if (command ? event.key !== "Enter" : inField(event)) return;
+  if (command && event.key !== "Enter") return;
   if (event.key === "Enter" && !command && event.target.matches("a, button, summary")) return;
   const element = elementFor(event);
-  if (!element || (event.repeat && !element.dataset.view)) return;
+  if (!element) return;
   event.preventDefault();
-  element.click();
+  if (!event.repeat || "repeats" in element.dataset) element.click();
 });
 
 addEventListener("click", (event) => {

@@ -1,107 +1,218 @@
-// Ties the review page together: the panel that htmx swaps, the image, the pin and what to say when saving fails.
+// Ties the review page together: the panel that htmx swaps, the viewer, the pin, the proof and the reading of a typed answer.
 
-import { inField } from "./hotkeys.js";
-import { Viewer } from "./viewer.js";
+import * as drafts from "./drafts.js";
+import { inField, keysOf, reserveKeys, withLiveKeys } from "./hotkeys.js";
+import { complain, csrfToken, isBusy, withdraw } from "./saving.js";
+import { ARROWS, Viewer } from "./viewer.js";
 
 const PIN_STEP = 0.01;
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const CAUSES = {
-  0: "The server could not be reached. Check your connection, then try again.",
-  403: "The page's security check failed. Allow cookies for this site and reload the page.",
-  404: "Your link has been withdrawn. Ask the organiser for a new one.",
-};
+const NO_IMAGE = "The image did not load.";
+const TYPING_PAUSE = 250; // milliseconds
 
 const $ = (selector) => document.querySelector(selector);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const viewer = new Viewer($("#viewer"));
+const sketch = () => viewer.scratch?.marks ?? [];
+const keepDraft = () => drafts.keep($("#panel"), sketch());
 
-function pin() {
-  const form = $("#verdict");
-  return form?.pin_x.value ? { x: Number(form.pin_x.value), y: Number(form.pin_y.value) } : null;
-}
+// The panel
 
-function setPin(point) {
-  const form = $("#verdict");
-  const share = (value) => Math.min(1, Math.max(0, value)).toFixed(4);
-  if (form && !form.querySelector("fieldset").disabled) {
-    form.pin_x.value = point ? share(point.x) : "";
-    form.pin_y.value = point ? share(point.y) : "";
-    $("#pin span").textContent = point ? "Remove the pin" : "Pin a spot";
-  }
-  viewer.markPin(pin());
-}
+let shownAddress = null;
 
 function showPanel() {
   const panel = $("#panel");
-  const { image, following } = panel.dataset;
-  if (image) viewer.show(image);
+  const { here, images = 0, following } = panel.dataset;
+  viewer.show(Array.from({ length: images }, (_, at) => `${here}image/${at ? `${at + 1}/` : ""}`));
   if (following) viewer.preload(following);
-  viewer.root.classList.toggle("pinning", Boolean($("#verdict")));
-  setPin(pin());
-  if (!panel.matches(".verdict")) scrollTo(0, 0);
+  const draft = drafts.restore(panel);
+  if (here !== shownAddress) viewer.scratch?.load(draft?.sketch ?? JSON.parse($("#sent-sketch")?.textContent ?? "[]"));
+  shownAddress = here;
+  viewer.drawLayer("proof", []);
+  viewer.root.classList.toggle("pinning", Boolean($("#pin")));
+  if (draft && $("#leave")) complain("You changed this earlier and did not save it. The changes are shown.");
+  reserveKeys(all(".options [data-key]"));
+  showPin();
+  showPictures();
+  offerSketch();
+  offerToSkip();
+  markCategory();
+  readAnswer(0);
+  scrollTo(0, 0);
   $(".side").scrollTo(0, 0);
   // On a touch screen, focus would open a keyboard over the image.
   const field = matchMedia("(hover: none)").matches ? null : $("#answer");
   (field ?? panel).focus({ preventScroll: true });
 }
 
-function complain(text) {
-  Object.assign($("#trouble"), { textContent: text, hidden: !text });
-  if (text) $("#trouble").scrollIntoView({ block: "nearest" });
+/** An option or answer that refers to an image shows that image. */
+function showPictures() {
+  for (const reference of all(":is(.options, .compare, .listed) .image-reference:not(:has(img))")) {
+    const image = viewer.images.length > 1 && viewer.images[reference.dataset.image - 1];
+    if (image?.naturalWidth) reference.prepend(make("img", { src: image.src, alt: "" }));
+  }
+}
+
+function offerSketch() {
+  if ($("#sending")) $("#sending").hidden = !sketch().length;
+}
+
+viewer.onSettle = () => {
+  showPictures();
+  if (viewer.ready) withdraw("image");
+  offerToSkip();
+};
+
+/** Opens the skip with its reason filled in while an image is missing. */
+function offerToSkip() {
+  const reason = $("#reason");
+  if (!reason || reason.value !== (viewer.failed ? "" : NO_IMAGE)) return;
+  reason.value = viewer.failed ? NO_IMAGE : "";
+  reason.closest("details").open = viewer.failed;
+}
+
+if (viewer.scratch) {
+  viewer.scratch.onChange = () => {
+    offerSketch();
+    keepDraft();
+  };
+}
+
+// The pin
+
+function pin() {
+  const form = $("#verdict");
+  return form?.pin_x.value ? { x: Number(form.pin_x.value), y: Number(form.pin_y.value), image: Number(form.pin_image.value) } : null;
+}
+
+function setPin(point) {
+  if (!$("#pin:enabled") || isBusy()) return;
+  const form = $("#verdict");
+  const share = (value) => Math.min(1, Math.max(0, value)).toFixed(4);
+  [form.pin_x.value, form.pin_y.value, form.pin_image.value] = point ? [share(point.x), share(point.y), point.image] : ["", "", ""];
+  viewer.say("");
+  showPin();
+  keepDraft();
+}
+
+function showPin() {
+  if ($("#pin")) $("#pin span").textContent = pin() ? "Remove the pin" : "Pin a spot";
+  viewer.markPin(pin());
+}
+
+/** The key puts a pin in the middle, for the arrow keys to move. A finger or a mouse goes on to choose the spot. */
+function pressPinButton(byPointer) {
+  if (pin() || !byPointer) return setPin(pin() ? null : viewer.centre);
+  viewer.scratch?.choose(null);
+  viewer.root.scrollIntoView({ block: "nearest" });
+  viewer.say("Now point at the spot.");
 }
 
 viewer.onPoint = setPin;
 
-addEventListener("click", (event) => {
-  if (event.target.closest("#pin")) setPin(pin() ? null : viewer.centre);
-  if (event.target.closest("#open-help")) $("#help").showModal();
-  if (event.target.closest("summary")) setTimeout(() => $("details[open] #reason")?.focus());
+// A typed answer. The server says how it reads, so that this is what a lock would store.
+
+let readingTimer;
+
+function readAnswer(delay) {
+  clearTimeout(readingTimer);
+  const [field, line] = [$("#answer"), $("#reading")];
+  if (!field) return;
+  const text = field.value;
+  line.replaceChildren();
+  if (delay) line.scrollIntoView({ block: "nearest" });
+  // A plain count can only be read as itself, and most typed answers are counts.
+  if (field.dataset.kind === "integer" && /^(0|[1-9]\d{0,8})$/.test(text)) return line.append("Reads as ", make("strong", { textContent: text }));
+  if (!text.trim() || text === field.defaultValue) return; // The default is a refused answer, and a notice says why.
+  readingTimer = setTimeout(async () => {
+    const reply = await fetch(`${shownAddress}reading/?${new URLSearchParams({ answer: text })}`).catch(() => null);
+    const html = reply?.ok ? await reply.text() : "";
+    if (field.value === text) line.innerHTML = html;
+  }, delay);
+}
+
+// Help
+
+function openHelp() {
+  const rows = withLiveKeys().filter((each) => keysOf(each).length && !each.closest(".options")).map((element) => {
+    const labelled = element.closest("label") ?? element;
+    const words = [...labelled.childNodes].filter((node) => !["KBD", "B"].includes(node.nodeName) && node.checkVisibility?.() !== false);
+    const does = element.dataset.does ?? element.ariaLabel ?? words.map((node) => node.textContent).join(" ");
+    const [row, cell] = [make("tr"), make("td")];
+    cell.append(make("kbd", { textContent: labelled.querySelector("kbd")?.textContent ?? keysOf(element)[0] }));
+    row.append(cell, make("th", { scope: "row", textContent: does }));
+    return row;
+  });
+  $("#live-keys").replaceChildren(...rows);
+  $("#help").showModal();
+}
+
+// Events
+
+addEventListener("click", ({ target, detail }) => {
+  if (target.closest("#pin")) pressPinButton(detail > 0);
+  if (target.closest("#open-help")) openHelp();
+  if (target.closest("#leave")) drafts.forget($("#panel"));
+  if (target.closest("summary")) setTimeout(() => $("details[open] #reason")?.focus());
+  if (target.closest("#proof")) {
+    const request = () => fetch(`${shownAddress}proof/`, { method: "POST", headers: { "X-CSRFToken": csrfToken() } });
+    viewer.toggleProof($("#proof"), request);
+  }
+  const number = target.closest(".asked .image-reference")?.dataset.image;
+  if (viewer.images[number - 1]) viewer.select(number - 1);
+  // A second click takes a category back.
+  if (target.name === "category") {
+    target.checked = !("chosen" in target.dataset);
+    markCategory();
+    keepDraft();
+  }
+});
+
+/** Notes which category is chosen, and drops one whose flag is no longer ticked. */
+function markCategory() {
+  for (const radio of all("[name=category]")) {
+    if (!radio.closest(".categories").previousElementSibling.control.checked) radio.checked = false;
+    radio.toggleAttribute("data-chosen", radio.checked);
+  }
+}
+
+// Zooming and drawing leave the caret in the answer's field.
+viewer.root.addEventListener("mousedown", (event) => document.activeElement.id === "answer" && event.preventDefault());
+$("#help").addEventListener("close", () => matchMedia("(hover: none)").matches || $("#answer")?.focus());
+
+addEventListener("input", ({ target }) => {
+  $("#panel > .notice")?.remove();
+  withdraw("ignored");
+  markCategory();
+  keepDraft();
+  if (target.id === "answer") readAnswer(TYPING_PAUSE);
 });
 
 addEventListener("keydown", (event) => {
-  if (event.key === "F1") {
-    event.preventDefault();
-    $("#help").showModal();
-  }
-  const [dx, dy] = ARROWS[event.key] ?? [];
-  if (dx === undefined || inField(event) || event.altKey || $("#help").open) return;
-  const point = pin();
-  if (!point && !viewer.root.matches(".zoomed")) return;
+  if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey || $("#help").open) return;
+  // What is no key of the page is the start of the answer.
+  if (/^\S$/u.test(event.key) && !inField(event)) return $("#answer")?.focus();
+  const [[dx, dy], point] = [ARROWS[event.key] ?? [], pin()];
+  if (dx === undefined || event.target.type === "radio") return;
+  if (!point || inField(event)) return viewer.pan(event);
   event.preventDefault();
-  if (point) setPin({ x: point.x + dx * PIN_STEP, y: point.y + dy * PIN_STEP });
-  else viewer.scroller.scrollBy(dx * 60, dy * 60);
+  setPin({ ...point, x: point.x + dx * PIN_STEP, y: point.y + dy * PIN_STEP });
 });
 
 addEventListener("htmx:configRequest", (event) => {
-  if (event.target.matches("[data-needs-image]") && !viewer.ready) {
-    complain("Not saved: the image has not loaded. Wait for it, or skip this one.");
-    return event.preventDefault();
+  const { target, detail } = event;
+  if (target.matches("[data-needs-image]") && !viewer.ready) {
+    complain("Not saved: the image has not loaded. Wait for it, or skip this one.", "image");
+    event.preventDefault();
   }
-  // htmx does not notice a submit button that stands outside its form.
-  const button = event.detail.triggeringEvent?.submitter;
-  if (button?.name) event.detail.parameters[button.name] = button.value;
-  // Panels come without a token, and logging in to the admin in another tab changes it.
-  const token = /(?:^|; )pixelproof_csrf=(\w+)/.exec(document.cookie)?.[1];
-  if (token) event.detail.parameters.csrfmiddlewaretoken = token;
+  if (target.send_sketch?.checked && target.querySelector(".flag :checked")) detail.parameters.sketch = JSON.stringify(sketch());
 });
 
-addEventListener("htmx:beforeSwap", ({ detail }) => {
-  // These two come with a panel that says what was wrong.
-  if ([400, 409].includes(detail.xhr.status) && detail.serverResponse.includes('id="panel"')) {
-    Object.assign(detail, { shouldSwap: true, isError: false });
-  }
+addEventListener("htmx:beforeOnLoad", ({ detail }) => {
+  if (detail.xhr.status === 200 && /\/(verdict|skip)\/$/.test(detail.requestConfig.path)) drafts.forget($("#panel"));
 });
 
-for (const type of ["htmx:sendError", "htmx:timeout", "htmx:responseError"]) {
-  addEventListener(type, ({ detail }) => {
-    complain(`Not saved. ${CAUSES[detail.xhr.status] ?? "The server had a problem. Please try again."}`);
-  });
-}
-
-addEventListener("htmx:afterSwap", (event) => {
-  if (event.target.id !== "panel") return;
-  complain("");
-  showPanel();
-});
+addEventListener("htmx:afterSwap", ({ target }) => target.id === "panel" && showPanel());
 
 // The back button may bring back a page from memory that the server has moved on from.
 addEventListener("pageshow", (event) => event.persisted && location.reload());

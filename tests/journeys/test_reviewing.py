@@ -3,25 +3,16 @@
 import pytest
 from playwright.sync_api import expect
 
+from pixelproof.apps.catalog.services.images import file_name
+from pixelproof.apps.console.storage import store
 from review.models import Assignment, Verdict
-from tests.support.browsing import assert_accessible, log_in
-from tests.support.factories import make_dataset
-from tests.support.reviewing import cast, open_study
+from review.services.studies import set_status
+from tests.support.browsing import assert_accessible, at_step, log_in, pause, press
+from tests.support.factories import make_dataset, make_instance
+from tests.support.reviewing import cast, open_study, study_with_a_proof
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=30_000)
-
-
-def at_step(page, step):
-    page.wait_for_selector(f"#panel.{step}")
-    if step in ("question", "verdict"):
-        page.wait_for_function("() => document.querySelector('#viewer img').naturalWidth > 0")
-
-
-def press(page, *keys, then):
-    for key in keys:
-        page.keyboard.press(key)
-    at_step(page, then)
 
 
 @pytest.fixture
@@ -52,10 +43,13 @@ def test_a_typed_answer_a_flag_a_note_a_pin_and_a_change_of_mind(page, begin):
     page.keyboard.press("Enter")
     expect(page.locator("#panel .notice")).to_contain_text("not a possible answer")
     page.fill("#answer", "s c")
+    pause(page)
     press(page, "Enter", then="verdict")
+    pause(page)
     page.keyboard.press("Enter")
     expect(page.locator("#panel .notice")).to_contain_text("The two answers differ")
     press(page, "a", "p", "ArrowRight", "n", then="verdict")
+    expect(page.locator("#panel .notice")).to_have_count(0)
     page.keyboard.type("am i quite sure?")  # every letter here is a hotkey outside a field
     press(page, "Control+Enter", then="question")
     review = Assignment.objects.get(state="done")
@@ -67,6 +61,9 @@ def test_a_typed_answer_a_flag_a_note_a_pin_and_a_change_of_mind(page, begin):
     page.wait_for_load_state()
     press(page, "a", "m", then="question")
     assert [verdict.valid for verdict in review.verdicts.all()] == [False, True]
+    expect(page.locator(".confirmation")).to_have_text("Your changed verdict is saved.")
+    page.reload()
+    expect(page.locator(".confirmation")).to_have_count(0)
 
 
 def test_skipping_and_not_being_able_to_tell(page, begin):
@@ -112,6 +109,7 @@ def test_a_double_click_a_second_tab_and_the_back_button_double_nothing(page, be
     at_step(stale, "question")
     page.get_by_role("button", name="yes").dblclick()
     at_step(page, "verdict")
+    pause(page)
     page.get_by_role("button", name="Valid").dblclick(delay=150)
     at_step(page, "question")
     stale.keyboard.press("2")
@@ -122,6 +120,265 @@ def test_a_double_click_a_second_tab_and_the_back_button_double_nothing(page, be
     assert list(Assignment.objects.exclude(answered_at=None).values_list("answer", "revision")) == [
         ("yes", 1)
     ]
+
+
+def locked():
+    return list(
+        Assignment.objects.exclude(answered_at=None).order_by("answered_at").values_list("answer", flat=True)
+    )
+
+
+def shown_keys(page):
+    return [key.inner_text().upper() for key in page.locator("body > :not(dialog) kbd:visible").all()]
+
+
+def spot(page, x, y, image=0):
+    box = page.locator("#viewer .sheet img").nth(image).bounding_box()
+    return box["x"] + x * box["width"], box["y"] + y * box["height"]
+
+
+def test_typed_text_shows_its_reading_and_is_locked_as_it_was_meant(page, begin):
+    question = "Which cells differ? Name them like B4."
+    cells = make_dataset(size=2, question=question, options=[], answer_kind="set", answer="C6, D3")
+    begin(open_study(dataset=cells))
+    assert shown_keys(page) == ["F1", "ENTER", "ESC"], "letters are typed here, so they are no keys"
+    for text, reading in (
+        ("d3\uff0cc6", "Reads as C6, D3"),
+        ("C6 or D3", "Give one answer"),
+        ("C 6, D 3", "C6, D3"),
+    ):
+        page.fill("#answer", text)
+        expect(page.locator("#reading")).to_contain_text(reading)
+    press(page, "Enter", "Enter", then="verdict")
+    page.keyboard.press("Enter")
+    expect(page.locator(".compare")).to_contain_text("They match")
+    pause(page)
+    assert not Verdict.objects.exists(), "a second Enter must not pass an unread verdict"
+    press(page, "Enter", then="question")
+    press(page, "Escape", then="question")
+    page.keyboard.type("cant tell")  # outside the field, C starts the answer and locks nothing
+    expect(page.locator("#reading")).to_have_text("Reads as I can\u2019t tell")
+    press(page, "Enter", then="verdict")
+    assert locked() == ["C6, D3", None]
+
+    begin(
+        open_study(slug="counts", dataset=make_dataset("c", 1, options=[], answer_kind="integer", answer="4"))
+    )
+    for text in ("4,5", "7 or 8"):
+        page.fill("#answer", "")
+        page.keyboard.type(text)
+        expect(page.locator("#reading .unclear")).to_be_visible()
+        expect(page.locator("#answer")).to_have_value(text)
+    page.fill("#answer", "5")
+    page.get_by_role("button", name="Zoom in").click(click_count=2)
+    top = spot(page, 0, 0)[1]
+    press(page, "ArrowDown", then="question")
+    assert spot(page, 0, 0)[1] < top
+    page.reload()
+    expect(page.locator("#answer")).to_have_value("5")
+    press(page, "Enter", then="verdict")
+    press(page, "s", then="rest")
+    assert Assignment.objects.values_list("answer", "answer_matches", "valid").get(same_answer=True) == (
+        "5",
+        False,
+        True,
+    )
+
+
+def test_every_option_has_its_own_key_and_is_in_view(page, begin):
+    page.set_viewport_size({"width": 1366, "height": 768})
+    letters = list("FEDCBA")
+    sentences = [
+        f"Sentence {number} is rather long, and speaks of $x^2$ and the circle" for number in range(12)
+    ]
+    for slug, options, keys in (("letters", letters, "cb"), ("sentences", sentences, "lc")):
+        dataset = make_dataset(slug, 2, question="Why? " * 400, options=options, answer=options[0])
+        begin(open_study(slug=slug, dataset=dataset))
+        assert len(shown := shown_keys(page)) == len(set(shown))
+        expect(page.locator(".option kbd")).to_have_count(len(options))
+        for option in page.locator(".option, .unsure").all():
+            expect(option).to_be_in_viewport(ratio=1)
+        press(page, keys[0], then="verdict")
+        expect(page.locator("#recorded")).to_be_in_viewport(ratio=1)
+        assert len(shown := shown_keys(page)) == len(set(shown)) and "B" in shown
+        press(page, "m", then="question")
+        press(page, keys[1], then="verdict")
+    assert locked() == ["C", "B", sentences[11], sentences[2]]
+
+
+def test_a_second_click_or_a_second_save_changes_nothing_in_silence(page, begin):
+    begin(open_study(dataset=make_dataset(size=2, options=["yes", "no", "both", "neither"])))
+    box = page.get_by_role("button", name="neither").bounding_box()
+    at = (box["x"] + 100, box["y"] + 10)
+    page.mouse.click(*at)
+    at_step(page, "verdict")
+    assert page.evaluate("([x, y]) => !!document.elementFromPoint(x, y).closest('.flag')", at)
+    page.mouse.click(*at, click_count=2)
+    expect(page.locator(".flag :checked")).to_have_count(0)
+
+    held = []
+    page.route("**/verdict/", lambda route: held.append(route), times=1)
+    for key in ("m", "a", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#saving")).to_be_visible()
+    expect(page.locator(".flag :checked")).to_have_count(0)
+    held[0].continue_()
+    at_step(page, "question")
+    expect(page.locator("#trouble")).to_contain_text("saved as you first sent it")
+    assert [verdict.valid for verdict in Verdict.objects.all()] == [True]
+
+
+def test_marks_follow_the_zoom_outlast_a_reload_and_go_with_a_flag(page, begin):
+    study = open_study(dataset=make_dataset(size=2, images=2), categories=True)
+    begin(study)
+    press(page, "t", then="question")
+    for x in (0.25, 0.5, 0.75):
+        page.mouse.click(*spot(page, x, 0.5, image=1))
+    press(page, "x", "u", "u", "w", "y", then="question")
+    page.mouse.move(*spot(page, 0.1, 0.1))
+    page.mouse.down()
+    page.mouse.move(*spot(page, 0.5, 0.1), steps=3)
+    page.mouse.up()
+    tallies = page.locator("#viewer .label")
+    expect(tallies).to_have_text(["1", "2"])
+    press(page, "w", "PageDown", "PageDown", "+", "ArrowRight", then="question")
+    box = tallies.last.bounding_box()
+    middle = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    assert middle == pytest.approx(spot(page, 0.5, 0.5, image=1), abs=4) and box["width"] < 25
+
+    press(page, "1", then="verdict")
+    page.mouse.click(*middle)
+    press(page, "a", "5", "n", then="verdict")
+    page.keyboard.type("two, not three")
+    page.get_by_role("link", name="My reviews").click()
+    page.get_by_role("link", name="Back to reviewing").click()
+    at_step(page, "verdict")
+    expect(tallies).to_have_text(["1", "2"])
+    assert_accessible(page)
+    press(page, "Enter", then="question")
+    expect(tallies).to_have_count(0)
+    review = Assignment.objects.get(state="done")
+    assert (review.flags, review.category, review.note) == (["answer"], "wrong_key", "two, not three")
+    assert (review.pin_image, review.pin) == (1, pytest.approx((0.5, 0.5), abs=0.01))
+    assert [(mark["kind"], mark["image"], mark["colour"]) for mark in review.sketch] == [
+        ("dot", 1, 0),
+        ("dot", 1, 0),
+        ("path", 0, 1),
+    ]
+    assert review.sketch[1]["at"] == pytest.approx([32, 24], abs=0.3)
+    assert page.evaluate("() => localStorage.length") == 0
+    press(page, "b", then="verdict")
+    expect(tallies).to_have_text(["1", "2"])
+
+
+def test_pictures_as_options_several_right_options_and_no_image(page, begin):
+    fetched = []
+    page.on("request", lambda request: "/image/" in request.url and fetched.append(request.url))
+    pictures = make_dataset("pictures", 1, images=16, options=["<image 16>", "<image 2>"], answer="<image 2>")
+    begin(open_study(slug="pictures", dataset=pictures, scratch_layer=False))
+    expect(page.locator("#viewer .sheet:visible")).to_have_count(16)
+    expect(page.locator(".option img").first).to_have_attribute("src", fetched[0] + "16/")
+    expect(page.get_by_role("button", name="Pen")).to_have_count(0)
+    press(page, "b", then="verdict")
+    expect(page.locator("#recorded img")).to_be_visible()
+
+    options = ["$2$", "$4$", "5, or so"]
+    words = make_dataset("words", 0)
+    make_instance(words, images=0, options=options, answer_kind="multiple", answer='["$2$", "5, or so"]')
+    begin(open_study(slug="words", dataset=words))
+    expect(page.locator("#viewer")).to_be_hidden()
+    press(page, "a", "c", "Enter", then="verdict")
+    expect(page.locator(".compare")).to_contain_text("They match")
+    expect(page.locator("#recorded math")).to_have_text("2")
+    assert_accessible(page)
+
+
+def test_an_image_that_is_late_or_missing_holds_nobody_up(page, begin):
+    study = open_study(size=1)
+    name = file_name(study.dataset.instances.get().image.shown_sha256)
+    data = store.read(name)
+    store.delete(name)
+    begin(study)
+    expect(page.locator("#reason")).to_have_value("The image did not load.")
+    page.keyboard.press("1")
+    expect(page.locator("#trouble")).to_contain_text("Not saved")
+    store.add(name, data)
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator("#trouble")).to_be_hidden()
+    expect(page.locator("#reason")).to_be_hidden()
+    store.delete(name)
+    page.reload()
+    page.get_by_role("button", name="Skip", exact=True).click()
+    at_step(page, "rest")
+    assert Assignment.objects.get().skip_reason == "The image did not load."
+
+
+def test_a_batch_moves_the_progress_and_a_reload_keeps_a_pause_in_sight(page, begin):
+    study = open_study(size=4, reveal_batch=2)
+    begin(study)
+    press(page, "1", "1", then="question")
+    expect(page.locator("#progress")).to_contain_text("0 of 4 finished, 1 answered")
+    set_status(study=study, status="paused", actor="test")
+    press(page, "2", then="verdict")
+    press(page, "Enter", then="verdict")
+    press(page, "m", then="rest")
+    page.reload()
+    expect(page.locator("#heading")).to_have_text("This study is paused")
+    assert locked() == ["yes", "no"]
+
+
+def test_the_proof_comes_on_a_key_after_the_reveal(page, begin):
+    begin(study_with_a_proof())
+    press(page, "r", then="question")
+    page.locator(".option").first.click()
+    at_step(page, "verdict")
+    assert not Assignment.objects.exclude(proof_shown_at=None).exists()
+    page.keyboard.press("r")
+    expect(page.locator("[data-layer=proof]")).to_have_text("red")
+    assert Assignment.objects.exclude(proof_shown_at=None).count() == 1
+    page.keyboard.press("r")
+    expect(page.locator("[data-layer=proof]")).to_have_text("")
+
+
+def test_on_a_phone(browser, live_server):
+    study = open_study(dataset=make_dataset(size=2, question="Is it round? " * 40))
+    with browser.new_context(viewport={"width": 375, "height": 667}, is_mobile=True, has_touch=True) as phone:
+        page = phone.new_page()
+        page.goto(live_server.url + cast(study)[0].link)
+        page.get_by_role("button", name="Start reviewing").tap()
+        at_step(page, "question")
+        image = page.locator("#viewer img")
+        for button in page.locator("#viewer button:visible").all():
+            assert min(button.bounding_box()["width"], button.bounding_box()["height"]) >= 44
+        width, (x, y), fingers = (
+            image.bounding_box()["width"],
+            spot(page, 0.5, 0.5),
+            phone.new_cdp_session(page),
+        )
+        for kind, apart in (("touchStart", 30), ("touchMove", 45), ("touchMove", 60), ("touchEnd", 0)):
+            points = [{"x": x + side * apart, "y": y} for side in (-1, 1) if apart]
+            fingers.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        assert image.bounding_box()["width"] == pytest.approx(2 * width, rel=0.05)
+        assert page.evaluate("() => visualViewport.scale") == 1
+        page.get_by_role("button", name="Fit").tap()
+
+        page.get_by_role("button", name="yes").tap()
+        at_step(page, "verdict")
+        recorded, valid = page.locator("#recorded"), page.get_by_role("button", name="Valid")
+        expect(recorded).to_be_in_viewport(ratio=1)
+        assert recorded.bounding_box()["y"] < valid.bounding_box()["y"]
+        pause(page)
+        page.locator("#pin").tap()
+        expect(page.locator("#viewer .pin")).to_have_count(0)
+        expect(image).to_be_in_viewport(ratio=1)
+        page.touchscreen.tap(*spot(page, 0.25, 0.75))
+        valid.tap()
+        at_step(page, "question")
+        assert Assignment.objects.get(state="done").pin == pytest.approx((0.25, 0.75), abs=0.02)
+
+        page.set_viewport_size({"width": 740, "height": 360})
+        expect(page.locator("#viewer .scroller")).to_be_in_viewport(ratio=1)
+        assert page.locator("#viewer .scroller").bounding_box()["height"] > 300
 
 
 def test_two_links_and_the_admin_work_side_by_side(page, begin, live_server, admin_user):
@@ -136,7 +393,7 @@ def test_two_links_and_the_admin_work_side_by_side(page, begin, live_server, adm
         expect(tab.locator(".who")).to_have_text(f"Reviewing as {name}")
         press(tab, "1", then="verdict")
         press(tab, "Enter", then="rest")
-    expect(admin.locator(".tiles")).to_contain_text("2 of 2")
+    expect(admin.locator(".tiles")).to_contain_text("1of 1 instance")
     expect(admin.locator("#done-2")).to_have_text("1")
     assert_accessible(admin)
     admin.get_by_role("link", name="Agreement report").click()

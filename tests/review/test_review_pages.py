@@ -66,6 +66,22 @@ def test_a_mangled_form_is_refused(first, htmx, form):
     assert htmx.post(f"{first.link}{key}/verdict/", form).status_code == 400
 
 
+def test_a_blank_option_keeps_its_place_and_cannot_be_chosen(htmx):
+    reviewer, _ = cast(open_study(dataset=make_dataset(size=1, options=["yes", "", "no"])))
+    panel = htmx.post(f"{reviewer.link}next/").text
+    assert "(blank)" in panel and 'value="no" data-key="3"' in panel
+    assert htmx.post(f"{reviewer.link}{shown()}/answer/", {"answer": ""}).status_code == 400
+
+
+def test_a_reload_keeps_the_completion_code_in_sight(client):
+    study = open_study(size=2, reviewers=["A", "B"], reviews_per_item=1, completion_code="DONE42")
+    holder, waiter = cast(study)
+    study.reviewers.update(joined_at=study.created_at)
+    holder.take()
+    waiter.review_all()
+    assert "DONE42" in client.get(waiter.link).text
+
+
 def test_a_post_needs_the_csrf_token(first):
     assert Client(enforce_csrf_checks=True).post(f"{first.link}next/").status_code == 403
 

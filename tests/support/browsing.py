@@ -51,6 +51,28 @@ def log_in(page, url, name, password):
     page.wait_for_url("**/admin/")
 
 
+ECHO_MILLISECONDS = 550  # For a little less than this, a review page takes a repeated key or tap as a slip.
+
+
+def at_step(page, step):
+    """Waits for a step of the review page, with its images."""
+    page.wait_for_selector(f".work:not(.busy) #panel.{step}")
+    page.wait_for_function(
+        "() => [...document.querySelectorAll('#viewer img')].every((each) => each.complete)"
+    )
+
+
+def press(page, *keys, then):
+    for key in keys:
+        page.keyboard.press(key)
+    at_step(page, then)
+
+
+def pause(page):
+    """As long as a person takes before they mean the same key again."""
+    page.wait_for_timeout(ECHO_MILLISECONDS)
+
+
 def assert_accessible(page):
     violations = Axe().run(page).response["violations"]
     assert [(found["id"], [node["html"] for node in found["nodes"]]) for found in violations] == []

@@ -2,13 +2,25 @@
 
 from django.test import Client
 
+from pixelproof.apps.catalog.services.admission import admit
+from pixelproof.apps.catalog.services.generation import generate_dataset
+from pixelproof.apps.catalog.services.worlds import open_campaign
 from review.services.studies import create_study
+from tests.engine import tiny
 from tests.support.factories import make_dataset
 
 
 def open_study(size=4, reviewers=("A", "B"), slug="study", dataset=None, **settings):
     dataset = dataset or make_dataset(f"for-{slug}", size)
     return create_study(slug=slug, dataset=dataset, reviewers=reviewers, **settings)
+
+
+def study_with_a_proof(size=2, **settings):
+    """On a tiny world whose proof is one dot, labelled "red"."""
+    world = admit(source=tiny.world(proof=tiny.PROOF), campaign=open_campaign(name="Proved")).world
+    return open_study(
+        dataset=generate_dataset(name="proved", worlds=[world], per_world=size).dataset, **settings
+    )
 
 
 def cast(study):
@@ -31,6 +43,12 @@ class ApiReviewer:
 
     def answer(self, key, answer="yes"):
         return self._post(key, "answer", answer=answer)
+
+    def read(self, key, answer):
+        return self._post(key, "reading", answer=answer)
+
+    def proof(self, key):
+        return self._post(key, "proof")
 
     def verdict(self, key, flags=(), **more):
         return self._post(key, "verdict", flags=list(flags), **more)
