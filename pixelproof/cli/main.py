@@ -32,6 +32,7 @@ COMMANDS = {
     "serve": "serve:serve",
     "split": "split:split",
     "study": "study:study",
+    "suspects": "audit:suspects",
     "train": "train:train",
     "transfer": "transfer:transfer",
     "verify": "verify:verify",
