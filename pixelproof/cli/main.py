@@ -16,6 +16,7 @@ COMMANDS = {
     "audit": "audit:audit",
     "backup": "backup:backup",
     "campaign": "campaign:campaign",
+    "datasets": "datasets:datasets",
     "doctor": "doctor:doctor",
     "errata": "errata:errata",
     "evaluate": "evaluate:evaluate",
