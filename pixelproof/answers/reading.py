@@ -32,6 +32,7 @@ _END_TOKEN = re.compile(r"</s>|<\|(?:im_end|endoftext|eot_id|end|return)\|>|<end
 _GAP = re.compile(r"(?:[\s:*#]|\$\$|\\\[)+")
 _HEDGED_BOX = re.compile(r"(?:\b(?:[Ee]ither|not)|(?:\d|\b[A-Z]\)?),? or)[ $\\(]*$")
 _DISMISSED = re.compile(r"\bis (?:incorrect|wrong|not (?:correct|right|the answer))")
+_TWO_ANSWER_KEYS = re.compile(r'(?i)"answer" ?:[^{}]{0,300}?"answer" ?:')
 _LABELLED_LINE = re.compile(r"(?m)^[-*• ]*\(?([A-Z])[.):]")
 
 
@@ -78,6 +79,8 @@ def _spoken(reply: str) -> str:
 
 def _read(text: str, mentions: Mentions) -> str | None:
     stated = parsing._json_answer(text)
+    if stated is not None and _TWO_ANSWER_KEYS.search(text):
+        return None
     if stated is not None and (text.startswith(("{", "```")) or not _TAG.search(text)):
         return _marked(narrow(stated), mentions)
     if text.startswith(('{"', '{\n"', "```json")):
@@ -95,6 +98,8 @@ def _in_text(text: str, mentions: Mentions) -> str | None:
     marks = _marks(text)
     if is_short and not marks and (answer := mentions.whole(flat(text))):
         return answer
+    if is_short and _is_only_answers(flat(text), mentions):
+        return None
     if text.lower().rfind("<answer>") > text.lower().rfind("</answer>") and not marks:
         return None
     claims = sorted([*marks, *_statements(text, marks)])
@@ -113,6 +118,14 @@ def _in_text(text: str, mentions: Mentions) -> str | None:
     if answer is None and mentions.form.kind == Kind.TEXT and is_short and not phrases.WITHHOLDS.search(text):
         return mentions.form.parse(text)
     return answer
+
+
+def _is_only_answers(text: str, mentions: Mentions) -> bool:
+    """Whether the text is several different answers and nothing else, such as "yes no" or "4. 5."."""
+    words = re.split(r"[.,;]? ", text)[:50]
+    if mentions.is_list or len(words) < 2 or not all(map(mentions.whole, words)):
+        return False
+    return len({mentions.form.key(mentions.whole(word) or word) for word in words}) > 1
 
 
 def _revises(text: str) -> bool:
@@ -187,7 +200,7 @@ def _marked(text: str, mentions: Mentions) -> str | None:
     said = flat(text.replace("\n", ", ") if mentions.is_list else text)
     if answer := mentions.whole(said):
         return answer
-    if phrases.WITHHOLDS.search(said) or said.endswith("?"):
+    if phrases.WITHHOLDS.search(said) or said.endswith("?") or _is_only_answers(said, mentions):
         return None
     if form.kind == Kind.TEXT:
         return mentions.yes_or_no(said) or form.parse(said)
