@@ -30,6 +30,8 @@ _ABOUT_THE_ITEM = {
     "notes",
     "comment",
     "comments",
+    "remark",
+    "remarks",
 }
 # A table with such a column has a row per rating, and must not be taken for one with a column per reviewer.
 _PER_RATING = re.compile(
