@@ -1,7 +1,17 @@
 """Every query that is compiled once. `review.prepared` says why, and the tests run each beside the ORM."""
 
-from django.db.models import BigIntegerField, CharField, Count, Exists, FloatField, OuterRef, QuerySet
+from django.db.models import (
+    BigIntegerField,
+    CharField,
+    Count,
+    Exists,
+    FloatField,
+    OuterRef,
+    QuerySet,
+    UUIDField,
+)
 
+from pixelproof.apps.catalog.models import Instance, StoredImage
 from review.models import Assignment, Item, Reviewer
 from review.models.reviewers import Earmark
 from review.prepared import Load, Select, Slot
@@ -87,3 +97,22 @@ SIDE_ITEMS_TAKEN = Select(
 )
 
 # What a reviewer sees
+
+_KEY = Slot("key", UUIDField)
+OWN = Load(
+    Assignment,
+    lambda rows: rows.filter(reviewer=_REVIEWER, key=_KEY),
+    chain=["item", "instance"],
+    defer=["scene", "extra"],
+)
+ASKED = Select(
+    lambda: Item.objects.filter(pk=_ITEM).values_list(
+        "role", *(f"instance__{name}" for name in ("image", "more_images", *Instance.FORM_FIELDS))
+    )
+)
+FIRST_IMAGE = Load(
+    StoredImage,
+    lambda rows: rows.filter(
+        instances__items__assignments__key=_KEY, instances__items__assignments__reviewer=_REVIEWER
+    ),
+)
