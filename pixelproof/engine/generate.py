@@ -13,7 +13,7 @@ from pixelproof.engine.questions import Question, Questions
 from pixelproof.engine.results import Failure, Progress, WorldError
 from pixelproof.engine.runner import Runner
 from pixelproof.engine.source import WorldSource
-from pixelproof.engine.trials import Bench, Trial, draw, open_bench
+from pixelproof.engine.trials import Trial, open_bench
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,12 @@ class Scene:
     pixel_digest: str
     questions: tuple[Question, ...]  # one for each prompt family
     png: bytes = field(repr=False)
+
+
+def scene_key(world_id: str, digest: str, difficulty: int | None, seed: int) -> str:
+    """An instance's id is this, a hyphen and its prompt family."""
+    level = "" if difficulty is None else f"-d{difficulty}"
+    return f"{world_id}-{digest[:8]}{level}-{seed}"
 
 
 def generate(
@@ -51,7 +57,7 @@ def generate(
     made = 0
     with open_bench(runner, count) as bench, runner.start(Prompts) as prompts:
         questions = Questions(prompts, source.settings.answer_kind)
-        questions.settle_kinds(_fixed_decisions(bench) if questions.needs_examples else {})
+        questions.settle_kinds(bench.fixed_decisions() if questions.needs_examples else {})
         while made < count:
             if not untried:
                 message = f"{source.id} gave only {made} fit scenes from {untried.stop - first_seed} seeds."
@@ -85,13 +91,3 @@ def _encode(trial: Trial) -> tuple[bytes, str]:
     if trial.agreed and isinstance(trial.drawing, Drawing):
         return trial.drawing.picture.png(), pixel_digest(trial.drawing.picture)
     return b"", ""
-
-
-def _fixed_decisions(bench: Bench) -> dict[str, int]:
-    """Always the same examples, so that every dataset from a world gets the same answer kind."""
-    decisions = bench.renderers.map(
-        lambda renderer, seed: getattr(draw(renderer, seed, bench.difficulty), "decision", None),
-        seeds.FIXED_SEEDS,
-        step=0,
-    )
-    return {d: seed for seed, d in zip(seeds.FIXED_SEEDS, decisions, strict=True) if d is not None}

@@ -26,6 +26,18 @@ def may_run(source: WorldSource) -> bool:
     return isolation() != NO_ISOLATION or is_bundled(source)
 
 
+def require_runnable(source: WorldSource, *, trust: bool, difficulty: int | None) -> None:
+    """What can be refused before any process starts."""
+    if not (trust or may_run(source)):
+        raise UntrustedWorldError(
+            f"{source.id} is not a built-in world, and there is no sandbox here (it needs Linux "
+            "5.13 with Landlock). Pass --trust to run its code with your own rights."
+        )
+    levels = source.settings.difficulties
+    if difficulty is not None and levels and difficulty not in levels:
+        raise InputError(f"{source.id} has no difficulty {difficulty}; it has {', '.join(map(str, levels))}.")
+
+
 class Runner:
     def __init__(
         self, source: WorldSource, *, trust: bool, meter: Meter, difficulty: int | None = None
@@ -34,16 +46,7 @@ class Runner:
         self.meter = meter
         in_force = isolation()
         self.confined = in_force != NO_ISOLATION
-        if not (trust or may_run(source)):
-            raise UntrustedWorldError(
-                f"{source.id} is not a built-in world, and there is no sandbox here (it needs Linux "
-                "5.13 with Landlock). Pass --trust to run its code with your own rights."
-            )
-        levels = source.settings.difficulties
-        if difficulty is not None and levels and difficulty not in levels:
-            raise InputError(
-                f"{source.id} has no difficulty {difficulty}; it has {', '.join(map(str, levels))}."
-            )
+        require_runnable(source, trust=trust, difficulty=difficulty)
         self.difficulty = source.settings.default_difficulty if difficulty is None else difficulty
         warm_up(preloads("".join(source.files.values())))
         self.provenance = Provenance(source.id, source.digest, in_force, dict(versions()))

@@ -11,6 +11,7 @@ from pixelproof.engine.questions import Questions
 from pixelproof.engine.results import Failure, WorldError
 from pixelproof.engine.runner import Runner
 from pixelproof.engine.sandbox.process import CallError
+from pixelproof.engine.seeds import FIXED_SEEDS
 
 MAX_QUARANTINED = 0.25
 
@@ -84,6 +85,21 @@ class Bench:
     def batch_size(self) -> int:
         """Enough to keep every core busy and to shuffle, and few enough to hold in memory."""
         return max(24, 6 * len(self.renderers.programs))
+
+    def fixed_decisions(self) -> dict[str, int]:
+        """Always the same examples, each with a seed, so that a world's answer kind is always inferred alike."""
+
+        def decide(renderer: Renderer, seed: int) -> str | None:
+            with renderer.blame(seed):
+                try:
+                    return renderer.decide(seed, self.difficulty)[0]
+                except CallError as error:
+                    if error.fatal:
+                        raise
+                    return None
+
+        decisions = self.renderers.map(decide, FIXED_SEEDS, step=0)
+        return {d: seed for seed, d in zip(FIXED_SEEDS, decisions, strict=True) if d is not None}
 
     def run(self, seeds: Sequence[int]) -> list[Trial]:
         """Draws them all before it reads any, so that the order of one says nothing of the other."""

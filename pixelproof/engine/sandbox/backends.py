@@ -5,6 +5,7 @@ import json
 import os
 import socket
 import subprocess
+import sys
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
@@ -57,7 +58,16 @@ def start_plain(*, hash_seed: int, output: IO[bytes]) -> Started:
 
 
 def start_forked(*, hash_seed: int, output: IO[bytes], slate: int, preload: Sequence[str]) -> Started:
-    return _forker(hash_seed, preload).fork(output, slate, preload)
+    with _forkers_lock:  # or another thread could find the fork server idle, and stop it
+        return _forker(hash_seed, preload).fork(output, slate, preload)
+
+
+def stop_idle_forkers() -> None:
+    """Ends this process's fork servers that have no children. The next world to run starts another."""
+    with _forkers_lock:
+        for key, forker in list(_forkers.items()):
+            if key[0] == os.getpid() and not forker.children:
+                _forkers.pop(key).close()
 
 
 def warm_up(preload: Sequence[str] = ("numpy", "PIL.ImageDraw")) -> None:
@@ -75,11 +85,12 @@ def _forker(hash_seed: int, preload: Sequence[str]) -> "_Forker":
 
 
 class _Forker:
-    """The engine's end of `forker.py`. It serves every thread, and lasts as long as this process."""
+    """The engine's end of `forker.py`. It serves every thread, and lasts as long as this process or until stopped."""
 
     def __init__(self, hash_seed: int, preload: Sequence[str]) -> None:
         self._lock = threading.Lock()
         self._owner = os.getpid()
+        self.children: set[int] = set()
         self._scratch_root = Path(tempfile.mkdtemp(prefix="pixelproof-"))
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
@@ -93,12 +104,12 @@ class _Forker:
             )
         if priority.BACKGROUND.is_set():
             priority.lower_session(self._process.pid)
-        atexit.register(self._close)
+        atexit.register(self.close)
 
     def usable(self) -> bool:
         # A worker may idle for longer than the system keeps temporary folders.
         if not self._scratch_root.is_dir():
-            self._close()
+            self.close()
         return self._process.poll() is None
 
     def fork(self, output: IO[bytes], slate: int, preload: Sequence[str]) -> Started:
@@ -106,11 +117,15 @@ class _Forker:
         with their_requests, their_replies:
             files = (their_requests.fileno(), their_replies.fileno(), output.fileno(), slate)
             pid = self._ask({"preload": preload}, *files)
+        self.children.add(pid)
 
         def end() -> int | None:
-            with suppress(ChildProcessError):
+            try:
                 return self._ask({"end": pid})
-            return None  # it died with the fork server
+            except ChildProcessError:
+                return None  # it died with the fork server
+            finally:
+                self.children.discard(pid)
 
         return Started(pid, requests, replies, Path(tempfile.mkdtemp(dir=self._scratch_root)), end)
 
@@ -120,12 +135,13 @@ class _Forker:
                 socket.send_fds(self._control, [json.dumps(request).encode()], descriptors)
                 return int(self._control.recv(64))
             except BaseException as error:
-                self._close()  # after an interrupt, the next reply would be this request's
+                self.close()  # after an interrupt, the next reply would be this request's
                 if isinstance(error, OSError | ValueError):
                     raise ChildProcessError("The process that starts sandboxes has died.") from error
                 raise
 
-    def _close(self) -> None:
+    def close(self) -> None:
+        atexit.unregister(self.close)
         if os.getpid() == self._owner:
             with suppress(OSError):
                 self._control.shutdown(socket.SHUT_RDWR)
@@ -139,4 +155,14 @@ def _pipe() -> tuple[IO[bytes], IO[bytes]]:
 
 
 _forkers: dict[tuple[int, int], _Forker] = {}
-_forkers_lock = threading.Lock()
+_forkers_lock = threading.RLock()
+
+
+def _renew_lock() -> None:
+    """A fork, such as a DataLoader's worker, may be made while another thread holds it."""
+    global _forkers_lock
+    _forkers_lock = threading.RLock()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_renew_lock)

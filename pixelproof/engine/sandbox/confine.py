@@ -30,7 +30,13 @@ def available() -> bool:
 
 def gaps(policy: Policy) -> list[str]:
     """What this kernel cannot enforce. Without `programs`, seccomp makes up for an old Landlock."""
-    needs = {landlock.TRUNCATE_ABI: "can empty files outside it", landlock.SIGNAL_ABI: "can signal processes"}
+    needs = {
+        landlock.REFER_ABI: (
+            "cannot rename or link a file into another folder (mv copies it, os.rename and some tools fail)"
+        ),
+        landlock.TRUNCATE_ABI: "can empty files outside it",
+        landlock.SIGNAL_ABI: "can signal processes",
+    }
     return [gap for version, gap in needs.items() if policy.programs and landlock.abi() < version]
 
 

@@ -16,6 +16,7 @@ _TRUNCATE, _IOCTL_DEV = 1 << 14, 1 << 15
 _FILE_RIGHTS = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE | _IOCTL_DEV
 _SCOPES = 0b11  # abstract sockets and signals
 
+REFER_ABI = 2
 TRUNCATE_ABI = 3
 SIGNAL_ABI = 6
 

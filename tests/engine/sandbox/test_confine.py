@@ -101,6 +101,8 @@ print(any(map(works, [
 def test_an_old_landlock_has_gaps_for_an_agent_and_says_so(monkeypatch):
     monkeypatch.setattr(landlock, "abi", lambda: 2)
     assert gaps(Policy(programs=True)) == ["can empty files outside it", "can signal processes"]
+    monkeypatch.setattr(landlock, "abi", lambda: 1)
+    assert gaps(Policy(programs=True))[0].startswith("cannot rename or link a file into another folder")
 
 
 def test_every_call_that_a_filter_names_has_a_number_on_both_architectures():

@@ -7,7 +7,7 @@ from django.db import transaction
 from pixelproof.apps.catalog.models import Dataset, Instance, StoredImage, WorldVersion
 from pixelproof.apps.catalog.services.gallery import offer_examples
 from pixelproof.apps.catalog.services.images import write_files
-from pixelproof.engine.generate import Scene
+from pixelproof.engine.generate import Scene, scene_key
 from pixelproof.formats.images import read_picture
 
 
@@ -23,12 +23,11 @@ def store_scenes(*, dataset: Dataset, version: WorldVersion, scenes: Sequence[Sc
 
 def _instances(dataset: Dataset, version: WorldVersion, scene: Scene, image: StoredImage) -> list[Instance]:
     world = version.world
-    level = "" if scene.difficulty is None else f"-d{scene.difficulty}"
-    scene_key = f"{world.slug}-{version.digest[:8]}{level}-{scene.seed}"
+    key = scene_key(world.slug, version.digest, scene.difficulty, scene.seed)
     return [
         Instance(
             dataset=dataset,
-            key=f"{scene_key}-{question.family}",
+            key=f"{key}-{question.family}",
             image=image,
             question=question.text,
             options=list(question.options),
@@ -38,7 +37,7 @@ def _instances(dataset: Dataset, version: WorldVersion, scene: Scene, image: Sto
             profile=world.profile,
             experiment=world.campaign.experiment or world.campaign.name,
             difficulty=scene.difficulty,
-            scene_key=scene_key,
+            scene_key=key,
             family=question.family,
             version=version,
             seed=scene.seed,

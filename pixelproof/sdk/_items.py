@@ -1,0 +1,104 @@
+"""One question of a stream, and the reward for a reply to it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from PIL import Image
+
+from pixelproof.answers import AnswerForm, Kind, Target, infer_kind, read_reply
+from pixelproof.errors import InputError
+from pixelproof.vlm.prompts import chat_content, tagged_prompt
+
+_TAG = re.compile(r"<answer>(?:(?!<answer>).)*?</answer>", re.IGNORECASE | re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Item:
+    """A question whose answer both of its world's programs gave."""
+
+    id: str  # as `pixelproof generate` would name the instance
+    images: list[Image.Image] = field(repr=False)
+    question: str
+    options: tuple[str, ...]  # empty for an open answer
+    answer: str  # for a choice, the option's text
+    answer_kind: str
+    world: str
+    family: str
+    difficulty: int | None
+    seed: int  # the scene's
+
+    @property
+    def prompt(self) -> str:
+        """The question, its options, and how to give the answer."""
+        return tagged_prompt(self._target.form)
+
+    def score(self, reply: str) -> float:
+        """1.0 if the reply commits to the right answer and to no other, else 0.0."""
+        return _score(reply, self._target)
+
+    def row(self) -> dict[str, Any]:
+        """The columns that TRL's trainers and `reward` read. Here `prompt` is a conversation."""
+        message = {"role": "user", "content": chat_content(self.prompt, len(self.images))}
+        return {**vars(self), "options": list(self.options), "prompt": [message]}
+
+    @property
+    def _target(self) -> Target:
+        return Target(AnswerForm(self.answer_kind, self.options, question=self.question), (self.answer,))
+
+
+def reward(prompts: object = None, completions: Sequence[Any] = (), **columns: Any) -> list[float]:
+    """`Item.score` for a batch, as TRL's `GRPOTrainer` calls it. A completion is a text or a conversation.
+
+    It needs the column `answer`, and uses the others of `Item.row` or of an export where they are there.
+    """
+    if len(columns.get("answer", ())) != len(completions):
+        raise InputError("The reward needs a column `answer`, with one entry for each completion.")
+    names = (
+        "answer",
+        "answer_kind",
+        "options",
+        "question",
+        "accepted_answers",
+        "unit",
+        "precision",
+        "tolerance",
+    )
+    return [
+        _score(_text(completion), target_of({name: columns[name][at] for name in names if name in columns}))
+        for at, completion in enumerate(completions)
+    ]
+
+
+def target_of(row: Mapping[str, Any]) -> Target:
+    """For a row with the column names of an export, of which only `answer` must be there."""
+    answer, options = str(row["answer"]), tuple(row.get("options") or ())
+    form = AnswerForm(
+        kind=row.get("answer_kind") or (Kind.CHOICE if options else infer_kind([answer])),
+        options=options,
+        unit=row.get("unit") or "",
+        precision=row.get("precision"),
+        tolerance=row.get("tolerance"),
+        question=row.get("question") or "",
+    )
+    return Target(form, tuple(dict.fromkeys([answer, *(row.get("accepted_answers") or ())])))
+
+
+def _score(reply: str, target: Target) -> float:
+    # A benchmark lets a model change its mind. A reward must not, or a list of guesses would be as good as its last.
+    tags = dict.fromkeys(tag for tag in _TAG.findall(reply.rpartition("</think>")[2]))
+    claims = [tag for tag in tags if tag.lower() != "<answer> and </answer>"]  # which quotes the prompt
+    return float(all(target.accepts(read_reply(text, target.form)) for text in (reply, *claims)))
+
+
+def _text(completion: Any) -> str:
+    if isinstance(completion, str):
+        return completion
+    said = [
+        message.get("content") or ""
+        for message in completion
+        if message.get("role", "assistant") == "assistant"
+    ]
+    last = said[-1] if said else ""
+    return last if isinstance(last, str) else "".join(part.get("text") or "" for part in last)

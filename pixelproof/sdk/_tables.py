@@ -1,0 +1,136 @@
+"""The catalogue's data as Arrow tables. Django and Arrow are loaded by the first call."""
+
+# ruff: noqa: PLC0415
+import asyncio
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pyarrow
+
+_Rows = Iterable[Sequence[Any]]  # the header comes first
+_PAGE = 2000
+
+
+def instances(dataset: str, *, images: bool = False) -> "pyarrow.Table":
+    """A row for each instance. `answer` is as recorded, and `final_answer` is after every ruling.
+
+    `left_out` says why scores do not count the instance, and is empty if they do. With `images`, a column of
+    that name holds each image file's bytes.
+    """
+    return _table(lambda: _instance_rows(dataset, images))
+
+
+def reviews(study: str, *, pseudonyms: bool = False) -> "pyarrow.Table":
+    """A row for each review, as in `reviews.csv`, with the final label beside the recorded one.
+
+    The study's log notes the look, as it does for an export.
+    """
+    return _table(lambda: _review_rows(study, pseudonyms))
+
+
+def responses(dataset: str) -> "pyarrow.Table":
+    """A row for each model's reply to each instance, as in `responses.csv`."""
+    return _table(lambda: _response_rows(dataset))
+
+
+def _instance_rows(name: str, with_images: bool) -> Iterator[Sequence[Any]]:
+    from pixelproof.apps.catalog.services.datasets import get_dataset
+    from pixelproof.apps.catalog.services.exporting import in_order
+    from pixelproof.apps.catalog.services.images import images_of, original_bytes
+    from pixelproof.apps.catalog.services.labels import Labels, Purpose
+    from pixelproof.formats.writing.rows import to_json
+
+    dataset = get_dataset(name=name)
+    labels = Labels(dataset)
+    plain = (
+        *("task", "question", "options", "answer", "accepted_answers", "answer_kind", "unit", "precision"),
+        *("tolerance", "profile", "experiment", "difficulty", "seed", "decision", "defect", "ruling"),
+    )
+    yield (
+        *("id", *plain, "scene_id", "prompt_family", "image_sha256s", "extra"),
+        *("final_answer", "final_accepted_answers", "left_out", "verification", *["images"] * with_images),
+    )
+    for each in in_order(dataset.instances.defer("scene")):
+        final = labels.final(each).target
+        yield (
+            *(each.key, *(getattr(each, column) for column in plain), each.scene_key, each.family),
+            *(list(each.image_ids), to_json(each.extra), final.answer, list(final.accepted)),
+            *(labels.exclusion(each, Purpose.SCORING), str(labels.verification(each))),
+            *([list(map(original_bytes, images_of(each)))] if with_images else []),
+        )
+
+
+def _review_rows(slug: str, pseudonyms: bool) -> Iterator[Sequence[Any]]:
+    from pixelproof.apps.catalog.services.labels import Labels, Purpose
+    from review.reports.csv_files import reviews_rows
+    from review.services import log
+    from review.services.studies import get_study
+
+    study = get_study(slug=slug)
+    log.record_look(study=study, actor=log.COMMAND_LINE, what="the reviews, from Python")
+    labels = Labels(study.dataset)
+    reviewed = study.dataset.instances.filter(pk__in=study.items.values("instance")).defer("scene", "extra")
+    finals = {
+        each.key: (labels.final(each).target, labels.exclusion(each, Purpose.SCORING))
+        for each in reviewed.iterator(_PAGE)
+    }
+    rows = reviews_rows(study, pseudonyms)
+    header = next(rows)
+    yield (*header, "final_answer", "final_answer_matches", "left_out")
+    for row in rows:
+        review: dict[object, Any] = dict(zip(header, row, strict=True))
+        (target, left_out), matches = finals[review["item_id"]], review["answer_matches"]
+        if matches is not None:
+            # A reviewer may have said that their answer is the recorded one in other words.
+            still = matches and target.accepts(review["recorded_answer"])
+            matches = still or target.accepts(review["answer"])
+        yield (*row, target.answer, None if left_out else matches, left_out)
+
+
+def _response_rows(name: str) -> _Rows:
+    from pixelproof.apps.catalog.services.datasets import get_dataset
+    from pixelproof.apps.evaluations.services.report_files import response_table
+
+    return response_table(get_dataset(name=name))
+
+
+def _table(read: Callable[[], _Rows]) -> "pyarrow.Table":
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return _build(read)
+    # A notebook runs its cells in an event loop, from whose thread Django refuses to query.
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(_build, read).result()
+
+
+def _build(read: Callable[[], _Rows]) -> "pyarrow.Table":
+    import pyarrow
+
+    from pixelproof.cli.database import open_database
+
+    open_database()
+    header, *rows = read()
+    columns = {name: [row[at] for row in rows] for at, name in enumerate(header)}
+    return pyarrow.table({name: pyarrow.array(cells, _type(name, cells)) for name, cells in columns.items()})
+
+
+def _type(column: str, cells: Sequence[Any]) -> "pyarrow.DataType | None":
+    """Stated, so that a column has its type even where it holds nothing. Any other is text, or as Arrow finds it."""
+    import pyarrow
+
+    if column.startswith("flag_") or column.endswith(("correct", "_matches", "valid", "_verdict")):
+        return pyarrow.bool_()
+    if column.endswith(("_tokens", "precision", "difficulty", "seed")):
+        return pyarrow.int64()
+    if column in ("tolerance", "seconds", "cost"):
+        return pyarrow.float64()
+    if column.endswith("_at"):
+        return pyarrow.timestamp("us", "UTC")
+    if column.endswith(("options", "accepted_answers", "image_sha256s")):
+        return pyarrow.list_(pyarrow.string())
+    if column == "images":
+        return pyarrow.list_(pyarrow.large_binary())
+    return pyarrow.string() if all(cell is None for cell in cells) else None
