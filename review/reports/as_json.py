@@ -21,6 +21,7 @@ def report_json(report: StudyReport) -> dict[str, Any]:
         "random_sample": report.study.is_random_sample,
         "caveats": report.caveats,
         "progress": report.progress.as_json(),
+        "hunt": report.hunt and report.hunt.as_json(),
         "categories": report.categories,
         "groups": [{"group": part.name, **_full(part)} for part in report.groups],
         "experiments": [{"experiment": part.name, **_brief(part)} for part in report.experiments],

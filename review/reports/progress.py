@@ -10,7 +10,7 @@ from django.db.models import Count, F, Q, Sum
 from pixelproof.errors import first_few
 from pixelproof.markup import counted
 from review.models import Assignment, Item, Reviewer, Study
-from review.services import joining, queue
+from review.services import joining
 
 State = Assignment.State
 _UNFINISHED = (*Assignment.HELD, State.ANSWERED)
@@ -97,14 +97,11 @@ def _stage(
         return (Stage.CLOSED if study.status == Study.Status.CLOSED else Stage.UNDER_WAY), ""
     open_slots = study.items.filter(open_slots__gt=0).aggregate(n=Sum("open_slots"))["n"] or 0
     if not open_slots and not any(states[state] for state in _UNFINISHED):
-        if study.budget and queue.may_grow(study):
-            return Stage.UNDER_WAY, ""
-        why = (
-            "It has nothing more to ask."
-            if states[State.DONE] < study.reviews_wanted
-            else "It has all its reviews."
-        )
-        return Stage.SETTLED, f"{why} Close it, then rule on what was flagged."
+        if not study.budget or _has_stopped_growing(study):
+            has_all = states[State.DONE] >= study.reviews_wanted
+            why = "It has all its reviews." if has_all else "It has nothing more to ask."
+            return Stage.SETTLED, f"{why} Close it, then rule on what was flagged."
+        open_slots = study.reviews_per_item  # at least, in the round that is due
     owing = [each for each in people if by_reviewer[each.pk][State.ANSWERED] and not each.excluded_at]
     gone = [each for each in owing if each.status != "active"]
     if not (gone or open_slots or any(states[state] for state in Assignment.HELD)):
@@ -124,6 +121,12 @@ def _stage(
     return (Stage.STUCK, problem) if problem else (Stage.UNDER_WAY, "")
 
 
+def _has_stopped_growing(study: Study) -> bool:
+    from review.services import targeting  # noqa: PLC0415 - most studies can do without its NumPy and Celery
+
+    return targeting.is_settled(study)
+
+
 def _lack_of_people(
     study: Study, active: list[Reviewer], by_reviewer: dict[int, Counter[str]], open_slots: int, to_come: int
 ) -> str:
@@ -136,10 +139,11 @@ def _lack_of_people(
         room = {pk: cap - sum(by_reviewer[pk][state] for state in (*_UNFINISHED, State.DONE)) for pk in able}
         able = [pk for pk in able if room[pk] > 0]
         if (short := open_slots - sum(room[pk] for pk in able) - to_come * cap) > 0:
-            return (
-                f"Even if everyone reaches their cap, it will be {counted(short, 'review')} short. {remedy}"
-            )
+            lacking = ("at least " if study.budget else "") + counted(short, "review")
+            return f"Even if everyone reaches their cap, it will be {lacking} short. {remedy}"
     pool = len(able) + to_come
+    if open_slots and not pool:
+        return f"Nobody is left to review. {remedy}"
     free = study.items.filter(open_slots__gt=0)
     if (
         pool >= study.reviews_per_item + study.second_on_doubt

@@ -10,6 +10,7 @@ import numpy as np
 from pixelproof.markup import counted
 from pixelproof.stats.agreement import PairAgreement, pair_agreements, specific_agreement
 from pixelproof.stats.intervals import Estimate
+from review.audit.hunt_results import HuntResults, hunt_results
 from review.models import Category, Study
 from review.models.assignments import FLAGS
 from review.reports.progress import Progress, progress
@@ -50,6 +51,11 @@ class StudyReport:
     @cached_property
     def progress(self) -> Progress:
         return progress(self.study)
+
+    @cached_property
+    def hunt(self) -> HuntResults | None:
+        """Of a hunt for single wrong labels."""
+        return hunt_results(self.study)
 
     @cached_property
     def noun(self) -> str:

@@ -16,6 +16,7 @@ def report_text(report: StudyReport) -> str:
     return "\n".join(
         [
             f"{report.progress.label}: {report.progress}.",
+            *(report.hunt.findings if report.hunt else ()),
             *report.caveats,
             "",
             *lines,

@@ -13,8 +13,6 @@ from django.utils.crypto import salted_hmac
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console.batches import in_batches
 from pixelproof.apps.console.locks import named_lock
-from pixelproof.apps.jobs import queue as jobs
-from pixelproof.apps.jobs.models import Job
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.stats.audit.policy import REVEAL_BATCH
 from review.audit import auditing
@@ -250,10 +248,7 @@ def set_status(*, study: Study, status: str, actor: str) -> None:
             log.record(study=study, actor=actor, action=actions[status])
     study.status = status
     if changed and closed:
-        for job in Job.objects.filter(
-            kind__startswith="review.", params__study=study.pk, status__in=Job.ACTIVE
-        ):
-            jobs.cancel(job=job)
+        targeting.stop(study=study)
         # Exports and the hard rule read what this records.
         auditing.refresh(dataset=study.dataset, models=False)
 

@@ -106,6 +106,7 @@ class WriteUp:
             "valid_share": dict.fromkeys(STAGES) | shares,
             "strata": list(map(asdict, validity.strata)),
             "cases_waiting": sum(case.waiting for case in validity.queue),
+            "hunt": self.report.hunt and self.report.hunt.as_json(),
             "precision": asdict(self.need) if self.need else None,
             "methods": self.methods,
         }

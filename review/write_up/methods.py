@@ -21,6 +21,7 @@ def methods(report: StudyReport, validity: Validity) -> str:
         _conduct(report, history),
         _rulings(validity),
         _result(report, validity),
+        report.hunt.findings if report.hunt and report.progress.reviews else (),
     )
     return " ".join(sentence for part in parts for sentence in part)
 
@@ -64,7 +65,8 @@ def _sample(report: StudyReport) -> Iterator[str]:
 def _targeting(report: StudyReport) -> Iterator[str]:
     study = report.study
     terms = f"a budget of {counted(study.budget or 0, 'review')} and a random share of {100 * study.random_share:g}%"
-    if study.hunt == Study.Hunt.INSTANCES:
+    if report.hunt:
+        yield from report.hunt.method
         yield f"It had {terms}."
     elif report.targeted:
         yield (

@@ -65,6 +65,12 @@ def test_a_targeted_study_that_wants_nothing_more_is_settled(organiser):
     assert "The study study is settled" in home and "no study wants reviews" in home
 
 
+def test_a_targeted_study_whose_reviewers_are_all_at_their_caps_is_stuck():
+    study = open_study(size=30, reviewers="A", budget=20, hunt="instances", max_items_per_reviewer=2)
+    cast(study)[0].review_all()
+    assert progress(study).stage == "stuck"
+
+
 @pytest.mark.parametrize("action", ["add", "dismiss", "exclude", "rename"])
 def test_a_closed_study_keeps_its_reviewers(study, command, action):
     set_status(study=study, status="closed", actor="organiser")

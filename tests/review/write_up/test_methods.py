@@ -158,6 +158,21 @@ def test_a_targeted_study_names_its_budget_and_its_fresh_instances(command):
     assert "1 came fresh from" in found["methods"]
 
 
+def test_a_hunt_is_told_as_one_and_its_second_reviews_give_no_agreement(command, organiser, methods):
+    study = open_study(size=10, budget=8, hunt="instances", second_on_doubt=True)
+    first, second = cast(study)
+    first.review("no", ["answer"])
+    for reviewer in (first, second, first):
+        reviewer.review_all()
+    text = methods()
+    assert "hunt for single faulty instances" in text and "were found faulty" in text
+    assert "agreed on validity" not in text and "labels were most in doubt" not in text
+    assert command("study", "report", "study").json["hunt"]["second_reviews"] == 1
+    assert "The hunt" in organiser.get("/studies/study/report/").text
+    head, *rows = b"".join(organiser.get("/studies/study/items.csv").streaming_content).splitlines()
+    assert b"reviewer_2" in head and {row.count(b",") for row in rows} == {head.count(b",")}
+
+
 def test_proofs_are_told_by_their_use(methods):
     world = World.objects.create(slug="shapes", campaign=Campaign.objects.create(name="made up"))
     dataset = make_dataset(size=1, version=world.versions.create(digest="0", files={}))
