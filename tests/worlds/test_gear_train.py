@@ -28,9 +28,9 @@ def test_a_clockwise_arrow_comes_over_the_top_and_ends_on_the_right(load_world):
 
 @pytest.mark.parametrize(
     ("seed", "level"),
-    [(407185754, 3), (403000575, 2)],
-    ids=["belts hide much of a pulley's rim", "belts run right round the driver"],
+    [(407185754, 3), (457000665, 3), (403000575, 2), (600001003, 3)],
+    ids=["belts hide much of a rim", "another hidden rim", "belts round the driver", "belts in a row"],
 )
-def test_the_inverse_reads_scenes_that_it_once_declined(load_world, both_answers, seed, level):
+def test_the_inverse_reads_scenes_that_it_once_failed_on(load_world, both_answers, seed, level):
     forward, inverse = both_answers("gear_train", load_world("gear_train").renderer.sample_scene(seed, level))
     assert inverse == forward

@@ -94,6 +94,6 @@ def _link(dark: Mask, first: Gear, second: Gear) -> bool | None:
             start = first.centre + BELT * spoke
             end = second.centre + BELT * (-spoke if crossed else spoke)
             shares.append(share_along(dark, (start.real, start.imag), (end.real, end.imag)))
-        if min(shares) > 0.8:
+        if min(shares) > 0.95:  # belts in a row cover most of the way to a gear beyond them
             return crossed
     return None
