@@ -10,6 +10,7 @@ from pixelproof.apps.catalog.services.generation import generate_dataset
 from pixelproof.apps.catalog.services.library import sync_library, sync_teaching_examples
 from pixelproof.apps.console.logins import create_login
 from pixelproof.apps.jobs.registry import Progress
+from review.demo_dataset import planted_dataset
 from review.models import Study
 from review.services.studies import create_study
 
@@ -29,6 +30,13 @@ TEACHING_BUDGET = 60
 TEACHING_GUIDELINES = (
     "These are quick. Answer what you see: the recorded answers are held back until the end. "
     "Then see the study's label audit in the admin."
+)
+
+HUNT = "planted-errors"
+HUNT_BUDGET = 15
+HUNT_GUIDELINES = (
+    "A few recorded answers in this dataset are wrong on purpose. Answer what you see, and flag those. "
+    "Then see the study's report and its suspects in the admin."
 )
 
 
@@ -53,6 +61,8 @@ def prepare(*, progress: Progress) -> Demo:
             guidelines=GUIDELINES,
         )
     teaching = Study.objects.filter(slug=TEACHING).first() or teaching_study(worlds, progress=progress)
+    if not Study.objects.filter(slug=HUNT).exists():
+        hunt_study()
     password = _password()
     if user := User.objects.filter(username=LOGIN).first():
         return Demo(study, teaching, password if user.check_password(password) else None)
@@ -82,4 +92,17 @@ def teaching_study(library: list[World], *, progress: Progress) -> Study:
         budget=TEACHING_BUDGET,
         reveal_batch=TEACHING_BUDGET,
         guidelines=TEACHING_GUIDELINES,
+    )
+
+
+def hunt_study() -> Study:
+    """Simulated models point the way to a few planted wrong labels, and one newcomer checks them."""
+    return create_study(
+        slug=HUNT,
+        title="Planted errors",
+        dataset=planted_dataset(),
+        reviewers=["Newcomer"],
+        budget=HUNT_BUDGET,
+        hunt=Study.Hunt.INSTANCES,
+        guidelines=HUNT_GUIDELINES,
     )

@@ -128,6 +128,7 @@ def _demo(url: str) -> tuple[dict[str, Any], str]:
         f"Password:   {made.password or 'the one that you set'}\n",
         *(f"{name}: {link}" for name, link in links.items()),
         f"Progress:   {url}{made.study.get_absolute_url()}\n",
+        f"A hunt for planted wrong labels, with simulated models: {url}/studies/{demo.HUNT}/",
         f"Teaching example, with a wrong world to catch: {url}{made.teaching.get_absolute_url()}\n",
     ]
     reviewers = [{"name": name, "invite_url": link} for name, link in links.items()]

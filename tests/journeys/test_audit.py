@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from pixelproof.apps.catalog.services.library import sync_library
 from pixelproof.apps.jobs.registry import no_progress
-from review import demo
+from review import demo, demo_dataset
 from tests.support.auditing import sees_truly, work
 from tests.support.browsing import assert_accessible
 from tests.support.replies import answer
@@ -28,3 +28,24 @@ def test_an_organiser_sees_the_evidence_against_the_teaching_example(admin_page,
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
         assert_accessible(page)
+
+
+def test_the_demos_hunt_finds_the_planted_labels_and_an_organiser_rules_on_one(admin_page, live_server):
+    page, study = admin_page, demo.hunt_study()
+    page.goto(live_server.url + study.dataset.get_absolute_url())
+    page.get_by_role("link", name="Suspects").click()
+    expect(page.locator(".suspects > li")).to_have_count(25)
+    page.get_by_label("Evidence").select_option("models")
+    page.get_by_role("button", name="Filter").click()
+    rows = page.locator(".suspects > li")
+    assert demo_dataset.PLANTED <= rows.count() < 12
+    expect(rows.first).to_contain_text("4 of 4 models answer")
+    page.wait_for_function("() => document.querySelector('.suspects img').naturalWidth > 0")
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        assert_accessible(page)
+    listed = set(rows.locator("h2 a").all_inner_texts())
+    assert listed <= {item.instance.key for item in work(cast(study)[0])}
+    key = rows.first.locator("h2 a").inner_text()
+    rows.first.get_by_role("link", name="Rule on").click()
+    expect(page.locator("#content")).to_contain_text(key)

@@ -21,6 +21,8 @@ def test_a_newcomer_catches_the_demos_planted_mistake_in_a_few_dozen_answers(
     study = Study.objects.get(slug="teaching-example")
     (newcomer,) = cast(study)
     assert "slope" not in client.get(newcomer.link).text.lower()
+    assert "planted" not in organiser.get(f"/studies/{study}/audit/").text
+    assert not any(row["teaching_example"] for row in audited(command, study.dataset).values())
     answered = len(work(newcomer))
     run_jobs()
     answered += len(work(newcomer))
