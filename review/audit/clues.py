@@ -7,21 +7,45 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.functions import Cast
 
 from pixelproof.answers import AnswerForm, Kind, Target
 from pixelproof.apps.catalog.models import Dataset, Instance, form_of, target_of
 from pixelproof.apps.catalog.services import labels as final_labels
-from pixelproof.apps.console.columns import integers, packed_columns, unpacked
+from pixelproof.apps.console.columns import columns, integers, packed_columns, unpacked
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.stats.suspects import rates, votes
 from pixelproof.stats.suspects.rates import Clues, Integers, Reviewed, Said
 from review.audit.signs import Sign, find_signs
 from review.models import Assignment
 
-_ROW = ("id", "key", "task", "question", "options", "answer", "answer_kind", "image_id", "more_images")
-_ROW += ("accepted_answers", "unit", "precision", "tolerance", "content_hash", "defect", "ruling")
+_LISTS = ("options", "more_images", "accepted_answers")
 _FEWEST_OPEN, _MOST_OPEN = 4, 30  # how many answers a guess at an open question chooses from
+
+# An answer, how many gave it, and their weight. None is any answer that the label accepts.
+Backing = tuple[str | None, int, float]
+
+
+class _Row(NamedTuple):
+    """The columns of an instance that bear on it. The last three are `_LISTS`."""
+
+    id: int
+    key: str
+    task: str
+    question: str
+    answer: str
+    answer_kind: str
+    image_id: str | None
+    unit: str
+    precision: int | None
+    tolerance: float | None
+    content_hash: str
+    defect: str
+    ruling: str
+    options: list[str]
+    more_images: list[str]
+    accepted_answers: list[str]
 
 
 class Review(NamedTuple):
@@ -118,7 +142,7 @@ class DatasetClues:
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
-        self.rows: list[Any] = list(dataset.instances.order_by("pk").values_list(*_ROW, named=True))
+        self.rows = _read_rows(dataset)
         self.ids = np.array([row.id for row in self.rows], np.int64)
         self.tasks = sorted({row.task for row in self.rows})
         # Those that could still be found faulty: not ruled on, and not left out for another reason than a defect.
@@ -141,6 +165,10 @@ class DatasetClues:
         """The label under suspicion: as recorded, or as a ruling on its world or scene has left it."""
         return self._changed.get(place) or target_of(self.rows[place])
 
+    def answer(self, place: int) -> str:
+        """Of `target`, but quicker."""
+        return self._changed[place].answer if place in self._changed else self.rows[place].answer
+
     def heard(self, among: Q | None = None) -> dict[int, Heard]:
         """By place."""
         own = Q(item__instance__dataset=self.dataset, item__instance__lte=self.ids.max(initial=0))
@@ -157,18 +185,25 @@ class DatasetClues:
     def learn(self, heard: Mapping[int, Heard]) -> rates.Belief:
         return rates.learn(self.weighed.by_rate, self.reviewed(heard))
 
-    def model_answers(self, place: int) -> list[tuple[str | None, float]]:
-        """Each with its model's weight. None is an answer that the label accepts."""
-        start, models, answers = self._votes_by_place
-        span = slice(start[place], start[place + 1])
-        return [(self._spellings[code], models[at]) for at, code in enumerate(answers[span], span.start)]
+    def model_answers(self, place: int) -> list[Backing]:
+        """The answers that models gave to one instance, the weightiest first."""
+        start, backings = self._backings
+        return backings[start[place] : start[place + 1]]
 
     @cached_property
-    def _votes_by_place(self) -> tuple[list[int], list[float], list[int]]:
-        order = np.argsort(self.votes.instance, kind="stable")
-        start = np.searchsorted(self.votes.instance[order], np.arange(len(self.rows) + 1))
-        weights = self.weighed.weights[self.votes.model[order]]
-        return start.tolist(), weights.tolist(), self.votes.answer[order].tolist()
+    def _backings(self) -> tuple[list[int], list[Backing]]:
+        """Where each instance's answers start, and all of them."""
+        codes = len(self._spellings)
+        cells, inverse, counts = np.unique(
+            self.votes.instance * codes + self.votes.answer, return_inverse=True, return_counts=True
+        )
+        weights = np.bincount(inverse, self.weighed.weights[self.votes.model])
+        order = np.lexsort((-weights, cells // codes))
+        answers = map(self._spellings.__getitem__, (cells[order] % codes).tolist())
+        start = np.searchsorted(cells // codes, np.arange(len(self.rows) + 1))
+        return start.tolist(), list(
+            zip(answers, counts[order].tolist(), weights[order].tolist(), strict=True)
+        )
 
     def _apply_rulings(self) -> None:
         labels = final_labels.Labels(self.dataset)
@@ -227,6 +262,14 @@ def is_in_question(labels: final_labels.Labels, row: Any) -> bool:
     if row.defect or not labels.final(row).target.is_possible:
         return True
     return not labels.exclusion(row, final_labels.Purpose.SCORING)
+
+
+def _read_rows(dataset: Dataset) -> list[_Row]:
+    """Each column of lists is parsed in one go, which is several times faster than row by row."""
+    plain = _Row._fields[: -len(_LISTS)]
+    read = columns(dataset.instances.all(), *plain, *(Cast(name, TextField()) for name in _LISTS))
+    lists = (unpacked(f"[{','.join(column)}]") for column in read[len(plain) :])
+    return sorted(map(_Row._make, zip(*read[: len(plain)], *lists, strict=True)))
 
 
 def _read_responses(rows: QuerySet[Response]) -> tuple[Integers, Integers, Any, list[str]]:

@@ -9,7 +9,7 @@ from pixelproof.markup import counted
 from pixelproof.stats.intervals import Estimate
 from pixelproof.stats.suspects import hunt
 from review.audit.suspects import Suspects
-from review.models import Item, Study
+from review.models import Item, Shortlist, Study
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class HuntResults:
     at_random: Share
     ruled: int  # of the faults, how many an adjudicator has upheld
     second_reviews: int | None  # None where the study calls for none
-    models: int  # those that have answered in the dataset
+    models: int  # those whose answers the hunt had
     unseen: int  # instances of the dataset with no verdict and no ruling
     remaining: Estimate  # the faults among them
     next_yield: Estimate  # the faults among the `n` that are now the likeliest
@@ -137,7 +137,7 @@ def hunt_results(study: Study) -> HuntResults | None:
         at_random,
         ruled=sum(bool(heard[place].ruled_faulty) for places in judged.values() for place in places),
         second_reviews=seconds if study.second_on_doubt else None,
-        models=suspects.models,
+        models=Shortlist.objects.filter(study=study).values_list("contents__models", flat=True).first() or 0,
         unseen=int(unseen.sum()),
         remaining=hunt.remaining(chances[unseen], sample, reached=reached),
         next_yield=hunt.next_yield(chances[unseen]),

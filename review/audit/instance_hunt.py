@@ -57,6 +57,7 @@ def make_shortlist(study: Study) -> rounds.Listed:
         "ids": found.ids[places].tolist(),
         "candidates": len(listed),  # they come first
         "at_random": at_random,
+        "models": len(found.weighed.weights),  # for the write-up
         "clues": [column.tolist() for column in clues.of(places)._replace(task=numbers)],
         "by_rate": by_rate[tasks].round(4).tolist(),
     }

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 from pixelproof.answers import Kind, Target
 from pixelproof.apps.catalog.models import target_of
 
-_IMAGE_MARK = re.compile(r"<image[ _]?(\d+)>")
+# Without the space, as in MATH-V, a mark names a part of the one image.
+_IMAGE_MARK = re.compile(r"<image (\d{1,4})>")
+_IMAGE_WORD = re.compile("image|picture|figure|diagram|photo|graph|chart")
 _SPEAKS_OF_AN_IMAGE = re.compile(
     r"\b(?:(?:image|picture|figure|diagram|photo|graph|chart) (?:above|below|shown)"
     r"|(?:this|following|above|attached) (?:image|picture|figure|diagram|photo)"
-    r"|in the (?:image|picture|figure|diagram|photo)\b(?! of))|<image>",
-    re.IGNORECASE,
+    r"|in the (?:image|picture|figure|diagram|photo)\b(?! of))|<image_?\d*>",
 )
 _MATHEMATICS_OR_CODE = re.compile(r"\$[^$]*\$|\\\(.*?\\\)|\\\[.*?\\\]|`[^`]*`|\bf(['\"]).*?\1", re.DOTALL)
 # Braces after a command, a power or another group are LaTeX, and one or two letters in braces are a set.
@@ -61,11 +62,16 @@ def _of_row(row: Any, changed: Target | None) -> list[Sign]:
     images = len(row.more_images) + 1 if row.image_id else 0
     if "<image" in text and (last := max(map(int, _IMAGE_MARK.findall(text)), default=0)) > images:
         signs.append(Sign("image", 4, f"The question refers to image {last}, which is missing."))
-    elif not images and _SPEAKS_OF_AN_IMAGE.search(row.question):
+    elif not images and _speaks_of_an_image(row.question.lower()):
         signs.append(Sign("no image", 1, "The question speaks of an image, and has none."))
     if ("{" in text or "[" in text) and (left := _PLACEHOLDER.search(_MATHEMATICS_OR_CODE.sub(" ", text))):
         signs.append(Sign("placeholder", 2, f"The placeholder {left[0]} was never filled in."))
     return signs
+
+
+def _speaks_of_an_image(question: str) -> bool:
+    """The first search is the quick one."""
+    return bool(_IMAGE_WORD.search(question) and _SPEAKS_OF_AN_IMAGE.search(question))
 
 
 def _repeated_questions(rows: Sequence[Any], targets: Mapping[int, Target]) -> defaultdict[int, list[Sign]]:

@@ -3,16 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from pixelproof.answers import AnswerForm
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.errors import InputError
 from pixelproof.markup import counted
 from pixelproof.stats.suspects.rates import Array
-from review.audit.clues import DatasetClues, Heard
+from review.audit.clues import Backing, DatasetClues, Heard
 from review.audit.signs import named
 from review.models import Study
 from review.services.log import record_look
@@ -35,8 +36,7 @@ class Filters:
     min_probability: float = 0.0
 
 
-@dataclass(frozen=True)
-class Suspect:
+class Suspect(NamedTuple):
     pk: int
     key: str
     task: str
@@ -98,31 +98,32 @@ class Suspects:
         return list(order[kept[order]].tolist())
 
     def suspect(self, place: int) -> Suspect:
-        row, heard = self.found.rows[place], self.heard.get(place, Heard())
-        models = self.found.model_answers(place)
-        reasons = [sign.reason for sign in self.found.signs.get(place, ())]
-        reasons += _of_models([answer for answer, _ in models], row) + _of_people(heard, row)
-        if (rate := self.task_rates[self.found.clues.task[place], 0]) >= _NOTABLE_RATE:
-            reasons.append(f"About {rate:.0%} of the questions in {row.task} seem to be faulty.")
-        target = self.found.target(place)
-        people = [
-            (
-                None if review.matches else review.answer,
-                _PERSON if review.valid is not True or review.matches else 1,
+        found, heard = self.found, self.heard.get(place)
+        row, models = found.rows[place], found.model_answers(place)
+        reasons = [sign.reason for sign in found.signs.get(place, ())] + _of_models(models, row)
+        suggested = models[0][0] if models else None
+        if heard:
+            reasons += _of_people(heard, row)
+            suggested = _suggestion(models, heard, found.target(place).form)
+        if row.task in self._notable_rates:
+            reasons.append(
+                f"About {self._notable_rates[row.task]:.0%} of the questions in {row.task} seem to be faulty."
             )
-            for review in heard.reviews
-            if review.answer is not None
-        ]
         return Suspect(
             pk=row.id,
             key=row.key,
             task=row.task,
-            answer=target.answer,
-            probability=float(self.chances[place]),
-            suggested_answer=_suggestion([*models, *people], target.form.key if people else str),
+            answer=found.answer(place),
+            probability=self.chances.item(place),
+            suggested_answer=suggested,
             reasons=reasons or ["No model or reviewer has answered it."],
-            reviews=len(heard.reviews),
+            reviews=len(heard.reviews) if heard else 0,
         )
+
+    @cached_property
+    def _notable_rates(self) -> dict[str, float]:
+        rates = zip(self.found.tasks, self.task_rates[:, 0].tolist(), strict=True)
+        return {task: rate for task, rate in rates if rate >= _NOTABLE_RATE}
 
     def _mask(self, places: Sequence[int]) -> Any:
         return np.isin(np.arange(len(self.chances)), places)
@@ -155,24 +156,30 @@ def suspects_json(dataset: Dataset, suspects: Sequence[Suspect]) -> dict[str, An
     return {"dataset": dataset.name, "instances": [each.as_json() for each in suspects]}
 
 
-def _suggestion(answers: Sequence[tuple[str | None, float]], key: Any) -> str | None:
+def _suggestion(models: Sequence[Backing], heard: Heard, form: AnswerForm) -> str | None:
     """The answer with the most weight behind it, unless that is the label's own."""
+    backings = list(models)
+    for review in heard.reviews:
+        if review.answer is not None:
+            withdrawn = review.valid and not review.matches  # they called it their own mistake
+            backings.append((None if review.matches else review.answer, 1, 0.5 if withdrawn else _PERSON))
     weights: dict[str | None, float] = defaultdict(float, {None: 0.0})
     spelt: dict[str, str] = {}
-    for answer, weight in answers:
-        weights[None if answer is None else spelt.setdefault(key(answer), answer)] += weight
+    for answer, _, weight in backings:
+        weights[None if answer is None else spelt.setdefault(form.key(answer), answer)] += weight
     return max(weights, key=weights.__getitem__)
 
 
-def _of_models(answers: Sequence[str | None], row: Any) -> list[str]:
+def _of_models(answers: Sequence[Backing], row: Any) -> list[str]:
     if not answers:
         return []
-    agreeing = answers.count(None)
-    if agreeing == len(answers):
-        return [f"{_so_many(agreeing, len(answers), 'model', 'give')} the recorded answer."]
-    other, count = Counter(filter(None, answers)).most_common(1)[0]
-    said = f"{_so_many(count, len(answers), 'model', 'answer')} {named(other, row)}"
-    if count == len(answers):
+    counts = {answer: count for answer, count, _ in answers}
+    total, agreeing = sum(counts.values()), counts.pop(None, 0)
+    if not counts:
+        return [f"{_so_many(total, total, 'model', 'give')} the recorded answer."]
+    other, count = next(iter(counts.items()))
+    said = f"{_so_many(count, total, 'model', 'answer')} {named(other or '', row)}"
+    if count == total:
         return [f"{said}."]
     return [f"{said}, and {agreeing or 'none'} {'give' if agreeing > 1 else 'gives'} the recorded answer."]
 
@@ -192,6 +199,7 @@ def _of_people(heard: Heard, row: Any) -> list[str]:
     return reasons
 
 
+@cache
 def _so_many(count: int, total: int, noun: str, verb: str) -> str:
     """Such as "9 of 10 models answer"."""
     who = counted(1, noun) if total == 1 else f"{count} of {counted(total, noun)}"

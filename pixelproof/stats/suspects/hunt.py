@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betaln, gammaln, softmax
+from scipy.special import bdtr, betaln, expit, gammaln, logit, softmax
 
 from pixelproof.stats.audit.policy import Budget
-from pixelproof.stats.intervals import Estimate, Z, undefined
+from pixelproof.stats.intervals import Estimate, undefined
 from pixelproof.stats.suspects.rates import Array, Belief, Clues, Integers
 
 ROUND = 8  # instances; few, so that each review soon counts
 NEXT = 100  # the reviews whose yield is forecast
-_MISFIT = 0.25  # how far the sum of many probabilities may be out, as a share of it
+_MISFIT = 0.5  # how far the probabilities may all be out together: a standard deviation of their log odds
 
 
 class RandomShare(NamedTuple):
@@ -64,17 +64,20 @@ def remaining(unseen: Array, sample: RandomShare, *, reached: float) -> Estimate
     # The beta-binomial distribution of the count, from Jeffreys's prior.
     counts, faulty, sound = np.arange(rest + 1), share * size + 0.5, (1 - share) * size + 0.5
     masses = betaln(counts + faulty, rest - counts + sound) - gammaln(counts + 1) - gammaln(rest - counts + 1)
-    low, high = np.searchsorted(np.cumsum(softmax(masses)), [0.025, 0.975]).tolist()
-    value, known = rest * faulty / (faulty + sound), float(above.sum())
-    low = min(low, value) if share else 0
-    return Estimate(value + known, low + known, max(high, value) + known, n=int(alike.sum()))
+    low, middle, high = np.searchsorted(np.cumsum(softmax(masses)), [0.025, 0.5, 0.975]).tolist()
+    known = float(above.sum())
+    return Estimate(middle + known, (low if share else 0) + known, high + known, n=int(alike.sum()))
 
 
 def next_yield(unseen: Array) -> Estimate:
     """The faults among the next `NEXT` instances of the ranking."""
     best = np.sort(unseen)[-NEXT:]
     value = float(best.sum())
-    # The interval is symmetric on a square-root scale, as suits a count.
-    spread = Z * float(np.sqrt(((best * (1 - best)).sum() + (_MISFIT * value) ** 2) / (4 * value or 1)))
-    low, high = max(0.0, value**0.5 - spread) ** 2, (value**0.5 + spread) ** 2
-    return Estimate(value, float(np.floor(low)), min(float(np.ceil(high)), len(best)), n=len(best))
+    if not value:
+        return Estimate(0.0, 0.0, 0.0, n=len(best))
+    # The count is binomial, around a rate whose log odds are normal around the ranking's.
+    share, shifts = min(value / len(best), 0.999), np.linspace(-3, 3, 25)
+    rates, counts = expit(logit(share) + _MISFIT * shifts)[:, None], np.arange(len(best) + 1)
+    below = softmax(-(shifts**2) / 2) @ bdtr(counts, len(best), rates)
+    low, high = np.searchsorted(below, [0.025, 0.975]).tolist()
+    return Estimate(value, min(low, value), max(high, value), n=len(best))

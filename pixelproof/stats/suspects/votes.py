@@ -122,19 +122,27 @@ def _tally(votes: Votes, weights: Array, choices: Array) -> _Tally:
 
 def _likelihoods(tally: _Tally, urn: float) -> tuple[Array, Array]:
     """By instance and skill: the log likelihood of the answers if it is sound, and if it is faulty."""
-    size, key, other = len(tally.key), tally.key[:, None], tally.other[:, None]
-    total = tally.key + np.bincount(tally.instance, tally.other, size)
+    size, at = len(tally.key), tally.instance
+    total = tally.key + np.bincount(at, tally.other, size)
+    # Few pairs of a weight and a number of choices occur, and each is worked out once.
+    pairs, places = np.unique(
+        np.concatenate([tally.key + 1j * tally.choices, tally.other + 1j * tally.choices[at]]),
+        return_inverse=True,
+    )
+    weight, choices = pairs.real[:, None], pairs.imag[:, None]
 
     def rising(start: Array | float, steps: Array) -> Array:
         return np.asarray(gammaln(start + steps) - gammaln(start))
 
     def if_key_is_true(skills: Array) -> tuple[Array, Array, Array]:
         """The likelihood, and the factor that being true gives to the key and to each other answer."""
-        stray = urn * (1 - skills) / tally.choices[:, None]
-        true, at = stray + urn * skills, tally.instance
-        on_key, on_other = rising(true, key), rising(stray[at], other)
-        whole = on_key + sums_by(at, on_other, size) - rising(urn, total)[:, None]
-        return whole, on_key - rising(stray, key), rising(true[at], other) - on_other
+        stray = urn * (1 - skills) / choices
+        if_false, if_true = rising(stray, weight), rising(stray + urn * skills, weight)
+        whole = (
+            if_true[places[:size]] + sums_by(at, if_false[places[size:]], size) - rising(urn, total)[:, None]
+        )
+        factors = (if_true - if_false)[places]
+        return whole, factors[:size], factors[size:]
 
     sound, key_factor, other_factors = if_key_is_true(_SKILLS)
     unclear = if_key_is_true(_SKILLS * _SKILL_IF_UNCLEAR)[0]

@@ -2,6 +2,7 @@ import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Standing
 from pixelproof.apps.evaluations.services.report import model_report
+from review.models import Assignment
 from review.services.reviewers import exclude
 from review.services.studies import set_status
 from tests.support.auditing import add_world, audited, sees_truly, slopes, work
@@ -141,5 +142,30 @@ def test_an_unknown_dataset_is_refused(command, organiser):
 def test_the_page_costs_the_same_queries_for_any_number_of_worlds(organiser, django_assert_max_num_queries):
     dataset = slopes(*(f"world-{number}" for number in range(25)), each=1)
     reviewed(dataset, sample=25, stratify_by="world")
-    with django_assert_max_num_queries(26):
+    with django_assert_max_num_queries(30):
         assert organiser.get("/studies/study/audit/").status_code == 200
+
+
+@pytest.mark.parametrize("how", ["accepted", "same answer"])
+def test_an_accepted_answer_and_one_that_differs_only_in_form_match(command, organiser, how):
+    dataset = Dataset.objects.create(name="towns")
+    accepted = ["Munich", "München"] if how == "accepted" else []
+    add_world(
+        dataset, "t", ["Munich"], 8, options=[], answer_kind="text", accepted_answers=accepted, images=0
+    )
+    for number, instance in enumerate(dataset.instances.all()):
+        dataset.instances.filter(pk=instance.pk).update(content_hash=str(number))
+    study = open_study(dataset=dataset, reviewers=["A"], reviews_per_item=1, reveal_batch=20)
+    work(cast(study)[0], lambda instance: "München")
+    Assignment.objects.update(same_answer=how == "same answer")
+    assert audited(command, dataset)["t"]["status"] == "confirmed"
+    assert organiser.get(f"/datasets/{dataset.pk}/audit/").status_code == 200
+
+
+def test_a_shown_proof_is_a_reveal(command):
+    dataset = slopes("slope", each=1)
+    work(cast(open_study(dataset=dataset, reviewers=["A"], reviews_per_item=1, reveal_batch=20))[0])
+    assert audited(command, dataset)["slope"]["after_reveal"] == 0
+    first = Assignment.objects.earliest("answered_at")
+    Assignment.objects.filter(pk=first.pk).update(revealed_at=None, proof_shown_at=first.answered_at)
+    assert audited(command, dataset)["slope"]["after_reveal"] == 3

@@ -57,6 +57,7 @@ def test_a_row_that_shows_its_own_fault_needs_no_model(suspects, fields, reason)
         r"Is $\frac{abc}{2} \in {set}$?",
         r"Is \text{red} in {a, b} or {x}?",
         "Is <image 1> red?",
+        "Is <image1> or <image2> red?",
     ):
         make_instance(dataset, question=question)
     make_instance(dataset, question="What is the image of x under f?", images=0)

@@ -3,9 +3,13 @@ from collections import Counter
 import pytest
 
 from pixelproof.apps.catalog.models import Standing
+from pixelproof.apps.jobs import queue
+from pixelproof.apps.jobs.models import Job
 from pixelproof.errors import InputError
+from review.audit import world_hunt
 from review.models import Assignment, Study
 from review.reports.report import StudyReport
+from review.services import fresh, targeting
 from review.services.joining import ProlificIds, join
 from tests.support.auditing import audited, sees_truly, slopes, work
 from tests.support.replies import answer
@@ -151,3 +155,33 @@ def test_the_command_the_api_and_the_admin_open_the_same_study(command, organise
     organiser.post("/admin/review/study/add/", filled | body | {"slug": "admin", "dataset": dataset.pk})
     made = Study.objects.values_list("budget", "random_share", "reviews_per_item", "reveal_batch")
     assert list(made) == [(30, 0.2, 1, 20)] * 3
+
+
+def test_once_settled_it_records_its_suspects_and_leaves_no_draw_behind():
+    dataset = slopes("slope", "honest", each=8)
+    study = targeted(dataset, reveal_batch=100)
+    queue.enqueue(kind=fresh.KIND, label="Draw", params={"study": study.pk, "version": 1, "seed": 1})
+    (reviewer,) = cast(study)
+    assert not targeting.is_settled(study)
+    work(reviewer)
+    study.refresh_from_db()
+    assert is_finished(reviewer) and Job.objects.get().status == "cancelled"
+    assert dict(Standing.objects.values_list("task", "audit")) == {"slope": "suspect", "honest": "confirmed"}
+    assert targeting.is_settled(study)
+
+
+def test_worlds_that_the_shortlist_left_out_get_their_turn(monkeypatch, command):
+    monkeypatch.setattr(world_hunt, "FEWEST_LISTED", 1)
+    dataset = slopes(*"abcdefghijklmnopqrst", each=1)
+    study = targeted(dataset, budget=12, random_share=0.05)
+    assert not study.shortlist.whole
+    listed = [each["task"] for each in study.shortlist.contents["worlds"]]
+    Standing.objects.bulk_create(Standing(dataset=dataset, task=task, ruling="valid") for task in listed)
+    items = work(cast(study)[0])
+    assert len(items) == 12 and any(item.instance.task not in listed for item in items)
+
+
+def test_a_study_from_before_shortlists_goes_on():
+    study = targeted(slopes("a", "b", "c"), budget=20)
+    study.shortlist.delete()
+    assert len(work(cast(study)[0])) == 20

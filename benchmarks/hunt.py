@@ -1,0 +1,259 @@
+"""The hunt for single wrong labels, on MMLU-Redux's real faults, beside cleanlab and random order.
+
+TABLE is a CSV with `id`, `task`, `answer`, `expert_ruling` and a column of letters for each model. The reviewer is
+simulated: they give the experts' ruling on an instance once it is reviewed, and nothing else reads it. cleanlab is
+no dependency of PixelProof: `pip install cleanlab` first. Exits 1 if a target is missed.
+"""
+
+import csv
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+from click.testing import CliRunner
+from numpy.typing import NDArray
+
+from pixelproof.cli.main import main as pixelproof
+from pixelproof.stats.audit.policy import RANDOM_SHARE, Budget
+from pixelproof.stats.intervals import Estimate
+from pixelproof.stats.suspects import hunt, rates, votes
+from pixelproof.stats.suspects.rates import Said
+
+LETTERS = "ABCD"
+TARGETS = {144: 80, 288: 105}  # faults in so many targeted reviews, on the whole table
+DEPTHS = (0.05, 0.1)  # those reviews, as shares of the table
+_Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: list[dict[str, str]]
+    models: list[str]
+
+    @property
+    def depths(self) -> list[int]:
+        return [round(share * len(self.rows)) for share in DEPTHS]
+
+    @property
+    def budget(self) -> int:
+        return round(self.depths[-1] / (1 - RANDOM_SHARE))
+
+    @property
+    def faulty(self) -> _Flags:
+        return np.array([row["expert_ruling"] != "ok" for row in self.rows])
+
+    def of_subjects(self, subjects: Sequence[str]) -> "Table":
+        return Table([row for row in self.rows if row["task"] in subjects], self.models)
+
+    def found(self, order: Sequence[int] | rates.Integers) -> list[int]:
+        return [int(self.faulty[list(order[:depth])].sum()) for depth in self.depths]
+
+
+@dataclass(frozen=True)
+class Run:
+    targeted: list[int]
+    remaining: Estimate
+    next_yield: Estimate
+    truly_remaining: int
+    truly_next: int
+
+
+class Simulation:
+    """The product's statistics without its database, so that a hunt can be repeated many times."""
+
+    def __init__(self, table: Table) -> None:
+        self.table, size = table, len(table.rows)
+        given = [
+            (at, number, votes.KEY if row[model] == row["answer"] else 1 + LETTERS.index(row[model]))
+            for at, row in enumerate(table.rows)
+            for number, model in enumerate(table.models)
+            if row[model]
+        ]
+        tasks = np.unique([row["task"] for row in table.rows], return_inverse=True)[1]
+        answers = votes.Votes(*np.array(given, np.int64).reshape(-1, 3).T)
+        self.weighed = votes.weigh(answers, tasks=tasks, choices=np.full(size, 4.0))
+        self.clues = rates.Clues(tasks, self.weighed.ratios, np.zeros(size), np.ones(size))
+
+    def belief(self, said: dict[int, Said]) -> rates.Belief:
+        seen, counts = np.fromiter(said, np.int64), np.eye(len(Said))[list(said.values())]
+        return rates.learn(
+            self.weighed.by_rate, rates.Reviewed(self.clues.of(seen), counts, np.zeros(len(seen)))
+        )
+
+    def run(self, seed: int, *, reviewer_right: float = 1) -> Run:
+        rng, table = np.random.default_rng(seed), self.table
+        order = rng.permutation(len(table.rows))
+        apart, left = np.split(order, [round(RANDOM_SHARE * table.budget)])
+        said: dict[int, Said] = {}
+        targeted: list[int] = []
+        while len(said) < table.budget:
+            drawn = len(said) - len(targeted)
+            sizes = hunt.round_sizes(Budget(table.budget, RANDOM_SHARE, len(said), drawn, len(apart) - drawn))
+            places = hunt.likeliest(self.belief(said), self.clues.of(left), sizes[0])
+            targeted += left[places].tolist()
+            for at in [*left[places], *apart[drawn : drawn + sizes[1]]]:
+                said[at] = _review(table.rows[at], mistaken=rng.random() > reviewer_right)
+            left = np.delete(left, places)
+        chances, faulty = self.belief(said).chances(self.clues), table.faulty
+        flagged = np.array([said[at] != Said.VALID_MATCHING for at in apart])
+        sample = hunt.RandomShare(flagged, chances[apart], np.ones(len(apart)))
+        following = left[np.argsort(-chances[left], kind="stable")[: hunt.NEXT]]
+        return Run(
+            targeted,
+            hunt.remaining(chances[left], sample, reached=chances[left].max()),
+            hunt.next_yield(chances[left]),
+            int(faulty[left].sum()),
+            int(faulty[following].sum()),
+        )
+
+
+def _review(row: dict[str, str], *, mistaken: bool) -> Said:
+    if (row["expert_ruling"] == "ok") != mistaken:
+        return Said.VALID_MATCHING
+    other_answer = mistaken or row["expert_ruling"] == "wrong_groundtruth"
+    return Said.FLAGGED_DIFFERING if other_answer else Said.FLAGGED_MATCHING
+
+
+def cleanlab_order(table: Table, method: str, seed: int) -> rates.Integers:
+    shares = np.array([[sum(row[m] == each for m in table.models) for each in LETTERS] for row in table.rows])
+    labels = np.array([LETTERS.index(row["answer"]) for row in table.rows])
+    scores = import_module("cleanlab.rank").get_label_quality_scores(
+        labels, shares / shares.sum(axis=1, keepdims=True), method=method
+    )
+    return np.lexsort((np.random.default_rng(seed).random(len(labels)), scores))
+
+
+def compare(title: str, table: Table, seeds: int, *, reviewer_right: float = 1) -> None:
+    simulation = Simulation(table)
+    click.echo(
+        f"\n{title}: {table.faulty.sum()} faults in {len(table.rows):,}. Found in {table.depths} reviews:"
+    )
+    orders: dict[str, Callable[[int], Any]] = {
+        "random order": lambda seed: np.random.default_rng(seed).permutation(len(table.rows)),
+        "cleanlab, normalized_margin": lambda seed: cleanlab_order(table, "normalized_margin", seed),
+        "cleanlab, self_confidence": lambda seed: cleanlab_order(table, "self_confidence", seed),
+        "the hunt": lambda seed: simulation.run(seed, reviewer_right=reviewer_right).targeted,
+    }
+    for name, order in orders.items():
+        _show(name, [table.found(order(seed)) for seed in range(seeds)])
+
+
+def _show(name: str, found: list[list[int]]) -> list[float]:
+    """The median over the seeds, and the range."""
+    medians, columns = np.median(found, axis=0).tolist(), np.array(found).T
+    cells = [f"{m:6g} ({min(c)} to {max(c)})".ljust(22) for m, c in zip(medians, columns, strict=True)]
+    click.echo(f"  {name:<30}{''.join(cells)}")
+    return list(medians)
+
+
+def calibration(table: Table) -> None:
+    simulation = Simulation(table)
+    chances = simulation.belief({}).chances(simulation.clues)
+    bins = np.digitize(chances, [0.02, 0.05, 0.15, 0.4, 0.7])
+    click.echo("\nBefore any review: instances, their mean probability, and the share that is faulty")
+    for each in (bins == number for number in np.unique(bins)):
+        click.echo(f"  {each.sum():6,}{chances[each].mean():8.1%}{table.faulty[each].mean():8.1%}")
+
+
+def coverage(table: Table, hunts: int) -> None:
+    simulation = Simulation(table)
+    runs = [simulation.run(seed) for seed in range(hunts)]
+    click.echo(f"\nAfter each of {hunts} hunts of {table.budget} reviews:")
+    for name, pairs in (
+        ("faults that remain", [(run.remaining, run.truly_remaining) for run in runs]),
+        (f"faults in the next {hunt.NEXT}", [(run.next_yield, run.truly_next) for run in runs]),
+    ):
+        value, low, high, truth = np.array([(e.value, e.low, e.high, truth) for e, truth in pairs]).T
+        click.echo(
+            f"  {name}: truly {truth.mean():.1f}, estimated {value.mean():.1f} ({low.mean():.0f} to "
+            f"{high.mean():.0f}); the 95% interval covers {((low <= truth) & (truth <= high)).mean():.1%}"
+        )
+
+
+def through_the_product(table: Table, home: Path, seed: int) -> list[int]:
+    """The commands and the reviewer API, with no worker. Each seed has a dataset of its own."""
+    name, file = f"hunt-{seed}", home / "table.csv"
+    with file.open("w", newline="") as out:
+        writer = csv.DictWriter(out, ["id", "task", "answer"], extrasaction="ignore")
+        writer.writeheader()
+        writer.writerows(table.rows)
+    _command("import", file, "--name", name, "--map", "question=Question {id}", "--map", "options=A|B|C|D")
+    for model in table.models:
+        file = home / "predictions.jsonl"
+        file.write_text(
+            "".join(
+                json.dumps({"id": r["id"], "prediction": r[model]}) + "\n" for r in table.rows if r[model]
+            )
+        )
+        _command("predictions", "import", file, "--dataset", name, "--name", model)
+    options = ("--reviewers", "Simulated", "--budget", table.budget, "--hunt", "instances", "--seed", seed)
+    _command("study", "create", name, "--dataset", name, *options)
+
+    from django.test import Client  # noqa: PLC0415 - needs Django started
+
+    from review.models import Item, Reviewer  # noqa: PLC0415
+
+    token = Reviewer.objects.get(study__slug=name, name="Simulated").token
+    client = Client(headers={"Authorization": f"Token {token}", "Host": "localhost"})
+    places, order = {row["id"]: at for at, row in enumerate(table.rows)}, []
+    while (reply := client.post(f"/api/v1/studies/{name}/next/")).status_code == 200:
+        asked = reply.json()
+        order.append(places[asked["question"].split()[-1]])
+        row, url = table.rows[order[-1]], f"/api/v1/assignments/{asked['assignment']}"
+        said = _review(row, mistaken=False)
+        given = LETTERS.replace(row["answer"], "")[0] if said == Said.FLAGGED_DIFFERING else row["answer"]
+        client.post(f"{url}/answer/", {"answer": given}, "application/json")
+        client.post(
+            f"{url}/verdict/", {"flags": ["answer"] * (said != Said.VALID_MATCHING)}, "application/json"
+        )
+    if len(order) != table.budget or "Retry-After" in reply.headers:
+        raise click.ClickException(f"The hunt stopped after {len(order)} reviews, with {reply.status_code}.")
+    targeted = set(
+        Item.objects.filter(study__slug=name, targeted=True).values_list("instance__key", flat=True)
+    )
+    return table.found([at for at in order if table.rows[at]["id"] in targeted])
+
+
+def _command(*arguments: object) -> None:
+    result = CliRunner().invoke(pixelproof, list(map(str, arguments)), catch_exceptions=False)
+    if result.exit_code:
+        raise click.ClickException(result.output)
+
+
+@click.command(help=__doc__)
+@click.argument("path", metavar="TABLE", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--seeds", default=9, show_default=True, type=click.IntRange(1))
+@click.option("--hunts", default=200, show_default=True, type=click.IntRange(1), help="For the coverage.")
+@click.option("--product-seeds", default=5, show_default=True, type=click.IntRange(1))
+def main(path: Path, seeds: int, hunts: int, product_seeds: int) -> None:
+    with path.open(newline="", encoding="utf-8") as file:
+        rows = [
+            row for row in csv.DictReader(file) if row["expert_ruling"] != "expert"
+        ]  # those are undecided
+    table, subjects = Table(rows, list(rows[0])[4:]), sorted({row["task"] for row in rows})
+    compare("All subjects", table, seeds)
+    compare("The subjects on which the constants were chosen", table.of_subjects(subjects[::2]), seeds)
+    compare("The other subjects", table.of_subjects(subjects[1::2]), seeds)
+    compare("Three models", Table(rows, table.models[::4]), seeds)
+    compare("A reviewer who is right 85% of the time", table, seeds, reviewer_right=0.85)
+    calibration(table)
+    coverage(table, hunts)
+    click.echo(f"\nThrough the commands and the reviewer API. The targets are {list(TARGETS.values())}:")
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["PIXELPROOF_HOME"] = home
+        found = _show(
+            "the hunt", [through_the_product(table, Path(home), seed) for seed in range(product_seeds)]
+        )
+    sys.exit(any(count < target for count, target in zip(found, TARGETS.values(), strict=True)))
+
+
+if __name__ == "__main__":
+    main()
