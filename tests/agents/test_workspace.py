@@ -7,7 +7,7 @@ from pixelproof.agents.briefing import Briefing, KnownWorld, ModelError, Remark
 from pixelproof.agents.profiles import find_profile
 from pixelproof.agents.spatial import Pair
 from pixelproof.agents.workspace import workspace_files
-from pixelproof.engine.checks.outcome import NAMES
+from pixelproof.engine.checks.outcome import HOOK_NAMES, NAMES
 from tests.engine import tiny
 
 ERROR = ModelError("a-model", "Which side?", "left", "right", "It looked so.", png=b"an image")
@@ -24,7 +24,8 @@ def test_the_first_workspace_has_the_profile_the_checks_the_kit_and_three_exampl
     text = files["TASK.md"].decode()
     assert "This is episode 4. You have **20 minutes**" in text
     assert all(part in text for part in (profile.instructions, *profile.questions, *profile.avoid))
-    assert all(f"| `{check}` |" in text for check in NAMES)
+    assert all(f"| `{check}` |" in text for check in (*NAMES, *HOOK_NAMES))
+    assert all(hook in text for hook in ("question_fields(scene)", "marks(scene)"))
     assert "What came before" not in text
     examples = [name for name in files if name.endswith("oracle.py")]
     assert examples == [f"examples/{world}/oracle.py" for world in profile.example_worlds]

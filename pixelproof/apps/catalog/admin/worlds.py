@@ -10,6 +10,7 @@ from pixelproof.apps.catalog.admin.base import link, list_url, thumbnail
 from pixelproof.apps.catalog.admin.filters import choice_filter, outcome_filter
 from pixelproof.apps.catalog.models import CheckRun, Instance, Pattern, Replay, Standing, World
 from pixelproof.apps.catalog.services.overview import worlds_overview
+from pixelproof.apps.catalog.services.proofs import version_has_proof
 from pixelproof.apps.catalog.services.worlds import source_of
 from pixelproof.engine.footprint import EXTENTS, SHAPES
 
@@ -56,12 +57,19 @@ class WorldAdmin(WorldActionsAdmin):
         if not (version := next((each for each in versions if str(each.pk) == wanted), None)):
             raise Http404
         by_dataset = version.instances.values_list("dataset", "dataset__name").annotate(Count("pk"))
+        examples = list(version.examples.all())
+        chosen = next(
+            (each for each in examples if str(each.position) == request.GET.get("example", "0")), None
+        )
         return {
             "title": record.title,
             "version": version,
             "versions": versions,
             "source": source_of(version),
-            "examples": version.examples.all(),
+            "examples": examples,
+            "questions_vary": len({question["text"] for each in examples for question in each.questions[:1]})
+            > 1,
+            "proved_example": chosen if version_has_proof(version.pk) else None,
             "standing": Standing.objects.filter(version=version).first(),
             "check_runs": list(version.check_runs.all()[:_RECENT]),
             "replays": list(version.replays.all()[:_RECENT]),

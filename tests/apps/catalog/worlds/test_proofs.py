@@ -51,3 +51,17 @@ def test_a_new_proof_is_verified_and_joins_the_same_version(django_assert_num_qu
     with django_assert_num_queries(0):
         assert not has_proof(Instance(version_id=instance.version_id, draft_id=instance.pk))
         assert not has_proof(Instance())
+
+
+def test_a_worlds_page_offers_each_examples_proof_and_its_own_question(library, organiser, client):
+    tiny.write(library / "built_in", **tiny.ASKING, proof=tiny.PROOF)
+    [world] = sync_library()
+    instance = generate_dataset(name="six", worlds=[world], per_world=6).dataset.instances.order_by("pk")[2]
+    url = f"/examples/{world.current.examples.get(position=2).pk}/proof/"
+
+    page = organiser.get(world.get_absolute_url(), {"example": 2}).text
+    assert f'data-url="{url}"' in page
+    assert all(f"is the {colour} square" in page for colour in ("red", "blue"))
+    assert organiser.get(url).json() == {"marks": dot_on_red(instance)}
+    client.logout()
+    assert client.get(url).status_code == 302
