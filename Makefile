@@ -17,9 +17,9 @@ install: .venv/installed
 	$(PIP) --no-compile --editable .
 	touch $@
 
-# With the tools for development.
+# With the tools for development. One of them, in plain Python, is published without a wheel.
 .venv/installed: .venv/product
-	$(PIP) --editable '.[dev]'
+	$(PIP) --no-binary jsonpath-rw --editable '.[dev]'
 	touch $@
 
 demo: .venv/product

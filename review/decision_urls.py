@@ -11,6 +11,7 @@ pages = [
     path("adjudication/<int:pk>/", adjudication.case, name="case"),
     path("adjudication/<int:pk>/world/", adjudication.world, name="case-world"),
     path("adjudication/<int:pk>/mask/", adjudicator.mask, name="case-mask"),
+    path("adjudication/<int:pk>/proof/", adjudicator.proof),
     path("write-up/", write_up.write_up, name="write-up"),
     path("write-up.zip", write_up.write_up, {"as_zip": True}, name="write-up-zip"),
 ]
@@ -28,6 +29,7 @@ outside_studies = [
     path("adjudication/instances/<int:pk>/", adjudication.case, name="rule-instance"),
     path("adjudication/instances/<int:pk>/world/", adjudication.world, name="rule-world"),
     path("adjudication/instances/<int:pk>/mask/", adjudicator.mask, name="rule-mask"),
+    path("adjudication/instances/<int:pk>/proof/", adjudicator.proof),
     path("api/v1/adjudication/instances/<int:pk>/", CaseView.as_view()),
     path("api/v1/adjudication/instances/<int:pk>/world/", WorldView.as_view()),
 ]

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from pixelproof.answers import Kind
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.catalog.services.proofs import has_proof
 from pixelproof.apps.catalog.services.standings import subject_of
 from pixelproof.apps.console.access import adjudicator_page, render_in_admin
 from pixelproof.apps.evaluations.admin.additions import replies
@@ -74,6 +75,7 @@ def case(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
         error=error,
         instance=instance,
         image_urls=[reverse("image", args=[sha256]) for sha256 in instance.image_ids],
+        proof_url=_urls(study, instance)["proof"] if has_proof(instance) else None,
         standing=labels.standing(subject_of(instance)),
         label=labels.final(instance),
         exclusion=labels.exclusion(instance, Purpose.SCORING),

@@ -1,10 +1,11 @@
 """What an adjudicator needs around the cases, as the admin and the catalogue are closed to them."""
 
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.http import require_safe
 
 from pixelproof.apps.catalog.masks import mask_fragment
+from pixelproof.apps.catalog.services.proofs import proof_of
 from pixelproof.apps.console.access import adjudicator_page, render_in_admin
 from review.adjudication import evidence
 from review.models import Study
@@ -33,3 +34,11 @@ def mask(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
     if drawn.version_id is None:
         raise Http404
     return mask_fragment(request, drawn)
+
+
+@adjudicator_page
+@require_safe
+def proof(request: HttpRequest, slug: str | None, pk: int) -> JsonResponse:
+    """Whatever a study has set for its reviewers."""
+    marks = proof_of(study_and_instance(slug, pk)[1])
+    return JsonResponse({"marks": marks} if marks else {"detail": "Its world gives no proof for this scene."})

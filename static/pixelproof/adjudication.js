@@ -1,10 +1,7 @@
-// The adjudicator's pages: keys, and the viewer with the reviewers' pins and the draft laid over its image.
+// The adjudicator's pages: keys, and the draft laid over a restyled image.
 
 import { inField } from "./hotkeys.js";
 import { Viewer } from "./viewer.js";
-
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const PAN_PIXELS = 60;
 
 const all = (selector) => [...document.querySelectorAll(selector)];
 const root = document.querySelector("#viewer");
@@ -12,16 +9,8 @@ const root = document.querySelector("#viewer");
 if (root) {
   const viewer = new Viewer(root);
   // The draft lies over the image instead of replacing it, so that a flip keeps the zoom and the place.
-  root.querySelector(".sheet").append(document.querySelector("#overlays").content);
-  for (const { style, dataset } of all(".pin[data-x]")) {
-    Object.assign(style, { left: `${dataset.x * 100}%`, top: `${dataset.y * 100}%` });
-  }
-  addEventListener("keydown", (event) => {
-    const [dx, dy] = ARROWS[event.key] ?? [];
-    if (dx === undefined || inField(event) || event.altKey || !root.matches(".zoomed")) return;
-    event.preventDefault();
-    viewer.scroller.scrollBy(dx * PAN_PIXELS, dy * PAN_PIXELS);
-  });
+  root.querySelector(".sheet").append(document.querySelector("#overlays")?.content ?? "");
+  addEventListener("keydown", (event) => inField(event) || viewer.pan(event));
 }
 
 addEventListener("click", ({ target }) => {

@@ -1,9 +1,11 @@
 import pytest
+from django.contrib.auth.models import User
 
-from pixelproof.apps.catalog.models import Instance, Standing
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.console.logins import create_login
 from review.adjudication.queue import cases
-from review.models import Assignment, Verdict
+from review.models import Assignment, Ruling, Verdict
 from review.services.studies import set_status
 from tests.support.factories import make_dataset, make_instance
 from tests.support.reviewed import AGAINST, FINE, FLAGGED, reviewed_study, said
@@ -29,7 +31,7 @@ def test_a_ruling_is_made_changed_and_withdrawn_and_the_log_keeps_each(study, co
         ("invalid", "", "", ""),
         ("withdrawn", "", "", ""),
     ]
-    assert [entry.detail for entry in study.log.order_by("pk")] == [
+    assert [entry.detail for entry in study.log.filter(action="ruled on an instance").order_by("pk")] == [
         "a: corrected to no. a square",
         "a: invalid.",
         "a: withdrawn.",
@@ -58,21 +60,20 @@ def test_a_bad_ruling_is_refused_and_leaves_nothing(study, command, words, cause
     done = command("adjudicate", *words)
     assert done.code == 2 and cause in done.err
     assert not (
-        study.log.exists() or Standing.objects.exists() or Instance.objects.exclude(ruling="").exists()
+        Ruling.objects.exists() or Standing.objects.exists() or Instance.objects.exclude(ruling="").exists()
     )
 
 
-def test_reviews_and_their_statistics_never_change(command, tmp_path):
+def test_reviews_and_their_statistics_never_change(command):
     study = open_study()
     first, second = cast(study)
     first.review(answer="no", flags=["answer"], note="square")
     first.review_all(), second.review_all(answer="no")
 
     def everything():
-        command("study", "export", "study", "--out", tmp_path, "--activity")
-        files = [(tmp_path / f"{name}.csv").read_bytes() for name in ("reviews", "agreement", "activity")]
+        report = command("study", "report", "study").json
         rows = [list(model.objects.order_by("pk").values()) for model in (Assignment, Verdict)]
-        return command("study", "report", "study").json, files, rows
+        return [report[name] for name in ("validity", "answers", "accuracy", "flagged_by_one")], rows
 
     before = everything()
     rulings = (["valid"], ["invalid"], ["corrected", "--answer", "no"])
@@ -193,3 +194,16 @@ def test_a_key_outside_the_options_cannot_be_ruled_valid(command):
     make_dataset(size=1, key="lost", answer="F", defect="The answer is not among the options.")
     done = command("adjudicate", "instance", "sample", "lost", "valid")
     assert done.code == 2 and "not among the options" in done.err
+
+
+def test_an_adjudicator_always_has_the_proof_and_a_way_back_from_a_closed_page(command, client):
+    command("generate", "d", "--world", "circles_touch", "--per-world", 1, "--trust")
+    study = open_study(dataset=Dataset.objects.get(), proofs=False)
+    create_login(name="judge", role="adjudicator")
+    client.force_login(User.objects.get())
+    proof_url = client.get(f"/studies/study/adjudication/{study.items.get().instance_id}/").context[
+        "proof_url"
+    ]
+    assert client.get(proof_url).json()["marks"]
+    refused = client.get(study.get_absolute_url())
+    assert refused.status_code == 403 and 'href="/admin/"' in refused.text

@@ -11,7 +11,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from pixelproof.answers import Target
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, form_of, target_of
@@ -205,9 +205,15 @@ class Labels:
 
     @cached_property
     def _standings(self) -> dict[Subject, Standing]:
-        rows = Standing.objects.filter(
-            Q(dataset=self._dataset) | Q(version__in=self._instances.values("version"))
+        # A whole dataset has far more instances than there are standings, so each standing looks for one.
+        # Adding 0 stops SQLite from choosing the index of datasets over that of versions.
+        held = Exists(
+            Instance.objects.filter(version=OuterRef("version"))
+            .alias(home=F("dataset") + 0)
+            .filter(home=self._dataset.pk)
         )
+        of_versions = Q(version__in=self._instances.values("version")) if self._narrowed else held
+        rows = Standing.objects.filter(Q(dataset=self._dataset) | of_versions)
         return {Subject(row.version_id, row.dataset_id, row.task): row for row in rows}
 
     def _standing_of(self, instance: Any) -> Standing:
@@ -236,7 +242,8 @@ class Labels:
         if self._narrowed:
             rows = rows.filter(scene_key__in=self._instances.values("scene_key"))
         scenes = defaultdict(list)
-        for row in rows.order_by("pk").values_list(*FIELDS, named=True):
+        # Sorted here: asked for the order of ids, SQLite would walk every instance and not the index of rulings.
+        for row in sorted(rows.values_list(*FIELDS, named=True), key=lambda row: row.id):
             scenes[_scene_of(row)].append(row)
         return scenes
 

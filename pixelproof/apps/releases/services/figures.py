@@ -8,6 +8,7 @@ from pixelproof.apps.catalog.models import CheckRun, Dataset, Replay, Standing, 
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import subject
 from pixelproof.formats.release.facts import Generator, ReplayFigures, StudyFigures, TaskAudit
+from review.audit.fault_shares import fault_shares
 from review.models import Assignment, Ruling, Study
 from review.reports.report import StudyReport
 from review.services.log import record_look
@@ -63,11 +64,12 @@ def study_figures(*, dataset: Dataset, actor: str, what: str) -> list[StudyFigur
 def task_audits(dataset: Dataset, labels: Labels) -> dict[str, TaskAudit]:
     """Of the dataset's imported tasks, by name."""
     imported = dataset.instances.filter(version=None, draft=None, supersedes=None)
+    tasks = set(imported.values_list("task", flat=True).distinct())
     found = {}
-    for task in imported.values_list("task", flat=True).distinct():
+    for task, share in fault_shares(dataset, tasks).items() if tasks else ():
         standing = labels.standing(subject(version_id=None, dataset_id=dataset.pk, task=task))
         found[task] = TaskAudit(
-            task, "" if standing.status == Standing.Audit.OPEN else standing.wording, "not estimated"
+            task, "" if standing.status == Standing.Audit.OPEN else standing.wording, share.sentence
         )
     return found
 
