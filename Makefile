@@ -3,7 +3,7 @@ BIN := .venv/bin
 PORT ?= 8000
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: install demo test test-database test-slow test-worlds test-services test-training lint
+.PHONY: install demo test test-database test-slow test-worlds test-services test-training grpo-step lint
 .PHONY: adapters replay-library gallery
 
 PIP := $(BIN)/pip install --quiet --only-binary :all: --constraint constraints.txt
@@ -50,7 +50,11 @@ test-services: install
 	touch $@
 
 test-training: .venv-training/installed
-	CI_TORCH=1 .venv-training/bin/python -m pytest tests/lora/with_torch
+	CI_TORCH=1 .venv-training/bin/python -m pytest tests/lora/with_torch tests/sdk/test_inspect_tasks.py
+
+# One real step of TRL's GRPOTrainer on the stream, with a tiny model. `test-training` includes it.
+grpo-step: .venv-training/installed
+	CI_TORCH=1 .venv-training/bin/python -m pytest -s tests/lora/with_torch/test_stream.py -k grpo
 
 adapters: install
 	$(BIN)/python -m benchmarks.adapters
