@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache, cached_property
 from statistics import median_high
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import F, Min, Q, QuerySet
 from django.db.models.functions import Coalesce
@@ -155,7 +155,7 @@ def _look(recorded: str, answer: str | None, kind: str, family: str, weight: flo
 def _add_people(worlds: _Worlds, among: Q) -> None:
     rows = Assignment.objects.counted().with_blind_answer().filter(among, _UNBIASED)
     of_class = [f"item__instance__{name}" for name in ("version", "task", "family", "answer_kind", "answer")]
-    fields = (
+    fields: tuple[Any, ...] = (
         *("pk", "item__instance", "item__instance__scene_key", "item__study"),
         *("answer", "answer_matches", "same_answer", "answered_at", *_PERSON),
         *(*of_class, ListLength("item__instance__options")),

@@ -129,11 +129,11 @@ def hunt_results(study: Study) -> HuntResults | None:
         np.array(weights),
     )
     reached = float(suspects.before_review[unseen & in_reach].max()) if (unseen & in_reach).any() else 1.0
-    targeted, at_random = (
+    for_doubt, at_random = (
         Share(len(places), sum(bool(heard[at].faulty) for at in places)) for places in judged.values()
     )
     return HuntResults(
-        targeted,
+        for_doubt,
         at_random,
         ruled=sum(bool(heard[place].ruled_faulty) for places in judged.values() for place in places),
         second_reviews=seconds if study.second_on_doubt else None,

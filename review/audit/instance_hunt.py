@@ -68,7 +68,8 @@ def plan(study: Study, contents: dict[str, Any]) -> rounds.Plan:
     heard = read_reviews(Q(item__study=study))
     taken = set(study.items.values_list("instance", flat=True))
     at_random = [pk for pk in contents["at_random"] if pk not in taken]
-    budget, seconds, waiting = rounds.budget_of(study, random_left=len(at_random)), [], False
+    budget, waiting = rounds.budget_of(study, random_left=len(at_random)), False
+    seconds: list[int] = []
     if study.second_on_doubt:
         seconds, spent, room, waiting = _second_reviews(study, heard)
         budget = replace(budget, spent=spent, total=spent + room)

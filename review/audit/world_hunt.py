@@ -135,7 +135,7 @@ def _restored(
             {label: list(ids) for label, ids in each["stock"].items()},
         )
     drawn = fresh.drawn_for(study).filter(pk__gt=contents["last_instance"])
-    rows = {
+    rows: dict[int, list[Any]] = {
         pk: row for pk, *row in drawn.values_list("pk", "family", "version", "task", "answer", "answer_kind")
     }
     for family, version, task, answer, kind in rows.values():

@@ -91,7 +91,8 @@ def _shortlist(study: Study) -> Shortlist:
 
 def _plan(study: Study, shortlist: Shortlist) -> Plan:
     hunt = instance_hunt if study.hunt == Study.Hunt.INSTANCES else world_hunt
-    return hunt.plan(study, shortlist.contents)
+    plan: Plan = hunt.plan(study, shortlist.contents)
+    return plan
 
 
 def _next_plan(study: Study) -> Plan:

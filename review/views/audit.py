@@ -71,7 +71,7 @@ class SuspectFilterForm(forms.Form):
     task = forms.ChoiceField(required=False)
     evidence = forms.ChoiceField(required=False, choices={"": "Any", **EVIDENCE})
     reviewed = forms.NullBooleanField(
-        required=False, widget=forms.Select(choices={"": "Either", "true": "Yes", "false": "Not yet"})
+        required=False, widget=forms.Select(choices=[("", "Either"), ("true", "Yes"), ("false", "Not yet")])
     )
     min_probability = forms.FloatField(
         label="Probability at least",
