@@ -34,7 +34,16 @@ def _lines(text: str) -> list[str]:
 
 class _LinkField(forms.URLField):
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**kwargs | {"assume_scheme": "https"})
+        super().__init__(assume_scheme="https", **kwargs)
+
+
+class _TextField(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        """A browser sends every line end as CR LF, which would make an untouched text look changed."""
+        return str(super().to_python(value)).replace("\r\n", "\n")
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return self.to_python(initial) != self.to_python(data)
 
 
 class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -42,7 +51,12 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
         model = Study
         fields = list(EDITABLE)
         widgets = {"guidelines": _SHORT, "consent_text": _SHORT}
-        field_classes = {"completion_url": _LinkField, "incomplete_url": _LinkField}
+        field_classes = {
+            "completion_url": _LinkField,
+            "incomplete_url": _LinkField,
+            "guidelines": _TextField,
+            "consent_text": _TextField,
+        }
 
     def clean_completion_percent(self) -> int:
         given = self.cleaned_data["completion_percent"]

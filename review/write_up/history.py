@@ -44,7 +44,7 @@ class History:
         """How many answers a reviewer had locked, each time that recorded answers were revealed to them."""
         if self.study.reveal_batch == 1:
             return Counter({1: 1})
-        events = defaultdict(list)
+        events: dict[int, list[tuple[Any, str]]] = defaultdict(list)
         shown = Assignment.objects.filter(
             reviewer__study=self.study, reviewer__excluded_at=None, revealed_at__isnull=False
         ).exclude(item__role="practice")

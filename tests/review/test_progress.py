@@ -91,6 +91,18 @@ def test_a_closed_study_keeps_its_method(study, organiser):
     assert patch(status="open", guidelines="In time.") == 200
 
 
+def test_the_settings_form_changes_only_what_was_edited(organiser):
+    study = open_study(guidelines="One.\nTwo.")
+    set_status(study=study, status="closed", actor="organiser")
+    path = f"/admin/review/study/{study.pk}/change/"
+    form = {
+        each.name: each.value() for each in organiser.get(path).context["form"] if each.value() is not None
+    }
+    assert organiser.post(path, form | {"guidelines": "One.\r\nTwo.", "title": "Done"}).status_code == 302
+    assert study.log.first().data == {"title": "Done"}
+    assert "Reopen it to change: guidelines" in organiser.post(path, form | {"guidelines": "Three."}).text
+
+
 def test_a_request_that_began_before_the_close_saves_nothing_after_it(study, first, second):
     first.answer(key := first.take())
     judging, claiming_one = (find_reviewer(token=each.row.token) for each in (first, second))
