@@ -17,6 +17,7 @@ from pixelproof.apps.catalog.models import Dataset, Draw, Instance, StoredImage
 from pixelproof.apps.catalog.services.images import file_name
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.formats.images import png_bytes
+from pixelproof.formats.records import content_hash
 
 _QUESTION = "Follow the dashed line from the black dot to its other end. What do you find there?"
 _SCENE = json.dumps({"points": [[at * 37 % 512, at * 91 % 512] for at in range(30)]})
@@ -48,6 +49,7 @@ def store_dataset(
             "id": pk,
             "key": f"{world.name}-{pk}",
             "image_id": image,
+            "content_hash": content_hash([image], _QUESTION, world.answers if world.kind == "choice" else []),
             "options": world.answers if world.kind == "choice" else [],
             "answer": recorded,
             "answer_kind": world.kind,

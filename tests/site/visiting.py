@@ -58,6 +58,8 @@ def real_paths():
     values = {
         "key": a_review().key,
         "name": "reviews",
+        "image/number": 1,
+        "dataset_id": study.dataset_id,
         "app_label": "review",
         "sha256": Instance.objects.earliest("pk").image_id,
         "r/token": "{token}",

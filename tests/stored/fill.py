@@ -5,11 +5,9 @@ Wherever a user may type, it types AWKWARD.
 
 import json
 import tempfile
-from importlib import import_module
 from pathlib import Path
 from unittest.mock import patch
 
-from django.apps import apps
 from django.contrib.auth.models import Group, Permission, User
 from django.test import Client
 
@@ -19,9 +17,11 @@ from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.jobs import queue, runner
 from pixelproof.apps.jobs.models import Job
 from pixelproof.engine.verify import verify
+from review.audit.ranking import rank
 from review.models import Study
 from review.services.studies import create_study
 from tests.engine import tiny
+from tests.stored import fill_loop
 from tests.support import model_server
 from tests.support.commands import Command
 from tests.support.factories import png
@@ -42,9 +42,9 @@ def fill():
         _studies()
         _release(server)
         _jobs(organiser)
-    if apps.is_installed("pixelproof.apps.campaigns"):  # 0.1.0 had none of these
-        import_module("tests.stored.fill_loop").fill(AWKWARD)
-        import_module("review.audit.ranking").rank(dataset=Dataset.objects.get(name="imported"))
+        _mended_benchmark(Path(folder))
+    fill_loop.fill(AWKWARD)
+    rank(dataset=Dataset.objects.get(name="imported"))
     Evaluator.objects.exclude(base_url="").update(
         base_url="http://model.invalid/v1"
     )  # its port is free again
@@ -171,6 +171,39 @@ def _release(server):
         AWKWARD,
     )
     run("release", "imported", "--version", "1.0.0", "--description", AWKWARD, "--creator", AWKWARD)
+
+
+def _mended_benchmark(folder):
+    """Questions with no image, several images and several answers; a hunt, a capped crowd, and errata."""
+    asked = [
+        {"images": ["0.png", "1.png"], "options": ["<image 1>", "<image 2>"], "answer": "<image 2>"},
+        {
+            "answer": "0.75",
+            "accepted_answers": ["0.75", "3/4"],
+            "unit": "cm",
+            "precision": 2,
+            "tolerance": 0.05,
+        },
+        {"images": ["2.png"], "options": ["yes", "no"], "answer": AWKWARD},
+        *({"images": [f"{number}.png"], "options": ["yes", "no"], "answer": "yes"} for number in range(3, 8)),
+    ]
+    rows = [{"id": f"m{at}", "question": f"$x^{at}$? {AWKWARD}"} | row for at, row in enumerate(asked)]
+    (folder / "mended.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    run("import", folder / "mended.jsonl", "--name", "mended", "--faulty", "keep")
+
+    dataset = Dataset.objects.get(name="mended")
+    create_study(slug="hunt", dataset=dataset, reviewers=["C", "D"], budget=4, hunt="instances")
+    settings = {"ids": ["m3", "m4", "m5", "m6"], "max_items_per_reviewer": 4, "categories": True}
+    first, _ = cast(create_study(slug="capped", dataset=dataset, reviewers=["E", "F"], **settings))
+    first.review("no", ["answer"], category="wrong_key", sketch=[{"kind": "dot", "at": [0.5, 0.25]}])
+
+    said = dict.fromkeys(("reason", "note", "source"), AWKWARD)
+    errata = [
+        {"id": "m1", "ruling": "valid", "accepted": ["0.8"], **said},
+        {"id": "m7", "ruling": "rewritten", "question": AWKWARD, "category": "unclear_question", **said},
+    ]
+    (folder / "errata.jsonl").write_text("\n".join(map(json.dumps, errata)))
+    run("errata", "import", "mended", folder / "errata.jsonl")
 
 
 def _jobs(organiser):

@@ -59,6 +59,10 @@ transfer transfer --report
 organiser another
 backup OUT
 restore LAST --dry-run --replace
+datasets list
+suspects imported
+predictions compare imported
+errata export imported --out OUT
 """
 
 

@@ -1,8 +1,7 @@
-"""Keeps a release's data for the tests of every later one: `python -m tests.stored.make VERSION [CHECKOUT]`.
+"""Keeps a release's data for the tests of every later one: `python -m tests.stored.make VERSION`.
 
 It writes tests/stored/VERSION/: the data folder, a backup of it, and the CSV files that the release gave.
-Run it once, when the release's migrations are final, and never again for that version. An earlier
-release's CHECKOUT needs its own dependencies installed.
+Run it once, when the release's migrations are final, and never again for that version.
 """
 
 import os
@@ -26,14 +25,14 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 
 
-def make(version, checkout=ROOT):
+def make(version):
     out = HERE / version
     out.mkdir()
     with tempfile.TemporaryDirectory() as home:
         env = {"PATH": os.environ["PATH"], "PIXELPROOF_HOME": home, "PYTHONHASHSEED": "0"}
 
-        def python(*words, code=checkout):
-            subprocess.run([sys.executable, "-P", *words], env=env | {"PYTHONPATH": str(code)}, check=True)
+        def python(*words):
+            subprocess.run([sys.executable, "-P", *words], env=env | {"PYTHONPATH": str(ROOT)}, check=True)
 
         python(__file__, "--fill", out / "csv")
         with closing(sqlite3.connect(Path(home, "pixelproof.sqlite3"))) as database:
@@ -43,8 +42,7 @@ def make(version, checkout=ROOT):
         with tarfile.open(out / "folder.tar.xz", "w:xz") as folder:
             for name in ("pixelproof.sqlite3", "files"):
                 folder.add(Path(home, name), name, filter=_anonymous)
-        # A backup keeps the schema that it finds, so this checkout can make one for an earlier release.
-        python("-m", "pixelproof", "backup", out / "backup.tar.zst", code=ROOT)
+        python("-m", "pixelproof", "backup", out / "backup.tar.zst")
 
 
 def _anonymous(member):
