@@ -19,7 +19,7 @@ Integers = NDArray[np.int64]
 _LOG_ODDS = np.linspace(-7, 2, 19)
 RATES: Array = expit(_LOG_ODDS)  # the rates of faults that a task may have
 # A task's log odds are normal around the dataset's, which are normal around those of the usual rate.
-_USUAL_RATE, _BETWEEN_DATASETS, _BETWEEN_TASKS = 0.04, 0.8, 1.0
+_USUAL_RATE, _BETWEEN_DATASETS, _BETWEEN_TASKS = 0.04, 0.8, 0.8
 _CENTRES = np.linspace(-6, 0, 13)
 _CENTRE_PRIOR = log_softmax(-0.5 * ((_CENTRES - logit(_USUAL_RATE)) / _BETWEEN_DATASETS) ** 2)
 _RATE_PRIORS = softmax(-0.5 * ((_LOG_ODDS - _CENTRES[:, None]) / _BETWEEN_TASKS) ** 2, axis=1)
