@@ -163,9 +163,9 @@ def compare(*, dataset: str) -> Result:
         )
     table = [["model", "original", "verified", "change in points (95%)", "rank"]]
     for row in made.models:
-        change = "-" if row.change is None else f"{100 * row.change:+.1f}"
+        change = "-" if row.change is None else f"{100 * row.change:+z.1f}"
         if row.low is not None and row.high is not None:
-            change += f" ({100 * row.low:+.1f} to {100 * row.high:+.1f})"
+            change += f" ({100 * row.low:+z.1f} to {100 * row.high:+z.1f})"
         table.append(
             [
                 row.model,

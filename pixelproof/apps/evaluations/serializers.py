@@ -1,9 +1,11 @@
+from functools import cached_property
 from typing import Any
 
 from rest_framework import serializers
 
 from pixelproof.apps.catalog.models import Campaign, Dataset, World
 from pixelproof.apps.evaluations.models import Evaluator, Response, Scoring
+from pixelproof.apps.evaluations.services.items import Item, items_for
 from pixelproof.apps.evaluations.services.report import GROUPINGS
 from pixelproof.vlm.replies import Status
 
@@ -26,10 +28,25 @@ class ResponseSerializer(serializers.ModelSerializer[Response]):
     evaluator = serializers.CharField(source="evaluator.name")
     instance_key = serializers.CharField(source="instance.key")
     status = serializers.CharField(help_text=", ".join(Status))
+    final_answer = serializers.SerializerMethodField()
+    final_correct = serializers.SerializerMethodField()
 
     class Meta:
         model = Response
-        exclude = ["request"]
+        exclude = ["request", "reader_version"]
+
+    def get_final_answer(self, response: Response) -> str:
+        """The right answer after corrections."""
+        return self._items[response.instance_id].right
+
+    def get_final_correct(self, response: Response) -> bool | None:
+        """What reports count; `correct` is by the recorded answer. Null where the instance is left out."""
+        return self._items[response.instance_id].counts_as(response.answer, as_recorded=response.correct)
+
+    @cached_property
+    def _items(self) -> dict[int, Item]:
+        shown: Any = self.parent.instance if self.parent else [self.instance]
+        return items_for([response.instance for response in shown])
 
 
 class ResponseFilterSerializer(serializers.Serializer[Any]):

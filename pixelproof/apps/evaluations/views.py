@@ -1,6 +1,6 @@
 """The forms that queue work, and the leaderboard before and after verification."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
 from pixelproof.apps.catalog.models import Dataset
@@ -57,7 +57,7 @@ def rescore(request: HttpRequest) -> HttpResponse:
 
 
 @organiser_page
-def compare(request: HttpRequest, dataset_id: int) -> HttpResponse:
+def compare(request: HttpRequest, dataset_id: int) -> HttpResponseBase:
     dataset = get_object_or_404(Dataset, pk=dataset_id)
     comparison = compare_labels(dataset=dataset)
     if "csv" in request.GET:

@@ -117,3 +117,19 @@ def test_staff_who_are_not_organisers_can_neither_aim_a_key_nor_spend(django_use
         "/api/v1/evaluations/",
     ]
     assert [client.post(path).status_code for path in paths] == [403] * 6
+
+
+def test_the_form_queues_a_judge_that_keeps_to_its_cap_when_run_again(
+    organiser, evaluator, model_server, run_jobs
+):
+    dataset = make_dataset(size=3)
+    answer("m", dataset.instances.all(), ["Quite so"] * 3)
+    form = {"dataset": dataset.pk, "judge": evaluator.pk, "cost_cap": 0.2}
+    assert "no judge" in organiser.post("/evaluations/rescore/", form | {"scoring": "strict"}).text
+    organiser.post("/evaluations/rescore/", form)
+    run_jobs()
+    assert Job.objects.get().result["judged"] == 2
+    Job.objects.update(status=Job.Status.QUEUED)
+    run_jobs()
+    assert len(model_server.seen) == 2
+    assert "Read by big" in organiser.get(dataset.instances.earliest("pk").get_absolute_url()).text

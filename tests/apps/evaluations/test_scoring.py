@@ -112,6 +112,9 @@ def test_responses_reconcile_with_accuracy_after_rulings(organiser):
     ]
     total = table(organiser, dataset, "accuracy")[0]
     assert (total["scored"], total["correct"]) == ("3", "2")
+    listed = organiser.get("/api/v1/responses/").json()["results"]
+    assert [row["final_correct"] for row in listed] == [False, True, True, None]
+    assert organiser.get(f"/api/v1/responses/{listed[1]['id']}/").json()["final_answer"] == "no"
     for result, keys in (
         ("right", ["corrected", "widened"]),
         ("wrong", ["plain"]),

@@ -1,4 +1,3 @@
-from collections import defaultdict
 from typing import Any
 
 from django.contrib import admin
@@ -9,10 +8,10 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
-from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
 from pixelproof.apps.evaluations.models import Response
-from pixelproof.apps.evaluations.services.items import items_of, ruled_ids, ruled_items
+from pixelproof.apps.evaluations.services.items import flipped, items_for, ruled_items
 from pixelproof.typesetting import typeset
 from pixelproof.vlm.replies import Status
 
@@ -31,23 +30,14 @@ class _ResultFilter(admin.SimpleListFilter):
         if not self.value():
             return queryset
         chosen = request.GET.get(_DATASET, "")
-        left_out, flipped = [], []
-        for dataset in Dataset.objects.filter(pk=chosen) if chosen.isdecimal() else Dataset.objects.all():
-            if not (ruled := ruled_items(dataset)):
-                continue
-            left_out += [pk for pk, item in ruled.items() if item.ruled_out]
-            rows = queryset.filter(instance__in=ruled_ids(dataset)).values_list(
-                "pk", "instance", "answer", "correct"
-            )
-            flipped += [
-                pk
-                for pk, instance, answer, correct in rows
-                if instance in ruled and ruled[instance].is_right(answer, as_recorded=correct) != correct
-            ]
+        datasets = Dataset.objects.filter(pk=chosen) if chosen.isdecimal() else Dataset.objects.all()
+        ruled = {pk: item for dataset in datasets for pk, item in ruled_items(dataset).items()}
+        left_out = [pk for pk, item in ruled.items() if item.ruled_out]
         if self.value() == "left-out":
             return queryset.filter(instance__in=left_out)
         wanted = self.value() == "right"
-        result = (Q(correct=wanted) & ~Q(pk__in=flipped)) | Q(correct=not wanted, pk__in=flipped)
+        turned = [row.pk for row in flipped(ruled, queryset)]
+        result = (Q(correct=wanted) & ~Q(pk__in=turned)) | Q(correct=not wanted, pk__in=turned)
         return queryset.filter(result, status=Status.SCORED).exclude(instance__in=left_out)
 
 
@@ -73,14 +63,9 @@ class ResponseAdmin(ReadOnlyAdmin):
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         """Gives each shown response the final label of its instance."""
         listed = super().get_changelist_instance(request)
-        shown = defaultdict(list)
+        items = items_for([response.instance for response in listed.result_list])
         for response in listed.result_list:
-            shown[response.instance.dataset_id].append(response)
-        for dataset in Dataset.objects.filter(pk__in=shown):
-            instances = Instance.objects.filter(pk__in=[each.instance_id for each in shown[dataset.pk]])
-            items = {item.id: item for item in items_of(dataset, instances)}
-            for response in shown[dataset.pk]:
-                response.item = items[response.instance_id]
+            response.item = items[response.instance_id]
         return listed
 
     def result(self, response: Any) -> str:
@@ -98,9 +83,7 @@ class ResponseAdmin(ReadOnlyAdmin):
         shown = typeset(Truncator(item.right).chars(200))
         if item.right == item.recorded:
             return shown
-        return format_html(
-            "{} <small>recorded as {}</small>", shown, typeset(Truncator(item.recorded).chars(200))
-        )
+        return format_html("{} <small>was {}</small>", shown, typeset(Truncator(item.recorded).chars(200)))
 
     def recorded_answer(self, response: Response) -> str:
         return response.instance.answer

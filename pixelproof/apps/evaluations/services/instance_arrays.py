@@ -25,7 +25,7 @@ from pixelproof.apps.console.columns import (
     unpacked,
 )
 from pixelproof.apps.evaluations.models import Response
-from pixelproof.apps.evaluations.services.items import Item, items_of, ruled_ids, ruled_items
+from pixelproof.apps.evaluations.services.items import Item, flipped, items_of, ruled_items
 from pixelproof.stats.ratings import Codes, Floats
 from pixelproof.vlm.replies import Status
 
@@ -152,16 +152,12 @@ def scores_of(sheet: InstanceArrays) -> dict[int, Scores]:
                 )
             found[evaluator].status[status][places] = True
             found[evaluator].right[places] = correct
-    if not found or not (corrected := {pk: item for pk, item in sheet.ruled.items() if item.final}):
-        return found
-    flipped = defaultdict(list)
-    rows = Response.objects.filter(instance__in=ruled_ids(sheet.dataset), status=Status.SCORED)
-    for evaluator, pk, answer, correct in rows.values_list("evaluator", "instance", "answer", "correct"):
-        if pk in corrected and corrected[pk].is_right(answer, as_recorded=correct) != correct:
-            flipped[evaluator].append(int(sheet.ids.searchsorted(pk)))
+    turned = defaultdict(list)
+    for row in flipped(sheet.ruled if found else {}, Response.objects.all()):
+        turned[row.evaluator].append(int(sheet.ids.searchsorted(row.instance)))
     for evaluator, scores in found.items():
-        scores.right[flipped[evaluator]] ^= True
-    return {evaluator: scores._replace(flipped=flipped[evaluator]) for evaluator, scores in found.items()}
+        scores.right[turned[evaluator]] ^= True
+    return {evaluator: scores._replace(flipped=turned[evaluator]) for evaluator, scores in found.items()}
 
 
 def with_credit(sheet: InstanceArrays, scores: dict[int, Scores]) -> dict[int, Scores]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from django.db.models import Case, QuerySet, When
@@ -14,6 +14,7 @@ from pixelproof.apps.catalog.models import Dataset, Instance, Standing, target_o
 from pixelproof.apps.catalog.services.labels import FIELDS, Labels, Purpose
 from pixelproof.apps.catalog.services.standings import Subject, subject_of
 from pixelproof.apps.console.columns import ListLength
+from pixelproof.apps.evaluations.models import Response
 
 FIVE = 5
 FIXED_DATASET = "fixed-instances"  # five instances of each world version that was evaluated on its own
@@ -21,6 +22,7 @@ FIXED_DATASET = "fixed-instances"  # five instances of each world version that w
 PIXELS: Any = Coalesce(
     Case(When(Exact(ListLength("more_images"), 0), then="image__pixels_sha256")), "content_hash"
 )
+_FEW = 500
 _Candidate = TypeVar("_Candidate")
 
 
@@ -58,6 +60,10 @@ class Item(NamedTuple):
             return as_recorded or Target(self.final.form, added).accepts(answer or None, symbolic=True)
         return self.final.accepts(answer or (self.recorded if as_recorded else None), symbolic=True)
 
+    def counts_as(self, answer: str, *, as_recorded: bool) -> bool | None:
+        """The same, or None where the instance is left out of scores."""
+        return None if self.ruled_out else self.is_right(answer, as_recorded=as_recorded)
+
     def score(self, answer: str, *, as_recorded: bool, metric: str) -> float:
         """From 0 to 1 by one of `Dataset.Metric`, after corrections."""
         if not answer or metric == Dataset.Metric.ACCURACY:
@@ -67,17 +73,28 @@ class Item(NamedTuple):
 
 def items_of(dataset: Dataset, instances: QuerySet[Instance] | None = None) -> list[Item]:
     """In the dataset's order, those that are left out of scores included."""
-    labels = Labels(dataset, instances)
-    affected = set(labels.affected().values_list("pk", flat=True))
-    return list(
-        _items(dataset, labels, dataset.instances.all() if instances is None else instances, affected)
+    labels, rows = (
+        Labels(dataset, instances),
+        _rows(dataset.instances.all() if instances is None else instances),
     )
+    # For many rows it pays to find the few that a ruling affects, and to ask only about those.
+    affected = set(labels.affected().values_list("pk", flat=True)) if len(rows) > _FEW else None
+    return list(_items(dataset, labels, rows, affected))
+
+
+def items_for(instances: Collection[Instance]) -> dict[int, Item]:
+    """By id, for a page of instances from any datasets."""
+    chosen = Instance.objects.filter(pk__in={instance.pk for instance in instances})
+    datasets = Dataset.objects.filter(pk__in={instance.dataset_id for instance in instances})
+    return {
+        item.id: item for dataset in datasets for item in items_of(dataset, chosen.filter(dataset=dataset))
+    }
 
 
 def ruled_items(dataset: Dataset) -> dict[int, Item]:
     """Those that are corrected or left out, by id. Every other instance counts, with its recorded answer."""
     labels = Labels(dataset)
-    items = _items(dataset, labels, labels.affected(), None)
+    items = _items(dataset, labels, _rows(labels.affected()), None)
     return {item.id: item for item in items if item.final or item.exclusion}
 
 
@@ -86,13 +103,27 @@ def ruled_ids(dataset: Dataset) -> QuerySet[Any, Any]:
     return Labels(dataset).affected().values("pk")
 
 
-def _items(
-    dataset: Dataset, labels: Labels, instances: QuerySet[Instance], affected: Collection[int] | None
-) -> Iterator[Item]:
-    """Asking `labels` is slow beside reading a row, so it is asked only about the affected. None means all."""
-    statuses: dict[Subject, tuple[Subject, str]] = {}
+def flipped(ruled: Mapping[int, Item], responses: QuerySet[Response]) -> Iterator[Any]:
+    """The `pk`, `evaluator` and `instance` of each response that a correction turns right or wrong."""
+    corrected = [pk for pk, item in ruled.items() if item.final]
+    for start in range(0, len(corrected), _FEW):
+        rows: Any = responses.filter(instance__in=corrected[start : start + _FEW]).order_by()
+        for row in rows.values_list("pk", "evaluator", "instance", "answer", "correct", named=True):
+            if ruled[row.instance].is_right(row.answer, as_recorded=row.correct) != row.correct:
+                yield row
+
+
+def _rows(instances: QuerySet[Instance]) -> list[Any]:
     rows: Any = instances.annotate(pixels=PIXELS).order_by("pk")
-    for row in rows.values_list(*FIELDS, "key", "pixels", named=True):
+    return list(rows.values_list(*FIELDS, "key", "pixels", named=True))
+
+
+def _items(
+    dataset: Dataset, labels: Labels, rows: Iterable[Any], affected: Collection[int] | None
+) -> Iterator[Item]:
+    """`labels` is asked only about the ids in `affected`, or about every row where that is None."""
+    statuses: dict[Subject, tuple[Subject, str]] = {}
+    for row in rows:
         if (about := subject_of(row)) not in statuses:
             statuses[about] = about, labels.standing(about).status
         target = final = target_of(row)

@@ -145,7 +145,7 @@ def model_report(
         hard_counts=hard_counts,
         metric=dataset.metric,
         no_image=_no_image_rows(arrays, {evaluators[pk]: each for pk, each in scores.items()}),
-        outdated=outdated(dataset),
+        outdated=outdated(arrays),
     )
 
 
@@ -174,7 +174,10 @@ def _no_image_rows(arrays: InstanceArrays, scores: Mapping[Evaluator, Scores]) -
                     row.model, row.group, row.answered, share, row.chance, looking.get(row.group), above
                 )
             )
-    return sorted(found, key=lambda row: (row.model, (row.chance or 0) - (row.accuracy.low or 0)))
+    return sorted(
+        found,
+        key=lambda row: (row.model, not row.above_chance, (row.chance or 0) - (row.accuracy.value or 0)),
+    )
 
 
 def accuracy_rows(

@@ -118,7 +118,7 @@ def response_table(dataset: Dataset) -> Iterator[Sequence[object]]:
         final: tuple[object, ...] = (row.instance__answer, row.correct, "")
         ours = row.correct
         if item := items.get(row.instance):
-            right = None if item.ruled_out else item.is_right(row.answer, as_recorded=row.correct)
+            right = item.counts_as(row.answer, as_recorded=row.correct)
             final = (item.right, right, item.exclusion)
             if row.scored_by == Response.BY_FILE:
                 ours = item.target.accepts(row.answer or None, symbolic=True)

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from django.db.models import QuerySet
 
 from pixelproof.answers import AnswerForm, Kind
-from pixelproof.apps.catalog.models import Dataset, Instance
-from pixelproof.apps.console.columns import columns
+from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.console.columns import integers, packed_columns
 from pixelproof.apps.evaluations.models import READER_VERSION, Evaluator, Response, Scoring
+from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.markup import counted
 from pixelproof.vlm.replies import Reply, Status, status_and_answer
@@ -179,11 +180,11 @@ def save_scores(scored: Sequence[Response], changed: Sequence[Response]) -> None
         Response.objects.filter(pk__in=ids).exclude(**values).update(**values)
 
 
-def outdated(dataset: Dataset) -> Outdated:
+def outdated(arrays: InstanceArrays) -> Outdated:
+    # One index holds both columns, where a join with the dataset's instances would read every row.
     rows = Response.objects.filter(reader_version__lt=READER_VERSION)
-    if not rows.exists():
-        return Outdated()
-    ids = sorted(columns(rows.filter(instance__dataset=dataset), "pk")[0])
+    pks, instances = map(integers, packed_columns(rows, "pk", "instance"))
+    ids = sorted(pks[arrays.locate(instances)[1]].tolist())
     size = min(len(ids), _SAMPLE)
     sample = [ids[at * len(ids) // size] for at in range(size)]
     return Outdated(len(ids), size, sum(score(row) for batch in loaded(sample) for row in batch))

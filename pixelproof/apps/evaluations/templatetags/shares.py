@@ -11,4 +11,4 @@ def percent(share: float | None) -> str:
 @register.filter
 def points(change: float | None) -> str:
     """A change of a share in percentage points, with its sign."""
-    return "\u2013" if change is None else f"{100 * change:+.1f}".replace("-", "\u2212")
+    return "\u2013" if change is None else f"{100 * change:+z.1f}".replace("-", "\u2212")
