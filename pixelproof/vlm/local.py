@@ -14,7 +14,7 @@ from PIL import Image
 
 from pixelproof.vlm.calls import CallError, FatalError
 from pixelproof.vlm.prompts import chat_content, with_thought_closed
-from pixelproof.vlm.replies import Reply
+from pixelproof.vlm.replies import CUT_OFF, Reply
 
 try:
     import torch
@@ -140,7 +140,7 @@ class LocalModel:
             raise CallError(f"The reply was not finished within {self._timeout:g} s.")
         return Reply(
             self._chat.processor.decode(tokens, skip_special_tokens=True).strip(),
-            "length" if len(tokens) >= self._max_tokens and not finished else "stop",
+            CUT_OFF if len(tokens) >= self._max_tokens and not finished else "stop",
             input_tokens=asked,
             output_tokens=len(tokens),
             cost=0,

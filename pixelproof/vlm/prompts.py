@@ -7,10 +7,8 @@ so a change of wording makes users pay again.
 import re
 from collections.abc import Sequence
 from string import ascii_uppercase
-from typing import Protocol
 
 from pixelproof.answers import AnswerForm, Kind, chosen_options, parse
-from pixelproof.vlm.replies import Reply
 
 NO_ANSWER = "NO ANSWER"  # what a judge says of a reply that commits to none
 _FORMS: dict[str, str] = {
@@ -27,14 +25,6 @@ _ONE_OPTION = {
 _REFERENCE = re.compile(r"<image[ _]?(\d{1,2})>", re.IGNORECASE)
 _OPEN_THOUGHT = re.compile(r"(<think>|◁think▷)\s*\Z")
 _JUDGED_LENGTH = 12_000
-
-
-class Ask(Protocol):
-    """Sends a prompt with no image, one, or several. Each further image is its bytes and its media type."""
-
-    def __call__(
-        self, prompt: str, image: bytes | None, media_type: str, *more: tuple[bytes, str]
-    ) -> Reply: ...
 
 
 def prompt_for(form: AnswerForm, *, short: bool = True) -> str:

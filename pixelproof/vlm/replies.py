@@ -1,9 +1,10 @@
 """What a model sends back, and what that is worth."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Protocol
 
 from pixelproof import answers
 from pixelproof.answers import AnswerForm, Kind
@@ -30,7 +31,12 @@ class Reply:
     shrunk: bool = False  # the provider refused an image for its size, so the model saw a smaller copy
 
 
-Ask = Callable[[str, bytes, str], Reply]  # (prompt, image, the image's media type)
+class Ask(Protocol):
+    """Sends a prompt with no image, one, or several. Each further image is its bytes and its media type."""
+
+    def __call__(
+        self, prompt: str, image: bytes | None, media_type: str, *more: tuple[bytes, str]
+    ) -> Reply: ...
 
 
 def token_count(stated: object) -> int | None:

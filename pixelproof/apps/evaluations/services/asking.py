@@ -17,8 +17,8 @@ from pixelproof.apps.evaluations.services import responses
 from pixelproof.apps.evaluations.services.evaluators import connect
 from pixelproof.apps.jobs.registry import Progress
 from pixelproof.vlm.calls import CallError, Limits, Spending, run_calls
-from pixelproof.vlm.prompts import Ask, prompt_for
-from pixelproof.vlm.replies import Reply, Status
+from pixelproof.vlm.prompts import prompt_for
+from pixelproof.vlm.replies import Ask, Reply, Status
 
 _BATCH = 500
 _Value = TypeVar("_Value")

@@ -11,8 +11,7 @@ from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.evaluations.services.adapters import adapter_folder
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.vlm.address import Address
-from pixelproof.vlm.prompts import Ask
-from pixelproof.vlm.replies import CUT_OFF, Status
+from pixelproof.vlm.replies import CUT_OFF, Ask, Status
 
 _LOCAL_TOKENS: dict[str, int] = {Evaluator.Prompt.JSON: 512, Evaluator.Prompt.SHORT: 64}
 
