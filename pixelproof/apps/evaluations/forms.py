@@ -1,5 +1,3 @@
-from typing import Any
-
 from django import forms
 
 from pixelproof.apps.catalog.models import Campaign, Dataset, World
@@ -8,18 +6,11 @@ from pixelproof.apps.evaluations.models import Evaluator, Scoring
 _ASKABLE = Evaluator.objects.exclude(provider=Evaluator.Provider.IMPORTED)
 
 
-class _ScoringForm(forms.Form):
-    scoring = forms.ChoiceField(choices=Scoring.choices, required=False)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["scoring"] = self.fields.pop("scoring")  # last, as few people change it
-
-    def clean_scoring(self) -> str:
-        return str(self.cleaned_data["scoring"] or Scoring.READ)
+def _scoring() -> forms.Field:
+    return forms.TypedChoiceField(choices=Scoring.choices, required=False, empty_value=Scoring.READ.value)
 
 
-class EvaluateForm(_ScoringForm):
+class EvaluateForm(forms.Form):
     evaluators = forms.ModelMultipleChoiceField(_ASKABLE, widget=forms.CheckboxSelectMultiple)
     dataset = forms.ModelChoiceField(Dataset.objects.all(), required=False)
     five = forms.BooleanField(label="Only five instances of each world or task", required=False)
@@ -34,6 +25,7 @@ class EvaluateForm(_ScoringForm):
     cost_cap = forms.FloatField(
         min_value=0, required=False, help_text="US dollars, for all the evaluators together."
     )
+    scoring = _scoring()
 
     def clean_worlds(self) -> list[World]:
         slugs = self.cleaned_data["worlds"].replace(",", " ").split()
@@ -43,7 +35,7 @@ class EvaluateForm(_ScoringForm):
         return list(worlds.values())
 
 
-class ImportForm(_ScoringForm):
+class ImportForm(forms.Form):
     dataset = forms.ModelChoiceField(Dataset.objects.all())
     file = forms.FileField(
         help_text="A table of ids and answers, VLMEvalKit results, lmms-eval samples or an Inspect log."
@@ -66,9 +58,10 @@ class ImportForm(_ScoringForm):
     lettered = forms.BooleanField(
         label="A letter in a reply is a position, even where the options are letters", required=False
     )
+    scoring = _scoring()
 
 
-class RescoreForm(_ScoringForm):
+class RescoreForm(forms.Form):
     dataset = forms.ModelChoiceField(Dataset.objects.all(), required=False, empty_label="Every dataset")
     judge = forms.ModelChoiceField(
         _ASKABLE,
@@ -80,3 +73,4 @@ class RescoreForm(_ScoringForm):
     ignore_verdicts = forms.BooleanField(
         label="Use our own scoring in place of imported verdicts", required=False
     )
+    scoring = _scoring()
