@@ -30,18 +30,24 @@ _CHARACTER_REFERENCE = re.compile(r"&#x([0-9A-Fa-f]{1,6});")
 _REFUSED = re.compile(
     r"\\(?:def|(?:re)?new(?:command|environment)|DeclareMathOperator|href|style|class)(?![a-zA-Z])"
 )
-# Commands that papers use and latex2mathml does not know.
+# Commands that papers use and latex2mathml does not know, or shows badly.
 _SYNONYMS = {
     r"\textdollar": r"\$",
     r"\textsc": r"\text",
     r"\textdegree": "°",
     r"\degree": "°",
+    r"\uparrow": r"\text{↑}",  # as an operator, it would stretch
+    r"\downarrow": r"\text{↓}",
     r"\euro": "€",
     r"\overarc": r"\overparen",
     r"\wideparen": r"\overparen",
     **{rf"\{name}": rf"\operatorname{{{name}}}" for name in ("tg", "ctg", "arctg", "lcm", "sgn")},
 }
 
+_RULE = "&#x02015;"  # the line of \overline and \underline
+_FUNCTION = re.compile(
+    r"\\(?:(?:arc)?(?:sin|cos|tan|cot|sec|csc)h?|log|ln|exp)(?= *[\\A-Za-z0-9])(?![a-zA-Z])"
+)
 _TOKENS = frozenset({"mi", "mn", "mo", "mtext"})
 _CHILDREN = {
     **dict.fromkeys(("mfrac", "mroot", "msub", "msup", "munder", "mover"), 2),
@@ -77,7 +83,7 @@ def typeset(text: str) -> str:
 
 def formulas(text: str) -> list[tuple[str, bool]]:
     """Each formula in `text` as written, and whether it can be typeset."""
-    return [(written, _mathml(latex, block) is not None) for written, latex, block in _pieces(text) if latex]
+    return [(written, _formula(latex, block) is not None) for written, latex, block in _pieces(text) if latex]
 
 
 @lru_cache(maxsize=2048)
@@ -86,11 +92,13 @@ def _typeset(text: str) -> str:
     for written, latex, block in _pieces(text):
         if not latex:
             parts.append(_prose(written))
-        elif latex.startswith(r"\begin{tabular}") and (table := _table(latex)):
-            parts.append(table)
         else:
-            parts.append(_mathml(latex, block) or f'<code class="latex" dir="ltr">{escape(written)}</code>')
+            parts.append(_formula(latex, block) or f'<code class="latex" dir="ltr">{escape(written)}</code>')
     return "".join(parts)
+
+
+def _formula(latex: str, block: bool) -> str | None:
+    return (latex.startswith(r"\begin{tabular}") and _table(latex)) or _mathml(latex, block)
 
 
 def _prose(text: str) -> str:
@@ -188,6 +196,7 @@ def _mathml(latex: str, block: bool) -> str | None:
         return None
     latex = _COMMAND.sub(lambda command: _SYNONYMS.get(command[0], command[0]), latex)
     latex = re.sub(r"(?<!\\)%", r"\\%", latex)  # LaTeX would drop the rest of the line as a comment.
+    latex = _FUNCTION.sub(r"\g<0>\\,", re.sub(r"\\not *=", r"\\neq ", latex))
     latex = re.sub(r"\{(?:aligned|align|eqnarray\*?)\}", "{align*}", latex)
     latex = re.sub(r"\\(?:begin|end)\{equation\*?\}", "", latex)
     try:
@@ -202,6 +211,9 @@ def _mathml(latex: str, block: bool) -> str | None:
 def _element(element: Element) -> str:
     """Raises ValueError for whatever a browser would not show as it was meant."""
     tag = element.tag
+    if tag in ("mover", "munder") and len(element) == 2 and element[1].text == _RULE:
+        # Fonts cannot stretch this line, and a bar over too few digits would be another number.
+        return f'<mrow class="{tag[1:]}line">{_element(element[0])}</mrow>'
     if tag in _TOKENS and not len(element):
         inside = escape(_token_text(element))
     elif tag in _TOKENS or tag in _GROUPS or len(element) == _CHILDREN.get(tag):

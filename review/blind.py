@@ -10,32 +10,20 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import BigIntegerField, QuerySet, UUIDField
+from django.db.models import QuerySet
 
 from pixelproof.answers import AnswerForm
-from pixelproof.apps.catalog.models import Instance, StoredImage
+from pixelproof.apps.catalog.models import StoredImage
 from pixelproof.apps.catalog.services import proofs
 from pixelproof.apps.catalog.services.images import shown_bytes
 from pixelproof.errors import ConflictError
+from review import queries
 from review.models import Assignment, Item, Reviewer, Study
-from review.prepared import Load, Select, Slot
 from review.services import claiming, decoys, queue, reviewing
 from review.services.completion import completion
 from review.sketches import Sketch
 
 _log = logging.getLogger(__name__)
-_ASKED = Select(
-    lambda: Item.objects.filter(pk=Slot("item", BigIntegerField)).values_list(
-        "role", *(f"instance__{name}" for name in ("image", "more_images", *Instance.FORM_FIELDS))
-    )
-)
-_IMAGE = Load(
-    StoredImage,
-    lambda rows: rows.filter(
-        instances__items__assignments__key=Slot("key", UUIDField),
-        instances__items__assignments__reviewer=Slot("reviewer", BigIntegerField),
-    ),
-)
 
 
 class ImageMissingError(Exception):
@@ -168,7 +156,7 @@ def question(assignment: Assignment) -> Question:
         instance, role = assignment.item.instance, assignment.item.role
         form, images = instance.form, len(instance.image_ids)
     else:
-        ((role, first, more, kind, options, *conditions),) = _ASKED(item=assignment.item_id)
+        ((role, first, more, kind, options, *conditions),) = queries.ASKED(item=assignment.item_id)
         form, images = AnswerForm(kind, tuple(options), *conditions), bool(first) + len(more)
     return Question(
         assignment=assignment.key,
@@ -269,7 +257,7 @@ def must_rest(reviewer: Reviewer, unfinished: list[Assignment]) -> bool:
 def image(reviewer: Reviewer, key: UUID, number: int = 1) -> tuple[bytes, str]:
     """The pixels of an image of the reviewer's own assignment, without metadata, and their media type."""
     if number == 1:
-        found = _IMAGE(reviewer=reviewer.pk, key=key)
+        found = queries.FIRST_IMAGE(reviewer=reviewer.pk, key=key)
     else:
         ids = reviewing.own_assignment(reviewer=reviewer, key=key).item.instance.image_ids
         found = list(StoredImage.objects.filter(pk__in=ids[number - 1 : number]))

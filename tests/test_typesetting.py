@@ -60,6 +60,8 @@ def test_prices_and_paths_stay_as_written(text):
 
 def test_nothing_in_a_formula_is_dropped():
     assert shown(r"$50% + 3$ of \$4") == "50%+3 of $4"
+    assert '<mrow class="overline"><mrow><mn>12</mn>' in typeset(r"$0.\overline{12}$")
+    assert shown(r"$\cos x \not= \sin^2 y$") == "cosx≠sin2y"
     assert shown(r"$\textdollar 5$") == "$5"
     assert shown(r"$\mathbf{AB} \in \mathbb{RZ}$") == "\U0001d400\U0001d401∈\u211d\u2124"
 

@@ -7,34 +7,27 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import BigIntegerField, UUIDField
 from django.utils import timezone
 
 from pixelproof import answers
 from pixelproof.answers import AnswerForm, Kind
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.markup import counted
-from review import sketches
+from review import queries, sketches
 from review.models import Assignment, Item, Reviewer, Study, Verdict
 from review.models.assignments import FLAGS
 from review.models.categories import UNDER_FLAG
-from review.prepared import Load, Slot, insert, update
+from review.prepared import insert, update
 from review.services import claiming, decoys, slots
 
 MAX_NOTE = 4000
 IMPOSSIBLE = "That is not a possible answer. "
 State = Assignment.State
-_OWN = Load(
-    Assignment,
-    lambda rows: rows.filter(reviewer=Slot("reviewer", BigIntegerField), key=Slot("key", UUIDField)),
-    chain=["item", "instance"],
-    defer=["scene", "extra"],
-)
 
 
 def own_assignment(*, reviewer: Reviewer, key: UUID) -> Assignment:
     """Raises Assignment.DoesNotExist for anyone else's."""
-    for assignment in _OWN(reviewer=reviewer.pk, key=key):
+    for assignment in queries.OWN(reviewer=reviewer.pk, key=key):
         return assignment
     raise Assignment.DoesNotExist
 
@@ -120,13 +113,13 @@ def record_verdict(
     if not (flags or assignment.answer_matches or owns_mistake or same_answer):
         raise InputError("The two answers differ. Choose “My mistake”, or flag what is wrong.")
     said["same_answer"] = same_answer and not assignment.answer_matches
-    if all(getattr(assignment, name) == value for name, value in said.items()):
+    if not (changed := {name: value for name, value in said.items() if getattr(assignment, name) != value}):
         return assignment
     claiming.require_not_closed(reviewer.study)
     if revision not in (None, assignment.revision):
         raise ConflictError("You have already given this instance another verdict, perhaps in another tab.")
     now = timezone.now()
-    fields = said | {"state": State.DONE, "submitted_at": now, "revision": assignment.revision + 1}
+    fields = changed | {"state": State.DONE, "submitted_at": now, "revision": assignment.revision + 1}
     if not assignment.revision:
         fields["seconds"] = (assignment.seconds or 0) + _seconds(
             now, since=[assignment.revealed_at, reviewer.active_at]

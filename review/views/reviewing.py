@@ -1,35 +1,26 @@
 """The review pages. With htmx a POST answers with the next panel; without it, with the whole page."""
 
 import json
-from functools import lru_cache
-from itertools import count
 from typing import Any
 from uuid import UUID
 
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
-from pixelproof import answers
 from pixelproof.errors import ConflictError, InputError
 from review import blind
 from review.models import Assignment, Reviewer, Study
-from review.models.categories import UNDER_FLAG
-from review.option_keys import option_keys
 from review.services import claiming, reviewing
+from review.views import panels
 from review.views.guard import refusal, reviewer_page
 
 _REVISED = "pixelproof_revised"  # a cookie that carries a revision's confirmation across its redirect
-_SHORT_OPTION, _LONG_TEXT = 14, 500  # characters
-_numbers = count(1)
-_CATEGORIES = {
-    flag: [(each, next(_numbers)) for each in under] for flag, under in UNDER_FLAG.items()
-}  # with keys
 
 
 @reviewer_page
@@ -81,14 +72,16 @@ def reading(request: HttpRequest, reviewer: Reviewer, key: UUID) -> HttpResponse
 @require_POST
 def verdict(request: HttpRequest, reviewer: Reviewer, key: UUID) -> HttpResponse:
     form = request.POST
-    draft: dict[str, Any] = {
-        "flags": form.getlist("flags"),
-        "note": form.get("note", ""),
-        "category": form.get("category", ""),
-    }
+    entered = panels.Entered(tuple(form.getlist("flags")), form.get("note", ""), form.get("category", ""))
     try:
-        revision, marks = _numbers_of(form)
-        draft |= marks
+        try:
+            revision = int(form.get("revision", 0))
+            if x := form.get("pin_x"):
+                pin = float(x), float(form.get("pin_y", ""))
+                entered = entered._replace(pin=pin, pin_image=int(form.get("pin_image") or 0))
+            sketch = json.loads(text) if (text := form.get("sketch")) else None
+        except (ValueError, RecursionError):
+            raise InputError("The form is incomplete. Reload the page.") from None
         with transaction.atomic():  # one wait for the disk, not three
             reviewing.record_verdict(
                 reviewer=reviewer,
@@ -96,11 +89,12 @@ def verdict(request: HttpRequest, reviewer: Reviewer, key: UUID) -> HttpResponse
                 revision=revision,
                 owns_mistake="my_mistake" in form,
                 same_answer="same_answer" in form,
-                **draft,
+                sketch=sketch,
+                **entered._asdict(),
             )
             moved = claiming.move_up(reviewer) if _is_htmx(request) and not revision else None
     except InputError as error:
-        return _refused(request, reviewer, key, error, draft=draft | {"sketch": None})
+        return _refused(request, reviewer, key, error, entered=entered)
     if moved:
         return _step(request, reviewer, moved[0], following=moved[1])
     if not revision:
@@ -170,18 +164,6 @@ def revise(request: HttpRequest, reviewer: Reviewer, key: UUID | None = None) ->
     return redirect("review:history", reviewer.token)
 
 
-def _numbers_of(form: QueryDict) -> tuple[int, dict[str, Any]]:
-    """A verdict form's revision, and its pin and sketch."""
-    try:
-        return int(form.get("revision", 0)), {
-            "pin": (float(form["pin_x"]), float(form["pin_y"])) if form.get("pin_x") else None,  # type: ignore[arg-type]
-            "pin_image": int(form.get("pin_image") or 0),
-            "sketch": json.loads(form.get("sketch") or "null") if "flags" in form else None,
-        }
-    except (KeyError, ValueError, RecursionError):
-        raise InputError("The form is incomplete. Reload the page.") from None
-
-
 def _where_they_stopped(request: HttpRequest, reviewer: Reviewer, **context: Any) -> HttpResponse:
     if reviewer.study.status == Study.Status.CLOSED:
         return _rest(request, reviewer, **context)
@@ -227,47 +209,15 @@ def _step(
     assignment: Assignment,
     *,
     following: Assignment | None = None,
+    entered: panels.Entered | None = None,
     **context: Any,
 ) -> HttpResponse:
-    reveal = blind.reveal(assignment, reviewer.study)
-    asked = reveal.asked if reveal else blind.question(assignment)
-    context |= _layout(asked.question, asked.options) | {
-        "asked": asked,
-        "here": _address(reviewer, assignment),
-    }
+    brief = blind.brief(reviewer.study)
+    context |= {"brief": brief, "here": _address(reviewer, assignment)}
     context["following"] = following and _address(reviewer, following)
-    if reveal is None:
-        return _page(request, reviewer, "question", **context)
-    context.setdefault("draft", reveal)
-    context["categories"] = reviewer.study.categories and _CATEGORIES
-    context["compared"] = [_parts(each, asked) for each in (reveal.answer, reveal.recorded_answer)]
-    return _page(request, reviewer, "verdict", reveal=reveal, **context)
-
-
-@lru_cache(maxsize=256)
-def _layout(question: str, options: tuple[str, ...]) -> dict[str, Any]:
-    """The options with their keys, and the classes that fit all of them on a laptop's screen."""
-    keys = option_keys(options)
-    longest = max(map(len, options), default=0)
-    classes = {
-        "long": len(question) > 140,
-        "wide": len(question) + sum(map(len, options)) > _LONG_TEXT,
-        "many": len(options) > 5,
-        "short": longest <= _SHORT_OPTION,
-    }
-    return {
-        "options": list(zip(options, keys, strict=True)),
-        "layout": " ".join(name for name, applies in classes.items() if applies),
-        "unsure_key": "/" if any(key.isalpha() for key in keys) else "c",
-    }
-
-
-def _parts(answer: str | None, asked: blind.Question) -> list[str]:
-    """An answer as it is listed: several options one below the other."""
-    if answer is not None and asked.answer_kind == answers.Kind.MULTIPLE:
-        tidy = answers.AnswerForm(asked.answer_kind, asked.options).parse(answer)
-        return answers.chosen_options(tidy, asked.options) if tidy else [answer]
-    return [] if answer is None else [answer]
+    if reveal := blind.reveal(assignment, reviewer.study):
+        return _page(request, reviewer, "verdict", **panels.of_verdict(reveal, brief, entered), **context)
+    return _page(request, reviewer, "question", **panels.of_question(blind.question(assignment)), **context)
 
 
 def _rest(request: HttpRequest, reviewer: Reviewer, **context: Any) -> HttpResponse:
@@ -278,7 +228,10 @@ def _rest(request: HttpRequest, reviewer: Reviewer, **context: Any) -> HttpRespo
 
 def _page(request: HttpRequest, reviewer: Reviewer, step: str, **context: Any) -> HttpResponse:
     # A template is slow to find that a name is missing, so those that every step reads are always there.
-    context = {"notice": "", "confirmation": "", "step": step, "brief": blind.brief(reviewer.study)} | context
+    context = {"notice": "", "confirmation": "", "step": step} | context
+    context["step_template"] = f"review/steps/{step}.html"
+    if "brief" not in context:
+        context["brief"] = blind.brief(reviewer.study)
     if "seat" not in context:
         context["seat"] = blind.seat(reviewer)
     if _is_htmx(request):  # no request, and so no CSRF field: review.js sends the cookie's token

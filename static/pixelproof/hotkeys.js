@@ -9,7 +9,7 @@ export const keysOf = (element) => element.dataset.key.split(" ").filter(Boolean
 export function withLiveKeys() {
   const inUse = (element) => Number(Boolean(element.closest(".viewer:is(:hover, :focus-within)")));
   return [...document.querySelectorAll("[data-key]")]
-    .filter((each) => (each.hidden || each.checkVisibility()) && !each.matches(":disabled"))
+    .filter((each) => (each.hidden || each.getClientRects().length) && !each.matches(":disabled"))
     .sort((one, other) => inUse(other) - inUse(one));
 }
 
@@ -20,7 +20,11 @@ export function elementFor(event) {
   if (!event.shiftKey) names.push(/^Digit(\d)$/.exec(event.code)?.[1]);
   if (character && /[^\p{Script=Latin}\P{L}]/u.test(event.key)) names.push(/^Key(.)$/.exec(event.code)?.[1].toLowerCase());
   let usable = withLiveKeys();
-  if (inField(event) && !(event.ctrlKey || event.metaKey)) usable = character ? [] : usable.filter((each) => "inField" in each.dataset);
+  if (inField(event)) {
+    // Enter in one form's field must never press another form's button.
+    usable = usable.filter((each) => !each.form || each.form === event.target.form);
+    if (!(event.ctrlKey || event.metaKey)) usable = character ? [] : usable.filter((each) => "inField" in each.dataset);
+  }
   return names.map((name) => usable.find((each) => keysOf(each).includes(name))).find(Boolean);
 }
 

@@ -27,10 +27,10 @@ function showPanel() {
   if (following) viewer.preload(following);
   const draft = drafts.restore(panel);
   if (here !== shownAddress) viewer.scratch?.load(draft?.sketch ?? JSON.parse($("#sent-sketch")?.textContent ?? "[]"));
+  if (draft && $("#leave") && !shownAddress) complain("These are changes that you made earlier and did not save.");
   shownAddress = here;
   viewer.drawLayer("proof", []);
   viewer.root.classList.toggle("pinning", Boolean($("#pin")));
-  if (draft && $("#leave")) complain("You changed this earlier and did not save it. The changes are shown.");
   reserveKeys(all(".options [data-key]"));
   showPin();
   showPictures();
@@ -66,7 +66,7 @@ viewer.onSettle = () => {
 /** Opens the skip with its reason filled in while an image is missing. */
 function offerToSkip() {
   const reason = $("#reason");
-  if (!reason || reason.value !== (viewer.failed ? "" : NO_IMAGE)) return;
+  if (!reason || !(reason.value === NO_IMAGE || (viewer.failed && !reason.value))) return;
   reason.value = viewer.failed ? NO_IMAGE : "";
   reason.closest("details").open = viewer.failed;
 }

@@ -162,7 +162,7 @@ def test_typed_text_shows_its_reading_and_is_locked_as_it_was_meant(page, begin)
     assert locked() == ["C6, D3", None]
 
     begin(
-        open_study(slug="counts", dataset=make_dataset("c", 1, options=[], answer_kind="integer", answer="4"))
+        open_study(slug="counts", dataset=make_dataset("c", 2, options=[], answer_kind="integer", answer="4"))
     )
     for text in ("4,5", "7 or 8"):
         page.fill("#answer", "")
@@ -177,7 +177,13 @@ def test_typed_text_shows_its_reading_and_is_locked_as_it_was_meant(page, begin)
     page.reload()
     expect(page.locator("#answer")).to_have_value("5")
     press(page, "Enter", then="verdict")
-    press(page, "s", then="rest")
+    press(page, "s", then="question")
+    page.fill("#answer", "9")
+    press(page, "Escape", "s", then="question")
+    expect(page.locator("#reason")).to_be_focused()
+    page.keyboard.type("too many")
+    press(page, "Enter", then="rest")
+    assert Assignment.objects.get(state="skipped").answer is None
     assert Assignment.objects.values_list("answer", "answer_matches", "valid").get(same_answer=True) == (
         "5",
         False,
