@@ -44,7 +44,7 @@ function guard(event) {
   // A click that a key or a label passes on has been judged already.
   if (event.type === "click" && (!event.isTrusted || !event.detail)) return;
   const repeats = repeatsTheSending(event);
-  const echo = repeats && (performance.now() - arrivedAt < ECHO_MILLISECONDS || event.detail > 1);
+  const echo = repeats && (event.timeStamp - arrivedAt < ECHO_MILLISECONDS || event.detail > 1);
   if ((busy || echo) && changesTheStep(event)) {
     event.preventDefault();
     event.stopImmediatePropagation();

@@ -128,6 +128,13 @@ def locked():
     )
 
 
+def press_again_on_arrival(page, key):
+    """From inside the page, so that the key follows the next step at once however slow the test runs."""
+    again = "() => setTimeout(() => document.activeElement.dispatchEvent(new KeyboardEvent('keydown', init)))"
+    listen = f"addEventListener('htmx:afterSwap', {again}, {{once: true}})"
+    page.evaluate(f"(init) => {listen}", {"key": key, "bubbles": True, "cancelable": True})
+
+
 def shown_keys(page):
     return [key.inner_text().upper() for key in page.locator("body > :not(dialog) kbd:visible").all()]
 
@@ -149,8 +156,8 @@ def test_typed_text_shows_its_reading_and_is_locked_as_it_was_meant(page, begin)
     ):
         page.fill("#answer", text)
         expect(page.locator("#reading")).to_contain_text(reading)
-    press(page, "Enter", "Enter", then="verdict")
-    page.keyboard.press("Enter")
+    press_again_on_arrival(page, "Enter")
+    press(page, "Enter", then="verdict")
     expect(page.locator(".compare")).to_contain_text("They match")
     pause(page)
     assert not Verdict.objects.exists(), "a second Enter must not pass an unread verdict"
@@ -216,14 +223,16 @@ def test_a_second_click_or_a_second_save_changes_nothing_in_silence(page, begin)
     begin(open_study(dataset=make_dataset(size=2, options=["yes", "no", "both", "neither"])))
     box = page.get_by_role("button", name="neither").bounding_box()
     at = (box["x"] + 100, box["y"] + 10)
+    page.evaluate("() => { performance.now = () => Infinity; }")  # However slow the test is, no time passes.
     page.mouse.click(*at)
     at_step(page, "verdict")
     assert page.evaluate("([x, y]) => !!document.elementFromPoint(x, y).closest('.flag')", at)
-    page.mouse.click(*at, click_count=2)
+    page.mouse.click(*at)
+    page.mouse.dblclick(*at)
     expect(page.locator(".flag :checked")).to_have_count(0)
 
     held = []
-    page.route("**/verdict/", lambda route: held.append(route), times=1)
+    page.route("**/verdict/", lambda route: held.append(route))
     for key in ("m", "a", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("#saving")).to_be_visible()
@@ -322,8 +331,10 @@ def test_an_image_that_is_late_or_missing_holds_nobody_up(page, begin):
 def test_a_batch_moves_the_progress_and_a_reload_keeps_a_pause_in_sight(page, begin):
     study = open_study(size=4, reveal_batch=2)
     begin(study)
-    press(page, "1", "1", then="question")
+    press_again_on_arrival(page, "1")
+    page.keyboard.press("1")
     expect(page.locator("#progress")).to_contain_text("0 of 4 finished, 1 answered")
+    at_step(page, "question")
     set_status(study=study, status="paused", actor="test")
     press(page, "2", then="verdict")
     press(page, "Enter", then="verdict")
