@@ -75,7 +75,6 @@ MOVED = {
     "pixelproof.formats.reading.layouts:Table": "pixelproof.formats.reading.layouts:SourceTable",
     "pixelproof.formats.reading.ledger": "pixelproof.formats.reading.deduplication",
     "pixelproof.formats.reading.ledger:Ledger": "pixelproof.formats.reading.deduplication:Deduplicator",
-    "pixelproof.formats.release.prose:counted": "pixelproof.markup:counted",
     "pixelproof.stats.anls": "pixelproof.answers.metrics",
     "pixelproof.vlm.styles:read_prompts": "pixelproof.formats.style_prompts:read_prompts",
     "review.admin.road": "review.admin.dashboard",
