@@ -1,6 +1,6 @@
 """Scores real models' replies, and compares that with their benchmarks' own scoring.
 
-    python -m benchmarks.replies FOLDER [--mathv FOLDER] [--show missed|extra]
+    python -m benchmarks.replies FOLDER [--mathv FOLDER] [--show missed|extra] [--lettered]
 
 FOLDER holds JSON Lines with question, options, answer, reply and published_correct. --mathv names MATH-V as it is
 published, with data/testmini.jsonl and outputs/.
@@ -61,11 +61,11 @@ def mathv(folder: Path) -> Iterator[tuple[str, list[Row]]]:
         )
 
 
-def compare(name: str, rows: list[Row], show: str | None) -> Counter[str]:
+def compare(name: str, rows: list[Row], show: str | None, lettered: bool) -> Counter[str]:
     counts: Counter[str] = Counter()
     for row in rows:
         target, started = target_of(row), time.process_time_ns()
-        answer = read_reply(row["reply"], target.form)
+        answer = read_reply(row["reply"], target.form, letters_are_positions=lettered)
         ours, theirs = target.accepts(answer, symbolic=True), bool(row["published_correct"])
         outcome = {"both": ours and theirs, "missed": theirs and not ours, "extra": ours and not theirs}
         counts.update(outcome, replies=1, published=theirs, ours=ours, unread=answer is None)
@@ -106,11 +106,15 @@ def main() -> None:
     parser.add_argument(
         "--show", choices=["missed", "extra"], help="print the disagreements in one direction"
     )
+    parser.add_argument("--lettered", action="store_true", help="as in `predictions import --lettered`")
     given = parser.parse_args()
     files = sorted(given.folder.glob("*.jsonl"))
-    report("all", sum((compare(path.stem, rows_of(path), given.show) for path in files), Counter()))
+    report(
+        "all",
+        sum((compare(path.stem, rows_of(path), given.show, given.lettered) for path in files), Counter()),
+    )
     for name, rows in mathv(given.mathv) if given.mathv else ():
-        compare(name, rows, given.show)
+        compare(name, rows, given.show, given.lettered)
     if not given.show:
         hostile()
 

@@ -77,5 +77,21 @@ GOES_ON = re.compile(
     r"(?i)\W*(?:(?:now|next|then|first|but|wait|hmm+),? )*(?:let me|let's|(?:i|we) (?:will|need to)|i'll) "
 )
 NEW_TURN = re.compile(r"\n\W{0,4}(?:Question|Human|User|Q)\W{0,2}:")
-YES = ("yes", "true", "correct", "是的", "是", "对", "はい", "네", "sí", "oui", "ja", "sim", "да")
-NO = ("no", "false", "incorrect", "不是", "否", "不", "いいえ", "아니요", "non", "nein", "não", "нет")
+YES = (
+    "yes",
+    "yep",
+    "yeah",
+    "true",
+    "correct",
+    "是的",
+    "是",
+    "对",
+    "はい",
+    "네",
+    "sí",
+    "oui",
+    "ja",
+    "sim",
+    "да",
+)
+NO = ("no", "nope", "false", "incorrect", "不是", "否", "不", "いいえ", "아니요", "non", "nein", "não", "нет")

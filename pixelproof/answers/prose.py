@@ -8,13 +8,16 @@ from pixelproof.answers.mentions import Mention, Mentions, flat
 _SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+|(?<=\d[.!?])\s+(?=[A-Z])|(?<=[。])|\n")
 _ITEM = re.compile(r"\s*(?:[-*•] |\d{1,2}[.)] |\|)")
 _LINKS = re.compile(
-    r"(?i)(?:\b(?:is|are|was|were|be|equals?|get|gives?(?: us)?|leaves|has|have|contains|total of|equal to)|[=≈:是为])"
+    r"(?i)(?:\b(?:is|it's|are|was|were|be|equals?|get|gives?(?: us)?|leaves|has|have|contains|total of|equal to)"
+    r"|[=≈:是为])"
     r"(?: (?:approximately|about|around|roughly|only|exactly|a total of|the|an?|in|at|still|\w+ly))* ?$"
 )
 _REASON = re.compile(
     r"(?i),? (?:because|since|as (?:it|the|there)|which|while|whereas|with|out of)\b| \((?=[a-z\d])"
     r"|(?<=[a-z]): (?=\d+ \D+\d)"
 )
+_TOTAL_ROW = re.compile(r"(?i)\|[ *]*total[ *:]*\|([^|]+)\|")
+_COUNTED = re.compile(r"(?i)\bhow many (?:[a-z]+ ){0,3}?([a-z]{2,}[^\Wisu])s\b")
 _SMALL = (
     "a an the is are was were be do does did has have of in on at to for what which how many much there "
     "this that it its and or by with as from image picture figure shown based answer question you can "
@@ -47,9 +50,11 @@ def read(text: str, mentions: Mentions) -> str | None:
     if not sentences:
         return None
     if said := mentions.yes_or_no(flat(sentences[0])):
-        later = {mentions.yes_or_no(flat(each)) for each in sentences[1:]} - {None, said}
+        later = {mentions.yes_or_no(_without_lead(flat(each))) for each in sentences[1:]} - {None, said}
         if not later:
             return said
+    if mentions.is_numeric and (total := _TOTAL_ROW.fullmatch(sentences[-1])):
+        return mentions.whole(flat(total[1]))
     echoes = [each for each in sentences if _echoes(each, asked) and not _ITEM.match(each)]
     bold = [each for each in sentences if re.search(r"\*\*[^*:]+\*\*(?!:)", each) and not _ITEM.match(each)]
     closing = [each for each in concluding[-1:] if each in sentences[-3:]]
@@ -78,6 +83,19 @@ def is_cut_off(text: str) -> bool:
         return True
     is_ended = re.search(r"[.!?。)\]*$`|\"°%}\d]$|\d ?\S+$", line) or _ITEM.match(line)
     return not is_ended and len(line.split()) > 3 and bool(re.search(r"[.!?]\s", text))
+
+
+def _without_lead(sentence: str) -> str:
+    lead = phrases.CONCLUDES.match(sentence) or re.match(
+        r"(?i)(?:\W*(?:wait|actually|sorry|oops)\b)+", sentence
+    )
+    return sentence[lead.end() :] if lead else sentence
+
+
+def _counted(mentions: Mentions) -> str:
+    """What a "how many" question counts, in the singular."""
+    found = _COUNTED.search(mentions.form.question[-600:])
+    return found[1].lower() if found else ""
 
 
 def _offers_another(sentence: str) -> bool:
@@ -116,10 +134,7 @@ def _in_sentence(sentence: str, mentions: Mentions, asked: list[str]) -> tuple[b
     text = flat(_ITEM.sub("", sentence, count=1) if _ITEM.match(sentence) else sentence)
     stressed = [flat(each) for each in re.findall(r"\*\*([^*:]+)\*\*(?!:)", sentence)]
     if mentions.yes_and_no:
-        conclusion = phrases.CONCLUDES.match(text)
-        said = mentions.yes_or_no(text[conclusion.end() :] if conclusion else text) or _restated(
-            text, mentions
-        )
+        said = mentions.yes_or_no(_without_lead(text)) or _restated(text, mentions)
         if said or not mentions.form.options:
             return bool(said), said
     if mentions.is_list or not (mentions.form.options or mentions.is_numeric):
@@ -129,7 +144,11 @@ def _in_sentence(sentence: str, mentions: Mentions, asked: list[str]) -> tuple[b
     if len(stressed) == 1 and (start := text.find(stressed[0])) >= 0:
         places = [at for at in places if start <= found[at].start < start + len(stressed[0])] or places
     if not places:
-        return False, None
+        noun = _counted(mentions)
+        nothing = (
+            rf"(?i)there (?:are|is) no (?:[a-z]+ ){{0,2}}{noun}s?(?: (?:in|at all|visible|shown)\b[a-z ]*)?"
+        )
+        return (True, mentions.whole("0")) if noun and re.fullmatch(nothing, text) else (False, None)
     at = _chosen(text, found, places, mentions)
     return True, found[at].answer if at is not None and mentions.stands(text, found, at) else None
 
@@ -141,6 +160,11 @@ def _chosen(text: str, found: list[Mention], places: list[int], mentions: Mentio
         return kept or places
 
     places = narrowed([at for at in places if not re.search(r"(?:not|n't|than) $", text[: found[at].start])])
+    nouns = {
+        at: word[1] for at in places if (word := re.match(r" ([a-z]{2,}[^\Wisu])s\b", text[found[at].end :]))
+    }
+    if (noun := _counted(mentions)) in nouns.values():  # "6 faces and 12 edges"
+        places = [at for at in places if nouns.get(at, noun) == noun]
     if (reason := _REASON.search(text, found[places[0]].end)) and "=" not in text[reason.end() :]:
         places = narrowed([at for at in places if found[at].start < reason.start()])
     linked = [at for at in places if _LINKS.search(text[max(0, found[at].start - 50) : found[at].start])]
@@ -193,6 +217,8 @@ def _after_the_verb(
     marked = [each for each in marked if each.lower() not in mentions.form.question.lower() or len(each) < 3]
     if len(marked) == 1 and not phrases.DENIES.search(text) and not re.search(r"(?i)\b(?:or|either)\b", text):
         return True, mentions.opening(marked[0])
+    if not mentions.is_list and (lead := re.match(r"(?i)(?:it|this|that)(?:'s| is) (?=(?-i:[A-Z]))", text)):
+        return True, mentions.opening(text[lead.end() :].rstrip("!"))
     for verb in re.finditer(r"\b(?:is|are|was|were|says|reads)\b:?|:", text):
         subject, rest = text[: verb.start()], text[verb.end() :].strip()
         if mentions.is_list and not re.search(r"\b[a-z]{3,}\b(?<!and)(?<!none)(?<!then)", rest):

@@ -71,7 +71,8 @@ _QUANTITY = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _ASKS_YEAR = re.compile(
-    r"\b(?:wh(?:at|ich)(?:'s| is| was)?(?: the)?(?: \w+)? year|year (?:in which|when|of|with)|date)\b"
+    r"\b(?:wh(?:at|ich)(?:'s| is| was)?(?: the)?(?: \w+)? year|date)\b"
+    r"|(?<!in the )\byear (?:in which|when|of|with|that)\b|\byear:? ?_"
     r"|(?:^|[.?,] )when (?:did|was|were|is|does|do|will)\b|哪一?年",
     re.IGNORECASE,
 )

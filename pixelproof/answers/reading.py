@@ -4,6 +4,7 @@ The rules go from the plainest commitment to the faintest: JSON, tags and boxes,
 line of its own, and prose. Each gives at most one answer, so naming several never raises the chance of a reward.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from string import ascii_uppercase
@@ -33,7 +34,15 @@ _GAP = re.compile(r"(?:[\s:*#]|\$\$|\\\[)+")
 _HEDGED_BOX = re.compile(r"(?:\b(?:[Ee]ither|not)|(?:\d|\b[A-Z]\)?),? or)[ $\\(]*$")
 _DISMISSED = re.compile(r"\bis (?:incorrect|wrong|not (?:correct|right|the answer))")
 _TWO_ANSWER_KEYS = re.compile(r'(?i)"answer" ?:[^{}]{0,300}?"answer" ?:')
-_LABELLED_LINE = re.compile(r"(?m)^[-*• ]*\(?([A-Z])[.):]")
+_LABELLED_LINE = re.compile(r"(?m)^[-*• ]*(?:Option )?\(?([A-Z])(?:\**[.):]|\** \(| [-\u2013] )")
+_TICKED = re.compile(r"[✅✓✔]|(?:[:(\u2013\u2014]| -) ?\**(?i:correct)\b\**(?:[.,!)]|$)")
+_BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)]) (.+)")
+_ANSWER_KEY = re.compile(
+    r"(?i)(?:(?:final|correct|selected|best)[ _]?)?(?:answer|choice|option|result|prediction|count|total)"
+)
+_REMARK_KEY = re.compile(
+    r"(?i)reason|rational|explan|thought|think|analy|step|confiden|error|status|note|question"
+)
 
 
 class _Claim(NamedTuple):
@@ -79,6 +88,8 @@ def _spoken(reply: str) -> str:
 
 def _read(text: str, mentions: Mentions) -> str | None:
     stated = parsing._json_answer(text)
+    if stated is None:
+        stated = _in_other_object(text)
     if stated is not None and _TWO_ANSWER_KEYS.search(text):
         return None
     if stated is not None and (text.startswith(("{", "```")) or not _TAG.search(text)):
@@ -93,10 +104,26 @@ def _read(text: str, mentions: Mentions) -> str | None:
     return _in_text(text, mentions)
 
 
+def _in_other_object(text: str) -> str | None:
+    """Of a reply that is one object and has no "answer": the field with a name like it, or the only field."""
+    body = text.removeprefix("```json").strip("`\n ")
+    if not body.startswith("{") or len(body) > parsing.MAX_LENGTH:
+        return None
+    body = body if '"' in body else body.replace("'", '"')  # as Python prints it
+    try:
+        fields = json.loads(body, parse_int=str, parse_float=str, object_pairs_hook=tuple, strict=False)
+    except (ValueError, RecursionError):
+        return None
+    named = [value for name, value in fields if _ANSWER_KEY.fullmatch(name)]
+    if len(fields) == 1 and not _REMARK_KEY.search(fields[0][0]):
+        named = [fields[0][1]]
+    return parsing._json_text(named[0]) if len(named) == 1 else None
+
+
 def _in_text(text: str, mentions: Mentions) -> str | None:
     is_short = len(text) <= parsing.MAX_LENGTH
     marks = _marks(text)
-    if is_short and not marks and (answer := mentions.whole(flat(text))):
+    if is_short and not marks and (answer := _in_bullets(text, mentions) or mentions.whole(flat(text))):
         return answer
     if is_short and _is_only_answers(flat(text), mentions):
         return None
@@ -111,6 +138,9 @@ def _in_text(text: str, mentions: Mentions) -> str | None:
     if readings:
         return _last_word(text, readings, mentions)
     if _lists_options(text):
+        ticked = [line for line in text.split("\n") if _LABELLED_LINE.match(line) and _TICKED.search(line)]
+        if len(ticked) == 1 and mentions.form.kind == Kind.CHOICE and _LABELLED_LINE.match(_last_line(text)):
+            return mentions.options.by_letter(_LABELLED_LINE.findall(ticked[0])[0])
         text = "\n".join(line for line in text.split("\n") if not _LABELLED_LINE.match(line))
     elif answer := _on_its_own_line(text, mentions):
         return answer
@@ -166,7 +196,8 @@ def _statements(text: str, marks: list[_Claim]) -> Iterator[_Claim]:
         before = _sentence_before(text, lead.start())
         if re.search(r"(?i)\b(?:wrong|incorrect|possible|your|an|no|each) $", before):
             continue
-        if not phrases.SUPPOSES.match(before) or len(leads) == 1:
+        stands_alone = len(leads) == 1 and not phrases.WITHHOLDS.search(text, lead.end())
+        if not phrases.SUPPOSES.match(before) or stands_alone:
             yield _Claim(lead.start(), end, span.removesuffix("$$"), False)
     for tail in list(phrases.STATES_AFTER.finditer(text))[-_MOST_CLAIMS:]:
         subject = _sentence_before(text, tail.start())
@@ -198,7 +229,7 @@ def _marked(text: str, mentions: Mentions) -> str | None:
             else None
         )
     said = flat(text.replace("\n", ", ") if mentions.is_list else text)
-    if answer := mentions.whole(said):
+    if answer := _in_bullets(text.strip(), mentions) or mentions.whole(said):
         return answer
     if phrases.WITHHOLDS.search(said) or said.endswith("?") or _is_only_answers(said, mentions):
         return None
@@ -285,13 +316,36 @@ def _lists_options(text: str, *, at_start: bool = False) -> bool:
     return len(set(_LABELLED_LINE.findall(text))) > 1
 
 
+def _last_line(text: str) -> str:
+    return text.rpartition("\n")[2]
+
+
+def _in_bullets(text: str, mentions: Mentions) -> str | None:
+    """A list with an item to a line, after at most a heading."""
+    if not mentions.is_list or mentions.form.options:
+        return None
+    lines = text.split("\n")
+    if flat(lines[0][:_MAX_SPAN]).endswith(":") and not phrases.DENIES.search(lines[0]):
+        lines = lines[1:]
+    items = [flat(found[1]) for line in lines[:100] if (found := _BULLET.fullmatch(line[:_MAX_SPAN]))]
+    is_bare = items and len(items) == len(lines) and not any(" " in item for item in items)
+    return mentions.whole(", ".join(items)) if is_bare else None
+
+
 def _on_its_own_line(text: str, mentions: Mentions) -> str | None:
     """A bare answer as the last line or the first, or a first line that opens with an option's letter."""
     lines = ["", *text.split("\n"), ""]
     first, second, before_last, last = (flat(lines[at][:_MAX_SPAN]) for at in (1, 2, -3, -2))
     if mentions.form.kind == Kind.TEXT and not mentions.is_numeric:
         is_brief = bool(before_last) and len(last.split()) <= 3 and not text.endswith(".")
-        return mentions.form.parse(last) if is_brief and len(before_last.split()) > 5 else None
+        if is_brief and len(before_last.split()) > 5:
+            return mentions.form.parse(last)
+        is_explained = len(lines) == 4 and len(first.split()) <= 3 and len(second.split()) > 5
+        is_heading = (
+            text.startswith("#") or first.endswith((":", "!", ",")) or phrases.PLEASANTRY.match(first)
+        )
+        is_doubted = any(each.search(text) for each in (phrases.REVISES, phrases.OFFERS, phrases.WITHHOLDS))
+        return mentions.form.parse(first) if is_explained and not (is_heading or is_doubted) else None
     for line, neighbour in ((last, before_last), (first, second)):
         if (
             mentions.is_list

@@ -85,6 +85,10 @@ def _number(text: str, form: "AnswerForm") -> str | None:
         return None
     if form.kind == Kind.INTEGER and (found.value.denominator != 1 or "/" in text):  # "8/4" may be a hedge
         return None
+    if form.kind == Kind.INTEGER and re.fullmatch(
+        r"-?[1-9]\d{0,2}\.000", text
+    ):  # thousands, in much of Europe
+        return None
     return found.written
 
 

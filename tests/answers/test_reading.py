@@ -16,6 +16,8 @@ LETTER = AnswerForm("choice", ("A", "E", "G", "H"), question="Which letter is it
 GEARS = AnswerForm("set", question="Which lettered gears turn clockwise?")
 SEVERAL = AnswerForm("multiple", COLOUR.options)
 SIGN = AnswerForm("text", question="What does the sign say?")
+CELLS = AnswerForm("set", question="Which cells are shaded?")
+CITY = AnswerForm("text", question="Which city is marked?")
 NUMBER = AnswerForm("number", question="What is x?")
 
 READ = {
@@ -50,6 +52,14 @@ READ = {
         "The answer is 12.\n\nQuestion: What is 2 + 2?\nThe answer is 4.",
         "12</s>",
         "The figure contains 12 loops: 5 small and 7 large.",
+        '{"count": 12, "confidence": 0.9}',
+        '```json\n{"loops": 12}\n```',
+        "The figure has 6 knots and 12 loops.",
+        "| Colour | Loops |\n|---|---|\n| Red | 5 |\n| Blue | 7 |\n| **Total** | **12** |",
+        "I count 11... wait, I missed one. 12.",
+        "Answer: 12\nConfidence: 90%",
+        "It's 12, not 8.",
+        "#### 12",
     ],
     (COLOUR, "dark red"): [
         "The answer is (B).",
@@ -65,13 +75,29 @@ READ = {
         "The answer is a dark red ring.",
         "The answer is B because A, C and D are too bright.",
         "故选B",
+        "{'choice': 'B'}",
+        "At first I thought blue, but on closer inspection it's dark red.",
+        "- **A (red)**: ❌ too bright\n- **B (dark red)**: ✅\n- **C (blue)**: ❌",
+        "Option A: incorrect\nOption B: correct\nOption C: incorrect",
+        "I can't see it well. If I had to guess, the answer is B.",
+        "정답은 B입니다.",
     ],
+    (COUNT, "0"): ["There are no loops.", "There are no loops in the image."],
+    (CELLS, "C6, D3"): [
+        "Shaded cells:\n- C6\n- D3",
+        "1. D3\n2. C6",
+        "<answer>\n1. D3\n2. C6\n</answer>",
+        r"\boxed{\{C6, D3\}}",
+    ],
+    (CITY, "Paris"): ["It's Paris!", "Paris\n\nThe dot lies on the Seine.", '{"city": "Paris"}'],
     (YES_NO, "no"): [
         "No, it is greater.",
         "**No**",
         "Red is not less than Blue.",
         "The answer is B (no).",
         "否",
+        "Nope!",
+        "Yes. Wait, I misread the legend. So no.",
     ],
     (YES_NO, "yes"): ["Yes. There is no doubt.", "Based on the image, Red is less than Blue."],
     (LENGTH, LENGTH.options[1]): ["12", "12 cm", "So the side is 12 centimetres long."],
@@ -115,6 +141,11 @@ UNREAD = {
         "<think>The answer is 3, but",
         "<answer>1",
         "4. 5.",
+        '{"count": 3, "count": 4}',
+        '{"red": 3, "blue": 4}',
+        '{"error": 404}',
+        "There is no way to count the loops.",
+        "There are no loops on the left.",
         '{"answer": "4", "answer": "5"}',
         "I see 3 large ones. Now let me look at the small ones.",
         r"So it is \boxed{1",
@@ -142,6 +173,9 @@ UNREAD = {
         "Option A is incorrect.",
         "I cannot see the image.",
         "A ring is shown.",
+        "If the rim counted, the answer would be red. It doesn't, so I can't tell.",
+        "- **A (red)**: ✅\n- **B (dark red)**: ✅\n- **C (blue)**: ❌",
+        "**A (red)**: too bright\n**B (dark red)**: too dark",
         "It is red. It is blue.",
         "The answer is E.",
         r"\boxed{A} or \boxed{C}",
@@ -160,6 +194,7 @@ UNREAD = {
     LENGTH: ["112", "1.2 cm", "The side is 12 km."],
     LETTER: ["B", "It is E or G.", "E. H."],
     GEARS: ["A or D", r"\boxed{A} or \boxed{D}", "<answer>A</answer><answer>D</answer>", "I can't tell."],
+    CELLS: ["Not shaded:\n- C6\n- D3", "- C6\n- maybe D3"],
     SIGN: ["The answer is either stop or go.", "I cannot read the sign."],
 }
 

@@ -58,7 +58,7 @@ def test_typed_text_is_stored_as_it_was_meant(form, typed, tidy):
     [
         *((COUNT, typed, "more than one number") for typed in ("4,5", "4 5", "3-4", "12,34")),
         *((COUNT, typed, "Give one answer") for typed in ("7 or 8", "7?", "about 7")),
-        *((COUNT, typed, "a whole number") for typed in ("3.5", "8/4", "", "1/0")),
+        *((COUNT, typed, "a whole number") for typed in ("3.5", "1.000", "8/4", "", "1/0")),
         (NUMBER, "4,5", "as in 4.5"),
         (AnswerForm("number", unit="cm"), "2 m", "alone, in cm"),
         *((form, "cant tell", "I can't tell") for form in (CELLS, LETTERS, SET, COUNT)),

@@ -60,3 +60,10 @@ def test_a_column_of_remarks_is_warned_of(tmp_path):
     (tmp_path / "r.csv").write_text("id,A,B,why\n1,x,y,dark\n2,y,y,\n")
     (warning,) = read_rating_table(tmp_path / "r.csv").warnings
     assert "'why' counts as a reviewer" in warning
+
+
+@pytest.mark.parametrize("heading", ["Remarks", " REMARK ", "Notes", "Comments"])
+def test_a_column_that_is_named_as_remarks_is_no_reviewer(tmp_path, heading):
+    (tmp_path / "r.csv").write_text(f"id,A,{heading},B\n1,x,x,y\n2,y,too dark,y\n")
+    table = read_rating_table(tmp_path / "r.csv")
+    assert (table.reviewers, table.labels, table.warnings) == (["A", "B"], ["x", "y"], [])
