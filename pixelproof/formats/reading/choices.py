@@ -129,8 +129,12 @@ def read_answer(cell: object, options: Options) -> str:
         option = answers.AnswerForm(answers.Kind.CHOICE, options.places or options.texts).parse(answer)
     if option:
         return option
-    hint = "; if it is a position, map its column to answer_index (from 0) or answer_number (from 1)"
-    raise InputError(not_among(answer, options) + hint * (whole_number(answer) is not None))
+    message = not_among(answer, options)
+    if whole_number(answer) is not None:
+        message += "; if it is a position, map its column to answer_index (from 0) or answer_number (from 1)"
+    elif options.lettered(answer):
+        message += "; if it is a position's letter, map its column to answer_letter"
+    raise InputError(message)
 
 
 def answer_at(cell: object, options: Options) -> str:

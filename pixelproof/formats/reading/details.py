@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
@@ -52,7 +53,7 @@ def _number(limit: int) -> Callable[[object], int | None]:
 
 def _share(cell: object) -> float | None:
     """From `0.05` or `5%`."""
-    text = tidy(cell)
+    text = unicodedata.normalize("NFKC", tidy(cell))
     with suppress(ValueError):
         share = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
         return share if 0 <= share <= 1 else None

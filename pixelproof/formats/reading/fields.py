@@ -95,6 +95,8 @@ class FieldReader:
             if name in _READERS and cell not in (None, ""):
                 if (value := _READERS[name](cell)) is None:
                     extra[name] = as_json(cell)
+                    if name in ("precision", "tolerance"):  # they change what counts as right
+                        state.warnings.append(f"the {name} {quoted(tidy(cell))} is not one; kept as a column")
                 else:
                     state.fields[name] = value
 

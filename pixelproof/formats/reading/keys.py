@@ -57,6 +57,7 @@ class KeyTally:
     proofs: Counter[KeyReading] = field(default_factory=Counter)
     # For two readings, the first row in which they differ: its number, its key and the two options.
     differences: dict[tuple[KeyReading, KeyReading], tuple[int, str, str, str]] = field(default_factory=dict)
+    own_letters: int = 0  # rows such as B among A, B, C, which say nothing for texts against letters
     labelled: bool = False  # the file gives its options letters
     numbered_from_1: bool = False
     has_several: bool = False  # some row has several right options
@@ -74,6 +75,7 @@ class KeyTally:
                 self.fits[reading] += 1
                 if not self.proofs[reading] and not any(map(reading.looks_like, options.texts)):
                     self.proofs[reading] += 1
+        self.own_letters += _TEXT in found and found[_TEXT] == found.get(_LETTER)
         self.has_several |= bool(found) and len(parts) > 1
         for one, first in found.items():
             for other, second in found.items():
@@ -88,12 +90,14 @@ class KeyTally:
         likely = [
             reading
             for reading in order
-            if reading in (order[0], _TEXT)
-            or self.proofs[reading]
-            or self.fits[_TEXT] < _CLOSE * self.fits[reading]
+            if reading in (order[0], _TEXT) or self.proofs[reading] or self._texts_fall_short_of(reading)
         ]
         most = max(self.fits[reading] for reading in likely)
         return [reading for reading in likely if self.fits[reading] == most]
+
+    def _texts_fall_short_of(self, reading: KeyReading) -> bool:
+        idle = self.own_letters if reading is _LETTER else 0
+        return self.fits[_TEXT] - idle < _CLOSE * (self.fits[reading] - idle)
 
     def doubt(self, chosen: KeyReading, column: str) -> tuple[int, str] | None:
         """A row that another likely reading gives another answer, and a warning about it."""

@@ -63,6 +63,7 @@ class RowReader:
         errors: list[InputError] = []
         numbered = self._image_cells(state)
         pictures = self._read_images(state, list(numbered.values()), known_images, errors)
+        unreadable = len(errors)
         for step in self._fields.steps:
             try:
                 step(state)
@@ -70,6 +71,10 @@ class RowReader:
                 errors.append(error)
         if not self._is_export:
             self._check_references(state, list(numbered), errors)
+        elif state.fields.get("defect") or state.fields.get("left_out"):  # it is known, and stays out
+            errors[unreadable:] = [
+                error for error in errors[unreadable:] if isinstance(error, UnstorableError)
+            ]
         try:
             check_storable(state.fields)
         except InputError as error:
@@ -79,11 +84,8 @@ class RowReader:
         return Reading(self._file, row.number, record, picture, problems, pictures, bool(errors))
 
     def _judge(self, state: RowState, errors: list[InputError]) -> tuple[Record | None, list[Problem]]:
-        """A row that was exported as defective is kept so. For any other, `faulty` decides."""
         fields, number = state.fields, state.row.number
         storable = not any(isinstance(error, UnstorableError) for error in errors)
-        if storable and (fields.get("defect") or fields.get("left_out")):
-            errors.clear()
         if errors and not (storable and self._faulty == "keep"):
             hidden = [error for error in errors if isinstance(error, HiddenAnswerError)]
             ending = "; left out" if self._faulty else ""

@@ -24,6 +24,7 @@ def load(command, tmp_path):
     ("rows", "reading", "answers"),
     [
         ([(LETTERS, "A"), (WORDS, "b"), (WORDS, "(C)")], "letters", ["C", "dog", "eel"]),
+        ([(["A", "B"], "A")] * 9 + [(["A", "neither"], "B")], "letters", ["A"] * 9 + ["neither"]),
         ([(LETTERS, "A"), (WORDS, "dog")], "texts", ["A", "dog"]),
         ([(DIGITS, 0), (WORDS, 1), (WORDS, "2.0")], "positions from 0", ["2", "dog", "eel"]),
         ([(DIGITS, 0), (["7", "1,250"], 1250.0)], "texts", ["0", "1,250"]),
@@ -92,6 +93,10 @@ def test_the_five_fields_of_an_answer_are_read_from_any_table(load):
     }
     load([row])
     assert stored(*row, "answer_kind") == [("1.5", ["1.5", "3/2"], "m", 1, 0.05, "number")]
+
+
+def test_a_tolerance_that_cannot_be_read_is_not_dropped_in_silence(load):
+    assert "the tolerance 'about 5' is not one" in load([{"answer": "1.5", "tolerance": "about 5"}]).err
 
 
 def test_a_list_of_words_is_one_answer_unless_it_is_mapped_as_the_accepted_ones(load, command):
