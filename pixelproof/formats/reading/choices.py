@@ -60,6 +60,8 @@ def tidy(cell: object) -> str:
     """The text as typed, without what only its saving decides: padding, line ends, the form of accents."""
     if cell is None:
         return ""
+    if isinstance(cell, str) and cell.isascii() and "\r" not in cell:  # most cells, so it is kept short
+        return cell.strip()
     return unicodedata.normalize("NFC", as_text(cell)).replace("\r\n", "\n").replace("\r", "\n").strip()
 
 

@@ -43,8 +43,9 @@ class Deduplicator:
         `pixels` is the pixel hash of its image, or of each of its images.
         """
         pixels = [pixels] if isinstance(pixels, str) else pixels
-        own = content_hash(pixels, record.question, record.options)
-        content = _digest(own, record.answer)
+        # Most imports make a new dataset, and then there is nothing to compare this with.
+        own = content_hash(pixels, record.question, record.options) if self._stored else ""
+        content = _digest(own, record.answer) if own else b""
         key = record.id
         while key in self._taken:
             self._serials[f"{record.id}~"] += 1
@@ -72,7 +73,7 @@ class Deduplicator:
             key = f"{record.task}-{self._serials[f'{record.task}-']}"
         self._taken.add(key)
         self._note_spelling(record.task, file, row)
-        if own not in self._asked and list(record.options) != sorted(record.options):
+        if own not in self._asked:
             own = content_hash(
                 pixels, record.question, sorted(record.options)
             )  # in any order, it is a repeat

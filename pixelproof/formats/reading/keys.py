@@ -15,6 +15,7 @@ from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.reading.problems import quoted
 
 _CLOSE = 0.8  # a reading that fits this share of the rows that the best one fits is still in doubt
+_REMEMBERED = 1000
 _BETWEEN = re.compile(r"\s*[,;&/+]\s*(?:and )?|\s+and\s+|\s+")
 
 
@@ -53,17 +54,30 @@ class KeyTally:
 
     rows: int = 0
     fits: Counter[KeyReading] = field(default_factory=Counter)
-    # Fits in rows where no option has the key's shape, so that the key cannot be a faulty text.
-    proofs: Counter[KeyReading] = field(default_factory=Counter)
+    # Readings that fit a row where no option has the key's shape, so that the key cannot be a faulty text.
+    proven: set[KeyReading] = field(default_factory=set)
     # For two readings, the first row in which they differ: its number, its key and the two options.
     differences: dict[tuple[KeyReading, KeyReading], tuple[int, str, str, str]] = field(default_factory=dict)
     own_letters: int = 0  # rows such as B among A, B, C, which say nothing for texts against letters
     labelled: bool = False  # the file gives its options letters
     numbered_from_1: bool = False
     has_several: bool = False  # some row has several right options
+    _found: dict[object, dict[KeyReading, str]] = field(default_factory=dict)
 
     def add(self, number: int, cell: object, options: Options) -> None:
         self.rows += 1
+        # Many files repeat a few keys and options, and a repeat can only add to the counts.
+        seen = (cell, options.places, bool(options.by_letter)) if isinstance(cell, str) else None
+        if (found := self._found.get(seen)) is None:
+            found = self._examine(number, cell, options)
+            if seen and len(self._found) < _REMEMBERED:
+                self._found[seen] = found
+        for reading in found:
+            self.fits[reading] += 1
+        self.own_letters += _TEXT in found and found[_TEXT] == found.get(_LETTER)
+
+    def _examine(self, number: int, cell: object, options: Options) -> dict[KeyReading, str]:
+        """What the key names under each reading that fits it."""
         self.labelled |= bool(options.by_letter)
         self.numbered_from_1 |= options.numbered_from_1
         parts = key_parts(cell, options)
@@ -72,15 +86,14 @@ class KeyTally:
             named = [option for part in parts if (option := reading.option(part, options))]
             if named and len(named) == len(parts):
                 found[reading] = ", ".join(named)
-                self.fits[reading] += 1
-                if not self.proofs[reading] and not any(map(reading.looks_like, options.texts)):
-                    self.proofs[reading] += 1
-        self.own_letters += _TEXT in found and found[_TEXT] == found.get(_LETTER)
+                if reading not in self.proven and not any(map(reading.looks_like, options.texts)):
+                    self.proven.add(reading)
         self.has_several |= bool(found) and len(parts) > 1
         for one, first in found.items():
             for other, second in found.items():
                 if first != second and (one, other) not in self.differences:
                     self.differences[one, other] = number, tidy(cell), first, second
+        return found
 
     def best(self) -> list[KeyReading]:
         """The readings that fit the most rows, the usual one first."""
@@ -90,7 +103,7 @@ class KeyTally:
         likely = [
             reading
             for reading in order
-            if reading in (order[0], _TEXT) or self.proofs[reading] or self._texts_fall_short_of(reading)
+            if reading in (order[0], _TEXT) or reading in self.proven or self._texts_fall_short_of(reading)
         ]
         most = max(self.fits[reading] for reading in likely)
         return [reading for reading in likely if self.fits[reading] == most]
@@ -117,8 +130,10 @@ class KeyTally:
         if self.fits[other] >= self.fits[chosen]:
             return True
         if chosen is _TEXT:
-            return bool(self.proofs[other])
-        return other is _TEXT and (not self.proofs[chosen] or self.fits[other] >= _CLOSE * self.fits[chosen])
+            return other in self.proven
+        return other is _TEXT and (
+            chosen not in self.proven or self.fits[other] >= _CLOSE * self.fits[chosen]
+        )
 
 
 def key_parts(cell: object, options: Options) -> list[str]:

@@ -21,7 +21,7 @@ def write_activevision(entries: Iterable[Entry], terms: Terms, folder: Path) -> 
         file.write(b"[")
         for position, entry in enumerate(entries):
             record = entry.record
-            row = {"id": record.id, "task": record.task, "category": record.profile}
+            row: dict[str, object] = {"id": record.id, "task": record.task, "category": record.profile}
             row |= _paths(write_images(entry, folder, "data/images")) | sparse_row(record, terms)
             row.pop("profile", None)
             file.write(f"{',' * bool(position)}\n{to_json(row)}".encode())

@@ -60,7 +60,9 @@ def test_cancelling_while_files_are_written_removes_the_new_ones_only(db, tmp_pa
     assert original_bytes(kept)
 
 
-def test_a_failure_among_the_inserts_undoes_rows_and_files(db, tmp_path, monkeypatch):
+@pytest.mark.parametrize("batch", [1, 10])
+def test_a_failure_among_the_inserts_undoes_rows_and_files(db, tmp_path, monkeypatch, batch):
+    monkeypatch.setattr(storing, "_IMAGES_AT_ONCE", batch)
     insert = storing._insert
 
     def fail_after_instances(model, *arguments, **options):
@@ -73,6 +75,13 @@ def test_a_failure_among_the_inserts_undoes_rows_and_files(db, tmp_path, monkeyp
     with pytest.raises(OSError, match="No space"):
         import_dataset(path=make_benchmark(tmp_path, [{}, {}]), name="d")
     assert (Dataset.objects.count(), StoredImage.objects.count(), image_files()) == (0, 0, before)
+
+
+@pytest.mark.parametrize("rows", [4, 5])
+def test_images_that_go_in_batches_all_arrive(db, tmp_path, monkeypatch, rows):
+    monkeypatch.setattr(storing, "_IMAGES_AT_ONCE", 2)
+    import_dataset(path=make_benchmark(tmp_path, [{}] * rows), name="d")
+    assert StoredImage.objects.filter(instances__dataset__name="d").count() == rows
 
 
 def test_a_broken_table_blocks_its_folder_and_an_unrelated_one_is_ignored(command, tmp_path):

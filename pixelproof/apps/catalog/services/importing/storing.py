@@ -1,4 +1,4 @@
-"""Stores a staged import: the files first, then every row in one short transaction."""
+"""Stores a staged import: the files first, then every instance in one short transaction."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,9 +14,12 @@ from pixelproof.apps.catalog.services.datasets import terms_of
 from pixelproof.apps.catalog.services.importing.spool import open_spool
 from pixelproof.apps.catalog.services.importing.staging import Staged
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.console.batches import in_batches
 from pixelproof.formats.records import Terms
 
 _BATCH = 200
+_IMAGES_AT_ONCE = 10_000
+_UNLESS_THERE = "ON CONFLICT DO NOTHING"
 _CACHE_KIB = 32_000
 _IMAGE_COLUMNS = [field.attname for field in StoredImage._meta.fields]
 
@@ -32,9 +35,15 @@ def store(*, name: str, terms: Terms, staged: Staged, tick: Callable[[], None], 
                     image_rows.append([getattr(image, column) for column in _IMAGE_COLUMNS])
             tick()  # the last chance to cancel
 
+            # An image without an instance shows nowhere, so all but the last batch can go in beforehand.
+            last: list[Any] = []
+            for number, last in enumerate(in_batches(image_rows, _IMAGES_AT_ONCE), 1):
+                if number * _IMAGES_AT_ONCE < len(image_rows):
+                    with _large_cache(), transaction.atomic():
+                        _insert(StoredImage, _IMAGE_COLUMNS, last, suffix=_UNLESS_THERE)
             with _large_cache(), transaction.atomic():
                 dataset = _dataset(name, terms, metric)
-                _insert(StoredImage, _IMAGE_COLUMNS, image_rows, suffix="ON CONFLICT DO NOTHING")
+                _insert(StoredImage, _IMAGE_COLUMNS, last, suffix=_UNLESS_THERE)
                 _insert(
                     Instance, ["dataset_id", *staged.columns], ((dataset.pk, *row) for row in staged.rows())
                 )
@@ -43,6 +52,7 @@ def store(*, name: str, terms: Terms, staged: Staged, tick: Callable[[], None], 
                 )
                 _keep_out(dataset, staged.left_out)
     except BaseException:
+        images.delete_unused(written)
         images.delete_unused_files(written)
         raise
 
