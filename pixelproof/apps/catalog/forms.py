@@ -1,5 +1,6 @@
 """What the forms that fill a dataset share."""
 
+from functools import wraps
 from typing import Any
 
 from django import forms
@@ -14,6 +15,7 @@ class DatasetNameForm(forms.Form):
 
     name_field = "name"
 
+    @wraps(forms.Form.__init__)
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         name = str(self.data.get(self.name_field, "")).strip()
@@ -22,11 +24,15 @@ class DatasetNameForm(forms.Form):
             names = list(self.fields)
             self.order_fields([*names[: names.index(self.name_field) + 1], "add"])
 
+    def check_addable(self, name: str) -> None:
+        """Raises InputError where ticking the box would not help either."""
+
     def clean(self) -> dict[str, Any]:
         """`add` is left out of the cleaned data, and becomes `self.adds`."""
         self.adds = bool(self.cleaned_data.pop("add", False))
         if (name := self.cleaned_data.get(self.name_field)) and not self.adds:
             try:
+                self.check_addable(name)
                 check_new_name(name, "Choose another name, or tick the box to add to it.")
             except InputError as error:
                 self.add_error(self.name_field, str(error))

@@ -54,9 +54,11 @@ class AtomicFileStorage(Store, FileSystemStorage):
     def add(self, name: str, data: bytes) -> bool:
         # `save` spends several times as long on checking the name as on writing a small file.
         path = f"{self.location}/{name}"
-        if missing := not os.access(path, os.F_OK):
+        if os.access(path, os.F_OK):
+            return False
+        if not _link_whole(path, data):
             _write_whole(path, [data])
-        return missing
+        return True
 
     def read(self, name: str) -> bytes:
         with open(f"{self.location}/{name}", "rb", buffering=0) as file:  # noqa: PTH123 (as in `add`)
@@ -85,6 +87,25 @@ class AtomicFileStorage(Store, FileSystemStorage):
     def _save(self, name: str, content: "File[bytes]") -> str:
         _write_whole(self.path(name), content.chunks())
         return name
+
+
+def _link_whole(path: str, data: bytes) -> bool:
+    """Writes a file that has no name until it is whole, so that a kill leaves no draft. False where that fails.
+
+    It needs Linux, and a file system that can do it.
+    """
+    folder = path.rpartition("/")[0]
+    try:
+        if not os.access(folder, os.F_OK):
+            Path(folder).mkdir(parents=True, exist_ok=True)
+        with open(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o600), "wb") as file:  # noqa: PTH123
+            file.write(data)
+            file.flush()
+            # Only with a `dir_fd` does Python ask the system to follow the link.
+            os.link(f"/proc/self/fd/{file.fileno()}", path, src_dir_fd=file.fileno())
+    except (AttributeError, OSError):
+        return False
+    return True
 
 
 def _write_whole(path: str, chunks: Iterable[bytes]) -> None:

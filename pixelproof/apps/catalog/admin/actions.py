@@ -14,6 +14,7 @@ from pixelproof.apps.catalog.admin.base import CatalogAdmin
 from pixelproof.apps.catalog.forms import DatasetNameForm
 from pixelproof.apps.catalog.models import World
 from pixelproof.apps.catalog.services import queueing
+from pixelproof.apps.catalog.services.datasets import check_not_imported
 from pixelproof.apps.catalog.services.generation import PURPOSES
 from pixelproof.apps.catalog.services.worlds import MAX_DIFFICULTY
 from pixelproof.apps.console.access import render_in_admin
@@ -45,6 +46,9 @@ class GenerateForm(DatasetNameForm):
         max_value=MAX_DIFFICULTY,
         help_text="Leave it empty for each world's own.",
     )
+
+    def check_addable(self, name: str) -> None:
+        check_not_imported(name)
 
 
 class WorldActionsAdmin(CatalogAdmin):

@@ -48,6 +48,12 @@ def check_new_name(name: str, advice: str = "Choose another name.") -> None:
         raise ConflictError(f"There is a dataset named {name!r} already, with {size}. {advice}")
 
 
+def check_not_imported(name: str) -> None:
+    """Generated instances are never added to imported ones."""
+    if Instance.objects.filter(dataset__name=name, version=None).exists():
+        raise ConflictError(f"{name} is an imported dataset. Choose another name.")
+
+
 def check_metric(metric: str) -> None:
     if metric not in ("", *Dataset.Metric.values):
         raise InputError(f"There is no metric {metric!r}. There are: {', '.join(Dataset.Metric.values)}.")

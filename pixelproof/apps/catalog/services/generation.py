@@ -7,12 +7,12 @@ from typing import get_args
 from django.db.models import F
 
 from pixelproof.apps.catalog.models import Dataset, Draw, Instance, World, WorldVersion
-from pixelproof.apps.catalog.services.datasets import check_dataset_name
+from pixelproof.apps.catalog.services.datasets import check_dataset_name, check_not_imported
 from pixelproof.apps.catalog.services.draws import Purpose, plan_draw, run_draw
 from pixelproof.apps.catalog.services.worlds import current_version, difficulty_for, source_of
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.engine import seeds
-from pixelproof.errors import ConflictError, InputError
+from pixelproof.errors import InputError
 
 PURPOSES: tuple[Purpose, ...] = get_args(Purpose)
 
@@ -43,8 +43,7 @@ def check_request(*, name: str, worlds: Sequence[World], per_world: int, seed: i
     seeds.first_seed(purpose, seed)
     if not worlds:
         raise InputError("There are no worlds to generate from.")
-    if Instance.objects.filter(dataset__name=name, version=None).exists():
-        raise ConflictError(f"{name} is an imported dataset. Choose another name.")
+    check_not_imported(name)
 
 
 def generate_dataset(
