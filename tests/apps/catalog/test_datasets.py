@@ -78,7 +78,7 @@ def test_the_admin_and_the_api_rename_and_delete(organiser):
 
 
 def test_generating_into_a_dataset_that_exists_must_be_asked_for(db):
-    make_dataset("d")
+    make_dataset("d", size=0)
     fields = {"name": "d", "per_world": 1, "purpose": "review", "seed": 0}
     assert "tick the box" in str(GenerateForm(fields).errors)
     assert GenerateForm(fields | {"add": "on"}).is_valid()
