@@ -1,6 +1,6 @@
 """Times `sdk.stream`, start-up and sandbox included, against a bare loop over the same scenes.
 
-    python -m benchmarks.stream [WORLD ...] [--scenes 180] [--rounds 3]
+    python -m benchmarks.stream [WORLD ...] [--scenes 600] [--rounds 1]
 
 The targets, on two cores: a ratio of at most 0.75 for a world that costs 40 ms or more a scene, and a first item
 within 2 s of starting Python. The bare loop runs the world's code unconfined, and its own start-up is not counted.
@@ -42,8 +42,8 @@ def read_stream(world: str | None, seed: int, size: int) -> tuple[float, float, 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("worlds", nargs="*", default=WORLDS, metavar="WORLD", help="a built-in id")
-    parser.add_argument("--scenes", type=int, default=180, help="a multiple of 60 gives both the same scenes")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--scenes", type=int, default=600, help="a multiple of 60 gives both the same scenes")
+    parser.add_argument("--rounds", type=int, default=1)
     options = parser.parse_args()
     if isolation() == NO_ISOLATION:
         raise SystemExit("There is no sandbox here, and the target includes it.")

@@ -30,12 +30,6 @@ class Scene:
     png: bytes = field(repr=False)
 
 
-def scene_key(world_id: str, digest: str, difficulty: int | None, seed: int) -> str:
-    """An instance's id is this, a hyphen and its prompt family."""
-    level = "" if difficulty is None else f"-d{difficulty}"
-    return f"{world_id}-{digest[:8]}{level}-{seed}"
-
-
 def generate(
     source: WorldSource,
     *,

@@ -38,3 +38,9 @@ def first_seed(purpose: Purpose, seed: int) -> int:
 def require_count(scenes: int) -> None:
     if not 1 <= scenes <= MAX_SCENES:
         raise InputError(f"The number of scenes must be from 1 to {MAX_SCENES:,}, not {scenes}.")
+
+
+def scene_key(world_id: str, digest: str, difficulty: int | None, seed: int) -> str:
+    """An instance's id is this, a hyphen and its prompt family."""
+    level = "" if difficulty is None else f"-d{difficulty}"
+    return f"{world_id}-{digest[:8]}{level}-{seed}"

@@ -11,6 +11,7 @@ from pixelproof.answers import AnswerForm, Kind, Target, infer_kind, read_reply
 from pixelproof.errors import InputError
 from pixelproof.vlm.prompts import chat_content, tagged_prompt
 
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
 _TAG = re.compile(r"<answer>(?:(?!<answer>).)*?</answer>", re.IGNORECASE | re.DOTALL)
 
 
@@ -86,10 +87,13 @@ def target_of(row: Mapping[str, Any]) -> Target:
 
 
 def _score(reply: str, target: Target) -> float:
+    # A question may give an example of an answer, which its echo must not earn.
+    sentences = [each for each in _SENTENCE_END.split(target.form.question) if len(each.split()) > 3]
+    for echo in (*sentences, "<answer> and </answer>"):
+        reply = reply.replace(echo, "")
     # A benchmark lets a model change its mind. A reward must not, or a list of guesses would be as good as its last.
-    tags = dict.fromkeys(tag for tag in _TAG.findall(reply.rpartition("</think>")[2]))
-    claims = [tag for tag in tags if tag.lower() != "<answer> and </answer>"]  # which quotes the prompt
-    return float(all(target.accepts(read_reply(text, target.form)) for text in (reply, *claims)))
+    tags = set(_TAG.findall(reply.rpartition("</think>")[2]))
+    return float(all(target.accepts(read_reply(text, target.form)) for text in (reply, *tags)))
 
 
 def _text(completion: Any) -> str:

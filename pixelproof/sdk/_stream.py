@@ -16,7 +16,6 @@ from typing import Any, Literal, Self
 
 from pixelproof.engine import seeds
 from pixelproof.engine.cores import cores
-from pixelproof.engine.generate import scene_key
 from pixelproof.engine.library import builtin_worlds, bundled_world
 from pixelproof.engine.on_demand import Maker, Workshop
 from pixelproof.engine.programs import Drawing
@@ -140,7 +139,7 @@ class _Plan:
                 questions = maker.questions.about(drawing.decision, seed, drawing.fields)
                 asked = random.Random(f"family {seed}").choice(questions)
                 item = Item(
-                    id=f"{scene_key(source.id, source.digest, maker.difficulty, seed)}-{asked.family}",
+                    id=f"{seeds.scene_key(source.id, source.digest, maker.difficulty, seed)}-{asked.family}",
                     images=[drawing.picture.image()],
                     question=asked.text,
                     options=asked.options,

@@ -1,7 +1,6 @@
 """The catalogue's data as Arrow tables. Django and Arrow are loaded by the first call."""
 
 # ruff: noqa: PLC0415
-import asyncio
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
@@ -97,6 +96,8 @@ def _response_rows(name: str) -> _Rows:
 
 
 def _table(read: Callable[[], _Rows]) -> "pyarrow.Table":
+    import asyncio
+
     try:
         asyncio.get_running_loop()
     except RuntimeError:

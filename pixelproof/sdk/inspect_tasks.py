@@ -15,7 +15,7 @@ from inspect_ai.scorer import CORRECT, INCORRECT, Score, Scorer, Target, accurac
 from inspect_ai.solver import TaskState, generate
 
 from pixelproof.engine import generate as engine
-from pixelproof.engine.seeds import first_seed
+from pixelproof.engine.seeds import first_seed, scene_key
 from pixelproof.errors import InputError
 from pixelproof.formats.images import read_picture
 from pixelproof.sdk._items import target_of
@@ -54,7 +54,7 @@ def worlds_task(
                 source, first_seed=first, count=per_world, difficulty=difficulty, trust=trust
             ):
                 if isinstance(scene, engine.Scene):
-                    key = engine.scene_key(source.id, source.digest, scene.difficulty, scene.seed)
+                    key = scene_key(source.id, source.digest, scene.difficulty, scene.seed)
                     for asked in scene.questions:
                         row = vars(asked) | {
                             "id": f"{key}-{asked.family}",

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from pixelproof import sdk
@@ -45,6 +47,15 @@ def test_only_one_committed_answer_earns_the_reward(kind, options, one, other):
     assert right.score(f"<answer>{one}</answer>" * 50) == 1
     for reply in [*(each.format(one, other) for each in UNEARNED), right.prompt, right.question]:
         assert (right.score(reply), wrong.score(reply)) == (0, 0), reply
+
+
+def test_repeating_the_question_does_not_earn_its_example():
+    asked = replace(item("H", "text"), question="Which ring is closed? Answer with its letter, such as H.")
+    assert [asked.score(reply) for reply in (asked.question, asked.prompt, f"{asked.question}\nH")] == [
+        0,
+        0,
+        1,
+    ]
 
 
 def test_the_reward_takes_what_trl_passes():

@@ -28,7 +28,7 @@ def test_three_lines_give_a_built_in_question_with_no_django(tmp_path):
         "from pixelproof import sdk\n"
         "items = iter(sdk.stream(['circles_touch'], seed=0, difficulty=1)); item = next(items)\n"
         "print(item.score(f'<answer>{item.answer}</answer>'), item.images[0].mode, item.question in item.prompt)\n"
-        "assert not {'django', 'pyarrow'} & sys.modules.keys()"
+        "assert not {'django', 'pyarrow', 'numpy'} & sys.modules.keys()"
     )
     home = tmp_path / "home"
     done = subprocess.run(

@@ -7,7 +7,8 @@ from django.db import transaction
 from pixelproof.apps.catalog.models import Dataset, Instance, StoredImage, WorldVersion
 from pixelproof.apps.catalog.services.gallery import offer_examples
 from pixelproof.apps.catalog.services.images import write_files
-from pixelproof.engine.generate import Scene, scene_key
+from pixelproof.engine.generate import Scene
+from pixelproof.engine.seeds import scene_key
 from pixelproof.formats.images import read_picture
 
 
