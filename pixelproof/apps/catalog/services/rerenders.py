@@ -73,7 +73,7 @@ def _scenes(instances: QuerySet[Instance]) -> Iterator[StoredScene]:
         last = page[-1].pk
         for instance in page:
             try:
-                png = original_bytes(instance.image)
+                png = original_bytes(instance.image) if instance.image else b""
             except FileNotFoundError:
                 png = b""  # reported as an image that cannot be read
             wording = Wording(instance.question, tuple(instance.options))
