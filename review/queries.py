@@ -33,7 +33,10 @@ BY_TOKEN = Load(
     Reviewer,
     lambda rows: rows.filter(token=Slot("token", CharField), revoked_at=None, excluded_at=None),
     chain=["study"],
-    defer=["strata"],
+    defer=[
+        *("strata", "created_at", "join_token", "consent_text", "consented_to"),
+        *("prolific_pid", "prolific_study", "prolific_session"),
+    ],
 )
 LOCK = Select(
     lambda: (

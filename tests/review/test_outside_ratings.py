@@ -1,4 +1,5 @@
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from pixelproof.apps.catalog.models import Dataset
 from review.models import Assignment, Verdict
@@ -86,3 +87,9 @@ def test_by_upload(study, organiser, tmp_path, path):
     with (tmp_path / "ratings.csv").open() as file:
         organiser.post(path, {"action": "import", "file": file})
     assert Assignment.objects.filter(imported=True).count() == 3
+
+
+def test_the_page_names_its_own_field_and_no_flag(study, organiser):
+    file = SimpleUploadedFile("ratings.csv", GOOD.replace("X", "Zoë").encode("cp1252"))
+    page = organiser.post("/studies/study/manage/", {"action": "import", "file": file}, follow=True).text
+    assert "in the field Encoding" in page and "--encoding" not in page
