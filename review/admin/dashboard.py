@@ -13,7 +13,7 @@ from pixelproof.apps.evaluations.services.items import FIXED_DATASET
 from pixelproof.markup import counted
 from review.adjudication.queue import waiting_by_study
 from review.models import Assignment, Study
-from review.reports.progress import progress
+from review.reports.progress import Progress, progress_of_each
 
 _MOST_SHOWN = 3
 
@@ -29,8 +29,9 @@ def blind_review() -> Iterator[Part]:
     yield Figure(reviews, "reviews")
     if Dataset.objects.exists():
         yield Action("Start a study", new)
-    for study in unclosed[:_MOST_SHOWN]:
-        yield from _of_study(study)
+    shown = unclosed[:_MOST_SHOWN]
+    for study, now in zip(shown, progress_of_each(shown), strict=True):
+        yield from _of_study(study, now)
     if (more := len(unclosed) - _MOST_SHOWN) > 0:
         yield Activity(counted(more, "more study", "more studies"), listed)
     unreviewed = Dataset.objects.filter(Exists(Instance.objects.filter(dataset=OuterRef("pk"))), studies=None)
@@ -43,8 +44,8 @@ def blind_review() -> Iterator[Part]:
         )
 
 
-def _of_study(study: Study) -> Iterator[Part]:
-    url, now = study.get_absolute_url(), progress(study)
+def _of_study(study: Study, now: Progress) -> Iterator[Part]:
+    url = study.get_absolute_url()
     if now.advice:
         text = f"The study {study} is {now.stage}. {now.advice}"
         yield Advice(text, Action("Open the study", url), Urgency.WAITING)

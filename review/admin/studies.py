@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.helpers import AdminForm
@@ -19,7 +19,7 @@ from pixelproof.errors import InputError
 from review.admin.forms import SECTIONS, NewStudyForm, SettingsForm
 from review.models import Study
 from review.models.studies import new_token
-from review.reports.progress import Progress, progress
+from review.reports.progress import progress_of_each
 from review.services import studies
 
 
@@ -34,6 +34,13 @@ class StudyAdmin(ReadOnlyAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Study]:
         return Study.objects.select_related("dataset").order_by("-pk")
 
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        listing = super().get_changelist_instance(request)
+        shown = list(listing.result_list)
+        for study, now in zip(shown, progress_of_each(shown), strict=True):
+            vars(study)["listed_progress"] = now
+        return listing
+
     @admin.display(ordering="slug", description="Study")
     def name(self, study: Study) -> str:
         return format_html('<a href="{}"><strong>{}</strong></a>', study.get_absolute_url(), study.slug)
@@ -41,12 +48,12 @@ class StudyAdmin(ReadOnlyAdmin):
     def instances(self, study: Study) -> int:
         return study.item_count
 
-    def stage(self, study: Study) -> str:
-        now = _progress_once(study)
+    def stage(self, study: Any) -> str:
+        now = study.listed_progress
         return format_html('<span class="badge {}" title="{}">{}</span>', now.tone, now.advice, now.label)
 
     def reviews(self, study: Any) -> int:
-        return _progress_once(study).reviews
+        return int(study.listed_progress.reviews)
 
     def results(self, study: Study) -> str:
         return format_html('<a href="{}">Report</a>', reverse("review:report", args=[study.slug]))
@@ -77,13 +84,6 @@ class StudyAdmin(ReadOnlyAdmin):
             return study
 
         return _form_page(request, form, f"Settings of {study.slug}", save)
-
-
-def _progress_once(study: Any) -> Progress:
-    """Two columns of a row need it."""
-    if not hasattr(study, "listed_progress"):
-        study.listed_progress = progress(study)
-    return cast(Progress, study.listed_progress)
 
 
 def _form_page(request: HttpRequest, form: BaseForm, title: str, save: Callable[[], Study]) -> HttpResponse:

@@ -1,11 +1,12 @@
 """How far a study is, for every page, command and file. It holds no result, so watching it is no look at them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from django.db.models import Count, F, Q, Sum
+from django.db.models import Count, F, Max, Q, Sum
 
 from pixelproof.errors import first_few
 from pixelproof.markup import counted
@@ -62,40 +63,58 @@ class Progress:
 
 
 def progress(study: Study) -> Progress:
-    people = list(study.reviewers.all())
-    side = list(
-        study.items.filter(role__in=[Item.Role.PRACTICE, Item.Role.CHECK]).values_list("pk", flat=True)
-    )
-    work = Assignment.objects.filter(reviewer__study=study).exclude(item__in=side)
-    by_reviewer: dict[int, Counter[str]] = {each.pk: Counter() for each in people}
+    return progress_of_each([study])[0]
+
+
+def progress_of_each(studies: Sequence[Study]) -> list[Progress]:
+    """In the same few queries for any number. Only a study that may be stuck or settled takes more."""
+    people: dict[int, list[Reviewer]] = defaultdict(list)
+    for person in Reviewer.objects.filter(study__in=studies):
+        people[person.study_id].append(person)
+    items = Item.objects.filter(study__in=studies)
+    side = items.filter(role__in=[Item.Role.PRACTICE, Item.Role.CHECK])
+    work = Assignment.objects.filter(reviewer__study__in=studies).exclude(item__in=side)
+    tallies: dict[int, Counter[str]] = defaultdict(Counter)
     for reviewer, state, count in work.values_list("reviewer", "state").annotate(Count("pk")):
-        by_reviewer.setdefault(reviewer, Counter())[state] = count
-    states = sum((by_reviewer[each.pk] for each in people if not each.excluded_at), Counter[str]())
+        tallies[reviewer][state] = count
     per_item = (
         work.filter(state=State.DONE, reviewer__excluded_at=None).values("item").annotate(n=Count("pk"))
     )
-    stage, advice = _stage(study, people, by_reviewer, states)
-    return Progress(
-        items=study.item_count,
-        complete=per_item.filter(n__gte=study.reviews_per_item).count(),
-        reviews=states[State.DONE],
-        reviews_wanted=study.reviews_wanted,
-        in_hand=sum(states[state] for state in _UNFINISHED),
-        skips=states[State.SKIPPED],
-        answered=states[State.ANSWERED],
-        stage=stage,
-        status=study.status,
-        advice=advice,
-        by_reviewer=by_reviewer,
-    )
+    full = per_item.filter(n__gte=Max("reviewer__study__reviews_per_item")).values("item")
+    complete = dict(Item.objects.filter(pk__in=full).values_list("study").annotate(Count("pk")))
+    open_slots = dict(items.filter(open_slots__gt=0).values_list("study").annotate(Sum("open_slots")))
+
+    def of(study: Study) -> Progress:
+        own = people[study.pk]
+        by_reviewer = {each.pk: tallies[each.pk] for each in own}
+        states = sum((tallies[each.pk] for each in own if not each.excluded_at), Counter[str]())
+        stage, advice = _stage(study, own, by_reviewer, states, open_slots.get(study.pk, 0))
+        return Progress(
+            items=study.item_count,
+            complete=complete.get(study.pk, 0),
+            reviews=states[State.DONE],
+            reviews_wanted=study.reviews_wanted,
+            in_hand=sum(states[state] for state in _UNFINISHED),
+            skips=states[State.SKIPPED],
+            answered=states[State.ANSWERED],
+            stage=stage,
+            status=study.status,
+            advice=advice,
+            by_reviewer=by_reviewer,
+        )
+
+    return list(map(of, studies))
 
 
 def _stage(
-    study: Study, people: list[Reviewer], by_reviewer: dict[int, Counter[str]], states: Counter[str]
+    study: Study,
+    people: list[Reviewer],
+    by_reviewer: dict[int, Counter[str]],
+    states: Counter[str],
+    open_slots: int,
 ) -> tuple[Stage, str]:
     if study.status in (Study.Status.CLOSED, Study.Status.CREATING):
         return (Stage.CLOSED if study.status == Study.Status.CLOSED else Stage.UNDER_WAY), ""
-    open_slots = study.items.filter(open_slots__gt=0).aggregate(n=Sum("open_slots"))["n"] or 0
     if not open_slots and not any(states[state] for state in _UNFINISHED):
         if not study.budget or _has_stopped_growing(study):
             has_all = states[State.DONE] >= study.reviews_wanted
@@ -148,6 +167,8 @@ def _lack_of_people(
     if (
         pool >= study.reviews_per_item + study.second_on_doubt
     ):  # then only a skip can leave too few for an item
+        if not any(by_reviewer[pk][state] for pk in able for state in (State.SKIPPED, State.ABANDONED)):
+            return ""
         passed = Assignment.objects.filter(reviewer__in=able, state__in=[State.SKIPPED, State.ABANDONED])
         free = free.filter(pk__in=passed.values("item"))
     met = Count(
