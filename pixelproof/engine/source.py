@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from importlib.util import decode_source
@@ -65,8 +66,10 @@ def _read(path: Path, folder: Path) -> str:
         raise InputError(f"{path} must be a plain file inside the world's folder.")
     if path.stat().st_size > _MAX_FILE_BYTES:
         raise InputError(f"{path} is over the limit of {_MAX_FILE_BYTES:,} bytes.")
+    data = path.read_bytes()
     try:
-        text = decode_source(path.read_bytes())
+        # Windows PowerShell saves UTF-16, which Python itself does not take as source.
+        text = data.decode("utf-16") if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else decode_source(data)
         text.encode()  # a declared encoding can give lone surrogates, which no database stores
     except (SyntaxError, UnicodeError, LookupError):
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None

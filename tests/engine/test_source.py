@@ -50,9 +50,10 @@ def test_a_published_profile_is_read(toml, profile):
     assert tiny.world(toml=toml).settings.profile == profile
 
 
-def test_files_saved_on_windows_are_the_same_version(tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_saved_on_windows_are_the_same_version(tmp_path, encoding):
     for name, text in tiny.files(toml=TOML).items():
-        (tmp_path / name).write_text(text, encoding="utf-8-sig", newline="\r\n")
+        (tmp_path / name).write_text(text, encoding=encoding, newline="\r\n")
     assert WorldSource.from_folder(tmp_path).digest == tiny.world(toml=TOML).digest
 
 
@@ -73,7 +74,7 @@ def test_a_candidate_id_cannot_be_a_path(tmp_path):
         ("world.toml", b"pixelproof.title = 4", "title must be text"),
         ("candidate.json", b"{", "candidate.json is not JSON"),
         ("oracle.py", b"\n\n# caf\xe9", "not UTF-8"),
-        ("oracle.py", "pass".encode("utf-16"), "Save it as UTF-8"),
+        ("oracle.py", b"# \xe9\npass", "Save it as UTF-8"),
         ("oracle.py", b"a\0", "null byte"),
         pytest.param("oracle.py", b"#" * 2**21, "over the limit", id="huge"),
     ],
