@@ -1,6 +1,7 @@
 """A reviewer in a real browser."""
 
 import pytest
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from pixelproof.apps.catalog.services.images import file_name
@@ -243,7 +244,7 @@ def test_a_second_click_or_a_second_save_changes_nothing_in_silence(page, begin)
     assert [verdict.valid for verdict in Verdict.objects.all()] == [True]
 
 
-def test_marks_follow_the_zoom_outlast_a_reload_and_go_with_a_flag(page, begin):
+def test_marks_follow_the_zoom_outlast_a_reload_and_go_with_a_flag(page, begin, live_server, admin_user):
     study = open_study(dataset=make_dataset(size=2, images=2), categories=True)
     begin(study)
     press(page, "t", then="question")
@@ -284,6 +285,11 @@ def test_marks_follow_the_zoom_outlast_a_reload_and_go_with_a_flag(page, begin):
     assert page.evaluate("() => localStorage.length") == 0
     press(page, "b", then="verdict")
     expect(tallies).to_have_text(["1", "2"])
+
+    log_in(page, live_server.url, admin_user.username, "password")
+    page.goto(live_server.url + reverse("review:case", args=[study.slug, review.item.instance_id]))
+    expect(tallies).to_have_text(["1", "2"])
+    expect(page.locator("#viewer .sheet").nth(1).locator(".pin")).to_be_visible()
 
 
 def test_pictures_as_options_several_right_options_and_no_image(page, begin):
