@@ -35,8 +35,32 @@ def test_every_setting_is_documented():
     } == set()
 
 
-def test_every_link_in_the_docs_leads_to_a_file():
-    links = [
-        (page, link) for page in PAGES for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    ]
-    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+def anchors(page):
+    """As GitHub names a page's headings."""
+    prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.+)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def links(page):
+    """Each link within the project, as a file and an anchor."""
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+        yield (page.parent / path).resolve() if path else page, anchor
+
+
+def test_every_link_leads_to_a_file_and_its_heading():
+    assert [
+        (page.name, target.name, anchor)
+        for page in PAGES
+        for target, anchor in links(page)
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ] == []
+
+
+def test_the_readme_leads_to_every_page():
+    assert set(PAGES[1:]) - {target for target, _ in links(PAGES[0])} == set()
+
+
+def test_no_page_needs_what_a_reader_cannot_have():
+    unpublished = re.compile(r"\.\./shared|pip install[^\n`#]*\bpixelproof\b")
+    assert [page.name for page in PAGES if unpublished.search(page.read_text())] == []
