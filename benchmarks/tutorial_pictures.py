@@ -1,0 +1,97 @@
+"""Renews docs/tutorial/: the table of simulated replies, and the pictures, from the demo in Chromium."""
+
+import contextlib
+import csv
+import io
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.serving import serve
+
+_FOLDER = Path(__file__).resolve().parents[1] / "docs" / "tutorial"
+_WIDTH = 1200
+# Each column of the table: the demo's simulated model that answers, and how it words a reply.
+_REPLIES = {
+    "one": ("simulated-a", "The answer is {}."),
+    "two": ("simulated-b", "\\boxed{{{}}}"),
+    "three": ("simulated-c", "{}"),
+}
+
+
+def _write_replies() -> None:
+    from pixelproof.apps.catalog.models import Instance
+
+    with (_FOLDER / "replies.csv").open("w", newline="") as file:
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(["id", *_REPLIES])
+        for instance in Instance.objects.filter(dataset__name="planted-errors").order_by("pk"):
+            given = {each.evaluator.name: each.reply for each in instance.responses.all()}
+            table.writerow([instance.key, *(form.format(given[name]) for name, form in _REPLIES.values())])
+
+
+def _open(tab: Page, name: str) -> int:
+    """Goes where the tutorial says, and returns how much of the page the picture needs."""
+    from pixelproof.apps.catalog.models import Dataset
+    from review.models import Reviewer
+
+    if name == "question":
+        tab.goto(Reviewer.objects.get(study__slug="first", name="Ana").invite_path)
+        tab.get_by_role("button", name="Start reviewing").click()
+        tab.wait_for_selector("#panel.question")
+        return 560
+    if name == "compare":
+        tab.goto(f"/evaluations/compare/{Dataset.objects.get(name='toy').pk}/")
+        return 480
+    place, row, link = {
+        "report": ("Studies", "first", "Report"),
+        "suspects": ("Datasets", "toy", "Suspects"),
+        "case": ("Studies", "hunt", "Adjudication"),
+    }[name]
+    tab.goto("/admin/")
+    for text in (place, row, link):
+        tab.get_by_role("link", name=text, exact=True).first.click()
+    if name == "case":
+        with tab.expect_navigation():
+            tab.keyboard.press("Enter")
+    return 720
+
+
+def main() -> None:
+    os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop running
+    _FOLDER.mkdir(exist_ok=True)
+    with (
+        serve("--demo", "--no-worker") as server,
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.chdir(folder),
+        sync_playwright() as playwright,
+    ):
+        from benchmarks import tutorials
+        from pixelproof.apps.console.logins import create_login
+
+        Path("docs").symlink_to(_FOLDER.parent)
+        _write_replies()
+        browser = playwright.chromium.launch(executable_path=shutil.which(os.environ.get("CHROMIUM", "chromium")))
+        tab = browser.new_page(base_url=f"http://127.0.0.1:{server.port}")
+        create_login(name="organiser", password=(password := os.urandom(16).hex()))
+        tab.goto("/admin/")
+        tab.fill("#id_username", "organiser")
+        tab.fill("#id_password", password)
+        tab.click("[type=submit]")
+
+        def take(path: Path) -> None:
+            tab.set_viewport_size({"width": _WIDTH, "height": _open(tab, path.stem)})
+            tab.wait_for_load_state("networkidle")
+            picture = Image.open(io.BytesIO(tab.screenshot())).convert("RGB")
+            picture.quantize(128, Image.Quantize.FASTOCTREE).save(path, optimize=True)
+
+        tutorials.follow(tutorials.AGREEMENT, take)
+        tutorials.follow(tutorials.VERIFIED_EDITION, take)
+
+
+if __name__ == "__main__":
+    main()
