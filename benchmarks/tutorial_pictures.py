@@ -1,4 +1,6 @@
-"""Renews docs/tutorial/: the table of simulated replies, and the pictures, from the demo in Chromium."""
+"""Renews docs/tutorial/: the table of simulated replies, and the pictures, taken in Chromium."""
+
+# ruff: noqa: PLC0415 - models can be imported only once Django has started
 
 import contextlib
 import csv
@@ -14,7 +16,7 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.serving import serve
 
 _FOLDER = Path(__file__).resolve().parents[1] / "docs" / "tutorial"
-_WIDTH = 1200
+_WIDTH, _HEIGHTS = 1200, {"question": 560, "report": 550, "compare": 550, "case": 680}
 # Each column of the table: the demo's simulated model that answers, and how it words a reply.
 _REPLIES = {
     "one": ("simulated-a", "The answer is {}."),
@@ -34,8 +36,8 @@ def _write_replies() -> None:
             table.writerow([instance.key, *(form.format(given[name]) for name, form in _REPLIES.values())])
 
 
-def _open(tab: Page, name: str) -> int:
-    """Goes where the tutorial says, and returns how much of the page the picture needs."""
+def _open(tab: Page, name: str) -> None:
+    """Goes where the tutorial says, for the picture of that name."""
     from pixelproof.apps.catalog.models import Dataset
     from review.models import Reviewer
 
@@ -43,39 +45,45 @@ def _open(tab: Page, name: str) -> int:
         tab.goto(Reviewer.objects.get(study__slug="first", name="Ana").invite_path)
         tab.get_by_role("button", name="Start reviewing").click()
         tab.wait_for_selector("#panel.question")
-        return 560
+        return
     if name == "compare":
         tab.goto(f"/evaluations/compare/{Dataset.objects.get(name='toy').pk}/")
-        return 480
+        return
     place, row, link = {
-        "report": ("Studies", "first", "Report"),
+        "report": ("Studies", "first", "Agreement report"),
         "suspects": ("Datasets", "toy", "Suspects"),
         "case": ("Studies", "hunt", "Adjudication"),
     }[name]
     tab.goto("/admin/")
     for text in (place, row, link):
         tab.get_by_role("link", name=text, exact=True).first.click()
+        tab.wait_for_load_state()
+    if name == "report":
+        tab.locator("#flags").evaluate("heading => heading.scrollIntoView()")
     if name == "case":
         with tab.expect_navigation():
             tab.keyboard.press("Enter")
-    return 720
 
 
 def main() -> None:
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop running
     _FOLDER.mkdir(exist_ok=True)
     with (
-        serve("--demo", "--no-worker") as server,
+        serve("--no-worker", "--processes", "1") as server,
         tempfile.TemporaryDirectory() as folder,
         contextlib.chdir(folder),
         sync_playwright() as playwright,
     ):
         from benchmarks import tutorials
         from pixelproof.apps.console.logins import create_login
+        from review.demo_dataset import planted_dataset
 
         Path("docs").symlink_to(_FOLDER.parent)
+        planted_dataset()
         _write_replies()
-        browser = playwright.chromium.launch(executable_path=shutil.which(os.environ.get("CHROMIUM", "chromium")))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which(os.environ.get("CHROMIUM", "chromium"))
+        )
         tab = browser.new_page(base_url=f"http://127.0.0.1:{server.port}")
         create_login(name="organiser", password=(password := os.urandom(16).hex()))
         tab.goto("/admin/")
@@ -84,13 +92,15 @@ def main() -> None:
         tab.click("[type=submit]")
 
         def take(path: Path) -> None:
-            tab.set_viewport_size({"width": _WIDTH, "height": _open(tab, path.stem)})
+            tab.set_viewport_size({"width": _WIDTH, "height": _HEIGHTS.get(path.stem, 720)})
+            _open(tab, path.stem)
             tab.wait_for_load_state("networkidle")
             picture = Image.open(io.BytesIO(tab.screenshot())).convert("RGB")
             picture.quantize(128, Image.Quantize.FASTOCTREE).save(path, optimize=True)
 
-        tutorials.follow(tutorials.AGREEMENT, take)
-        tutorials.follow(tutorials.VERIFIED_EDITION, take)
+        for page in (tutorials.AGREEMENT, tutorials.VERIFIED_EDITION):
+            for command, printed in tutorials.follow(page, take).items():
+                print(f"$ pixelproof {command}\n{printed}")
 
 
 if __name__ == "__main__":

@@ -51,7 +51,9 @@ def _run(*words: str) -> str:
 
 
 def _review_all(
-    reviewer: Reviewer, answer: Callable[[Assignment, bytes], str], flags: Callable[[Assignment, bool], list[str]]
+    reviewer: Reviewer,
+    answer: Callable[[Assignment, bytes], str],
+    flags: Callable[[Assignment, bool], list[str]],
 ) -> None:
     """Through the reviewer API. `answer` gets the image, and `flags` whether the answer matched."""
     client = Client(headers={"Authorization": f"Token {reviewer.token}"}, SERVER_NAME="localhost")
@@ -107,7 +109,9 @@ def _seen(task: str, image: bytes) -> str:
 
 def _rule() -> None:
     for review in Assignment.objects.filter(reviewer__study__slug="hunt", answer_matches=False):
-        _run("adjudicate", "instance", "hunt", review.item.instance.key, "corrected", "--answer", review.answer)
+        _run(
+            "adjudicate", "instance", "hunt", review.item.instance.key, "corrected", "--answer", review.answer
+        )
 
 
 _IN_A_BROWSER_BEFORE: dict[tuple[str, ...], Callable[[], None]] = {

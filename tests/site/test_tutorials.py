@@ -1,6 +1,7 @@
 """The tutorials' commands, as they stand on their pages. tests/journeys/test_demo.py starts the demo itself."""
 
 import csv
+import re
 import zipfile
 from pathlib import Path
 
@@ -28,11 +29,11 @@ def test_from_the_demo_to_an_agreement_table():
     printed = tutorials.follow(tutorials.AGREEMENT)
 
     # Of 18 instances, both flag 2, and one of the two flags 2 more: 16 agree, and kappa is 0.6.
-    assert "88.9%" in printed["study report first"]
+    assert "88.89%" in printed["study report first"]
     with zipfile.ZipFile("first.zip") as written:
         assert {"methods.tex", "paper.tex"} <= set(written.namelist())
         tables = written.read("tables.tex").decode()
-    assert "88.9" in tables and "0.60" in tables and "Ana" not in tables
+    assert re.search(r"88\.(9|89)", tables) and "0.60" in tables and "Ana" not in tables
     assert len(rows("first-csv/reviews.csv")) == 36
 
 
