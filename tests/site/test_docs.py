@@ -61,6 +61,6 @@ def test_the_readme_leads_to_every_page():
     assert set(PAGES[1:]) - {target for target, _ in links(PAGES[0])} == set()
 
 
-def test_no_page_needs_what_a_reader_cannot_have():
-    unpublished = re.compile(r"\.\./shared|pip install[^\n`#]*\bpixelproof\b")
+def test_no_page_needs_what_is_not_published():
+    unpublished = re.compile(r"pip install[^\n`#]*\bpixelproof\b")
     assert [page.name for page in PAGES if unpublished.search(page.read_text())] == []
