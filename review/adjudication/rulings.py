@@ -11,7 +11,7 @@ from django.db.models import Max, Q, QuerySet
 
 from pixelproof.answers import AnswerForm, Target
 from pixelproof.apps.catalog.models import Instance, Standing
-from pixelproof.apps.catalog.services.labels import siblings_of
+from pixelproof.apps.catalog.services.labels import Labels, siblings_of
 from pixelproof.apps.catalog.services.standings import standing_of, subject_of
 from pixelproof.errors import ConflictError, InputError
 from review.adjudication.evidence import scene_of, world_instances, world_standing
@@ -96,6 +96,8 @@ def plan(
     if ruling == REWRITTEN:
         new = draft_rewrite(instance, question=question, options=options, answer=answer, accepted=accepted)
         return Planned(instance, ruling, "", [], new, words)
+    if ruling == CORRECTED and not answer.strip():
+        answer = _correction_in_force(instance)
     if ruling in (VALID, CORRECTED):
         right, added = _checked_answers(instance, answer, accepted)
         return Planned(instance, CORRECTED if right else VALID, right, added, None, words)
@@ -272,6 +274,12 @@ def _check_instance_ruling(ruling: str, *, corrects: bool, accepts: bool, rewrit
     _check(ruling, (*RULINGS, REWRITTEN), corrects=corrects or (accepts and ruling == CORRECTED))
     if accepts and ruling not in (VALID, CORRECTED):
         raise InputError(f"An instance that is {ruling} accepts no further answers.")
+
+
+def _correction_in_force(instance: Instance) -> str:
+    """Its own, its scene's or its world's: accepting a further answer must not bring the recorded one back."""
+    final = Labels(instance.dataset, Instance.objects.filter(pk=instance.pk)).answer(instance)
+    return "" if final == instance.answer else final
 
 
 def _checked_answers(instance: Instance, answer: str, accepted: Sequence[str]) -> tuple[str, list[str]]:

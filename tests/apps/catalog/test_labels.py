@@ -209,3 +209,37 @@ def test_a_parity_says_nothing_of_the_count_but_the_count_says_the_parity(db):
     rule(asked["4"][1], "corrected", answer="no")
     assert final(dataset, *asked["3"]) == [("4", "4"), ("yes", "4")]
     assert "does not follow" in final(dataset, *asked["4"])[0]
+
+
+def test_accepting_a_further_answer_keeps_the_correction_of_its_world(db, organiser):
+    dataset = make_dataset(size=0)
+    count = make_instance(dataset, options=[], answer_kind="integer", answer="5")
+    rule_world(instance=count, ruling="corrected", corrections={"5": "6"}, actor="judge")
+    assert organiser.post(f"/adjudication/instances/{count.pk}/", {"accept": "7"}).status_code == 302
+    count.refresh_from_db()
+    assert Labels(dataset).final(count).target.accepted == ("6", "7")
+
+
+def test_a_rewrite_does_not_carry_a_label_past_the_correction_of_its_world_or_scene(db):
+    dataset, version = make_dataset(size=0), catalogue("circles").current
+    touching, apart = scene(dataset, "s", version=version)
+    scene(dataset, "t", "apart", version=version)
+    new = rule(touching, "rewritten", question="Do the circles touch?").rewrite
+    assert final(dataset, new, apart) == [("yes", ""), ("no", "touching")]
+
+    rule(apart, "corrected", answer="yes")
+    assert "the question that it rewrites" in final(dataset, new)[0]
+    rule(apart, "withdrawn")
+    rule_world(instance=apart, ruling="corrected", corrections={"yes": "no", "no": "yes"}, actor="judge")
+    assert "the question that it rewrites" in final(dataset, new)[0]
+    rule(new, "corrected", answer="no")
+    assert final(dataset, new, apart) == [("no", ""), ("yes", "apart")]
+
+
+def test_a_rewrite_with_another_answer_reaches_its_scene(db):
+    dataset = make_dataset(size=0)
+    touching, apart = scene(dataset, "s", version=catalogue("circles").current)
+    new = rule(touching, "rewritten", question="Do the circles touch?", answer="no").rewrite
+    kept_out = "another question of its scene was rewritten with another answer"
+    assert final(dataset, new, apart) == [("no", ""), kept_out]
+    assert apart in Labels(dataset).affected()

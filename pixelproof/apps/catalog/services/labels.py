@@ -82,7 +82,7 @@ class Labels:
             own = self._ruled(instance)
             clash = any(self._clash(instance, own, other) for other in self._ruled_siblings(instance))
             return replace(own, doubt="the rulings on its scene contradict each other") if clash else own
-        return self._by_scene(instance) or self._by_world(instance)
+        return self._inherited(instance)
 
     def answer(self, instance: Instance) -> str:
         return self.final(instance).answer
@@ -120,7 +120,7 @@ class Labels:
             return "world"
         if not (label.correction or label.doubt):
             return ""
-        return "scene" if self._ruled_siblings(instance) else "world"
+        return "scene" if self._ruled_siblings(instance) or self._is_upset(instance) else "world"
 
     def reach(self, instance: Instance, answer: str) -> list[tuple[Instance, str | None]]:
         """The scene's other questions, with the answer that each would get if this one were corrected so.
@@ -155,7 +155,7 @@ class Labels:
     def affected(self) -> QuerySet[Instance]:
         """At least the instances that are corrected, or left out of scores. Any other is as recorded."""
         ruled = [row for row in self._standings.values() if row.ruling not in ("", Standing.Ruling.VALID)]
-        own = self._dataset.instances
+        own, scenes = self._dataset.instances, (*self._ruled_scenes, *self._rewritten_scenes)
         # Each part follows an index, where one condition with OR would read every instance.
         parts = [
             Instance.objects.exclude(ruling=""),
@@ -165,7 +165,7 @@ class Labels:
             Instance.objects.filter(image__in=Instance.objects.exclude(ruling="").values("image")),
             Instance.objects.filter(version__in=[row.version_id for row in ruled if row.version_id]),
             own.filter(task__in=[row.task for row in ruled if row.dataset_id]),
-            own.filter(image=None, scene_key__in=[key for _, key, image in self._ruled_scenes if not image]),
+            own.filter(image=None, scene_key__in=[key for _, key, image in scenes if not image]),
         ]
         first, *others = (part.values("pk") for part in parts)
         return self._instances.filter(pk__in=first.union(*others))
@@ -246,6 +246,44 @@ class Labels:
         for row in sorted(rows.values_list(*FIELDS, named=True), key=lambda row: row.id):
             scenes[_scene_of(row)].append(row)
         return scenes
+
+    @cached_property
+    def _rewritten_scenes(self) -> dict[_Scene, dict[Instance, Instance]]:
+        """Each rewritten question, with the rewrite that is in force."""
+        rows = Instance.objects.filter(supersedes__gt=0).exclude(scene_key="").select_related("supersedes")
+        if self._narrowed:
+            rows = rows.filter(scene_key__in=self._instances.values("scene_key"))
+        scenes: dict[_Scene, dict[Instance, Instance]] = defaultdict(dict)
+        for new in sorted(rows.defer("scene", "supersedes__scene"), key=lambda row: row.pk):
+            if (old := new.supersedes) and old.ruling == Ruling.REWRITTEN:
+                scenes[_scene_of(old)][old] = new
+        return scenes
+
+    def _is_upset(self, instance: Any) -> bool:
+        """Whether another question of its scene got another answer with its rewrite. No decision says what follows."""
+        if not instance.scene_key or instance.supersedes_id:
+            return False
+        return any(
+            (new.corrected_answer or new.answer) != self._by_world(old).answer
+            for old, new in self._rewritten_scenes.get(_scene_of(instance), {}).items()
+            if old.pk != instance.id and old.options == new.options
+        )
+
+    def _inherited(self, instance: Any) -> Label:
+        """The label that it has without a ruling of its own."""
+        if label := self._by_scene(instance):
+            return label
+        label = self._by_world(instance)
+        if self._is_upset(instance):
+            return replace(label, doubt="another question of its scene was rewritten with another answer")
+        if instance.supersedes_id:
+            labels, origin = self._origin(instance.supersedes_id)
+            before = labels._inherited(origin)
+            if before.doubt or before.answer not in (origin.answer, instance.answer):
+                return replace(
+                    label, doubt="a ruling on its world or scene bears on the question that it rewrites"
+                )
+        return label
 
     def _ruled_siblings(self, instance: Any) -> list[Any]:
         if not instance.scene_key:
