@@ -195,7 +195,7 @@ class _Collector:
             image_sha256=instance.image_ids,
         )
         if new := instance.rewrite:
-            answer, *others = new.target.accepted
+            answer, *others = labels.final(new).target.accepted
             options = tuple(new.options) if new.options != instance.options else None
             mended = replace(erratum, question=new.question, options=options, new_id=new.key)
             return replace(mended, ruling=rulings.REWRITTEN, answer=answer, accepted=tuple(others))

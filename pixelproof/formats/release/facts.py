@@ -102,6 +102,7 @@ class Counts:
     verification: Counter[str] = field(default_factory=Counter)
     missing_scenes: int = 0  # that the dataset's worlds were asked for and have not drawn
     errata: int = 0
+    unseen: int = 0  # of the released instances, even where a ruling on their world or scene corrected them
 
 
 @dataclass(frozen=True)

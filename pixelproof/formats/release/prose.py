@@ -12,7 +12,8 @@ PROTOCOL = (
 )
 VERIFICATION = {
     "passed": "A person judged it, and no doubt is left",
-    "corrected": "A ruling on it, its scene or its world changed its answer or added one",
+    "corrected": "A ruling on it, its scene or its world changed its answer or added one. "
+    "After a ruling on its scene or its world, it may be that no person has seen this very row",
     "rewritten": "An adjudicator rewrote the question, and a person then judged it",
     "disputed": "A reviewer doubted it, and nobody has ruled",
     "unreviewed": "No person has seen it",
@@ -109,7 +110,7 @@ def caveats(facts: Facts) -> list[str]:
     counts, generators = facts.counts, facts.generators
     found = {
         "Instances that were not fully reviewed": facts.instances - counts.reviewed,
-        "Instances that no person has seen": counts.verification["unreviewed"],
+        "Instances that no person has seen": counts.unseen,
         "Instances that a reviewer flagged and nobody has ruled on": counts.disputed,
         "The dataset is incomplete. Scenes that were asked for and not drawn": counts.missing_scenes,
         "Generators whose source gives wrong answers, which are corrected here": sum(

@@ -10,6 +10,7 @@ from pixelproof.apps.catalog.services.exporting import FORMATS
 from pixelproof.apps.catalog.services.images import store_image
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import standing_of, subject_of
+from review.adjudication.errata import errata_of
 from review.adjudication.rulings import rule_instance, rule_world
 from tests.apps.catalog.worlds.samples import catalogue
 from tests.support.factories import make_dataset, make_instance, png
@@ -243,3 +244,19 @@ def test_a_rewrite_with_another_answer_reaches_its_scene(db):
     kept_out = "another question of its scene was rewritten with another answer"
     assert final(dataset, new, apart) == [("no", ""), kept_out]
     assert apart in Labels(dataset).affected()
+
+
+def test_no_row_looks_more_verified_than_it_is(states, command):
+    labels = Labels(states)
+    faulty = states.instances.filter(key__in=["invalid", "superseded"])
+    assert [labels.verification(each) for each in faulty] == ["faulty"] * 2
+    # The plain one, the rewrite, the two of the other scene, and two that were corrected from elsewhere.
+    caveats = command("release", "states", "--version", "1").json["caveats"]
+    assert "Instances that no person has seen: 6." in caveats
+
+
+def test_the_errata_give_a_rewrites_final_answer(db):
+    dataset = make_dataset(size=0)
+    old = rule(make_instance(dataset), "rewritten", question="Is it a disc?")
+    rule(old.rewrite, "corrected", answer="no")
+    assert [each.answer for each in errata_of(dataset)] == ["no", "no"]

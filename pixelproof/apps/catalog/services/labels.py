@@ -48,6 +48,7 @@ class Verification(StrEnum):
     DISPUTED = "disputed"
     CORRECTED = "corrected"
     REWRITTEN = "rewritten"
+    FAULTY = "faulty"  # ruled invalid, or superseded; so never in a release
 
 
 @dataclass(frozen=True)
@@ -144,6 +145,8 @@ class Labels:
         return self.tally(instance).disputed and not (instance.ruling or self._standing_of(instance).ruling)
 
     def verification(self, instance: Instance) -> Verification:
+        if instance.ruling in (Ruling.INVALID, Ruling.REWRITTEN):
+            return Verification.FAULTY
         if self.is_disputed(instance):
             return Verification.DISPUTED
         if self.final(instance).correction:

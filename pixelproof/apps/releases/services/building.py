@@ -111,6 +111,7 @@ class _Walk:
         counts.origins["restyled" if restyled else "generated" if instance.version_id else "imported"] += 1
         counts.verification[verification] += 1
         counts.reviewed += self.labels.tally(instance).complete
+        counts.unseen += not self.labels.is_seen(instance)
         counts.disputed += verification == Verification.DISPUTED
         if drawn.version_id:
             self.seeds.append(_Seed(instance.key, drawn.version_id, drawn.seed, drawn.difficulty, restyled))
