@@ -8,9 +8,14 @@ from mmap import mmap
 from pathlib import Path
 
 from pixelproof.engine.picture import Picture
+from pixelproof.engine.sandbox import libc
 
 if sys.platform == "linux":
     import fcntl
+
+# Linux's own numbers. A Python that was built for old systems, as conda-forge's is, has no names for them.
+_MFD_CLOEXEC, _MFD_ALLOW_SEALING = 1, 2
+_F_ADD_SEALS, _F_SEAL_SHRINK, _F_SEAL_GROW = 1033, 2, 4
 
 
 class SharedMemory:
@@ -19,10 +24,10 @@ class SharedMemory:
     def __init__(self, size: int, *, sealed: bool) -> None:
         self.path: str | None = None  # how a plain process finds it; a forked one is handed the descriptor
         if sealed:
-            self.descriptor = os.memfd_create("shared_memory", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+            self.descriptor = libc.call("memfd_create", b"shared_memory", _MFD_CLOEXEC | _MFD_ALLOW_SEALING)
             os.ftruncate(self.descriptor, size)
             # If a world could shrink it, the engine would die of SIGBUS on reading it.
-            fcntl.fcntl(self.descriptor, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW)
+            fcntl.fcntl(self.descriptor, _F_ADD_SEALS, _F_SEAL_SHRINK | _F_SEAL_GROW)
         else:
             self.descriptor, self.path = tempfile.mkstemp(prefix="pixelproof-")
             os.ftruncate(self.descriptor, size)
