@@ -1,5 +1,6 @@
 """Takes known faults in from a table, and gives out every change that rulings have made to a dataset."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -109,7 +110,7 @@ def _plan(instance: Instance, row: Row) -> rulings.Planned:
     said: dict[str, Any] = {name: _cell(row, name) for name in _TEXTS}
     said |= {name: _listed(row, name) for name in ("options", "accepted")}
     # Tables often repeat what does not change.
-    if said["question"].split() == instance.question.split():
+    if _words(said["question"]) == _words(instance.question):
         said["question"] = ""
     if said["options"] == instance.options:
         said["options"] = None
@@ -117,7 +118,12 @@ def _plan(instance: Instance, row: Row) -> rulings.Planned:
         said["answer"] == instance.answer or instance.target.accepts(instance.form.parse(said["answer"]))
     ):
         said["answer"] = ""
-    return rulings.plan(instance, ruling, **said | {"accepted": said["accepted"] or ()})
+    said["accepted"] = said["accepted"] or ()
+    return rulings.plan(instance, ruling, **said)
+
+
+def _words(text: str) -> list[str]:
+    return unicodedata.normalize("NFC", text).split()
 
 
 def _cell(row: Row, column: str) -> str:

@@ -7,6 +7,7 @@ from pixelproof.apps.catalog.services.labels import Labels, Purpose, siblings_of
 from pixelproof.apps.catalog.services.standings import Subject, subject, subject_of
 from pixelproof.errors import InputError
 from review.models import Assignment, Item, Study
+from review.models.assignments import AssignmentQuerySet
 from review.services.log import record_look
 
 
@@ -35,7 +36,7 @@ def find_world(*, study: Study | None = None, name: str, dataset: Dataset | None
     """An instance that stands for the world. `name` is the world's, or else the id of one of its instances."""
     dataset = study.dataset if study else dataset
     every = Instance.objects.filter(dataset=dataset)
-    named = every.filter(task=name, supersedes=None)
+    named: QuerySet[Instance] = every.filter(task=name, supersedes=None)
     if study and (held := instances_of(study).filter(task=name, supersedes=None)).exists():
         named = held
     if named.values("version").distinct().count() > 1:
@@ -103,7 +104,7 @@ def _record_looks(study: Study | None, among: QuerySet[Instance], actor: str, wh
         record_look(study=each, actor=actor, what=what)
 
 
-def counted_in(study: Study | None) -> QuerySet[Assignment]:
+def counted_in(study: Study | None) -> AssignmentQuerySet:
     """Of one study, or of all."""
     return Assignment.objects.counted().filter(Q(item__study=study) if study else Q())
 

@@ -15,7 +15,7 @@ class DatasetNameForm(forms.Form):
 
     name_field = "name"
 
-    @wraps(forms.Form.__init__)
+    @wraps(forms.Form.__init__)  # type: ignore[misc]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         name = str(self.data.get(self.name_field, "")).strip()

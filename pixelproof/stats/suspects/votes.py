@@ -116,8 +116,10 @@ def _tally(votes: Votes, weights: Array, choices: Array) -> _Tally:
     weight, against = weights[votes.model], votes.answer != KEY
     codes = int(votes.answer.max()) + 1
     cells, places = np.unique(votes.instance[against] * codes + votes.answer[against], return_inverse=True)
-    key = np.bincount(votes.instance, weight * ~against, len(choices))
-    return _Tally(choices, key, cells // codes, np.bincount(places, weight[against], len(cells)))
+    key = np.bincount(votes.instance, weight * ~against, len(choices)).astype(float)
+    return _Tally(
+        choices, key, cells // codes, np.bincount(places, weight[against], len(cells)).astype(float)
+    )
 
 
 def _likelihoods(tally: _Tally, urn: float) -> tuple[Array, Array]:

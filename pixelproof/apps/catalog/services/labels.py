@@ -131,7 +131,7 @@ class Labels:
         corrected = copy(instance)
         corrected.ruling, corrected.corrected_answer, corrected.added_answers = Ruling.CORRECTED, answer, []
         found = [(each, self._implied(each, corrected)) for each in siblings_of(instance) if not each.ruling]
-        return [(each, label and label.answer) for each, label in found]
+        return [(each, label.answer if label else None) for each, label in found]
 
     def tally(self, instance: Instance) -> hooks.ReviewTally:
         return self.tallies.get(instance.pk, hooks.ReviewTally())

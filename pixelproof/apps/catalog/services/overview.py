@@ -22,14 +22,15 @@ def worlds_overview() -> QuerySet[Any]:
     def first(rows: QuerySet[Any], field: str) -> Subquery:
         return Subquery(rows.filter(version=OuterRef("current")).values(field)[:1])
 
-    worlds: QuerySet[Any] = World.objects.select_related("campaign").with_latest_replay().with_standing()
-    return worlds.annotate(
+    worlds = World.objects.select_related("campaign").with_latest_replay().with_standing()
+    overview: QuerySet[Any] = worlds.annotate(
         digest=F("current__digest"),
         cover=first(Example.objects.all(), "image"),
         checks_passed=first(CheckRun.objects.all(), "passed"),
         extent=F("current__pattern__extent"),
         shape=F("current__pattern__shape"),
     )
+    return overview
 
 
 def campaigns_overview() -> QuerySet[Any]:

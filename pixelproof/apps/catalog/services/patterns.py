@@ -56,7 +56,7 @@ def mask_of(*, instance: Instance, trust: bool = False, progress: Progress = no_
     if mask := stored_mask(instance=instance):
         return mask
     drawn = instance.draft or instance
-    if drawn.version is None:
+    if drawn.version is None or drawn.image is None:
         raise InputError(f"{instance} was imported, so it has no inverse program to measure.")
     source, png = source_of(drawn.version), shown_bytes(drawn.image)
     scene = engine.measure_image(

@@ -29,7 +29,7 @@ def all_or_none() -> Iterator[Callable[[str, IO[bytes]], None]]:
     replaced: list[str] = []
 
     def put(name: str, content: IO[bytes]) -> None:
-        with SpooledTemporaryFile(_IN_MEMORY, dir=aside) as new:  # a storage may read it twice
+        with SpooledTemporaryFile(_IN_MEMORY, dir=str(aside)) as new:  # a storage may read it twice
             shutil.copyfileobj(content, new)
             if not store.exists(name):
                 added.append(name)
