@@ -110,7 +110,13 @@ def _seen(task: str, image: bytes) -> str:
 def _rule() -> None:
     for review in Assignment.objects.filter(reviewer__study__slug="hunt", answer_matches=False):
         _run(
-            "adjudicate", "instance", "hunt", review.item.instance.key, "corrected", "--answer", review.answer
+            "adjudicate",
+            "instance",
+            "hunt",
+            review.item.instance.key,
+            "corrected",
+            "--answer",
+            str(review.answer),
         )
 
 

@@ -20,12 +20,7 @@ def report_text(report: StudyReport) -> str:
             *report.caveats,
             "",
             *lines,
-            "\nAgreement on validity",
-            *agreement_lines(total.validity),
-            f"  {'Agreement on flags':<22}{with_interval(total.flag_agreement, percent=True)}",
-            f"\n{RARE_FLAGS}",
-            "\nAgreement on answers",
-            *agreement_lines(total.answer_agreement),
+            *_agreement(report),
             "",
             *(
                 f"Accuracy {way[0].lower()}{way[1:]}: {with_interval(estimate, percent=True)}"
@@ -34,3 +29,17 @@ def report_text(report: StudyReport) -> str:
             *(f"{label}: {counted(count, 'review')}" for label, count in report.category_labels),
         ]
     )
+
+
+def _agreement(report: StudyReport) -> list[str]:
+    total = report.total
+    if total.validity.percent_agreement.value is None:
+        return [f"\nAgreement is undefined. {total.validity.percent_agreement.reason}"]
+    return [
+        "\nAgreement on validity",
+        *agreement_lines(total.validity),
+        f"  {'Agreement on flags':<22}{with_interval(total.flag_agreement, percent=True)}",
+        f"\n{RARE_FLAGS}",
+        "\nAgreement on answers",
+        *agreement_lines(total.answer_agreement),
+    ]
