@@ -67,8 +67,7 @@ def _review_all(
         assignment = Assignment.objects.get(key=shown["assignment"])
         given = answer(assignment, client.get(shown["image_url"]).getvalue())
         revealed = post(f"assignments/{assignment.key}/answer", answer=given)
-        if revealed["recorded_answer"] is not None:
-            post(f"assignments/{assignment.key}/verdict", flags=flags(assignment, revealed["answer_matches"]))
+        post(f"assignments/{assignment.key}/verdict", flags=flags(assignment, revealed["answer_matches"]))
 
 
 def _review_the_sample() -> None:
