@@ -137,7 +137,7 @@ def test_every_problem_is_named_and_nothing_is_half_imported(load, content, mess
 def test_a_stored_reply_is_never_replaced_and_an_import_is_never_called(load, command):
     sizes(["a", "b"])
     load("name,mine\na,B\n", "--id-column", "Name", "--answer-column", "mine")
-    assert "already has another reply" in load("id,answer\na,C\n").err
+    assert "already has another reply to 1 instance, such as 'a'" in load("id,answer\na,C\n").err
     assert "cannot be asked" in command("evaluate", "sizes", "--model", "m").err
     assert stored() == [("scored", "large", True)]
 

@@ -95,13 +95,18 @@ def import_predictions(
 
     problems = [*predictions.problems, *match.problems(dataset, ignore_unknown, ignore_targets)]
     found: dict[int, tuple[Prediction, Item]] = {}
+    answered = []  # otherwise than this model did before
     for row, item in match.pairs:
         if _text(found.setdefault(item.id, (row, item))[0]) != _text(row):
             problems.append(f"{row.where}: {item.key!r} has a second, different prediction")
         elif row.reply and stored.get(item.id, _text(row)) != _text(row):
-            problems.append(
-                f"{row.where}: {name!r} already has another reply to {item.key!r}; use a new --name"
-            )
+            answered.append(item.key)
+    if answered:
+        problems.insert(
+            0,
+            f"{name!r} already has another reply to {counted(len(answered), 'instance')}, such as {answered[0]!r}. "
+            "To keep both runs, give this one a model name of its own (--name).",
+        )
     if problems:
         advice = match.advice(ignore_unknown, ignore_targets)
         raise InputError("\n".join(["Nothing was imported.", *first_few(problems), *advice]))
