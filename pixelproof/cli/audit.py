@@ -64,17 +64,17 @@ def suspects(
     """Rank a dataset's instances by the probability that each is faulty."""
     open_database()
     from pixelproof.apps.catalog.services.datasets import get_dataset
-    from review.audit.suspects import Filters, list_suspects, suspects_json
+    from review.audit.suspects import Filters, look_at_suspects, suspects_json
     from review.services import log
 
     found = get_dataset(name=dataset)
     as_json = click.get_current_context().params["as_json"]
-    listed = list_suspects(
-        dataset=found,
-        actor=log.COMMAND_LINE,
-        filters=Filters(task, evidence or "", reviewed, min_probability),
-        top=top or (None if as_json else _SHOWN),
+    ranking = look_at_suspects(dataset=found, actor=log.COMMAND_LINE)
+    listed = ranking.listed(
+        Filters(task, evidence or "", reviewed, min_probability), top or (None if as_json else _SHOWN)
     )
     width = max((len(each.key) for each in listed), default=0)
     lines = [f"{each.probability:4.0%}  {each.key:<{width}}  {' '.join(each.reasons)}" for each in listed]
+    if lines and ranking.caveat:
+        lines.append(ranking.caveat)
     return Result(suspects_json(found, listed), "\n".join(lines) or "No instance is left to suspect.")

@@ -94,35 +94,29 @@ class Heard:
         return 2 * sum(self.verdicts) <= len(self.verdicts) if self.verdicts else None
 
 
-def is_faulty(ruling: str, added_answers: Sequence[str]) -> bool | None:
-    """Whether an adjudicator found the instance faulty as it was recorded. None without a ruling."""
-    return (ruling != Instance.Ruling.VALID or bool(added_answers)) if ruling else None
+def read_rulings(dataset: Dataset, among: QuerySet[Instance]) -> dict[int, bool]:
+    """By id, for the instances with a ruling of their own: whether it found them faulty as they were recorded."""
+    ruled = among.exclude(ruling="")
+    labels = final_labels.Labels(dataset, ruled)
+    rows: Iterable[Any] = ruled.values_list(*final_labels.FIELDS, named=True)
+    return {row.id: labels.ruled_on(row) == "instance" for row in rows}
 
 
-def read_reviews(among: Q) -> dict[int, Heard]:
-    """By instance id. `among` selects assignments."""
-    rows = (
-        Assignment.objects.counted()
-        .filter(among, Q(answered_at__isnull=False) | Q(state=Assignment.State.DONE))
-        .order_by("pk")
-        .values_list(
-            *("item__instance", "item__instance__ruling", "item__instance__added_answers", "item__targeted"),
-            *(
-                "item__study",
-                "answered_at",
-                "answer",
-                "answer_matches",
-                "same_answer",
-                "valid",
-                "proof_shown_at",
-            ),
-        )
+def read_reviews(dataset: Dataset, among: Q) -> dict[int, Heard]:
+    """By instance id, each in the order of its reviews. `among` selects assignments."""
+    reviews = Assignment.objects.counted().filter(
+        among, Q(answered_at__isnull=False) | Q(state=Assignment.State.DONE)
     )
+    rows = reviews.order_by("pk").values_list(
+        *("item__instance", "item__targeted", "item__study", "answered_at", "answer"),
+        *("answer_matches", "same_answer", "valid", "proof_shown_at"),
+    )
+    rulings = read_rulings(dataset, Instance.objects.filter(pk__in=reviews.values("item__instance")))
     found: dict[int, Heard] = defaultdict(Heard)
-    for pk, ruling, added, targeted, study, at, answer, matches, same, valid, proof in rows:
+    for pk, targeted, study, at, answer, matches, same, valid, proof in rows:
         heard = found[pk]
         heard.reviews.append(Review(study, bool(at), answer, bool(matches or same), valid, bool(proof)))
-        heard.ruled_faulty = is_faulty(ruling, added)
+        heard.ruled_faulty = rulings.get(pk)
         heard.at_random |= not targeted
     return dict(found)
 
@@ -172,7 +166,7 @@ class DatasetClues:
     def heard(self, among: Q | None = None) -> dict[int, Heard]:
         """By place."""
         own = Q(item__instance__dataset=self.dataset, item__instance__lte=self.ids.max(initial=0))
-        by_id = read_reviews(own & (among or Q()))
+        by_id = read_reviews(self.dataset, own & (among or Q()))
         found = dict(zip(self.places(by_id).tolist(), by_id.values(), strict=True))
         for place in found.keys() & self._changed.keys():
             if self.in_question[place]:

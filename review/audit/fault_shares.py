@@ -1,17 +1,17 @@
 """The share of each task's questions that are faulty, which the audit's `confirmed` says nothing about."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Q
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.markup import counted
 from pixelproof.stats.intervals import proportion
-from review.audit.clues import is_faulty, read_reviews
+from review.audit.clues import read_reviews, read_rulings
 from review.audit.suspects import Suspects
 from review.models import Item
 
@@ -23,22 +23,25 @@ class FaultShare:
     value: float | None  # None where there is no evidence at all
     low: float | None
     high: float | None
-    random_reviews: (
-        int  # instances drawn at random and judged. With none, the figures are the ranking's guess.
-    )
+    random_reviews: int  # instances drawn at random and judged
     faults: int  # among those
+    all_judged: bool = False  # so the share is counted, and not estimated
 
     @property
     def sentence(self) -> str:
         if self.value is None:
             return "The share of faulty questions is unknown: none has been reviewed at random."
-        if self.random_reviews and self.low == self.high:
-            return f"Every question was reviewed, and {self.value:.0%} are faulty."
+        if self.all_judged:
+            return f"Every question was judged, and {self.value:.0%} are faulty."
+        if self.low == self.high:
+            return f"At least {self.value:.0%} of the questions are faulty: so many have been found."
         share = (
             f"{self.value:.0%} of the questions are faulty (95% interval {self.low:.0%} to {self.high:.0%})"
         )
         if not self.random_reviews:
-            return f"Perhaps {share}. This guess comes from models and targeted reviews, and rests on no random review."
+            return (
+                f"Perhaps {share}. This rough guess comes from the suspects, and rests on no random review."
+            )
         return f"An estimated {share}: {self.faults} of {counted(self.random_reviews, 'question')} reviewed at random."
 
     def as_json(self) -> dict[str, Any]:
@@ -48,27 +51,35 @@ class FaultShare:
 
 
 def fault_shares(dataset: Dataset, tasks: Collection[str] | None = None) -> dict[str, FaultShare]:
-    """By task. A question is faulty if it is ruled so or, without a ruling, if half of its verdicts flag it."""
-    sizes = dict(dataset.instances.values_list("task").annotate(Count("pk")))
-    if tasks is not None:
-        sizes = {task: sizes[task] for task in tasks}
-    heard = read_reviews(Q(item__instance__dataset=dataset))
-    task_of = dict(Item.objects.filter(instance__dataset=dataset).values_list("instance", "instance__task"))
-    sampled = Counter((task_of[pk], each.faulty) for pk, each in heard.items() if each.at_random)
-    ruled = dataset.instances.exclude(ruling="").values_list("task", "ruling", "added_answers")
-    known = Counter(task for task, *ruling in ruled if is_faulty(*ruling))
-    unsampled = {task for task in sizes if not sampled[task, True] + sampled[task, False]}
+    """By task. A question is faulty if it is ruled so or, without a ruling, if it is defective or half flag it."""
+    recorded = dataset.instances.filter(supersedes=None)  # a rewrite is a mend, and no further question
+    task_of = dict(recorded.values_list("pk", "task"))
+    sizes = Counter(task_of.values())
+    heard = read_reviews(dataset, Q(item__instance__dataset=dataset, item__instance__supersedes=None))
+    certain = dict.fromkeys(recorded.exclude(defect="").values_list("pk", flat=True), True)
+    certain |= read_rulings(dataset, recorded)
+    judged = {pk: each.faulty for pk, each in heard.items() if each.faulty is not None} | certain
+
+    def tally(ids: Iterable[int]) -> Counter[tuple[str, bool]]:
+        return Counter((task_of[pk], judged[pk]) for pk in ids if pk in judged and pk in task_of)
+
+    sampled = tally(pk for pk, each in heard.items() if each.at_random)
+    seen, known = tally(judged), tally(certain)
+    wanted = list(sizes if tasks is None else tasks)
+    whole = {task for task in wanted if seen[task, True] + seen[task, False] == sizes[task]}
+    unsampled = {task for task in wanted if not sampled[task, True] + sampled[task, False]} - whole
     guesses = _guesses(dataset, unsampled) if unsampled else {}
     shares = {}
-    for task, size in sizes.items():
-        faults, judged = sampled[task, True], sampled[task, True] + sampled[task, False]
-        found = proportion(faults, judged)
-        figures = (found.value, found.low, found.high) if judged else guesses.get(task, (None, None, None))
-        if judged == size:
-            figures = (found.value, found.value, found.value)
-        # No estimate may be below what adjudicators have already found.
-        value, low, high = (None if each is None else max(each, known[task] / size) for each in figures)
-        shares[task] = FaultShare(value, low, high, judged, faults)
+    for task in wanted:
+        size, faults, reviews = sizes[task], sampled[task, True], sampled[task, True] + sampled[task, False]
+        found = proportion(faults, reviews)
+        figures = (found.value, found.low, found.high) if reviews else guesses.get(task, (None, None, None))
+        if task in whole:
+            exact = seen[task, True] / size
+            figures = (exact, exact, exact)
+        # No estimate may be below what is known already.
+        value, low, high = (None if each is None else max(each, known[task, True] / size) for each in figures)
+        shares[task] = FaultShare(value, low, high, reviews, faults, all_judged=task in whole)
     return shares
 
 

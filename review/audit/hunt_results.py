@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from django.db.models import Exists, OuterRef
 
 from pixelproof.markup import counted
 from pixelproof.stats.intervals import Estimate
 from pixelproof.stats.suspects import hunt
 from review.audit.suspects import Suspects
-from review.models import Item, Shortlist, Study
+from review.models import Assignment, Item, Ruling, Shortlist, Study
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ def hunt_results(study: Study) -> HuntResults | None:
     found, heard = suspects.found, suspects.heard
     items = list(study.items.filter(role=Item.Role.REGULAR).values_list("instance", "targeted", "group"))
     judged: dict[bool, list[int]] = {True: [], False: []}
-    weights, seconds = [], 0
+    weights, seconds = {}, 0
     for place, (_, targeted, group) in zip(
         found.places(row[0] for row in items).tolist(), items, strict=True
     ):
@@ -115,7 +116,7 @@ def hunt_results(study: Study) -> HuntResults | None:
             seconds += verdicts > 1
             if not targeted:
                 stratum = study.strata[group if study.stratify_by else ""]
-                weights.append(stratum["population"] / stratum["sampled"])
+                weights[place] = stratum["population"] / stratum["sampled"]
 
     unseen = found.in_question.copy()
     unseen[[place for place, each in heard.items() if each.verdicts]] = False
@@ -123,10 +124,11 @@ def hunt_results(study: Study) -> HuntResults | None:
         found.ids, list(study.reserves.filter(at_random=False).values_list("instance", flat=True))
     )
     chances = suspects.chances
+    new = _first_judged_in(study, suspects, judged[False])
     sample = hunt.RandomShare(
-        np.array([heard[place].faulty for place in judged[False]], bool),
-        suspects.before_review[judged[False]],
-        np.array(weights),
+        np.array([heard[place].faulty for place in new], bool),
+        suspects.before_review[new],
+        np.array([weights[place] for place in new]),
     )
     reached = float(suspects.before_review[unseen & in_reach].max()) if (unseen & in_reach).any() else 1.0
     for_doubt, at_random = (
@@ -142,6 +144,25 @@ def hunt_results(study: Study) -> HuntResults | None:
         remaining=hunt.remaining(chances[unseen], sample, reached=reached),
         next_yield=hunt.next_yield(chances[unseen]),
     )
+
+
+def _first_judged_in(study: Study, suspects: Suspects, places: list[int]) -> list[int]:
+    """Only these are like the instances that nobody has seen. A fault that was known before says nothing of those."""
+    items = study.items.filter(targeted=False)
+    asked = Assignment.objects.filter(item__study=study, item__instance=OuterRef("instance"))
+    rulings = Ruling.objects.filter(instance__in=items.values("instance")).annotate(
+        late=Exists(asked.filter(answered_at__lte=OuterRef("at")))
+    )
+    late = dict(rulings.order_by("-pk").values_list("instance", "late"))  # of each instance's first ruling
+
+    def is_new(place: int) -> bool:
+        heard = suspects.heard[place]
+        first = next(review for review in heard.reviews if review.valid is not None)
+        # A ruling that came with an import has no record here.
+        ruled_before = heard.ruled_faulty is not None and not late.get(suspects.found.rows[place].id)
+        return first.study == study.pk and not ruled_before
+
+    return list(filter(is_new, places))
 
 
 def _faults(estimate: Estimate) -> str:

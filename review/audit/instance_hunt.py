@@ -65,7 +65,7 @@ def make_shortlist(study: Study) -> rounds.Listed:
 
 
 def plan(study: Study, contents: dict[str, Any]) -> rounds.Plan:
-    heard = read_reviews(Q(item__study=study))
+    heard = read_reviews(study.dataset, Q(item__study=study))
     taken = set(study.items.values_list("instance", flat=True))
     at_random = [pk for pk in contents["at_random"] if pk not in taken]
     budget, waiting = rounds.budget_of(study, random_left=len(at_random)), False
@@ -82,7 +82,7 @@ def plan(study: Study, contents: dict[str, Any]) -> rounds.Plan:
 
 def has_room(study: Study) -> bool:
     """For a study with second reviews: whether its budget can pay for another instance."""
-    return _second_reviews(study, read_reviews(Q(item__study=study))).room > 0
+    return _second_reviews(study, read_reviews(study.dataset, Q(item__study=study))).room > 0
 
 
 def _ranking(contents: dict[str, Any], heard: dict[int, Heard], taken: set[int]) -> list[int]:

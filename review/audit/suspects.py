@@ -25,6 +25,7 @@ EVIDENCE = {
 }
 _SUREST = 0.999  # of any instance but a defective one, so that those head the list
 _PERSON = 3.0  # the weight of a reviewer's answer in a suggestion, where the best model has 1
+_TELLING = 1.5  # the factor by which the models must move some instance's odds, to be of any use
 _NOTABLE_RATE = 0.15  # from which a task's rate of faults is given as a reason
 
 
@@ -78,6 +79,18 @@ class Suspects:
     def models(self) -> int:
         return len(self.found.weighed.weights)
 
+    @property
+    def caveat(self) -> str:
+        """Why the ranking is nearly flat, if it is."""
+        if not self.models:
+            return "No model has answered yet. The answers of a few make this list far sharper."
+        if np.abs(self.found.clues.ratio).max() < np.log(_TELLING):
+            return (
+                "The models say little about the labels: their answers are few, or little better than guessing. "
+                "The answers of a stronger model would make this list far sharper."
+            )
+        return ""
+
     @cached_property
     def task_rates(self) -> Array:
         """By task: the expected share of faulty instances, and the ends of its interval."""
@@ -96,6 +109,9 @@ class Suspects:
             kept &= self._mask(self._with_evidence(filters.evidence))
         order = np.argsort(-self.chances.round(9), kind="stable")
         return list(order[kept[order]].tolist())
+
+    def listed(self, filters: Filters, top: int | None = None) -> list[Suspect]:
+        return list(map(self.suspect, self.ranked(filters)[:top]))
 
     def suspect(self, place: int) -> Suspect:
         found, heard = self.found, self.heard.get(place)
@@ -148,8 +164,7 @@ def look_at_suspects(*, dataset: Dataset, actor: str) -> Suspects:
 
 
 def list_suspects(*, dataset: Dataset, actor: str, filters: Filters, top: int | None = None) -> list[Suspect]:
-    suspects = look_at_suspects(dataset=dataset, actor=actor)
-    return list(map(suspects.suspect, suspects.ranked(filters)[:top]))
+    return look_at_suspects(dataset=dataset, actor=actor).listed(filters, top)
 
 
 def suspects_json(dataset: Dataset, suspects: Sequence[Suspect]) -> dict[str, Any]:

@@ -127,6 +127,7 @@ def _suspects_page(request: HttpRequest, dataset: Dataset, template: str, **cont
         rows=[(each, shown[each.pk]) for each in listed],
         expected=float(suspects.chances[places].sum()),
         models=suspects.models,
+        caveat=suspects.caveat,
         reviewed=len(suspects.heard),
         **context,
     )

@@ -14,7 +14,7 @@ _MOST_ERRORS = 3
 
 def sentence(finding: Finding, looks: Sequence[Look]) -> str:
     if not looks:
-        return "No blind human answers yet."
+        return "No blind human answers count yet."
     basis = f"{counted(len(looks), 'answer')} to {counted(round(finding.scenes), 'scene')}"
     if late := sum(look.after_reveal for look in looks):
         basis += f", {late} given after a reveal"

@@ -2,6 +2,7 @@ import pytest
 
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.jobs.models import Job
+from review.adjudication.rulings import rule_instance
 from review.audit import instance_hunt
 from review.audit.hunt_results import hunt_results
 from review.models import Assignment, Shortlist
@@ -37,6 +38,21 @@ def test_it_finds_the_wrong_keys_within_its_budget_and_reports_what_is_left(comm
     assert results.as_json()["next_100"]["n"] == 45 and "with no ruling yet" in results.findings[1]
     row = audited(command, dataset)["task-0"]
     assert (row["status"], row["answers"]) == ("open", 3)
+
+
+@pytest.mark.parametrize("known_before", [True, False])
+def test_only_faults_that_the_random_share_found_itself_speak_of_those_that_remain(known_before):
+    study = open_hunt(quiz(60, models=0), 16, random_share=0.5)
+    faulty = [each.instance for each in study.items.filter(targeted=False)]
+    if not known_before:
+        hunt(cast(study)[0])
+    for instance in faulty:
+        rule_instance(instance=instance, ruling="invalid", actor="boss")
+    hunt(cast(study)[0])
+    study.refresh_from_db()
+    results = hunt_results(study)
+    assert (results.at_random.reviewed, results.at_random.faults) == (8, 4)
+    assert (results.remaining.n, results.remaining.low > 0) == ((4, False) if known_before else (8, True))
 
 
 def test_with_no_model_it_learns_which_task_is_bad():

@@ -1,9 +1,13 @@
+import random
+
 import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
+from review.adjudication.rulings import rule_instance
 from review.audit.fault_shares import fault_shares
+from review.audit.suspects import Suspects
 from review.models import Assignment, LogEntry
-from tests.support.auditing import audited, hunt, quiz
+from tests.support.auditing import audited, hunt, quiz, quiz_answers
 from tests.support.factories import make_instance
 from tests.support.replies import answer
 from tests.support.reviewing import cast, open_study
@@ -153,4 +157,33 @@ def test_chosen_instances_make_no_task_suspect_and_no_share_of_random_reviews(co
     hunt(cast(open_study(dataset=dataset, reviewers=["A"], reviews_per_item=1, ids=ids))[0], wrong=wrong)
     row, share = audited(command, dataset)["task-0"], fault_shares(dataset)["task-0"]
     assert (row["status"], row["answers"]) == ("open", 0)
+    assert row["evidence"] == "No blind human answers count yet."
     assert share.low < 0.2 < share.high < 0.7 and "rests on no random review" in share.sentence
+
+
+def test_a_rewrite_is_no_further_question_and_a_task_that_is_judged_whole_has_an_exact_share():
+    dataset = quiz(4, models=0)
+    first = dataset.instances.get(key="q0")
+    rule_instance(instance=first, ruling="rewritten", question="Which colour?", actor="boss")
+    hunt(cast(open_study(dataset=dataset, reviewers=["A"], reviews_per_item=1, ids=["q1", "q2", "q3"]))[0])
+    assert fault_shares(dataset)["task-0"].sentence == "Every question was judged, and 25% are faulty."
+
+
+def test_known_faults_above_the_samples_interval_do_not_pass_for_a_full_review():
+    dataset = quiz(models=0)
+    hunt(cast(open_study(dataset=dataset, reviewers=["A"], reviews_per_item=1, sample=12))[0])
+    unseen = dataset.instances.exclude(pk__in=Assignment.objects.values("item__instance"))
+    Instance.objects.filter(pk__in=list(unseen.values_list("pk", flat=True)[:15])).update(ruling="invalid")
+    assert fault_shares(dataset)["task-0"].sentence.startswith("At least 50% of the questions are faulty")
+
+
+def test_the_list_says_when_the_models_tell_nothing(organiser):
+    dataset = quiz(80, models=0)
+    page, instances = f"/datasets/{dataset.pk}/suspects/", list(dataset.instances.order_by("pk"))
+    assert f"/evaluations/import/?dataset={dataset.pk}" in organiser.get(page).text
+    for name in ("a", "b", "c"):
+        answer(name, instances, random.Random(name).choices(instances[0].options, k=80))
+    assert "little better than guessing" in organiser.get(page).text
+    assert "little better than guessing" in Suspects(dataset).caveat
+    quiz_answers(dataset, wrong=(3,))
+    assert not Suspects(dataset).caveat
