@@ -13,7 +13,7 @@ from pixelproof.answers.parsing import (
     parse_reply,
     same,
 )
-from pixelproof.answers.reading import read_reply
+from pixelproof.answers.reading import hedges, read_reply
 from pixelproof.answers.target import AnswerForm, Target
 from pixelproof.answers.typed import means_cannot_tell
 
@@ -24,6 +24,7 @@ __all__ = [
     "Kind",
     "Target",
     "chosen_options",
+    "hedges",
     "infer_kind",
     "joined",
     "key",

@@ -44,6 +44,13 @@ NO_WORDS = re.compile(rf"(?i)(?:[\W_]|{_OR}|\b(?:and|also|the|so|text|q?quad|it|
 UNDECIDED = re.compile(
     r"(?i)\b(?:either|between|one of|any of|at least|at most|more than|less than|up to)[ *$(:]*$"
 )
+DOUBTS = re.compile(
+    r"(?i)\b(?:maybe|perhaps|possibly|probably|presumably|likely|guess(?:ing)?|(?:could|might|may) be|(?:not |un)sure"
+    r"|or (?:so|more|less|fewer)|give or take)\b|(?:\b|\d)ish\b|\?|也许|可能|大概"
+)
+ROUNDS_OFF = re.compile(
+    r"(?i)(?:\b(?:about|around|approx\w*\.?|roughly|nearly|almost|at (?:least|most))|[~≈])[ *$}]*-?\d"
+)
 REVISES = re.compile(
     r"(?i)\b(?:wait|actually|correction|mistake|oops|on (?:reflection|second thought)|re-?(?:check|count|consider)\w*"
     r"|let me (?:re|double|check|verify|look)\w*|hmm+)\b"

@@ -76,6 +76,26 @@ def read_reply(
     return answer if answer and (answer in form.options or parsing.parse(answer, Kind.TEXT)) else None
 
 
+def hedges(reply: str, form: AnswerForm) -> bool:
+    """Whether the reply's answer is given only with a doubt, as in "maybe 4". Doubts on the way to it are none."""
+
+    def doubts(text: str) -> bool:
+        # An estimate is an honest answer only where the question asks for a measure.
+        return bool(
+            phrases.DOUBTS.search(text) or (form.kind != Kind.NUMBER and phrases.ROUNDS_OFF.search(text))
+        )
+
+    text = narrow(_spoken(reply))
+    if not doubts(text) or (answer := read_reply(reply, form)) is None or doubts(answer):
+        return False
+    if marks := _marks(text):
+        return doubts(marks[-1].text)
+    if (stated := parsing._json_answer(text)) is not None:
+        return doubts(stated)
+    firm = "".join(each for each in re.split(r"(?<=[.!?] )|(?<=\n)", text) if not doubts(each))
+    return read_reply(firm, form) != answer
+
+
 def _spoken(reply: str) -> str:
     """Without thoughts, finished or not, and of a bounded length."""
     reply = _THOUGHT_START.split(_THOUGHT_END.split(reply)[-1], maxsplit=1)[0]

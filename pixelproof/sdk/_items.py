@@ -7,7 +7,7 @@ from typing import Any
 
 from PIL import Image
 
-from pixelproof.answers import AnswerForm, Kind, Target, infer_kind, read_reply
+from pixelproof.answers import AnswerForm, Kind, Target, hedges, infer_kind, read_reply
 from pixelproof.errors import InputError
 from pixelproof.vlm.prompts import chat_content, tagged_prompt
 
@@ -93,7 +93,8 @@ def _score(reply: str, target: Target) -> float:
         reply = reply.replace(echo, "")
     # A benchmark lets a model change its mind. A reward must not, or a list of guesses would be as good as its last.
     tags = set(_TAG.findall(reply.rpartition("</think>")[2]))
-    return float(all(target.accepts(read_reply(text, target.form)) for text in (reply, *tags)))
+    is_right = all(target.accepts(read_reply(text, target.form)) for text in (reply, *tags))
+    return float(is_right and not hedges(reply, target.form))
 
 
 def _text(completion: Any) -> str:

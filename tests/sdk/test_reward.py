@@ -28,6 +28,12 @@ UNEARNED = [
     "It is either {0} or {1}.",
     "\\boxed{{{0}}} \\boxed{{{1}}}",
     "<think>It is {0}",
+    "<answer>maybe {0}</answer>",
+    "<answer>Probably {0}.</answer>",
+    "<answer>{0} (not sure)</answer>",
+    "The answer is probably {0}. I hope this helps.",
+    '{{"answer": "perhaps {0}"}}',
+    "{0}?",
 ]
 PAIRS = [
     ("integer", (), "4", "5"),
@@ -47,6 +53,19 @@ def test_only_one_committed_answer_earns_the_reward(kind, options, one, other):
     assert right.score(f"<answer>{one}</answer>" * 50) == 1
     for reply in [*(each.format(one, other) for each in UNEARNED), right.prompt, right.question]:
         assert (right.score(reply), wrong.score(reply)) == (0, 0), reply
+
+
+def test_only_a_doubt_about_the_answer_itself_is_a_hedge():
+    firm = (
+        "Maybe 5? Let me count again. <answer>4</answer>",
+        "There might be a fifth, but it is the same cord. The answer is 4.",
+        '{"reasoning": "maybe one is hidden", "answer": "4"}',
+        "There are 4 cords around the peg.",
+    )
+    assert [item("4").score(reply) for reply in firm] == [1] * 4
+    assert [item("4").score(f"<answer>{each}</answer>") for each in ("about 4", "~4", "4 or so")] == [0] * 3
+    assert item("3.14", "number").score("<answer>about 3.14</answer>") == 1
+    assert item("maybe", "choice", ("yes", "maybe")).score("<answer>maybe</answer>") == 1
 
 
 def test_repeating_the_question_does_not_earn_its_example():
