@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     import pyarrow
 
 _Rows = Iterable[Sequence[Any]]  # the header comes first
-_PAGE = 2000
 
 
 def instances(dataset: str, *, images: bool = False) -> "pyarrow.Table":
@@ -62,30 +61,19 @@ def _instance_rows(name: str, with_images: bool) -> Iterator[Sequence[Any]]:
 
 
 def _review_rows(slug: str, pseudonyms: bool) -> Iterator[Sequence[Any]]:
-    from pixelproof.apps.catalog.services.labels import Labels, Purpose
     from review.reports.csv_files import reviews_rows
+    from review.reports.results import results
     from review.services import log
     from review.services.studies import get_study
 
     study = get_study(slug=slug)
     log.record_look(study=study, actor=log.COMMAND_LINE, what="the reviews, from Python")
-    labels = Labels(study.dataset)
-    reviewed = study.dataset.instances.filter(pk__in=study.items.values("instance")).defer("scene", "extra")
-    finals = {
-        each.key: (labels.final(each).target, labels.exclusion(each, Purpose.SCORING))
-        for each in reviewed.iterator(_PAGE)
-    }
+    left_out = {item.key: item.final.exclusion if item.final else "" for item in results(study)}
     rows = reviews_rows(study, pseudonyms)
     header = next(rows)
-    yield (*header, "final_answer", "final_answer_matches", "left_out")
+    yield (*header, "left_out")
     for row in rows:
-        review: dict[object, Any] = dict(zip(header, row, strict=True))
-        (target, left_out), matches = finals[review["item_id"]], review["answer_matches"]
-        if matches is not None:
-            # A reviewer may have said that their answer is the recorded one in other words.
-            still = matches and target.accepts(review["recorded_answer"])
-            matches = still or target.accepts(review["answer"])
-        yield (*row, target.answer, None if left_out else matches, left_out)
+        yield (*row, left_out[str(row[header.index("item_id")])])
 
 
 def _response_rows(name: str) -> _Rows:
@@ -123,6 +111,8 @@ def _type(column: str, cells: Sequence[Any]) -> "pyarrow.DataType | None":
     import pyarrow
 
     if column.startswith("flag_") or column.endswith(("correct", "_matches", "valid", "_verdict")):
+        return pyarrow.bool_()
+    if column in ("targeted", "same_answer", "proof_shown"):
         return pyarrow.bool_()
     if column.endswith(("_tokens", "precision", "difficulty", "seed")):
         return pyarrow.int64()

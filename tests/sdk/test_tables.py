@@ -32,10 +32,11 @@ def test_each_table_has_the_final_label_beside_the_recorded_one():
         ("b", "yes", "yes", "ruled invalid"),
     ]
     reviews = sdk.reviews(study.slug)
-    assert set(cells(reviews, "item_id", "answer_matches", "final_answer", "final_answer_matches")) == {
+    assert set(cells(reviews, "item_id", "answer_matches", "final_answer", "final_matches")) == {
         ("a", False, "no", True),
-        ("b", True, "yes", None),
+        ("b", True, None, None),
     }
+    assert set(cells(reviews, "item_id", "left_out")) == {("a", ""), ("b", "ruled invalid")}
     assert LogEntry.objects.filter(study=study, detail__contains="Python").count() == 1
     assert cells(sdk.responses("reviewed"), "id", "correct", "final_correct") == [
         ("a", False, True),
