@@ -122,6 +122,10 @@ class Questions:
 
 
 def _filled(family: str, template: Wording, fields: Fields, seed: int | None) -> Wording:
+    if template.growth(fields) > MAX_QUESTION:
+        raise _breach(
+            f"The fields would add over {MAX_QUESTION:,} characters to the family {family!r}.", seed
+        )
     try:
         wording = template.filled(fields)
     except KeyError as error:

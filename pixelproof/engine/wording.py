@@ -27,8 +27,16 @@ class Wording:
         found = (match[2] for text in (self.question, *self.options) for match in _PLACEHOLDER.finditer(text))
         return list(dict.fromkeys(filter(None, found)))
 
+    def growth(self, fields: Fields) -> int:
+        """At most how many characters filling it in would add. A long field in many places could exhaust memory."""
+        sizes = {
+            name: len(each if isinstance(each, str) else ", ".join(each)) for name, each in fields.items()
+        }
+        texts = (self.question, *self.options)
+        return sum(sizes.get(match[2], 0) for text in texts for match in _PLACEHOLDER.finditer(text))
+
     def filled(self, fields: Fields) -> "Wording":
-        """Raises KeyError with the name of a placeholder that has no field."""
+        """Raises KeyError with the name of a placeholder that has no field. Ask `growth` first."""
         options: list[str] = []
         for option in self.options:
             whole = _PLACEHOLDER.fullmatch(option)

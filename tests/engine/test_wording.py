@@ -71,6 +71,13 @@ def test_renaming_a_placeholder_makes_no_new_question():
         ),
         ({"renderer": "def question_fields(s): return {'colour': 1.5}"}, "a whole number or a list"),
         ({"renderer": "def question_fields(s): return {'colour': 'red\\u200b'}"}, "unseen characters"),
+        (
+            {
+                "renderer": "def question_fields(s): return {'colour': ['x' * 1000] * 500}",
+                "prompts": "PROMPT_FAMILIES['side'] += ' {colour}' * 2000",
+            },
+            "would add over 20,000 characters",
+        ),
     ],
 )
 def test_a_fault_in_the_fields_is_named(changes, message):
