@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from django.db.models import Min
 
+from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.catalog.services.proofs import has_proof
 from review.models import Assignment, LogEntry, Study
 from review.services import log
 
@@ -38,6 +40,16 @@ class History:
             if count := within.count():
                 found.append(Period(value, count))
         return found
+
+    def turned_off(self, setting: str) -> bool:
+        """By the organiser's choice, and not because the study is older than the setting."""
+        return any(each.data.get(setting) is False for each in self._settings)
+
+    @cached_property
+    def met_a_proof(self) -> bool:
+        """Whether any instance that was reviewed here has one. Many worlds have none."""
+        reviewed = Instance.objects.filter(pk__in=self.made_here.values("item__instance"))
+        return any(map(has_proof, reviewed.only("draft", "supersedes", "version").iterator()))
 
     @cached_property
     def batch_sizes(self) -> Counter[int]:

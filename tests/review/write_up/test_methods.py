@@ -1,10 +1,12 @@
 """The methods paragraph says what happened, whatever the settings say now."""
 
+from unittest.mock import patch
+
 import pytest
 from django.utils import timezone
 
 from pixelproof.apps.catalog.models import Campaign, Dataset, World
-from review.models import Assignment, Item, LogEntry, Study
+from review.models import Assignment, Item, LogEntry
 from review.services.reviewers import manage
 from review.services.studies import set_status, update_study
 from tests.support.auditing import slopes, work
@@ -177,9 +179,12 @@ def test_proofs_are_told_by_their_use(methods):
     world = World.objects.create(slug="shapes", campaign=Campaign.objects.create(name="made up"))
     dataset = make_dataset(size=1, version=world.versions.create(digest="0", files={}))
     cast(open_study(dataset=dataset))[0].review()
-    assert "nobody asked for one" in methods() and "name of the world" in methods()
+    assert "No proof of an answer was on offer" in methods() and "name of the world" in methods()
+    cast(open_study(slug="off", dataset=dataset, proofs=False))[0].review()
+    assert "turned off" in methods("off")
+    with patch("review.write_up.history.has_proof", return_value=True):
+        assert "nobody asked for one" in methods()
+        LogEntry._base_manager.all().delete()  # as in a study from before there were proofs
+        assert "No proof of an answer was on offer" in methods("off")
     Assignment.objects.update(proof_shown_at=timezone.now())
     assert "and did in 1 review" in methods()
-    Assignment.objects.update(proof_shown_at=None)
-    Study.objects.update(proofs=False)
-    assert "turned off" in methods()
