@@ -5,15 +5,17 @@ instance's id, an imported column or another's work, and not the recorded answer
 """
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
 
 from pixelproof.answers import AnswerForm
-from pixelproof.apps.catalog.models import StoredImage
+from pixelproof.apps.catalog.models import Instance, StoredImage
 from pixelproof.apps.catalog.services import proofs
 from pixelproof.apps.catalog.services.images import shown_bytes
 from pixelproof.errors import ConflictError
@@ -212,14 +214,25 @@ def proof(reviewer: Reviewer, key: UUID) -> list[dict[str, Any]]:
 
     An attention check gets its scene's true proof, so it looks like any instance whose recorded answer is wrong.
     """
+    if marks := proofs.proof_of(_proved(reviewer, key)):
+        reviewing.record_proof_shown(reviewer=reviewer, key=key)
+    return marks
+
+
+def proof_for_preview(reviewer: Reviewer, key: UUID) -> Callable[[], list[dict[str, Any]]]:
+    """To be called once the preview's transaction has ended, or world code would hold up real reviewers."""
+    if not reviewer.is_preview:
+        raise ConflictError("A reviewer's look at a proof must be recorded.")
+    return partial(proofs.proof_of, _proved(reviewer, key))
+
+
+def _proved(reviewer: Reviewer, key: UUID) -> Instance:
     assignment = reviewing.own_assignment(reviewer=reviewer, key=key)
     if (shown := reveal(assignment, reviewer.study)) is None:
         raise ConflictError("A proof comes only after the recorded answer has been shown.")
     if not shown.has_proof:
         raise ConflictError("No proof is offered for this instance.")
-    if marks := proofs.proof_of(assignment.item.instance):
-        reviewing.record_proof_shown(reviewer=reviewer, key=key)
-    return marks
+    return assignment.item.instance
 
 
 def rest(reviewer: Reviewer) -> Rest:

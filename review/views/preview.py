@@ -3,12 +3,20 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from pixelproof.apps.console.access import is_organiser
 from review.models import Assignment, Study
 from review.services import preview
+
+
+class AfterPreview(HttpResponse):
+    """Stands for proof marks that `respond` makes once its transaction has ended."""
+
+    def __init__(self, marks: Callable[[], object]) -> None:
+        super().__init__()
+        self.marks = marks
 
 
 def start(request: HttpRequest, study: Study) -> HttpResponse:
@@ -30,4 +38,4 @@ def respond(
                 request.session[token] = preview.work_of(reviewer)
     except Assignment.DoesNotExist:  # a page from before the preview was started again
         raise Http404 from None
-    return response
+    return JsonResponse({"marks": response.marks()}) if isinstance(response, AfterPreview) else response

@@ -19,6 +19,7 @@ from review.models import Assignment, Reviewer, Study
 from review.services import claiming, reviewing
 from review.views import panels
 from review.views.guard import refusal, reviewer_page
+from review.views.preview import AfterPreview
 
 _REVISED = "pixelproof_revised"  # a cookie that carries a revision's confirmation across its redirect
 
@@ -109,6 +110,8 @@ def verdict(request: HttpRequest, reviewer: Reviewer, key: UUID) -> HttpResponse
 @require_POST
 def proof(request: HttpRequest, reviewer: Reviewer, key: UUID) -> HttpResponse:
     try:
+        if reviewer.is_preview:
+            return AfterPreview(blind.proof_for_preview(reviewer, key))
         return JsonResponse({"marks": blind.proof(reviewer, key)})
     except ConflictError as error:
         return JsonResponse({"detail": str(error)}, status=409)
