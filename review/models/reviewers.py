@@ -14,7 +14,7 @@ class Reviewer(models.Model):
     token = models.CharField(max_length=64, default=new_token, unique=True, editable=False)
     revoked_at = models.DateTimeField(null=True, editable=False)
     excluded_at = models.DateTimeField(null=True, editable=False)
-    # When they first found nothing left for them, having worked until then. See `services.completion`.
+    # Since when they have found nothing left for them, having worked until then. See `services.completion`.
     ran_out_at = models.DateTimeField(null=True, editable=False)
     # Closing a study sets this on each of its reviewers' rows, and so waits for whatever they are saving.
     frozen = models.BooleanField(default=False, editable=False)

@@ -102,6 +102,10 @@ def _next(reviewer: Reviewer) -> Assignment | None:
 def _claim(reviewer: Reviewer, *, state: str) -> Assignment | None:
     if reviewer.study.status != Study.Status.OPEN or not (item_id := queue.take_item(reviewer)):
         return None
+    if (
+        reviewer.ran_out_at
+    ):  # more has come, so their share is no longer only what they were offered until then
+        update(reviewer, {"ran_out_at": None})
     claimed = Assignment(
         item_id=item_id,
         reviewer=reviewer,

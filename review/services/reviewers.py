@@ -120,11 +120,11 @@ def lapse(*, reviewer: Reviewer) -> None:
 
 @transaction.atomic
 def renew_link(*, reviewer: Reviewer, actor: str) -> None:
-    """A new link in place of one that was lost, leaked or revoked. It also gives a lapsed place back."""
-    if not Reviewer.objects.filter(pk=reviewer.pk, excluded_at=None).update(
-        token=new_token(), revoked_at=None, lapsed_at=None
-    ):
+    """A new link in place of one that was lost, leaked or revoked. Until the close, it gives a lapsed place back."""
+    included = Reviewer.objects.filter(pk=reviewer.pk, excluded_at=None)
+    if not included.update(token=new_token(), revoked_at=None):
         raise ConflictError(f"{reviewer.name} is excluded, and their instances have gone to others.")
+    included.exclude(study__status=Study.Status.CLOSED).update(lapsed_at=None)
     log.record(study=reviewer.study, actor=actor, action="renewed a link", detail=reviewer.name)
     reviewer.refresh_from_db()
 

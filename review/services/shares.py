@@ -14,7 +14,7 @@ from django.db.models import Count, F
 from pixelproof.apps.console.batches import in_batches
 from pixelproof.apps.console.locks import named_lock
 from review import queries
-from review.models import Reviewer, Study
+from review.models import Assignment, Reviewer, Study
 from review.models.reviewers import Earmark
 from review.prepared import execute, insert_many
 
@@ -47,6 +47,11 @@ def next_item(reviewer: Reviewer) -> int | None:
     """The first of their earmarks that still has a slot."""
     found = queries.FIRST_EARMARK(reviewer=reviewer.pk, study=reviewer.study_id)
     return int(found[0][0]) if found else None
+
+
+def drop(assignment: Assignment) -> None:
+    """For a lapsed claim that was answered or skipped after all. Its earmark would mislead later plans."""
+    Earmark.objects.filter(item=assignment.item_id, reviewer=assignment.reviewer_id).delete()
 
 
 def cross_off(reviewer: Reviewer, item_id: int) -> None:

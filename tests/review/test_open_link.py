@@ -10,7 +10,8 @@ from review.models import Assignment, Reviewer
 from review.reports.progress import progress
 from review.services import claiming, reviewing, slots
 from review.services.completion import completion
-from review.services.reviewers import dismiss
+from review.services.joining import free_places
+from review.services.reviewers import dismiss, lapse, renew_link
 from review.services.studies import set_status
 from tests.support.factories import make_dataset
 from tests.support.reviewing import ApiReviewer, open_study
@@ -220,3 +221,38 @@ def test_nobody_loses_their_place_over_a_pause():
     an_hour_passes()
     set_status(study=study, status="open", actor="organiser")
     assert Client().post(study.join_path).status_code == 409
+
+
+@pytest.mark.parametrize("act", ["answer", "skip"])
+def test_a_lapsed_claim_that_is_taken_up_from_its_open_page_leaves_the_plan(act):
+    person = join(crowd())
+    key = person.take()
+    slots.release_all(Assignment.objects.all())
+    assert getattr(person, act)(key).status_code < 300
+    assert not person.row.earmarks.filter(item__assignments__key=key).exists()
+
+
+def test_running_out_once_earns_nothing_for_one_who_gets_more_and_leaves():
+    study = crowd(size=4, max_participants=4, max_items_per_reviewer=4, completion_percent=100)
+    person, *others = (join(study) for _ in range(4))
+    person.review()
+    held = [each.take() for each in others]
+    assert (person.take(), code_of(person)) == (None, "C0DE")
+    for each, key in zip(others, held, strict=True):
+        each.skip(key)
+        dismiss(reviewer=each.row, actor="organiser")
+    person.answer(person.take())
+    assert code_of(person) == "SH0RT"
+    an_hour_passes()
+    assert free_places(study) == 4
+
+
+def test_a_new_link_after_the_close_does_not_undo_a_replacement():
+    person = join(study := crowd())
+    lapse(reviewer=person.row)
+    set_status(study=study, status="closed", actor="organiser")
+    renew_link(reviewer=person.row, actor="organiser")
+    assert person.row.status == "lapsed"
+    set_status(study=study, status="open", actor="organiser")
+    renew_link(reviewer=person.row, actor="organiser")
+    assert person.row.status == "active"
