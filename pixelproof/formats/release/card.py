@@ -130,11 +130,14 @@ def _generator_row(generator: Generator) -> Sequence[str]:
 
 
 def _review(facts: Facts) -> Iterator[str]:
+    for study, account in facts.hunts.items():
+        yield f"## The hunt {markdown_text(study)}"
+        yield account
     yield "## Review"
     if not facts.studies:
         yield prose.NO_REVIEW
         return
-    yield f"{prose.PROTOCOL} The figures are of each study's sample, before exclusions and corrections."
+    yield f"{prose.PROTOCOL} The figures are of each study's random sample, before exclusions and corrections."
     for study in facts.studies:
         yield f"### Study {markdown_text(study.study)} ({study.status})"
         yield prose.study(study)

@@ -124,6 +124,7 @@ class Facts:
     studies: list[StudyFigures]
     pixelproof: str  # its version, which fixes the kit that the generators import
     audits: list[TaskAudit] = field(default_factory=list)
+    hunts: dict[str, str] = field(default_factory=dict)  # by study: what it did and found
 
     @property
     def instances(self) -> int:

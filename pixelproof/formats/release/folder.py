@@ -88,6 +88,7 @@ def _as_json(facts: Facts) -> dict[str, object]:
         **counts,
         "generators": [asdict(each) for each in facts.generators],
         "audits": [asdict(each) for each in facts.audits],
+        "hunts": facts.hunts,
         "studies": [asdict(each) for each in facts.studies],
     }
 

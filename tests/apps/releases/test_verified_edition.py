@@ -5,9 +5,11 @@ import pyarrow.parquet
 from pixelproof.apps.catalog.models import Draw, Instance, Standing
 from review.adjudication.rulings import rule_instance, rule_world
 from tests.apps.catalog.worlds.samples import catalogue
+from tests.support.auditing import hunt, quiz
 from tests.support.factories import make_dataset, make_instance
 from tests.support.releasing import lines, reasons, released
 from tests.support.reviewed import AGAINST, FINE, FLAGGED, reviewed_study
+from tests.support.reviewing import cast, open_study
 
 
 def test_every_row_says_how_it_was_verified_and_none_that_nobody_saw_looks_so(db, release):
@@ -100,3 +102,12 @@ def test_a_release_that_is_cut_short_leaves_nothing_that_looks_whole(db, command
     monkeypatch.setattr("pixelproof.apps.releases.services.releasing.unpack", unpack)
     assert command("release", "d", "--version", "1", "--out", tmp_path / "out").code == 2
     assert seen == [".unfinished"] and not (tmp_path / "out").exists()
+
+
+def test_the_card_tells_of_a_hunt_and_not_only_of_its_random_share(db, release):
+    study = open_study(dataset=quiz(wrong=(3,)), reviewers=["A"], budget=8, hunt="instances")
+    items = hunt(cast(study)[0], wrong=(3,))
+    out = release("quiz")
+    account = json.loads((out / "release.json").read_text())["hunts"][study.slug]
+    assert f"of the {sum(item.targeted for item in items)} targeted instances" in account
+    assert "tends to favour those models" in account and account in (out / "README.md").read_text()

@@ -12,7 +12,12 @@ from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.exporting import entry_of, in_order
 from pixelproof.apps.catalog.services.labels import Labels, Purpose, Verification
 from pixelproof.apps.jobs.registry import Progress
-from pixelproof.apps.releases.services.figures import generator_figures, study_figures, task_audits
+from pixelproof.apps.releases.services.figures import (
+    generator_figures,
+    hunt_accounts,
+    study_figures,
+    task_audits,
+)
 from pixelproof.errors import InputError
 from pixelproof.formats.records import Entry
 from pixelproof.formats.release import prose
@@ -50,9 +55,8 @@ def build(
     walk.counts.missing_scenes = sum(max(draw.wanted - draw.stored, 0) for draw in dataset.draws.all())
     generators = _write_generators(walk, folder)
     audits = [audit for task, audit in sorted(walk.audits.items()) if walk.counts.tasks[task]]
-    facts = Facts(
-        dataset.name, edition, terms, walk.counts, generators, studies, metadata.version("pixelproof"), audits
-    )
+    version, hunts = metadata.version("pixelproof"), hunt_accounts(dataset)
+    facts = Facts(dataset.name, edition, terms, walk.counts, generators, studies, version, audits, hunts)
     return facts, seal(facts, folder, tick=walk.tick)
 
 

@@ -9,6 +9,7 @@ from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import subject
 from pixelproof.formats.release.facts import Generator, ReplayFigures, StudyFigures, TaskAudit
 from review.audit.fault_shares import fault_shares
+from review.audit.hunt_results import hunt_results
 from review.models import Assignment, Ruling, Study
 from review.reports.report import StudyReport
 from review.services.log import record_look
@@ -59,6 +60,16 @@ def study_figures(*, dataset: Dataset, actor: str, what: str) -> list[StudyFigur
         if figures := _study(study):
             found.append(figures)
     return found
+
+
+def hunt_accounts(dataset: Dataset) -> dict[str, str]:
+    """Of the hunts for single faults that have a review, by study. `study_figures` logs the look."""
+    results = {study.slug: hunt_results(study) for study in dataset.studies.order_by("slug")}
+    return {
+        slug: " ".join([*each.method, *each.findings])
+        for slug, each in results.items()
+        if each and each.targeted.reviewed + each.at_random.reviewed
+    }
 
 
 def task_audits(dataset: Dataset, labels: Labels) -> dict[str, TaskAudit]:
