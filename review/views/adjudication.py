@@ -60,7 +60,7 @@ def case(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
     if request.method == "POST":
         try:
             rulings.rule_instance(study=study, instance=instance, **_said_of_instance(request, instance))
-            return _move_on(request, study, instance, " ".join(rulings.outcome(instance)))
+            return _move_on(request, study, instance, f"Instance {' '.join(rulings.outcome(instance))}")
         except InputError as refusal:
             error = refusal
     evidence.record_case_look(study=study, instance=instance, actor=request.user.get_username())
@@ -146,6 +146,8 @@ def _said(request: HttpRequest) -> dict[str, Any]:
     # A button that names the right option has no room to name the ruling too.
     fields = {"ruling": rulings.CORRECTED, "category": "", "reason": "", "note": "", "seen": None}
     said = {name: request.POST.get(name, default) for name, default in fields.items()}
+    if said["ruling"] in (rulings.VALID, rulings.WITHDRAWN):
+        said["category"] = ""  # the page preselects a reviewer's, and these rulings find no fault
     return said | {"actor": request.user.get_username()}
 
 

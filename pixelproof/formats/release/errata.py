@@ -49,6 +49,10 @@ class Erratum:
     original_answer: str = ""
     image_sha256: tuple[str, ...] = ()
 
+    @property
+    def category_in_words(self) -> str:
+        return self.category.replace("_", " ")
+
 
 def write_errata(
     errata: Sequence[Erratum], folder: Path, *, title: str, image: Callable[[str], bytes]
@@ -130,7 +134,7 @@ def _entry(each: Erratum, image: Callable[[str], bytes]) -> str:
     if each.ruling == "rewritten":
         asked, before = "", asked + before
     facts = {
-        "Category": each.category.replace("_", " "),
+        "Category": each.category_in_words,
         "Reason": each.reason,
         "Source": each.source,
         "Follows from": {

@@ -134,9 +134,10 @@ def social_impact(facts: Facts) -> str:
 
 def biases(facts: Facts) -> list[str]:
     sizes = facts.counts.tasks.values()
+    spread = f"The smallest task has {counted(min(sizes), 'instance')} and the largest {max(sizes):,}. "
     lines = [
-        f"The smallest task has {counted(min(sizes), 'instance')} and the largest {max(sizes):,}. "
-        "Instances of one task are alike, so a score's interval should allow for that."
+        spread * (min(sizes) < max(sizes))
+        + "Instances of one task are alike, so a score's interval should allow for that."
     ]
     if facts.generators:
         lines.append(

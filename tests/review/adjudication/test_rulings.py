@@ -188,6 +188,8 @@ def test_any_instance_can_be_ruled_on_without_a_study(command, organiser):
     assert organiser.post(page, {"chosen": ["c", "a"]}, follow=True).status_code == 200
     assert Instance.objects.get(pk=several.pk).corrected_answer == "a, c"
     assert organiser.get(f"{page}world/").status_code == 200
+    organiser.post(page, {"ruling": "valid", "category": "wrong_key"})
+    assert (several.rulings.last().kind, several.rulings.last().category) == ("valid", "")
 
 
 def test_a_key_outside_the_options_cannot_be_ruled_valid(command):
