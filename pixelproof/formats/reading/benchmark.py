@@ -169,11 +169,11 @@ class Benchmark:
         ]
         clear: dict[frozenset[str], set[KeyReading]] = {}
         for table, found in chosen:
-            if table.is_parquet and len(found.keys.best()) == 1:
+            if table.is_parquet and found.keys.tied() == [found.reading]:
                 clear.setdefault(frozenset(table.names), set()).add(found.reading)
         for table, found in chosen:
             shown = clear.get(frozenset(table.names), set())
-            if len(shown) == 1 and shown <= set(found.keys.best()):
+            if len(shown) == 1 and shown <= set(found.keys.tied()):
                 [found.reading] = shown
             column = KeyCells(table, table.origins(self._mapping)).column
             if doubt := found.keys.doubt(found.reading, column):

@@ -16,6 +16,7 @@ _LETTER = re.compile(r"(?:(?:option|choice)[_ ]?)?\(?([a-z])[.):]?")
 _NUMBERED = re.compile(r"(?:(?:option|choice)_?)?([0-9]+)")
 _OWN_LETTER = re.compile(r"\(?([A-Za-z])[.):] ")
 _WHOLE = re.compile(r"(-?[0-9]{1,18}|-?[1-9][0-9]{0,2}(?:,[0-9]{3}){1,5})(?:\.0+)?")
+_DECIMAL = re.compile(r"-?[0-9]{0,15}\.[0-9]{1,15}")
 _FIRST_LABEL = re.compile(r"(\(?)([Aa])([.):])\s*(?=\S)")
 # In a question, options follow a heading, or start on a line of their own.
 _INLINE = re.compile(
@@ -29,6 +30,15 @@ class Options:
     by_letter: dict[str, str] = field(default_factory=dict)  # where the file itself gives them letters
     places: tuple[str, ...] = ()  # with the blank ones, which a position counts
     numbered_from_1: bool = False  # as the columns option_1, option_2 are
+    by_place: bool = False  # a letter is a position, even where the texts start with letters
+
+    @property
+    def own_letters(self) -> dict[str, str]:
+        """The options by the letters that they all start with, as "(B) a square" does. Else empty."""
+        if not (self.texts and _OWN_LETTER.match(self.texts[0])):
+            return {}
+        own = {label[1].lower(): text for text in self.texts if (label := _OWN_LETTER.match(text))}
+        return own if len(own) == len(self.texts) and "a" in own else {}
 
     def at(self, position: int | None) -> str | None:
         """Counting from 0. None for a blank option."""
@@ -40,17 +50,18 @@ class Options:
             return None
         if self.by_letter:
             return self.by_letter.get(letter)
-        own = {label[1].lower(): text for text in self.texts if (label := _OWN_LETTER.match(text))}
-        if len(own) == len(self.texts) and "a" in own:  # "B" for "(B) a square", but not for "B. subtilis"
+        if not self.by_place and (own := self.own_letters):
             return own.get(letter)
         return self.at(ord(letter) - ord("a"))
 
     def spelt(self, answer: str) -> str | None:
-        """The option whose text this is, in whatever case, and however a whole number was saved."""
+        """The option whose text this is, in whatever case, and however a number was saved."""
         if answer in self.texts:
             return answer
         if (number := whole_number(answer)) is not None:
             alike = {text for text in self.texts if whole_number(text) == number}
+        elif _DECIMAL.fullmatch(answer):  # saved as a number, 2.50 becomes 2.5; but 1.1 never becomes 1.10
+            alike = {text for text in self.texts if _DECIMAL.fullmatch(text) and repr(float(text)) == answer}
         else:
             alike = {text for text in self.texts if text.casefold() == answer.casefold()}
         return alike.pop() if len(alike) == 1 else None
@@ -107,7 +118,9 @@ def split_question(question: str) -> tuple[str, Options]:
     for start in _INLINE.finditer(question):
         if labelled := _labelled(question[start.end() :]):
             last = max(labelled)
-            labelled[last], _, instruction = labelled[last].partition("\n")
+            instruction = ""
+            if not any("\n" in text for letter, text in labelled.items() if letter != last):
+                labelled[last], _, instruction = labelled[last].partition("\n")
             labelled = {letter: "" if text == "nan" else text for letter, text in labelled.items()}
             return f"{question[: start.start()]}\n{instruction.strip()}".strip(), read_options(labelled)
     return question, Options()
@@ -176,12 +189,15 @@ def _labelled(text: str) -> dict[str, str]:
     if not (first := _FIRST_LABEL.match(text)):
         return {}
     opening, case, closing = first.groups()
-    # Where each option has a line, a label within a line is part of an option.
-    before = r"\n\s*" if f"\n{opening}{chr(ord(case) + 1)}{closing}" in text else r"[,;|]?\s+|[,;|]"
+    second = f"{opening}{chr(ord(case) + 1)}{closing}"
+    # Where a line end or a comma parts the options, a label without one is part of an option.
+    before = r"\n\s*" if f"\n{second}" in text else r"[,;|]?\s+|[,;|]"
+    firm = r"[,;|]\s*" if re.search(rf"[,;|] ?{re.escape(second)}", text) and "\n" not in text else before
     found, letter, at = {}, "A", first.end()
     for following in ascii_uppercase[1:]:
         label = re.escape(f"{opening}{following if case == 'A' else following.lower()}{closing}")
-        if not (match := re.compile(rf"(?<!\s)\s*(?:{before}){label}\s*").search(text, at)):
+        matches = (re.compile(rf"(?<!\s)\s*(?:{gap}){label}\s*").search(text, at) for gap in (firm, before))
+        if not (match := next(filter(None, matches), None)):
             break
         found[letter], letter, at = text[at : match.start()], following, match.end()
     return found | {letter: text[at:]} if found else {}

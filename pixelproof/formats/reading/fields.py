@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pixelproof import answers
@@ -121,18 +121,37 @@ class FieldReader:
         options, question = self.keys.options(state.row)
         if question:
             state.cells["question"] = question
-        if self.keys.is_hidden(key, options):
-            raise HiddenAnswerError(f"the answer is hidden ({quoted(tidy(key))})")
         accepted = self._accepted(state, key, options)
-        if accepted and (self._lists_accepted or self._is_written_list(state, key, options)):
+        # In VQAv2, people's most frequent answer may well be "?" or "nan".
+        if self.keys.is_hidden(key, options) and set(accepted) <= {tidy(key)}:
+            raise HiddenAnswerError(f"the answer is hidden ({quoted(tidy(key))})")
+        is_lost = not (fields["answer"] or self._is_export)
+        if accepted and (is_lost or self._lists_accepted or self._is_written_list(state, key, options)):
             key = max(accepted, key=accepted.count)
         if options.texts:
+            options = self._as_in_the_column(state, key, options)
             self._choice(state, key, options)
-            accepted = [self._named(each, options)[0][0] for each in accepted]
+            # An export's accepted answers are texts, also where its key is a letter.
+            texts = options.texts if self._is_export else ()
+            accepted = [each if each in texts else self._named(each, options)[0][0] for each in accepted]
         else:
             self._open_answer(state, key)
         if len(accepted) > 1 or set(accepted) - {fields["answer"]}:
             fields["accepted_answers"] = tuple(accepted)
+
+    def _as_in_the_column(self, state: RowState, key: object, options: Options) -> Options:
+        """Letters that options start with are labels only if most rows have them: "B. subtilis" is a name."""
+        tally, is_asked = self._survey.keys, self.keys.asked is KeyReading.LETTER
+        if not options.own_letters or (2 * tally.self_lettered > tally.rows and not is_asked):
+            return options
+        placed = replace(options, by_place=True)
+        ours, other = placed.lettered(tidy(key)), options.lettered(tidy(key))
+        if self._survey.reading is KeyReading.LETTER and ours and other and ours != other and not is_asked:
+            state.warnings.append(
+                f"the options start with letters, but the answer {quoted(tidy(key))} was read as a position: "
+                f"{quoted(ours)}, not {quoted(other)}"
+            )
+        return placed
 
     def _accepted(self, state: RowState, key: object, options: Options) -> list[str]:
         """The answers that the source accepts, with their repeats. Empty where it has no such list."""

@@ -16,6 +16,7 @@ from pixelproof.formats.reading.problems import quoted
 
 _CLOSE = 0.8  # a reading that fits this share of the rows that the best one fits is still in doubt
 _REMEMBERED = 1000
+_PAST_THE_END = 3  # so many keys one past the last option, and never a 0, are no accident
 _BETWEEN = re.compile(r"\s*[,;&/+]\s*(?:and )?|\s+and\s+|\s+")
 
 
@@ -60,12 +61,14 @@ class KeyTally:
     differences: dict[tuple[KeyReading, KeyReading], tuple[int, str, str, str]] = field(default_factory=dict)
     own_letters: int = 0  # rows such as B among A, B, C, which say nothing for texts against letters
     labelled: bool = False  # the file gives its options letters
+    self_lettered: int = 0  # rows whose options all start with a letter, as "(B) a square" does
     numbered_from_1: bool = False
     has_several: bool = False  # some row has several right options
     _found: dict[object, dict[KeyReading, str]] = field(default_factory=dict)
 
     def add(self, number: int, cell: object, options: Options) -> None:
         self.rows += 1
+        self.self_lettered += bool(options.own_letters)
         # Many files repeat a few keys and options, and a repeat can only add to the counts.
         seen = (cell, options.places, bool(options.by_letter)) if isinstance(cell, str) else None
         if (found := self._found.get(seen)) is None:
@@ -97,7 +100,7 @@ class KeyTally:
 
     def best(self) -> list[KeyReading]:
         """The readings that fit the most rows, the usual one first."""
-        positions = _NUMBER if self.numbered_from_1 and self.fits[_NUMBER] >= self.fits[_INDEX] else _INDEX
+        positions = self._positions
         order = (_LETTER, _TEXT, positions) if self.labelled else (_TEXT, _LETTER, positions)
         # Where texts fit nearly all, the few other rows are more likely faults than proof of another reading.
         likely = [
@@ -107,6 +110,17 @@ class KeyTally:
         ]
         most = max(self.fits[reading] for reading in likely)
         return [reading for reading in likely if self.fits[reading] == most]
+
+    def tied(self) -> list[KeyReading]:
+        """The readings that no other outdoes, likely or not. Several mean that the rows cannot tell."""
+        most = max(self.fits[reading] for reading in (_TEXT, _LETTER, self._positions))
+        return [reading for reading in (_TEXT, _LETTER, self._positions) if self.fits[reading] == most]
+
+    @property
+    def _positions(self) -> KeyReading:
+        lead = self.fits[_NUMBER] - self.fits[_INDEX]
+        is_shown = self.fits[_NUMBER] == self.rows and lead >= _PAST_THE_END
+        return _NUMBER if is_shown or (self.numbered_from_1 and lead >= 0) else _INDEX
 
     def _texts_fall_short_of(self, reading: KeyReading) -> bool:
         idle = self.own_letters if reading is _LETTER else 0
@@ -158,8 +172,10 @@ def read_key(cell: object, options: Options, reading: KeyReading, *, strict: boo
     """
     if isinstance(cell, dict):
         return [read_answer(cell, options)], ""
-    named, warning = [], ""
-    for part in key_parts(cell, options) or [""]:
+    named, warning, parts = [], "", key_parts(cell, options) or [""]
+    if len(parts) > 1 and _is_a_word(tidy(cell), options, reading):
+        parts = [tidy(cell)]
+    for part in parts:
         if not (option := reading.option(part, options)):
             if strict or reading.looks_like(part):
                 raise InputError(_misfit(part, options, reading))
@@ -167,6 +183,14 @@ def read_key(cell: object, options: Options, reading: KeyReading, *, strict: boo
             warning = f"the file's answers are {reading}, but {quoted(part)} is not; read as {quoted(option)}"
         named.append(option)
     return list(dict.fromkeys(named)), warning
+
+
+def _is_a_word(key: str, options: Options, reading: KeyReading) -> bool:
+    """Among texts such as AB and BC, the key AC is a faulty text, and not the first and third options."""
+    if not key.isalpha() or all(reading.option(letter, options) for letter in key):
+        return False
+    has_capitals = any(len(text) > 1 and text.isalpha() and text.isupper() for text in options.texts)
+    return has_capitals or not all(map(options.lettered, key))
 
 
 def _misfit(key: str, options: Options, reading: KeyReading) -> str:

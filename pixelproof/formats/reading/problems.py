@@ -37,9 +37,8 @@ class Cause:
         if not (more := self.count - len(self.examples)):
             return ""
         rows = ", ".join(map(str, self.more_rows)) + ", ..." * (len(self.more_rows) < more)
-        return f"and {more:,} more like this, {counted(self.count, 'problem')} in all" + (
-            f" (row{'s' * (more > 1)} {rows})" if self.more_rows else ""
-        )
+        where = f" (next at row {rows})" if self.more_rows else ""
+        return f"and {more:,} more like this, {counted(self.count, 'problem')} in all{where}"
 
     def lines(self) -> Iterator[str]:
         yield from (f"{'Error' if self.blocking else 'Warning'}: {problem}" for problem in self.examples)

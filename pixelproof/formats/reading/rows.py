@@ -54,6 +54,7 @@ class RowReader:
         self._images = ImageCells(source, table, scratch, settings)
         self._fields = FieldReader(source, table, self._origins, task=table.task or task, survey=survey)
         self._has_images = not self._origins.keys().isdisjoint(("image", "images"))
+        self._is_text_alone = not (self._has_images and (survey is None or survey.has_images))
 
     def read(self, row: Row, known_images: set[str]) -> Reading:
         """Finds every problem of the row. An image whose hash is known is not decoded again."""
@@ -109,6 +110,8 @@ class RowReader:
         listed = images_in(cells.get("images"))
         if listed and (not columns or listed != [cells["images"]]):  # beside `image`, only a list counts
             return dict(enumerate(listed, 1))
+        if not columns and tidy(cells.get("image")).endswith("/"):  # a template whose file name is empty
+            return {}
         if len(columns) < 2:
             listed = images_in(cells.get("image")) or images_in(columns and row.cells.get("image_path"))
             return dict(enumerate(listed, 1))
@@ -152,6 +155,9 @@ class RowReader:
         fields = state.fields
         text = "\n".join([fields.get("question", ""), *fields["options"]])
         if "<" not in text or not (named := {int(number) for _, number in _REFERENCE.findall(text)}):
+            return
+        if self._is_text_alone and not numbers:  # the images were left out, which is no fault of this row
+            state.warnings.append("the text refers to an image, but the table has none; kept")
             return
         # One file may hold all the pictures, as in MATH-V.
         is_one_file = len(numbers) == 1 and len(self._origins.get("image", Origin()).columns) < 2

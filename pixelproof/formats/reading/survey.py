@@ -17,6 +17,7 @@ from pixelproof.formats.reading.choices import (
     whole_number,
 )
 from pixelproof.formats.reading.columns import ANSWER_FIELDS, Origin
+from pixelproof.formats.reading.image_cells import images_in
 from pixelproof.formats.reading.keys import KeyReading, KeyTally, key_parts
 from pixelproof.formats.reading.layouts import Layout, SourceTable
 from pixelproof.formats.tables import Row
@@ -72,6 +73,7 @@ class Survey:
     strict: bool = False  # the reading is known, and was not chosen from the rows
     keys: KeyTally = field(default_factory=KeyTally)
     all_hidden: bool = False
+    has_images: bool = True  # in any row
     rotated: set[int] = field(default_factory=set)  # the indexes of questions that come in several orders
 
 
@@ -84,8 +86,11 @@ def survey(table: SourceTable, origins: Mapping[str, Origin]) -> Survey:
     has_indexes = table.layout == Layout.VLMEVALKIT
     asked: Counter[tuple[int, int]] = Counter()
     visible = minus_ones = 0
+    images = [origins[name] for name in ("image", "images") if name in origins]
+    found.has_images = False
     for raw in islice(table.rows(), table.size):
         row = cells.with_class_names(raw)
+        found.has_images = found.has_images or any(_names_an_image(origin, row) for origin in images)
         unseen = unseen and {name: origin for name, origin in unseen.items() if not origin.is_filled(row)}
         if has_indexes and (index := whole_number(row.cells.get("index"))) is not None:
             asked[index % ROTATION, hash(row.text("question"))] += 1
@@ -108,3 +113,7 @@ def survey(table: SourceTable, origins: Mapping[str, Origin]) -> Survey:
     found.all_hidden = not visible or only_minus_ones
     found.reading, found.strict = cells.asked or found.keys.best()[0], bool(cells.asked)
     return found
+
+
+def _names_an_image(origin: Origin, row: Row) -> bool:
+    return any(images_in(Origin((column,)).value(row)) for column in origin.columns) or bool(origin.template)

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 from importlib import import_module
 from types import SimpleNamespace
 
@@ -15,7 +16,7 @@ from pixelproof.apps.catalog.models import Instance, StoredImage
 from pixelproof.apps.catalog.services.images import shown_bytes, store_image
 from pixelproof.apps.catalog.services.importing import import_dataset
 from tests.support.factories import png
-from tests.support.importing import make_benchmark, stored, zipped
+from tests.support.importing import make_benchmark, problems, stored, zipped
 
 
 def put(path):
@@ -100,3 +101,26 @@ def test_an_upgrade_lightens_the_photographs_that_are_stored(db):
     migration.lighten(apps, SimpleNamespace(connection=connection))
     image.refresh_from_db()
     assert (image.shown_type, Image.open(io.BytesIO(shown_bytes(image))).size) == ("image/jpeg", (100, 200))
+
+
+@pytest.mark.parametrize("cells", [{}, {"image": None}, {"image_1": None, "image_2": ""}])
+def test_a_table_without_images_may_still_refer_to_them(command, tmp_path, cells):
+    (tmp_path / "t.jsonl").write_text(json.dumps({"question": "What is <image 2>?", "answer": "3"} | cells))
+    finished = command("import", tmp_path / "t.jsonl", "--name", "d")
+    assert (1, "the text refers to an image, but the table has none; kept") in problems(finished)
+    assert stored("question", "defect") == [("What is <image 2>?", "")]
+
+
+def test_one_row_that_lacks_the_image_it_refers_to_is_defective(command, tmp_path):
+    table = make_benchmark(tmp_path, [{}, {"image": None, "question": "What is <image 1>?"}])
+    command("import", table, "--name", "d", "--faulty", "keep")
+    assert stored("defect") == ["", "the text refers to <image 1>, which the row lacks"]
+
+
+def test_a_template_gives_no_image_to_a_row_without_a_file_name(command, tmp_path):
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a" / "image.png").write_bytes(png())
+    table = make_benchmark(tmp_path, [{"id": "a", "image": "image.png"}, {"id": "b", "image": None}])
+    finished = command("import", table, "--name", "d", "--map", "image={id}/{image}")
+    assert problems(finished) == [(2, "the row has no image; kept")]
+    assert [bool(image) for image in stored("image")] == [True, False]

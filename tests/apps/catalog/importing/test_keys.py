@@ -2,6 +2,8 @@
 
 import json
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tests.support.importing import problems, stored
@@ -31,6 +33,9 @@ def load(command, tmp_path):
         ([(WORDS, [0, 2]), (WORDS, [1])], "positions from 0", ["cat, eel", "dog"]),
         ([(WORDS, "A and C"), (["AB", "BC"], "A")], "letters", ["cat, eel", "AB"]),
         ([(["B. subtilis", "E. coli"], "B")], "letters", ["E. coli"]),
+        ([(["(B) square", "(A) ring"], "A")], "letters", ["(A) ring"]),
+        ([(["2.50", "3.00"], 2.5), ([".5", ".25"], 0.25)], "texts", ["2.50", ".25"]),
+        ([(WORDS, n) for n in (1, 3, 3, 3)], "positions from 1", ["cat", "eel", "eel", "eel"]),
         ([{"option_1": "x", "option_2": "y", "answer": n} for n in (1, 2)], "positions from 1", ["x", "y"]),
     ],
 )
@@ -118,3 +123,60 @@ def test_a_split_may_be_named_by_a_column(load):
     rows = [{"answer": "?", "split": "test"}, {"answer": "3", "split": "Dev"}]
     assert "There are: dev, test" in load(rows, "--split", "train").err
     assert (load(rows, "--split", "dev").code, stored("answer")) == (0, ["3"])
+
+
+def test_options_that_happen_to_start_with_letters_do_not_move_a_key(load, command):
+    species = ["B. subtilis", "A. thaliana", "C. elegans"]
+    [(row, message)] = problems(load([(species, "A"), (WORDS, "B"), (WORDS, "C")]))
+    assert (row, stored("answer")) == (1, ["B. subtilis", "dog", "eel"])
+    assert "'B. subtilis', not 'A. thaliana'" in message
+    command("datasets", "delete", "d")
+    assert problems(load([(species, "A")], "--map", "answer_letter=answer")) == []
+    assert stored("answer") == ["B. subtilis"]
+
+
+def test_a_faulty_text_in_capitals_is_not_cut_into_letters(load):
+    sides = ["AB", "BC", "CD"]
+    finished = load([(sides, "BC"), (WORDS, "dog"), (sides, "AC")], "--faulty", "keep")
+    assert stored("answer", "answer_kind")[2] == ("AC", "choice")
+    assert problems(finished) == [
+        (3, "the answer 'AC' is not among the options 'AB | BC | CD'; kept as defective")
+    ]
+
+
+def test_a_parquet_file_that_cannot_tell_follows_the_others_of_its_dataset(command, tmp_path):
+    for subject, options in {"Art": LETTERS, "Biology": WORDS, "Maths": []}.items():
+        (tmp_path / "hub" / subject).mkdir(parents=True)
+        table = pa.Table.from_pylist([{"question": subject, "options": repr(options), "answer": "A"}])
+        pq.write_table(table, tmp_path / "hub" / subject / "dev-00000-of-00001.parquet")
+    command("import", tmp_path / "hub", "--name", "d")
+    assert stored("answer") == ["C", "cat", "A"]
+
+
+@pytest.mark.parametrize(
+    ("inline", "options"),
+    [
+        ("A: Point B: left, B: Point C: right, C: none", ["Point B: left", "Point C: right", "none"]),
+        ("A: one\ntwo, B: three\nfour", ["one\ntwo", "three\nfour"]),
+    ],
+)
+def test_options_inside_a_question_stay_whole(load, inline, options):
+    load([{"question": f"Which?\nOptions: {inline}", "answer": "B"}])
+    assert stored("question", "options", "answer") == [("Which?", options, options[1])]
+
+
+def test_an_answer_that_people_gave_is_neither_hidden_nor_empty(command, tmp_path):
+    rows = [
+        {"question": f"Is it {said}", "multiple_choice_answer": said, "answers": [said, "bread", said]}
+        for said in ("nan", "?", "rice")
+    ]
+    pq.write_table(pa.Table.from_pylist(rows), tmp_path / "vqa.parquet")
+    command("import", tmp_path / "vqa.parquet", "--name", "d")
+    assert stored("answer") == ["nan", "?", "rice"]
+
+
+def test_accepted_options_that_are_letters_come_back_from_vlmevalkit(load, command, tmp_path):
+    load([{"options": ["B", "A", "both"], "answer": "B", "accepted_answers": ["B", "both"]}])
+    command("export", "d", "--format", "vlmevalkit", "--out", tmp_path / "kit")
+    command("import", tmp_path / "kit", "--name", "back")
+    assert stored("answer", "accepted_answers", dataset="back") == [("B", ["B", "both"])]
