@@ -1,7 +1,5 @@
 """Predictions with a row each: a plain table, VLMEvalKit's results and lmms-eval's samples."""
 
-import ast
-import warnings
 from collections.abc import Collection, Sequence
 from itertools import chain, islice, takewhile
 from pathlib import Path
@@ -10,6 +8,8 @@ from typing import Any, NamedTuple
 
 from pixelproof.errors import InputError
 from pixelproof.formats.predictions.records import POSITION, Prediction, Predictions, verdict_in
+from pixelproof.formats.reading.columns import Origin
+from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.tables import Row, as_text, column_key, read_table
 from pixelproof.vlm.replies import CUT_OFF, REFUSAL, Reply
 
@@ -105,14 +105,7 @@ def _reply_column(path: Path, names: Collection[str]) -> str:
 
 def _cell(row: Row, column: str) -> Any:
     """`a.b` reaches a field inside the column `a`."""
-    if (key := column_key(column)) in row.cells:
-        return row.cells[key]
-    cell: Any = row.cells
-    for part in key.split("."):
-        if not hasattr(cell, "items"):
-            return None
-        cell = next((value for name, value in cell.items() if column_key(name) == part), None)
-    return cell
+    return Origin((column_key(column),)).value(row)
 
 
 def _is_loss(cell: object) -> bool:
@@ -157,9 +150,5 @@ def _options(row: Row, letters: Sequence[str]) -> tuple[str, ...]:
 def _listed(cell: object) -> tuple[str, ...]:
     """The items of a list, which lmms-eval writes as a Python literal. It is parsed, never run."""
     if isinstance(cell, str) and cell.startswith("[") and len(cell) <= _LONGEST_LIST:
-        try:
-            with warnings.catch_warnings(action="ignore"):  # about a backslash in LaTeX
-                cell = ast.literal_eval(cell)
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return ()
-    return tuple(map(str, cell)) if isinstance(cell, list) else ()
+        cell = parse_list(cell)
+    return tuple(map(as_text, cell)) if isinstance(cell, list) else ()
