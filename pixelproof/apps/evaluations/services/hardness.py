@@ -33,6 +33,7 @@ from pixelproof.errors import InputError
 PANEL_SIZE = 3
 _WRONG_ANSWERS = 2
 _FAILING_MODELS = 2
+_MOST_IDS = 20_000  # in one query
 DOUBTED = (Standing.Audit.SUSPECT.value, Standing.Ruling.REJECTED.value)
 
 
@@ -177,8 +178,8 @@ def _judge_all(sheet: InstanceArrays, panel: Sequence[Scores | None]) -> tuple[N
     """For each world: its status as a place in `Hard`, its responses, and each member's wrong answers."""
     size = len(sheet.first)
     present, wrong = np.zeros(size, np.intp), np.zeros((size, len(panel)), np.intp)
-    wanted = any(panel) or (panel and sheet.invalid.any())
-    five = _five(sheet) if wanted else np.zeros(len(sheet.ids), bool)
+    telling = np.any([sheet.invalid & bool(panel), *(scores.answered for scores in panel if scores)], axis=0)
+    five = _five(sheet, np.isin(sheet.world, sheet.world[telling]))
     present += len(panel) * np.bincount(sheet.world[five & sheet.invalid], minlength=size)
     for member, scores in enumerate(panel):
         if scores:
@@ -189,19 +190,27 @@ def _judge_all(sheet: InstanceArrays, panel: Sequence[Scores | None]) -> tuple[N
     return hard_rule(present, wrong, doubted), present, wrong
 
 
-def _five(sheet: InstanceArrays) -> NDArray[np.bool_]:
-    """Which instances are among those that `five_per_world` chooses."""
+def _five(sheet: InstanceArrays, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Which instances are among those that `five_per_world` chooses. Only the `wanted` need be right."""
     chosen = np.zeros(len(sheet.ids), bool)
     if sheet.dataset.name == FIXED_DATASET:  # its first five were picked when they were drawn
         order = sheet.world.argsort(kind="stable")
         worlds = sheet.world[order]
         chosen[order] = np.arange(len(order)) - worlds.searchsorted(worlds) < FIVE
         return chosen
-    places, described = sheet.read(sheet.dataset.instances.all(), "key", PIXELS, "answer")
+    is_few = wanted.sum() <= _MOST_IDS
+    rows = (
+        Instance.objects.filter(pk__in=sheet.ids[wanted].tolist())
+        if is_few
+        else sheet.dataset.instances.all()
+    )
+    places, described = sheet.read(rows, "key", PIXELS, "answer")
     candidates = defaultdict(list)
     for world, *candidate in zip(sheet.world[places].tolist(), *described, places.tolist(), strict=True):
         candidates[world].append(candidate)
-    chosen[[each[3] for group in candidates.values() for each in pick_five(group, itemgetter(0, 1, 2))]] = (
-        True
-    )
+    picked = []
+    for group in candidates.values():
+        is_whole = len(group) <= FIVE and len({each[1] for each in group}) == len(group)
+        picked += group if is_whole else pick_five(group, itemgetter(0, 1, 2))
+    chosen[[each[3] for each in picked]] = True
     return chosen

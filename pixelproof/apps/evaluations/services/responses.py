@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 from django.db.models import QuerySet
 
 from pixelproof.answers import AnswerForm, Kind
@@ -184,9 +185,9 @@ def outdated(arrays: InstanceArrays) -> Outdated:
     # One index holds both columns, where a join with the dataset's instances would read every row.
     rows = Response.objects.filter(reader_version__lt=READER_VERSION)
     pks, instances = map(integers, packed_columns(rows, "pk", "instance"))
-    ids = sorted(pks[arrays.locate(instances)[1]].tolist())
+    ids = np.sort(pks[arrays.locate(instances)[1]])
     size = min(len(ids), _SAMPLE)
-    sample = [ids[at * len(ids) // size] for at in range(size)]
+    sample = [int(ids[at * len(ids) // size]) for at in range(size)]
     return Outdated(len(ids), size, sum(score(row) for batch in loaded(sample) for row in batch))
 
 
