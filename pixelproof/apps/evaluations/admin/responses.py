@@ -10,9 +10,9 @@ from django.utils.text import Truncator
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
+from pixelproof.apps.console.templatetags.maths import typeset
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.apps.evaluations.services.items import flipped, items_for, ruled_items
-from pixelproof.typesetting import typeset
 from pixelproof.vlm.replies import Status
 
 _DATASET = "instance__dataset__id__exact"
