@@ -184,6 +184,16 @@ def test_a_harnesss_letters_are_positions_even_where_the_options_are_letters(loa
     assert load("id,reply\n1,A\n2,C\n", "--name", "lettered", "--lettered").json["correct"] == 2
 
 
+def test_the_result_names_lettered_where_it_would_change_an_answer(load, command, tmp_path):
+    dataset = Dataset.objects.create(name="sizes")
+    for key, options in {"1": ["B", "A"], "2": ["A", "B"], "3": SIZES}.items():
+        make_instance(dataset, key=key, options=options, answer=options[0])
+    assert load("id,reply\n1,A\n2,A\n3,A\n").json["letters_in_doubt"] == 1
+    assert load(None, "--name", "lettered", "--lettered").json["letters_in_doubt"] == 0
+    arguments = ("predictions", "import", tmp_path / "p.csv", "--dataset", "sizes", "--name", "again")
+    assert "--lettered" in command(*arguments, as_json=False).out
+
+
 def test_a_letter_after_an_empty_column_keeps_its_meaning(load):
     sizes(["007", "8"], options=["small", "large"])
     assert load("index,A,B,C,prediction\n7,small,,large,C\n8,small\u00a0,large,,A\n").json["correct"] == 2

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from string import ascii_lowercase
 from typing import Any
 
 from django.db import transaction
@@ -20,6 +21,7 @@ from pixelproof.apps.evaluations.services.results import Evaluation
 from pixelproof.errors import InputError, first_few
 from pixelproof.formats.predictions import Prediction, Predictions
 from pixelproof.formats.predictions.records import POSITION
+from pixelproof.formats.reading.choices import letter_in
 from pixelproof.markup import counted
 from pixelproof.vlm.calls import Spending
 from pixelproof.vlm.replies import Status
@@ -41,10 +43,11 @@ class Imported:
     left_out: int = 0  # stored, but about instances that are left out of scores
     verdicts: int = 0
     verdicts_differ: int = 0  # from our own scoring
+    letters_in_doubt: int = 0  # replies that would name another option if their letters were positions
 
     def as_json(self) -> dict[str, Any]:
         facts = {"format": self.format, "imported": self.added, "other_epochs": list(self.other_epochs)}
-        more = ("matched_by", "unknown", "left_out", "verdicts", "verdicts_differ")
+        more = ("matched_by", "unknown", "left_out", "verdicts", "verdicts_differ", "letters_in_doubt")
         return facts | {name: getattr(self, name) for name in more} | self.evaluation.as_json()
 
     def __str__(self) -> str:
@@ -55,6 +58,12 @@ class Imported:
         if self.verdicts:
             lines.append(
                 f"The file's own verdict scores {self.verdicts:,} of them. Ours differs on {self.verdicts_differ:,}."
+            )
+        if self.letters_in_doubt:
+            lines.append(
+                f"In {counted(self.letters_in_doubt, 'reply', 'replies')}, a letter was read as an option's own "
+                "text, and would be another option as a position. If the model saw the options lettered from A, "
+                "import the file under a new --name with --lettered."
             )
         if self.unknown:
             lines.append(
@@ -151,7 +160,20 @@ def import_predictions(
         left_out=sum(item.ruled_out for _, item in found.values()),
         verdicts=len(judged),
         verdicts_differ=sum(row.verdict != responses.right_by_reading(row) for row in judged),
+        letters_in_doubt=sum(_letter_in_doubt(row, scoring) for row in new),
     )
+
+
+def _letter_in_doubt(response: Response, scoring: str) -> bool:
+    options = response.instance.options
+    is_misplaced = any(
+        letter_in(option) not in ("", letter)
+        for letter, option in zip(ascii_lowercase, options, strict=False)
+    )
+    if response.shown_options or not (response.answer and is_misplaced):
+        return False
+    placed = read_reply(response.reply, response.instance.form, scoring=scoring, letters_are_positions=True)
+    return placed not in (None, response.answer)
 
 
 def _with_verdicts(
