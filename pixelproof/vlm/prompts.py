@@ -22,7 +22,7 @@ _ONE_OPTION = {
     True: "the option's letter",
     False: "one of the options",
 }  # by whether the options are lettered
-_REFERENCE = re.compile(r"<image[ _]?(\d{1,2})>", re.IGNORECASE)
+IMAGE_REFERENCE = re.compile(r"(<image[ _]?)([0-9]{1,3})>", re.IGNORECASE)  # its opening, and its number
 _OPEN_THOUGHT = re.compile(r"(<think>|◁think▷)\s*\Z")
 _JUDGED_LENGTH = 12_000
 
@@ -93,9 +93,9 @@ def interleave(prompt: str, images: int, *, images_first: bool = True) -> list[s
     if images <= 1:
         return [*range(images), prompt] if images_first else [prompt, *range(images)]
     ends: dict[int, int] = {}
-    for mention in _REFERENCE.finditer(prompt):
-        if 1 <= int(mention[1]) <= images:
-            ends.setdefault(int(mention[1]) - 1, mention.end())
+    for mention in IMAGE_REFERENCE.finditer(prompt):
+        if 1 <= int(mention[2]) <= images:
+            ends.setdefault(int(mention[2]) - 1, mention.end())
     parts: list[str | int] = []
     if list(ends) != list(range(images)):
         for place in range(images):

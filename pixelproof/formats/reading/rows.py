@@ -19,8 +19,8 @@ from pixelproof.formats.reading.sources import Source
 from pixelproof.formats.reading.survey import Survey
 from pixelproof.formats.records import MAX_IMAGES, Record
 from pixelproof.formats.tables import Row
+from pixelproof.vlm.prompts import IMAGE_REFERENCE
 
-_REFERENCE = re.compile(r"(<image[ _]?)([0-9]{1,3})>", re.IGNORECASE)
 _COLUMN_NUMBER = re.compile(r"image_?([0-9]+)")
 
 
@@ -154,7 +154,7 @@ class RowReader:
         """`<image 2>` must be the second image, also where the columns start at 0 or one of them is empty."""
         fields = state.fields
         text = "\n".join([fields.get("question", ""), *fields["options"]])
-        if "<" not in text or not (named := {int(number) for _, number in _REFERENCE.findall(text)}):
+        if "<" not in text or not (named := {int(number) for _, number in IMAGE_REFERENCE.findall(text)}):
             return
         if self._is_text_alone and not numbers:  # the images were left out, which is no fault of this row
             state.warnings.append("the text refers to an image, but the table has none; kept")
@@ -170,7 +170,7 @@ class RowReader:
         elif numbers != list(range(1, len(numbers) + 1)):
 
             def renumbered(text: str) -> str:
-                return _REFERENCE.sub(
+                return IMAGE_REFERENCE.sub(
                     lambda m: f"{m[1]}{numbers.index(int(m[2])) + 1}>" if int(m[2]) in numbers else m[0], text
                 )
 
