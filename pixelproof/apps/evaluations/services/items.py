@@ -1,18 +1,20 @@
 """A dataset's instances as light rows with their final labels, and the five of each world that count."""
 
 import hashlib
-from collections import Counter, defaultdict
+import json
+from collections import Counter, defaultdict, namedtuple
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-from django.db.models import Case, QuerySet, When
-from django.db.models.functions import Coalesce
+from django.db.models import Case, QuerySet, TextField, When
+from django.db.models.functions import Cast, Coalesce
 from django.db.models.lookups import Exact
 
 from pixelproof.answers import AnswerForm, Kind, Target
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, target_of
 from pixelproof.apps.catalog.services.labels import FIELDS, Labels, Purpose
-from pixelproof.apps.catalog.services.standings import Subject, subject_of
+from pixelproof.apps.catalog.services.standings import Subject, settled_statuses, subject_of
 from pixelproof.apps.console.columns import ListLength
 from pixelproof.apps.evaluations.models import Response
 
@@ -23,6 +25,9 @@ PIXELS: Any = Coalesce(
     Case(When(Exact(ListLength("more_images"), 0), then="image__pixels_sha256")), "content_hash"
 )
 _FEW = 500
+_LISTS = ("options", "accepted_answers", "added_answers")
+_OTHERS = (*(name for name in FIELDS if name not in _LISTS), "key")
+_Row: Any = namedtuple("_Row", [*_LISTS, *_OTHERS, "pixels"])  # type: ignore[misc]
 _Candidate = TypeVar("_Candidate")
 
 
@@ -73,13 +78,10 @@ class Item(NamedTuple):
 
 def items_of(dataset: Dataset, instances: QuerySet[Instance] | None = None) -> list[Item]:
     """In the dataset's order, those that are left out of scores included."""
-    labels, rows = (
-        Labels(dataset, instances),
-        _rows(dataset.instances.all() if instances is None else instances),
-    )
+    labels, chosen = Labels(dataset, instances), dataset.instances.all() if instances is None else instances
     # For many rows it pays to find the few that a ruling affects, and to ask only about those.
-    affected = set(labels.affected().values_list("pk", flat=True)) if len(rows) > _FEW else None
-    return list(_items(dataset, labels, rows, affected))
+    affected = set(labels.affected().values_list("pk", flat=True)) if chosen[_FEW:].exists() else None
+    return list(_items(dataset, labels, _rows(chosen), affected))
 
 
 def items_for(instances: Collection[Instance]) -> dict[int, Item]:
@@ -113,9 +115,12 @@ def flipped(ruled: Mapping[int, Item], responses: QuerySet[Response]) -> Iterato
                 yield row
 
 
-def _rows(instances: QuerySet[Instance]) -> list[Any]:
-    rows: Any = instances.annotate(pixels=PIXELS).order_by("pk")
-    return list(rows.values_list(*FIELDS, "key", "pixels", named=True))
+def _rows(instances: QuerySet[Instance]) -> Iterator[Any]:
+    """Most rows repeat a few lists, so each is decoded once, and shared."""
+    lists = (Cast(name, TextField()) for name in _LISTS)
+    rows: Any = instances.order_by("pk").values_list(*lists, *_OTHERS, PIXELS)
+    decoded = cache(json.loads)
+    return (_Row(decoded(a), decoded(b), decoded(c), *others) for a, b, c, *others in rows)
 
 
 def _items(
@@ -123,9 +128,11 @@ def _items(
 ) -> Iterator[Item]:
     """`labels` is asked only about the ids in `affected`, or about every row where that is None."""
     statuses: dict[Subject, tuple[Subject, str]] = {}
+    settled = None if affected is None else settled_statuses(dataset)
     for row in rows:
         if (about := subject_of(row)) not in statuses:
-            statuses[about] = about, labels.standing(about).status
+            is_open = settled is not None and (about.version_id or about.task) not in settled
+            statuses[about] = about, Standing.Audit.OPEN.value if is_open else labels.standing(about).status
         target = final = target_of(row)
         exclusion = ""
         if affected is None or row.id in affected:
