@@ -28,7 +28,7 @@ from pixelproof.vlm.replies import Status
 
 # What files hold in place of a hidden answer. lmms-eval writes the column's name where a task has no such column.
 _NO_TARGET = ("", "?", "answer", "answers", "nan", "None")
-_WRITTEN_AT_ONCE = 1000
+_WRITTEN_AT_ONCE, _UPDATED_AT_ONCE = 1000, 400
 _FEW_CONTRADICTIONS = 0.1  # above this share, it is likelier that the ids are wrong than that the answers are
 
 
@@ -142,7 +142,7 @@ def import_predictions(
     # All is checked by now. If the writing is cut short, importing the file again stores the rest.
     for batch in in_batches(new, _WRITTEN_AT_ONCE):
         responses.store(batch)
-    for batch in in_batches(again, _WRITTEN_AT_ONCE):
+    for batch in in_batches(again, _UPDATED_AT_ONCE):
         with transaction.atomic():
             for verdict in (True, False):
                 ids = [each.pk for each in batch if each.verdict is verdict]

@@ -120,7 +120,7 @@ def _rows(instances: QuerySet[Instance]) -> Iterator[Any]:
     lists = (Cast(name, TextField()) for name in _LISTS)
     rows: Any = instances.order_by("pk").values_list(*lists, *_OTHERS, PIXELS)
     decoded = cache(json.loads)
-    return (_Row(decoded(a), decoded(b), decoded(c), *others) for a, b, c, *others in rows)
+    return (_Row._make((decoded(a), decoded(b), decoded(c), *others)) for a, b, c, *others in rows)
 
 
 def _items(

@@ -1,0 +1,26 @@
+import pytest
+
+from pixelproof.apps.catalog.models import Dataset, Standing
+from pixelproof.apps.evaluations.services import items
+from tests.support.factories import make_instance
+
+pytestmark = pytest.mark.django_db
+
+
+def test_many_instances_are_read_as_a_few_are(monkeypatch):
+    dataset = Dataset.objects.create(name="mixed")
+    asked = {"options": ["a cat", "a dog"], "answer": "a cat"}
+    for task in ("plain", "doubted", "rejected"):
+        make_instance(dataset, key=task, task=task, **asked)
+    make_instance(dataset, key="fixed", task="plain", ruling="corrected", corrected_answer="a dog", **asked)
+    Standing.objects.create(dataset=dataset, task="doubted", audit="suspect")
+    Standing.objects.create(dataset=dataset, task="rejected", ruling="rejected")
+    few = items.items_of(dataset)
+    assert [(item.standing, item.right, item.ruled_out) for item in few] == [
+        ("open", "a cat", False),
+        ("suspect", "a cat", False),
+        ("rejected", "a cat", True),
+        ("open", "a dog", False),
+    ]
+    monkeypatch.setattr(items, "_FEW", 1)
+    assert items.items_of(dataset) == few
