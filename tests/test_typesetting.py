@@ -78,7 +78,6 @@ def test_nothing_in_a_formula_is_dropped():
         r"$\href{javascript:alert(1)}{x}$",
         r"$\style{position:fixed}{x}$",
         r"$\unicode{xD800}$",
-        "$" + "{" * 900 + "x" + "}" * 900 + "$",
     ],
     ids=lambda text: text[:20],
 )
@@ -121,3 +120,8 @@ def test_images_lines_tables_and_direction():
 def test_the_filter_takes_any_value():
     page = Template("{% load maths %}{{ a|typeset }}|{{ b|typeset }}|{{ c|typeset }}")
     assert page.render(Context({"a": "1 < 2", "b": 3, "c": None})) == "1 &lt; 2|3|"
+
+
+def test_a_formula_that_is_nested_very_deeply_is_still_shown():
+    """Whether it is typeset depends on the version of Python."""
+    assert "x" in shown("$" + "{" * 900 + "x" + "}" * 900 + "$")

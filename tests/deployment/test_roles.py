@@ -32,9 +32,7 @@ def test_an_adjudicator_rules_by_page_and_by_api_under_their_own_name(adjudicato
     assert adjudicator.post(f"/api/v1{case}world/", {"ruling": "valid"}).status_code == 200
     instance.refresh_from_db()
     assert instance.ruling == "invalid"
-    assert set(instance.dataset.studies.get().log.exclude(actor="").values_list("actor", flat=True)) == {
-        "ada"
-    }
+    assert set(instance.rulings.values_list("actor", flat=True)) == {"ada"}
 
 
 def test_every_link_that_an_adjudicator_is_shown_opens(adjudicator, instance):

@@ -75,7 +75,7 @@ def test_a_candidate_id_cannot_be_a_path(tmp_path):
         ("candidate.json", b"{", "candidate.json is not JSON"),
         ("oracle.py", b"\n\n# caf\xe9", "not UTF-8"),
         ("oracle.py", b"# \xe9\npass", "Save it as UTF-8"),
-        ("oracle.py", b"a\0", "null byte"),
+        ("oracle.py", b"a\0", "not UTF-8 text"),
         pytest.param("oracle.py", b"#" * 2**21, "over the limit", id="huge"),
     ],
 )

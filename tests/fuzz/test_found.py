@@ -19,7 +19,7 @@ def test_a_nul_in_an_address_is_refused(organiser, path):
 
 def test_a_nul_in_a_reason_is_refused_and_excludes_nobody(organiser):
     study = open_study()
-    form = {"name": "A", "action": "exclude", "reason": "a\0b"}
+    form = {"name": "A", "action": "exclude", "reason": "a\0b", "confirmed": ""}
     assert "NUL" in organiser.post("/studies/study/manage/", form, follow=True).text
     assert not study.reviewers.exclude(excluded_at=None).exists()
 

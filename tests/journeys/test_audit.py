@@ -36,7 +36,8 @@ def test_the_demos_hunt_finds_the_planted_labels_and_an_organiser_rules_on_one(a
     page.get_by_role("link", name="Suspects").click()
     expect(page.locator(".suspects > li")).to_have_count(25)
     page.get_by_label("Evidence").select_option("models")
-    page.get_by_role("button", name="Filter").click()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Filter").click()
     rows = page.locator(".suspects > li")
     assert demo_dataset.PLANTED <= rows.count() < 12
     expect(rows.first).to_contain_text("4 of 4 models answer")

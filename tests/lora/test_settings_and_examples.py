@@ -64,9 +64,14 @@ def test_a_bad_example_is_named_by_its_line(tmp_path, line, message):
 def test_the_site_and_the_commands_never_try_to_import_the_extra():
     code = """
 import sys, django
-sys.modules.update(dict.fromkeys(["torch", "transformers", "peft", "accelerate"]))  # importing one now fails
+class Refusing:
+    def find_spec(self, name, *more):
+        assert name not in ("torch", "transformers", "peft", "accelerate"), name
+sys.meta_path.insert(0, Refusing())
 django.setup()
 import pixelproof.urls, pixelproof.cli.split, pixelproof.cli.train, pixelproof.cli.transfer
+from pixelproof.apps.jobs.registry import load_handlers
+load_handlers()
 print("pixelproof.lora.launch" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "True\n"

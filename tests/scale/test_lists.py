@@ -23,7 +23,7 @@ def keys(organiser, monkeypatch):
 
 
 def test_the_pages_of_a_sorted_list_follow_each_other(keys):
-    assert [keys(f"?o=-3&p={page}") for page in (1, 2, 3)] == ["ca", "eb", "d"]
+    assert [keys(f"?o=-4&p={page}") for page in (1, 2, 3)] == ["ca", "eb", "d"]
 
 
 @pytest.mark.parametrize("many", [2, 3, 4])

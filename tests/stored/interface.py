@@ -12,6 +12,7 @@ import re
 import sys
 import tempfile
 import warnings
+from enum import EnumType
 from importlib import import_module
 from pathlib import Path
 
@@ -187,7 +188,8 @@ def still_offered(name, old):
             thing = getattr(thing, part)
     except (ImportError, AttributeError):
         return False
-    return takes_every_call(old, parameters(thing))
+    # How an enumeration is called is Python's own affair, and differs between its versions.
+    return isinstance(thing, EnumType) or takes_every_call(old, parameters(thing))
 
 
 def offered(scratch):

@@ -83,10 +83,9 @@ def test_one_experiment_is_set_against_another(command):
 def test_benchmarks_weigh_alike_and_get_anls_where_they_ask(machine, command, name, extra, flag):
     colours("large", worlds=2, per_world=6)
     forms = Dataset.objects.create(name=name, not_for_training=True)
-    extra = extra | {"accepted_answers": ["The Coca-Cola Company", "Coca Colas"]}
-    make_instance(
-        forms, question="Who?", options=[], answer="The Coca-Cola Company", answer_kind="text", extra=extra
-    )
+    accepted = ["The Coca-Cola Company", "Coca Colas"]
+    text = {"options": [], "answer_kind": "text", "answer": accepted[0], "accepted_answers": accepted}
+    make_instance(forms, question="Who?", extra=extra, **text)
     usual = machine.reply
     machine.reply = lambda prompt, colour, tuned: (
         ("Pepsi", "coca cola")[tuned] if "Who?" in prompt else usual(prompt, colour, tuned)

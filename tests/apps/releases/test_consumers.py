@@ -44,7 +44,7 @@ def test_datasets_loads_it_by_its_card_and_as_an_image_folder(out, monkeypatch, 
     import datasets  # noqa: PLC0415 (it reads the environment as it loads)
 
     monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
-    assert datasets.config.HF_HUB_OFFLINE
+    monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)  # another test may have loaded it already
     for loaded in (
         datasets.load_dataset(str(out), split="test"),
         datasets.load_dataset("imagefolder", data_dir=str(out / "imagefolder"), split="train"),

@@ -21,7 +21,7 @@ def datasets(monkeypatch, tmp_path):
     import datasets  # noqa: PLC0415 (it reads the environment as it loads)
 
     monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
-    assert datasets.config.HF_HUB_OFFLINE
+    monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)  # another test may have loaded it already
     return datasets
 
 

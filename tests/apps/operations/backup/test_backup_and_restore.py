@@ -175,6 +175,6 @@ def test_a_restore_that_fails_at_the_very_end_changes_nothing(backup, command, m
     store.delete(missing)
     store.save(other, io.BytesIO(b"other content"))
     before = everything()
-    monkeypatch.setattr(schema, "call_command", lambda *words, **options: no_room())
+    monkeypatch.setattr("django.core.management.call_command", lambda *words, **options: no_room())
     assert "No space left" in command("restore", backup, "--replace").err
     assert everything() == before
