@@ -5,8 +5,8 @@ import json
 from pixelproof.agents.briefing import Briefing, KnownWorld
 from pixelproof.agents.spatial import Pair
 from pixelproof.engine.fingerprint import take_fingerprint
-from tests.agents.scripted import agent_table, said
-from tests.engine import tiny
+from tests.support import tiny
+from tests.support.scripted import agent_table, said
 
 
 def with_tiny_world(commands, **changes):

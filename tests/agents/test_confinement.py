@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from pixelproof import paths
-from tests.agents.scripted import said
+from tests.support.scripted import said
 
 TRYING = """
 import json, os, socket, subprocess

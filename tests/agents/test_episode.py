@@ -12,7 +12,7 @@ from pixelproof.agents.outcome import Usage
 from pixelproof.agents.workspace import workspace_files
 from pixelproof.engine.results import UntrustedWorldError
 from pixelproof.engine.verify import verify
-from tests.agents.scripted import agent_table, campaign_table, said
+from tests.support.scripted import agent_table, campaign_table, said
 
 
 def test_an_episode_gives_a_world_its_transcript_and_its_usage(play):

@@ -11,14 +11,14 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.agents.scripted import agent_table, living
+from tests.support.scripted import agent_table, living
 
 HOST = """
 import sys
 from pixelproof.agents.briefing import Briefing
 from pixelproof.agents.campaign_file import parse_campaign
 from pixelproof.agents.episode import run_episode
-from tests.agents.scripted import campaign_table
+from tests.support.scripted import campaign_table
 
 def tell(activity):
     if any(entry.text == "hanging" for entry in activity.transcript):

@@ -5,7 +5,7 @@ import pytest
 
 from pixelproof.agents.running.submission import copy_world
 from pixelproof.errors import InputError
-from tests.engine import tiny
+from tests.support import tiny
 
 SUBMISSION = Path("submission")
 

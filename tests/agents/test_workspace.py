@@ -8,7 +8,7 @@ from pixelproof.agents.profiles import find_profile
 from pixelproof.agents.spatial import Pair
 from pixelproof.agents.workspace import workspace_files
 from pixelproof.engine.checks.outcome import HOOK_NAMES, NAMES
-from tests.engine import tiny
+from tests.support import tiny
 
 ERROR = ModelError("a-model", "Which side?", "left", "right", "It looked so.", png=b"an image")
 HARD = KnownWorld("squares", "Squares", ("Which side?",), source=tiny.world(), hard=True, errors=(ERROR,) * 6)

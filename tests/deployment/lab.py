@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import httpx2
 import yaml
 
-from tests.deployment.outside import DEPLOY, bare_environment, proxy
+from tests.support.outside import DEPLOY, bare_environment, proxy
 from tests.support.servers import PIXELPROOF, eventually, run
 from tests.support.services import free_port, postgres, redis
 

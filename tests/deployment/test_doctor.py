@@ -11,8 +11,8 @@ from pixelproof.apps.operations import workers
 from pixelproof.apps.operations.doctor import database, exposure, machine, sharing
 from pixelproof.apps.operations.doctor.findings import look
 from review import demo
-from tests.deployment.outside import bare_environment
 from tests.support.factories import make_dataset
+from tests.support.outside import bare_environment
 from tests.support.servers import PIXELPROOF
 from tests.support.services import postgres, redis
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from tests.deployment.outside import bare_environment
+from tests.support.outside import bare_environment
 from tests.support.servers import eventually
 
 pytestmark = pytest.mark.slow

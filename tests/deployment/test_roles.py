@@ -5,10 +5,10 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from pixelproof.apps.console.logins import create_login, role_of
-from tests.apps.catalog.worlds.samples import catalogue
 from tests.support.factories import make_dataset
 from tests.support.reviewed import FLAGGED, reviewed_study
 from tests.support.routes import every_path
+from tests.support.samples import catalogue
 
 pytestmark = pytest.mark.django_db
 

@@ -8,7 +8,7 @@ import pytest
 from pixelproof import environment, logs
 from pixelproof.errors import InputError
 from tests.deployment.lab import composed, filled_in
-from tests.deployment.outside import DEPLOY, bare_environment
+from tests.support.outside import DEPLOY, bare_environment
 
 READERS = {
     "DATABASE_URL": environment.database,

@@ -6,8 +6,8 @@ import zipfile
 import pytest
 
 from tests.deployment.lab import laboratory
-from tests.deployment.outside import BUCKET, s3_server
 from tests.support.factories import png
+from tests.support.outside import BUCKET, s3_server
 from tests.support.servers import eventually, run
 
 pytestmark = pytest.mark.slow

@@ -5,7 +5,7 @@ from django.core.files.base import ContentFile
 
 from pixelproof.apps.console.s3 import S3Store
 from pixelproof.apps.console.storage import AtomicFileStorage
-from tests.deployment.outside import BUCKET, s3_server, use_only
+from tests.support.outside import BUCKET, s3_server, use_only
 
 
 def keeps_the_contract(store):

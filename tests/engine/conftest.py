@@ -4,7 +4,7 @@ import pytest
 
 from pixelproof.engine.sandbox import confine, limits
 from pixelproof.engine.verify import verify
-from tests.engine import tiny
+from tests.support import tiny
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from PIL import Image
 
-from tests.engine import tiny
+from tests.support import tiny
 
 WRONG = "def decision_from_image(image): return 'left'"
 

@@ -2,7 +2,7 @@ import pytest
 
 from pixelproof.engine.fingerprint import take_fingerprint
 from pixelproof.engine.verify import verify
-from tests.engine import tiny
+from tests.support import tiny
 
 REDRAWN = "def render(scene): return honest_render(scene).resize((65, 65))"
 RECODED = "def render(scene): return honest_render(scene).convert('P')"

@@ -6,7 +6,7 @@ from PIL import Image
 
 from pixelproof.engine.generate import Scene, generate
 from pixelproof.engine.results import Failure, WorldError
-from tests.engine import tiny
+from tests.support import tiny
 
 MARKED = "def sample_scene(seed): return {'seed': seed, **honest_sample(seed)}\n"
 

@@ -3,7 +3,7 @@ import json
 from pixelproof.engine.generate import generate
 from pixelproof.engine.source import WorldSource
 from pixelproof.engine.verify import verify
-from tests.engine import tiny
+from tests.support import tiny
 
 # Every quirk of the published worlds at once.
 QUIRKS = {

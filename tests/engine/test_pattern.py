@@ -7,7 +7,7 @@ from pixelproof.engine.footprint import Footprint
 from pixelproof.engine.masking import border_colour, masked
 from pixelproof.engine.pattern import measure_image, measure_pattern
 from pixelproof.engine.picture import Picture
-from tests.engine import tiny
+from tests.support import tiny
 
 
 def dots(cells):

@@ -6,7 +6,7 @@ from pixelproof.engine.library import is_bundled
 from pixelproof.engine.proofs import checked_marks, prove
 from pixelproof.engine.sandbox.process import CallError
 from pixelproof.engine.source import WorldSource
-from tests.engine import tiny
+from tests.support import tiny
 
 DOT = {"kind": "dot", "at": [1, 2]}
 

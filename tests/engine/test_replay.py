@@ -6,7 +6,7 @@ from pixelproof.engine import seeds
 from pixelproof.engine.replay import replay
 from pixelproof.engine.results import to_json
 from pixelproof.errors import InputError
-from tests.engine import tiny
+from tests.support import tiny
 
 MARKED = "def sample_scene(seed): return {'seed': seed, **honest_sample(seed)}\n"
 LEVELS = """

@@ -4,7 +4,7 @@ import pytest
 
 from pixelproof.engine.generate import generate
 from pixelproof.engine.rerender import StoredScene, rerender
-from tests.engine import tiny
+from tests.support import tiny
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import pytest
 
 from pixelproof.engine.source import WorldSource
 from pixelproof.errors import InputError
-from tests.engine import tiny
+from tests.support import tiny
 
 TOML = """
     [pixelproof]

@@ -5,7 +5,7 @@ from pixelproof.engine.library import builtin_worlds, bundled_world, teaching_wo
 from pixelproof.engine.replay import replay
 from pixelproof.engine.results import UntrustedWorldError
 from pixelproof.engine.source import WorldSource
-from tests.engine import tiny
+from tests.support import tiny
 
 
 @pytest.fixture(autouse=True)

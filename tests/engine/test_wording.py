@@ -11,7 +11,7 @@ from pixelproof.engine.replay import replay
 from pixelproof.engine.rerender import StoredScene, rerender
 from pixelproof.engine.results import WorldError
 from pixelproof.engine.wording import Wording, stray_placeholders
-from tests.engine import tiny
+from tests.support import tiny
 
 
 def asking(**changes):

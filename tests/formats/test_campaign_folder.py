@@ -4,7 +4,7 @@ import pytest
 
 from pixelproof.errors import InputError
 from pixelproof.formats.campaign_folder import read_campaign_folder
-from tests.engine import tiny
+from tests.support import tiny
 from tests.support.upstream import campaign_folder, write_json
 
 WORLD = "candidates/working-seed/episode-001__candidate_1"

@@ -8,11 +8,11 @@ from playwright.sync_api import expect
 from pixelproof.apps.catalog.models import Instance, Standing
 from pixelproof.apps.catalog.services.images import store_image
 from review.models import Assignment, Verdict
-from tests.apps.catalog.worlds.samples import catalogue
 from tests.support.browsing import assert_accessible
 from tests.support.factories import make_dataset, png
 from tests.support.replies import answer
 from tests.support.reviewed import AGAINST, FINE, reviewed_study, said
+from tests.support.samples import catalogue
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=30_000)

@@ -5,9 +5,9 @@ import pytest
 from django.db import connection
 from playwright.sync_api import expect
 
-from tests.agents.scripted import agent_table
 from tests.support.browsing import assert_accessible
 from tests.support.campaigning import few_scenes, no_library  # noqa: F401
+from tests.support.scripted import agent_table
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow, pytest.mark.usefixtures("few_scenes")]
 

@@ -2,8 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from pixelproof.engine.sandbox import confine
-from tests.apps.catalog.worlds.samples import ALWAYS_LEFT, catalogue
 from tests.support.browsing import assert_accessible
+from tests.support.samples import ALWAYS_LEFT, catalogue
 
 pytestmark = [
     pytest.mark.browser,

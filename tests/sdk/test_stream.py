@@ -10,7 +10,7 @@ import pytest
 from pixelproof import sdk
 from pixelproof.engine.results import UntrustedWorldError
 from pixelproof.engine.seeds import RANGES
-from tests.engine import tiny
+from tests.support import tiny
 
 MARKED = "def sample_scene(seed): return {'seed': seed, **honest_sample(seed)}\n"
 

@@ -62,5 +62,5 @@ def test_the_readme_leads_to_every_page():
 
 
 def test_no_page_needs_what_is_not_published():
-    unpublished = re.compile(r"pip install[^\n`#]*\bpixelproof\b")
+    unpublished = re.compile(r"\.\./shared|pip install[^\n`#]*\bpixelproof\b")
     assert [page.name for page in PAGES if unpublished.search(page.read_text())] == []

@@ -20,9 +20,8 @@ from pixelproof.engine.verify import verify
 from review.audit.ranking import rank
 from review.models import Study
 from review.services.studies import create_study
-from tests.engine import tiny
 from tests.stored import fill_loop
-from tests.support import model_server
+from tests.support import model_server, tiny
 from tests.support.commands import Command
 from tests.support.factories import png
 from tests.support.releasing import edited

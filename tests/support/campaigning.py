@@ -9,8 +9,8 @@ from pixelproof.apps.campaigns.services import episodes, setup
 from pixelproof.apps.campaigns.services.profiles import spec_of
 from pixelproof.apps.catalog.models import Pattern, Replay
 from pixelproof.engine.sandbox import confine
-from tests.agents.scripted import campaign_table, campaign_toml
-from tests.apps.catalog.worlds.samples import asking, catalogue
+from tests.support.samples import asking, catalogue
+from tests.support.scripted import campaign_table, campaign_toml
 
 RUN = {"isolation": "landlock", "libraries": {}}
 

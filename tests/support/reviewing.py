@@ -6,7 +6,7 @@ from pixelproof.apps.catalog.services.admission import admit
 from pixelproof.apps.catalog.services.generation import generate_dataset
 from pixelproof.apps.catalog.services.worlds import open_campaign
 from review.services.studies import create_study
-from tests.engine import tiny
+from tests.support import tiny
 from tests.support.factories import make_dataset
 
 

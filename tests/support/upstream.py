@@ -2,7 +2,7 @@
 
 import json
 
-from tests.engine import tiny
+from tests.support import tiny
 
 
 def write_json(path, value):

@@ -7,12 +7,12 @@ from pixelproof.apps.catalog.models import Failure, Standing
 from pixelproof.apps.evaluations.models import Evaluator
 from review.adjudication.rulings import rule_instance, rule_world
 from review.models import Study
-from tests.apps.catalog.worlds.samples import catalogue
-from tests.engine import tiny
+from tests.support import tiny
 from tests.support.auditing import work
 from tests.support.campaigning import make_episode, make_loop, results, task_of
 from tests.support.model_server import error
 from tests.support.reviewing import cast
+from tests.support.samples import catalogue
 
 pytestmark = pytest.mark.usefixtures("few_scenes")
 FEEDBACK = {"steering": "feedback", "evaluators": ["a", "b", "c"], "starting_worlds": ["start"]}

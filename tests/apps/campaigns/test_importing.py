@@ -1,7 +1,7 @@
 from pixelproof.apps.campaigns.models import Loop
 from pixelproof.apps.catalog.models import World
-from tests.apps.catalog.worlds.samples import ALWAYS_LEFT
 from tests.support.campaigning import make_loop, results
+from tests.support.samples import ALWAYS_LEFT
 from tests.support.upstream import campaign_folder, write_json
 
 

@@ -6,8 +6,8 @@ from pixelproof.apps.campaigns.models import Episode, Loop
 from pixelproof.apps.campaigns.services.status import Status
 from pixelproof.apps.catalog.models import Campaign
 from pixelproof.engine.sandbox.backends import NO_ISOLATION
-from tests.agents.scripted import living
 from tests.support.campaigning import make_episode, make_loop, results, task_of
+from tests.support.scripted import living
 
 
 def test_agents_that_succeed_repair_cheat_and_repeat_get_what_they_earn(command, campaign_file):

@@ -7,9 +7,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from pixelproof.apps.campaigns.models import Episode, Loop, Profile, Step
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.jobs.models import Job
-from tests.agents.scripted import agent_table, campaign_table, campaign_toml
-from tests.apps.catalog.worlds.samples import catalogue
 from tests.support.campaigning import make_episode, make_loop, results, task_of
+from tests.support.samples import catalogue
+from tests.support.scripted import agent_table, campaign_table, campaign_toml
 
 FORM = {
     **{"source": "form", "name": "scripted", "steering": "profile", "profile": "tracing", "kind": "command"},

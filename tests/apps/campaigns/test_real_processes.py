@@ -18,8 +18,8 @@ from pixelproof.apps.catalog.models import World
 from pixelproof.apps.catalog.services.worlds import LIBRARY, open_campaign, store_version
 from pixelproof.apps.jobs.models import Job
 from pixelproof.engine.library import builtin_worlds
-from tests.agents.scripted import living
 from tests.support.campaigning import results
+from tests.support.scripted import living
 from tests.support.servers import PIXELPROOF, eventually, running
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]

@@ -11,8 +11,8 @@ from pixelproof.apps.catalog.services import admission
 from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.registry import JobStopped
-from tests.agents.scripted import campaign_table, living
 from tests.support.campaigning import results
+from tests.support.scripted import campaign_table, living
 
 pytestmark = pytest.mark.usefixtures("few_scenes")
 

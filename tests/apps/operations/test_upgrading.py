@@ -15,7 +15,7 @@ from tests.stored import kept
 from tests.support.servers import run
 from tests.support.services import postgres
 
-RELEASE = kept.RELEASES[1]
+RELEASE = kept.RELEASES[1]  # 0.2.0
 # Dies where 0.2.0 was left broken: the last migration's changes are made, and it is about to be recorded.
 KILLED = """
 import os

@@ -3,10 +3,10 @@ import json
 from pixelproof.apps.catalog.models import Dataset, Replay
 from pixelproof.engine.source import WorldSource
 from review.services.log import LOOK
-from tests.apps.catalog.worlds.samples import catalogue
 from tests.support.factories import make_dataset, make_instance
 from tests.support.releasing import files, lines, released
 from tests.support.reviewing import cast, open_study
+from tests.support.samples import catalogue
 
 
 def test_it_says_so_where_there_are_no_figures_and_no_licence(mazes, release):

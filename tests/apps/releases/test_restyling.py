@@ -5,10 +5,10 @@ from pixelproof.apps.catalog.services.images import original_bytes, shown_bytes
 from pixelproof.apps.releases.services import editing
 from pixelproof.engine.library import builtin_worlds
 from pixelproof.vlm.styles import PROMPTS
-from tests.apps.catalog.worlds.samples import catalogue
 from tests.support.factories import make_dataset, make_instance, png
 from tests.support.model_server import error
 from tests.support.releasing import edited, parts
+from tests.support.samples import catalogue
 
 
 def counts(finished, *names):

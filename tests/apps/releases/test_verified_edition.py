@@ -4,12 +4,12 @@ import pyarrow.parquet
 
 from pixelproof.apps.catalog.models import Draw, Instance, Standing
 from review.adjudication.rulings import rule_instance, rule_world
-from tests.apps.catalog.worlds.samples import catalogue
 from tests.support.auditing import hunt, quiz
 from tests.support.factories import make_dataset, make_instance
 from tests.support.releasing import lines, reasons, released
 from tests.support.reviewed import AGAINST, FINE, FLAGGED, reviewed_study
 from tests.support.reviewing import cast, open_study
+from tests.support.samples import catalogue
 
 
 def test_every_row_says_how_it_was_verified_and_none_that_nobody_saw_looks_so(db, release):

@@ -5,7 +5,7 @@ from PIL import Image
 
 from pixelproof.engine.seeds import FIXED_SEEDS
 from pixelproof.engine.verify import verify
-from tests.engine import tiny
+from tests.support import tiny
 
 PIANO = {
     "renderer": """

@@ -2,7 +2,7 @@ import pytest
 
 from pixelproof.engine.source import WorldSource
 from pixelproof.engine.verify import verify
-from tests.engine import tiny
+from tests.support import tiny
 
 OPEN = "def candidates_for(family): return ()"
 BREACHES = {

@@ -1,7 +1,7 @@
 import pytest
 
 from pixelproof.engine.replay import replay
-from tests.engine import tiny
+from tests.support import tiny
 
 REACHES = {
     "the inverse imports the renderer": {"oracle": "import renderer"},

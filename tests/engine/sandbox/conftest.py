@@ -9,7 +9,7 @@ from pixelproof.engine.meter import Meter
 from pixelproof.engine.picture import Picture
 from pixelproof.engine.programs import Oracle
 from pixelproof.engine.runner import Runner
-from tests.engine import tiny
+from tests.support import tiny
 
 
 @pytest.fixture(params=["sandboxed", "no_sandbox"])

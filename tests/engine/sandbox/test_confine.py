@@ -11,7 +11,7 @@ import pixelproof
 from pixelproof.engine.sandbox import landlock, seccomp
 from pixelproof.engine.sandbox.confine import Policy, gaps
 from pixelproof.engine.sandbox.syscalls import ARCHITECTURES
-from tests.engine import tiny
+from tests.support import tiny
 
 pytestmark = pytest.mark.usefixtures("sandboxed")
 

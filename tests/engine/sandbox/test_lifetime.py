@@ -9,7 +9,7 @@ import pytest
 
 from pixelproof.engine.generate import generate
 from pixelproof.engine.replay import replay
-from tests.engine import tiny
+from tests.support import tiny
 
 STUCK = "def sample_scene(seed):\n    open('started', 'w').close()\n    __import__('time').sleep(99)"
 

@@ -5,7 +5,7 @@ import pytest
 from pixelproof.engine.replay import replay
 from pixelproof.engine.results import WorldError
 from pixelproof.engine.sandbox.limits import Limits
-from tests.engine import tiny
+from tests.support import tiny
 
 pytestmark = pytest.mark.usefixtures("backend")
 

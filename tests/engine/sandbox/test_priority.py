@@ -11,7 +11,7 @@ from pixelproof.engine.programs import Oracle
 from pixelproof.engine.results import WorldError
 from pixelproof.engine.runner import Runner
 from pixelproof.engine.sandbox import priority
-from tests.engine import tiny
+from tests.support import tiny
 
 pytestmark = pytest.mark.usefixtures("sandboxed")
 WORK = """import time

@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from pixelproof import sdk
-from tests.engine import tiny as tiny_world
+from tests.support import tiny as tiny_world
 
 pytestmark = pytest.mark.slow
 

@@ -1,8 +1,8 @@
 from pixelproof.apps.catalog.models import Standing
 from review.adjudication.queue import cases, next_waiting
 from review.services.reviewers import manage
-from tests.apps.catalog.worlds.samples import catalogue, distinct
 from tests.support.reviewed import AGAINST, FINE, FLAGGED, reviewed_study, said
+from tests.support.samples import catalogue, distinct
 
 COUNT = {"options": [], "answer_kind": "integer", "answer": "3"}
 

@@ -2,8 +2,8 @@ import pytest
 
 from pixelproof import paths
 from pixelproof.engine.sandbox import confine
-from tests.apps.catalog.worlds.samples import distinct
-from tests.engine import tiny
+from tests.support import tiny
+from tests.support.samples import distinct
 
 
 @pytest.fixture(autouse=True)

@@ -1,8 +1,8 @@
 from pixelproof.apps.catalog.models import CheckRun, Dataset, Pattern, Replay
 from pixelproof.apps.catalog.services.worlds import open_campaign
 from pixelproof.apps.jobs.models import Job
-from tests.apps.catalog.worlds.samples import ALWAYS_LEFT, RAISES, catalogue
 from tests.support.factories import make_dataset
+from tests.support.samples import ALWAYS_LEFT, RAISES, catalogue
 
 FORM = {"name": "d", "per_world": 2, "purpose": "review", "seed": 0}
 

@@ -6,8 +6,8 @@ from django.test.utils import CaptureQueriesContext
 from pixelproof.apps.catalog.models import Campaign, Dataset, Instance, Pattern, Standing
 from pixelproof.apps.console import hooks
 from pixelproof.apps.jobs.models import Job
-from tests.apps.catalog.worlds.samples import catalogue
 from tests.support.factories import make_instance
+from tests.support.samples import catalogue
 
 MARKUP = "<script>alert(1)</script>"
 RUN = {"isolation": "none", "libraries": {}, "seed": 1}

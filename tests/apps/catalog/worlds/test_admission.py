@@ -5,7 +5,7 @@ from pixelproof.apps.catalog.services.admission import admit
 from pixelproof.apps.catalog.services.library import sync_library
 from pixelproof.apps.catalog.services.worlds import open_campaign
 from pixelproof.errors import InputError
-from tests.apps.catalog.worlds.samples import ALWAYS_LEFT, asking, catalogue, distinct, source
+from tests.support.samples import ALWAYS_LEFT, asking, catalogue, distinct, source
 
 
 def submit(slug="tiny", campaign="Trials", options=None, **changes):

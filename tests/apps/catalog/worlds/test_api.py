@@ -3,8 +3,8 @@ from rest_framework.authtoken.models import Token
 from rest_framework.test import APIClient
 
 from pixelproof.apps.jobs.models import Job
-from tests.apps.catalog.worlds.samples import ALWAYS_LEFT, catalogue
 from tests.support.factories import make_dataset
+from tests.support.samples import ALWAYS_LEFT, catalogue
 
 
 @pytest.fixture

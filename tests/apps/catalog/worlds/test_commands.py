@@ -4,8 +4,8 @@ from types import SimpleNamespace
 import pytest
 
 from pixelproof.apps.catalog.models import CheckRun, Dataset, Instance, Pattern, Replay, World
-from tests.apps.catalog.worlds.samples import ALWAYS_LEFT, LEVELS, catalogue, distinct
-from tests.engine import tiny
+from tests.support import tiny
+from tests.support.samples import ALWAYS_LEFT, LEVELS, catalogue, distinct
 
 
 @pytest.fixture(autouse=True)

@@ -7,8 +7,8 @@ from pixelproof.apps.catalog.services.generation import draw_fresh, generate_dat
 from pixelproof.apps.jobs.registry import JobStopped
 from pixelproof.engine.seeds import RANGES
 from pixelproof.errors import InputError
-from tests.apps.catalog.worlds.samples import ALWAYS_LEFT, LEVELS, TWO_FAMILIES, catalogue
 from tests.support.factories import make_dataset
+from tests.support.samples import ALWAYS_LEFT, LEVELS, TWO_FAMILIES, catalogue
 
 BROKEN = {"renderer": "raise RuntimeError('out of ink')"}
 

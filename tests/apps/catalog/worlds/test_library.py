@@ -1,7 +1,7 @@
 from pixelproof.apps.catalog.models import World, WorldVersion
 from pixelproof.apps.catalog.services.library import sync_library, sync_teaching_examples
-from tests.apps.catalog.worlds.samples import catalogue
-from tests.engine import tiny
+from tests.support import tiny
+from tests.support.samples import catalogue
 
 
 def test_built_in_and_teaching_worlds_get_campaigns_of_their_own():

@@ -7,8 +7,8 @@ from pixelproof.apps.catalog.services.generation import generate_dataset
 from pixelproof.apps.catalog.services.patterns import coverage, mask_of, measure_version
 from pixelproof.apps.jobs.models import Job
 from pixelproof.errors import InputError
-from tests.apps.catalog.worlds.samples import catalogue
 from tests.support.factories import make_dataset, make_instance
+from tests.support.samples import catalogue
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from pixelproof.apps.catalog.services.generation import generate_dataset
 from pixelproof.apps.catalog.services.library import sync_library
 from pixelproof.apps.catalog.services.proofs import has_proof, proof_of, proof_of_example
 from pixelproof.apps.catalog.services.worlds import open_campaign
-from tests.apps.catalog.worlds.samples import distinct
-from tests.engine import tiny
+from tests.support import tiny
+from tests.support.samples import distinct
 
 
 def one_instance(world):

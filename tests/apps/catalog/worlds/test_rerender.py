@@ -6,8 +6,8 @@ from pixelproof.apps.catalog.services.generation import generate_dataset
 from pixelproof.apps.catalog.services.images import file_name
 from pixelproof.apps.catalog.services.rerenders import rerender_version
 from pixelproof.errors import InputError
-from tests.apps.catalog.worlds.samples import catalogue
 from tests.support.factories import make_instance
+from tests.support.samples import catalogue
 
 ONE_MORE_PIXEL = """
 def render(scene):

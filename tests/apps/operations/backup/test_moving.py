@@ -6,9 +6,9 @@ import os
 import httpx2
 import pytest
 
-from tests.deployment.outside import BUCKET, s3_server
 from tests.stored import kept
 from tests.support import services
+from tests.support.outside import BUCKET, s3_server
 from tests.support.servers import run, running
 
 pytestmark = pytest.mark.slow

@@ -2,7 +2,7 @@
 
 from pixelproof.apps.catalog.services.worlds import open_campaign, store_version, world_for
 from pixelproof.engine.source import WorldSource
-from tests.engine import tiny
+from tests.support import tiny
 
 ALWAYS_LEFT = "def decision_from_image(image): return 'left'"
 RAISES = "def decision_from_image(image): return 1 / 0"
