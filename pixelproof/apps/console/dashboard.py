@@ -15,7 +15,7 @@ STAGES = {
     "instances": ("Instances", "Questions about images, drawn from worlds or imported from a benchmark."),
     "models": ("Model answers", "Models show which worlds are hard, and which labels deserve a look."),
     "review": ("Blind review", "People answer before they see the recorded answer, then judge it."),
-    "verdicts": ("Verdicts", "The audit finds wrong worlds, and an adjudicator rules on what was flagged."),
+    "verdicts": ("Rulings", "The audit finds wrong worlds, and an adjudicator rules on what was flagged."),
     "releases": ("Releases", "A frozen version of a dataset, without what was ruled out."),
     "training": ("Training", "Fine-tune on verified instances, and measure what carries over."),
 }
