@@ -130,8 +130,8 @@ def _generator_row(generator: Generator) -> Sequence[str]:
 
 
 def _review(facts: Facts) -> Iterator[str]:
-    for study, account in facts.hunts.items():
-        yield f"## The hunt {markdown_text(study)}"
+    for slug, account in facts.hunts.items():
+        yield f"## The hunt {markdown_text(slug)}"
         yield account
     yield "## Review"
     if not facts.studies:
