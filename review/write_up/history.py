@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.db.models import Min
 
 from pixelproof.apps.catalog.models import Instance
-from pixelproof.apps.catalog.services.proofs import has_proof
+from pixelproof.apps.catalog.services.proofs import any_has_proof
 from review.models import Assignment, LogEntry, Study
 from review.services import log
 
@@ -49,7 +49,7 @@ class History:
     def met_a_proof(self) -> bool:
         """Whether any instance that was reviewed here has one. Many worlds have none."""
         reviewed = Instance.objects.filter(pk__in=self.made_here.values("item__instance"))
-        return any(map(has_proof, reviewed.only("draft", "supersedes", "version").iterator()))
+        return any_has_proof(reviewed)
 
     @cached_property
     def batch_sizes(self) -> Counter[int]:

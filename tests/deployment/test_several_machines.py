@@ -34,7 +34,7 @@ def test_two_workers_share_a_folder_with_the_web_server_behind_the_proxy(tmp_pat
         (tmp_path / "store" / "images").rename(tmp_path / "store" / "lost")
         own = {"Authorization": f"Token {reviewer['token']}"}
         key = client.post("/api/v1/studies/s/next/", headers=own).json()["assignment"]
-        assert client.get(f"{reviewer['invite_url']}{key}/image/").status_code >= 500
+        assert client.get(f"{reviewer['invite_url']}{key}/image/").status_code == 404
     assert not stored_outside_the_store(tmp_path)
 
     logs = {path.name: path.read_text() for path in [*tmp_path.glob("*.log"), tmp_path / "proxy" / "log"]}

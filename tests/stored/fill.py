@@ -114,6 +114,10 @@ def _models(server):
     server.script = lambda seen: json.dumps({"answer": "yes", "confidence": 0.5, "rationale": AWKWARD})
     endpoint = ("--base-url", server.url, "--concurrency", 1, "--input-price", 0.1, "--output-price", 0.7)
     run("evaluate", "imported", "--model", "scripted", "--name", AWKWARD, "--tier", "frontier", *endpoint)
+    server.script = lambda seen: "It is hard to say."
+    run("evaluate", "imported", "--model", "vague", *endpoint)
+    server.script = lambda seen: "<answer>no</answer>"
+    run("predictions", "rescore", "imported", "--model", "vague", "--judge", AWKWARD)
 
 
 def _studies():
@@ -192,8 +196,8 @@ def _mended_benchmark(folder):
 
     dataset = Dataset.objects.get(name="mended")
     create_study(slug="hunt", dataset=dataset, reviewers=["C", "D"], budget=4, hunt="instances")
-    settings = {"ids": ["m3", "m4", "m5", "m6"], "max_items_per_reviewer": 4, "categories": True}
-    first, _ = cast(create_study(slug="capped", dataset=dataset, reviewers=["E", "F"], **settings))
+    settings = {"ids": ["m3", "m4", "m5", "m6"], "max_items_per_reviewer": 3, "categories": True}
+    first, *_ = cast(create_study(slug="capped", dataset=dataset, reviewers=["E", "F", "G"], **settings))
     first.review("no", ["answer"], category="wrong_key", sketch=[{"kind": "dot", "at": [0.5, 0.25]}])
 
     said = dict.fromkeys(("reason", "note", "source"), AWKWARD)

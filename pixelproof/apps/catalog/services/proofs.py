@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from functools import lru_cache
 
+from django.db.models import QuerySet
 from django.db.models.signals import post_save
 
 from pixelproof.apps.catalog.models import Example, Instance, StoredImage, WorldVersion
@@ -34,6 +35,13 @@ def has_proof(instance: Instance) -> bool:
     if instance.draft_id or instance.supersedes_id or not instance.version_id:
         return False
     return version_has_proof(instance.version_id)
+
+
+def any_has_proof(instances: QuerySet[Instance]) -> bool:
+    """In one query, however many worlds they come from."""
+    drawn = instances.filter(draft=None, supersedes=None).values("version")
+    versions = WorldVersion.objects.filter(pk__in=drawn).select_related("world__campaign")
+    return any(map(_proving_source, versions.iterator(100)))
 
 
 def version_has_proof(version_id: int) -> bool:
