@@ -23,6 +23,7 @@ def asking(question):
 
 def distinct(number):
     """Changes that give a question and images of its own."""
+    assert number <= 4, "A larger crop would cut the red square off a few scenes."
     return {
         "prompts": asking(f"Which side, in world {number}?"),
         "renderer": f"def render(scene): return honest_render(scene).crop((0, 0, 64, {63 - number}))",

@@ -38,7 +38,7 @@ def test_a_mended_built_in_world_proves_only_the_images_that_it_still_draws(libr
 
 def test_a_new_proof_is_verified_and_joins_the_same_version(django_assert_num_queries):
     def add(**changes):
-        source = tiny.world(**distinct(7), **changes)
+        source = tiny.world(**distinct(4), **changes)
         return admit(source=source, campaign=open_campaign(name="Mine"), revise=True)
 
     instance = one_instance(add().world)
