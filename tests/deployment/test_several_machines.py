@@ -35,6 +35,8 @@ def test_two_workers_share_a_folder_with_the_web_server_behind_the_proxy(tmp_pat
         own = {"Authorization": f"Token {reviewer['token']}"}
         key = client.post("/api/v1/studies/s/next/", headers=own).json()["assignment"]
         assert client.get(f"{reviewer['invite_url']}{key}/image/").status_code == 404
+        (tmp_path / "store" / "images").touch()  # a fault of the server, which is logged with its path
+        assert client.get(f"{reviewer['invite_url']}{key}/image/").status_code >= 500
     assert not stored_outside_the_store(tmp_path)
 
     logs = {path.name: path.read_text() for path in [*tmp_path.glob("*.log"), tmp_path / "proxy" / "log"]}

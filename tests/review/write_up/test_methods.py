@@ -182,7 +182,7 @@ def test_proofs_are_told_by_their_use(methods):
     assert "No proof of an answer was on offer" in methods() and "name of the world" in methods()
     cast(open_study(slug="off", dataset=dataset, proofs=False))[0].review()
     assert "turned off" in methods("off")
-    with patch("review.write_up.history.has_proof", return_value=True):
+    with patch("review.write_up.history.any_has_proof", return_value=True):
         assert "nobody asked for one" in methods()
         LogEntry._base_manager.all().delete()  # as in a study from before there were proofs
         assert "No proof of an answer was on offer" in methods("off")
