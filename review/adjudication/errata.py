@@ -13,7 +13,7 @@ from pixelproof.apps.catalog.models import Dataset, Instance, StoredImage
 from pixelproof.apps.catalog.services.images import shown_bytes
 from pixelproof.apps.catalog.services.labels import Labels, Purpose, siblings_of
 from pixelproof.apps.catalog.services.standings import subject_of
-from pixelproof.errors import InputError
+from pixelproof.errors import InputError, first_few
 from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.release.errata import Erratum, write_errata
 from pixelproof.formats.spreadsheet import as_typed
@@ -23,7 +23,6 @@ from review.adjudication import rulings
 from review.models import Ruling
 
 _TEXTS = ("answer", "question", "category", "reason", "note", "source")
-_SHOWN_PROBLEMS = 20
 
 
 @dataclass
@@ -99,9 +98,8 @@ def _planned(dataset: Dataset, rows: list[Row]) -> list[rulings.Planned]:
         except InputError as error:
             problems.append(f"Row {row.number}: {error}")
     if problems:
-        more = [f"And {len(problems) - _SHOWN_PROBLEMS:,} more."] * (len(problems) > _SHOWN_PROBLEMS)
         opening = f"No ruling was made: {counted(len(problems), 'row')} must be mended first."
-        raise InputError("\n".join([opening, *problems[:_SHOWN_PROBLEMS], *more]))
+        raise InputError("\n".join([opening, *first_few(problems)]))
     return [planned for _, planned in plans.values()]
 
 

@@ -309,7 +309,7 @@ class Labels:
     def _implied(self, instance: Any, by: Any) -> Label | None:
         """The instance's label as it follows from a ruling on another question, or None if it does not follow."""
         ruled, recorded = self._ruled(by), Label(target_of(instance), instance.decision)
-        if (by.question, sorted(by.options)) == (instance.question, sorted(instance.options)):
+        if _ask_the_same(by, instance):
             accepted = ruled.target.accepted
         elif by.ruling == Ruling.VALID:
             return recorded
@@ -326,7 +326,7 @@ class Labels:
         if Ruling.INVALID in (instance.ruling, other.ruling):
             return False
         theirs = self._ruled(other)
-        if (other.question, sorted(other.options)) == (instance.question, sorted(instance.options)):
+        if _ask_the_same(other, instance):
             return not (own.target.accepts(theirs.answer) or theirs.target.accepts(own.answer))
         return bool(own.decision and theirs.decision) and own.decision != theirs.decision
 
@@ -409,6 +409,11 @@ def siblings_of(instance: Instance) -> list[Instance]:
         pk=instance.pk
     )
     return [each for each in rows.defer("scene").order_by("pk") if _scene_of(each) == _scene_of(instance)]
+
+
+def _ask_the_same(first: Any, second: Any) -> bool:
+    """The order of the options plays no part, as some benchmarks repeat a question with them rotated."""
+    return (first.question, sorted(first.options)) == (second.question, sorted(second.options))
 
 
 def _scene_of(instance: Any) -> _Scene:
