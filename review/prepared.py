@@ -199,6 +199,8 @@ def _planned_once(
 
     Constants go into the statement, or its plan could not use a partial index.
     """
+    # A statement lives in one connection, so replace a dead one now, and not when the cursor is made.
+    connection.close_if_health_check_failed()
     connection.ensure_connection()
     known = _STATEMENTS.setdefault(connection.connection, {})
     slots = [each for each in params if isinstance(each, Slot)]

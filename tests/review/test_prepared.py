@@ -1,7 +1,7 @@
 """Prepared queries give what the ORM gives. CI runs this on SQLite and on PostgreSQL."""
 
 import uuid
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 
 import pytest
 from django.core.exceptions import FieldDoesNotExist
@@ -121,3 +121,16 @@ def test_update_takes_a_foreign_key_by_either_name_and_refuses_the_rest(path, fi
         prepared.update(row, {"nothing": 1})
     with pytest.raises(IntegrityError), transaction.atomic():
         prepared.insert(Assignment(item=row.item, reviewer=first.row, state="shown"))
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="Only PostgreSQL keeps statements.")
+@pytest.mark.parametrize("first", ["BY_TOKEN", "UNFINISHED"], ids=["a known query", "a new query"])
+def test_a_connection_that_died_while_idle_is_replaced(slots, first):
+    connection.close()
+    queries.BY_TOKEN(**slots)
+    with closing(connection.copy()) as other, other.cursor() as cursor:
+        cursor.execute("SELECT pg_terminate_backend(%s, 5000)", [connection.connection.info.backend_pid])
+    connection.health_check_done = False  # as at the start of a request
+    for name in (first, *QUERIES):
+        assert QUERIES[name](**slots), name
