@@ -18,5 +18,11 @@ def in_batches(rows: Iterable[_Row], size: int) -> Iterator[list[_Row]]:
     while batch:
         yield batch
         batch = list(islice(rows, size))
-        if batch and connection.vendor == "sqlite" and not connection.in_atomic_block:
-            time.sleep(_PAUSE)
+        if batch:
+            let_others_write()
+
+
+def let_others_write() -> None:
+    """A pause between two transactions."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(_PAUSE)

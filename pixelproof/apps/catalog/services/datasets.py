@@ -15,6 +15,7 @@ from pixelproof.errors import ConflictError, InputError
 from pixelproof.formats.records import Terms
 from pixelproof.markup import counted
 
+UNFINISHED = " (unfinished import)"  # ends the name under which a large import is stored until it is whole
 _BATCH = 2000
 # The apps above the catalogue cannot be imported here, so their models go by name.
 _REPLIES, _RELEASES = "evaluations.Response", "releases.Release"
@@ -38,6 +39,8 @@ def terms_of(dataset: Dataset) -> Terms:
 def check_dataset_name(name: str) -> None:
     if not name.strip() or name != name.strip() or len(name) > 200 or not name.isprintable():
         raise InputError("A dataset's name has 1 to 200 printable characters, with no space at either end.")
+    if name.endswith(UNFINISHED):
+        raise InputError(f"A dataset's name cannot end in {UNFINISHED.strip()!r}.")
 
 
 def check_new_name(name: str, advice: str = "Choose another name.") -> None:
@@ -115,17 +118,32 @@ def delete_dataset(*, dataset: Dataset, with_paid_replies: bool = False) -> int:
             )
         rows = dataset.instances.filter(version=None, draft=None).values_list("image", "more_images")
         images = {sha256 for first, more in rows.iterator() for sha256 in (first, *more) if sha256}
-        keys = list(dataset.instances.order_by("-pk").values_list("pk", flat=True))
-        try:
-            for batch in in_batches(keys, _BATCH):
-                _delete_instances(dataset, batch)
-            with transaction.atomic():
-                dataset.standings.all().delete()
-                dataset.delete()
-        except ProtectedError:
-            raise ConflictError(why_kept(dataset) or f"{dataset.name!r} came into use meanwhile.") from None
+        deleted = _delete_rows(dataset)
     with named_lock("store", waiting=lambda: None):
         delete_unused(images)
+    return deleted
+
+
+def delete_unfinished() -> None:
+    """Removes what imports that failed or were killed left behind, unless someone has put it to use.
+
+    The caller holds the lock "store", so none of them is still running.
+    """
+    for dataset in Dataset.objects.filter(name__endswith=UNFINISHED):
+        if not (why_kept(dataset) or replies_to(dataset)[0]):
+            _delete_rows(dataset)
+
+
+def _delete_rows(dataset: Dataset) -> int:
+    keys = list(dataset.instances.order_by("-pk").values_list("pk", flat=True))
+    try:
+        for batch in in_batches(keys, _BATCH):
+            _delete_instances(dataset, batch)
+        with transaction.atomic():
+            dataset.standings.all().delete()
+            dataset.delete()
+    except ProtectedError:
+        raise ConflictError(why_kept(dataset) or f"{dataset.name!r} came into use meanwhile.") from None
     return len(keys)
 
 

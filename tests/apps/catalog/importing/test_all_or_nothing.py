@@ -1,11 +1,18 @@
+import sys
+
 import pytest
+from django.db import connection
 
 from pixelproof.apps.catalog.models import Dataset, Instance, StoredImage
+from pixelproof.apps.catalog.services.datasets import delete_dataset
 from pixelproof.apps.catalog.services.images import original_bytes, store_image
 from pixelproof.apps.catalog.services.importing import import_dataset, storing
 from pixelproof.apps.jobs.registry import JobStopped
-from tests.support.factories import png
+from pixelproof.errors import ConflictError, InputError
+from pixelproof.formats.records import Terms
+from tests.support.factories import make_dataset, png
 from tests.support.importing import image_files, make_benchmark, problems
+from tests.support.reviewing import open_study
 
 
 def test_every_problem_is_listed_by_row_and_nothing_is_kept(command, tmp_path):
@@ -62,7 +69,7 @@ def test_cancelling_while_files_are_written_removes_the_new_ones_only(db, tmp_pa
 
 @pytest.mark.parametrize("batch", [1, 10])
 def test_a_failure_among_the_inserts_undoes_rows_and_files(db, tmp_path, monkeypatch, batch):
-    monkeypatch.setattr(storing, "_IMAGES_AT_ONCE", batch)
+    monkeypatch.setattr(storing, "_ROWS_AT_ONCE", batch)
     insert = storing._insert
 
     def fail_after_instances(model, *arguments, **options):
@@ -78,10 +85,45 @@ def test_a_failure_among_the_inserts_undoes_rows_and_files(db, tmp_path, monkeyp
 
 
 @pytest.mark.parametrize("rows", [4, 5])
-def test_images_that_go_in_batches_all_arrive(db, tmp_path, monkeypatch, rows):
-    monkeypatch.setattr(storing, "_IMAGES_AT_ONCE", 2)
-    import_dataset(path=make_benchmark(tmp_path, [{}] * rows), name="d")
-    assert StoredImage.objects.filter(instances__dataset__name="d").count() == rows
+@pytest.mark.parametrize("there", [0, 3], ids=["new", "added to"])
+def test_rows_that_go_in_batches_all_arrive_in_order(db, tmp_path, monkeypatch, rows, there):
+    monkeypatch.setattr(storing, "_ROWS_AT_ONCE", 2)
+    if there:
+        make_dataset("d", there)
+    table = make_benchmark(tmp_path, [{"id": f"row {n}"} for n in range(rows)])
+    import_dataset(path=table, name="d", terms=Terms("CC0-1.0"), metric="anls")
+    dataset = Dataset.objects.get()
+    assert (dataset.name, dataset.licence, dataset.metric) == ("d", "CC0-1.0", "anls")
+    stored = dataset.instances.select_related("image").order_by("pk")[there:]
+    assert [each.key for each in stored if original_bytes(each.image)] == [f"row {n}" for n in range(rows)]
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL needs no batches.")
+def test_a_large_import_that_is_killed_never_has_its_name_and_the_next_one_clears_up(
+    db, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(storing, "_ROWS_AT_ONCE", 2)
+    table = make_benchmark(tmp_path, [{}] * 5)
+
+    def killed():
+        with monkeypatch.context() as patch, pytest.raises(SystemExit):
+            patch.setattr(storing, "_apply_findings", lambda *_: sys.exit())
+            patch.setattr(storing, "delete_unfinished", lambda: None)  # a killed process tidies nothing
+            import_dataset(path=table, name="d")
+        return Dataset.objects.get()
+
+    left = killed()
+    assert left.name == "d (unfinished import)"
+    import_dataset(path=table, name="d")
+    assert [(each.name, each.instances.count()) for each in Dataset.objects.all()] == [("d", 5)]
+
+    delete_dataset(dataset=Dataset.objects.get())
+    open_study(dataset=(left := killed()))
+    with pytest.raises(ConflictError, match="is in use"):
+        import_dataset(path=table, name="d")
+    assert left.instances.count() == 5
+    with pytest.raises(InputError, match="cannot end in"):
+        import_dataset(path=table, name="mine (unfinished import)")
 
 
 def test_a_broken_table_blocks_its_folder_and_an_unrelated_one_is_ignored(command, tmp_path):

@@ -1,8 +1,8 @@
-"""Stores a staged import: the files first, then every instance in one short transaction."""
+"""Stores a staged import: the files first, then the rows. The dataset gets all of them or none."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from django.db import connection, transaction
@@ -10,21 +10,23 @@ from django.db.models import Model
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, StoredImage
 from pixelproof.apps.catalog.services import images
-from pixelproof.apps.catalog.services.datasets import terms_of
+from pixelproof.apps.catalog.services.datasets import UNFINISHED, delete_unfinished, terms_of
 from pixelproof.apps.catalog.services.importing.spool import open_spool
 from pixelproof.apps.catalog.services.importing.staging import Staged
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
-from pixelproof.apps.console.batches import in_batches
+from pixelproof.apps.console.batches import let_others_write
+from pixelproof.errors import ConflictError
 from pixelproof.formats.records import Terms
 
 _BATCH = 200
-_IMAGES_AT_ONCE = 10_000
+_ROWS_AT_ONCE = 10_000
 _UNLESS_THERE = "ON CONFLICT DO NOTHING"
 _CACHE_KIB = 32_000
 _IMAGE_COLUMNS = [field.attname for field in StoredImage._meta.fields]
 
 
 def store(*, name: str, terms: Terms, staged: Staged, tick: Callable[[], None], metric: str = "") -> None:
+    delete_unfinished()
     written: list[str] = []
     try:
         with open_spool() as image_rows:
@@ -34,27 +36,55 @@ def store(*, name: str, terms: Terms, staged: Staged, tick: Callable[[], None], 
                     image = images.write_files(picture=picture, on_write=written.append)
                     image_rows.append([getattr(image, column) for column in _IMAGE_COLUMNS])
             tick()  # the last chance to cancel
-
-            # An image without an instance shows nowhere, so all but the last batch can go in beforehand.
-            last: list[Any] = []
-            for number, last in enumerate(in_batches(image_rows, _IMAGES_AT_ONCE), 1):
-                if number * _IMAGES_AT_ONCE < len(image_rows):
-                    with _large_cache(), transaction.atomic():
-                        _insert(StoredImage, _IMAGE_COLUMNS, last, suffix=_UNLESS_THERE)
-            with _large_cache(), transaction.atomic():
-                dataset = _dataset(name, terms, metric)
-                _insert(StoredImage, _IMAGE_COLUMNS, last, suffix=_UNLESS_THERE)
-                _insert(
-                    Instance, ["dataset_id", *staged.columns], ((dataset.pk, *row) for row in staged.rows())
-                )
-                Standing.objects.bulk_create(
-                    (_standing(dataset, *each) for each in staged.standings.items()), ignore_conflicts=True
-                )
-                _keep_out(dataset, staged.left_out)
+            with _large_cache():
+                # An image without an instance shows nowhere, so these need not arrive together.
+                _insert(StoredImage, _IMAGE_COLUMNS, image_rows, suffix=_UNLESS_THERE)
+                if connection.vendor == "sqlite" and len(staged.instances) > _ROWS_AT_ONCE:
+                    _store_in_batches(name, terms, metric, staged)
+                else:
+                    with transaction.atomic():
+                        dataset = _dataset(name, terms, metric)
+                        _insert_instances(dataset, staged)
+                        _apply_findings(dataset, staged)
     except BaseException:
+        delete_unfinished()
         images.delete_unused(written)
         images.delete_unused_files(written)
         raise
+
+
+def _store_in_batches(name: str, terms: Terms, metric: str, staged: Staged) -> None:
+    """SQLite has one writer, so reviewers would wait for the whole of one long transaction.
+
+    The batches go into a dataset that is named as unfinished. It gets the real name only once it is whole.
+    """
+    unfinished = name[:150] + UNFINISHED
+    if Dataset.objects.filter(name=unfinished).exists():
+        raise ConflictError(f"{unfinished!r} is left from an earlier import, and is in use. Rename it first.")
+    new = _dataset(unfinished, terms, metric)
+    _insert_instances(new, staged)
+    if not Dataset.objects.filter(name=name).exists():
+        _apply_findings(new, staged)
+        Dataset.objects.filter(pk=new.pk).update(name=name)
+        return
+    let_others_write()
+    with transaction.atomic():
+        dataset = _dataset(name, terms, metric)
+        new.instances.update(dataset=dataset)
+        new.delete()
+        _apply_findings(dataset, staged)
+
+
+def _insert_instances(dataset: Dataset, staged: Staged) -> None:
+    _insert(Instance, ["dataset_id", *staged.columns], ((dataset.pk, *row) for row in staged.rows()))
+
+
+def _apply_findings(dataset: Dataset, staged: Staged) -> None:
+    """What was known of the rows' labels where they were exported."""
+    Standing.objects.bulk_create(
+        (_standing(dataset, *each) for each in staged.standings.items()), ignore_conflicts=True
+    )
+    _keep_out(dataset, staged.left_out)
 
 
 @contextmanager
@@ -117,6 +147,10 @@ def _insert(model: type[Model], columns: list[str], rows: Iterable[Sequence[Any]
     head = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) VALUES"
     slots = f"({', '.join(['%s'] * len(columns))})"
     remaining = iter(rows)
-    with connection.cursor() as cursor:
-        while batch := list(islice(remaining, _BATCH)):
-            cursor.executemany(f"{head} {slots} {suffix}", batch)
+    for number, first in enumerate(remaining):
+        if number:
+            let_others_write()
+        batch = chain([first], islice(remaining, _ROWS_AT_ONCE - 1))
+        with transaction.atomic(), connection.cursor() as cursor:
+            while some := list(islice(batch, _BATCH)):  # rows may be large, so memory holds only a few
+                cursor.executemany(f"{head} {slots} {suffix}", some)
