@@ -5,7 +5,7 @@ from django.db.models import Count, Q
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console.hooks import ReviewTally, register_human_answers, register_review_tallies
 from pixelproof.apps.evaluations.services.items import ruled_items
-from review.adjudication.queue import disputed_ids
+from review.adjudication.queue import cases_of_dataset
 from review.models import Assignment, Study
 from review.services.log import record_look
 
@@ -18,12 +18,15 @@ def tallies(dataset: Dataset) -> dict[int, ReviewTally]:
         .values_list("item__instance", "item__study", "item__study__reviews_per_item")
         .annotate(reviews=Count("pk"), flagged=Count("pk", filter=Q(valid=False)))
     )
-    disputed = disputed_ids(dataset)
+    cases = cases_of_dataset(dataset)
+    disputed, waiting = {case.id for case in cases}, {case.id for case in cases if case.waiting}
     found: dict[int, ReviewTally] = {}
     for pk, _, wanted, reviews, flags in rows:
         before = found.get(pk, ReviewTally())
         complete = before.complete or reviews >= wanted
-        found[pk] = ReviewTally(before.reviews + reviews, before.flags + flags, complete, pk in disputed)
+        found[pk] = ReviewTally(
+            before.reviews + reviews, before.flags + flags, complete, pk in disputed, pk in waiting
+        )
     return found
 
 

@@ -79,7 +79,7 @@ def scene_of(instance: Instance) -> list[tuple[Instance, str, str]]:
     """The other questions of its scene, each with its final answer and any reason why it is kept out."""
     found = []
     for each in siblings_of(instance):
-        labels = Labels(each.dataset, Instance.objects.filter(pk=each.pk))
+        labels = Labels.of(each)
         found.append((each, labels.answer(each), labels.exclusion(each, Purpose.SCORING)))
     return found
 

@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from pixelproof.answers import AnswerForm
 from pixelproof.apps.catalog.models import Dataset, Standing
@@ -22,7 +23,7 @@ class Case:
     flagged_by: int
     agreed_answer: str | None  # what the reviewers agree on, against the recorded answer
     ruling: str
-    world_ruling: str
+    world_ruling: str  # empty too where the world's ruling does not settle this case
     same_answers: tuple[str, ...] = ()  # what reviewers said differs from the recorded answer only in form
 
     @property
@@ -48,9 +49,9 @@ def waiting_by_study(studies: QuerySet[Study]) -> Counter[str]:
     return Counter(slug for slug, case in found if case.waiting)
 
 
-def disputed_ids(dataset: Dataset) -> set[int]:
-    """The instances that are a case in any study, ruled on or not."""
-    return {case.id for _, case in _cases(Q(item__instance__dataset=dataset))}
+def cases_of_dataset(dataset: Dataset) -> list[Case]:
+    """Those of every study, ruled on or not."""
+    return [case for _, case in _cases(Q(item__instance__dataset=dataset))]
 
 
 def _cases(among: Q) -> Iterator[tuple[str, Case]]:
@@ -59,18 +60,21 @@ def _cases(among: Q) -> Iterator[tuple[str, Case]]:
         Assignment.objects.counted()
         .filter(among, Q(valid=False) | Q(answer_matches=False), state=Assignment.State.DONE)
         .values_list(
-            *("valid", "answer", "answer_matches", "same_answer"),
+            *("valid", "answer", "answer_matches", "same_answer", "submitted_at"),
             *("item__study__slug", "item__study__reviews_per_item"),
             *(f"item__instance__{name}" for name in of_instance),
         )
     )
     doubts: dict[tuple[str, int], list[Any]] = defaultdict(list)
     for row in rows:
-        doubts[row[4], row[6]].append(row)
-    ruled = Standing.objects.exclude(ruling="").values_list("version", "dataset", "task", "ruling")
-    rulings = {Subject(*row[:3]): row[3] for row in ruled}
+        doubts[row[5], row[7]].append(row)
+    ruled = Standing.objects.exclude(ruling="").annotate(at=Max("rulings__at"))
+    rulings = {
+        Subject(*row[:3]): row
+        for row in ruled.values_list("version", "dataset", "task", "ruling", "corrections", "at", named=True)
+    }
     for own in doubts.values():
-        slug, wanted, pk, key, version, dataset, task, recorded, kind, options, ruling = own[0][4:]
+        slug, wanted, pk, key, version, dataset, task, recorded, kind, options, ruling = own[0][5:]
         against = [
             (answer, same) for _, answer, matches, same, *_ in own if answer is not None and not matches
         ]
@@ -78,10 +82,19 @@ def _cases(among: Q) -> Iterator[tuple[str, Case]]:
         claimed = tuple(dict.fromkeys(answer for answer, same in against if same))
         if (flagged := sum(not valid for valid, *_ in own)) or agreed is not None or claimed:
             world = subject(version_id=version, dataset_id=dataset, task=task)
-            yield (
-                slug,
-                Case(pk, key, world, recorded, flagged, agreed, ruling, rulings.get(world, ""), claimed),
-            )
+            of_world = _settling(rulings.get(world), recorded, raised_at=max(row[4] for row in own))
+            yield slug, Case(pk, key, world, recorded, flagged, agreed, ruling, of_world, claimed)
+
+
+def _settling(standing: Any, recorded: str, *, raised_at: datetime) -> str:
+    """The world's ruling, unless it was made before the doubt was raised and leaves the instance as it was.
+
+    A ruling that was imported with its dataset has no time, and came before every review here.
+    """
+    if standing is None:
+        return ""
+    acts_on_it = standing.ruling == Standing.Ruling.REJECTED or recorded in standing.corrections
+    return str(standing.ruling) if acts_on_it or (standing.at and standing.at >= raised_at) else ""
 
 
 def majority(given: Sequence[str], *, out_of: int, kind: str, options: Sequence[str]) -> str | None:

@@ -45,7 +45,7 @@ def draft_rewrite(
                 f"It names image {number}, but the instance has {counted(len(old.image_ids), 'image')}."
             )
 
-    before = Labels(old.dataset, Instance.objects.filter(pk=old.pk)).final(old).target
+    before = Labels.of(old).final(old).target
     form = replace(old.form, kind=_kind(old, listed, answer or before.answer), options=tuple(listed))
     if answer.strip():
         right = [possible_answer(answer, form)]

@@ -201,6 +201,8 @@ def outcome(instance: Instance) -> list[str]:
     lines = [f"{instance.key}: {instance.rulings.last() or instance.ruling or 'no ruling'}."]
     if rewrite := instance.rewrite:
         lines.append(f"{rewrite.key} takes its place, and counts as unreviewed until someone has seen it.")
+    if instance.ruling in (VALID, CORRECTED) and (reason := Labels.of(instance).exclusion(instance)):
+        lines.append(f"It is still kept out: {reason}.")
     for each, answer, exclusion in scene_of(instance):
         if exclusion:
             lines.append(f"{each.key}, of the same scene, is kept out: {exclusion}.")
@@ -278,7 +280,7 @@ def _check_instance_ruling(ruling: str, *, corrects: bool, accepts: bool, rewrit
 
 def _correction_in_force(instance: Instance) -> str:
     """Its own, its scene's or its world's: accepting a further answer must not bring the recorded one back."""
-    final = Labels(instance.dataset, Instance.objects.filter(pk=instance.pk)).answer(instance)
+    final = Labels.of(instance).answer(instance)
     return "" if final == instance.answer else final
 
 

@@ -67,7 +67,7 @@ def case(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
     found = cases(study) if study else []
     at = next((at for at, each in enumerate(found) if each.id == pk), None)
     reviews = list(evidence.reviews_of(study=study, instance=instance))
-    labels = Labels(instance.dataset, Instance.objects.filter(pk=pk))
+    labels = Labels.of(instance)
     return _render(
         request,
         study,

@@ -112,6 +112,7 @@ class ReviewTally(NamedTuple):
     flags: int = 0  # how many of the reviews raised one
     complete: bool = False  # some study has all the reviews of it that it wants
     disputed: bool = False  # the reviews call for a ruling, whether or not it has one
+    waiting: bool = False  # and no ruling, on it or its world, has settled that
 
 
 _Tallies = Callable[[Any], dict[int, ReviewTally]]

@@ -8,6 +8,7 @@ import pytest
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.services.exporting import FORMATS
 from pixelproof.apps.catalog.services.images import store_image
+from pixelproof.apps.catalog.services.importing import storing
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import standing_of, subject_of
 from review.adjudication.errata import errata_of
@@ -35,6 +36,8 @@ STATES = {
     "does not follow its scene": UNSCORED,
     "restyled from a rejected world": UNSCORED,
     "restyled from a corrected draft": UNSCORED,
+    "restyled and valid before its draft was corrected": UNSCORED,
+    "restyled and corrected like its draft": "no",
     "world suspect": OUT,
     "restyled and unreviewed": OUT,
 }
@@ -100,6 +103,11 @@ def states(db):
     rule(make("restyled from a rejected world", draft=rejected), "valid")
     rule_world(instance=rejected, ruling="invalid", actor="judge")
     make("restyled from a corrected draft", draft=rule(make_instance(drafts), "corrected", answer="no"))
+    before = rule(
+        make("restyled and valid before its draft was corrected", draft=make_instance(drafts)), "valid"
+    )
+    rule(before.draft, "corrected", answer="no")
+    rule(make("restyled and corrected like its draft", draft=before.draft), "corrected", answer="no")
     make("restyled and unreviewed", draft=make_instance(drafts))
     return dataset
 
@@ -130,10 +138,17 @@ def test_no_export_split_or_release_holds_a_label_known_to_be_wrong(states, comm
     assert {row["id"]: row["answer"] for row in rows if row["id"] in STATES} == KEPT
 
 
-def test_recorded_labels_come_with_a_warning_and_keep_what_is_known(states, command, tmp_path):
+@pytest.mark.parametrize("back_in", ["at once", "in batches", "in batches, to a dataset that exists"])
+def test_recorded_labels_come_with_a_warning_and_keep_what_is_known(
+    states, command, tmp_path, monkeypatch, back_in
+):
+    if back_in != "at once":
+        monkeypatch.setattr(storing, "_ROWS_AT_ONCE", 5)
+    if back_in.endswith("exists"):
+        make_dataset("recorded", 1)
     done = command("export", "states", "--format", "jsonl", "--out", tmp_path / "recorded").json
     # The counts include the ruled questions of the three scenes.
-    assert (done["corrected"], done["unfit"]) == (5, len(STATES) - len(KEPT) + 1)
+    assert (done["corrected"], done["unfit"]) == (6, len(STATES) - len(KEPT) + 1)
     assert labels_in(command, tmp_path / "recorded") == dict.fromkeys(STATES, "yes")
 
     back = Dataset.objects.get(name="recorded")
@@ -161,6 +176,13 @@ def test_a_source_that_is_not_for_training_binds_what_was_restyled_from_it(state
         assert done.code == 2 and "restyled from 'drafts'" in done.err
     command("export", "states", "--format", "jsonl", "--out", tmp_path / "out")
     assert json.loads((tmp_path / "out" / "manifest.jsonl").read_text().splitlines()[0])["not_for_training"]
+
+
+def test_an_adjudicator_is_told_when_a_ruling_does_not_let_an_instance_in(states, command):
+    told = command(
+        "adjudicate", "instance", "states", "restyled from a corrected draft", "valid", as_json=False
+    )
+    assert "It is still kept out: restyled, and its answer is no longer its draft's." in told.out
 
 
 def final(dataset, *instances):

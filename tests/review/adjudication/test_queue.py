@@ -1,5 +1,10 @@
+import pytest
+from django.utils import timezone
+
 from pixelproof.apps.catalog.models import Standing
+from pixelproof.apps.catalog.services.labels import Labels
 from review.adjudication.queue import cases, next_waiting
+from review.models import Assignment
 from review.services.reviewers import manage
 from tests.support.reviewed import AGAINST, FINE, FLAGGED, reviewed_study, said
 from tests.support.samples import catalogue, distinct
@@ -63,6 +68,31 @@ def test_a_worlds_ruling_clears_its_cases_until_it_is_withdrawn(command):
     assert (waiting(), waiting("--ruled")) == (["a"], ["b", "c", "a"])
     command("adjudicate", "world", "study", "b", "withdrawn")
     assert waiting() == ["b", "c", "a"]
+
+
+@pytest.mark.parametrize(
+    ("ruling", "still_waits"),
+    [
+        (["valid"], True),
+        (["corrected", "--correct", "no", "yes"], True),
+        (["corrected", "--correct", "yes", "no"], False),
+        (["invalid"], False),
+    ],
+)
+def test_a_worlds_ruling_settles_a_later_flag_only_if_it_acts_on_that_instance(command, ruling, still_waits):
+    study = reviewed_study({"before": FLAGGED, "after": FLAGGED, "other": ([], {"answer": "no"})})
+    assert command("adjudicate", "world", "study", "shapes", *ruling).code == 0
+    Assignment.objects.filter(item__instance__key="after").update(submitted_at=timezone.now())
+    expected = ["after"] * still_waits
+    assert [case.key for case in cases(study) if case.waiting] == expected
+    labels = Labels(study.dataset)
+    assert [i.key for i in study.dataset.instances.all() if labels.verification(i) == "disputed"] == expected
+
+
+def test_a_ruling_that_came_with_an_import_settles_no_flag_raised_here():
+    study = reviewed_study({"a": FLAGGED})
+    Standing.objects.create(dataset=study.dataset, task="shapes", ruling="valid")
+    assert [case.waiting for case in cases(study)] == [True]
 
 
 def test_a_suspect_world_is_offered_though_it_has_no_case(command, organiser):

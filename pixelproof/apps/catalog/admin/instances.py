@@ -86,7 +86,7 @@ class InstanceAdmin(CatalogAdmin):
     def page_context(self, request: HttpRequest, record: Any) -> dict[str, Any]:
         instance = Instance.objects.select_related("dataset", "image", "version__world__campaign", "draft")
         record = instance.defer("version__files").get(pk=record.pk)
-        labels = Labels(record.dataset, Instance.objects.filter(pk=record.pk))
+        labels = Labels.of(record)
         scene = record.dataset.instances.filter(image=record.image, scene_key=record.scene_key)
         return {
             "instance": record,

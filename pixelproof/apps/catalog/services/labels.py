@@ -72,6 +72,11 @@ class Labels:
         self._decisions: dict[Subject, Decisions] = {}
         self._others: dict[int, Labels] = {}
 
+    @classmethod
+    def of(cls, instance: Instance) -> "Labels":
+        """For questions about this one instance."""
+        return cls(instance.dataset, Instance.objects.filter(pk=instance.pk))
+
     def standing(self, about: Subject) -> Standing:
         if about not in self._standings:
             self._standings[about] = Standing(**about._asdict())
@@ -141,8 +146,8 @@ class Labels:
         return bool(instance.ruling or self.tally(instance).reviews)
 
     def is_disputed(self, instance: Instance) -> bool:
-        """Whether its reviews call for a ruling, and neither it nor its world has one."""
-        return self.tally(instance).disputed and not (instance.ruling or self._standing_of(instance).ruling)
+        """Whether its reviews call for a ruling, and still wait for one."""
+        return self.tally(instance).waiting
 
     def verification(self, instance: Instance) -> Verification:
         if instance.ruling in (Ruling.INVALID, Ruling.REWRITTEN):
@@ -230,10 +235,16 @@ class Labels:
 
     def _origin(self, pk: int) -> tuple["Labels", Instance]:
         """A draft or a superseded instance, with the labels of its dataset."""
-        origin = Instance.objects.select_related("dataset").defer("scene").get(pk=pk)
+        origin = self._origins.get(pk) or Instance.objects.defer("scene").get(pk=pk)
         if origin.dataset_id not in self._others:
             self._others[origin.dataset_id] = Labels(origin.dataset)
         return self._others[origin.dataset_id], origin
+
+    @cached_property
+    def _origins(self) -> dict[int, Instance]:
+        drafts = self._instances.filter(draft__gt=0).values("draft")
+        superseded = self._instances.filter(supersedes__gt=0).values("supersedes")
+        return Instance.objects.filter(pk__in=drafts.union(superseded)).defer("scene").in_bulk()
 
     # The final label
 
@@ -377,20 +388,15 @@ class Labels:
     def _against_draft(self, instance: Any, label: Label, purpose: Purpose) -> str:
         if not instance.draft_id:
             return ""
-        labels, draft = self._drafts.get(instance.draft_id) or self._origin(instance.draft_id)
+        labels, draft = self._origin(instance.draft_id)
         if reason := labels.exclusion(
             draft, Purpose.RELEASE if purpose == Purpose.REVIEWED_ONLY else purpose
         ):
             return f"restyled from a draft that is left out: {reason}"
-        if not instance.ruling and labels.answer(draft) != label.answer:
+        # "Valid" says that the image is true to its draft, so it does not outrank a correction of the draft.
+        if instance.ruling != Ruling.CORRECTED and labels.answer(draft) != label.answer:
             return "restyled, and its answer is no longer its draft's"
         return ""
-
-    @cached_property
-    def _drafts(self) -> dict[int, tuple["Labels", Instance]]:
-        drafts = Instance.objects.filter(pk__in=self._instances.values("draft")).defer("scene")
-        labels = {source.pk: Labels(source) for source in self.sources}
-        return {draft.pk: (labels[draft.dataset_id], draft) for draft in drafts}
 
     def _against_restyled(self, instance: Instance) -> str:
         """No program has read a restyled image, so a person must vouch for it."""
