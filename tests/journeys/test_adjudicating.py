@@ -15,7 +15,6 @@ from tests.support.reviewed import AGAINST, FINE, reviewed_study, said
 from tests.support.samples import catalogue
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=30_000)
 
 
 def test_from_the_queue_to_the_write_up(admin_page, live_server):

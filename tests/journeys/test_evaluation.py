@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browsing import assert_accessible
-from tests.support.factories import make_dataset
+from tests.support.factories import make_dataset, make_instance
 from tests.support.replies import answer
 
 pytestmark = [pytest.mark.browser, pytest.mark.django_db(transaction=True)]
@@ -41,3 +41,19 @@ def test_an_organiser_adds_a_model_runs_it_and_finds_a_hard_world(
     page.locator("#result_list tbody a").first.click()
     expect(page.locator("tr", has_text="third")).to_contain_text("It has no corners.")
     assert_accessible(page)
+
+
+@pytest.mark.parametrize("listed", ["catalog/instance", "evaluations/response"])
+def test_long_texts_leave_the_lists_readable_on_a_laptop(admin_page, live_server, listed):
+    dataset = make_dataset("a-benchmark-with-a-long-name", 0)
+    words = "Which of the shapes in the picture is the largest? " * 20
+    for number in range(3):
+        make_instance(
+            dataset, key=f"{'0123456789abcdef' * 4}-{number}", task="attribute_group_counting", question=words
+        )
+    answer("HuggingFaceTB/SmolVLM-256M-Instruct", dataset.instances.all(), [words] * 3)
+    admin_page.goto(f"{live_server.url}/admin/{listed}/")
+    rows = admin_page.locator("#result_list tbody tr")
+    expect(rows).to_have_count(3)
+    assert admin_page.locator(".results").evaluate("(each) => each.scrollWidth <= each.clientWidth")
+    assert all(row.bounding_box()["height"] < 150 for row in rows.all())

@@ -1,8 +1,6 @@
 import random
-from datetime import timedelta
 
 import pytest
-from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
@@ -14,7 +12,7 @@ from review.services.joining import free_places
 from review.services.reviewers import dismiss, lapse, renew_link
 from review.services.studies import set_status
 from tests.support.factories import make_dataset
-from tests.support.reviewing import ApiReviewer, open_study
+from tests.support.reviewing import ApiReviewer, an_hour_passes, crowd, open_study
 
 PROLIFIC = "?PROLIFIC_PID=5f1a&STUDY_ID=60aa&SESSION_ID=77c1"
 AGREE = {"consent": "on"}
@@ -124,22 +122,8 @@ def test_a_crowd_of_exactly_the_right_size_finishes_in_any_order(size, each, peo
         assert progress(study).complete == size
 
 
-def crowd(**settings):
-    codes = {"completion_code": "C0DE", "incomplete_code": "SH0RT"}
-    usual = {"size": 10, "reviews_per_item": 1, "max_participants": 2, "max_items_per_reviewer": 5}
-    return open_study(slug="crowd", reviewers=[], **usual | codes | settings)
-
-
 def code_of(person):
     return completion(Reviewer.objects.get(pk=person.row.pk), ended=True).code
-
-
-def an_hour_passes():
-    for model, names in (
-        (Reviewer, ["joined_at", "active_at"]),
-        (Assignment, ["shown_at", "answered_at", "expires_at"]),
-    ):
-        model.objects.update(**{name: F(name) - timedelta(hours=1) for name in names})
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,9 @@ import shutil
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=30_000)
 
 
 def chromium_path():
@@ -71,6 +73,11 @@ def press(page, *keys, then):
 def pause(page):
     """As long as a person takes before they mean the same key again."""
     page.wait_for_timeout(ECHO_MILLISECONDS)
+
+
+def spot(page, x, y, image=0):
+    box = page.locator("#viewer .sheet img").nth(image).bounding_box()
+    return box["x"] + x * box["width"], box["y"] + y * box["height"]
 
 
 def assert_accessible(page):

@@ -1,10 +1,14 @@
 """A reviewer as a script would be one: through the API, with a token."""
 
+from datetime import timedelta
+
+from django.db.models import F
 from django.test import Client
 
 from pixelproof.apps.catalog.services.admission import admit
 from pixelproof.apps.catalog.services.generation import generate_dataset
 from pixelproof.apps.catalog.services.worlds import open_campaign
+from review.models import Assignment, Reviewer
 from review.services.studies import create_study
 from tests.support import tiny
 from tests.support.factories import make_dataset
@@ -21,6 +25,20 @@ def study_with_a_proof(size=2, **settings):
     return open_study(
         dataset=generate_dataset(name="proved", worlds=[world], per_world=size).dataset, **settings
     )
+
+
+def crowd(**settings):
+    codes = {"completion_code": "C0DE", "incomplete_code": "SH0RT"}
+    usual = {"size": 10, "reviews_per_item": 1, "max_participants": 2, "max_items_per_reviewer": 5}
+    return open_study(slug="crowd", reviewers=[], **usual | codes | settings)
+
+
+def an_hour_passes():
+    for model, names in (
+        (Reviewer, ["joined_at", "active_at"]),
+        (Assignment, ["shown_at", "answered_at", "expires_at"]),
+    ):
+        model.objects.update(**{name: F(name) - timedelta(hours=1) for name in names})
 
 
 def cast(study):
