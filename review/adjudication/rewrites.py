@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
 
 from pixelproof.answers import AnswerForm, Kind, infer_kind
 from pixelproof.apps.catalog.models import Instance
@@ -65,12 +64,22 @@ def draft_rewrite(
     )
 
 
-def store_rewrite(rewrite: Instance) -> None:
-    """Its id is the old one with "-rewritten", and a number where that is taken."""
-    stem = f"{Instance.objects.get(pk=rewrite.supersedes_id or 0).key[:235]}-rewritten"
-    taken = set(rewrite.dataset.instances.filter(key__startswith=stem).values_list("key", flat=True))
-    rewrite.key = next(key for n in count(1) if (key := stem if n == 1 else f"{stem}-{n}") not in taken)
-    rewrite.save()
+def store_rewrites(rewrites: Sequence[Instance]) -> None:
+    """Each one's id is the old one with "-rewritten", and a number where that is taken."""
+    unnamed, number = list(rewrites), 1
+    while unnamed:
+        suffix = "-rewritten" if number == 1 else f"-rewritten-{number}"
+        for each in unnamed:
+            assert each.supersedes
+            each.key = each.supersedes.key[:235] + suffix
+        wanted = {(each.dataset_id, each.key): each for each in reversed(unnamed)}
+        same_name = Instance.objects.filter(
+            dataset__in={dataset for dataset, _ in wanted}, key__in=[key for _, key in wanted]
+        )
+        for taken in same_name.values_list("dataset", "key"):
+            wanted.pop(taken, None)
+        Instance.objects.bulk_create(reversed(wanted.values()))
+        unnamed, number = [each for each in unnamed if not each.pk], number + 1
 
 
 def _kind(old: Instance, options: Sequence[str], answer: str) -> str:

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
@@ -15,9 +15,10 @@ from pixelproof.apps.catalog.services.labels import Labels, siblings_of
 from pixelproof.apps.catalog.services.standings import standing_of, subject_of
 from pixelproof.errors import ConflictError, InputError
 from review.adjudication.evidence import scene_of, world_instances, world_standing
-from review.adjudication.rewrites import draft_rewrite, possible_answer, store_rewrite
+from review.adjudication.rewrites import draft_rewrite, possible_answer, store_rewrites
 from review.models import Ruling, Study
 from review.models.categories import Category, category_of
+from review.prepared import insert_many
 from review.services import log
 from review.services.reviewing import checked_text
 
@@ -25,6 +26,7 @@ VALID, INVALID, CORRECTED, WITHDRAWN = RULINGS = ("valid", "invalid", "corrected
 REWRITTEN = "rewritten"  # only of an instance
 ON_INSTANCE, ON_WORLD = "ruled on an instance", "ruled on a world"
 _BATCH = 500
+_IN_FORCE = ("ruling", "corrected_answer", "added_answers")  # an instance's copy of its latest ruling
 
 Form = tuple[str, tuple[str, ...]]  # an answer's kind and options
 
@@ -43,11 +45,11 @@ class _Words:
         return cls(category_of(category), **{name: checked_text(text, name) for name, text in texts.items()})
 
     def add_to(self, latest: Ruling | None) -> bool:
-        return any(text and text != getattr(latest, name, "") for name, text in asdict(self).items())
+        return any(text and text != getattr(latest, name, "") for name, text in vars(self).items())
 
-    def after(self, earlier: Ruling | None, *, corrects: bool) -> dict[str, str]:
+    def after(self, earlier: Ruling | None, *, corrects: bool) -> dict[str, Any]:
         """`earlier` is the same ruling as it was last made: adding a note must not wipe its reason."""
-        said = {name: text or getattr(earlier, name, "") for name, text in asdict(self).items()}
+        said = {name: text or getattr(earlier, name, "") for name, text in vars(self).items()}
         return said | {"category": said["category"] or (Category.WRONG_KEY.value if corrects else "")}
 
 
@@ -65,7 +67,7 @@ class Planned:
     @property
     def fields(self) -> dict[str, Any]:
         ruling = "" if self.kind == WITHDRAWN else self.kind
-        return {"ruling": ruling, "corrected_answer": self.answer, "added_answers": self.accepted}
+        return dict(zip(_IN_FORCE, (ruling, self.answer, self.accepted), strict=True))
 
     def changes(self, row: Instance) -> bool:
         if self.rewrite and (stored := row.rewrite):
@@ -129,38 +131,38 @@ def store(
     plans: Sequence[Planned], *, study: Study | None = None, actor: str, seen: str | None = None
 ) -> int:
     """All or none, in few queries. Returns how many were new: one that repeats the ruling in force is not."""
-    made: list[Ruling] = []
+    stored = 0
     for start in range(0, len(plans), _BATCH):
         batch = {each.instance.pk: each for each in plans[start : start + _BATCH]}
-        rows = Instance.objects.select_for_update().defer("scene", "extra").in_bulk(batch)
+        in_force = Instance.objects.select_for_update().filter(pk__in=batch).values_list("pk", *_IN_FORCE)
+        for pk, *values in in_force:
+            vars(batch[pk].instance).update(zip(_IN_FORCE, values, strict=True))
         latest = {each.instance_id: each for each in Ruling.objects.filter(instance__in=batch)}
-        alike = defaultdict(list)
+        alike, rewrites, made = defaultdict(list), [], {}
         for pk, planned in batch.items():
-            row = rows[pk]
+            row = planned.instance
             if not (changes := planned.changes(row)) and not planned.words.add_to(latest.get(pk)):
                 continue
             if seen is not None:
                 _refuse_if_stale(seen, row.ruling, instance_revision(row))
             if planned.rewrite and changes:
-                store_rewrite(planned.rewrite)
+                rewrites.append(planned.rewrite)
             alike[json.dumps(planned.fields)].append(pk)
             said = planned.words.after(None if changes else latest.get(pk), corrects=bool(planned.answer))
-            made.append(
-                Ruling(
-                    instance=row,
-                    kind=planned.kind,
-                    answer=planned.answer,
-                    accepted=planned.accepted,
-                    study=study,
-                    actor=actor,
-                    **said,
-                )
-            )
+            made[pk] = said | {
+                "instance_id": pk,
+                "kind": planned.kind,
+                "answer": planned.answer,
+                "accepted": planned.accepted,
+            }
+        store_rewrites(rewrites)
         for pks in alike.values():
             Instance.objects.filter(pk__in=pks).update(**batch[pks[0]].fields)
-    for each in Ruling.objects.bulk_create(made, batch_size=_BATCH):
-        _log(each, ON_INSTANCE, str(each.instance))
-    return len(made)
+        insert_many(Ruling, made.values(), study_id=study and study.pk, actor=actor)
+        for pk in made if study else ():
+            _log(batch[pk].instance.rulings.latest("pk"), ON_INSTANCE, str(batch[pk].instance))
+        stored += len(made)
+    return stored
 
 
 def rule_world(
