@@ -25,12 +25,7 @@ class Coefficient:
 
 
 def item_agreement(ratings: Ratings) -> Floats:
-    """The share of each item's pairs of ratings that agree; 0 where it has no pair."""
-    pairs: Codes = np.maximum(ratings.sizes * (ratings.sizes - 1), 1)
-    if ratings.scale is None:
-        return ratings.per_item(ratings.allies) / pairs
-    near = ratings.scale.within(ratings.item, ratings.label, np.ones(len(ratings.label))) - 1
-    return ratings.per_item(near) / pairs
+    return ratings.agreeing
 
 
 def fleiss_kappa(ratings: Ratings) -> Coefficient | None:

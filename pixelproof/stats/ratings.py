@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from pixelproof.stats.scales import Scale
 
@@ -66,6 +65,14 @@ class Ratings:
         return counts[cells] - 1
 
     @cached_property
+    def agreeing(self) -> Floats:
+        """The share of each item's pairs of ratings that agree; 0 where it has no pair."""
+        pairs: Codes = np.maximum(self.sizes * (self.sizes - 1), 1)
+        if self.scale is None:
+            return self.per_item(self.allies) / pairs
+        return self.per_item(self.scale.within(self.item, self.label, np.ones(len(self.label))) - 1) / pairs
+
+    @cached_property
     def paired(self) -> "Ratings":
         """Only the items that have two ratings or more."""
         enough = self.sizes >= 2
@@ -105,6 +112,8 @@ class Ratings:
 
     def _sharing(self, most: int | None) -> list[tuple[int, int]]:
         """Counts shared items for a block of raters at a time, so that memory does not grow with their pairs."""
+        from scipy import sparse  # noqa: PLC0415 - slow to load, and two raters do not need it
+
         raters, items = len(self.raters), len(self.sizes)
         if not items:
             return []
@@ -124,6 +133,10 @@ class Ratings:
 
     def plus_four(self) -> "Ratings":
         """With four made-up items: every way for two raters to use the two commonest labels."""
+        return self._plus_four
+
+    @cached_property
+    def _plus_four(self) -> "Ratings":
         a, b = np.argsort(-np.bincount(self.label, minlength=len(self.categories)), kind="stable")[:2]
         return Ratings(
             item=np.append(self.item, len(self.sizes) + np.arange(8) // 2),

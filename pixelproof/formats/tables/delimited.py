@@ -37,15 +37,19 @@ def _records(file: TextIO, separator: str, *, padded: bool) -> Iterator[list[str
             yield line
 
     # Strictly, because otherwise a quote left open swallows the rows below it without a word.
-    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=padded, strict=True)
+    is_tsv = separator == "\t"
+    reader = csv.reader(
+        lines() if is_tsv else file, delimiter=separator, skipinitialspace=padded, strict=True
+    )
     while True:
         taken.clear()
         try:
-            yield next(reader)
-        except StopIteration:
+            for cells in reader:
+                yield cells
+                taken.clear()
             return
         except csv.Error as error:
-            if separator == "\t":  # many writers of TSV quote nothing, and a quote is then plain text
+            if is_tsv:  # many writers of TSV quote nothing, and a quote is then plain text
                 yield from (line.removesuffix("\n").split("\t") for line in taken)
             elif "limit" in str(error):
                 yield f"a cell has over {MAX_CELL:,} characters"

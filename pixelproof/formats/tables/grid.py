@@ -1,6 +1,7 @@
 """What CSV and xlsx share: finding the header among title rows, and naming the cells below it."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from pixelproof.formats.tables.rows import BadRow, Row, column_key, name_columns
@@ -34,20 +35,20 @@ def rows_below(
     typed: list[str] = []
     names: dict[str, str] = {}
     unnamed: list[str] = []
-    for position, cells in enumerate(grid):
-        if position < header.position:
-            continue
+    plain_width = -1  # of a row whose cells are all named
+    for number, cells in enumerate(islice(grid, header.position, None), header.position + 1):
         if isinstance(cells, str):
-            yield BadRow(position + 1, cells)
-        elif position == header.position:
+            yield BadRow(number, cells)
+        elif len(cells) == plain_width:  # nearly every row, so it is kept short
+            if cells != typed and "".join(cells).strip():
+                yield Row(number, dict(zip(names, cells)), names)  # noqa: B905
+        elif number == header.position + 1:
             typed, names = cells, name_columns(cells, expected)
             unnamed = [key for key, name in zip(names, typed, strict=True) if not name.strip()]
-        elif len(cells) == len(names) and not unnamed:  # nearly every row, so it is kept short
-            if cells != typed and any(map(str.strip, cells)):
-                yield Row(position + 1, dict(zip(names, cells)), names)  # noqa: B905
+            plain_width = -1 if unnamed else len(names)
         elif any(cell.strip() for cell in cells[len(names) :]):
             yield BadRow(
-                position + 1,
+                number,
                 f"it has {len(cells)} cells and the header has {len(names)}; "
                 "put quotes around text that holds the separator",
             )
@@ -56,4 +57,4 @@ def rows_below(
             for key in unnamed:
                 if not values[key].strip():
                     del values[key]
-            yield Row(position + 1, values, names)
+            yield Row(number, values, names)
