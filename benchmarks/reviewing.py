@@ -6,6 +6,7 @@ The reviewers and their reviews are simulated. Exits 1 if a target is missed.
 import re
 import sys
 import time
+from statistics import fmean
 from urllib.parse import urljoin
 
 import click
@@ -13,7 +14,7 @@ import click
 from benchmarks.serving import Browser, Server, cpu_per_review, report, serve
 
 CPU_MS, GROWTH, ASSET_KB, REPORT_SECONDS = 25, 1.25, 150, 10
-SMALL = 800
+SMALL, ROUNDS = 800, 5
 
 
 def asset_bytes(port: int, link: str) -> int:
@@ -31,15 +32,17 @@ def asset_bytes(port: int, link: str) -> int:
 def measure(server: Server, size: int, reviews: int) -> bool:
     from benchmarks import simulated_study as simulated  # noqa: PLC0415 - needs Django started
 
-    links = simulated.links(simulated.make_study("small", SMALL))
-    small = cpu_per_review(server, links, reviews)
-    met = [report(f"CPU per review, {SMALL} instances", small, CPU_MS, "ms")]
-    met.append(report("Script and style", asset_bytes(server.port, links[0]) / 1000, ASSET_KB, "kB"))
+    links = simulated.links(simulated.make_study("weighed", 2))
+    met = [report("Script and style", asset_bytes(server.port, links[0]) / 1000, ASSET_KB, "kB")]
 
     study = simulated.make_study("large", size)
     for stage, left in (("at the start", size), ("near the end", SMALL)):
         simulated.fill(study, leave=left)
-        large = cpu_per_review(server, simulated.links(study), reviews)
+        both = simulated.links(simulated.make_study(f"small-{left}", SMALL)), simulated.links(study)
+        # The two take turns, so that a change in the machine's speed falls on both.
+        rounds = [[cpu_per_review(server, each, reviews // ROUNDS) for each in both] for _ in range(ROUNDS)]
+        small, large = map(fmean, zip(*rounds, strict=True))
+        met.append(report(f"CPU per review, {SMALL} instances", small, CPU_MS, "ms"))
         met.append(report(f"CPU per review, {size:,} instances, {stage}", large, CPU_MS, "ms"))
         met.append(report(f"  against {SMALL} instances", large / small, GROWTH, "x"))
 
@@ -54,7 +57,7 @@ def measure(server: Server, size: int, reviews: int) -> bool:
 
 @click.command(help=__doc__)
 @click.option("--size", default=80_000, show_default=True, type=click.IntRange(2 * SMALL))
-@click.option("--reviews", default=400, show_default=True, type=click.IntRange(1, 600))
+@click.option("--reviews", default=400, show_default=True, type=click.IntRange(ROUNDS, 600))
 def main(size: int, reviews: int) -> None:
     with serve("--no-worker") as server:
         met = measure(server, size, reviews)
