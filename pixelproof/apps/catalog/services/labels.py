@@ -17,7 +17,7 @@ from pixelproof.answers import Target
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, form_of, target_of
 from pixelproof.apps.catalog.services.datasets import terms_of
 from pixelproof.apps.catalog.services.decisions import Decisions
-from pixelproof.apps.catalog.services.standings import Subject, subject_of
+from pixelproof.apps.catalog.services.standings import STILL_OPEN, Subject, subject_of
 from pixelproof.apps.console import hooks
 from pixelproof.errors import InputError
 from pixelproof.formats.records import Terms
@@ -30,6 +30,7 @@ FIELDS = (
 )
 _BY_INSTANCE, _BY_WORLD = "a ruling on the instance", "a ruling on its world or task"
 _BY_SCENE = "a ruling on another question of its scene"
+_OPEN = Standing()
 _Scene = tuple[Subject, str, str | None]
 
 
@@ -78,9 +79,13 @@ class Labels:
         return cls(instance.dataset, Instance.objects.filter(pk=instance.pk))
 
     def standing(self, about: Subject) -> Standing:
-        if about not in self._standings:
-            self._standings[about] = Standing(**about._asdict())
-        return self._standings[about]
+        """With its evidence. It is unsaved where there is none yet."""
+        if about not in self._standings and about not in self._open_standings:
+            self._open_standings[about] = Standing(**about._asdict())
+        return self._standings.get(about) or self._open_standings[about]
+
+    def status(self, about: Subject) -> str:
+        return self._standings.get(about, _OPEN).status
 
     def final(self, instance: Any) -> Label:
         """A ruling on the instance outranks one on its scene, which outranks one on its world."""
@@ -213,6 +218,14 @@ class Labels:
 
     @cached_property
     def _standings(self) -> dict[Subject, Standing]:
+        """All but the open ones, which bear on no label and may be thousands."""
+        return self._standings_among(Standing.objects.exclude(STILL_OPEN))
+
+    @cached_property
+    def _open_standings(self) -> dict[Subject, Standing]:
+        return self._standings_among(Standing.objects.filter(STILL_OPEN))
+
+    def _standings_among(self, standings: QuerySet[Standing]) -> dict[Subject, Standing]:
         # A whole dataset has far more instances than there are standings, so each standing looks for one.
         # Adding 0 stops SQLite from choosing the index of datasets over that of versions.
         held = Exists(
@@ -221,11 +234,11 @@ class Labels:
             .filter(home=self._dataset.pk)
         )
         of_versions = Q(version__in=self._instances.values("version")) if self._narrowed else held
-        rows = Standing.objects.filter(Q(dataset=self._dataset) | of_versions)
+        rows = standings.filter(Q(dataset=self._dataset) | of_versions)
         return {Subject(row.version_id, row.dataset_id, row.task): row for row in rows}
 
     def _standing_of(self, instance: Any) -> Standing:
-        return self.standing(subject_of(instance))
+        return self._standings.get(subject_of(instance), _OPEN)
 
     def _decisions_of(self, instance: Any) -> Decisions:
         about = subject_of(instance)

@@ -6,6 +6,8 @@ from django.db.models import Q
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 
+STILL_OPEN = Q(audit=Standing.Audit.OPEN, ruling="")
+
 
 class Subject(NamedTuple):
     """What a standing is about: a world version, or else a task of an imported dataset."""
@@ -30,8 +32,6 @@ def standing_of(about: Subject) -> Standing:
 
 def settled_statuses(dataset: Dataset) -> dict[int | str, str]:
     """Each status but open that could bear on the dataset: by a version's id, or by an imported task's name."""
-    rows = Standing.objects.filter(Q(dataset=dataset) | Q(dataset=None)).exclude(
-        audit=Standing.Audit.OPEN, ruling=""
-    )
+    rows = Standing.objects.filter(Q(dataset=dataset) | Q(dataset=None)).exclude(STILL_OPEN)
     found = rows.values_list("version", "task", "ruling", "audit")
     return {version or task: ruling or audit for version, task, ruling, audit in found}

@@ -14,7 +14,7 @@ from django.db.models.lookups import Exact
 from pixelproof.answers import AnswerForm, Kind, Target
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, target_of
 from pixelproof.apps.catalog.services.labels import FIELDS, Labels, Purpose
-from pixelproof.apps.catalog.services.standings import Subject, settled_statuses, subject_of
+from pixelproof.apps.catalog.services.standings import Subject, subject_of
 from pixelproof.apps.console.columns import ListLength
 from pixelproof.apps.evaluations.models import Response
 
@@ -128,11 +128,9 @@ def _items(
 ) -> Iterator[Item]:
     """`labels` is asked only about the ids in `affected`, or about every row where that is None."""
     statuses: dict[Subject, tuple[Subject, str]] = {}
-    settled = None if affected is None else settled_statuses(dataset)
     for row in rows:
         if (about := subject_of(row)) not in statuses:
-            is_open = settled is not None and (about.version_id or about.task) not in settled
-            statuses[about] = about, Standing.Audit.OPEN.value if is_open else labels.standing(about).status
+            statuses[about] = about, labels.status(about)
         target = final = target_of(row)
         exclusion = ""
         if affected is None or row.id in affected:
