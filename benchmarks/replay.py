@@ -10,7 +10,6 @@ import argparse
 import json
 import os
 import resource
-import runpy
 import statistics
 import subprocess
 import sys
@@ -19,6 +18,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
+from benchmarks.bare import load, told
 from pixelproof import paths
 from pixelproof.engine.seeds import first_seed
 
@@ -31,13 +31,15 @@ WORLDS = (str(Path(__file__).with_name("published_style")), "contour_silhouette_
 
 def bare_loop(folder: Path, seeds: range) -> tuple[float, float]:
     """Wall and CPU seconds."""
-    renderer, oracle = (runpy.run_path(str(folder / name)) for name in ("renderer.py", "oracle.py"))
+    renderer, oracle, prompts = load(folder)
     wall, cpu = time.perf_counter(), time.process_time()
     for seed in seeds:
-        scene = renderer["sample_scene"](seed)
-        if "is_quarantined" not in renderer or not renderer["is_quarantined"](scene):
-            decision = oracle["decision_from_image"](renderer["render"](scene))
-            if decision != renderer["analytic_gold"](scene):
+        scene = renderer.sample_scene(seed)
+        if not hasattr(renderer, "is_quarantined") or not renderer.is_quarantined(scene):
+            decision = oracle.decision_from_image(
+                renderer.render(scene), **told(renderer, oracle, prompts, scene)
+            )
+            if decision != renderer.analytic_gold(scene):
                 raise RuntimeError(f"The programs disagree on seed {seed}.")
     return time.perf_counter() - wall, time.process_time() - cpu
 

@@ -8,23 +8,18 @@ Exits 1 if the programs disagree on any scene, one of them raises, or a proof is
 """
 
 import json
-import runpy
-import sys
 from dataclasses import asdict, dataclass, field
-from inspect import signature
 from pathlib import Path
-from types import ModuleType
-from typing import Any
 
 import click
 import cv2
 
+from benchmarks.bare import load, told
 from pixelproof import paths
 from pixelproof.engine import seeds
 from pixelproof.engine.library import builtin_worlds
 from pixelproof.engine.proofs import checked_marks
 from pixelproof.engine.source import WorldSource
-from pixelproof.engine.wording import Wording
 
 SLICE = 20
 
@@ -42,34 +37,8 @@ class Slice:
     failures: list[str] = field(default_factory=list)
 
 
-def load(world_id: str) -> dict[str, ModuleType]:
-    """A built-in world's modules, run in this process."""
-    modules = {}
-    for name in ("renderer", "oracle", "prompts", "proof"):
-        modules[name] = ModuleType(name)
-        sys.modules["renderer"] = modules["renderer"]  # for the proof to import
-        vars(modules[name]).update(runpy.run_path(str(paths.WORLDS / world_id / f"{name}.py")))
-    del sys.modules["renderer"]
-    return modules
-
-
-def told(renderer: Any, oracle: Any, prompts: Any, scene: object) -> dict[str, object]:
-    """What the inverse program gets beside the image: those it asks for of the first question and its options."""
-    if not hasattr(renderer, "question_fields"):
-        return {}
-    fields = {
-        name: tuple(map(str, value)) if isinstance(value, list) else str(value)
-        for name, value in renderer.question_fields(scene).items()
-    }
-    family, question = next(iter(prompts.PROMPT_FAMILIES.items()))
-    wording = asdict(Wording(question, tuple(prompts.candidates_for(family))).filled(fields))
-    return {
-        name: wording[name] for name in signature(oracle.decision_from_image).parameters if name in wording
-    }
-
-
 def run_slice(world: WorldSource, level: int, scenes: range) -> Slice:
-    renderer, oracle, prompts, proof = load(world.id).values()
+    renderer, oracle, prompts, proof = load(paths.WORLDS / world.id, "proof")
     result = Slice(world.id, world.digest, level, scenes.start, len(scenes))
     for seed in scenes:
         try:

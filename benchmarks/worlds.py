@@ -4,12 +4,12 @@ Each world runs at level 4, or at its hardest level if it has fewer. Exits 1 if 
 """
 
 import os
-import runpy
 import statistics
 import time
 
 import click
 
+from benchmarks.bare import load, told
 from pixelproof import paths
 from pixelproof.engine.library import builtin_worlds
 
@@ -19,19 +19,17 @@ WORST_TARGET_MS = 1000
 
 def time_scenes(world_id: str, *, difficulty: int, scenes: int) -> list[tuple[float, float]]:
     """For each scene, the milliseconds up to the forward answer and those of the inverse program."""
-    renderer, oracle = (
-        runpy.run_path(str(paths.WORLDS / world_id / name)) for name in ("renderer.py", "oracle.py")
-    )
+    renderer, oracle, prompts = load(paths.WORLDS / world_id)
     times = []
     for seed in range(scenes + 1):
         start = time.process_time()
-        scene = renderer["sample_scene"](seed, difficulty=difficulty)
-        image = renderer["render"](scene)
-        if "is_quarantined" in renderer and renderer["is_quarantined"](scene):
+        scene = renderer.sample_scene(seed, difficulty=difficulty)
+        image = renderer.render(scene)
+        if hasattr(renderer, "is_quarantined") and renderer.is_quarantined(scene):
             continue
-        renderer["analytic_gold"](scene)
+        renderer.analytic_gold(scene)
         middle = time.process_time()
-        oracle["decision_from_image"](image)
+        oracle.decision_from_image(image, **told(renderer, oracle, prompts, scene))
         times.append((1000 * (middle - start), 1000 * (time.process_time() - middle)))
     return times[1:]  # the first scene fills the caches of glyphs
 

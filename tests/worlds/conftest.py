@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchmarks.sweep_library import told
+from benchmarks.bare import told
 from pixelproof import paths
 
 
