@@ -8,6 +8,7 @@ from review.services.studies import set_status
 from tests.support.browsing import assert_accessible, at_step, log_in, pause, press, spot
 from tests.support.factories import make_dataset
 from tests.support.reviewing import cast, open_study
+from tests.support.servers import eventually
 
 pytestmark = pytest.mark.browser
 
@@ -203,9 +204,16 @@ def test_every_option_has_its_own_key_and_is_in_view(page, begin):
 
 
 def test_a_second_click_or_a_second_save_changes_nothing_in_silence(page, begin):
-    begin(open_study(dataset=make_dataset(size=2, options=["yes", "no", "both", "neither"])))
-    box = page.get_by_role("button", name="neither").bounding_box()
-    at = (box["x"] + 100, box["y"] + 10)
+    study = open_study(dataset=make_dataset(size=2, options=["yes", "no", "both", "neither"]))
+    # Where a flag takes an option's place depends on the font, so the other reviewer goes first to find out.
+    begin(study, who=1)
+    option = page.get_by_role("button", name="neither").bounding_box()
+    press(page, "4", then="verdict")
+    flag = page.locator(".flag").first.bounding_box()
+    top, bottom = max(option["y"], flag["y"]), min(option["y"] + option["height"], flag["y"] + flag["height"])
+    at = (option["x"] + 100, (top + bottom) / 2)
+
+    begin(study)
     page.evaluate("() => { performance.now = () => Infinity; }")  # However slow the test is, no time passes.
     page.mouse.click(*at)
     at_step(page, "verdict")
@@ -220,7 +228,8 @@ def test_a_second_click_or_a_second_save_changes_nothing_in_silence(page, begin)
         page.keyboard.press(key)
     expect(page.locator("#saving")).to_be_visible()
     expect(page.locator(".flag :checked")).to_have_count(0)
-    held[0].continue_()
+    # Playwright hands over the request only during one of its own calls.
+    eventually(lambda: page.title() and held)[0].continue_()
     at_step(page, "question")
     expect(page.locator("#trouble")).to_contain_text("saved as you first sent it")
     assert [verdict.valid for verdict in Verdict.objects.all()] == [True]
