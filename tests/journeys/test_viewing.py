@@ -132,12 +132,15 @@ def test_on_a_phone(browser, live_server):
             spot(page, 0.5, 0.5),
             phone.new_cdp_session(page),
         )
-        for kind, apart in (("touchStart", 30), ("touchMove", 45), ("touchMove", 60), ("touchEnd", 0)):
-            points = [{"x": x + side * apart, "y": y} for side in (-1, 1) if apart]
+        for kind, apart in (("touchStart", 30), ("touchMove", 45), ("touchMove", 60)):
+            points = [{"x": x + side * apart, "y": y} for side in (-1, 1)]
             fingers.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        pause(page)  # If fingers lift while they move, Chromium may swallow the next tap.
+        fingers.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
         assert image.bounding_box()["width"] == pytest.approx(2 * width, rel=0.05)
         assert page.evaluate("() => visualViewport.scale") == 1
         page.get_by_role("button", name="Fit").tap()
+        expect(image).to_have_css("width", f"{width:g}px")
 
         page.get_by_role("button", name="yes").tap()
         at_step(page, "verdict")
