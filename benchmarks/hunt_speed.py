@@ -58,7 +58,8 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
 
 def round_seconds(dataset: Any, hunt: str) -> float:
-    from review.services import claiming, reviewing, studies, targeting  # noqa: PLC0415
+    from review.services import claiming, reviewing, studies  # noqa: PLC0415
+    from review.targeting import rounds  # noqa: PLC0415
 
     slug = f"{dataset.name}-{hunt}"
     study = studies.create_study(
@@ -71,12 +72,12 @@ def round_seconds(dataset: Any, hunt: str) -> float:
         ):
             reviewing.lock_answer(reviewer=reviewer, key=asked.key, answer=asked.item.instance.answer)
             reviewing.give_verdict(reviewer=reviewer, key=asked.key, flags=[])
-        times.append(cpu_seconds(lambda: targeting.top_up(study=study)))
+        times.append(cpu_seconds(lambda: rounds.top_up(study=study)))
     return median(times)
 
 
 def measure(size: int) -> bool:
-    from review.audit.suspects import Filters, list_suspects  # noqa: PLC0415
+    from review.suspects.listing import Filters, list_suspects  # noqa: PLC0415
 
     small = fill(SMALL)
     before = {hunt: round_seconds(small, hunt) for hunt in ("instances", "worlds")}

@@ -85,7 +85,7 @@ def store(home: Path) -> dict[str, Any]:
     if "://" not in given:
         location = home / Path(given).expanduser()
         return {
-            "BACKEND": "pixelproof.apps.console.storage.AtomicFileStorage",
+            "BACKEND": "pixelproof.infrastructure.storage.AtomicFileStorage",
             "OPTIONS": {"location": location},
         }
     if (
@@ -103,7 +103,7 @@ def store(home: Path) -> dict[str, Any]:
             "PIXELPROOF_STORE names S3, which needs the extra: pip install '.[s3]' in the checkout."
         )
     options = {"bucket_name": parts.netloc, "location": parts.path.strip("/")}
-    return {"BACKEND": "pixelproof.apps.console.s3.S3Store", "OPTIONS": options}
+    return {"BACKEND": "pixelproof.infrastructure.s3.S3Store", "OPTIONS": options}
 
 
 def _split(url: str) -> SplitResult | None:

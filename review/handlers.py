@@ -6,7 +6,7 @@ from pixelproof.apps.catalog.models import Dataset, WorldVersion
 from pixelproof.apps.jobs.registry import Outcome, Progress, handler
 from review.audit import ranking
 from review.models import Study
-from review.services import fresh, round_jobs, targeting
+from review.targeting import fresh, round_jobs, rounds
 
 
 @handler(fresh.KIND)
@@ -21,14 +21,14 @@ def draw(*, progress: Progress, study: int, version: int, seed: int) -> Outcome:
 @handler(round_jobs.KIND)
 def plan_round(*, progress: Progress, study: int, marks: list[int]) -> Outcome:
     found = Study.objects.get(pk=study)
-    targeting.add_round(study=found)
+    rounds.add_round(study=found)
     return Outcome(f"The study has {found.item_count:,} instances.", link=found.get_absolute_url())
 
 
-@handler(targeting.SHORTLIST_KIND)
+@handler(rounds.SHORTLIST_KIND)
 def renew_shortlist(*, progress: Progress, study: int) -> Outcome:
     found = Study.objects.get(pk=study)
-    targeting.make_shortlist(study=found)
+    rounds.make_shortlist(study=found)
     return Outcome("The study's next rounds allow for the new answers.", link=found.get_absolute_url())
 
 

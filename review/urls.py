@@ -53,6 +53,6 @@ urlpatterns = [
     path("datasets/<int:pk>/audit/", audit.of_dataset, name="dataset-audit"),
     path("studies/<slug:slug>/", include(organiser_pages)),
     path("", include("review.decision_urls")),
-    path("", include("review.audit.urls")),
+    path("", include("review.suspects.urls")),
     *router.urls,
 ]

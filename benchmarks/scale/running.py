@@ -22,7 +22,7 @@ from review.audit.ranking import rank
 from review.models import Assignment
 from review.reports.csv_files import FILES
 from review.services.studies import create_study
-from review.services.targeting import add_round
+from review.targeting.rounds import add_round
 
 SECONDS = 1
 GROWTH_MB = 20  # the most that the larger export may need beyond the smaller

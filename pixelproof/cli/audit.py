@@ -64,8 +64,8 @@ def suspects(
     """Rank a dataset's instances by the probability that each is faulty."""
     open_database()
     from pixelproof.apps.catalog.services.datasets import get_dataset
-    from review.audit.suspects import Filters, look_at_suspects, suspects_json
     from review.services import log
+    from review.suspects.listing import Filters, look_at_suspects, suspects_json
 
     found = get_dataset(name=dataset)
     as_json = click.get_current_context().params["as_json"]

@@ -82,7 +82,7 @@ class _Commands(click.Group):
         except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise
         except Exception as error:
-            from pixelproof.apps.console.outages import outage
+            from pixelproof.infrastructure.outages import outage
 
             if not (cause := outage(error)):
                 raise

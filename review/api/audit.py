@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console.api import validated
 from review.audit.auditing import audit_dataset, audit_json
-from review.audit.suspects import EVIDENCE, Filters, list_suspects, suspects_json
+from review.suspects.listing import EVIDENCE, Filters, list_suspects, suspects_json
 
 
 class AuditRequestSerializer(serializers.Serializer[Any]):

@@ -11,9 +11,9 @@ from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.markup import counted
 from pixelproof.stats.intervals import proportion
-from review.audit.clues import read_reviews, read_rulings
-from review.audit.suspects import Suspects
 from review.models import Item
+from review.suspects.clues import read_reviews, read_rulings
+from review.suspects.listing import Suspects
 
 
 @dataclass(frozen=True)

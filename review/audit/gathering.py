@@ -17,8 +17,8 @@ from django.db.models.lookups import In
 
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.standings import Subject, subject
-from pixelproof.apps.console.columns import ListLength, columns
 from pixelproof.apps.evaluations.models import Response
+from pixelproof.infrastructure.columns import ListLength, columns
 from pixelproof.stats.audit import policy, rule
 from pixelproof.stats.audit.evidence import Labels, Look, model_weight
 from review.audit import spelling

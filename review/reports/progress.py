@@ -141,9 +141,9 @@ def _stage(
 
 
 def _has_stopped_growing(study: Study) -> bool:
-    from review.services import targeting  # noqa: PLC0415 - most studies can do without its NumPy and Celery
+    from review.targeting import rounds  # noqa: PLC0415 - most studies can do without its NumPy and Celery
 
-    return targeting.is_settled(study)
+    return rounds.is_settled(study)
 
 
 def _lack_of_people(

@@ -10,7 +10,6 @@ import numpy as np
 from pixelproof.markup import counted
 from pixelproof.stats.agreement import PairAgreement, pair_agreements, specific_agreement
 from pixelproof.stats.intervals import Estimate
-from review.audit.hunt_results import HuntResults, hunt_results
 from review.models import Category, Study
 from review.models.assignments import FLAGS
 from review.reports.progress import Progress, progress
@@ -18,6 +17,7 @@ from review.reports.results import outcome_names
 from review.reports.review_arrays import ReviewArrays
 from review.reports.reviewers import ReviewerQuality, reviewer_quality
 from review.reports.slices import FLAGGED, Slice
+from review.targeting.hunt_results import HuntResults, hunt_results
 
 MOST_PAIRS = 50
 

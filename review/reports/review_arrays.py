@@ -8,7 +8,7 @@ import numpy as np
 
 from pixelproof.answers import AnswerForm, Kind
 from pixelproof.apps.catalog.models import Instance, form_of
-from pixelproof.apps.console.columns import coded, columns
+from pixelproof.infrastructure.columns import coded, columns
 from pixelproof.stats.ratings import Codes
 from review.models import Assignment, Item, Study
 from review.models.assignments import FLAGS

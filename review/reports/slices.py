@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from pixelproof.apps.console.columns import coded
 from pixelproof.apps.console.lazy import LazyRows
+from pixelproof.infrastructure.columns import coded
 from pixelproof.stats.agreement import Agreement, agreement, specific_agreement
 from pixelproof.stats.intervals import Estimate, proportion_both_ways
 from pixelproof.stats.ratings import Codes, Floats, Ratings

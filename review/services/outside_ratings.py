@@ -15,9 +15,9 @@ from django.utils import timezone
 
 from pixelproof.answers import Target, means_cannot_tell
 from pixelproof.apps.catalog.models import Instance
-from pixelproof.apps.console.batches import in_batches
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.formats.ratings import Rating, item_key, list_problems, read_rating_table, reviewer_key
+from pixelproof.infrastructure.batches import in_batches
 from pixelproof.markup import counted
 from review.models import Assignment, Item, Reviewer, Study, Verdict
 from review.models.assignments import FLAGS

@@ -53,9 +53,9 @@ def replenish(reviewer: Reviewer) -> None:
     if study.status != Study.Status.OPEN or reviewer.is_preview or reviewer.lapsed_at or _at_cap(reviewer):
         return
     if study.budget:
-        from review.services import targeting  # noqa: PLC0415 - see `may_grow`
+        from review.targeting import rounds  # noqa: PLC0415 - see `may_grow`
 
-        targeting.top_up(study=study)
+        rounds.top_up(study=study)
     elif _follows_a_plan(reviewer):
         shares.plan(reviewer, size=(study.max_items_per_reviewer or 0) - _taken(reviewer))
 
@@ -112,9 +112,9 @@ def position(reviewer: Reviewer) -> Position:
 def may_grow(study: Study) -> bool:
     if not study.budget:
         return False
-    from review.services import targeting  # noqa: PLC0415 - `study status` can do without its NumPy and Celery
+    from review.targeting import rounds  # noqa: PLC0415 - `study status` can do without its NumPy and Celery
 
-    return targeting.may_grow(study)
+    return rounds.may_grow(study)
 
 
 def _follows_a_plan(reviewer: Reviewer) -> bool:

@@ -11,8 +11,8 @@ import random
 from django.db import transaction
 from django.db.models import Count, F
 
-from pixelproof.apps.console.batches import in_batches
-from pixelproof.apps.console.locks import named_lock
+from pixelproof.infrastructure.batches import in_batches
+from pixelproof.infrastructure.locks import named_lock
 from review import queries
 from review.models import Assignment, Reviewer, Study
 from review.models.reviewers import Earmark

@@ -11,17 +11,18 @@ from django.db import DatabaseError, transaction
 from django.utils.crypto import salted_hmac
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.console.batches import in_batches
-from pixelproof.apps.console.locks import named_lock
 from pixelproof.errors import ConflictError, InputError
+from pixelproof.infrastructure.batches import in_batches
+from pixelproof.infrastructure.locks import named_lock
 from pixelproof.stats.audit.policy import REVEAL_BATCH
 from review.audit import auditing
 from review.models import Item, Reserve, Study
 from review.models.studies import DEFAULT_RANDOM_SHARE, new_token, random_position
 from review.prepared import insert_many
-from review.services import log, sampling, targeting
+from review.services import log, sampling
 from review.services.decoys import side_items
 from review.services.reviewers import add_reviewer, check_names
+from review.targeting import rounds
 
 # The settings that define the sample and the method, and those that may change once reviewing has begun.
 FIXED = (
@@ -104,7 +105,7 @@ def create_study(
                 _discard(study)
             raise
     if study.budget:
-        targeting.add_round(study=study)
+        rounds.add_round(study=study)
     return study
 
 
@@ -248,7 +249,7 @@ def set_status(*, study: Study, status: str, actor: str) -> None:
             log.record(study=study, actor=actor, action=actions[status])
     study.status = status
     if changed and closed:
-        targeting.stop(study=study)
+        rounds.stop(study=study)
         # Exports and the hard rule read what this records.
         auditing.refresh(dataset=study.dataset, models=False)
 

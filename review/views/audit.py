@@ -12,9 +12,9 @@ from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.stats.audit import rule
 from review.audit.ranking import audit_page
-from review.audit.suspects import EVIDENCE, Filters, look_at_suspects
 from review.models import Study
 from review.reports.progress import progress
+from review.suspects.listing import EVIDENCE, Filters, look_at_suspects
 
 _SUSPECTS_PER_PAGE = 25
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import compress
 
 from pixelproof.apps.catalog.models import Instance, Standing
-from pixelproof.apps.console.columns import columns
+from pixelproof.infrastructure.columns import columns
 from pixelproof.stats.weighted import WeightedShare, weighted_shares
 from review.adjudication.queue import Case, cases, ruled_worlds
 from review.models import Ruling

@@ -3,8 +3,8 @@ import time
 import pytest
 from django.core.files.base import ContentFile
 
-from pixelproof.apps.console.s3 import S3Store
-from pixelproof.apps.console.storage import AtomicFileStorage
+from pixelproof.infrastructure.s3 import S3Store
+from pixelproof.infrastructure.storage import AtomicFileStorage
 from tests.support.outside import BUCKET, s3_server, use_only
 
 

@@ -5,7 +5,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from pixelproof.apps.catalog.services.images import file_name
-from pixelproof.apps.console.storage import store
+from pixelproof.infrastructure.storage import store
 from review.models import Assignment
 from tests.support.browsing import assert_accessible, at_step, log_in, pause, press, spot
 from tests.support.factories import make_dataset, make_instance

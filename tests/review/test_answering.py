@@ -1,7 +1,7 @@
 import pytest
 
 from pixelproof.apps.catalog.services.images import file_name, images_of, shown_bytes
-from pixelproof.apps.console.storage import store
+from pixelproof.infrastructure.storage import store
 from review.models import Assignment, Verdict
 from review.services.studies import set_status
 from tests.support.factories import make_dataset

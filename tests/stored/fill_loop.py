@@ -6,11 +6,11 @@ from pixelproof.apps.campaigns.models import Dossier, Profile
 from pixelproof.apps.campaigns.services import setup
 from pixelproof.apps.campaigns.services.profiles import spec_of
 from pixelproof.apps.catalog.models import CheckRun, Dataset, World
-from pixelproof.apps.console.storage import store
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.finetunes.services import transfers
 from pixelproof.apps.finetunes.services.finetunes import tuned_evaluator
 from pixelproof.apps.finetunes.services.usable import Usable
+from pixelproof.infrastructure.storage import store
 from pixelproof.lora.recipe import Recipe
 
 EMPTY_ZIP = b"PK\x05\x06" + bytes(18)

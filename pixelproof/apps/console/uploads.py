@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pixelproof.apps.console.scratch import scratch_folder
 from pixelproof.errors import InputError
+from pixelproof.infrastructure.scratch import scratch_folder
 
 
 @contextmanager

@@ -4,7 +4,6 @@ from dataclasses import asdict
 from django.db.models import Sum
 
 from pixelproof.apps.catalog.models import Dataset, WorldVersion
-from pixelproof.apps.console.storage import store
 from pixelproof.apps.evaluations.models import DatasetReport, Evaluator, Response, Scoring
 from pixelproof.apps.evaluations.services import evaluation, responses
 from pixelproof.apps.evaluations.services.importing import import_predictions
@@ -12,6 +11,7 @@ from pixelproof.apps.evaluations.services.judging import judge_unread
 from pixelproof.apps.evaluations.services.worlds import evaluate_worlds, fixed_dataset
 from pixelproof.apps.jobs.registry import Outcome, Progress, handler
 from pixelproof.formats.predictions import read_predictions
+from pixelproof.infrastructure.storage import store
 
 
 @handler("evaluate")

@@ -13,13 +13,13 @@ from rest_framework.response import Response
 
 from pixelproof.apps.console.api import AnyAccept, validated
 from pixelproof.apps.console.downloads import csv_download, download
-from pixelproof.apps.console.storage import store
 from pixelproof.apps.finetunes import serializers
 from pixelproof.apps.finetunes.models import Finetune, Transfer
 from pixelproof.apps.finetunes.services import queueing, splits, tables
 from pixelproof.apps.finetunes.services.report import report_of
 from pixelproof.apps.jobs.api import JobSerializer, accepted
 from pixelproof.errors import ConflictError
+from pixelproof.infrastructure.storage import store
 
 
 class SplitViewSet(viewsets.ViewSet):

@@ -7,12 +7,12 @@ from django.utils.text import slugify
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services import uploads as downloads
-from pixelproof.apps.console.scratch import scratch_folder
 from pixelproof.apps.finetunes.models import Finetune, Transfer
 from pixelproof.apps.finetunes.services import finetunes, splits, study, tables, training
 from pixelproof.apps.finetunes.services.report import report_of
 from pixelproof.apps.jobs.registry import Outcome, Progress, handler
 from pixelproof.formats.writing.zips import pack
+from pixelproof.infrastructure.scratch import scratch_folder
 from pixelproof.lora.design import Design
 from pixelproof.lora.recipe import Setup
 

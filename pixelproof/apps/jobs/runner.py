@@ -9,11 +9,11 @@ from django.db import Error, connection
 from django.db.models import F
 from django.utils import timezone
 
-from pixelproof.apps.console.outages import outage
 from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.registry import HANDLERS, JobStopped, load_handlers
 from pixelproof.errors import InputError
+from pixelproof.infrastructure.outages import outage
 
 HEARTBEAT_SECONDS = 0.5
 logger = logging.getLogger(__name__)

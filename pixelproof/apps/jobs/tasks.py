@@ -10,11 +10,11 @@ from typing import Any
 from celery.signals import worker_init, worker_ready
 from django.db import connection
 
-from pixelproof.apps.console.outages import outage
 from pixelproof.apps.jobs import queue, runner
 from pixelproof.apps.jobs.registry import load_handlers
 from pixelproof.celery import app
 from pixelproof.engine.sandbox import priority
+from pixelproof.infrastructure.outages import outage
 
 SWEEPS_PER_LEASE = 6
 logger = logging.getLogger(__name__)

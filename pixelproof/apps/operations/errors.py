@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.log import log_response
 
-from pixelproof.apps.console.outages import outage
+from pixelproof.infrastructure.outages import outage
 
 RETRY_SECONDS = 10
 

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.db import connection
 
-from pixelproof.apps.console.storage import store
 from pixelproof.celery import app
+from pixelproof.infrastructure.storage import store
 
 IDENTITY = "identity"
 

@@ -4,11 +4,11 @@ from contextlib import suppress
 import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Instance
-from pixelproof.apps.console.storage import store
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.finetunes.models import Finetune
 from pixelproof.apps.jobs.registry import JobStopped
 from pixelproof.errors import InputError
+from pixelproof.infrastructure.storage import store
 from tests.support.finetuning import colours
 
 TRAIN = ("train", "mine", "--model", "base", "--checkpoint-steps", 5)

@@ -12,11 +12,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from kombu import Connection
 
-from pixelproof.apps.console.outages import outage
 from pixelproof.apps.jobs import delivery, folder_queue, queue, runner
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.registry import HANDLERS, Outcome
 from pixelproof.errors import InputError
+from pixelproof.infrastructure.outages import outage
 from review.services import claiming
 from tests.support.reviewing import cast, open_study
 

@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 from django.db import OperationalError, connection
 
-from pixelproof.apps.console.scratch import scratch_folder
+from pixelproof.infrastructure.scratch import scratch_folder
 from tests.stored import kept
 from tests.support.servers import run
 from tests.support.services import postgres

@@ -3,10 +3,9 @@ import pytest
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.jobs.models import Job
 from review.adjudication.rulings import rule_instance
-from review.audit import instance_hunt
-from review.audit.hunt_results import hunt_results
 from review.models import Assignment, Shortlist
-from review.services import targeting
+from review.targeting import instance_hunt, rounds
+from review.targeting.hunt_results import hunt_results
 from tests.support.auditing import audited, hunt, quiz, quiz_answers
 from tests.support.reviewing import cast, open_study
 
@@ -29,7 +28,7 @@ def test_it_finds_the_wrong_keys_within_its_budget_and_reports_what_is_left(comm
     items = hunt(reviewer, wrong=WRONG)
     assert len(items) == 15 and numbers(items) >= set(WRONG) and sum(not item.targeted for item in items) == 3
     study.refresh_from_db()
-    assert "Retry-After" not in reviewer.next().headers and targeting.is_settled(study)
+    assert "Retry-After" not in reviewer.next().headers and rounds.is_settled(study)
     assert not Job.objects.exists() and not Instance.objects.exclude(ruling="").exists()
 
     results = hunt_results(study)
@@ -112,7 +111,7 @@ def test_a_ruling_made_meanwhile_and_an_earlier_hunts_flag_are_not_asked_again()
 
 @pytest.mark.parametrize("large", [False, True])
 def test_models_evaluated_later_steer_the_next_rounds_and_nobody_waits_for_them(large, monkeypatch, run_jobs):
-    monkeypatch.setattr(targeting, "MOST_READ_AT_ONCE", 10 if large else 100)
+    monkeypatch.setattr(rounds, "MOST_READ_AT_ONCE", 10 if large else 100)
     dataset = quiz(60, models=0)
     (reviewer,) = cast(open_hunt(dataset, 24))
     quiz_answers(dataset, wrong=WRONG)

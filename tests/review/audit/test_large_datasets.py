@@ -8,7 +8,8 @@ from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
 from review.audit import gathering, ranking
 from review.models import LogEntry
-from review.services import log, round_jobs
+from review.services import log
+from review.targeting import round_jobs
 from tests.support.auditing import audited, slopes, work
 from tests.support.replies import answer
 from tests.support.reviewing import cast, open_study
@@ -87,14 +88,14 @@ def hunter(monkeypatch):
 
 
 def test_a_job_plans_each_round_of_a_targeted_study_until_none_is_left(hunter, run_jobs):
-    rounds = []
+    added = []
     while True:
-        rounds.append(len(work(hunter)))
+        added.append(len(work(hunter)))
         if "Retry-After" not in hunter.next().headers:
             break
-        assert Job.objects.filter(status="queued").count() == 1 and len(rounds) < 20
+        assert Job.objects.filter(status="queued").count() == 1 and len(added) < 20
         run_jobs()
-    assert len(rounds) > 2 and all(rounds[:-1]) and rounds[-1] == 0
+    assert len(added) > 2 and all(added[:-1]) and added[-1] == 0
     assert not Job.objects.exclude(status="done").exists()
 
 

@@ -5,8 +5,8 @@ import pytest
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from review.adjudication.rulings import rule_instance
 from review.audit.fault_shares import fault_shares
-from review.audit.suspects import Suspects
 from review.models import Assignment, LogEntry
+from review.suspects.listing import Suspects
 from tests.support.auditing import audited, hunt, quiz, quiz_answers
 from tests.support.factories import make_instance
 from tests.support.replies import answer

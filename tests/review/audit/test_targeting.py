@@ -6,11 +6,10 @@ from pixelproof.apps.catalog.models import Standing
 from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
 from pixelproof.errors import InputError
-from review.audit import world_hunt
 from review.models import Assignment, Study
 from review.reports.report import StudyReport
-from review.services import fresh, targeting
 from review.services.joining import ProlificIds, join
+from review.targeting import fresh, rounds, world_hunt
 from tests.support.auditing import audited, sees_truly, slopes, work
 from tests.support.replies import answer
 from tests.support.reviewing import cast, open_study
@@ -162,12 +161,12 @@ def test_once_settled_it_records_its_suspects_and_leaves_no_draw_behind():
     study = targeted(dataset, reveal_batch=100)
     queue.enqueue(kind=fresh.KIND, label="Draw", params={"study": study.pk, "version": 1, "seed": 1})
     (reviewer,) = cast(study)
-    assert not targeting.is_settled(study)
+    assert not rounds.is_settled(study)
     work(reviewer)
     study.refresh_from_db()
     assert is_finished(reviewer) and Job.objects.get().status == "cancelled"
     assert dict(Standing.objects.values_list("task", "audit")) == {"slope": "suspect", "honest": "confirmed"}
-    assert targeting.is_settled(study)
+    assert rounds.is_settled(study)
 
 
 def test_worlds_that_the_shortlist_left_out_get_their_turn(monkeypatch, command):

@@ -15,11 +15,11 @@ from pixelproof.apps.campaigns.services.difficulty import judge
 from pixelproof.apps.campaigns.services.history import JUDGED
 from pixelproof.apps.catalog.models import Replay
 from pixelproof.apps.console.charts import Bar, bar_chart, share_chart
-from pixelproof.apps.console.columns import Column as PackedColumn
-from pixelproof.apps.console.columns import unpacked
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.evaluations.services.hardness import default_panel
 from pixelproof.errors import InputError
+from pixelproof.infrastructure.columns import Column as PackedColumn
+from pixelproof.infrastructure.columns import unpacked
 
 SAMPLE = 10  # coverage grows with the number of worlds, so campaigns are also compared on samples of one size
 _COLUMNS = (

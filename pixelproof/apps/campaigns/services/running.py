@@ -18,11 +18,11 @@ from pixelproof.apps.campaigns.models import Episode, Loop
 from pixelproof.apps.campaigns.services import setup as setups
 from pixelproof.apps.campaigns.services.episodes import advance, close_abandoned, halt
 from pixelproof.apps.campaigns.services.heartbeat import Heartbeat
-from pixelproof.apps.console.locks import named_lock
 from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.registry import JobStopped, Progress, no_progress
 from pixelproof.errors import ConflictError
+from pixelproof.infrastructure.locks import named_lock
 
 EPISODE = "episode"
 PATIENCE_SECONDS = 1.0  # a stop, or a job that is handing over, holds the lock for a moment

@@ -11,12 +11,12 @@ from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.catalog.services.exporting import export_dataset
 from pixelproof.apps.catalog.services.importing import import_dataset
 from pixelproof.apps.catalog.services.upload_jobs import EXPORT, IMPORT, read_settings
-from pixelproof.apps.console.outages import outage
-from pixelproof.apps.console.scratch import scratch_folder
 from pixelproof.apps.jobs.registry import Outcome, Progress, handler
 from pixelproof.errors import InputError
 from pixelproof.formats.records import Terms
 from pixelproof.formats.writing.zips import pack
+from pixelproof.infrastructure.outages import outage
+from pixelproof.infrastructure.scratch import scratch_folder
 
 
 @handler(IMPORT)

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.db import migrations
 
-from pixelproof.apps.console.storage import store
 from pixelproof.errors import InputError
 from pixelproof.formats.images import read_picture
+from pixelproof.infrastructure.storage import store
 
 
 def _file(sha256: str) -> str:

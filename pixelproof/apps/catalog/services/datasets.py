@@ -8,11 +8,11 @@ from django.db.models import PROTECT, Model, ProtectedError, Q, QuerySet
 
 from pixelproof.apps.catalog.models import Dataset, Failure, Instance, Standing
 from pixelproof.apps.catalog.services.images import delete_unused
-from pixelproof.apps.console.batches import in_batches
-from pixelproof.apps.console.locks import named_lock
 from pixelproof.apps.jobs.models import Job
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.formats.records import Terms
+from pixelproof.infrastructure.batches import in_batches
+from pixelproof.infrastructure.locks import named_lock
 from pixelproof.markup import counted
 
 UNFINISHED = " (unfinished import)"  # ends the name under which a large import is stored until it is whole

@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection
 from PIL import Image
 
 from pixelproof.apps.catalog.models import Instance, StoredImage
-from pixelproof.apps.console.batches import in_batches
-from pixelproof.apps.console.storage import store
 from pixelproof.formats.images import Picture, png_bytes, read_picture
+from pixelproof.infrastructure.batches import in_batches
+from pixelproof.infrastructure.storage import store
 
 THUMBNAIL_SIDE = 320
 _BATCH = 2000

@@ -10,8 +10,8 @@ from typing import IO
 
 from django.core.files import File
 
-from pixelproof.apps.console.storage import store
 from pixelproof.errors import InputError
+from pixelproof.infrastructure.storage import store
 
 KEPT_HOURS = 48
 MAX_UPLOAD = 20_000_000_000

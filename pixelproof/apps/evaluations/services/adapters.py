@@ -7,9 +7,9 @@ from pathlib import Path
 
 from django.core.exceptions import SuspiciousFileOperation
 
-from pixelproof.apps.console.scratch import scratch_folder
-from pixelproof.apps.console.storage import store
 from pixelproof.errors import InputError
+from pixelproof.infrastructure.scratch import scratch_folder
+from pixelproof.infrastructure.storage import store
 
 STORED = "stored:"  # before an evaluator's adapter, where it is a name in the store and not a folder
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from pixelproof.apps.catalog.models import Instance
-from pixelproof.apps.console.columns import columns
 from pixelproof.apps.evaluations.models import Response
+from pixelproof.infrastructure.columns import columns
 
 
 class ModelAnswer(NamedTuple):

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.console.columns import columns
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays, Scores, scores_of
+from pixelproof.infrastructure.columns import columns
 from pixelproof.markup import counted
 from pixelproof.stats.change import change_of_share
 from pixelproof.stats.ratings import Codes

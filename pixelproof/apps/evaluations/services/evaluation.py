@@ -8,7 +8,6 @@ from django.db.models import Avg, Count, QuerySet, Sum
 from django.utils import timezone
 
 from pixelproof.apps.catalog.models import Dataset, Instance
-from pixelproof.apps.console.locks import named_lock
 from pixelproof.apps.evaluations.models import Evaluator, Response, Scoring
 from pixelproof.apps.evaluations.services import asking
 from pixelproof.apps.evaluations.services.evaluators import has_replies, warnings_about
@@ -16,6 +15,7 @@ from pixelproof.apps.evaluations.services.items import Item, five_per_world, ite
 from pixelproof.apps.evaluations.services.results import DryRun, Evaluation, Tally
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError
+from pixelproof.infrastructure.locks import named_lock
 from pixelproof.markup import counted
 from pixelproof.vlm.calls import Spending
 

@@ -11,7 +11,6 @@ from django.db import transaction
 
 from pixelproof.answers import read_reply
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.console.batches import in_batches
 from pixelproof.apps.evaluations.models import Evaluator, Response, Scoring
 from pixelproof.apps.evaluations.services import responses
 from pixelproof.apps.evaluations.services.evaluation import standing
@@ -22,6 +21,7 @@ from pixelproof.errors import InputError, first_few
 from pixelproof.formats.predictions import Prediction, Predictions
 from pixelproof.formats.predictions.records import POSITION
 from pixelproof.formats.reading.choices import letter_in
+from pixelproof.infrastructure.batches import in_batches
 from pixelproof.markup import counted
 from pixelproof.vlm.calls import Spending
 from pixelproof.vlm.replies import Status

@@ -15,7 +15,9 @@ from numpy.typing import NDArray
 from pixelproof.answers import AnswerForm, Kind
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.standings import settled_statuses
-from pixelproof.apps.console.columns import (
+from pixelproof.apps.evaluations.models import Response
+from pixelproof.apps.evaluations.services.items import Item, flipped, items_of, ruled_items
+from pixelproof.infrastructure.columns import (
     Column,
     ListLength,
     coded,
@@ -24,8 +26,6 @@ from pixelproof.apps.console.columns import (
     packed_columns,
     unpacked,
 )
-from pixelproof.apps.evaluations.models import Response
-from pixelproof.apps.evaluations.services.items import Item, flipped, items_of, ruled_items
 from pixelproof.stats.ratings import Codes, Floats
 from pixelproof.vlm.replies import Status
 

@@ -15,8 +15,8 @@ from pixelproof.answers import AnswerForm, Kind, Target
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, target_of
 from pixelproof.apps.catalog.services.labels import FIELDS, Labels, Purpose
 from pixelproof.apps.catalog.services.standings import Subject, subject_of
-from pixelproof.apps.console.columns import ListLength
 from pixelproof.apps.evaluations.models import Response
+from pixelproof.infrastructure.columns import ListLength
 
 FIVE = 5
 FIXED_DATASET = "fixed-instances"  # five instances of each world version that was evaluated on its own

@@ -7,7 +7,6 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from pixelproof.apps.console.locks import named_lock
 from pixelproof.apps.evaluations.models import Evaluator, Judgement, Response, Scoring
 from pixelproof.apps.evaluations.services import responses
 from pixelproof.apps.evaluations.services.asking import limits_for
@@ -15,6 +14,7 @@ from pixelproof.apps.evaluations.services.evaluation import check_cap
 from pixelproof.apps.evaluations.services.evaluators import connect
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError
+from pixelproof.infrastructure.locks import named_lock
 from pixelproof.markup import counted
 from pixelproof.vlm.calls import OUTAGE, CallError, Spending, run_calls
 from pixelproof.vlm.prompts import NO_ANSWER, judge_prompt

@@ -11,7 +11,6 @@ from django.utils.text import slugify
 
 from pixelproof.apps.catalog.models import Campaign, Dataset, World, WorldVersion
 from pixelproof.apps.catalog.services import uploads
-from pixelproof.apps.console.storage import store
 from pixelproof.apps.evaluations.models import Evaluator, Scoring
 from pixelproof.apps.evaluations.services import evaluation
 from pixelproof.apps.evaluations.services.judging import check_judge
@@ -20,6 +19,7 @@ from pixelproof.apps.evaluations.services.worlds import dry_run_worlds
 from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
 from pixelproof.errors import InputError
+from pixelproof.infrastructure.storage import store
 
 
 @dataclass(frozen=True)

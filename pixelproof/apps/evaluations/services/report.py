@@ -12,7 +12,6 @@ from django.db.models import TextField
 from django.db.models.functions import Cast
 
 from pixelproof.apps.catalog.models import Dataset, WorldVersion
-from pixelproof.apps.console.columns import coded, columns
 from pixelproof.apps.console.hooks import human_answers
 from pixelproof.apps.console.lazy import LazyRows
 from pixelproof.apps.evaluations.models import Evaluator
@@ -28,6 +27,7 @@ from pixelproof.apps.evaluations.services.responses import Outdated, outdated
 from pixelproof.apps.evaluations.services.results import RULES, Tally
 from pixelproof.errors import InputError
 from pixelproof.formats.tables import column_key
+from pixelproof.infrastructure.columns import coded, columns
 from pixelproof.stats.intervals import Estimate, clustered_proportion, proportion
 from pixelproof.stats.ratings import Codes, Floats
 from pixelproof.vlm.replies import Status

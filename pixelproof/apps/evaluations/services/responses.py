@@ -9,10 +9,10 @@ from django.db.models import QuerySet
 
 from pixelproof.answers import AnswerForm, Kind
 from pixelproof.apps.catalog.models import Instance
-from pixelproof.apps.console.columns import integers, packed_columns
 from pixelproof.apps.evaluations.models import READER_VERSION, Evaluator, Response, Scoring
 from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays
 from pixelproof.apps.jobs.registry import Progress, no_progress
+from pixelproof.infrastructure.columns import integers, packed_columns
 from pixelproof.markup import counted
 from pixelproof.vlm.replies import Reply, Status, status_and_answer
 

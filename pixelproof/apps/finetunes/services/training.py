@@ -10,8 +10,6 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from pixelproof.apps.console.scratch import scratch_folder
-from pixelproof.apps.console.storage import store
 from pixelproof.apps.evaluations.services.adapters import fetch_folder, store_folder
 from pixelproof.apps.finetunes.models import Finetune, Loss
 from pixelproof.apps.finetunes.services import work
@@ -20,6 +18,8 @@ from pixelproof.apps.finetunes.services.splits import split_of, write_parts
 from pixelproof.apps.finetunes.services.usable import Usable, require_trainable
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import ConflictError
+from pixelproof.infrastructure.scratch import scratch_folder
+from pixelproof.infrastructure.storage import store
 from pixelproof.lora.design import Design
 from pixelproof.lora.examples import read_examples
 from pixelproof.lora.launch import launch, require_extra

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 from django.utils import timezone
 
-from pixelproof.apps.console.locks import named_lock
 from pixelproof.apps.finetunes.models import Finetune, Transfer, Work
 from pixelproof.errors import ConflictError, InputError
+from pixelproof.infrastructure.locks import named_lock
 
 _BEAT_SECONDS = 10
 _Work = TypeVar("_Work", Finetune, Transfer)

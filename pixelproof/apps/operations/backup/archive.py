@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from pixelproof.apps.console.scratch import scratch_folder
 from pixelproof.errors import InputError
+from pixelproof.infrastructure.scratch import scratch_folder
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -10,8 +10,8 @@ from typing import IO, Any
 
 from django.core.files import File
 
-from pixelproof.apps.console.scratch import scratch_folder
-from pixelproof.apps.console.storage import store
+from pixelproof.infrastructure.scratch import scratch_folder
+from pixelproof.infrastructure.storage import store
 
 # Made again on demand, on their way in or out, or telling one store from another.
 _PASSING = ("thumbnails", "transfers", "uploads", "identity")

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from pixelproof.apps.console.storage import store
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.apps.operations.backup import archive, files, rows, schema
 from pixelproof.apps.operations.backup.contents import Contents
 from pixelproof.errors import ConflictError, InputError
+from pixelproof.infrastructure.storage import store
 
 
 def back_up(*, path: Path, overwrite: bool = False, progress: Progress = no_progress) -> Contents:

@@ -13,12 +13,12 @@ from django.conf import settings
 
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.images import file_name
-from pixelproof.apps.console.storage import store
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.registry import queue_of
 from pixelproof.apps.operations import probes, workers
 from pixelproof.apps.operations.doctor.findings import Finding
 from pixelproof.apps.operations.doctor.machine import room
+from pixelproof.infrastructure.storage import store
 
 _SET_A_PASSWORD = (
     "Set requirepass in redis.conf, restart Redis, and use redis://:PASSWORD@HOST:6379/0 as REDIS_URL."

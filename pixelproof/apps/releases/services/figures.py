@@ -9,10 +9,10 @@ from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import subject
 from pixelproof.formats.release.facts import Generator, ReplayFigures, StudyFigures, TaskAudit
 from review.audit.fault_shares import fault_shares
-from review.audit.hunt_results import hunt_results
 from review.models import Assignment, Ruling, Study
 from review.reports.report import StudyReport
 from review.services.log import record_look
+from review.targeting.hunt_results import hunt_results
 
 _BATCH = 200
 

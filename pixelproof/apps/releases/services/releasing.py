@@ -7,8 +7,6 @@ from typing import IO, Any
 from zipfile import ZipFile
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.console.scratch import scratch_folder
-from pixelproof.apps.console.storage import store
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.apps.releases.models import Release
 from pixelproof.apps.releases.services.building import build
@@ -17,6 +15,8 @@ from pixelproof.formats.release import prose
 from pixelproof.formats.release.facts import Edition
 from pixelproof.formats.release.folder import CHECKSUMS, differing_files
 from pixelproof.formats.writing.zips import pack
+from pixelproof.infrastructure.scratch import scratch_folder
+from pixelproof.infrastructure.storage import store
 from pixelproof.markup import counted
 from review.services.log import record_look
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from django.db.models import Avg
 
 from pixelproof.apps.catalog.models import Instance
-from pixelproof.apps.console.locks import named_lock
 from pixelproof.apps.evaluations.services.evaluation import check_cap
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.apps.releases.models import Edit
@@ -17,6 +16,7 @@ from pixelproof.apps.releases.services.drafts import Draft, Scope, batches, find
 from pixelproof.apps.releases.services.editing import Request, make_edits
 from pixelproof.apps.releases.services.outcome import Restyled
 from pixelproof.errors import InputError
+from pixelproof.infrastructure.locks import named_lock
 from pixelproof.vlm.edits import Editor
 from pixelproof.vlm.styles import PROMPTS, check_prompts
 

@@ -11,10 +11,10 @@ from django.db import connection
 
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.images import file_name
-from pixelproof.apps.console.storage import store
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.operations.backup import archive, restoring, rows, saving, schema
 from pixelproof.apps.operations.backup.archive import zstd
+from pixelproof.infrastructure.storage import store
 from review.models import Verdict
 from tests.support.reviewing import cast, open_study
 

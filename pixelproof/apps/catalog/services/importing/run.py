@@ -11,13 +11,13 @@ from pixelproof.apps.catalog.services.datasets import check_dataset_name, check_
 from pixelproof.apps.catalog.services.importing.report import ImportReport
 from pixelproof.apps.catalog.services.importing.staging import stage
 from pixelproof.apps.catalog.services.importing.storing import store
-from pixelproof.apps.console.locks import named_lock
 from pixelproof.apps.jobs.registry import JobStopped, Progress, no_progress
 from pixelproof.formats.reading.archives import open_source
 from pixelproof.formats.reading.benchmark import Benchmark
 from pixelproof.formats.reading.problems import Problem
 from pixelproof.formats.reading.settings import ReadSettings
 from pixelproof.formats.records import Terms
+from pixelproof.infrastructure.locks import named_lock
 
 
 def import_dataset(

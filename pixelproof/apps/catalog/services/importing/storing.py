@@ -14,9 +14,9 @@ from pixelproof.apps.catalog.services.datasets import UNFINISHED, delete_unfinis
 from pixelproof.apps.catalog.services.importing.spool import open_spool
 from pixelproof.apps.catalog.services.importing.staging import Staged
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
-from pixelproof.apps.console.batches import let_others_write
 from pixelproof.errors import ConflictError
 from pixelproof.formats.records import Terms
+from pixelproof.infrastructure.batches import let_others_write
 
 _BATCH = 200
 _ROWS_AT_ONCE = 10_000

@@ -10,13 +10,13 @@ from django.db.models import Exists, Max, OuterRef, Q
 
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.standings import Subject, subject
-from pixelproof.apps.console.columns import columns
+from pixelproof.infrastructure.columns import columns
 from pixelproof.stats.audit import policy
 from review.adjudication.queue import ruled_worlds
-from review.audit import rounds, spelling
+from review.audit import spelling
 from review.audit.gathering import Evidence, gather, hear_people, scene_of
 from review.models import Assignment, Item, Study
-from review.services import fresh
+from review.targeting import fresh, plans
 
 FEWEST_LISTED = 200  # worlds. A study lists one for each instance that it can pay for, if that is more.
 _MOST_CLASSES = 60  # of a world; with open answers it may have thousands
@@ -26,7 +26,7 @@ _SKIPPED = Exists(Assignment.objects.filter(item=OuterRef("pk"), state=Assignmen
 _Stock = dict[str, list[int]]  # instances by answer class, in the order of their use
 
 
-def make_shortlist(study: Study) -> rounds.Listed:
+def make_shortlist(study: Study) -> plans.Listed:
     """Reads the whole dataset, and keeps what no review can change: the labels, the models' doubts and the stock."""
     last_instance = Instance.objects.aggregate(last=Max("pk"))["last"] or 0
     worlds, ruled = gather(study.dataset), ruled_worlds(study)
@@ -42,18 +42,18 @@ def make_shortlist(study: Study) -> rounds.Listed:
     }
     order, most = (
         sorted(priorities, key=priorities.__getitem__, reverse=True),
-        max(FEWEST_LISTED, rounds.most_items(study)),
+        max(FEWEST_LISTED, plans.most_items(study)),
     )
     # The random share may cast doubt on a world that had none.
     drawn = {_class_of(study, *row)[0] for row in study.reserves.filter(at_random=True).values_list(*_CLASS)}
     listed = {*order[:most], *drawn, *(about for about in asked if asked[about]), *ruled}
     contents = {
         "worlds": [_listed(about, found, stock[about]) for about, found in worlds.items() if about in listed],
-        "at_random": rounds.random_order(study),
+        "at_random": plans.random_order(study),
         "last_instance": last_instance,
     }
     whole = not any(priorities[about][0] for about in order[most:] if about not in listed)
-    return rounds.Listed(contents, len(listed & worlds.keys()), whole)
+    return plans.Listed(contents, len(listed & worlds.keys()), whole)
 
 
 def _listed(about: Subject, found: Evidence, stock: _Stock) -> dict[str, Any]:
@@ -79,7 +79,7 @@ def _listed(about: Subject, found: Evidence, stock: _Stock) -> dict[str, Any]:
     }
 
 
-def plan(study: Study, contents: dict[str, Any]) -> rounds.Plan:
+def plan(study: Study, contents: dict[str, Any]) -> plans.Plan:
     ruled = ruled_worlds(study)
     worlds, stock = _restored(study, contents)
     worlds = {about: found for about, found in worlds.items() if about not in ruled}
@@ -95,7 +95,7 @@ def plan(study: Study, contents: dict[str, Any]) -> rounds.Plan:
         for about, found in worlds.items()
     }
     at_random = [pk for pk in contents["at_random"] if pk not in taken]
-    budget = rounds.budget_of(study, random_left=len(at_random))
+    budget = plans.budget_of(study, random_left=len(at_random))
     planned = policy.plan_round(list(targets.values()), budget, random.Random(f"{study.seed} {budget.spent}"))
     order = list(targets)
     chosen = [stock[order[position]][label].pop(0) for position, label in planned.targeted]
@@ -107,7 +107,7 @@ def plan(study: Study, contents: dict[str, Any]) -> rounds.Plan:
         for about in wanted
         if can_draw(about.version_id or 0) and _is_low(stock[about], worlds[about])
     ]
-    return rounds.Plan(
+    return plans.Plan(
         chosen + at_random[: planned.at_random],
         running_low=[version for _, version in sorted(low, reverse=True)[: policy.round_size(len(targets))]],
         waiting=not fresh.being_drawn(study).isdisjoint(about.version_id for about in wanted),

@@ -13,10 +13,10 @@ from pixelproof.apps.catalog.models import Dataset
 from pixelproof.errors import InputError
 from pixelproof.markup import counted
 from pixelproof.stats.suspects.rates import Array
-from review.audit.clues import Backing, DatasetClues, Heard
-from review.audit.signs import named
 from review.models import Study
 from review.services.log import record_look
+from review.suspects.clues import Backing, DatasetClues, Heard
+from review.suspects.signs import named
 
 EVIDENCE = {
     "models": "Most models disagree",

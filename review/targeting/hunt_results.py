@@ -9,8 +9,8 @@ from django.db.models import Exists, OuterRef
 from pixelproof.markup import counted
 from pixelproof.stats.intervals import Estimate
 from pixelproof.stats.suspects import hunt
-from review.audit.suspects import Suspects
 from review.models import Assignment, Item, Ruling, Shortlist, Study
+from review.suspects.listing import Suspects
 
 
 @dataclass(frozen=True)

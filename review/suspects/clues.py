@@ -13,12 +13,12 @@ from django.db.models.functions import Cast
 from pixelproof.answers import AnswerForm, Kind, Target
 from pixelproof.apps.catalog.models import Dataset, Instance, form_of, target_of
 from pixelproof.apps.catalog.services import labels as final_labels
-from pixelproof.apps.console.columns import columns, integers, packed_columns, unpacked
 from pixelproof.apps.evaluations.models import Response
+from pixelproof.infrastructure.columns import columns, integers, packed_columns, unpacked
 from pixelproof.stats.suspects import rates, votes
 from pixelproof.stats.suspects.rates import Clues, Integers, Reviewed, Said
-from review.audit.signs import Sign, find_signs
 from review.models import Assignment
+from review.suspects.signs import Sign, find_signs
 
 _LISTS = ("options", "more_images", "accepted_answers")
 _FEWEST_OPEN, _MOST_OPEN = 4, 30  # how many answers a guess at an open question chooses from

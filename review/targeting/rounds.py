@@ -9,15 +9,15 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import F, Max
 
-from pixelproof.apps.console.locks import named_lock
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
-from review.audit import auditing, instance_hunt, world_hunt
-from review.audit.rounds import Plan, most_items
+from pixelproof.infrastructure.locks import named_lock
+from review.audit import auditing
 from review.models import Assignment, Item, Shortlist, Study
 from review.models.studies import random_position
-from review.services import fresh, round_jobs
+from review.targeting import fresh, instance_hunt, round_jobs, world_hunt
+from review.targeting.plans import Plan, most_items
 
 SHORTLIST_KIND = "review.shortlist"
 MOST_READ_AT_ONCE = (

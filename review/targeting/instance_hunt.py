@@ -10,12 +10,12 @@ from django.db.models import Count, Q
 
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services import labels as final_labels
-from pixelproof.apps.console.columns import columns
+from pixelproof.infrastructure.columns import columns
 from pixelproof.stats.suspects import hunt, rates
 from pixelproof.stats.suspects.rates import Clues
-from review.audit import rounds
-from review.audit.clues import DatasetClues, Heard, as_reviewed, is_in_question, read_reviews
 from review.models import Assignment, Item, Study
+from review.suspects.clues import DatasetClues, Heard, as_reviewed, is_in_question, read_reviews
+from review.targeting import plans
 
 State = Assignment.State
 FEWEST_LISTED = 3000
@@ -29,7 +29,7 @@ class _Seconds(NamedTuple):
     waiting: bool  # a first review is still to come
 
 
-def make_shortlist(study: Study) -> rounds.Listed:
+def make_shortlist(study: Study) -> plans.Listed:
     """Reads the whole dataset. Other studies' reviews are summed up here, so that a round reads only its own."""
     found = DatasetClues(study.dataset)
     heard = found.heard(~Q(item__study=study))
@@ -46,10 +46,10 @@ def make_shortlist(study: Study) -> rounds.Listed:
     reserves = sorted(zip(*columns(study.reserves.filter(at_random=False), "pk", "instance"), strict=True))
     stock = found.places(instance for _, instance in reserves)
     stock = stock[wanted[stock]]
-    most = max(FEWEST_LISTED, _LISTED_PER_REVIEW * rounds.most_items(study))
+    most = max(FEWEST_LISTED, _LISTED_PER_REVIEW * plans.most_items(study))
     listed = stock[hunt.shortlist(rates.learn(by_rate, found.reviewed({})), clues.of(stock), most)]
 
-    at_random = rounds.random_order(study)
+    at_random = plans.random_order(study)
     others = found.places([*at_random, *study.items.values_list("instance", flat=True)])
     places = np.concatenate([listed, others])
     tasks, numbers = np.unique(clues.task[places], return_inverse=True)
@@ -61,14 +61,14 @@ def make_shortlist(study: Study) -> rounds.Listed:
         "clues": [column.tolist() for column in clues.of(places)._replace(task=numbers)],
         "by_rate": by_rate[tasks].round(4).tolist(),
     }
-    return rounds.Listed(contents, len(listed), whole=len(listed) == len(stock))
+    return plans.Listed(contents, len(listed), whole=len(listed) == len(stock))
 
 
-def plan(study: Study, contents: dict[str, Any]) -> rounds.Plan:
+def plan(study: Study, contents: dict[str, Any]) -> plans.Plan:
     heard = read_reviews(study.dataset, Q(item__study=study))
     taken = set(study.items.values_list("instance", flat=True))
     at_random = [pk for pk in contents["at_random"] if pk not in taken]
-    budget, waiting = rounds.budget_of(study, random_left=len(at_random)), False
+    budget, waiting = plans.budget_of(study, random_left=len(at_random)), False
     seconds: list[int] = []
     if study.second_on_doubt:
         seconds, spent, room, waiting = _second_reviews(study, heard)
@@ -77,7 +77,7 @@ def plan(study: Study, contents: dict[str, Any]) -> rounds.Plan:
     likeliest = _still_in_question(study, _ranking(contents, heard, taken))
     chosen = list(islice(likeliest, for_doubt))
     # Once nothing is left to suspect, what was set apart fills the round.
-    return rounds.Plan(chosen + at_random[: by_lot + for_doubt - len(chosen)], seconds, waiting=waiting)
+    return plans.Plan(chosen + at_random[: by_lot + for_doubt - len(chosen)], seconds, waiting=waiting)
 
 
 def has_room(study: Study) -> bool:

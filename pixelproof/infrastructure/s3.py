@@ -13,8 +13,8 @@ from botocore.exceptions import ConnectionError as Unreachable
 from s3transfer.exceptions import RetriesExceededError
 from storages.backends.s3 import S3Storage
 
-from pixelproof.apps.console.scratch import scratch_folder
-from pixelproof.apps.console.storage import Store
+from pixelproof.infrastructure.scratch import scratch_folder
+from pixelproof.infrastructure.storage import Store
 
 
 @contextmanager

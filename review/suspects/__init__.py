@@ -1,0 +1,1 @@
+"""Ranks single instances by how likely each is to be faulty, and says why."""
