@@ -66,7 +66,7 @@ def compare(name: str, rows: list[Row], show: str | None, lettered: bool) -> Cou
     for row in rows:
         target, started = target_of(row), time.process_time_ns()
         answer = read_reply(row["reply"], target.form, letters_are_positions=lettered)
-        ours, theirs = target.accepts(answer, symbolic=True), bool(row["published_correct"])
+        ours, theirs = target.accepts(answer), bool(row["published_correct"])
         outcome = {"both": ours and theirs, "missed": theirs and not ours, "extra": ours and not theirs}
         counts.update(outcome, replies=1, published=theirs, ours=ours, unread=answer is None)
         counts["ns"] += time.process_time_ns() - started

@@ -11,7 +11,6 @@ from pixelproof.answers.parsing import (
     key,
     parse,
     parse_reply,
-    same,
 )
 from pixelproof.answers.reading import hedges, read_reply
 from pixelproof.answers.target import AnswerForm, Target
@@ -33,6 +32,5 @@ __all__ = [
     "parse_reply",
     "read_reply",
     "row_kind",
-    "same",
     "task_kind",
 ]

@@ -55,7 +55,7 @@ def key(answer: str, form: "AnswerForm") -> str:
     return f"{quantities.decimal(_at_precision(found.value, form))} {found.unit}".rstrip()
 
 
-def is_close(given: str, right: str, form: "AnswerForm", *, symbolic: bool) -> bool:
+def is_close(given: str, right: str, form: "AnswerForm") -> bool:
     """The likenesses that no key can hold: a tolerance, a unit or "x =" on one side only, and algebra."""
     given, right = plain(given), plain(right)
     if bool(_NAMED.match(given)) != bool(_NAMED.match(right)):
@@ -67,7 +67,7 @@ def is_close(given: str, right: str, form: "AnswerForm", *, symbolic: bool) -> b
     ours, theirs = amount(right, form), amount(given, form)
     if ours and theirs:
         return _units_fit(theirs.unit, ours.unit, form) and _within(theirs.value, ours.value, right, form)
-    if not symbolic or _CODE.match(given) or _CODE.match(right) or _ASKS_CODE.search(form.question):
+    if _CODE.match(given) or _CODE.match(right) or _ASKS_CODE.search(form.question):
         return False
     from pixelproof.answers import algebra  # noqa: PLC0415
 

@@ -2,11 +2,40 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import Protocol
 
 from pixelproof.answers.parsing import _NUMBERS
 
 THRESHOLD = 0.5
 _ENOUGH = 3  # people who must give an answer for it to earn full marks
+
+
+class Scored(Protocol):
+    """What a metric needs of a `Target`."""
+
+    @property
+    def accepted(self) -> tuple[str, ...]: ...
+    @property
+    def votes(self) -> tuple[str, ...]: ...
+    @property
+    def has_options(self) -> bool: ...
+    def accepts(self, given: str | None) -> bool: ...
+
+
+def score(metric: str, given: str | None, target: Scored) -> float:
+    if metric not in ("accuracy", "vqa", "anls"):
+        raise ValueError(f"There is no metric {metric!r}.")
+    if given is None:
+        return 0.0
+    if metric == "vqa" and not target.has_options and len(set(target.votes)) < len(target.votes):
+        return vqa_accuracy(given, target.votes)
+    if target.accepts(given):
+        return 1.0
+    if metric == "accuracy" or target.has_options:
+        return 0.0
+    if metric == "anls":
+        return similarity(given, target.accepted)
+    return max(vqa_accuracy(given, [each]) for each in target.accepted)
 
 
 def similarity(answer: str, accepted: Iterable[str]) -> float:

@@ -91,10 +91,6 @@ def key(answer: str, kind: str, options: Sequence[str] = ()) -> str:
     return tidy
 
 
-def same(first: str, second: str, kind: str, options: Sequence[str] = ()) -> bool:
-    return key(first, kind, options) == key(second, kind, options)
-
-
 def joined(chosen: Iterable[str], options: Sequence[str]) -> str:
     """Several options as one answer: in the options' order, and as a JSON list if an option holds a comma."""
     wanted = set(chosen)

@@ -75,14 +75,18 @@ class Target:
         return self.accepted[0]
 
     @property
+    def has_options(self) -> bool:
+        return bool(self.form.options)
+
+    @property
     def is_possible(self) -> bool:
         """False where the answer is not among the options."""
         if self.form.kind == Kind.MULTIPLE:
             return self.form.parse(self.answer) is not None
         return not self.form.options or self.answer in self.form.options
 
-    def accepts(self, given: str | None, *, symbolic: bool = False) -> bool:
-        """None is "I can't tell", which is never right. `symbolic` also compares formulas, which is slower."""
+    def accepts(self, given: str | None) -> bool:
+        """None is "I can't tell", which is never right."""
         if given is None:
             return False
         form = self.form
@@ -90,22 +94,8 @@ class Target:
             return True
         if not form.tolerance and given.isdecimal() and all(map(str.isdecimal, self.accepted)):
             return False
-        return form.kind in _OPEN and any(
-            equality.is_close(given, right, form, symbolic=symbolic) for right in self.accepted
-        )
+        return form.kind in _OPEN and any(equality.is_close(given, right, form) for right in self.accepted)
 
-    def score(self, given: str | None, metric: str = "accuracy", *, symbolic: bool = False) -> float:
+    def score(self, given: str | None, metric: str = "accuracy") -> float:
         """From 0 to 1, by "accuracy", "vqa" or "anls". An option is right or wrong under every metric."""
-        if metric not in ("accuracy", "vqa", "anls"):
-            raise ValueError(f"There is no metric {metric!r}.")
-        if given is None:
-            return 0.0
-        if metric == "vqa" and not self.form.options and len(set(self.votes)) < len(self.votes):
-            return metrics.vqa_accuracy(given, self.votes)
-        if self.accepts(given, symbolic=symbolic):
-            return 1.0
-        if metric == "accuracy" or self.form.options:
-            return 0.0
-        if metric == "anls":
-            return metrics.similarity(given, self.accepted)
-        return max(metrics.vqa_accuracy(given, [each]) for each in self.accepted)
+        return metrics.score(metric, given, self)

@@ -87,7 +87,7 @@ def answer() -> Scorer:
         right = target_of(state.metadata)
         ending = CUT_OFF if state.output.stop_reason in _UNFINISHED else ""
         given = status_and_answer(state.output.completion, ending, right.form)[1] or None
-        return Score(value=CORRECT if right.accepts(given, symbolic=True) else INCORRECT, answer=given)
+        return Score(value=CORRECT if right.accepts(given) else INCORRECT, answer=given)
 
     return score
 

@@ -1,7 +1,6 @@
 """What a model sends back, and what that is worth."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
@@ -54,11 +53,6 @@ class Status(StrEnum):
     REFUSED = "refused"
     FAILED = "failed"  # no reply came
     INCOMPLETE = "incomplete"  # cut off at the token limit
-
-
-def read_reply(text: str, finish_reason: str, kind: str, options: Sequence[str] = ()) -> tuple[Status, str]:
-    """The reply's status, and its answer where it is scored, by the strict rule."""
-    return status_and_answer(text, finish_reason, AnswerForm(kind, tuple(options)), scoring="strict")
 
 
 def status_and_answer(

@@ -80,7 +80,7 @@ def test_answers_that_differ_only_in_form_agree(first, second, details, kind):
     ],
 )
 def test_what_a_target_accepts(right, given, accepted):
-    assert right.accepts(given, symbolic=True) is accepted
+    assert right.accepts(given) is accepted
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_what_a_target_accepts(right, given, accepted):
 )
 def test_a_formula_that_has_no_value_is_wrong_in_any_thread(given):
     with ThreadPoolExecutor(1) as pool:
-        assert pool.submit(target(r"\sqrt{2}").accepts, given, symbolic=True).result(60) is False
+        assert pool.submit(target(r"\sqrt{2}").accepts, given).result(60) is False
 
 
 def test_a_comparison_ends_at_its_deadline(monkeypatch):
@@ -98,10 +98,10 @@ def test_a_comparison_ends_at_its_deadline(monkeypatch):
     assert not algebra.equal("x+x", "2x")
 
 
-def test_a_review_never_loads_sympy():
+def test_sympy_is_loaded_only_for_a_formula():
     code = (
         "import sys; from pixelproof.answers import *;"
-        "assert not Target(AnswerForm('text'), ('x+x',)).accepts('2x'); assert 'sympy' not in sys.modules"
+        "assert not Target(AnswerForm('text'), ('2.5', 'red')).accepts('well-read'); assert 'sympy' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pixelproof.answers import Kind, parse, parse_reply, same
+from pixelproof.answers import AnswerForm, Kind, parse, parse_reply
 from pixelproof.vlm.prompts import short_answer
 
 seeded = settings(
@@ -74,7 +74,7 @@ def test_a_hedge_between_two_answers_earns_neither(options, hedge, written):
 def test_lists_are_the_same_exactly_when_their_elements_are(said, right, written):
     for kind, equal in (("sequence", said == right), ("set", set(said) == set(right))):
         answer = parse_reply(written(", ".join(map(str, said))), kind)
-        assert same(answer, ",".join(map(str, right)), kind) is equal
+        assert (AnswerForm(kind).key(answer) == AnswerForm(kind).key(",".join(map(str, right)))) is equal
 
 
 @seeded

@@ -246,7 +246,7 @@ def test_any_text_gives_nothing_or_an_answer_that_can_be_stored_and_compared(tex
     for answer in filter(None, [read_reply(text, form), form.parse(text)]):
         assert b"\0" not in answer.encode()
         assert form.kind != Kind.CHOICE or answer in form.options
-        assert isinstance(Target(form, (form.options or ("1/3",))[:1]).accepts(answer, symbolic=True), bool)
+        assert isinstance(Target(form, (form.options or ("1/3",))[:1]).accepts(answer), bool)
     assert bool(form.problem(text)) is (form.parse(text) is None)
 
 

@@ -5,7 +5,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pixelproof.answers import Kind, infer_kind, key, parse, parse_reply, same
+from pixelproof.answers import Kind, infer_kind, key, parse, parse_reply
 from tests.fuzz import odd
 
 MARKS = [
@@ -32,5 +32,5 @@ def test_any_text_gives_nothing_or_a_storable_answer_that_reads_as_itself(text, 
         if answer is not None:
             assert answer in options if kind == Kind.CHOICE else b"\0" not in answer.encode()
             assert parse(answer, kind, options) == answer
-    assert same(text, parse(text, kind, options) or text, kind, options)
+    assert key(text, kind, options) == key(parse(text, kind, options) or text, kind, options)
     assert isinstance(key(text, infer_kind([text])), str)

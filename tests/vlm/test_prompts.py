@@ -9,7 +9,7 @@ from pixelproof.vlm.prompts import (
     short_prompt,
     with_thought_closed,
 )
-from pixelproof.vlm.replies import REFUSAL, read_reply
+from pixelproof.vlm.replies import REFUSAL, status_and_answer
 
 
 def test_the_published_prompt_asks_for_three_keys():
@@ -43,7 +43,7 @@ def test_options_that_are_letters_get_no_letters():
     ],
 )
 def test_each_reply_gets_a_status(text, finish_reason, kind, expected):
-    assert read_reply(text, finish_reason, kind) == expected
+    assert status_and_answer(text, finish_reason, AnswerForm(kind), scoring="strict") == expected
 
 
 def test_a_plain_prompt_never_changes_since_stored_replies_are_found_by_it():

@@ -62,8 +62,8 @@ class Item(NamedTuple):
             return as_recorded
         added = tuple(each for each in self.final.accepted if each not in self.target.accepted)
         if set(self.target.accepted) <= set(self.final.accepted):  # the stored score holds, whatever gave it
-            return as_recorded or Target(self.final.form, added).accepts(answer or None, symbolic=True)
-        return self.final.accepts(answer or (self.recorded if as_recorded else None), symbolic=True)
+            return as_recorded or Target(self.final.form, added).accepts(answer or None)
+        return self.final.accepts(answer or (self.recorded if as_recorded else None))
 
     def counts_as(self, answer: str, *, as_recorded: bool) -> bool | None:
         """The same, or None where the instance is left out of scores."""

@@ -121,7 +121,7 @@ def response_table(dataset: Dataset) -> Iterator[Sequence[object]]:
             right = item.counts_as(row.answer, as_recorded=row.correct)
             final = (item.right, right, item.exclusion)
             if row.scored_by == Response.BY_FILE:
-                ours = item.target.accepts(row.answer or None, symbolic=True)
+                ours = item.target.accepts(row.answer or None)
         yield (*row[:-3], *final, row.verdict, ours, row.judgement__judge__name)
 
 

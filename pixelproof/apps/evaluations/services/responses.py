@@ -117,7 +117,7 @@ def score(response: Response, scoring: str = Scoring.READ, *, use_verdict: bool 
 
 def right_by_reading(response: Response) -> bool:
     """Our own verdict, by the recorded answer."""
-    return response.instance.target.accepts(response.answer or None, symbolic=True)
+    return response.instance.target.accepts(response.answer or None)
 
 
 def read(
