@@ -1,4 +1,4 @@
-"""What a release offers to programs: commands, flags, JSON keys, routes, API operations and Python names.
+"""What a release promises to programs: commands, flags, JSON keys, API routes, and the documented Python names.
 
 `python -m tests.stored.interface VERSION` writes interfaces/VERSION.json. Run it once for each release, after
 `tests.stored.make`. `python -m tests.stored.interface VERSION --check` prints what this checkout no longer offers.
@@ -8,10 +8,10 @@ import dataclasses
 import inspect
 import json
 import os
+import pkgutil
 import re
 import sys
 import tempfile
-import warnings
 from enum import EnumType
 from importlib import import_module
 from pathlib import Path
@@ -20,13 +20,14 @@ import click
 
 from pixelproof.cli.database import open_database
 from pixelproof.cli.main import main
-from pixelproof.vlm.calls import FatalError
 from tests.stored import kept
 from tests.support.commands import Command
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-NOT_OFFERED = ("migrations", "starter", "boot", "wsgi")
+# Besides the API: the links that reviewers were given, and those that monitors poll.
+PROMISED_ROUTES = re.compile(r"/api/.*|/healthz.*|/(r|join)/<>/")
+ANSWERS = ("AnswerForm", "Target", "read_reply")
 
 # They run in this order on the release's stored data. OUT is a new path each time, and LAST the one before.
 COMMANDS = """
@@ -77,7 +78,8 @@ def flags(command=main, path="pixelproof"):
 
 
 def routes():
-    return (re.sub(r"<[^>]*>", "<>", route) for route in import_module("tests.support.routes").patterns())
+    found = (re.sub(r"<[^>]*>", "<>", route) for route in import_module("tests.support.routes").patterns())
+    return filter(PROMISED_ROUTES.fullmatch, found)
 
 
 def key_paths(value, path=""):
@@ -153,22 +155,28 @@ def takes_every_call(old, new):
 
 
 def python_names():
-    for file in sorted(
-        file for package in ("pixelproof", "review") for file in (ROOT / package).rglob("*.py")
-    ):
-        parts = [part for part in file.relative_to(ROOT).with_suffix("").parts if part != "__init__"]
-        if any(part.startswith("_") or part in NOT_OFFERED for part in parts):
-            continue
-        try:
-            module = import_module(".".join(parts))
-        except (ModuleNotFoundError, FatalError):  # it needs PyTorch
-            continue
-        for name, thing in vars(module).items():
-            own = getattr(thing, "__module__", None) == module.__name__
-            if name[0] != "_" and own and (inspect.isfunction(thing) or inspect.isclass(thing)):
-                yield f"{module.__name__}:{name}", parameters(thing)
-                for member in members(thing):
-                    yield f"{module.__name__}:{name}.{member}", parameters(getattr(thing, member))
+    """All of `sdk` and `kit`, and of `answers` what its page in the manual imports and calls."""
+    sdk, answers = import_module("pixelproof.sdk"), import_module("pixelproof.answers")
+    for name in sdk.__all__:
+        yield from described(sdk, name)
+    manual = (ROOT / "docs" / "answers.md").read_text()
+    for name in ANSWERS:
+        first, *others = described(answers, name)
+        yield first
+        yield from (each for each in others if re.search(rf"\.{each[0].rpartition('.')[2]}\b", manual))
+    for found in pkgutil.walk_packages([str(ROOT / "pixelproof" / "kit")], "pixelproof.kit."):
+        if "._" not in found.name:
+            module = import_module(found.name)
+            for name, thing in vars(module).items():
+                if name[0] != "_" and getattr(thing, "__module__", None) == found.name:
+                    yield from described(module, name)
+
+
+def described(module, name):
+    thing = getattr(module, name)
+    yield f"{module.__name__}:{name}", parameters(thing)
+    for member in members(thing):
+        yield f"{module.__name__}:{name}.{member}", parameters(getattr(thing, member))
 
 
 def members(thing):
@@ -203,7 +211,6 @@ def offered(scratch):
 
 def _run(version, check=None):
     file = HERE / "interfaces" / f"{version}.json"
-    warnings.simplefilter("ignore", DeprecationWarning)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         os.environ["PIXELPROOF_HOME"] = str(kept.unpack(HERE / version, scratch / "home"))

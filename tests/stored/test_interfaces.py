@@ -41,6 +41,6 @@ def test_only_changes_that_break_no_call_pass(new, suits):
 
 
 def test_a_name_that_is_gone_is_noticed():
-    assert still_offered("pixelproof.answers:parse", "text, kind, options=")
-    assert not still_offered("pixelproof.answers:never_there", "")
+    assert still_offered("pixelproof.sdk:worlds", "")
+    assert not still_offered("pixelproof.sdk:never_there", "")
     assert not still_offered("pixelproof.never_there:parse", "")
