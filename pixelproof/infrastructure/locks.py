@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 
 @contextmanager
-def named_lock(name: str, *, waiting: Callable[[], None]) -> Iterator[None]:
+def named_lock(name: str, *, waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Either lock ends with its process, so a killed run can be resumed at once."""
     number = int.from_bytes(hashlib.sha256(name.encode()).digest()[:7])
     file = FileLock(settings.HOME / "locks" / f"{number:x}", blocking=False)

@@ -2,9 +2,9 @@ from typing import Any
 
 from django import forms
 
+from pixelproof.apps.console.guard import GuardedForm
 from pixelproof.errors import InputError
 from review.models import Study
-from review.models.studies import new_token
 from review.services.sampling import parse_quotas
 from review.services.studies import EDITABLE, FIXED, TARGETED_DEFAULTS
 
@@ -46,7 +46,7 @@ class _TextField(forms.CharField):
         return self.to_python(initial) != self.to_python(data)
 
 
-class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
+class _StudyForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Study
         fields = list(EDITABLE)
@@ -63,7 +63,11 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
         return int(self.fields["completion_percent"].initial if given is None else given)
 
 
-class NewStudyForm(SettingsForm):
+class SettingsForm(GuardedForm, _StudyForm):
+    pass
+
+
+class NewStudyForm(_StudyForm):
     reviewers = forms.CharField(widget=_SHORT, required=False, help_text="One name a line. Each gets a link.")
     quotas = forms.CharField(
         label="Size of each stratum",
@@ -77,9 +81,8 @@ class NewStudyForm(SettingsForm):
         required=False,
         help_text="One id a line, in place of a random sample. The report then describes these alone.",
     )
-    ticket = forms.CharField(widget=forms.HiddenInput, required=False, initial=new_token)
 
-    class Meta(SettingsForm.Meta):
+    class Meta(_StudyForm.Meta):
         fields = ["slug", "dataset", *FIXED, *EDITABLE]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -91,7 +94,7 @@ class NewStudyForm(SettingsForm):
         self.fields["reveal_batch"].help_text = f"{self.fields['reveal_batch'].help_text[:-1]} at worlds."
 
     def validate_unique(self) -> None:
-        """`create_study` checks the slug, as only it can tell a form that was sent twice."""
+        """`create_study` checks the slug, since it replaces a study whose creation was cut short."""
 
     def clean_reviewers(self) -> list[str]:
         return _lines(self.cleaned_data["reviewers"])

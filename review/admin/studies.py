@@ -18,7 +18,6 @@ from pixelproof.apps.console.read_only import ReadOnlyAdmin
 from pixelproof.errors import InputError
 from review.admin.forms import SECTIONS, NewStudyForm, SettingsForm
 from review.models import Study
-from review.models.studies import new_token
 from review.reports.progress import progress_of_each
 from review.services import studies
 
@@ -68,7 +67,7 @@ class StudyAdmin(ReadOnlyAdmin):
         else:
             given = request.POST or request.GET
             ids = request.session.get("study_ids", []) if "selection" in given else given.getlist("ids")
-            form = NewStudyForm(initial=given.dict() | {"ids": "\n".join(ids), "ticket": new_token()})
+            form = NewStudyForm(initial=given.dict() | {"ids": "\n".join(ids)})
         actor = request.user.get_username()
         return _form_page(
             request, form, "New study", lambda: studies.create_study(actor=actor, **form.cleaned_data)

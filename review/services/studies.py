@@ -8,7 +8,6 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import DatabaseError, transaction
-from django.utils.crypto import salted_hmac
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.errors import ConflictError, InputError
@@ -17,7 +16,7 @@ from pixelproof.infrastructure.locks import named_lock
 from pixelproof.stats.audit.policy import REVEAL_BATCH
 from review.audit import auditing
 from review.models import Item, Reserve, Study
-from review.models.studies import DEFAULT_RANDOM_SHARE, new_token, random_position
+from review.models.studies import DEFAULT_RANDOM_SHARE, random_position
 from review.prepared import insert_many
 from review.services import log, sampling
 from review.services.decoys import side_items
@@ -74,22 +73,16 @@ def create_study(
     quotas: Mapping[str, int] | None = None,
     ids: Sequence[str] | None = None,
     actor: str = log.COMMAND_LINE,
-    ticket: str = "",
     **settings: Any,
 ) -> Study:
     """Draws the sample, or takes the instances with these `ids`, and opens the study.
 
-    `settings` are further fields of Study. `ticket` is a random value in a form, so that sending the form twice
-    makes one study.
+    `settings` are further fields of Study.
     """
     study = Study(slug=slug, dataset=dataset, chosen_by_id=ids is not None, **_with_defaults(settings))
-    study.join_token = salted_hmac(f"study {slug}", ticket or new_token()).hexdigest()
     with named_lock(f"creation of study {slug}", waiting=lambda: None):
-        if known := Study.objects.filter(slug=slug).first():
-            if known.status == Study.Status.CREATING:  # its process was killed, or it would hold the lock
-                _discard(known)
-            elif known.join_token == study.join_token:
-                return known
+        if killed := Study.objects.filter(slug=slug, status=Study.Status.CREATING).first():
+            _discard(killed)  # a live process would hold the lock
         _validate(study)
         _check_targeting(study, quotas)
         _check_pool(study, reviewers)

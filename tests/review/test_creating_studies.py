@@ -156,6 +156,7 @@ def test_the_form_takes_a_selection_whole_names_and_a_double_click(organiser, sc
     chosen = {"prefill": 1, "dataset": scenes.pk, "ids": ["007", "b, c"]}
     initial = organiser.post("/admin/review/study/add/", chosen).context["form"]
     form = {field.name: field.value() for field in initial if field.value() not in (None, False)}
+    form |= {"csrfmiddlewaretoken": "page"}
     form |= {"slug": "s", "seed": 0, "reviewers": "Smith, Jane\r\nLee, Bo"}
     form |= dict.fromkeys(["practice_items", "attention_checks", "max_participants"], 0)
     assert [organiser.post("/admin/review/study/add/", form).url for _ in range(2)] == ["/studies/s/"] * 2
@@ -163,7 +164,10 @@ def test_the_form_takes_a_selection_whole_names_and_a_double_click(organiser, sc
     assert drawn(study, "instance__key") == ["007", "b, c"]
     assert [each.name for each in study.reviewers.all()] == ["Smith, Jane", "Lee, Bo"]
     assert (study.scratch_layer, study.proofs, study.categories) == (True, True, False)
-    assert "already exists" in organiser.post("/admin/review/study/add/", form | {"ticket": "other"}).text
+    assert (
+        "already exists"
+        in organiser.post("/admin/review/study/add/", form | {"csrfmiddlewaretoken": "other"}).text
+    )
 
 
 def test_the_command_sets_a_hunt_and_the_aids(scenes, command):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/folder.tar.xz"))
 # A backup leaves these out, and a restore records the migrations anew.
-NOT_IN_A_BACKUP = ("django_session", "django_migrations", "axes_", "console_worker")
+NOT_IN_A_BACKUP = ("django_session", "django_migrations", "axes_", "console_")
 
 
 def unpack(release, home):

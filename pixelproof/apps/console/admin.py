@@ -12,6 +12,7 @@ from django.http import HttpRequest
 
 from pixelproof.apps.console import logins
 from pixelproof.apps.console.access import ADJUDICATOR, ORGANISER
+from pixelproof.apps.console.guard import GuardedAdmin
 
 
 def _role_field() -> forms.ChoiceField:
@@ -41,7 +42,7 @@ admin.site.unregister(User)
 
 
 @admin.register(User)
-class LoginAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
+class LoginAdmin(GuardedAdmin, auth_admin.UserAdmin):  # type: ignore[type-arg]
     form, add_form = LoginForm, NewLoginForm
     list_display = ["username", "role", "is_active", "last_login"]
     list_filter = ["is_active"]

@@ -1,4 +1,6 @@
+from django.contrib.messages.storage.cookie import MessageDecoder, MessageEncoder
 from django.db import models
+from django.utils import timezone
 
 
 class Worker(models.Model):
@@ -16,3 +18,18 @@ class Worker(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Submission(models.Model):
+    """A form that was carried out lately, and the reply that it got."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    location = models.TextField()
+    messages = models.JSONField(encoder=MessageEncoder, decoder=MessageDecoder)
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.location

@@ -6,6 +6,7 @@ from django.contrib.admin import AdminSite
 from django.http import HttpRequest
 
 from pixelproof.apps.console.dashboard import STAGES, dashboard_for
+from pixelproof.apps.console.guard import once
 
 _HOUSEKEEPING = "housekeeping"
 # The lists of each stage, in order. An app's name stands for all its lists that are not named.
@@ -29,6 +30,9 @@ class Site(AdminSite):
     index_title = "Overview"
     index_template = "console/dashboard.html"
     site_url = None
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        return super().admin_view(once(view), cacheable)
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         return super().index(request, {"dashboard": dashboard_for(request.user), **(extra_context or {})})

@@ -5,10 +5,11 @@ from django.http import HttpRequest, HttpResponse
 
 from pixelproof.agents.profiles import all_profiles
 from pixelproof.apps.campaigns.models import Profile
+from pixelproof.apps.console.guard import GuardedAdmin
 
 
 @admin.register(Profile)
-class ProfileAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class ProfileAdmin(GuardedAdmin):
     list_display = ["slug", "title"]
     search_fields = ["slug", "title"]
     change_list_template = "campaigns/profiles.html"

@@ -17,6 +17,7 @@ from pixelproof.apps.catalog.services.overview import datasets_overview
 from pixelproof.apps.catalog.services.standings import subject
 from pixelproof.apps.console import hooks
 from pixelproof.apps.console.access import organiser_page, render_in_admin
+from pixelproof.apps.console.guard import GuardedForm
 from pixelproof.errors import InputError
 from pixelproof.markup import counted
 
@@ -70,7 +71,7 @@ class DatasetAdmin(CatalogAdmin):
         }
 
 
-class DatasetSettingsForm(forms.Form):
+class DatasetSettingsForm(GuardedForm, forms.Form):
     name = forms.CharField(max_length=200)
     metric = forms.ChoiceField(
         label="Score",

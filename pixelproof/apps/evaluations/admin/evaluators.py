@@ -9,13 +9,14 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from pixelproof.apps.console.access import is_organiser
+from pixelproof.apps.console.guard import GuardedAdmin
 from pixelproof.apps.evaluations.models import Evaluator, Judgement, Response
 from pixelproof.apps.evaluations.services.evaluators import has_replies, was_cut_off
 from pixelproof.apps.evaluations.services.queueing import queue_scoring
 
 
 @admin.register(Evaluator)
-class EvaluatorAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class EvaluatorAdmin(GuardedAdmin):
     list_display = ["name", "model", "provider", "reasoning_effort", "tier", "on_panel", "replies", "spent"]
     list_filter = ["tier", "provider"]
     search_fields = ["name", "model"]

@@ -10,8 +10,8 @@ from django.db.models import Model
 
 from pixelproof.apps.operations import upgrading
 
-# Who is logged in, who failed to, and which workers run: none of it holds once a backup is restored.
-_PASSING = ("django_session", "axes_", "console_worker")
+# Who is logged in, who failed to, which workers run and which forms were just sent: none of it outlasts a restore.
+_PASSING = ("django_session", "axes_", "console_")
 # Django fills these by itself, so rows in them are no sign that anybody has worked here.
 _FILLED_AT_SETUP = ("django_", "auth_permission", "auth_group")
 
