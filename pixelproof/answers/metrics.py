@@ -1,18 +1,62 @@
-"""Scores between right and wrong: ANLS (DocVQA and its kin) and VQA accuracy."""
+"""A benchmark's own rule for what one answer earns. Each gives the figure that the benchmark's scorer gives."""
 
+import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from enum import StrEnum
+from functools import lru_cache
 from typing import Protocol
 
-from pixelproof.answers.parsing import _NUMBERS
+from rapidfuzz.distance import Levenshtein
 
-THRESHOLD = 0.5
-_ENOUGH = 3  # people who must give an answer for it to earn full marks
+
+class Metric(StrEnum):
+    ACCURACY = "accuracy"
+    VQA = "vqa"
+    ANLS = "anls"
+    RELAXED = "relaxed"
+    PARTS = "parts"
+
+    @property
+    def label(self) -> str:
+        return _LABELS[self]
+
+
+_LABELS = {
+    Metric.ACCURACY: "Accuracy",
+    Metric.VQA: "VQA accuracy",
+    Metric.ANLS: "ANLS",
+    Metric.RELAXED: "Relaxed accuracy",
+    Metric.PARTS: "Accuracy with every part needed",
+}
+_ENOUGH_PEOPLE = 3  # VQA accuracy gives full marks where this many of the others gave the answer
+_LEAST_SIMILARITY = 0.5
+_RELAXED_TOLERANCE = 0.05
+
+_VQA_MARKS = ';/[]"{}()=+\\_-><@`,?!'
+_VQA_DIGITS = {"none": "0"} | {
+    word: str(number)
+    for number, word in enumerate(
+        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+    )
+}
+# VQA takes a contraction with or without its apostrophe. A possessive keeps its own, and so does "we're".
+_VQA_CONTRACTION = re.compile(
+    r"\w+n't|\w+'ve|o'clock|ma'am"
+    r"|(?:he|it|how|that|there|they|what|when|where|who|why|you)'(?:d|ll|re|(?<!it')s)"
+)
+_BETWEEN_PARTS = re.compile(r";|,\s|\s+and\s+", re.IGNORECASE)
+
+
+class Form(Protocol):
+    def key(self, answer: str) -> Hashable: ...
 
 
 class Scored(Protocol):
     """What a metric needs of a `Target`."""
 
+    @property
+    def form(self) -> Form: ...
     @property
     def accepted(self) -> tuple[str, ...]: ...
     @property
@@ -23,60 +67,86 @@ class Scored(Protocol):
 
 
 def score(metric: str, given: str | None, target: Scored) -> float:
-    if metric not in ("accuracy", "vqa", "anls"):
-        raise ValueError(f"There is no metric {metric!r}.")
-    if given is None:
-        return 0.0
-    if metric == "vqa" and not target.has_options and len(set(target.votes)) < len(target.votes):
-        return vqa_accuracy(given, target.votes)
-    if target.accepts(given):
-        return 1.0
-    if metric == "accuracy" or target.has_options:
-        return 0.0
-    if metric == "anls":
+    """From 0 to 1: what ranks a model and rewards it. An option is right or wrong under every metric."""
+    rule = Metric(metric)
+    if given is None or rule == Metric.ACCURACY or target.has_options:
+        return float(target.accepts(given))
+    if rule == Metric.ANLS:
         return similarity(given, target.accepted)
-    return max(vqa_accuracy(given, [each]) for each in target.accepted)
+    if rule == Metric.RELAXED:
+        return float(any(_is_near(given, right) for right in target.accepted))
+    if rule == Metric.PARTS:
+        parts = _parts(given, target.form)
+        return float(any(parts == _parts(right, target.form) for right in target.accepted))
+    if len(target.votes) > _ENOUGH_PEOPLE:
+        return vqa_accuracy(given, target.votes)
+    return float(_vqa_words(given) in map(_vqa_words, target.accepted))
+
+
+def is_right(metric: str, given: str | None, target: Scored) -> bool:
+    """Whether the answer counts in plain accuracy. Among votes, that takes the main answer or one that three gave."""
+    if given and metric == Metric.VQA and len(target.votes) > _ENOUGH_PEOPLE and not target.has_options:
+        words, key = _vqa_words(given), target.form.key(given)
+
+        def is_same(other: str) -> bool:
+            return _vqa_words(other) == words or target.form.key(other) == key
+
+        return is_same(target.accepted[0]) or sum(map(is_same, target.votes)) >= _ENOUGH_PEOPLE
+    return target.accepts(given) or (metric != Metric.ACCURACY and score(metric, given, target) == 1)
 
 
 def similarity(answer: str, accepted: Iterable[str]) -> float:
-    """To the nearest accepted answer, ignoring case and spacing; 0 where half or more differs."""
-    given, best = _tidy(answer), 0.0
-    for right in map(_tidy, accepted):
-        longest = max(len(given), len(right), 1)
-        # The lengths alone rule out a rambling reply, which would be slow to compare.
-        if abs(len(given) - len(right)) < THRESHOLD * longest:
-            distance = _edits(given, right) / longest
-            best = max(best, 1 - distance if distance < THRESHOLD else 0)
-    return best
+    """ANLS: to the nearest accepted answer, ignoring case and spacing alone. Below a half it is 0."""
+    given = _lower(answer)
+    best = max((Levenshtein.normalized_similarity(given, _lower(right)) for right in accepted), default=0.0)
+    return best if best >= _LEAST_SIMILARITY else 0.0
 
 
 def vqa_accuracy(answer: str, people: Sequence[str]) -> float:
     """min(1, matches / 3), averaged over leaving one person out. `people` holds repeats."""
     given = _vqa_words(answer)
     matches = sum(given == _vqa_words(each) for each in people)
-    if len(people) <= _ENOUGH:  # a list of accepted answers, in which nothing could reach full marks
-        return float(matches > 0)
-    without_a_match, without_another = (min(1, left / _ENOUGH) for left in (matches - 1, matches))
+    without_a_match, without_another = (min(1, left / _ENOUGH_PEOPLE) for left in (matches - 1, matches))
     return (matches * without_a_match + (len(people) - matches) * without_another) / len(people)
 
 
-def _vqa_words(text: str) -> list[str]:
-    """Without case, articles and punctuation, and with numbers as digits."""
-    text = re.sub(r"['\u2019]|(?<=\d),(?=\d)", "", text.casefold())
-    words = re.findall(r"\w+(?:[.:]\d+)*", text) or text.split()
-    kept = [word for word in words if word not in ("a", "an", "the")] or words
-    return ["0" if word == "none" else _NUMBERS.get(word, word) for word in kept]
+@lru_cache(maxsize=50_000)
+def _vqa_words(answer: str) -> tuple[str, ...]:
+    """Without case, articles and most punctuation, and with small numbers as digits."""
+    text = _lower(answer)
+    has_thousands = re.search(r"\d,+\d", text)
+    # A mark parts two words, unless the same mark stands beside a space somewhere or a number has thousands.
+    marks = {
+        ord(mark): "" if has_thousands or f"{mark} " in text or f" {mark}" in text else " "
+        for mark in _VQA_MARKS
+    }
+    words = re.sub(r"\.(?!\d)", "", text.translate(marks)).split()
+    kept = [word for word in words if word not in ("a", "an", "the")] or words or [text]
+    return tuple(
+        word.replace("'", "") if _VQA_CONTRACTION.fullmatch(word) else _VQA_DIGITS.get(word, word)
+        for word in kept
+    )
 
 
-def _tidy(text: str) -> str:
+def _is_near(given: str, right: str) -> bool:
+    """ChartQA's rule: a number within 5% of a key that is a number other than 0, or else the same text."""
+    number, key = _number(given.strip()), _number(right.strip())
+    if number is None or not key:
+        return given.strip().lower() == right.strip().lower()
+    return abs(number - key) / abs(key) <= _RELAXED_TOLERANCE
+
+
+def _number(text: str) -> float | None:
+    try:
+        number = float(text.rstrip("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def _parts(answer: str, form: Form) -> set[Hashable]:
+    return {form.key(part.strip()) for part in _BETWEEN_PARTS.split(answer) if part.strip()}
+
+
+def _lower(text: str) -> str:
     return " ".join(text.lower().split())
-
-
-def _edits(first: str, second: str) -> int:
-    above = list(range(len(second) + 1))
-    for i, letter in enumerate(first, 1):
-        row = [i]
-        for j, other in enumerate(second, 1):
-            row.append(min(above[j] + 1, row[-1] + 1, above[j - 1] + (letter != other)))
-        above = row
-    return above[-1]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from pixelproof.answers.metrics import Metric
 from pixelproof.cli.database import open_database
 from pixelproof.cli.output import Result, prints_result, progress_bar
 from pixelproof.formats.reading.columns import parse_mapping
@@ -33,8 +34,8 @@ from pixelproof.formats.records import Terms
 )
 @click.option(
     "--metric",
-    type=click.Choice(["accuracy", "vqa", "anls"]),
-    help="The score that model reports give beside accuracy.",
+    type=click.Choice([metric.value for metric in Metric]),
+    help="What an answer earns. It ranks models and rewards them.",
 )
 @click.option("--licence", "--license", "licence", default="", help="The licence, in place of the source's.")
 @click.option("--credit", default="", help="Who made the data, in place of the source's credit.")

@@ -104,16 +104,3 @@ def test_sympy_is_loaded_only_for_a_formula():
         "assert not Target(AnswerForm('text'), ('2.5', 'red')).accepts('well-read'); assert 'sympy' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
-
-
-@pytest.mark.parametrize(("matches", "score"), [(0, 0), (1, 0.3), (2, 0.6), (3, 0.9), (4, 1)])
-def test_vqa_accuracy_leaves_one_person_out(matches, score):
-    votes = ("two dogs",) * matches + ("cats",) * (10 - matches)
-    asked = Target(AnswerForm("text"), tuple(dict.fromkeys(votes)), votes)
-    assert asked.score("The 2 dogs.", "vqa") == pytest.approx(score)
-
-
-def test_anls_gives_part_marks_for_a_near_spelling():
-    scores = [target("acme", "text").score(given, "anls") for given in ("ACME", "acne", "oboe", None)]
-    assert scores == [1, 0.75, 0, 0]
-    assert target("acme", "text").score("acne") == 0

@@ -9,13 +9,16 @@ from pixelproof.answers import AnswerForm, Kind, Target
 from pixelproof.apps.catalog.models.images import StoredImage
 from pixelproof.apps.catalog.models.worlds import WorldVersion
 from pixelproof.formats.records import content_hash
+from pixelproof.stats.headline import Headline
 
 
 class Dataset(models.Model):
     class Metric(models.TextChoices):
-        ACCURACY = "accuracy"
+        ACCURACY = "accuracy", "Accuracy"
         VQA = "vqa", "VQA accuracy"
         ANLS = "anls", "ANLS"
+        RELAXED = "relaxed", "Relaxed accuracy"
+        PARTS = "parts", "Accuracy with every part needed"
 
     name = models.CharField(max_length=200, unique=True)
     licence = models.TextField(blank=True)
@@ -25,8 +28,9 @@ class Dataset(models.Model):
         max_length=10,
         choices=Metric,
         default=Metric.ACCURACY,
-        help_text="The score that model reports give beside plain accuracy.",
+        help_text="What an answer earns. It ranks models and rewards them.",
     )
+    stated_headline = models.JSONField(default=dict, blank=True)  # `Headline.as_json()`
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -37,6 +41,10 @@ class Dataset(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("admin:catalog_dataset_change", args=[self.pk])
+
+    @property
+    def headline(self) -> Headline:
+        return Headline.of(self.stated_headline)
 
 
 class InstanceQuerySet(models.QuerySet["Instance"]):
