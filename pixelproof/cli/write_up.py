@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from pixelproof.cli.output import Result, prints_result
-from pixelproof.cli.study import find_study, pseudonyms_option
+from pixelproof.cli.study import find_study
 
 
 @click.command("write-up")
@@ -15,9 +15,9 @@ from pixelproof.cli.study import find_study, pseudonyms_option
     "--out", type=click.Path(dir_okay=False, path_type=Path), help="A zip of tables, charts and methods."
 )
 @click.option("--precision", type=float, help="The wanted half-width, in percentage points. Default: 2.")
-@pseudonyms_option
+@click.option("--names/--pseudonyms", help="Reviewers' real names, or R1, R2 and so on. Default: pseudonyms.")
 @prints_result
-def write_up(slug: str, out: Path | None, precision: float | None, pseudonyms: bool) -> Result:
+def write_up(slug: str, out: Path | None, precision: float | None, names: bool) -> Result:
     """A study's valid share and methods, for a paper."""
     study = find_study(slug)
     from review.services.log import COMMAND_LINE
@@ -25,7 +25,7 @@ def write_up(slug: str, out: Path | None, precision: float | None, pseudonyms: b
     from review.write_up.precision import DEFAULT_POINTS
 
     points = DEFAULT_POINTS if precision is None else precision
-    made = WriteUp(study, actor=COMMAND_LINE, pseudonyms=pseudonyms, points=points)
+    made = WriteUp(study, actor=COMMAND_LINE, names=names, points=points)
     parts = [textwrap.fill(text, 100) for text in (made.methods, *([made.need.advice] if made.need else []))]
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)

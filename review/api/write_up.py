@@ -1,5 +1,7 @@
 """The organiser's API for the write-up."""
 
+from typing import Any
+
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
@@ -11,13 +13,27 @@ from rest_framework.views import APIView
 
 from pixelproof.apps.console.api import AnyAccept, validated
 from pixelproof.apps.console.downloads import download
-from review.api.study_serializers import NamingSerializer
 from review.models import Study
 from review.write_up.bundle import WriteUp
 from review.write_up.precision import DEFAULT_POINTS
 
 
-class WriteUpOptions(NamingSerializer):
+class NameOptions(serializers.Serializer[Any]):
+    """For the API and the page alike."""
+
+    names = serializers.BooleanField(default=False, help_text="Real names in place of R1, R2 and so on.")
+    pseudonyms = serializers.BooleanField(
+        default=None, allow_null=True, help_text="The default. False is the same as `names`."
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        pseudonyms = attrs.pop("pseudonyms")
+        if pseudonyms and attrs["names"]:
+            raise serializers.ValidationError("Ask for names or for pseudonyms, not both.")
+        return attrs | {"names": attrs["names"] or pseudonyms is False}
+
+
+class WriteUpOptions(NameOptions):
     precision = serializers.FloatField(
         source="points", default=DEFAULT_POINTS, help_text="The wanted half-width, in percentage points."
     )

@@ -1,6 +1,7 @@
 """The write-up's page and its download."""
 
 from django.contrib import messages
+from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_safe
@@ -9,8 +10,8 @@ from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.apps.console.downloads import download
 from pixelproof.errors import InputError
 from pixelproof.markup import latex_table, markdown_table
+from review.api.write_up import NameOptions
 from review.models import Study
-from review.views.reports import asks_for_pseudonyms
 from review.write_up.bundle import WriteUp
 from review.write_up.methods import unreviewed_strata
 from review.write_up.precision import DEFAULT_POINTS
@@ -25,7 +26,7 @@ def write_up(request: HttpRequest, slug: str, as_zip: bool = False) -> HttpRespo
         made = WriteUp(
             study,
             actor=request.user.get_username(),
-            pseudonyms=asks_for_pseudonyms(request),
+            names=_asks_for_names(request),
             points=request.GET.get("precision") or DEFAULT_POINTS,
         )
     except InputError as error:
@@ -45,3 +46,10 @@ def write_up(request: HttpRequest, slug: str, as_zip: bool = False) -> HttpRespo
         unreviewed_strata=unreviewed_strata(made.validity),
         tables=[(table, latex_table(table), markdown_table(table)) for table in made.tables],
     )
+
+
+def _asks_for_names(request: HttpRequest) -> bool:
+    options = NameOptions(data=request.GET)
+    if not options.is_valid():
+        raise BadRequest("Give either names or pseudonyms, as true or false.")
+    return bool(options.validated_data["names"])

@@ -17,7 +17,7 @@ from review.reports.charts import report_charts
 from review.reports.report import StudyReport
 from review.services.log import record_look
 from review.write_up.methods import methods
-from review.write_up.precision import DEFAULT_POINTS, checked_points, need
+from review.write_up.precision import checked_points, need
 from review.write_up.tables import tables
 from review.write_up.validity import STAGES, Validity
 
@@ -54,12 +54,10 @@ def _paper(text: str) -> str:
 class WriteUp:
     """Making one is a look at the results, and is logged as such."""
 
-    def __init__(
-        self, study: Study, *, actor: str, pseudonyms: bool = False, points: str | float = DEFAULT_POINTS
-    ) -> None:
+    def __init__(self, study: Study, *, actor: str, names: bool, points: str | float) -> None:
         wanted = checked_points(points)
         record_look(study=study, actor=actor, what="the write-up")
-        self.report = StudyReport(study, pseudonyms=pseudonyms)
+        self.report = StudyReport(study, pseudonyms=not names)
         self.validity = Validity(self.report)
         self.need = need(self.validity, wanted)
         self.methods = methods(self.report, self.validity)

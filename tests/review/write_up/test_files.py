@@ -51,12 +51,31 @@ def test_latex_gets_no_command_comment_or_ligature(text, latex):
     assert latex_text(text) == latex
 
 
-def test_with_pseudonyms_no_file_holds_a_name(organiser):
+def test_no_file_holds_a_name_unless_names_are_asked_for(organiser, command, tmp_path):
     reviewed_study({"a": FLAGGED}, reviewers=["Firstname", "Othername"])
-    assert "Firstname" in files(organiser)["tables.tex"]
-    hidden = files(organiser, pseudonyms="on")
-    assert "R1 &" in hidden["tables.tex"]
-    assert [name for name, text in hidden.items() if "Firstname" in text or "Othername" in text] == []
+
+    def named(archive):
+        texts = zipfile.ZipFile(io.BytesIO(archive))
+        return {name for name in texts.namelist() if b"Firstname" in texts.read(name)}
+
+    with_names = {"tables.tex", "tables.md", "charts/reviewers.svg"}
+    for flags, expected in (([], set()), (["--pseudonyms"], set()), (["--names"], with_names)):
+        command("write-up", "study", "--out", tmp_path / "paper.zip", *flags)
+        assert named((tmp_path / "paper.zip").read_bytes()) == expected
+    queries = {
+        "": 0,
+        "pseudonyms": 0,
+        "pseudonyms=on": 0,
+        "names=no": 0,
+        "names=on": 1,
+        "pseudonyms=false": 1,
+    }
+    for query, shown in queries.items():
+        for path in ("/studies/study/write-up.zip", "/api/v1/studies/study/write-up/zip/"):
+            assert named(organiser.get(f"{path}?{query}").content) == (with_names if shown else set())
+        assert ("Firstname" in organiser.get(f"/studies/study/write-up/?{query}").text) == shown
+    assert "R1 &" in files(organiser)["tables.tex"]
+    assert organiser.get("/studies/study/write-up.zip?names=on&pseudonyms=on").status_code == 400
 
 
 def test_the_latex_compiles(organiser, tmp_path):
@@ -65,7 +84,7 @@ def test_the_latex_compiles(organiser, tmp_path):
         "b": (FINE, {"task": "[é] ± “ü” 図形 ≤ 🙂"}),
     }
     reviewed_study(rows, name=AWKWARD, stratify_by="world", reviewers=["Zoë O'Neil", "*Дима"])
-    for name, text in files(organiser).items():
+    for name, text in files(organiser, names="on").items():
         (tmp_path / Path(name).name).write_text(text)
     done = subprocess.run(
         [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "paper.tex"],
