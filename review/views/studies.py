@@ -31,15 +31,17 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     people = list(study.reviewers.all())
     now = progress(study)
     rows = [(each, now.by_reviewer[each.pk]) for each in people]
-    context = {"study": study, "progress": now, "reviewers": rows}
+    context = {"study": study, "progress": now, "reviewers": rows, "origin": public_link(request)}
     if "HX-Request" in request.headers:
+        given = request.GET.get("listed", "")  # how many reviewers the page has rows for
+        listed = int(given[:9]) if given.isdecimal() else len(rows)
+        context |= {"listed": rows[:listed], "newcomers": rows[listed:]}
         return render(request, "review/organiser/study.html#live", context)
     skips = Assignment.objects.filter(reviewer__study=study, state=Assignment.State.SKIPPED)
     return render_in_admin(
         request,
         "review/organiser/study.html",
         title=study.title or study.slug,
-        origin=public_link(request),
         skips=skips.select_related("reviewer", "item__instance").order_by("-pk")[:20],
         **context,
     )

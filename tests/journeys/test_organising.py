@@ -4,9 +4,10 @@ from playwright.sync_api import expect
 
 from pixelproof.apps.jobs.models import Job
 from review.models import Assignment, Reviewer, Study
+from review.services.reviewers import add_reviewer
 from tests.support.browsing import assert_accessible
 from tests.support.factories import make_dataset
-from tests.support.reviewing import cast
+from tests.support.reviewing import cast, crowd
 
 
 def test_from_the_form_to_the_close(admin_page, live_server):
@@ -47,6 +48,23 @@ def test_from_the_form_to_the_close(admin_page, live_server):
     expect(page.locator("#stage")).to_have_text("Closed")
     expect(page.locator("[value=add], [value=exclude], [value=import]")).to_have_count(0)
     assert [each.status for each in study.reviewers.all()] == ["active", "active"]
+
+
+def test_someone_who_joins_appears_on_the_open_progress_page(admin_page, live_server, client):
+    page, study = admin_page, crowd()
+    add_reviewer(study=study, name="Ana")
+    page.goto(live_server.url + study.get_absolute_url())
+    page.get_by_text("Options").click()
+    page.get_by_label("New name of Ana").fill("Half typed")
+    client.post(study.join_path)
+    cast(study)[1].review()
+    expect(page.locator("#done-2")).to_have_text("1", timeout=15_000)
+    expect(page.locator("#reviewer-rows tr")).to_have_count(2)
+    expect(page.locator("#progress")).to_have_attribute("hx-get", "/studies/crowd/?listed=2")
+    expect(page.get_by_label("New name of Ana")).to_have_value("Half typed")
+    page.get_by_text("Options").last.click()
+    page.get_by_role("button", name="Revoke the link").last.click()
+    expect(page.locator("#link-2")).to_have_text("revoked")
 
 
 def test_a_live_panel_outlasts_a_failed_poll_and_a_logout(admin_page, live_server):
