@@ -28,11 +28,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"It cannot be read: {error.strerror}.") from None
     if len(data) > _MAX_BYTES:
         raise InputError(f"It is over the limit of {_MAX_BYTES:,} bytes.")
-    try:
-        text = decode(data)
-    except InputError:
-        raise InputError("It is damaged or in an unknown encoding. Save it as UTF-8.") from None
-    return parse_toml(text)
+    return parse_toml(decode(data))
 
 
 def parse_toml(text: str) -> dict[str, Any]:

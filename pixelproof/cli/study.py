@@ -210,10 +210,6 @@ def _invitation(person: "Reviewer") -> dict[str, str]:
 
 
 def _text(path: Path) -> str:
-    from pixelproof.formats.tables.encoding import open_text
+    from pixelproof.formats.tables.encoding import read_text
 
-    try:
-        with open_text(path) as file:
-            return file.read().strip()
-    except UnicodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    return read_text(path).strip()

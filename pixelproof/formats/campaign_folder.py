@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pixelproof.errors import InputError
-from pixelproof.formats.tables.encoding import open_text
+from pixelproof.formats.tables.encoding import decode
 
 _MAX_JSON_BYTES = 50_000_000
 _MAX_NUMBER = 1_000_000_000
@@ -73,8 +73,7 @@ class _Record:
         if not _inside(root, path, place).is_file() or path.stat().st_size > _MAX_JSON_BYTES:
             raise InputError(f"{place} must be a plain file of at most {_MAX_JSON_BYTES // 10**6} MB.")
         try:
-            with open_text(path) as file:
-                return cls(place, json.load(file))
+            return cls(place, json.loads(decode(path.read_bytes())))
         except (InputError, ValueError, RecursionError) as error:
             raise InputError(f"{place} is not JSON: {error}.") from None
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pixelproof.errors import InputError
 from pixelproof.formats.tables import as_text, parse_json, read_table
-from pixelproof.formats.tables.encoding import open_text
+from pixelproof.formats.tables.encoding import read_text
 
 _HEADER = re.compile(r'(?im)(^|[,;\t])[ "]*id[ "]*($|[,;\t])')
 
@@ -26,11 +26,7 @@ def _listed(path: Path) -> list[str] | None:
     with path.open("rb") as binary:
         if binary.read(4) in (b"PAR1", b"PK\x03\x04"):
             return None
-    try:
-        with open_text(path) as file:
-            text = file.read().strip()
-    except UnicodeError:
-        raise InputError(f"{path.name}: it is not text; save it as UTF-8") from None
+    text = read_text(path).strip()
     if re.match(r'\[\s*["\d]', text) and text.endswith("]"):
         with suppress(ValueError):  # an id may begin with a bracket
             return [as_text(each) for each in parse_json(text)]

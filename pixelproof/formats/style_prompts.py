@@ -4,16 +4,14 @@ import tomllib
 from pathlib import Path
 
 from pixelproof.errors import InputError
-from pixelproof.formats.tables.encoding import decode
+from pixelproof.formats.tables.encoding import read_text
 from pixelproof.vlm.styles import check_prompts
 
 
 def read_prompts(path: Path) -> dict[str, str]:
     """From a TOML file of `task = "prompt"` lines."""
     try:
-        prompts = tomllib.loads(decode(path.read_bytes()))
-    except InputError:
-        raise InputError(f"{path.name} is not text. Save it as UTF-8.") from None
+        prompts = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f'{path.name} must be TOML with lines such as maze = "prompt": {error}') from None
     if not prompts:

@@ -27,7 +27,7 @@ LEAST = {"name": "c", "profile": "search", "agent": {"kind": "codex"}}
 
 @pytest.mark.parametrize(
     ("encoding", "line_end"),
-    [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r\n"), ("utf-8", "\r")],
+    [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")],
 )
 def test_a_file_reads_the_same_however_it_was_saved(db, tmp_path, encoding, line_end):
     (file := tmp_path / "c.toml").write_bytes(FILE.replace("\n", line_end).encode(encoding))

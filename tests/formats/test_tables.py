@@ -32,7 +32,7 @@ def texts(rows):
         CLEAN,
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
-        *(CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")),
+        *(CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")),
         *(f"id{s}answer{s}note\n007{s}1.10{s}café, ok\n2{s}None{s}NA" for s in "\t;|"),
         CLEAN.replace("id,answer,note", " ID ,Answer,NOTE"),
         'id, answer, note\n007, 1.10, "café, ok"\n2, None, NA\n',
@@ -133,11 +133,26 @@ def test_bad_rows_can_be_collected_while_the_rest_is_read(read):
     assert (bad, [row.number for row in rows]) == ([1, 3], [2])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 @pytest.mark.parametrize("text", ["ÀÉÎÕÜ ÀÉÎÕÜ x", "± ½ §§ ¶¶ °", "Où ça?"])
 def test_the_encoding_is_found_however_late_it_shows(read, encoding, text):
     plain = "1,plain words\n" * 6000
     assert read(f"id,answer\n{plain}2,{text}\n{plain}".encode(encoding))[6000].text("answer") == text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"), [("cp1251", "Сколько"), ("cp1250", "Ile kół"), ("gbk", "有多少"), ("cp1252", "Où")]
+)
+@pytest.mark.parametrize("rows_before", [0, 9000])
+def test_any_other_encoding_is_asked_for_by_line(read, encoding, text, rows_before):
+    content = ("id,answer\r\n" + "1,plain\r\n" * rows_before + f"2,{text}\r\n").encode(encoding)
+    with pytest.raises(InputError, match=f"line {rows_before + 2} is not UTF-8 .*CSV UTF-8.*encoding"):
+        read(content)
+    assert read(content, encoding=encoding)[-1].text("answer") == text
+
+
+def test_plain_text_with_colour_codes_is_not_taken_for_utf16(read):
+    assert read("id,answer\n1,\x1b[31mred\x1b[0m\n")[0].text("answer") == "\x1b[31mred\x1b[0m"
 
 
 @pytest.mark.parametrize("text", ["ÀÉÎÕÜ ÀÉÎÕÜ", "Được bao nhiêu?", "有多少个圆?", "∠△⊥ 😀"])

@@ -107,4 +107,4 @@ def _names(value: object) -> str:
 
 
 def _text(source: Source, name: str) -> str:
-    return decode(source.read(name) or b"").replace("\0", "")
+    return decode(source.read(name) or b"", errors="replace").replace("\0", "")

@@ -1,33 +1,61 @@
-"""The one place where a user's bytes become text."""
+"""The one place where a user's bytes become text.
+
+Only Unicode says what it is. No detector tells Russian from Polish or Western text in a short file, so any other
+encoding must be named.
+"""
 
 import codecs
 import io
-from typing import IO, TextIO
-
-from charset_normalizer import from_bytes
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TextIO
 
 from pixelproof.errors import InputError
 from pixelproof.formats.tables.files import TableFile
 
-# More candidates would make the guess worse: a short Western file would pass for Baltic or Turkish.
-_CANDIDATES = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_BLOCK, _SAMPLE = 1 << 16, 1 << 20
 UTF8 = "utf-8"
 
 
-def decode(data: bytes) -> str:
-    return io.TextIOWrapper(io.BytesIO(data), _codec(_guess(data))).read()
+class EncodingError(InputError):
+    def __init__(self, encoding: str, line: int) -> None:
+        self.cause = f"line {line} is not {encoding.removesuffix('-sig').upper()} text"
+        super().__init__(
+            f"{self.cause}. In Excel, save it as “CSV UTF-8”, or name its encoding with --encoding, "
+            "such as cp1252 (Western), cp1250 (Central European), cp1251 (Cyrillic) or gb18030 (Chinese)"
+        )
 
 
-def open_text(path: TableFile, encoding: str = "") -> TextIO:
-    """Every kind of line end reads as a line feed. Without an encoding, it is guessed."""
-    codec = _codec(encoding or encoding_of(path))
-    return io.TextIOWrapper(path.open("rb"), codec)
+@contextmanager
+def open_text(path: TableFile, encoding: str = "") -> Iterator[TextIO]:
+    """UTF-8, UTF-16 or UTF-32, unless an encoding is named. Every kind of line end reads as a line feed."""
+    codec = check_encoding(encoding) if encoding else encoding_of(path)
+    try:
+        with io.TextIOWrapper(path.open("rb"), "utf-8-sig" if codec == UTF8 else codec) as file:
+            yield file
+    except UnicodeError:
+        raise EncodingError(codec, _first_bad_line(path, codec)) from None
+
+
+def read_text(path: TableFile) -> str:
+    """A file that is no table, such as guidelines or a list of ids, for which no encoding can be named."""
+    try:
+        with open_text(path) as file:
+            return file.read()
+    except EncodingError as error:
+        raise InputError(f"{path.name}: {error.cause}. Save it as UTF-8.") from None
+
+
+def decode(data: bytes, errors: str = "strict") -> str:
+    try:
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), errors).read()
+    except UnicodeError:
+        raise InputError("It is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def encoding_of(path: TableFile) -> str:
     with path.open("rb") as file:
-        return _guess(_sample(file))
+        return json.detect_encoding(file.read(4)).removesuffix("-sig")
 
 
 def check_encoding(name: str) -> str:
@@ -39,26 +67,14 @@ def check_encoding(name: str) -> str:
     return codecs.lookup(name).name
 
 
-def _guess(data: bytes) -> str:
-    # With the usual threshold, a table that is rich in symbols would be refused as noise.
-    matches = from_bytes(data, cp_isolation=_CANDIDATES, threshold=float("inf"), preemptive_behaviour=False)
-    if not matches:
-        raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252; name its encoding with --encoding")
-    # The library ranks by how much the text looks like prose, but bytes are never valid UTF-8 by chance.
-    best = max(matches, key=lambda match: match.encoding == "utf_8" and match.multi_byte_usage > 0)
-    return UTF8 if best.encoding == "ascii" else check_encoding(best.encoding)
-
-
-def _codec(encoding: str) -> str:
-    return "utf-8-sig" if check_encoding(encoding) == UTF8 else encoding
-
-
-def _sample(file: IO[bytes]) -> bytes:
-    """The start of the file, and later blocks that are not plain ASCII. A table may be too large to hold."""
-    sample = bytearray()
-    while len(sample) < _SAMPLE and (block := bytearray(file.read(_BLOCK))):
-        while not block[-2:].isascii() and (more := file.read(4)):  # so that no character is cut in two
-            block += more
-        if not (sample and block.isascii()):
-            sample += block
-    return bytes(sample)
+def _first_bad_line(path: TableFile, codec: str) -> int:
+    """The first line that reads differently when bad bytes are marked than when they are dropped."""
+    number = 1
+    with (
+        io.TextIOWrapper(path.open("rb"), codec, "replace") as marked,
+        io.TextIOWrapper(path.open("rb"), codec, "ignore") as dropped,
+        suppress(UnicodeError),  # UTF-16 that was named, in a file with no byte order mark
+    ):
+        while (line := marked.readline()) and line == dropped.readline():
+            number += 1
+    return number

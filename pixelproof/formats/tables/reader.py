@@ -41,7 +41,7 @@ def read_table(
     """Streams the rows that are not empty. The names of the columns that you expect help to find the header.
 
     A row that cannot be read is an InputError, or is passed to `on_bad_row` as its number and a message.
-    Without an `encoding`, that of a text file is guessed; `table_encoding` tells the guess.
+    Without an `encoding`, a text file must be in Unicode.
     """
     try:
         expected = {column_key(name) for name in (*required, *optional)}
@@ -60,9 +60,6 @@ def read_table(
         yield from chain(head, rows)
     except InputError as error:
         raise TableError(path, str(error)) from None
-    except UnicodeError:
-        cause = f"it is not all text in {encoding or 'one encoding'}; name its encoding with --encoding"
-        raise TableError(path, cause) from None
     except OSError as error:
         raise TableError(path, f"it cannot be read ({error.strerror})") from None
 

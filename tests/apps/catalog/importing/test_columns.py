@@ -21,7 +21,7 @@ def test_a_spreadsheets_file_keeps_its_answers_as_typed(command, table):
     rows = "".join(f"a.png;Où {n}?;{answer};x\r\n;;;\r\n" for n, answer in enumerate(answers))
     command(
         "import",
-        table(f"My quiz\r\n\r\nImage Path;QUESTION; Answer ;My Note\r\n{rows}", "cp1252"),
+        table(f"My quiz\r\n\r\nImage Path;QUESTION; Answer ;My Note\r\n{rows}", "utf-8-sig"),
         "--name",
         "d",
     )

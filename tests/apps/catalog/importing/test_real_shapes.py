@@ -83,7 +83,7 @@ def test_a_field_is_as_it_was_meant(load, name, options, field, values):
         ("text-only-row.jsonl", 0, "row 2: the row has no image"),
         ("options-are-letters.jsonl", 0, "read as the options' letters"),
         ("position_numeric", 0, "--map answer_index=answer"),
-        ("windows-1251.csv", 0, "Windows-1252 (cp1252). If it looks wrong, name another with --encoding"),
+        ("windows-1251.csv", 2, "line 2 is not UTF-8"),
         ("question-in-image.jsonl", 2, "constant question"),
         ("answer-past-options.jsonl", 2, "--faulty keep"),
         ("no-answers.jsonl", 2, "this split's answers are hidden"),
