@@ -51,6 +51,7 @@ INSTALLED_APPS = [
     "pixelproof.apps.evaluations",
     "review",
     "pixelproof.apps.releases",
+    "pixelproof.apps.restyling",
     "pixelproof.apps.campaigns",
     "pixelproof.apps.finetunes",
 ]

@@ -15,6 +15,7 @@ urlpatterns = [
     path("", include("pixelproof.apps.catalog.urls")),
     path("", include("pixelproof.apps.evaluations.urls")),
     path("", include("pixelproof.apps.releases.urls")),
+    path("", include("pixelproof.apps.restyling.urls")),
     path("", include("pixelproof.apps.campaigns.urls")),
     path("", include("pixelproof.apps.finetunes.urls")),
 ]

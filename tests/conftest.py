@@ -10,7 +10,7 @@ from pixelproof.apps.jobs.registry import load_handlers
 from tests.support.commands import Command
 
 pytest.register_assert_rewrite("tests.support.browsing")
-pytest_plugins = ["tests.support.browsing", "tests.support.model_server"]
+pytest_plugins = ["tests.support.browsing", "tests.support.model_server", "tests.support.releasing"]
 
 
 def pytest_sessionstart():

@@ -11,7 +11,8 @@ from benchmarks.scale.training import store_transfer
 from benchmarks.scale.worlds import sketch_tasks, sketch_worlds, store_worlds
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.evaluations.services.items import FIVE, FIXED_DATASET
-from pixelproof.apps.releases.models import Edit, Release
+from pixelproof.apps.releases.models import Release
+from pixelproof.apps.restyling.models import Edit
 
 REVIEWED, SMALL, LARGE = "all-worlds", "small-benchmark", "large-benchmark"
 STUDY, PILOT = "main", "pilot"

@@ -55,10 +55,10 @@ def restyle(
     if not folder and not options["model"]:
         raise InputError("Name an image-edit model with --model, or a folder of images with --from.")
     open_database()
-    from pixelproof.apps.releases.services import restyling
-    from pixelproof.apps.releases.services.drafts import Scope
-    from pixelproof.apps.releases.services.folders import restyle_from_folder
-    from pixelproof.apps.releases.services.queueing import order_of
+    from pixelproof.apps.restyling import restyling
+    from pixelproof.apps.restyling.drafts import Scope
+    from pixelproof.apps.restyling.folders import restyle_from_folder
+    from pixelproof.apps.restyling.queueing import order_of
 
     scope = Scope(dataset, into, tasks, ids)
     with progress_bar("Restyling") as progress:

@@ -3,8 +3,11 @@
 import base64
 import json
 from email import message_from_bytes
+from itertools import count
 
-from tests.support.factories import png
+import pytest
+
+from tests.support.factories import make_dataset, png
 
 
 def edited(data=None, **usage):
@@ -36,3 +39,24 @@ def released(folder, column="id"):
 
 def reasons(folder):
     return {row["id"]: row["reason"] for row in lines(folder / "exclusions.jsonl")}
+
+
+@pytest.fixture
+def release(command, tmp_path):
+    """Releases a dataset into a new folder, which it returns."""
+    serial = count(1)
+
+    def run(dataset="d", *options, version=None):
+        out = tmp_path / f"release-{(number := next(serial))}"
+        finished = command(
+            "release", dataset, "--version", version or f"{number}.0.0", "--out", out, *options
+        )
+        assert finished.code == 0, finished.err
+        return out
+
+    return run
+
+
+@pytest.fixture
+def mazes(db):
+    return make_dataset("d", 3, task="maze")

@@ -1,1 +1,1 @@
-"""Frozen releases of datasets, and the restyled images that may enter them after review."""
+"""Frozen versions of a dataset."""

@@ -1,12 +1,11 @@
 from django.contrib import admin
-from django.urls import reverse
 from django.utils.html import format_html
 
-from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console import hooks
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
 from pixelproof.apps.releases import dashboard  # noqa: F401 - it registers itself
-from pixelproof.apps.releases.models import Edit, Release
+from pixelproof.apps.releases.models import Release
 
 _MOST_SHOWN = 24
 
@@ -23,25 +22,7 @@ class ReleaseAdmin(ReadOnlyAdmin):
         return format_html('<a href="{}">Download the zip</a>', release.download_url)
 
 
-@admin.register(Edit)
-class EditAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "status", "cost", "error", "created_at"]
-    list_filter = ["status"]
-    search_fields = ["model"]
-
-
-@hooks.on_page(Dataset)
-def restyle_link(dataset: Dataset) -> hooks.Link:
-    return hooks.Link("Restyle", reverse("restyle", args=[dataset.pk]))
-
-
 @hooks.on_page(Dataset)
 def releases_panel(dataset: Dataset) -> hooks.Panel:
     context = {"dataset": dataset, "releases": dataset.releases.all()[:_MOST_SHOWN]}
     return hooks.Panel("Releases", "releases/releases.html", context)
-
-
-@hooks.on_page(Instance)
-def restyled_panel(instance: Instance) -> hooks.Panel | None:
-    restyled = list(instance.restyled.select_related("dataset").order_by("-pk")[:_MOST_SHOWN])
-    return hooks.Panel("Restyled", "releases/restyled.html", {"restyled": restyled}) if restyled else None

@@ -7,8 +7,8 @@ from typing import Any
 from pixelproof.apps.catalog.models import StoredImage
 from pixelproof.apps.catalog.services.images import shown_bytes, store_image
 from pixelproof.apps.jobs.registry import Progress
-from pixelproof.apps.releases.models import Edit
-from pixelproof.apps.releases.services.drafts import Draft, batches
+from pixelproof.apps.restyling.drafts import Draft, batches
+from pixelproof.apps.restyling.models import Edit
 from pixelproof.errors import InputError
 from pixelproof.vlm.calls import CallError, FatalError, Limits, Spending, run_calls
 from pixelproof.vlm.edits import Edited, Editor

@@ -11,10 +11,10 @@ from django.db.models import Avg
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.evaluations.services.evaluation import check_cap
 from pixelproof.apps.jobs.registry import Progress, no_progress
-from pixelproof.apps.releases.models import Edit
-from pixelproof.apps.releases.services.drafts import Draft, Scope, batches, find_drafts, store_restyled
-from pixelproof.apps.releases.services.editing import Request, make_edits
-from pixelproof.apps.releases.services.outcome import Restyled
+from pixelproof.apps.restyling.drafts import Draft, Scope, batches, find_drafts, store_restyled
+from pixelproof.apps.restyling.editing import Request, make_edits
+from pixelproof.apps.restyling.models import Edit
+from pixelproof.apps.restyling.outcome import Restyled
 from pixelproof.errors import InputError
 from pixelproof.infrastructure.locks import named_lock
 from pixelproof.vlm.edits import Editor

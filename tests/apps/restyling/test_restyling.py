@@ -2,7 +2,7 @@ import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.images import original_bytes, shown_bytes
-from pixelproof.apps.releases.services import editing
+from pixelproof.apps.restyling import editing
 from pixelproof.engine.library import builtin_worlds
 from pixelproof.vlm.styles import PROMPTS
 from tests.support.factories import make_dataset, make_instance, png

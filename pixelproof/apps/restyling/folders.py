@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pixelproof.apps.catalog.services.images import store_image
 from pixelproof.apps.jobs.registry import Progress, no_progress
-from pixelproof.apps.releases.services.drafts import Draft, Scope, find_drafts, store_restyled
-from pixelproof.apps.releases.services.outcome import Restyled
+from pixelproof.apps.restyling.drafts import Draft, Scope, find_drafts, store_restyled
+from pixelproof.apps.restyling.outcome import Restyled
 from pixelproof.errors import InputError
 from pixelproof.formats.images import read_picture
 from pixelproof.formats.reading.archives import open_source

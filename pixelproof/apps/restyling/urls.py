@@ -1,0 +1,13 @@
+from django.urls import path
+from rest_framework.routers import SimpleRouter
+
+from pixelproof.apps.restyling import api, views
+
+router = SimpleRouter()
+router.register("api/v1/restylings", api.RestyleViewSet, basename="restyling")
+
+urlpatterns = [
+    path("datasets/<int:pk>/restyle/", views.restyle, name="restyle"),
+    path("datasets/<int:pk>/restyle/upload/", views.upload, name="restyle-upload"),
+    *router.urls,
+]
