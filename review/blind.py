@@ -27,6 +27,9 @@ from review.sketches import Sketch
 
 _log = logging.getLogger(__name__)
 
+# Prolific accepts only an attention check that says what to do.
+_CHECK_INSTRUCTION = "This is an attention check. To pass it, flag the recorded answer as wrong."
+
 
 class ImageMissingError(Exception):
     """The image's file is gone from the store. The message is for the reviewer."""
@@ -100,6 +103,7 @@ class Reveal:
     category: str = ""
     same_answer: bool = False
     sketch: Sketch | None = None
+    instruction: str = ""
 
 
 @dataclass(frozen=True)
@@ -128,8 +132,9 @@ class PastReview:
     answer: str | None
     flags: tuple[str, ...]
     submitted_at: datetime | None
-    has_image: bool = True
-    same_answer: bool = False
+    has_image: bool
+    same_answer: bool
+    matches: bool
 
 
 def brief(study: Study) -> Brief:
@@ -182,11 +187,8 @@ def reading(reviewer: Reviewer, key: UUID, text: str | list[str] | None) -> str 
     return reviewing.read_answer(assignment.item.instance.form, text)
 
 
-def reveal(assignment: Assignment, study: Study | None = None) -> Reveal | None:
-    """None until the reviewer's own answer is locked and the study no longer holds the second step back.
-
-    Passing the assignment's study saves a query.
-    """
+def reveal(reviewer: Reviewer, assignment: Assignment) -> Reveal | None:
+    """None until the reviewer's own answer is locked and the study no longer holds the second step back."""
     if not (assignment.answered_at and assignment.revealed_at):
         return None
     item = assignment.item
@@ -201,11 +203,12 @@ def reveal(assignment: Assignment, study: Study | None = None) -> Reveal | None:
         pin=assignment.pin,
         revision=assignment.revision,
         also_accepted=tuple(others),
-        has_proof=(study or item.study).proofs and proofs.has_proof(item.instance),
+        has_proof=reviewer.study.proofs and proofs.has_proof(item.instance),
         pin_image=assignment.pin_image,
         category=assignment.category,
         same_answer=assignment.same_answer,
         sketch=assignment.sketch,
+        instruction=_CHECK_INSTRUCTION if item.role == Item.Role.CHECK and reviewer.prolific_pid else "",
     )
 
 
@@ -228,7 +231,7 @@ def proof_for_preview(reviewer: Reviewer, key: UUID) -> Callable[[], list[dict[s
 
 def _proved(reviewer: Reviewer, key: UUID) -> Instance:
     assignment = reviewing.own_assignment(reviewer=reviewer, key=key)
-    if (shown := reveal(assignment, reviewer.study)) is None:
+    if (shown := reveal(reviewer, assignment)) is None:
         raise ConflictError("A proof comes only after the recorded answer has been shown.")
     if not shown.has_proof:
         raise ConflictError("No proof is offered for this instance.")
@@ -237,12 +240,12 @@ def _proved(reviewer: Reviewer, key: UUID) -> Instance:
 
 def rest(reviewer: Reviewer) -> Rest:
     study = reviewer.study
-    if study.status == Study.Status.PAUSED:
-        return Rest("paused")
     if study.status == Study.Status.CLOSED:
         reason = "closed"
     elif reviewer.lapsed_at:
         reason = "lapsed"
+    elif study.status == Study.Status.PAUSED and (not reviewer.ran_out_at or queue.may_get_more(reviewer)):
+        reason = "paused"
     elif queue.may_get_more(reviewer):
         reason = "choosing" if study.budget else "waiting"
     else:
@@ -299,4 +302,5 @@ def past_review(assignment: Assignment) -> PastReview:
         submitted_at=assignment.submitted_at,
         has_image=bool(instance.image_ids),
         same_answer=assignment.same_answer,
+        matches=bool(assignment.answer_matches),
     )

@@ -35,7 +35,7 @@ BY_TOKEN = Load(
     chain=["study"],
     defer=[
         *("strata", "created_at", "join_token", "consent_text", "consented_to"),
-        *("prolific_pid", "prolific_study", "prolific_session"),
+        *("prolific_study", "prolific_session"),
     ],
 )
 LOCK = Select(

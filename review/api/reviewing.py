@@ -64,6 +64,9 @@ class RevealSerializer(serializers.Serializer[Any]):
         child=serializers.CharField(), required=False, help_text="Where several are accepted: all of them."
     )
     proof_url = serializers.CharField(required=False, help_text="Where a proof is offered.")
+    instruction = serializers.CharField(
+        required=False, help_text="On a Prolific participant's attention check."
+    )
 
 
 class ReadingSerializer(serializers.Serializer[Any]):
@@ -127,7 +130,7 @@ class NextView(ReviewerView):
         if (assignment := claiming.next_assignment(reviewer=self.reviewer)) is None:
             finished = blind.rest(self.reviewer).has_ended
             return Response(status=204, headers={} if finished else {"Retry-After": str(RETRY_SECONDS)})
-        asked, reveal = blind.question(assignment), blind.reveal(assignment, self.reviewer.study)
+        asked, reveal = blind.question(assignment), blind.reveal(self.reviewer, assignment)
         first = reverse("review:api-image", args=[asked.assignment])
         urls = [f"{first}{number}/" if number > 1 else first for number in range(1, asked.images + 1)]
         shown = {name: value for name, value in vars(asked).items() if name != "images"}
@@ -149,11 +152,13 @@ class AnswerView(ReviewerView):
         """Locks the answer. The same answer again gets the same reply, and another gets 409."""
         answer = validated(AnswerSerializer, request.data)["answer"]
         assignment = reviewing.lock_answer(reviewer=self.reviewer, key=key, answer=answer)
-        if (reveal := blind.reveal(assignment, self.reviewer.study)) is None:
+        if (reveal := blind.reveal(self.reviewer, assignment)) is None:
             return Response({"recorded_answer": None, "answer_matches": None})
         shown: dict[str, Any] = {"recorded_answer": reveal.recorded_answer, "answer_matches": reveal.matches}
         if reveal.also_accepted:
             shown["accepted_answers"] = [reveal.recorded_answer, *reveal.also_accepted]
+        if reveal.instruction:
+            shown["instruction"] = reveal.instruction
         if reveal.has_proof:
             shown["proof_url"] = reverse("review:api-proof", args=[key])
         return Response(shown)

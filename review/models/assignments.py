@@ -45,6 +45,15 @@ class AssignmentQuerySet(models.QuerySet["Assignment"]):
     def with_blind_answer(self) -> "AssignmentQuerySet":
         return self.filter(answered_at__isnull=False)
 
+    def checks(self) -> "AssignmentQuerySet":
+        """Finished attention checks, each with `passed`: whether its first verdict flagged the recorded answer.
+
+        Later verdicts do not count, since by then the reviewer may know that they failed.
+        """
+        first = Verdict.objects.filter(assignment=models.OuterRef("pk")).values("flag_answer")[:1]
+        done = self.filter(item__role=Item.Role.CHECK, state=Assignment.State.DONE)
+        return done.annotate(passed=models.Subquery(first))
+
 
 class Assignment(Judgement):
     """One reviewer's work on one item. Once done it is a review, and holds the latest verdict."""

@@ -9,6 +9,7 @@ LOOK = "looked at results"
 OPENED = "opened"  # its data holds every setting
 CHANGED = "changed settings"  # its data holds the new values
 REOPENED = "reopened"
+LEFT_OUT = "left out repeats"  # its data holds their ids
 ADDED = "added a reviewer"
 COMMAND_LINE = "command line"
 

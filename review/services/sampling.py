@@ -4,17 +4,18 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
+from pixelproof.answers.repeats import Repeats
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.errors import InputError, first_few
+from pixelproof.infrastructure.batches import in_batches
 from pixelproof.markup import counted
 from review.models import Study
 
 UNNAMED = "(none)"
-_IDENTITY = ("scene_key", "content_hash")
 
 
 class Candidate(NamedTuple):
@@ -28,57 +29,83 @@ class Sample:
     chosen: list[Candidate]
     spare: list[Candidate]  # eligible and not chosen, in a seeded random order
     strata: dict[str, dict[str, int]]
+    repeats: Sequence[str] = ()  # the chosen ids that were left out
+
+
+class _Distinct:
+    """Admits no two instances of which one gives away the other's answer: a repeated question, or one scene."""
+
+    COLUMNS = (
+        *("key", "pk", "task", "profile", "experiment", "scene_key", "family"),
+        *("image__pixels_sha256", "more_images", "question", "options", "answer"),
+    )
+
+    def __init__(self) -> None:
+        self._scenes: set[tuple[str, str]] = set()
+        self._repeats = Repeats()
+
+    def admits(self, row: Any, *, named: bool = False) -> bool:
+        """An instance that was `named` by its id may share a scene, unless it only rewords the scene's question."""
+        scene, images = (row.task, row.scene_key), (row.image__pixels_sha256, *row.more_images)
+        if scene in self._scenes and (row.family or not named):
+            return False
+        if self._repeats.is_repeat(images, row.question, row.options, row.answer):
+            return False
+        if row.scene_key:
+            self._scenes.add(scene)
+        return True
+
+
+def _rows(instances: QuerySet[Instance]) -> list[Any]:
+    return sorted(instances.values_list(*_Distinct.COLUMNS, named=True))
 
 
 def candidates(
     study: Study, *, among: QuerySet[Instance] | None = None, besides: QuerySet[Instance] | None = None
 ) -> list[Candidate]:
-    """The dataset in a seeded random order, with one instance per scene and per content, and none superseded.
+    """The dataset's distinct instances in a seeded random order, with none superseded.
 
-    A second question about a scene would be asked of someone who has already seen its recorded answer.
     `among` stands in for the dataset, and `besides` holds instances that the study has already.
     """
-    columns = ("key", "pk", "task", "profile", "experiment", *_IDENTITY)
-    pool = study.dataset.instances.all() if among is None else among
-    rows = sorted(pool.exclude(ruling=Instance.Ruling.REWRITTEN).values_list(*columns))
+    distinct = _Distinct()
+    for row in () if besides is None else _rows(besides):
+        distinct.admits(row)
+    return _candidates(study, study.dataset.instances.all() if among is None else among, distinct)
+
+
+def _candidates(study: Study, pool: QuerySet[Instance], distinct: _Distinct) -> list[Candidate]:
+    rows = _rows(pool.exclude(ruling=Instance.Ruling.REWRITTEN))
     random.Random(study.seed).shuffle(rows)
-    held = () if besides is None else besides.values_list("task", *_IDENTITY)
-    seen = {identity for row in held for identity in _identities(*row)}
     eligible = []
-    for _, pk, task, profile, experiment, scene, content in rows:
-        identities = _identities(task, scene, content)
-        if seen.isdisjoint(identities):
-            seen |= identities
-            named = {"world": task, "profile": profile, "experiment": experiment}
-            stratum = (named[study.stratify_by] or UNNAMED) if study.stratify_by else ""
-            eligible.append(Candidate(pk, stratum, stratum or experiment or task))
+    for row in filter(distinct.admits, rows):
+        named = {"world": row.task, "profile": row.profile, "experiment": row.experiment}
+        stratum = (named[study.stratify_by] or UNNAMED) if study.stratify_by else ""
+        eligible.append(Candidate(row.pk, stratum, stratum or row.experiment or row.task))
     return eligible
 
 
-def _identities(task: str, scene: str, content: str) -> set[tuple[str, ...]]:
-    """Two instances that share any of these must not both be drawn."""
-    return {(content,), (task, scene)} if scene else {(content,)}
-
-
 def choose(*, study: Study, ids: Sequence[str], keep_back: int) -> Sample:
-    """Exactly these instances, even several of one scene. Practice items and checks share no scene with them."""
-    wanted = set(ids)
-    rows = study.dataset.instances.values_list("key", "pk", "experiment", "task", *_IDENTITY)
-    found = sorted(row for row in rows.iterator(2000) if row[0] in wanted)
-    if missing := wanted - {row[0] for row in found}:
-        listed = ", ".join(first_few([repr(key) for key in dict.fromkeys(ids) if key in missing]))
-        raise InputError(
-            f"The dataset {study.dataset.name!r} lacks {counted(len(missing), 'id')} of those given: {listed}."
-        )
-    if not found:
+    """These instances, less each that repeats one listed before it."""
+    wanted, instances = list(dict.fromkeys(ids)), study.dataset.instances.all()
+    if not wanted:
         raise InputError("The list of ids is empty.")
-    spare = []
-    if keep_back:
-        taken = {identity for row in found for identity in _identities(*row[3:])}
-        alike = {row[1] for row in rows if not taken.isdisjoint(_identities(*row[3:]))}
-        spare = [each for each in candidates(study) if each.instance_id not in alike]
-    chosen = [Candidate(pk, "", experiment or task) for _, pk, experiment, task, *_ in found]
-    return Sample(chosen, spare, strata={"": {"population": len(chosen), "sampled": len(chosen)}})
+    found = {
+        row.key: row for batch in in_batches(wanted, 900) for row in _rows(instances.filter(key__in=batch))
+    }
+    if missing := [repr(key) for key in wanted if key not in found]:
+        raise InputError(
+            f"The dataset {study.dataset.name!r} lacks {counted(len(missing), 'id')} of those given: "
+            f"{', '.join(first_few(missing))}."
+        )
+    distinct = _Distinct()
+    repeats = [key for key in wanted if not distinct.admits(found[key], named=True)]
+    kept = [found[key] for key in sorted(found.keys() - repeats)]
+    return Sample(
+        chosen=[Candidate(row.pk, "", row.experiment or row.task) for row in kept],
+        spare=_candidates(study, instances, distinct) if keep_back else [],
+        strata={"": {"population": len(kept), "sampled": len(kept)}},
+        repeats=repeats,
+    )
 
 
 def draw(*, study: Study, quotas: Mapping[str, int], keep_back: int) -> Sample:
@@ -89,7 +116,7 @@ def draw(*, study: Study, quotas: Mapping[str, int], keep_back: int) -> Sample:
     eligible = candidates(study)
     if len(eligible) <= keep_back:
         raise InputError(
-            f"The dataset {study.dataset.name!r} has {len(eligible)} distinct scenes: too few for a study"
+            f"The dataset {study.dataset.name!r} has {len(eligible)} distinct instances: too few for a study"
             + (f" with {keep_back} practice items and attention checks." if keep_back else ".")
         )
     strata: dict[str, list[Candidate]] = defaultdict(list)
@@ -101,7 +128,8 @@ def draw(*, study: Study, quotas: Mapping[str, int], keep_back: int) -> Sample:
     size = sum(quotas.values()) or study.sample or _default_size(study, len(eligible) - keep_back)
     if size + keep_back > len(eligible):
         raise InputError(
-            f"A sample of {size} is too large: the dataset {study.dataset.name!r} has {len(eligible)} distinct scenes"
+            f"A sample of {size} is too large: the dataset {study.dataset.name!r} has "
+            f"{len(eligible)} distinct instances"
             + (f", and {keep_back} are needed for practice and attention checks." if keep_back else ".")
         )
     sizes = quotas or _even_split(size, available, seed=study.seed)

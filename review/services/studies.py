@@ -10,15 +10,17 @@ from django.core.exceptions import ValidationError
 from django.db import DatabaseError, transaction
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.errors import ConflictError, InputError
+from pixelproof.errors import ConflictError, InputError, first_few
 from pixelproof.infrastructure.batches import in_batches
 from pixelproof.infrastructure.locks import named_lock
+from pixelproof.markup import counted
 from pixelproof.stats.audit.policy import REVEAL_BATCH
 from review.audit import auditing
 from review.models import Item, Reserve, Study
 from review.models.studies import DEFAULT_RANDOM_SHARE, random_position
 from review.prepared import insert_many
 from review.services import log, sampling
+from review.services.completion import check_limit
 from review.services.decoys import side_items
 from review.services.reviewers import add_reviewer, check_names
 from review.targeting import rounds
@@ -86,13 +88,14 @@ def create_study(
         _validate(study)
         _check_targeting(study, quotas)
         _check_pool(study, reviewers)
+        check_limit(study)
         sample = _sample(study, quotas or {}, ids)
         extras = side_items(study=study, spare=sample.spare, rng=random.Random(study.seed))
         study.status = Study.Status.CREATING
         study.save()
         try:
             _store(study, sample, extras)
-            _open(study, reviewers, actor)
+            _open(study, reviewers, actor, sample.repeats)
         except BaseException:
             with suppress(DatabaseError):  # on a full disk, the next try discards it
                 _discard(study)
@@ -185,7 +188,7 @@ def _store(study: Study, sample: sampling.Sample, extras: list[Item]) -> None:
 
 
 @transaction.atomic
-def _open(study: Study, reviewers: Sequence[str], actor: str) -> None:
+def _open(study: Study, reviewers: Sequence[str], actor: str, repeats: Sequence[str]) -> None:
     study.status = Study.Status.OPEN
     study.save(update_fields=["status"])
     log.record(
@@ -194,6 +197,11 @@ def _open(study: Study, reviewers: Sequence[str], actor: str) -> None:
         action=log.OPENED,
         data={name: getattr(study, name) for name in (*FIXED, *EDITABLE)},
     )
+    if repeats:
+        detail = (
+            f"{counted(len(repeats), 'id')} would give away another's answer: {', '.join(first_few(repeats))}"
+        )
+        log.record(study=study, actor=actor, action=log.LEFT_OUT, detail=detail, data={"ids": list(repeats)})
     for name in reviewers:
         add_reviewer(study=study, name=name)
 
@@ -224,6 +232,8 @@ def update_study(*, study: Study, actor: str, **changes: Any) -> None:
     for name, value in changes.items():
         setattr(study, name, value)
     _validate(study)
+    if changes.keys() & {"max_failed_checks", "max_participants"}:
+        check_limit(study)
     if changes:
         study.save(update_fields=list(changes))
         log.record(study=study, actor=actor, action=log.CHANGED, detail=", ".join(changes), data=changes)

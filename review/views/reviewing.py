@@ -218,7 +218,7 @@ def _step(
     brief = blind.brief(reviewer.study)
     context |= {"brief": brief, "here": _address(reviewer, assignment)}
     context["following"] = following and _address(reviewer, following)
-    if reveal := blind.reveal(assignment, reviewer.study):
+    if reveal := blind.reveal(reviewer, assignment):
         return _page(request, reviewer, "verdict", **panels.of_verdict(reveal, brief, entered), **context)
     return _page(request, reviewer, "question", **panels.of_question(blind.question(assignment)), **context)
 

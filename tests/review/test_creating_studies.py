@@ -50,7 +50,7 @@ def test_one_instance_is_taken_per_scene_and_per_identical_image_and_question():
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"sample": 18}, "17 distinct scenes"),
+        ({"sample": 18}, "17 distinct instances"),
         ({"sample": 0}, "sample"),
         ({"reviewers": ["A"]}, "2 different reviewers"),
         ({"reviewers": ["A", "a "]}, "both be named"),
@@ -117,8 +117,8 @@ def test_a_superseded_instance_is_never_drawn_and_those_without_images_are_told_
     dataset = Dataset.objects.create(name="d")
     old = make_instance(dataset, ruling="rewritten")
     make_instance(dataset, key="new", image=old.image, question="Is it a circle?", supersedes=old)
-    for key, options in (("a", ["yes", "no"]), ("b", ["yes", "never"])):
-        make_instance(dataset, key=key, images=0, options=options)
+    for key, options in (("a", ["yes", "no"]), ("b", ["always", "never"])):
+        make_instance(dataset, key=key, images=0, options=options, answer=options[0])
     assert drawn(open_study(dataset=dataset), "instance__key") == ["a", "b", "new"]
 
 
@@ -150,6 +150,13 @@ def test_ids_choose_exactly_those_instances(scenes, command, tmp_path, name, tex
         ("b, c", "regular", True),
         ("e", "practice", False),
     ]
+
+
+def test_chosen_ids_hold_one_wording_of_a_scenes_question():
+    dataset = make_dataset(size=0)
+    for family in ("plain", "terse"):
+        make_instance(dataset, key=family, scene_key="one", family=family, question=f"{family}?")
+    assert drawn(open_study(dataset=dataset, ids=["terse", "plain"]), "instance__key") == ["terse"]
 
 
 def test_the_form_takes_a_selection_whole_names_and_a_double_click(organiser, scenes):
@@ -193,3 +200,16 @@ def test_a_creation_that_was_killed_can_be_repeated(scenes):
         instance=scenes.instances.first(),
     )
     assert (open_study(dataset=scenes).status, Item.objects.count()) == ("open", 2)
+
+
+@pytest.mark.parametrize("settings", [{}, {"ids": ["q2", "q0", "other", "q1"]}, {"practice_items": 1}])
+def test_a_question_with_other_distractors_is_asked_and_counted_once(settings):
+    dataset = make_dataset(size=0)
+    image = make_instance(dataset, key="other", question="What colour is it?").image
+    for number in range(5):
+        make_instance(dataset, key=f"q{number}", image=image, options=["cat", f"no {number}"], answer="cat")
+    study = open_study(dataset=dataset, **settings)
+    assert sorted(study.items.values_list("instance__answer", flat=True)) == ["cat", "yes"]
+    assert study.strata[""]["population"] == 2
+    if "ids" in settings:
+        assert study.log.get(action="left out repeats").data == {"ids": ["q0", "q1"]}

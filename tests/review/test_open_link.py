@@ -4,13 +4,14 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from review.models import Assignment, Reviewer
+from pixelproof.errors import InputError
+from review.models import Assignment, Reviewer, Study
 from review.reports.progress import progress
 from review.services import claiming, reviewing, slots
 from review.services.completion import completion
 from review.services.joining import free_places
 from review.services.reviewers import dismiss, lapse, renew_link
-from review.services.studies import set_status
+from review.services.studies import set_status, update_study
 from tests.support.factories import make_dataset
 from tests.support.reviewing import ApiReviewer, an_hour_passes, crowd, open_study
 
@@ -166,6 +167,70 @@ def test_failed_checks_cost_the_code_if_the_organiser_says_so(most, code):
     person = join(crowd(attention_checks=2, max_failed_checks=most))
     assert len(person.review_all()) == 7
     assert code_of(person) == code
+
+
+def test_a_check_counts_by_its_first_verdict():
+    failer, passer = (join(study) for study in [crowd(attention_checks=2, max_failed_checks=1)] * 2)
+    for person, first, later in ((failer, [], ["answer"]), (passer, ["answer"], [])):
+        for key in person.review_all(flags=first):
+            assert person.verdict(key, later).status_code == 200
+    assert [[check.passed for check in each.row.assignments.checks()] for each in (failer, passer)] == [
+        [False, False],
+        [True, True],
+    ]
+    assert (code_of(failer), code_of(passer)) == ("SH0RT", "C0DE")
+
+
+def test_one_failed_check_never_costs_a_prolific_participant_the_code():
+    with pytest.raises(InputError, match="Prolific"):
+        crowd(dataset=(dataset := make_dataset(size=6)), attention_checks=1, max_failed_checks=0)
+    study = crowd(dataset=dataset, attention_checks=1)
+    with pytest.raises(InputError, match="Prolific"):
+        update_study(study=study, actor="organiser", max_failed_checks=0)
+    Study.objects.update(max_failed_checks=0)  # as an earlier release stored it
+    Client().post(study.join_path + PROLIFIC)
+    (person := ApiReviewer(study.reviewers.get())).review_all()
+    assert code_of(person) == "C0DE"
+
+
+@pytest.mark.parametrize(("query", "told"), [(PROLIFIC, ["check"]), ("", [])])
+def test_a_prolific_participants_check_says_what_to_do_once_the_answer_is_locked(client, query, told):
+    study = crowd(size=2, attention_checks=1)
+    link, roles = client.post(study.join_path + query).url, []
+    person = ApiReviewer(study.reviewers.get())
+    for key in iter(person.take, None):
+        assert "attention check" not in client.get(link).text
+        in_api = "instruction" in person.answer(key).json()
+        assert ("This is an attention check" in client.get(link).text) == in_api
+        roles += [Assignment.objects.get(key=key).item.role] * in_api
+        person.verdict(key)
+    assert roles == told
+
+
+def test_a_pause_withholds_no_code_that_was_earned_and_gives_none_that_was_not(client):
+    study = crowd(size=15, max_participants=3)
+    finished, nearly, begun = (join(study) for _ in range(3))
+    finished.review_all()
+    for person, reviews in ((nearly, 4), (begun, 1)):
+        for _ in range(reviews):
+            person.review()
+    set_status(study=study, status="paused", actor="organiser")
+    pages = [client.get(each.link).text for each in (finished, nearly, begun)]
+    assert [("C0DE" in page, "is paused" in page, "SH0RT" in page) for page in pages] == [
+        (True, False, False),
+        (True, True, False),
+        (False, True, False),
+    ]
+
+
+def test_work_that_runs_out_during_a_pause_earns_the_code(client):
+    study = crowd(size=6)
+    quick, slow = join(study), join(study)
+    quick.review_all()
+    slow.take()
+    set_status(study=study, status="paused", actor="organiser")
+    assert len(slow.review_all()) == 1
+    assert "C0DE" in client.get(slow.link).text
 
 
 def test_a_leavers_place_and_half_done_work_go_to_a_replacement_and_a_finishers_do_not():
