@@ -3,6 +3,7 @@
 from typing import Any
 
 from pixelproof.errors import InputError
+from pixelproof.infrastructure.moments import afterwards
 from review.models import LogEntry, Study
 
 LOOK = "looked at results"
@@ -25,4 +26,4 @@ def record(
 def record_look(*, study: Study, actor: str, what: str) -> None:
     """Whoever sees results before a study closes could stop it at a lucky moment, so each look is on record."""
     if study.status != Study.Status.CLOSED:
-        record(study=study, actor=actor, action=LOOK, detail=what)
+        afterwards(lambda: record(study=study, actor=actor, action=LOOK, detail=what))

@@ -2,7 +2,6 @@
 
 import base64
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from datetime import timedelta
 from itertools import chain, product
 from typing import Any
@@ -28,19 +27,6 @@ ROWS_PER_PART = 500
 _VALUES_PER_INSERT = 999  # the least that any SQLite allows
 _UNFIT = (DataError, IntegrityError, ValueError)  # psycopg2 raises the last for a NUL
 Row = Sequence[Any]
-
-
-@contextmanager
-def snapshot() -> Iterator[None]:
-    """Every read inside sees the database as it was at one moment, and holds up no writer."""
-    with connection.cursor() as cursor:
-        # Not `atomic`, which on SQLite takes the write lock.
-        postgres = connection.vendor == "postgresql"
-        cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" if postgres else "BEGIN DEFERRED")
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
 
 
 def fields_of(model: type[Model]) -> dict[str, "Field[Any, Any]"]:

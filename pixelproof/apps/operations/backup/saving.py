@@ -9,6 +9,7 @@ from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.apps.operations.backup import archive, files, rows, schema
 from pixelproof.apps.operations.backup.contents import Contents
 from pixelproof.errors import ConflictError, InputError
+from pixelproof.infrastructure.moments import one_moment
 from pixelproof.infrastructure.storage import store
 
 
@@ -21,9 +22,9 @@ def back_up(*, path: Path, overwrite: bool = False, progress: Progress = no_prog
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}.")
     with archive.writing(path) as writer:
-        with rows.snapshot():
+        with one_moment():
             manifest = _add_tables(writer, progress)
-        # A file is stored before any row names it, so all that the snapshot needs are there by now.
+        # A file is stored before any row names it, so all that those rows need are there by now.
         count = _add_files(writer, manifest, progress)
     return Contents.of(manifest, files=count)
 

@@ -24,6 +24,7 @@ from pixelproof.formats.release import prose
 from pixelproof.formats.release.facts import Counts, Edition, Facts, Generator
 from pixelproof.formats.release.folder import seal, write_instances, write_source
 from pixelproof.formats.writing.rows import write_lines
+from pixelproof.infrastructure.moments import one_moment
 from review.adjudication.errata import export_errata
 from review.audit.auditing import refresh
 
@@ -41,6 +42,13 @@ def build(
 ) -> tuple[Facts, str]:
     """Fills an empty folder. Returns what it says about itself, and its checksums."""
     _bring_audits_up_to_date(dataset)
+    with one_moment():
+        return _build(Dataset.objects.get(pk=dataset.pk), edition, folder, actor, progress)
+
+
+def _build(
+    dataset: Dataset, edition: Edition, folder: Path, actor: str, progress: Progress
+) -> tuple[Facts, str]:
     walk = _Walk(dataset, Purpose.REVIEWED_ONLY if edition.reviewed_only else Purpose.RELEASE, progress)
     terms = walk.labels.terms | edition.terms
     studies = study_figures(dataset=dataset, actor=actor, what=f"release {edition.version}")
