@@ -3,10 +3,11 @@
 from django.db.models import Count, Q
 
 from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.services.labels import Label
 from pixelproof.apps.console.hooks import ReviewTally, register_human_answers, register_review_tallies
-from pixelproof.apps.evaluations.services.items import ruled_items
 from review.adjudication.queue import cases_of_dataset
 from review.models import Assignment, Study
+from review.reports.results import finals
 from review.services.log import record_look
 
 
@@ -44,13 +45,8 @@ def blind_answers(dataset: Dataset, actor: str) -> list[tuple[int, bool]]:
     rows = list(answered.values_list("item__instance", "answer", "answer_matches"))
     if not rows:
         return []
+    labels: dict[int, Label] = {}
     for study in Study.objects.filter(pk__in=answered.values("item__study")):
+        labels |= finals(study)
         record_look(study=study, actor=actor, what="the reviewers' accuracy in the model report")
-    ruled = ruled_items(dataset)
-
-    def is_right(pk: int, answer: str, *, matches: bool) -> bool:
-        return ruled[pk].is_right(answer, as_recorded=matches) if pk in ruled else matches
-
-    return [
-        (pk, said is not None and is_right(pk, said, matches=bool(matches))) for pk, said, matches in rows
-    ]
+    return [(pk, labels[pk].accepts(said) if pk in labels else bool(matches)) for pk, said, matches in rows]

@@ -105,8 +105,11 @@ _KEY = Slot("key", UUIDField)
 OWN = Load(
     Assignment,
     lambda rows: rows.filter(reviewer=_REVIEWER, key=_KEY),
-    chain=["item", "instance"],
-    defer=["scene", "extra"],
+    chain=["item", "instance", "dataset"],
+    defer=[
+        *("scene", "extra", "added_answers", "corrected_answer", "content_hash", "profile", "experiment"),
+        *("name", "licence", "credit", "not_for_training", "created_at"),
+    ],
 )
 ASKED = Select(
     lambda: Item.objects.filter(pk=_ITEM).values_list(

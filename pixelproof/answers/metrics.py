@@ -63,14 +63,14 @@ class Scored(Protocol):
     def votes(self) -> tuple[str, ...]: ...
     @property
     def has_options(self) -> bool: ...
-    def accepts(self, given: str | None) -> bool: ...
+    def matches(self, given: str | None) -> bool: ...
 
 
 def score(metric: str, given: str | None, target: Scored) -> float:
     """From 0 to 1: what ranks a model and rewards it. An option is right or wrong under every metric."""
     rule = Metric(metric)
     if given is None or rule == Metric.ACCURACY or target.has_options:
-        return float(target.accepts(given))
+        return float(target.matches(given))
     if rule == Metric.ANLS:
         return similarity(given, target.accepted)
     if rule == Metric.RELAXED:
@@ -92,7 +92,7 @@ def is_right(metric: str, given: str | None, target: Scored) -> bool:
             return _vqa_words(other) == words or target.form.key(other) == key
 
         return is_same(target.accepted[0]) or sum(map(is_same, target.votes)) >= _ENOUGH_PEOPLE
-    return target.accepts(given) or (metric != Metric.ACCURACY and score(metric, given, target) == 1)
+    return target.matches(given) or (metric != Metric.ACCURACY and score(metric, given, target) == 1)
 
 
 def similarity(answer: str, accepted: Iterable[str]) -> float:

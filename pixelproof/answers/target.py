@@ -1,6 +1,7 @@
 """What a question wants (`AnswerForm`), and which answers are right (`Target`)."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from pixelproof.answers import equality, metrics, parsing, typed
 from pixelproof.answers.parsing import Kind
@@ -69,6 +70,16 @@ class Target:
     form: AnswerForm
     accepted: tuple[str, ...]  # the main answer first
     votes: tuple[str, ...] = ()  # each person's answer, repeats included, for VQA accuracy
+    metric: str = "accuracy"  # its dataset's
+    added: tuple[str, ...] = ()  # those of `accepted` that a ruling accepts: full marks, whatever the votes
+
+    def corrected(self, answer: str) -> "Target":
+        """The votes were for a label that is wrong, so they go with it."""
+        return Target(self.form, (answer,), metric=self.metric)
+
+    def accepting(self, answers: Sequence[str]) -> "Target":
+        accepted, added = (tuple(dict.fromkeys([*each, *answers])) for each in (self.accepted, self.added))
+        return replace(self, accepted=accepted, added=added)
 
     @property
     def answer(self) -> str:
@@ -86,7 +97,15 @@ class Target:
         return not self.form.options or self.answer in self.form.options
 
     def accepts(self, given: str | None) -> bool:
-        """None is "I can't tell", which is never right."""
+        """Whether it is right, by the metric. None is "I can't tell", which never is."""
+        return self._is_added(given) or metrics.is_right(self.metric, given, self)
+
+    def score(self, given: str | None) -> float:
+        """From 0 to 1, by the metric. An option is right or wrong under every metric."""
+        return 1.0 if self._is_added(given) else metrics.score(self.metric, given, self)
+
+    def matches(self, given: str | None) -> bool:
+        """Whether it equals an accepted answer. The metrics build on this; all else asks `accepts` or `score`."""
         if given is None:
             return False
         form = self.form
@@ -96,6 +115,5 @@ class Target:
             return False
         return form.kind in _OPEN and any(equality.is_close(given, right, form) for right in self.accepted)
 
-    def score(self, given: str | None, metric: str = "accuracy") -> float:
-        """From 0 to 1, by "accuracy", "vqa" or "anls". An option is right or wrong under every metric."""
-        return metrics.score(metric, given, self)
+    def _is_added(self, given: str | None) -> bool:
+        return bool(self.added) and Target(self.form, self.added).matches(given)

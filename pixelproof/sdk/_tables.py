@@ -37,7 +37,7 @@ def _instance_rows(name: str, with_images: bool) -> Iterator[Sequence[Any]]:
     from pixelproof.apps.catalog.services.datasets import get_dataset
     from pixelproof.apps.catalog.services.exporting import in_order
     from pixelproof.apps.catalog.services.images import images_of, original_bytes
-    from pixelproof.apps.catalog.services.labels import Labels, Purpose
+    from pixelproof.apps.catalog.services.labels import Labels
     from pixelproof.formats.writing.rows import to_json
 
     dataset = get_dataset(name=name)
@@ -51,11 +51,11 @@ def _instance_rows(name: str, with_images: bool) -> Iterator[Sequence[Any]]:
         *("final_answer", "final_accepted_answers", "left_out", "verification", *["images"] * with_images),
     )
     for each in in_order(dataset.instances.defer("scene")):
-        final = labels.final(each).target
+        label = labels.final(each)
         yield (
             *(each.key, *(getattr(each, column) for column in plain), each.scene_key, each.family),
-            *(list(each.image_ids), to_json(each.extra), final.answer, list(final.accepted)),
-            *(labels.exclusion(each, Purpose.SCORING), str(labels.verification(each))),
+            *(list(each.image_ids), to_json(each.extra), label.answer, list(label.target.accepted)),
+            *(label.left_out, str(labels.verification(each))),
             *([list(map(original_bytes, images_of(each)))] if with_images else []),
         )
 
@@ -68,7 +68,7 @@ def _review_rows(slug: str, pseudonyms: bool) -> Iterator[Sequence[Any]]:
 
     study = get_study(slug=slug)
     log.record_look(study=study, actor=log.COMMAND_LINE, what="the reviews, from Python")
-    left_out = {item.key: item.final.exclusion if item.final else "" for item in results(study)}
+    left_out = {item.key: item.final.left_out if item.final else "" for item in results(study)}
     rows = reviews_rows(study, pseudonyms)
     header = next(rows)
     yield (*header, "left_out")

@@ -11,7 +11,7 @@ from django.db.models import Q
 
 from pixelproof.apps.catalog.models import Dataset, Instance, StoredImage
 from pixelproof.apps.catalog.services.images import shown_bytes
-from pixelproof.apps.catalog.services.labels import Labels, Purpose, siblings_of
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import subject_of
 from pixelproof.errors import InputError, first_few
 from pixelproof.formats.reading.lists import parse_list
@@ -171,7 +171,9 @@ def image_file(sha256: str) -> bytes:
 class _Collector:
     def __init__(self, dataset: Dataset, labels: Labels) -> None:
         self._labels = labels
-        made = Ruling.objects.filter(Q(instance__dataset=dataset) | Q(instance=None)).order_by("pk")
+        made = Ruling.objects.filter(
+            Q(instance__dataset=dataset) | Q(instance=None) | Q(instance__version__isnull=False)
+        ).order_by("pk")
         self._latest = {(each.instance_id, each.standing_id): each for each in made}
 
     def __iter__(self) -> Iterator[Erratum]:
@@ -181,15 +183,15 @@ class _Collector:
 
     def _erratum(self, instance: Instance) -> Erratum | None:
         labels = self._labels
-        label, left_out = labels.final(instance), labels.exclusion(instance, Purpose.SCORING)
-        if not (cause := labels.ruled_on(instance)):
+        label = labels.final(instance)
+        if not (cause := label.ruled_on):
             return None
         made = self._ruling_behind(instance, cause)
         erratum = Erratum(
             id=instance.key,
             ruling=rulings.INVALID,
             category=made.category,
-            reason=made.reason or (left_out if cause != "instance" else ""),
+            reason=made.reason or (label.left_out if cause != "instance" else ""),
             source=made.source,
             ruled_on=cause,
             task=instance.task,
@@ -203,21 +205,19 @@ class _Collector:
             options = tuple(new.options) if new.options != instance.options else None
             mended = replace(erratum, question=new.question, options=options, new_id=new.key)
             return replace(mended, ruling=rulings.REWRITTEN, answer=answer, accepted=tuple(others))
-        if left_out:
+        if label.left_out:
             return erratum
-        if instance.ruling == Instance.Ruling.VALID:
-            return replace(erratum, ruling=rulings.VALID, accepted=tuple(instance.added_answers))
+        if label.ruling == Instance.Ruling.VALID and label.answer == instance.answer:
+            return replace(erratum, ruling=rulings.VALID, accepted=label.target.added)
         return replace(
             erratum, ruling=rulings.CORRECTED, answer=label.answer, accepted=label.target.accepted[1:]
         )
 
     def _ruling_behind(self, instance: Instance, cause: str) -> Ruling:
         """An empty one where the ruling came with an import."""
-        if cause == "scene":
-            against = Ruling.objects.filter(
-                instance__in=[each for each in siblings_of(instance) if each.ruling]
-            )
-            return against.last() or Ruling()
+        if cause in ("copy", "scene"):
+            made = [self._latest.get((pk, None)) for pk in self._labels.ruled_beside(instance)]
+            return max(filter(None, made), key=lambda each: each.pk, default=Ruling())
         standing = self._labels.standing(subject_of(instance))
         return (
             self._latest.get((instance.pk, None) if cause == "instance" else (None, standing.pk)) or Ruling()

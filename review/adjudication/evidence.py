@@ -3,7 +3,8 @@
 from django.db.models import Min, Q, QuerySet
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
-from pixelproof.apps.catalog.services.labels import Labels, Purpose, siblings_of
+from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.reach import siblings_of
 from pixelproof.apps.catalog.services.standings import Subject, subject, subject_of
 from pixelproof.errors import InputError
 from review.models import Assignment, Item, Study
@@ -79,8 +80,8 @@ def scene_of(instance: Instance) -> list[tuple[Instance, str, str]]:
     """The other questions of its scene, each with its final answer and any reason why it is kept out."""
     found = []
     for each in siblings_of(instance):
-        labels = Labels.of(each)
-        found.append((each, labels.answer(each), labels.exclusion(each, Purpose.SCORING)))
+        label = Labels.of(each).final(each)
+        found.append((each, label.answer, label.left_out))
     return found
 
 

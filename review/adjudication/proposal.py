@@ -8,7 +8,7 @@ from pixelproof.answers import AnswerForm, Kind
 from pixelproof.apps.catalog.models import Instance
 from review.adjudication.evidence import counted_in, world_instances
 from review.adjudication.queue import majority
-from review.adjudication.rulings import Form, answer_forms, fit_for_all
+from review.adjudication.rulings import answer_forms, fit_for_all
 from review.models import Study
 
 FAMILIES_DIFFER = (
@@ -59,7 +59,7 @@ def propose(*, study: Study | None, instance: Instance) -> list[Entry]:
     forms = answer_forms(instance)
     entries = [_entry(recorded, given.get(recorded, {}), forms[recorded]) for recorded in forms]
     entries = _without_lone_pictures(entries, votes)
-    if all(kind == Kind.INTEGER for each in forms.values() for kind, _ in each):
+    if all(form.kind == Kind.INTEGER for each in forms.values() for form in each):
         entries = _with_offset(entries)
     return sorted(entries, key=lambda e: (not e.correction, not e.tallies, len(e.recorded), e.recorded))
 
@@ -68,18 +68,17 @@ def proposed_corrections(entries: Sequence[Entry]) -> dict[str, str]:
     return {entry.recorded: entry.correction for entry in entries if entry.correction}
 
 
-def _entry(recorded: str, by_family: Mapping[str, list[str | None]], forms: set[Form]) -> Entry:
-    kind, options = min(forms)
+def _entry(recorded: str, by_family: Mapping[str, list[str | None]], forms: set[AnswerForm]) -> Entry:
+    form = min(forms, key=repr)
 
     def most(given: list[str | None]) -> str | None:
-        told = [answer for answer in given if answer is not None]
-        return majority(told, out_of=len(given), kind=kind, options=options)
+        return majority([answer for answer in given if answer is not None], out_of=len(given), form=form)
 
     entry = Entry(
         recorded, [Tally(name, Counter(by_family[name]).most_common()) for name in sorted(by_family)]
     )
     # One family may ask the opposite of another, so that a fault in one is none in the other.
-    verdicts = {AnswerForm(kind, options).key(found) for each in by_family.values() if (found := most(each))}
+    verdicts = {form.key(found) for each in by_family.values() if (found := most(each))}
     if len(verdicts) > 1:
         return replace(entry, remark=FAMILIES_DIFFER)
     pooled = most([answer for each in by_family.values() for answer in each])

@@ -4,13 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import NamedTuple
 
 from django.db.models import Max, Q, QuerySet
 
 from pixelproof.answers import AnswerForm
-from pixelproof.apps.catalog.models import Dataset, Standing
-from pixelproof.apps.catalog.services.standings import Subject, subject
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing
+from pixelproof.apps.catalog.services.copies import find_copies
+from pixelproof.apps.catalog.services.label_rows import label_rows
+from pixelproof.apps.catalog.services.standings import Subject
 from review.models import Assignment, Study
 
 
@@ -22,13 +24,29 @@ class Case:
     recorded_answer: str
     flagged_by: int
     agreed_answer: str | None  # what the reviewers agree on, against the recorded answer
-    ruling: str
+    ruling: str  # on the instance, or else on a copy of it
     world_ruling: str  # empty too where the world's ruling does not settle this case
     same_answers: tuple[str, ...] = ()  # what reviewers said differs from the recorded answer only in form
 
     @property
     def waiting(self) -> bool:
         return not (self.ruling or self.world_ruling)
+
+
+class _Doubt(NamedTuple):
+    """A review that flags its instance, or whose answer did not match."""
+
+    valid: bool
+    answer: str | None
+    answer_matches: bool | None
+    same_answer: bool
+    submitted_at: datetime
+
+
+class _WorldRuling(NamedTuple):
+    ruling: str
+    corrections: dict[str, str]
+    at: datetime | None  # None for one that was imported with its dataset, before every review here
 
 
 def ruled_worlds(study: Study) -> dict[Subject, Standing]:
@@ -55,53 +73,62 @@ def cases_of_dataset(dataset: Dataset) -> list[Case]:
 
 
 def _cases(among: Q) -> Iterator[tuple[str, Case]]:
-    of_instance = ("id", "key", "version", "dataset", "task", "answer", "answer_kind", "options", "ruling")
-    rows = (
-        Assignment.objects.counted()
-        .filter(among, Q(valid=False) | Q(answer_matches=False), state=Assignment.State.DONE)
-        .values_list(
-            *("valid", "answer", "answer_matches", "same_answer", "submitted_at"),
-            *("item__study__slug", "item__study__reviews_per_item"),
-            *(f"item__instance__{name}" for name in of_instance),
-        )
+    doubting = Assignment.objects.counted().filter(
+        among, Q(valid=False) | Q(answer_matches=False), state=Assignment.State.DONE
     )
-    doubts: dict[tuple[str, int], list[Any]] = defaultdict(list)
-    for row in rows:
-        doubts[row[5], row[7]].append(row)
+    doubts: dict[tuple[str, int, int], list[_Doubt]] = defaultdict(list)
+    for slug, wanted, pk, *doubt in doubting.values_list(
+        "item__study__slug", "item__study__reviews_per_item", "item__instance", *_Doubt._fields
+    ):
+        doubts[slug, wanted, pk].append(_Doubt(*doubt))
+    if not doubts:
+        return
+    doubted = Instance.objects.filter(pk__in=doubting.values("item__instance"))
+    rows, of_copies, of_worlds = (
+        {row.id: row for row in label_rows(doubted)},
+        _of_copies(doubted),
+        _of_worlds(),
+    )
+    for (slug, wanted, pk), own in doubts.items():
+        if not (row := rows.get(pk)):  # the doubt was taken back between the two readings
+            continue
+        against = [(each.answer, each) for each in own if each.answer is not None and not each.answer_matches]
+        agreed = majority([answer for answer, _ in against], out_of=wanted, form=row.form)
+        claimed = tuple(dict.fromkeys(answer for answer, each in against if each.same_answer))
+        if (flagged := sum(not each.valid for each in own)) or agreed is not None or claimed:
+            raised_at = max(each.submitted_at for each in own)
+            ruling = row.ruling or of_copies.get(pk, "")
+            of_world = _settling(of_worlds.get(row.subject), row.answer, raised_at=raised_at)
+            yield slug, Case(pk, row.key, row.subject, row.answer, flagged, agreed, ruling, of_world, claimed)
+
+
+def _of_copies(instances: QuerySet[Instance]) -> dict[int, str]:
+    """By id, the ruling on a copy of each instance that has such a copy."""
+    ruled = Instance.objects.exclude(ruling="")
+    copies = find_copies(of=instances.filter(ruling=""), among=ruled)
+    rulings = dict(ruled.values_list("pk", "ruling")) if copies else {}
+    return {pk: rulings.get(copy, "") for copy, originals in copies.items() for pk in originals}
+
+
+def _of_worlds() -> dict[Subject, _WorldRuling]:
     ruled = Standing.objects.exclude(ruling="").annotate(at=Max("rulings__at"))
-    rulings = {
-        Subject(*row[:3]): row
-        for row in ruled.values_list("version", "dataset", "task", "ruling", "corrections", "at", named=True)
-    }
-    for own in doubts.values():
-        slug, wanted, pk, key, version, dataset, task, recorded, kind, options, ruling = own[0][5:]
-        against = [
-            (answer, same) for _, answer, matches, same, *_ in own if answer is not None and not matches
-        ]
-        agreed = majority([answer for answer, _ in against], out_of=wanted, kind=kind, options=options)
-        claimed = tuple(dict.fromkeys(answer for answer, same in against if same))
-        if (flagged := sum(not valid for valid, *_ in own)) or agreed is not None or claimed:
-            world = subject(version_id=version, dataset_id=dataset, task=task)
-            of_world = _settling(rulings.get(world), recorded, raised_at=max(row[4] for row in own))
-            yield slug, Case(pk, key, world, recorded, flagged, agreed, ruling, of_world, claimed)
+    rows = ruled.values_list("version", "dataset", "task", *_WorldRuling._fields)
+    return {Subject(version, dataset, task): _WorldRuling(*made) for version, dataset, task, *made in rows}
 
 
-def _settling(standing: Any, recorded: str, *, raised_at: datetime) -> str:
-    """The world's ruling, unless it was made before the doubt was raised and leaves the instance as it was.
-
-    A ruling that was imported with its dataset has no time, and came before every review here.
-    """
-    if standing is None:
+def _settling(made: _WorldRuling | None, recorded: str, *, raised_at: datetime) -> str:
+    """The world's ruling, unless it was made before the doubt was raised and leaves the instance as it was."""
+    if made is None:
         return ""
-    acts_on_it = standing.ruling == Standing.Ruling.REJECTED or recorded in standing.corrections
-    return str(standing.ruling) if acts_on_it or (standing.at and standing.at >= raised_at) else ""
+    acts_on_it = made.ruling == Standing.Ruling.REJECTED or recorded in made.corrections
+    return made.ruling if acts_on_it or (made.at and made.at >= raised_at) else ""
 
 
-def majority(given: Sequence[str], *, out_of: int, kind: str, options: Sequence[str]) -> str | None:
+def majority(given: Sequence[str], *, out_of: int, form: AnswerForm) -> str | None:
     """The answer that was given at least twice, and more than half the time."""
     if len(given) < 2:
         return None
-    form, alike = AnswerForm(kind, tuple(options)), defaultdict(list)
+    alike = defaultdict(list)
     for answer in given:
         alike[form.key(answer)].append(answer)
     most = max(alike.values(), key=len)

@@ -9,9 +9,10 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max, Q, QuerySet
 
-from pixelproof.answers import AnswerForm, Target
-from pixelproof.apps.catalog.models import Instance, Standing
-from pixelproof.apps.catalog.services.labels import Labels, siblings_of
+from pixelproof.answers import AnswerForm
+from pixelproof.apps.catalog.models import Instance, Standing, form_of
+from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.catalog.services.reach import siblings_of
 from pixelproof.apps.catalog.services.standings import standing_of, subject_of
 from pixelproof.errors import ConflictError, InputError
 from review.adjudication.evidence import scene_of, world_instances, world_standing
@@ -27,8 +28,6 @@ REWRITTEN = "rewritten"  # only of an instance
 ON_INSTANCE, ON_WORLD = "ruled on an instance", "ruled on a world"
 _BATCH = 500
 _IN_FORCE = ("ruling", "corrected_answer", "added_answers")  # an instance's copy of its latest ruling
-
-Form = tuple[str, tuple[str, ...]]  # an answer's kind and options
 
 
 @dataclass(frozen=True)
@@ -203,7 +202,8 @@ def outcome(instance: Instance) -> list[str]:
     lines = [f"{instance.key}: {instance.rulings.last() or instance.ruling or 'no ruling'}."]
     if rewrite := instance.rewrite:
         lines.append(f"{rewrite.key} takes its place, and counts as unreviewed until someone has seen it.")
-    if instance.ruling in (VALID, CORRECTED) and (reason := Labels.of(instance).exclusion(instance)):
+    reason = Labels.of(instance).final(instance, Purpose.RELEASE).left_out
+    if reason and instance.ruling in (VALID, CORRECTED):
         lines.append(f"It is still kept out: {reason}.")
     for each, answer, exclusion in scene_of(instance):
         if exclusion:
@@ -225,18 +225,17 @@ def world_revision(standing: Standing) -> str:
     return _revision(standing.ruling, standing.rulings.all() if standing.pk else Ruling.objects.none())
 
 
-def answer_forms(instance: Instance) -> dict[str, set[Form]]:
-    """For each recorded answer of its world, the kinds and options of the questions that have it."""
-    forms: dict[str, set[Form]] = {}
-    rows = world_instances(instance).values_list("answer", "answer_kind", "options").distinct()
-    for recorded, kind, options in rows:
-        forms.setdefault(recorded, set()).add((kind, tuple(options)))
+def answer_forms(instance: Instance) -> dict[str, set[AnswerForm]]:
+    """For each recorded answer of its world, the forms of the questions that have it."""
+    forms: dict[str, set[AnswerForm]] = {}
+    for row in world_instances(instance).values_list("answer", *Instance.FORM_FIELDS, named=True).distinct():
+        forms.setdefault(row.answer, set()).add(form_of(row))
     return forms
 
 
-def fit_for_all(answer: str, forms: Iterable[Form]) -> str | None:
+def fit_for_all(answer: str, forms: Iterable[AnswerForm]) -> str | None:
     """The answer in its tidy form, if that is the same possible answer to each of these questions."""
-    tidy = {AnswerForm(*form).parse(answer) for form in forms}
+    tidy = {form.parse(answer) for form in forms}
     return tidy.pop() if len(tidy) == 1 else None
 
 
@@ -254,7 +253,7 @@ def _checked_corrections(instance: Instance, corrections: Mapping[str, str]) -> 
                 f"{answer!r} is not a possible answer to every question of {instance.task} that is recorded "
                 f"as {recorded!r}."
             )
-        if not all(Target(AnswerForm(*form), (recorded,)).accepts(right) for form in forms[recorded]):
+        if any(form.key(recorded) != form.key(right) for form in forms[recorded]):
             mapped[recorded] = right
     if not mapped:
         raise InputError("These corrections change no answer. If all are right, rule the world valid.")
@@ -282,7 +281,7 @@ def _check_instance_ruling(ruling: str, *, corrects: bool, accepts: bool, rewrit
 
 def _correction_in_force(instance: Instance) -> str:
     """Its own, its scene's or its world's: accepting a further answer must not bring the recorded one back."""
-    final = Labels.of(instance).answer(instance)
+    final = Labels.of(instance).final(instance).answer
     return "" if final == instance.answer else final
 
 
@@ -299,7 +298,8 @@ def _checked_answers(instance: Instance, answer: str, accepted: Sequence[str]) -
             f"The recorded answer, {instance.answer!r}, is not among the options, so it cannot stand. "
             "Correct it, rewrite the options, or rule the instance invalid."
         )
-    known = {form.key(each) for each in ([right] if right else recorded.accepted)}
+    target = recorded.corrected(right) if right else recorded
+    known = {form.key(each) for each in target.accepted if target.score(each) == 1}  # a few votes earn less
     further = {form.key(tidy): tidy for tidy in (possible_answer(each, form) for each in accepted)}
     return right, [tidy for key, tidy in further.items() if key not in known]
 

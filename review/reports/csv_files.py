@@ -62,7 +62,7 @@ def items_rows(study: Study, pseudonyms: bool) -> Rows:
             *(len(item.reviews), item.skips),
             f"flagged_by_{names[outcome(item)]}" if item.complete else "unfinished",
             *(item.targeted, item.ruling, item.world_ruling, item.final_answer),
-            item.final and item.final.exclusion,
+            item.final and item.final.left_out,
         )
 
 

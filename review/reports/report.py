@@ -104,7 +104,7 @@ class StudyReport:
         found = [("Against the recorded answer", total.accuracy)]
         if total.same_answers:
             found.append(("Counting “Same answer” as right", total.accuracy_with_same_answers))
-        if any(each.exclusion or each.label.correction for each in self.ledger.finals.values()):
+        if any(each.left_out or each.correction for each in self.ledger.finals.values()):
             found.append(("Against the final labels", total.final_accuracy))
         return found
 

@@ -10,26 +10,13 @@ from typing import Any, NamedTuple
 from django.db.models import BooleanField, DateTimeField, ExpressionWrapper, Q, Value
 
 from pixelproof.apps.catalog.models import Dataset, Instance
-from pixelproof.apps.catalog.services import labels
+from pixelproof.apps.catalog.services.labels import Label, Labels
 from pixelproof.apps.catalog.services.standings import subject
 from review.adjudication.queue import ruled_worlds
 from review.models import Assignment, Item, Study
 from review.models.assignments import FLAGS
 
 _CHUNK = 2000
-
-
-class Final(NamedTuple):
-    """An instance's final label."""
-
-    label: labels.Label
-    exclusion: str  # why it is left out of scores, or empty
-
-    def accepts(self, answer: str | None, *, as_recorded: bool) -> bool | None:
-        """None where there is no label to trust."""
-        if self.exclusion:
-            return None
-        return self.label.target.accepts(answer) if self.label.correction else as_recorded
 
 
 class Review(NamedTuple):
@@ -69,18 +56,18 @@ class Result:
     skips: int
     complete: bool
     world_ruling: str = ""
-    final: Final | None = None  # None where it is as recorded
+    final: Label | None = None  # None where it is as recorded
 
     @property
     def final_answer(self) -> str | None:
         if not self.final:
             return self.recorded_answer
-        return None if self.final.exclusion else self.final.label.answer
+        return None if self.final.left_out else self.final.answer
 
     def finally_matches(self, review: Review) -> bool | None:
         if review.answer_matches is None or not self.final:
             return review.answer_matches
-        return self.final.accepts(review.answer, as_recorded=review.answer_matches)
+        return None if self.final.left_out else self.final.accepts(review.answer)
 
     @property
     def flagged(self) -> int:
@@ -98,16 +85,17 @@ _ITEM_COLUMNS = (
 )
 
 
-def finals(study: Study) -> dict[int, Final]:
-    """By instance id, for the study's instances that a ruling or a defect may touch."""
+def finals(study: Study) -> dict[int, Label]:
+    """By instance id, where a review's stored match may not be the last word. On any other instance it is."""
     held = Instance.objects.filter(items__study=study)
     # A targeted study also holds fresh instances, which lie in a dataset of their own.
     datasets = Dataset.objects.filter(pk__in=held.values("dataset")) if study.budget else [study.dataset]
-    found = {}
+    found: dict[int, Label] = {}
     for dataset in datasets:
-        known = labels.Labels(dataset)
-        for row in known.affected().filter(items__study=study).values_list(*labels.FIELDS, named=True):
-            found[row.id] = Final(known.final(row), known.exclusion(row, labels.Purpose.SCORING))
+        labels = Labels(dataset)
+        # The metric may have changed since the reviews.
+        touched = labels.affected() if dataset.metric == Dataset.Metric.ACCURACY else dataset.instances
+        found |= {row.id: label for row, label in labels.each(touched.filter(items__study=study))}
     return found
 
 

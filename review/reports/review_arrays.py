@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from pixelproof.answers import AnswerForm, Kind
-from pixelproof.apps.catalog.models import Instance, form_of
+from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.catalog.services.labels import Label
 from pixelproof.infrastructure.columns import coded, columns
 from pixelproof.stats.ratings import Codes
 from review.models import Assignment, Item, Study
 from review.models.assignments import FLAGS
-from review.reports.results import Final, finals
+from review.reports.results import finals
 
 _OF_INSTANCE = ("task", "profile", "experiment", "version", "answer_kind", "answer", "ruling")
 _FLAGS = tuple(f"flag_{flag}" for flag in FLAGS)
@@ -85,7 +86,7 @@ class ReviewArrays:
         )
 
     @cached_property
-    def finals(self) -> dict[int, Final]:
+    def finals(self) -> dict[int, Label]:
         """By an item's place, for those that a ruling or a defect may touch. Any other is as recorded."""
         found = finals(self.study)
         return {at: found[pk] for at, pk in enumerate(self.items["instance"].tolist()) if pk in found}
@@ -97,8 +98,9 @@ class ReviewArrays:
         for at, final in self.finals.items():
             for review in range(self.starts[at], self.starts[at] + self.sizes[at]):
                 if self.answered[review]:
-                    right = final.accepts(self.reviews["answer"][review], as_recorded=bool(matches[review]))
-                    matches[review] = np.nan if right is None else right
+                    matches[review] = (
+                        np.nan if final.left_out else final.accepts(self.reviews["answer"][review])
+                    )
         return matches
 
     @cached_property
@@ -117,7 +119,7 @@ class ReviewArrays:
         differing = np.unique(self.item[labels != labels[self.starts[self.item]]])
         places = {self.items["instance"][at]: at for at in differing if kinds[at] != Kind.CHOICE}
         for pk, instance in Instance.objects.only(*Instance.FORM_FIELDS).in_bulk(places).items():
-            form, first = form_of(instance), dict[str, int]()
+            form, first = instance.form, dict[str, int]()
             for review in self.reviews_of(np.array([places[pk]])):
                 if given[review] is not None:
                     labels[review] = first.setdefault(form.key(given[review]), labels[review])

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 
 from django.db.models import QuerySet
@@ -10,7 +9,7 @@ from django.db.models import QuerySet
 from pixelproof import answers
 from pixelproof.answers import Kind, Target
 from pixelproof.apps.catalog.models import Instance
-from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.errors import InputError
 from review.models import Item, Study
 from review.services.sampling import Candidate
@@ -23,8 +22,8 @@ def side_items(*, study: Study, spare: Sequence[Candidate], rng: random.Random) 
         return items
     labels = Labels(study.dataset)
     for candidate in spare:
-        instance = Instance.objects.get(pk=candidate.instance_id)
-        if labels.exclusion(instance) or labels.final(instance).correction or labels.is_disputed(instance):
+        instance = study.dataset.instances.get(pk=candidate.instance_id)
+        if (label := labels.final(instance, Purpose.TRAINING)).left_out or label.correction:
             continue
         if len(items) < study.practice_items:
             items.append(Item(study=study, instance=instance, role=Item.Role.PRACTICE))
@@ -50,7 +49,7 @@ def shown_target(item: Item) -> Target:
     if len(target.accepted) > 1 and not target.form.options:
         lender = _siblings(item.instance).filter(answer=item.planted_answer).order_by("pk").first()
         borrowed = [each for each in lender.target.accepted[1:] if not target.accepts(each)] if lender else ()
-    return replace(target, accepted=(item.planted_answer, *borrowed))
+    return Target(target.form, (item.planted_answer, *borrowed), metric=target.metric)
 
 
 def _wrong_answer(instance: Instance, rng: random.Random) -> str | None:

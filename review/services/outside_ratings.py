@@ -118,7 +118,7 @@ def _checked(study: Study, ratings: Sequence[Rating], reviewers: dict[str, Revie
             alike[item_key(key)].append(item)
         items |= {typed: found[0] for typed in unknown if len(found := alike[item_key(typed)]) == 1}
     answered = {items[each.item][1] for each in ratings if each.item in items and each.extra.get("answer")}
-    instances = Instance.objects.only(*Instance.TARGET_FIELDS).in_bulk(answered)
+    instances = Instance.objects.select_related("dataset").only(*Instance.TARGET_FIELDS).in_bulk(answered)
     raters = {
         reviewers[name].pk: name for each in ratings if (name := reviewer_key(each.reviewer)) in reviewers
     }

@@ -11,8 +11,9 @@ from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from pixelproof.answers import AnswerForm, Kind, Target
-from pixelproof.apps.catalog.models import Dataset, Instance, form_of, target_of
-from pixelproof.apps.catalog.services import labels as final_labels
+from pixelproof.apps.catalog.models import Dataset, Instance, form_of
+from pixelproof.apps.catalog.services.label_rows import LabelRow
+from pixelproof.apps.catalog.services.labels import Label, Labels
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.infrastructure.columns import columns, integers, packed_columns, unpacked
 from pixelproof.stats.suspects import rates, votes
@@ -97,9 +98,7 @@ class Heard:
 def read_rulings(dataset: Dataset, among: QuerySet[Instance]) -> dict[int, bool]:
     """By id, for the instances with a ruling of their own: whether it found them faulty as they were recorded."""
     ruled = among.exclude(ruling="")
-    labels = final_labels.Labels(dataset, ruled)
-    rows: Iterable[Any] = ruled.values_list(*final_labels.FIELDS, named=True)
-    return {row.id: labels.ruled_on(row) == "instance" for row in rows}
+    return {row.id: label.ruled_on == "instance" for row, label in Labels(dataset, ruled).each(ruled)}
 
 
 def read_reviews(dataset: Dataset, among: Q) -> dict[int, Heard]:
@@ -143,7 +142,7 @@ class DatasetClues:
         self.in_question = np.array([not row.ruling for row in self.rows], bool)
         self._changed: dict[int, Target] = {}
         self._apply_rulings()
-        self.signs: dict[int, list[Sign]] = find_signs(self.rows, self._changed)
+        self.signs: dict[int, list[Sign]] = find_signs(dataset, self.rows, self._changed)
         self.votes, self._spellings = self._read_votes()
         numbers = {task: number for number, task in enumerate(self.tasks)}
         tasks = np.array([numbers[row.task] for row in self.rows], np.int64)
@@ -157,7 +156,7 @@ class DatasetClues:
 
     def target(self, place: int) -> Target:
         """The label under suspicion: as recorded, or as a ruling on its world or scene has left it."""
-        return self._changed.get(place) or target_of(self.rows[place])
+        return self._changed.get(place) or self.dataset.target_of(self.rows[place])
 
     def answer(self, place: int) -> str:
         """Of `target`, but quicker."""
@@ -200,13 +199,12 @@ class DatasetClues:
         )
 
     def _apply_rulings(self) -> None:
-        labels = final_labels.Labels(self.dataset)
-        affected = labels.affected().filter(pk__lte=self.ids.max(initial=0))
-        rows: list[Any] = list(affected.values_list(*final_labels.FIELDS, named=True))
-        for place, row in zip(self.places(row.id for row in rows).tolist(), rows, strict=True):
-            if (label := labels.final(row)).correction:
+        labels = Labels(self.dataset)
+        found = list(labels.each(labels.affected().filter(pk__lte=self.ids.max(initial=0))))
+        for place, (row, label) in zip(self.places(row.id for row, _ in found).tolist(), found, strict=True):
+            if label.correction:
                 self._changed[place] = label.target
-            self.in_question[place] = is_in_question(labels, row)
+            self.in_question[place] = is_in_question(row, label)
 
     def _read_votes(self) -> tuple[votes.Votes, list[str | None]]:
         """The votes, and by code the first spelling met of each answer."""
@@ -249,13 +247,9 @@ class DatasetClues:
         return np.array([max(2, len(row.options) or varied[row.task]) for row in self.rows], float)
 
 
-def is_in_question(labels: final_labels.Labels, row: Any) -> bool:
-    """Whether finding a fault in it would change anything. The row has `labels.FIELDS`."""
-    if row.ruling:
-        return False
-    if row.defect or not labels.final(row).target.is_possible:
-        return True
-    return not labels.exclusion(row, final_labels.Purpose.SCORING)
+def is_in_question(row: LabelRow, label: Label) -> bool:
+    """Whether finding a fault in it would change anything."""
+    return not label.ruling and bool(row.defect or not label.target.is_possible or not label.left_out)
 
 
 def _read_rows(dataset: Dataset) -> list[_Row]:
@@ -271,7 +265,7 @@ def _read_responses(rows: QuerySet[Response]) -> tuple[Integers, Integers, Any, 
     return integers(ids), integers(models), np.array(unpacked(right), bool), unpacked(texts)
 
 
-def _form_without_question(row: Any) -> AnswerForm:
+def _form_without_question(row: _Row) -> AnswerForm:
     """Many instances share it, so that an answer's key is worked out once."""
     return form_of(row._replace(question=""))
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pixelproof.answers import Kind, Target
-from pixelproof.apps.catalog.models import target_of
+from pixelproof.apps.catalog.models import Dataset
 
 # Without the space, as in MATH-V, a mark names a part of the one image.
 _IMAGE_MARK = re.compile(r"<image (\d{1,4})>")
@@ -31,11 +31,11 @@ class Sign(NamedTuple):
     reason: str
 
 
-def find_signs(rows: Sequence[Any], targets: Mapping[int, Target]) -> dict[int, list[Sign]]:
+def find_signs(dataset: Dataset, rows: Sequence[Any], targets: Mapping[int, Target]) -> dict[int, list[Sign]]:
     """By place in `rows`, which are named rows of one dataset. `targets` holds the labels that rulings changed."""
-    found = _repeated_questions(rows, targets)
+    found = _repeated_questions(dataset, rows, targets)
     for place, row in enumerate(rows):
-        if signs := _of_row(row, targets.get(place)):
+        if signs := _of_row(dataset, row, targets.get(place)):
             found[place] += signs
     counts = Counter(sign.kind for signs in found.values() for sign in signs)
     most = max(_MANY_ROWS, _LARGE_SHARE * len(rows))
@@ -46,12 +46,12 @@ def find_signs(rows: Sequence[Any], targets: Mapping[int, Target]) -> dict[int, 
     }
 
 
-def _of_row(row: Any, changed: Target | None) -> list[Sign]:
+def _of_row(dataset: Dataset, row: Any, changed: Target | None) -> list[Sign]:
     if row.defect:
         return [Sign("defect", 1e6, f"The row is defective: {row.defect.rstrip('.')}.")]
     signs, options = [], list(filter(None, row.options))  # a blank option only keeps a place
     plainly_possible = not options or (not changed and row.answer in options)
-    if not plainly_possible and not (changed or target_of(row)).is_possible:
+    if not plainly_possible and not (changed or dataset.target_of(row)).is_possible:
         signs.append(Sign("key", 100, "The recorded answer is not among the options."))
     if len(set(options)) < len(options):
         twice = Counter(options).most_common(1)[0][0]
@@ -74,7 +74,9 @@ def _speaks_of_an_image(question: str) -> bool:
     return bool(_IMAGE_WORD.search(question) and _SPEAKS_OF_AN_IMAGE.search(question))
 
 
-def _repeated_questions(rows: Sequence[Any], targets: Mapping[int, Target]) -> defaultdict[int, list[Sign]]:
+def _repeated_questions(
+    dataset: Dataset, rows: Sequence[Any], targets: Mapping[int, Target]
+) -> defaultdict[int, list[Sign]]:
     copies = defaultdict(list)
     for place, row in enumerate(rows):
         if row.ruling in ("", "valid", "corrected"):
@@ -83,7 +85,7 @@ def _repeated_questions(rows: Sequence[Any], targets: Mapping[int, Target]) -> d
     for places in copies.values():
         if len(places) < 2 or len({targets.get(at) or rows[at].answer for at in places}) < 2:
             continue
-        labels = {at: targets.get(at) or target_of(rows[at]) for at in places}
+        labels = {at: targets.get(at) or dataset.target_of(rows[at]) for at in places}
         one_of_each = {label.answer: at for at, label in labels.items()}
         sizes = Counter(label.answer for label in labels.values())
         for at, own in labels.items():

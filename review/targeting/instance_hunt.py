@@ -9,7 +9,7 @@ import numpy as np
 from django.db.models import Count, Q
 
 from pixelproof.apps.catalog.models import Instance
-from pixelproof.apps.catalog.services import labels as final_labels
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.infrastructure.columns import columns
 from pixelproof.stats.suspects import hunt, rates
 from pixelproof.stats.suspects.rates import Clues
@@ -101,11 +101,8 @@ def _still_in_question(study: Study, ids: Iterable[int]) -> Iterator[int]:
     left, size = iter(ids), 2 * hunt.ROUND
     while some := list(islice(left, size)):
         among = Instance.objects.filter(pk__in=some)
-        labels = final_labels.Labels(study.dataset, among)
         kept = {
-            row.id
-            for row in among.values_list(*final_labels.FIELDS, named=True)
-            if is_in_question(labels, row)
+            row.id for row, label in Labels(study.dataset, among).each(among) if is_in_question(row, label)
         }
         yield from (pk for pk in some if pk in kept)
         size = 500

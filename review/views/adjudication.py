@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from pixelproof.answers import Kind
 from pixelproof.apps.catalog.models import Instance
-from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.proofs import has_proof
 from pixelproof.apps.catalog.services.standings import subject_of
 from pixelproof.apps.console.access import adjudicator_page, render_in_admin
@@ -78,7 +78,6 @@ def case(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
         proof_url=_urls(study, instance)["proof"] if has_proof(instance) else None,
         standing=labels.standing(subject_of(instance)),
         label=labels.final(instance),
-        exclusion=labels.exclusion(instance, Purpose.SCORING),
         seen=rulings.instance_revision(instance),
         reviews=reviews,
         same_answers=list(dict.fromkeys(each.answer for each in reviews if each.same_answer and each.answer)),
@@ -171,7 +170,7 @@ def _scene(instance: Instance, labels: Labels) -> list[dict[str, Any]]:
     """The scene's other questions as they stand, and what a correction to each option would make of them."""
     others = [option for option in instance.options if option != instance.answer][:MOST_OUTCOMES]
     scene = evidence.scene_of(instance)
-    reach = {option: dict(labels.reach(instance, option)) for option in others} if scene else {}
+    reach = {option: dict(labels.if_corrected(instance, option)) for option in others} if scene else {}
     return [
         {
             "instance": each,

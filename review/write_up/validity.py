@@ -118,11 +118,11 @@ class Validity:
 
     def _outcome(self, at: int, *, open_flag: bool) -> str:
         final = self._ledger.finals.get(at)
-        if final and final.exclusion:
+        if final and final.left_out:
             return _UNFIT
         if open_flag:
             return FLAGGED
-        return _CORRECTED if final and final.label.correction else _VALID
+        return _CORRECTED if final and final.correction else _VALID
 
     @cached_property
     def _standings(self) -> list[Standing]:

@@ -37,11 +37,12 @@ class ResponseSerializer(serializers.ModelSerializer[Response]):
 
     def get_final_answer(self, response: Response) -> str:
         """The right answer after corrections."""
-        return self._items[response.instance_id].right
+        return self._items[response.instance_id].label.answer
 
     def get_final_correct(self, response: Response) -> bool | None:
         """What reports count; `correct` is by the recorded answer. Null where the instance is left out."""
-        return self._items[response.instance_id].counts_as(response.answer, as_recorded=response.correct)
+        label = self._items[response.instance_id].label
+        return None if label.left_out else label.accepts(response.answer, as_recorded=response.correct)
 
     @cached_property
     def _items(self) -> dict[int, Item]:

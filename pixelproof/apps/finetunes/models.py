@@ -1,3 +1,4 @@
+from copy import copy
 from datetime import timedelta
 
 from django.db import models
@@ -73,6 +74,13 @@ class Benchmark(models.Model):
 
     def __str__(self) -> str:
         return f"{self.dataset}{' (ANLS)' * self.anls}"
+
+    @property
+    def scored_dataset(self) -> Dataset:
+        """Its dataset, under the metric that this study scores it by. Never save it."""
+        scored = copy(self.dataset)
+        scored.metric = Dataset.Metric.ANLS if self.anls else scored.metric
+        return scored
 
 
 class Split(models.Model):

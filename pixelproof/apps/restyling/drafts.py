@@ -10,7 +10,7 @@ from django.db.models import F
 
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.datasets import check_dataset_name, get_dataset, terms_of
-from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.errors import InputError
 
 _BATCH = 500
@@ -61,8 +61,8 @@ def find_drafts(scope: Scope) -> list[Draft]:
             vars(row)["style"] or row.task,
             row.image_id or "",
             vars(row)["pixels"] or "",
-            (label := labels.final(row)).answer,
-            labels.exclusion(row) if len(row.image_ids) == 1 else "it has no image, or several",
+            (label := labels.final(row, Purpose.RELEASE)).answer,
+            label.left_out if len(row.image_ids) == 1 else "it has no image, or several",
             label.target.accepted if len(label.target.accepted) > 1 else (),
         )
         for row in rows.iterator(2000)

@@ -41,7 +41,7 @@ class Erratum:
     category: str = ""
     reason: str = ""
     source: str = ""
-    ruled_on: str = "instance"  # or its scene, or its world
+    ruled_on: str = "instance"  # or copy, scene or world
     task: str = ""
     new_id: str = ""  # of the rewrite
     original_question: str = ""
@@ -138,6 +138,7 @@ def _entry(each: Erratum, image: Callable[[str], bytes]) -> str:
         "Reason": each.reason,
         "Source": each.source,
         "Follows from": {
+            "copy": "a ruling on a copy of it",
             "scene": "a ruling on another question of its scene",
             "world": "a ruling on its whole world or task",
         }.get(each.ruled_on),

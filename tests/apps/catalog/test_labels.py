@@ -9,7 +9,7 @@ from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.services.exporting import FORMATS
 from pixelproof.apps.catalog.services.images import store_image
 from pixelproof.apps.catalog.services.importing import storing
-from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.catalog.services.standings import standing_of, subject_of
 from review.adjudication.errata import errata_of
 from review.adjudication.rulings import rule_instance, rule_world
@@ -153,8 +153,12 @@ def test_recorded_labels_come_with_a_warning_and_keep_what_is_known(
 
     back = Dataset.objects.get(name="recorded")
     labels = Labels(back)
-    usable = [each for each in back.instances.filter(key__in=STATES) if not labels.exclusion(each)]
-    assert {each.key: labels.answer(each) for each in usable} == KEPT
+    usable = [
+        each
+        for each in back.instances.filter(key__in=STATES)
+        if not labels.final(each, Purpose.RELEASE).left_out
+    ]
+    assert {each.key: labels.final(each).answer for each in usable} == KEPT
 
 
 def test_reports_score_by_the_final_labels(states, command, tmp_path):
@@ -188,7 +192,11 @@ def test_an_adjudicator_is_told_when_a_ruling_does_not_let_an_instance_in(states
 def final(dataset, *instances):
     labels = Labels(dataset)
     fresh = [Instance.objects.get(pk=each.pk) for each in instances]
-    return [labels.exclusion(each) or (labels.answer(each), labels.final(each).decision) for each in fresh]
+    return [
+        labels.final(each, Purpose.RELEASE).left_out
+        or (labels.final(each).answer, labels.final(each).decision)
+        for each in fresh
+    ]
 
 
 def test_a_ruling_reaches_its_scene_in_every_dataset_and_contradictions_are_kept_out(db, organiser):

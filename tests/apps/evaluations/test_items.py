@@ -1,6 +1,7 @@
 import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Standing
+from pixelproof.apps.catalog.services import labels
 from pixelproof.apps.evaluations.services import items
 from tests.support.factories import make_instance
 
@@ -16,11 +17,11 @@ def test_many_instances_are_read_as_a_few_are(monkeypatch):
     Standing.objects.create(dataset=dataset, task="doubted", audit="suspect")
     Standing.objects.create(dataset=dataset, task="rejected", ruling="rejected")
     few = items.items_of(dataset)
-    assert [(item.standing, item.right, item.ruled_out) for item in few] == [
+    assert [(item.standing, item.label.answer, bool(item.label.left_out)) for item in few] == [
         ("open", "a cat", False),
         ("suspect", "a cat", False),
         ("rejected", "a cat", True),
         ("open", "a dog", False),
     ]
-    monkeypatch.setattr(items, "_FEW", 1)
+    monkeypatch.setattr(labels, "_FEW", 1)
     assert items.items_of(dataset) == few

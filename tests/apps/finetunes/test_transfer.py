@@ -72,28 +72,21 @@ def test_one_experiment_is_set_against_another(command):
     ]
 
 
-@pytest.mark.parametrize(
-    ("name", "extra", "flag"),
-    [
-        ("DocVQA_VAL", {}, "--benchmark"),
-        ("forms", {"metric": "ANLS"}, "--benchmark"),
-        ("forms", {}, "--anls"),
-    ],
-)
-def test_benchmarks_weigh_alike_and_get_anls_where_they_ask(machine, command, name, extra, flag):
+@pytest.mark.parametrize(("metric", "flag"), [("anls", "--benchmark"), ("accuracy", "--anls")])
+def test_benchmarks_weigh_alike_and_get_anls_where_they_ask(machine, command, metric, flag):
     colours("large", worlds=2, per_world=6)
-    forms = Dataset.objects.create(name=name, not_for_training=True)
+    forms = Dataset.objects.create(name="forms", metric=metric, not_for_training=True)
     accepted = ["The Coca-Cola Company", "Coca Colas"]
     text = {"options": [], "answer_kind": "text", "answer": accepted[0], "accepted_answers": accepted}
-    make_instance(forms, question="Who?", extra=extra, **text)
+    make_instance(forms, question="Who?", **text)
     usual = machine.reply
     machine.reply = lambda prompt, colour, tuned: (
         ("Pepsi", "coca cola")[tuned] if "Who?" in prompt else usual(prompt, colour, tuned)
     )
-    done = command(*STUDY, "--benchmark", "large", flag, name, "--splits", 2)
+    done = command(*STUDY, "--benchmark", "large", flag, "forms", "--splits", 2)
     assert table(done, "benchmarks", "test", "metric", "base", "mean") == [
         ("large", "accuracy", 50, 100),
-        (name, "ANLS", 0, pytest.approx(90)),
+        ("forms", "ANLS", 0, pytest.approx(90)),
         ("Average", "mixed", 25, pytest.approx(95)),
     ]
 

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from pixelproof.apps.catalog.models import Dataset, Instance
-from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from review.models import Ruling
 from tests.support.factories import make_instance
 
@@ -29,7 +29,7 @@ def benchmark(name):
 def outcome(dataset):
     labels = Labels(dataset)
     return {
-        each.key: labels.exclusion(each)
+        each.key: labels.final(each, Purpose.RELEASE).left_out
         or (each.question, labels.final(each).target.accepted, labels.verification(each))
         for each in dataset.instances.all()
     }

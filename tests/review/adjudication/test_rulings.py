@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import User
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
-from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.console.logins import create_login
 from review.adjudication.queue import cases
 from review.models import Assignment, Ruling, Verdict
@@ -20,8 +20,12 @@ def study():
 def test_a_ruling_is_made_changed_and_withdrawn_and_the_log_keeps_each(study, command):
     def rule(*words):
         assert command("adjudicate", "instance", "study", "a", *words).code == 0
-        instance, standings = Instance.objects.get(key="a"), Labels(study.dataset)
-        return instance.answer, standings.answer(instance), standings.exclusion(instance)
+        instance, labels = Instance.objects.get(key="a"), Labels(study.dataset)
+        return (
+            instance.answer,
+            labels.final(instance).answer,
+            labels.final(instance, Purpose.RELEASE).left_out,
+        )
 
     assert rule("corrected", "--answer", " No. ", "--note", "a square") == ("yes", "no", "")
     assert rule("invalid") == rule("invalid") == ("yes", "yes", "ruled invalid")

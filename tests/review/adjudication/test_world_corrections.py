@@ -23,9 +23,12 @@ def test_swapped_answers_are_proposed_and_reach_unreviewed_instances_of_that_tas
     other_task, other_dataset = make_instance(study.dataset, task="other"), make_dataset(size=1)
     done = command("adjudicate", "world", "study", "shapes", "corrected", "--as-proposed")
     assert done.json["corrections"] == {"yes": "no", "no": "yes"}
-    standings = Labels(study.dataset)
-    assert (standings.answer(Instance.objects.get(key="c")), standings.answer(other_task)) == ("no", "yes")
-    assert Labels(other_dataset).answer(other_dataset.instances.get()) == "yes"
+    labels = Labels(study.dataset)
+    assert (labels.final(Instance.objects.get(key="c")).answer, labels.final(other_task).answer) == (
+        "no",
+        "yes",
+    )
+    assert Labels(other_dataset).final(other_dataset.instances.get()).answer == "yes"
 
 
 def test_nothing_is_proposed_where_only_one_prompt_family_is_inverted(command):

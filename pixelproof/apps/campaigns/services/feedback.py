@@ -82,7 +82,7 @@ def _error(reply: Response, labels: Labels) -> ModelError:
     return ModelError(
         evaluator=reply.evaluator.name,
         question=reply.instance.question,
-        recorded_answer=labels.answer(reply.instance),
+        recorded_answer=labels.final(reply.instance).answer,
         given_answer=reply.answer or "(no answer could be read)",
         rationale=reply.reply[:_LONGEST_RATIONALE],
         png=shown_bytes(reply.instance.image),

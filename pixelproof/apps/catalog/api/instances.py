@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from pixelproof.apps.catalog.api.base import Catalogued, ImageUrlField, key_field
 from pixelproof.apps.catalog.api.patterns import MaskSerializer
 from pixelproof.apps.catalog.models import Dataset, Instance
-from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.catalog.services.patterns import stored_mask
 from pixelproof.apps.catalog.services.queueing import queue_mask
 from pixelproof.apps.jobs.api import JobSerializer, accepted
@@ -38,13 +38,12 @@ class InstanceSerializer(serializers.ModelSerializer[Instance]):
 
     @extend_schema_field(FinalLabelSerializer)
     def get_final(self, instance: Instance) -> dict[str, Any]:
-        labels = self._labels[instance.dataset_id]
-        label = labels.final(instance)
+        label = self._labels[instance.dataset_id].final(instance, Purpose.RELEASE)
         return {
             "answer": label.answer,
             "accepted_answers": label.target.accepted,
             "correction": label.correction,
-            "left_out": labels.exclusion(instance),
+            "left_out": label.left_out,
         }
 
     @cached_property

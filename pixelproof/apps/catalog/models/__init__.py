@@ -1,4 +1,4 @@
-from pixelproof.apps.catalog.models.datasets import Dataset, Instance, form_of, target_of
+from pixelproof.apps.catalog.models.datasets import Dataset, Instance, form_of
 from pixelproof.apps.catalog.models.draws import Draw
 from pixelproof.apps.catalog.models.images import StoredImage
 from pixelproof.apps.catalog.models.patterns import Mask, Pattern
@@ -24,5 +24,4 @@ __all__ = [
     "World",
     "WorldVersion",
     "form_of",
-    "target_of",
 ]

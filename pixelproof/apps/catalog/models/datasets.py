@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Protocol
 
 from django.db import models
 from django.urls import reverse
@@ -10,6 +10,30 @@ from pixelproof.apps.catalog.models.images import StoredImage
 from pixelproof.apps.catalog.models.worlds import WorldVersion
 from pixelproof.formats.records import content_hash
 from pixelproof.stats.headline import Headline
+
+
+class Asked(Protocol):
+    """An instance, or a named row with `Instance.FORM_FIELDS`."""
+
+    @property
+    def answer_kind(self) -> str: ...
+    @property
+    def options(self) -> list[str]: ...
+    @property
+    def unit(self) -> str: ...
+    @property
+    def precision(self) -> int | None: ...
+    @property
+    def tolerance(self) -> float | None: ...
+    @property
+    def question(self) -> str: ...
+
+
+class Answered(Asked, Protocol):
+    @property
+    def answer(self) -> str: ...
+    @property
+    def accepted_answers(self) -> list[str]: ...
 
 
 class Dataset(models.Model):
@@ -42,6 +66,11 @@ class Dataset(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("admin:catalog_dataset_change", args=[self.pk])
 
+    def target_of(self, row: Answered) -> Target:
+        """By the recorded answer, before any ruling."""
+        listed = tuple(row.accepted_answers)
+        return Target(form_of(row), tuple(dict.fromkeys([row.answer, *listed])), listed, self.metric)
+
     @property
     def headline(self) -> Headline:
         return Headline.of(self.stated_headline)
@@ -69,7 +98,7 @@ class Instance(models.Model):
     MAX_IMAGES = 16
     # The columns behind `form` and `target`, for queries that load no others.
     FORM_FIELDS = ("answer_kind", "options", "unit", "precision", "tolerance", "question")
-    TARGET_FIELDS = (*FORM_FIELDS, "answer", "accepted_answers")
+    TARGET_FIELDS = (*FORM_FIELDS, "dataset", "answer", "accepted_answers")
 
     # This key of `extra` outlives an export and an import, which the link to the draft does not.
     RESTYLED_BY = "restyled_by"
@@ -152,7 +181,7 @@ class Instance(models.Model):
     @property
     def target(self) -> Target:
         """By the recorded answer, before any ruling."""
-        return target_of(self)
+        return self.dataset.target_of(self)
 
     @property
     def rewrite(self) -> "Instance | None":
@@ -164,17 +193,10 @@ class Instance(models.Model):
         return self.draft_id is not None or self.RESTYLED_BY in self.extra
 
 
-def form_of(row: Any) -> AnswerForm:
-    """For an instance, or a named row with `Instance.FORM_FIELDS`."""
+def form_of(row: Asked) -> AnswerForm:
     return AnswerForm(
         row.answer_kind, tuple(row.options), row.unit, row.precision, row.tolerance, row.question
     )
-
-
-def target_of(row: Any) -> Target:
-    """For an instance, or a named row with `Instance.TARGET_FIELDS`."""
-    listed = tuple(row.accepted_answers)
-    return Target(form_of(row), tuple(dict.fromkeys([row.answer, *listed])), listed)
 
 
 def _fill_content_hashes(instances: list[Instance]) -> None:

@@ -12,5 +12,8 @@ class StoredImage(models.Model):
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
 
+    class Meta:
+        indexes = [models.Index(fields=["pixels_sha256"], name="images_by_pixels")]  # to find copies
+
     def __str__(self) -> str:
         return self.sha256

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from django.db.models import F, QuerySet
 
+from pixelproof.answers import Target
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.services.images import images_of, original_bytes, shown_bytes
-from pixelproof.apps.catalog.services.labels import Label, Labels, Purpose
+from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.catalog.services.standings import subject_of
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError
@@ -76,10 +77,11 @@ def export_dataset(
         nonlocal corrected
         for done, instance in enumerate(in_order(dataset.instances.all()), 1):
             progress(done, total)
-            if reason := known.exclusion(instance, purpose):
+            label = known.final(instance, purpose)
+            if reason := label.left_out:
                 unfit.append({"id": instance.key, "reason": reason})
             else:
-                corrected += known.final(instance).target != instance.target
+                corrected += label.target != label.recorded
             if not (reason and final):
                 entry = entry_of(instance, known, final=final)
                 is_plain = dataset.metric == Dataset.Metric.ACCURACY
@@ -110,15 +112,14 @@ def in_order(instances: QuerySet[Instance]) -> Iterator[Instance]:
         yield from rows.filter(pk__in=ids[start : start + _PAGE])
 
 
-def entry_of(instance: Instance, standings: Labels, *, final: bool = False, as_shown: bool = False) -> Entry:
+def entry_of(instance: Instance, labels: Labels, *, final: bool = False, as_shown: bool = False) -> Entry:
     """For an instance from `in_order`.
 
     With `final`, the answer, the accepted answers and the decision are the final ones. With `as_shown`, the
     images are the cleaned copies that reviewers and models get.
     """
-    status, label = standings.standing(subject_of(instance)).wording, standings.final(instance)
+    status, label = labels.standing(subject_of(instance)).wording, labels.final(instance)
     origins = {"world_version": vars(instance)["world_version"], "draft": vars(instance)["draft_key"]}
-    accepted, added = _accepted_answers(instance, label)
     is_corrected = label.answer != instance.answer or instance.ruling == Instance.Ruling.CORRECTED
     record = Record(
         id=instance.key,
@@ -140,13 +141,13 @@ def entry_of(instance: Instance, standings: Labels, *, final: bool = False, as_s
         corrected_answer=label.answer if is_corrected else "",
         standing="" if status == Standing.Audit.OPEN else status,
         extra=_sorted(instance.extra | {name: value for name, value in origins.items() if value}),
-        accepted_answers=accepted if final else tuple(instance.accepted_answers),
+        accepted_answers=_accepted_answers(label.target) if final else tuple(instance.accepted_answers),
         unit=instance.unit,
         precision=instance.precision,
         tolerance=instance.tolerance,
         defect="" if final else instance.defect,
-        added_answers=added,
-        left_out="" if final else standings.exclusion(instance, Purpose.RELEASE),
+        added_answers=label.target.added,
+        left_out="" if final else labels.final(instance, Purpose.RELEASE).left_out,
     )
     read = shown_bytes if as_shown else original_bytes
     return Entry(record).with_images(
@@ -154,14 +155,12 @@ def entry_of(instance: Instance, standings: Labels, *, final: bool = False, as_s
     )
 
 
-def _accepted_answers(instance: Instance, label: Label) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The final list of accepted answers, which is empty where there is one, and those that a ruling added."""
-    recorded, final = instance.target.accepted, label.target.accepted
-    if final[: len(recorded)] != recorded:
-        return final if len(final) > 1 else (), final[1:]
-    added = final[len(recorded) :]
-    # The source's own list is kept whole, since VQA accuracy counts its repeats.
-    return (*(instance.accepted_answers or (recorded if added else ())), *added), added
+def _accepted_answers(target: Target) -> tuple[str, ...]:
+    """Empty where there is one. The source's own list stays whole, since VQA accuracy counts its repeats."""
+    own = target.votes or [
+        each for each in target.accepted if each == target.answer or each not in target.added
+    ]
+    return (*own, *target.added) if target.votes or len(target.accepted) > 1 else ()
 
 
 @contextmanager

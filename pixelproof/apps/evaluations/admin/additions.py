@@ -53,5 +53,5 @@ def replies(instance: Instance) -> Panel | None:
     if not responses:
         return None
     (item,) = items_of(instance.dataset, Instance.objects.filter(pk=instance.pk))
-    rows = [(each, item.is_right(each.answer, as_recorded=each.correct)) for each in responses]
+    rows = [(each, item.label.accepts(each.answer, as_recorded=each.correct)) for each in responses]
     return Panel("The models' replies", "evaluations/replies.html", {"replies": rows, "item": item})

@@ -32,7 +32,7 @@ class _ResultFilter(admin.SimpleListFilter):
         chosen = request.GET.get(_DATASET, "")
         datasets = Dataset.objects.filter(pk=chosen) if chosen.isdecimal() else Dataset.objects.all()
         ruled = {pk: item for dataset in datasets for pk, item in ruled_items(dataset).items()}
-        left_out = [pk for pk, item in ruled.items() if item.ruled_out]
+        left_out = [pk for pk, item in ruled.items() if item.label.left_out]
         if self.value() == "left-out":
             return queryset.filter(instance__in=left_out)
         wanted = self.value() == "right"
@@ -69,9 +69,9 @@ class ResponseAdmin(ReadOnlyAdmin):
         return listed
 
     def result(self, response: Any) -> str:
-        right = response.item.is_right(response.answer, as_recorded=response.correct)
+        right = response.item.label.accepts(response.answer, as_recorded=response.correct)
         return render_to_string(
-            "evaluations/result.html", {"response": response, "right": right, "item": response.item}
+            "evaluations/result.html", {"response": response, "right": right, "label": response.item.label}
         )
 
     @admin.display(description="its answer", ordering="answer")
@@ -79,11 +79,13 @@ class ResponseAdmin(ReadOnlyAdmin):
         return typeset(Truncator(response.answer).chars(200))
 
     def final_answer(self, response: Any) -> str:
-        item = response.item
-        shown = typeset(Truncator(item.right).chars(200))
-        if item.right == item.recorded:
+        label = response.item.label
+        shown = typeset(Truncator(label.answer).chars(200))
+        if label.answer == label.recorded.answer:
             return shown
-        return format_html("{} <small>was {}</small>", shown, typeset(Truncator(item.recorded).chars(200)))
+        return format_html(
+            "{} <small>was {}</small>", shown, typeset(Truncator(label.recorded.answer).chars(200))
+        )
 
     def recorded_answer(self, response: Response) -> str:
         return response.instance.answer

@@ -152,7 +152,7 @@ def _responses(
 
 
 def _calls(requests: dict[str, list[int]]) -> Iterator[_Call]:
-    instances = Instance.objects.select_related("image").defer("scene", "extra")
+    instances = Instance.objects.select_related("image", "dataset").defer("scene", "extra")
     for batch in _batches(list(requests)):
         found = instances.in_bulk([pk for request in batch for pk in requests[request]])
         for request in batch:

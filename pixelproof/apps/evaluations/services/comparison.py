@@ -91,7 +91,9 @@ def compare_labels(*, dataset: Dataset) -> LeaderboardComparison:
     return LeaderboardComparison(
         dataset.name,
         sorted(ranked, key=lambda each: (each.rank_verified or len(ranked) + 1, each.model)),
-        corrected=sum(bool(item.final) and not item.ruled_out for item in arrays.ruled.values()),
+        corrected=sum(
+            bool(item.label.correction) and not item.label.left_out for item in arrays.ruled.values()
+        ),
         left_out=int((~arrays.counted & ~replaced).sum()),
         rewritten=int((replaced & ~is_rewrite).sum()),
     )

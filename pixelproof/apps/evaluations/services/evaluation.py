@@ -27,8 +27,8 @@ def choose(
     items = items_of(dataset, instances)
     if five:
         items = [item for group in five_per_world(items).values() for item in group]
-    if not (chosen := [item for item in items if not item.ruled_out]):
-        why = f" All are left out, the first because: {items[0].exclusion}." if items else ""
+    if not (chosen := [item for item in items if not item.label.left_out]):
+        why = f" All are left out, the first because: {items[0].label.left_out}." if items else ""
         raise InputError(f"The dataset {dataset.name!r} has no instances to evaluate.{why}")
     return chosen
 
@@ -126,8 +126,8 @@ def standing(
     fields = ("instance", "status", "answer", "correct", "error", "shrunk")
     for pk, status, answer, correct, error, smaller in rows.values_list(*fields).iterator(chunk_size=5000):
         if item := by_id.get(pk):
-            tally.add(status, correct=item.is_right(answer, as_recorded=correct))
-            credit += item.score(answer, as_recorded=correct, metric=dataset.metric)
+            tally.add(status, correct=item.label.accepts(answer, as_recorded=correct))
+            credit += item.label.score(answer, as_recorded=correct)
             last_error, shrunk = error or last_error, shrunk + smaller
     warnings = list(warnings_about(evaluator))
     if tally.incomplete:

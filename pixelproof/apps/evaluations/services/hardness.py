@@ -130,7 +130,7 @@ def _judge(
             elif response := responses.get((evaluator.pk, item.id)):
                 pk, answer, correct = response
                 present += 1
-                if not item.is_right(answer, as_recorded=correct):
+                if not item.label.accepts(answer, as_recorded=correct):
                     wrong.append(pk)
     counts = tuple(map(len, errors))
     shown = () if doubted else tuple(pk for wrong in errors for pk in wrong)

@@ -148,7 +148,7 @@ def import_predictions(
                 ids = [each.pk for each in batch if each.verdict is verdict]
                 Response.objects.filter(pk__in=ids).update(verdict=verdict)
             responses.save_scores(batch, batch)
-    counting = [item for item in items if not item.ruled_out]
+    counting = [item for item in items if not item.label.left_out]
     judged = [row for row in (*new, *again) if row.verdict is not None]
     return Imported(
         predictions.format,
@@ -157,7 +157,7 @@ def import_predictions(
         standing(evaluator=evaluator, dataset=dataset, items=counting, spending=Spending()),
         matched_by=match.name,
         unknown=len(match.unknown),
-        left_out=sum(item.ruled_out for _, item in found.values()),
+        left_out=sum(bool(item.label.left_out) for _, item in found.values()),
         verdicts=len(judged),
         verdicts_differ=sum(row.verdict != responses.right_by_reading(row) for row in judged),
         letters_in_doubt=sum(_letter_in_doubt(row, scoring) for row in new),
@@ -200,10 +200,10 @@ def _shown_options(row: Prediction, item: Item) -> Sequence[str]:
 
     A blank stands for a letter that the model was not shown.
     """
-    ours = {option.strip(): option for option in item.options if option}
+    ours = {option.strip(): option for option in item.label.form.options if option}
     theirs = [option.strip() for option in row.options]
-    if sorted(filter(None, theirs)) != sorted(option.strip() for option in item.options if option):
-        return item.options
+    if sorted(filter(None, theirs)) != sorted(option.strip() for option in item.label.form.options if option):
+        return item.label.form.options
     return [ours.get(option, "") for option in theirs]
 
 
@@ -254,7 +254,7 @@ class _Match:
     @cached_property
     def same_questions(self) -> int:
         return sum(
-            bool(row.question) and row.question.strip() in item.target.form.question
+            bool(row.question) and row.question.strip() in item.label.form.question
             for row, item in self.pairs
         )
 
@@ -270,7 +270,7 @@ class _Match:
         for row, item in () if ignore_targets else self.contradictions:
             yield (
                 f"{row.where}: its right answer is {row.target[:80]!r}, but that of {item.key!r} is "
-                f"{item.recorded[:80]!r}"
+                f"{item.label.recorded.answer[:80]!r}"
             )
 
     def advice(self, ignore_unknown: bool, ignore_targets: bool) -> list[str]:
@@ -347,14 +347,14 @@ def _splits(dataset: Dataset, items: Sequence[Item]) -> dict[str, list[Item]]:
 
 def _agrees(row: Prediction, item: Item, *, lettered: bool) -> bool | None:
     """None where the file states no right answer that could be one of this instance's."""
-    if (lettered and not item.options) or not item.target.is_possible:
+    if (lettered and not item.label.form.options) or not item.label.recorded.is_possible:
         return None
-    form = replace(item.target.form, options=tuple(_shown_options(row, item)))
+    form = replace(item.label.form, options=tuple(_shown_options(row, item)))
     stated = [
         answer
         for text in (row.target, *row.targets)
         if text not in _NO_TARGET
         and (answer := read_reply(text, form, scoring="strict", letters_are_positions=lettered)) is not None
     ]
-    ours = [each for each in (item.target, item.final) if each]
+    ours = (item.label.recorded, item.label.target)
     return any(target.accepts(answer) for target in ours for answer in stated) if stated else None

@@ -68,7 +68,7 @@ class InstanceArrays:
             item.id: item for item in compress(ruled, self.locate([item.id for item in ruled])[1])
         }
         self.invalid = np.isin(self.ids, [item.id for item in self.ruled.values() if item.invalid])
-        self.counted = ~np.isin(self.ids, [item.id for item in self.ruled.values() if item.ruled_out])
+        self.counted = ~np.isin(self.ids, [item.id for item in self.ruled.values() if item.label.left_out])
 
     def coded(self, field: str, *, key: Any = None) -> tuple[list[Any], Codes]:
         names, codes = coded(self._read[field], key=key)
@@ -93,9 +93,9 @@ class InstanceArrays:
         texts, guess = self.coded(CHANCE)
         choices = np.array([_choices(text) for text in texts], float)[guess]
         for at, item in zip(self.ids.searchsorted(list(self.ruled)), self.ruled.values(), strict=True):
-            if not item.options:
+            if not item.label.form.options:
                 guess[at] = len(texts)
-                texts.append(f"{item.kind} {item.right}")
+                texts.append(f"{item.label.form.kind} {item.label.answer}")
         parts = [text.partition(" ") for text in texts]
         meanings, meaning = coded(
             [AnswerForm(kind).key(answer) if space else "" for kind, space, answer in parts]
@@ -162,10 +162,10 @@ def scores_of(sheet: InstanceArrays) -> dict[int, Scores]:
 
 def with_credit(sheet: InstanceArrays, scores: dict[int, Scores]) -> dict[int, Scores]:
     """Adds the partial credit of VQA accuracy or ANLS. It reads every answer, so only such datasets pay for it."""
-    if (metric := sheet.dataset.metric) == Dataset.Metric.ACCURACY or not scores:
+    if sheet.dataset.metric == Dataset.Metric.ACCURACY or not scores:
         return scores
     items = {item.id: item for item in items_of(sheet.dataset)}
-    worth = cache(lambda pk, answer, correct: items[pk].score(answer, as_recorded=correct, metric=metric))
+    worth = cache(lambda pk, answer, correct: items[pk].label.score(answer, as_recorded=correct))
     places = {pk: place for place, pk in enumerate(sheet.ids.tolist())}
     credit = {evaluator: np.zeros(len(sheet.ids)) for evaluator in scores}
     rows = Response.objects.filter(instance__dataset=sheet.dataset, status=Status.SCORED)

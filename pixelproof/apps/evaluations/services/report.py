@@ -88,7 +88,7 @@ class NoImageRow:
 class ModelReport:
     dataset: str
     instances: int
-    ruled_out: int  # left out of scores, for any of the reasons that `Labels.exclusion` gives
+    ruled_out: int  # left out of scores, for any of the reasons that `Label.left_out` gives
     rows: Sequence[AccuracyRow]
     panel: list[str]
     worlds: Sequence[WorldRow]

@@ -118,10 +118,11 @@ def response_table(dataset: Dataset) -> Iterator[Sequence[object]]:
         final: tuple[object, ...] = (row.instance__answer, row.correct, "")
         ours = row.correct
         if item := items.get(row.instance):
-            right = item.counts_as(row.answer, as_recorded=row.correct)
-            final = (item.right, right, item.exclusion)
+            label = item.label
+            right = None if label.left_out else label.accepts(row.answer, as_recorded=row.correct)
+            final = (label.answer, right, label.left_out)
             if row.scored_by == Response.BY_FILE:
-                ours = item.target.accepts(row.answer or None)
+                ours = label.recorded.accepts(row.answer or None)
         yield (*row[:-3], *final, row.verdict, ours, row.judgement__judge__name)
 
 

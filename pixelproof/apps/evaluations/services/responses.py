@@ -193,7 +193,7 @@ def outdated(arrays: InstanceArrays) -> Outdated:
 
 def loaded(ids: Sequence[int]) -> Iterator[list[Response]]:
     """The responses, with all that `score` reads."""
-    rows = Response.objects.select_related("instance", "judgement").order_by("pk")
+    rows = Response.objects.select_related("instance__dataset", "judgement").order_by("pk")
     rows = rows.defer("reasoning", "instance__scene", "instance__extra")
     for start in range(0, len(ids), _BATCH):
         yield list(rows.filter(pk__in=ids[start : start + _BATCH]))

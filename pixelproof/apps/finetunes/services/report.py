@@ -74,7 +74,7 @@ def report_of(transfer: Transfer) -> TransferReport:
 
 def _row(table: str, test: str, scores: Sequence[Score], change: Change) -> Row:
     low, high = change.interval or (None, None)
-    metrics = {"ANLS" if score.benchmark and score.benchmark.anls else "accuracy" for score in scores}
+    metrics = set(map(_metric, scores))
     return Row(
         table,
         scores[0].finetune.model,
@@ -92,6 +92,12 @@ def _row(table: str, test: str, scores: Sequence[Score], change: Change) -> Row:
         base_unanswered=sum(score.base_unanswered for score in scores),
         tuned_unanswered=sum(score.tuned_unanswered for score in scores),
     )
+
+
+def _metric(score: Score) -> str:
+    dataset = score.benchmark.scored_dataset if score.benchmark else score.finetune.dataset
+    assert dataset
+    return dataset.metric if dataset.metric == dataset.Metric.ACCURACY else dataset.get_metric_display()
 
 
 def _points(share: float | None) -> float | None:

@@ -1,9 +1,8 @@
 """Scores a checkpoint and its base on the same instances."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Evaluator
@@ -11,19 +10,11 @@ from pixelproof.apps.evaluations.services.items import Item
 from pixelproof.apps.finetunes.models import Benchmark, Finetune, Score
 from pixelproof.vlm.replies import Status
 
-_SCORED_BY_ANLS = re.compile(r"(?<![a-z])(?:doc|info|infographics?|st)[-_ ]?vqa", re.IGNORECASE)
 
-
-def asks_for_anls(dataset: Dataset) -> bool:
-    """By its metric, by a `metric` column of its imported rows, or else by a name whose benchmark is scored so."""
-    if dataset.metric != Dataset.Metric.ACCURACY:
-        return dataset.metric == Dataset.Metric.ANLS
-    stated = dataset.instances.filter(extra__has_key="metric").values_list("extra", flat=True).first()
-    return (
-        str(stated["metric"]).strip().lower() == "anls"
-        if stated
-        else bool(_SCORED_BY_ANLS.search(dataset.name))
-    )
+class _Reply(NamedTuple):
+    status: str
+    answer: str
+    correct: bool
 
 
 def score(
@@ -36,7 +27,6 @@ def score(
 ) -> None:
     """A reply that gives no answer is wrong: leaving it out would compare the two on different instances."""
     assert finetune.evaluator
-    by_anls = bool(benchmark and benchmark.anls)
     replies = [_replies(evaluator, dataset) for evaluator in (base, finetune.evaluator)]
     clusters: dict[str, list[float]] = defaultdict(lambda: [0, 0, 0])
     unanswered: Counter[int] = Counter()
@@ -46,8 +36,11 @@ def score(
         cluster = clusters[item.pixels[:16] if benchmark else item.subject.task]
         cluster[0] += 1
         for side, each in enumerate(replies, 1):
-            cluster[side] += _worth(item, each[item.id], by_anls=by_anls)
-            unanswered[side] += each[item.id].status != Status.SCORED
+            reply = each[item.id]
+            if reply.status == Status.SCORED:
+                cluster[side] += item.label.score(reply.answer, as_recorded=reply.correct)
+            else:
+                unanswered[side] += 1
     Score.objects.update_or_create(
         finetune=finetune,
         benchmark=benchmark,
@@ -60,20 +53,6 @@ def score(
     )
 
 
-def _worth(item: Item, reply: Any, *, by_anls: bool) -> float:
-    if reply.status == Status.SCORED and item.is_right(reply.answer, as_recorded=reply.correct):
-        return 1
-    if not by_anls or item.options:
-        return 0
-    return max(
-        item.score(text, as_recorded=False, metric=Dataset.Metric.ANLS)
-        for text in (reply.answer, reply.reply)
-    )
-
-
-def _replies(evaluator: Evaluator, dataset: Dataset) -> dict[int, Any]:
+def _replies(evaluator: Evaluator, dataset: Dataset) -> dict[int, _Reply]:
     rows = evaluator.responses.filter(instance__dataset=dataset).exclude(status=Status.FAILED)
-    return {
-        row[0]: row
-        for row in rows.values_list("instance", "status", "answer", "correct", "reply", named=True)
-    }
+    return {pk: _Reply(*reply) for pk, *reply in rows.values_list("instance", *_Reply._fields)}

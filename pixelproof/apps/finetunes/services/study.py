@@ -52,7 +52,8 @@ def run_transfer(*, transfer: Transfer, setup: Setup, progress: Progress = no_pr
             require_extra()
         usable = Usable(transfer.dataset)
         outside = [
-            _Test(each.dataset, _items(Usable(each.dataset)), each) for each in transfer.benchmarks.all()
+            _Test(each.dataset, _items(Usable(each.scored_dataset)), each)
+            for each in transfer.benchmarks.all()
         ]
         items = _items(usable)
         plan = [

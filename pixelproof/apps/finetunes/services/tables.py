@@ -88,7 +88,7 @@ def write_files(*, report: TransferReport, out: Path) -> None:
 
 def _cells(row: Row) -> list[object]:
     return [
-        f"{row.test} (ANLS)" if row.metric == "ANLS" else row.test,
+        row.test if row.metric in ("accuracy", "mixed") else f"{row.test} ({row.metric})",
         f"{row.base:.1f}",
         f"{row.mean:.1f}" + ("" if row.sd is None else f" ± {row.sd:.1f}"),
         _signed(row.change),

@@ -11,7 +11,6 @@ from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.finetunes.models import Benchmark, Finetune, Split, Transfer
 from pixelproof.apps.finetunes.services import work
 from pixelproof.apps.finetunes.services.finetunes import as_stored
-from pixelproof.apps.finetunes.services.scoring import asks_for_anls
 from pixelproof.apps.finetunes.services.splits import split_of
 from pixelproof.apps.finetunes.services.usable import Usable, pixel_hashes, require_trainable
 from pixelproof.errors import ConflictError, InputError
@@ -38,11 +37,11 @@ def open_transfer(
 ) -> Transfer:
     """The study of this name. Its settings can be replaced until it has a checkpoint.
 
-    `anls` are further benchmarks, or some of `benchmarks`, to score by ANLS though they do not ask for it.
+    `anls` are further benchmarks, or some of `benchmarks`, to score by ANLS though that is not their metric.
     """
     work.check_name(name)
     require_trainable(dataset)
-    tests = {each.pk: each in anls or asks_for_anls(each) for each in (*benchmarks, *anls)}
+    tests = {each.pk: each in anls or each.metric == Dataset.Metric.ANLS for each in (*benchmarks, *anls)}
     if not base_models:
         raise InputError("A study needs a base model.")
     if not design.kind and not tests:

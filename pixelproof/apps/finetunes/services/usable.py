@@ -11,7 +11,7 @@ from pixelproof.lora.partition import Candidate
 
 
 class Usable:
-    """The instances of a dataset that a release would take, and why it would not take the others.
+    """The instances of a dataset that a split may take, and why it may not take the others.
 
     A benchmark is often not for training and may still be tested on, so `require_trainable` stands apart.
     """
@@ -22,7 +22,7 @@ class Usable:
         self.left_out: dict[str, str] = {}
         pixels = pixel_hashes(dataset.instances.all())
         for row in dataset.instances.order_by("pk").defer("scene").iterator(chunk_size=2000):
-            if reason := self.labels.exclusion(row, Purpose.RELEASE):
+            if reason := self.labels.final(row, Purpose.TRAINING).left_out:
                 self.left_out[row.key] = reason
             else:
                 first, *more = pixels[row.pk]

@@ -97,11 +97,12 @@ class _Walk:
             self._done += 1
             self.tick()
             named = {"id": instance.key, "task": instance.task}
-            if reason := self.labels.exclusion(instance, self._purpose):
+            label = self.labels.final(instance, self._purpose)
+            if reason := label.left_out:
                 self.counts.excluded[reason] += 1
                 self.exclusions.append(named | {"reason": reason})
                 continue
-            if (label := self.labels.final(instance)).correction:
+            if label.correction:
                 self.counts.corrected[label.correction] += 1
                 change = {"recorded": instance.answer, "corrected": label.answer, "reason": label.correction}
                 further = {"accepted": label.target.accepted} if label.target.accepted[1:] else {}

@@ -3,7 +3,7 @@ import pytest
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.services.datasets import terms_of
 from pixelproof.apps.catalog.services.exporting import FORMATS, export_dataset
-from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.formats.writing import FOR_TRAINING
 from tests.support.factories import make_instance
 from tests.support.importing import stored
@@ -48,9 +48,12 @@ def test_a_plain_export_leaves_nothing_out_and_carries_the_rulings(command, expo
     Standing.objects.create(dataset=dataset, task="doubted", audit="suspect")
     Standing.objects.create(dataset=dataset, task="flipped", ruling="corrected", corrections={"yes": "no"})
     command("import", export(format), "--name", "back")
-    standings = Labels(Dataset.objects.get(name="back"))
+    labels = Labels(Dataset.objects.get(name="back"))
     back = Instance.objects.filter(dataset__name="back").order_by("pk")
-    assert [(each.answer, standings.answer(each), standings.exclusion(each)) for each in back] == [
+    assert [
+        (each.answer, labels.final(each).answer, labels.final(each, Purpose.RELEASE).left_out)
+        for each in back
+    ] == [
         ("yes", "yes", "ruled invalid"),
         ("yes", "no", ""),
         ("yes", "yes", "its world is suspect"),
@@ -92,7 +95,10 @@ def test_a_row_stays_out_although_the_cause_does_not_travel_with_it(command, exp
     assert command("import", export(format), "--name", "back").code == 0
     labels = Labels(Dataset.objects.get(name="back"))
     back = Instance.objects.filter(dataset__name="back").order_by("pk")
-    assert [(bool(labels.exclusion(each)), labels.final(each).target.accepted) for each in back] == [
+    assert [
+        (bool(labels.final(each, Purpose.RELEASE).left_out), labels.final(each).target.accepted)
+        for each in back
+    ] == [
         (True, ("yes",)),
         (True, ("E",)),
         (False, ("no",)),

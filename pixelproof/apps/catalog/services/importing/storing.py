@@ -123,7 +123,7 @@ def _keep_out(dataset: Dataset, reasons: dict[str, str]) -> None:
         labels, lost = Labels(dataset), []
         for start in range(0, len(keys), _BATCH):
             instances = dataset.instances.filter(key__in=keys[start : start + _BATCH])
-            lost += [each for each in instances if not labels.exclusion(each, Purpose.RELEASE)]
+            lost += [each for each in instances if not labels.final(each, Purpose.RELEASE).left_out]
         for each in lost:
             each.defect, each.ruling = f"left out where it was exported: {reasons[each.key]}", ""
             each.corrected_answer, each.added_answers = "", []

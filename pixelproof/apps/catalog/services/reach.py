@@ -1,0 +1,290 @@
+"""Works out which rulings reach an instance, and the answer that they leave it with. Only `labels` asks here.
+
+A ruling on the instance outranks one on a copy of it. Next comes its scene, and last its world.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+
+from pixelproof.answers import Kind, Target
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing
+from pixelproof.apps.catalog.services.copies import find_copies, perhaps_copies
+from pixelproof.apps.catalog.services.decisions import Decisions
+from pixelproof.apps.catalog.services.label_rows import LabelRow, label_rows
+from pixelproof.apps.catalog.services.standings import STILL_OPEN, Subject, subject_of
+
+Ruling = Instance.Ruling
+INSTANCE, COPY, SCENE, WORLD = "instance", "copy", "scene", "world"
+_OPEN = Standing()
+_Scene = tuple[Subject, str, str | None]
+
+
+class Reached(NamedTuple):
+    target: Target
+    decision: str  # empty where a correction leaves it unknown
+    corrected_by: str = ""  # INSTANCE, COPY, SCENE or WORLD
+    doubt: str = ""  # why a ruling leaves it with no label to trust
+    doubted_by: str = ""
+
+    def doubted(self, by: str, why: str) -> "Reached":
+        return self._replace(doubt=why, doubted_by=by)
+
+
+class Reach:
+    """The rulings that bear on a dataset, each kind read once. `among` narrows it to some of the instances."""
+
+    def __init__(self, dataset: Dataset, among: QuerySet[Instance] | None) -> None:
+        self._dataset, self._narrowed = dataset, among is not None
+        self.instances = dataset.instances.all() if among is None else among.order_by()
+        self._decisions: dict[Subject, Decisions] = {}
+
+    def of(self, row: LabelRow, superseded: Callable[[int], tuple[Reached, str]]) -> Reached:
+        """`superseded` gives `inherited` and the recorded answer of the instance that a rewrite replaces."""
+        if row.ruling:
+            found = self._ruled(row)
+            if any(self._clash(row, found, other) for other in self.ruled_copies(row)):
+                return found.doubted(COPY, "the rulings on it and on a copy of it contradict each other")
+        elif self.ruled_copies(row):
+            found = self._by_copies(row)
+        else:
+            return self.inherited(row, superseded)
+        if not found.doubt and any(self._clash(row, found, other) for other in self.ruled_siblings(row)):
+            return found.doubted(SCENE, "the rulings on its scene contradict each other")
+        return found
+
+    def inherited(self, row: LabelRow, superseded: Callable[[int], tuple[Reached, str]]) -> Reached:
+        """What its scene and its world make of it."""
+        if self.ruled_siblings(row):
+            return self._by_scene(row)
+        found = self._by_world(row)
+        if self._is_upset(row):
+            return found.doubted(SCENE, "another question of its scene was rewritten with another answer")
+        if row.supersedes_id:
+            before, recorded = superseded(row.supersedes_id)
+            if before.doubt or before.target.answer not in (recorded, row.answer):
+                why = "a ruling on its world or scene bears on the question that it rewrites"
+                return found.doubted(WORLD, why)
+        return found
+
+    def implied(self, row: LabelRow, by: LabelRow) -> Reached | None:
+        """What follows from a ruling on another question of its scene, or None if nothing does."""
+        if _ask_the_same(by, row):
+            return self._like(row, by, SCENE)
+        ruled, recorded = self._ruled(by), self._recorded(row)
+        if by.ruling == Ruling.VALID:
+            return recorded
+        if not (answer := ruled.decision and self._decisions_of(by).answer(row.family, ruled.decision)):
+            return None
+        if (answer,) == recorded.target.accepted:
+            return recorded._replace(decision=ruled.decision)
+        return Reached(recorded.target.corrected(answer), ruled.decision, SCENE)
+
+    def ruled_copies(self, row: LabelRow) -> list[LabelRow]:
+        """A rewrite is not superseded by a question that it happens to repeat, such as its own earlier form."""
+        found = self._ruled_copies.get(row.id, ())
+        return [each for each in found if not (row.supersedes_id and each.ruling == Ruling.REWRITTEN)]
+
+    def ruled_siblings(self, row: LabelRow) -> list[LabelRow]:
+        if not row.scene_key:
+            return []
+        return [each for each in self._ruled_scenes.get(_scene_of(row), ()) if each.id != row.id]
+
+    def standing(self, about: Subject) -> Standing:
+        """Every open one is the same unsaved standing."""
+        return self.standings.get(about, _OPEN)
+
+    @cached_property
+    def standings(self) -> Mapping[Subject, Standing]:
+        """All but the open ones, which bear on no label and may be thousands."""
+        return self.standings_among(Standing.objects.exclude(STILL_OPEN))
+
+    def standings_among(self, standings: QuerySet[Standing]) -> dict[Subject, Standing]:
+        # A whole dataset has far more instances than there are standings, so each standing looks for one.
+        # Adding 0 stops SQLite from choosing the index of datasets over that of versions.
+        held = Exists(
+            Instance.objects.filter(version=OuterRef("version"))
+            .alias(home=F("dataset") + 0)
+            .filter(home=self._dataset.pk)
+        )
+        of_versions = Q(version__in=self.instances.values("version")) if self._narrowed else held
+        rows = standings.filter(Q(dataset=self._dataset) | of_versions)
+        return {Subject(row.version_id, row.dataset_id, row.task): row for row in rows}
+
+    def affected(self) -> QuerySet[Instance]:
+        ruled = [row for row in self.standings.values() if row.ruling not in ("", Standing.Ruling.VALID)]
+        own, scenes = self._dataset.instances, (*self._ruled_scenes, *self._rewritten_scenes)
+        with_ruling = Instance.objects.exclude(ruling="")
+        # Each part follows an index, where one condition with OR would read every instance.
+        parts = [
+            with_ruling,
+            Instance.objects.exclude(defect=""),
+            Instance.objects.filter(supersedes__isnull=False),
+            Instance.objects.filter(draft__gt=0),
+            Instance.objects.filter(pk__in=perhaps_copies(with_ruling)),  # and so the rest of their scenes
+            Instance.objects.filter(version__in=[row.version_id for row in ruled if row.version_id]),
+            own.filter(task__in=[row.task for row in ruled if row.dataset_id]),
+            own.filter(image=None, scene_key__in=[key for _, key, image in scenes if not image]),
+        ]
+        first, *others = (part.values("pk") for part in parts)
+        return self.instances.filter(pk__in=first.union(*others))
+
+    @cached_property
+    def _ruled_copies(self) -> dict[int, list[LabelRow]]:
+        # Adding 0 makes SQLite take the index of rulings, and not walk the dataset.
+        ruled = Instance.objects.exclude(ruling="").alias(home=F("dataset") + 0).filter(home=self._dataset.pk)
+        if self._narrowed:
+            ruled = ruled.filter(pk__in=perhaps_copies(self.instances))
+        if not (copies := find_copies(of=ruled, among=self.instances)):
+            return {}
+        rows = {row.id: row for row in label_rows(ruled)}
+        return {pk: [rows[each] for each in others if each in rows] for pk, others in copies.items()}
+
+    @cached_property
+    def _ruled_scenes(self) -> dict[_Scene, list[LabelRow]]:
+        """A world's scene is the same in every dataset that drew it, so a ruling in one reaches the others."""
+        rows = Instance.objects.exclude(ruling="").exclude(ruling=Ruling.REWRITTEN).exclude(scene_key="")
+        rows = rows.filter(Q(dataset=self._dataset) | Q(version__isnull=False))
+        if self._narrowed:
+            rows = rows.filter(scene_key__in=self.instances.values("scene_key"))
+        scenes = defaultdict(list)
+        # Sorted here: asked for the order of ids, SQLite would walk every instance and not the index of rulings.
+        for row in sorted(label_rows(rows), key=lambda row: row.id):
+            scenes[_scene_of(row)].append(row)
+        return scenes
+
+    @cached_property
+    def _rewritten_scenes(self) -> dict[_Scene, dict[Instance, Instance]]:
+        """Each rewritten question, with the rewrite that is in force."""
+        rows = Instance.objects.filter(supersedes__gt=0).exclude(scene_key="").select_related("supersedes")
+        if self._narrowed:
+            rows = rows.filter(scene_key__in=self.instances.values("scene_key"))
+        scenes: dict[_Scene, dict[Instance, Instance]] = defaultdict(dict)
+        for new in sorted(rows.defer("scene", "supersedes__scene"), key=lambda row: row.pk):
+            if (old := new.supersedes) and old.ruling == Ruling.REWRITTEN:
+                scenes[_scene_of(old)][old] = new
+        return scenes
+
+    def _decisions_of(self, row: LabelRow) -> Decisions:
+        if row.subject not in self._decisions:
+            self._decisions[row.subject] = Decisions(row.subject)
+        return self._decisions[row.subject]
+
+    def _recorded(self, row: LabelRow) -> Reached:
+        return Reached(self._dataset.target_of(row), row.decision)
+
+    def _ruled(self, row: LabelRow) -> Reached:
+        found = self._recorded(row)
+        if row.ruling == Ruling.CORRECTED:
+            found = self._changed(row, found.target.corrected(row.corrected_answer), INSTANCE)
+        if row.added_answers:
+            return Reached(found.target.accepting(row.added_answers), found.decision, INSTANCE)
+        return found
+
+    def _changed(self, row: LabelRow, target: Target, by: str) -> Reached:
+        if target.answer == row.answer or not row.decision:
+            return Reached(target, row.decision, by)
+        return Reached(target, self._decisions_of(row).behind(row.family, target.answer), by)
+
+    def _like(self, row: LabelRow, other: LabelRow, by: str) -> Reached:
+        """What follows from the ruling on an instance that asks the same."""
+        recorded, ruled, form = self._recorded(row), self._ruled(other).target, row.form
+
+        def reordered(answers: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple((form.kind == Kind.MULTIPLE and form.parse(each)) or each for each in answers)
+
+        if other.ruling == Ruling.VALID and form.key(ruled.answer) == form.key(row.answer):
+            target = recorded.target.accepting(reordered(ruled.added))
+        else:
+            target = replace(
+                ruled, form=form, accepted=reordered(ruled.accepted), added=reordered(ruled.added)
+            )
+        if (target.accepted, target.added) == (recorded.target.accepted, ()):
+            return recorded
+        return self._changed(row, target, by)
+
+    def _clash(self, row: LabelRow, own: Reached, other: LabelRow) -> bool:
+        """Whether two rulings give one question two answers, or put one scene under two decisions."""
+        if row.ruling == Ruling.INVALID or other.ruling in (Ruling.INVALID, Ruling.REWRITTEN):
+            return False
+        theirs = self._ruled(other)
+        if _ask_the_same(other, row):
+            return _contradict(own.target, theirs.target)
+        return bool(own.decision and theirs.decision) and own.decision != theirs.decision
+
+    def _by_copies(self, row: LabelRow) -> Reached:
+        copies = self.ruled_copies(row)
+        for ruling, words in ((Ruling.INVALID, "ruled invalid"), (Ruling.REWRITTEN, "rewritten")):
+            if any(each.ruling == ruling for each in copies):
+                return self._recorded(row).doubted(COPY, f"a copy of it was {words}")
+        found = list(dict.fromkeys(self._like(row, each, COPY) for each in copies))
+        if any(_contradict(first.target, second.target) for first, second in combinations(found, 2)):
+            return self._recorded(row).doubted(COPY, "the rulings on its copies contradict each other")
+        return max(found, key=lambda each: len(each.target.added))
+
+    def _by_scene(self, row: LabelRow) -> Reached:
+        siblings = self.ruled_siblings(row)
+        if any(each.ruling == Ruling.INVALID for each in siblings):
+            return self._recorded(row).doubted(SCENE, "another question of its scene was ruled invalid")
+        implied = {self.implied(row, each) for each in siblings}
+        if len(implied) > 1 or (found := implied.pop()) is None:
+            why = "another question of its scene was corrected, and its own answer does not follow"
+            return self._recorded(row).doubted(SCENE, why)
+        return found
+
+    def _by_world(self, row: LabelRow) -> Reached:
+        found, standing = self._recorded(row), self.standing(row.subject)
+        if standing.ruling != Standing.Ruling.CORRECTED or row.supersedes_id:
+            return found
+        if (answer := str(standing.corrections.get(row.answer, row.answer))) != row.answer:
+            found = self._changed(row, found.target.corrected(answer), WORLD)
+        if row.decision and not self._decisions_of(row).survives(
+            standing.corrections, family=row.family, decision=row.decision
+        ):
+            return found.doubted(
+                WORLD, "its world's correction sets it against another question of its scene"
+            )
+        return found
+
+    def _is_upset(self, row: LabelRow) -> bool:
+        """Whether another question of its scene got another answer with its rewrite. No decision says what follows."""
+        if not row.scene_key or row.supersedes_id:
+            return False
+        return any(
+            (new.corrected_answer or new.answer) != self._by_world(LabelRow.of(old)).target.answer
+            for old, new in self._rewritten_scenes.get(_scene_of(row), {}).items()
+            if old.pk != row.id and old.options == new.options
+        )
+
+
+def siblings_of(instance: Instance) -> list[Instance]:
+    """The other questions of its scene that a ruling on it reaches, in any dataset."""
+    if not instance.scene_key:
+        return []
+    rows = Instance.objects.filter(image=instance.image_id, scene_key=instance.scene_key)
+    others = rows.exclude(pk=instance.pk).defer("scene").order_by("pk")
+    return [each for each in others if _scene_of(each) == _scene_of(instance)]
+
+
+def copies_of(instance: Instance) -> list[Instance]:
+    found = find_copies(of=Instance.objects.filter(pk=instance.pk), among=instance.dataset.instances.all())
+    return sorted(instance.dataset.instances.defer("scene").in_bulk(found).values(), key=lambda each: each.pk)
+
+
+def _contradict(first: Target, second: Target) -> bool:
+    return not (first.accepts(second.answer) or second.accepts(first.answer))
+
+
+def _ask_the_same(first: LabelRow, second: LabelRow) -> bool:
+    """The order of the options plays no part, as some benchmarks repeat a question with them rotated."""
+    return (first.question, sorted(first.options)) == (second.question, sorted(second.options))
+
+
+def _scene_of(row: Instance | LabelRow) -> _Scene:
+    """A restyled image shares its draft's scene key, but a ruling on it speaks of other pixels."""
+    return row.subject if isinstance(row, LabelRow) else subject_of(row), row.scene_key, row.image_id
