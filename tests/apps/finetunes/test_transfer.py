@@ -136,7 +136,7 @@ def test_docvqa_as_the_hub_has_it_is_scored_against_each_accepted_answer(machine
     (tmp_path / "rows.jsonl").write_text(
         json.dumps({"image": "a.png", "question": "Who?", "answers": answers})
     )
-    command("import", tmp_path / "rows.jsonl", "--name", "docvqa")
+    command("import", tmp_path / "rows.jsonl", "--name", "docvqa", "--metric", "anls")
     assert Instance.objects.get(dataset__name="docvqa").answer == "Coca-Cola Co"
     machine.reply = lambda prompt, colour, tuned: "Coca Cola."
     done = command(*STUDY, "--benchmark", "docvqa", "--splits", 1)
