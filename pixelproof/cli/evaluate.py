@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 @click.option(
     "--prompt", type=click.Choice(["json", "short"]), help="Default: json. Small models need short."
 )
+@click.option("--temperature", type=float, help="Default: 0, or none for a model that refuses 0.")
 @click.option("--reasoning-effort", help="Such as low or high.")
 @click.option("--max-tokens", type=int, help="The longest reply. Raise it to ask again where it cut one off.")
 @click.option("--no-image", is_flag=True, help="Send the words alone, and report by task how far they get.")

@@ -3,7 +3,6 @@
 Their samples have the ids of PixelProof's instances, and replies are read by the rule of `predictions import`.
 """
 
-import base64
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,7 @@ from pixelproof.errors import InputError
 from pixelproof.formats.images import read_picture
 from pixelproof.sdk._items import target_of
 from pixelproof.sdk._stream import sources_of
+from pixelproof.vlm.images import ImageFile
 from pixelproof.vlm.prompts import interleave, tagged_prompt
 from pixelproof.vlm.replies import CUT_OFF, status_and_answer
 
@@ -105,4 +105,4 @@ def _sample(row: Mapping[str, Any], images: Sequence[bytes]) -> Sample:
 def _image(file: bytes) -> ContentImage:
     """As `evaluate` shows it: without metadata, and in a format that models take."""
     picture = read_picture(file)
-    return ContentImage(image=f"data:{picture.shown_type};base64,{base64.b64encode(picture.shown).decode()}")
+    return ContentImage(image=ImageFile(picture.shown, picture.shown_type).portable().url)

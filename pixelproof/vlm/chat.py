@@ -1,26 +1,21 @@
 """A model behind an OpenAI-compatible chat endpoint."""
 
-import base64
-import io
 import re
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from PIL import Image
-
+from pixelproof.vlm.calls import CallError
 from pixelproof.vlm.costs import bill_for
 from pixelproof.vlm.endpoint import Endpoint
 from pixelproof.vlm.http_errors import RefusedError, TooLargeError, WrongSettingError
+from pixelproof.vlm.images import ImageFile
 from pixelproof.vlm.prompts import interleave
 from pixelproof.vlm.replies import CUT_OFF, REFUSAL, Reply
 
 _REFUSED = re.compile(r"content_filter|refusal|safety|prohibited_content|blocklist|recitation", re.IGNORECASE)
 _AT_THE_LIMIT = ("length", "max_tokens", "model_length")
-# An image that a provider refused for its size is sent again within these. As base64 that is under 5 MB.
-_SMALLER_BYTES, _SMALLER_SIDE = 3_500_000, 2048
-_File = tuple[bytes, str]  # an image and its media type
 
 
 @dataclass(frozen=True)
@@ -29,27 +24,51 @@ class ChatModel:
     model: str
     reasoning_effort: str = ""
     max_tokens: int | None = None
+    temperature: float | None = None  # None sends none
     input_price: float | None = None  # US dollars for a million tokens
     output_price: float | None = None
     image_first: bool = False  # as in fine-tuning; the published protocol puts it last
     # Set once the server has asked for `max_completion_tokens` in place of `max_tokens`.
     _new_name: threading.Event = field(default_factory=threading.Event, init=False, compare=False)
+    # Set once the model has refused a temperature of 0, and answered without one.
+    _no_temperature: threading.Event = field(default_factory=threading.Event, init=False, compare=False)
 
-    def ask(self, prompt: str, image: bytes | None, media_type: str, *more: _File) -> Reply:
-        files = [] if image is None else [(image, media_type), *more]
+    def ask(self, prompt: str, images: Sequence[ImageFile]) -> Reply:
+        files = [image.portable() for image in images]
         try:
-            return self._send(prompt, files)
+            return self._with_temperature(prompt, files)
         except TooLargeError:
-            if (smaller := list(map(_smaller, files))) == files:
+            if (smaller := [file.smaller() for file in files]) == files:
                 raise
-            return replace(self._send(prompt, smaller), shrunk=True)
+            return replace(self._with_temperature(prompt, smaller), shrunk=True)
 
-    def _send(self, prompt: str, files: Sequence[_File]) -> Reply:
+    def _with_temperature(self, prompt: str, files: Sequence[ImageFile]) -> Reply:
+        """Reasoning models take none. They are then asked without the default of 0, but never without another."""
+        temperature = None if self._no_temperature.is_set() else self.temperature
+        try:
+            return replace(self._send(prompt, files, temperature), temperature=temperature)
+        except (WrongSettingError, CallError) as error:
+            may_pass = isinstance(error, CallError) and error.retry
+            if temperature is None or may_pass or "temperature" not in str(error).lower():
+                raise
+            if temperature:
+                raise WrongSettingError(
+                    f"The model takes no temperature of {temperature:g}. {error}"
+                ) from None
+        reply = self._send(prompt, files, None)
+        self._no_temperature.set()
+        return reply
+
+    def _send(self, prompt: str, files: Sequence[ImageFile], temperature: float | None) -> Reply:
         content = [
-            {"type": "text", "text": part} if isinstance(part, str) else _image_part(*files[part])
+            {"type": "text", "text": part}
+            if isinstance(part, str)
+            else {"type": "image_url", "image_url": {"url": files[part].url}}
             for part in interleave(prompt, len(files), images_first=self.image_first)
         ]
         request: dict[str, Any] = {"model": self.model, "messages": [{"role": "user", "content": content}]}
+        if temperature is not None:
+            request["temperature"] = temperature
         if self.reasoning_effort:
             request["reasoning_effort"] = self.reasoning_effort
         if self.max_tokens:
@@ -66,7 +85,7 @@ class ChatModel:
             if "max_tokens" not in request or "max_tokens" not in str(error):
                 raise
             self._new_name.set()
-            return self._send(prompt, files)
+            return self._send(prompt, files, temperature)
         return self._reply(body)
 
     def _reply(self, body: dict[str, Any]) -> Reply:
@@ -93,24 +112,6 @@ class ChatModel:
 
 def _finish_reason(stated: str) -> str:
     return REFUSAL if _REFUSED.search(stated) else CUT_OFF if stated.lower() in _AT_THE_LIMIT else stated
-
-
-def _image_part(image: bytes, media_type: str) -> dict[str, Any]:
-    url = f"data:{media_type};base64,{base64.b64encode(image).decode()}"
-    return {"type": "image_url", "image_url": {"url": url}}
-
-
-def _smaller(file: _File) -> _File:
-    with Image.open(io.BytesIO(file[0])) as opened:
-        if len(file[0]) <= _SMALLER_BYTES and max(opened.size) <= _SMALLER_SIDE:
-            return file
-        picture, side = opened.convert("RGB"), _SMALLER_SIDE
-    while True:
-        picture.thumbnail((side, side), Image.Resampling.LANCZOS)
-        picture.save(out := io.BytesIO(), "JPEG", quality=92)
-        if out.tell() <= _SMALLER_BYTES:
-            return out.getvalue(), "image/jpeg"
-        side = side * 3 // 4
 
 
 def _text(content: object) -> str:

@@ -23,11 +23,21 @@ _WRONG_MODEL = re.compile(
 )
 _WRONG_SETTING = re.compile(
     r"(?:unsupported|unknown|unrecognized)[_ ](?:parameter|value|request)"
-    r"|does not support (?:thinking|reasoning|vision|images? input|chat)",
+    r"|does not support (?:thinking|reasoning|chat)",
+    re.IGNORECASE,
+)
+_NO_VISION = re.compile(
+    r"(?:image|vision|multi-?modal)[_ ](?:input|url|content)s? (?:is |are )?(?:not|only) supported"
+    r"|(?:does(?: not|n't)|found that) support (?:vision|multi-?modal|images|image[_ ](?:input|url|content))"
+    r"|is not a multi-?modal model|unknown variant `image_url`|missing data required for image input",
     re.IGNORECASE,
 )
 _TOO_LARGE = re.compile(r"\bimage\b.{0,80}(?:exceeds?|too (?:large|big))", re.IGNORECASE)
-_RETRY_DELAY = re.compile(r'"retryDelay"\s*:\s*"(\d{1,9}(?:\.\d{1,9})?)s"')
+_SECONDS_IN = {"ms": 0.001, "millisecond": 0.001, "s": 1, "sec": 1, "second": 1}
+_SECONDS_IN |= {"m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600}
+_SPAN = rf"(\d{{1,9}}(?:\.\d{{1,9}})?) ?({'|'.join(_SECONDS_IN)})s?(?![a-z])"
+# Such as "try again in 1m26.4s", "retry after 6 seconds", and Gemini's "retryDelay": "40s".
+_WAIT = re.compile(rf'(?:(?:again|retry) (?:in|after) |"retrydelay"\s*:\s*")((?:{_SPAN} ?)+)')
 
 
 class RefusedError(CallError):
@@ -55,6 +65,8 @@ def error_for(
         return FatalError(f"{address.url} wants a key. Name the environment variable that holds it. {detail}")
     if status == 402 or _NO_CREDIT.search(said):
         return FatalError(f"The account at {address.url} has no credit left. {detail}")
+    if _NO_VISION.search(said):
+        return FatalError(f"The model at {address.url} takes no images. Choose one that does. {detail}")
     if status in (404, 405) or _WRONG_MODEL.search(said):
         return FatalError(f"{address.url} has no such model, or the base URL is wrong. {detail}")
     if 300 <= status < 400:
@@ -65,17 +77,29 @@ def error_for(
         return WrongSettingError(f"{address.url} does not take one of the model's settings. {detail}")
     if status == 413 or (status == 400 and _TOO_LARGE.search(said)):
         return TooLargeError(detail)
-    in_body = _RETRY_DELAY.search(body or said)  # Gemini sends no header
-    wait = float(in_body[1]) if in_body else _retry_after(headers)
-    return CallError(detail, retry=status in (408, 409, 429) or status >= 500, retry_after=wait)
+    if status not in (408, 409, 429) and status < 500:
+        return CallError(detail)
+    wait = _wait_in_headers(headers)
+    return CallError(detail, retry=True, retry_after=_wait_in_words(body or said) if wait is None else wait)
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    """In seconds. The header holds a number or a date."""
+def _wait_in_headers(headers: Mapping[str, str]) -> float | None:
+    """In seconds. Retry-After holds a number or a date."""
     text = headers.get("retry-after", "")
     try:
-        date = parsedate_tz(text)
-        seconds = mktime_tz(date) - time.time() if date else float(text)
+        if milliseconds := headers.get("retry-after-ms"):
+            seconds = float(milliseconds) / 1000
+        else:
+            seconds = mktime_tz(date) - time.time() if (date := parsedate_tz(text)) else float(text)
     except (ValueError, OverflowError):
         return None
     return max(seconds, 0) if math.isfinite(seconds) else None
+
+
+def _wait_in_words(message: str) -> float | None:
+    found = _WAIT.search(message.lower())
+    return (
+        sum(float(count) * _SECONDS_IN[unit] for count, unit in re.findall(_SPAN, found[1]))
+        if found
+        else None
+    )

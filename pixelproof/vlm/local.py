@@ -1,7 +1,6 @@
 """A Hugging Face model in this process. Importing this module loads PyTorch."""
 
 import gc
-import io
 import re
 import sys
 import time
@@ -13,6 +12,7 @@ from typing import Any
 from PIL import Image
 
 from pixelproof.vlm.calls import CallError, FatalError
+from pixelproof.vlm.images import ImageFile
 from pixelproof.vlm.prompts import chat_content, with_thought_closed
 from pixelproof.vlm.replies import CUT_OFF, Reply
 
@@ -99,12 +99,19 @@ class Chat:
 
 
 class LocalModel:
-    """Decodes greedily with thinking off, on a GPU where there is one."""
+    """Thinking is off, and a temperature of 0 decodes greedily. It runs on a GPU where there is one."""
 
     def __init__(
-        self, model: str, *, adapter: str = "", split_images: bool = True, max_tokens: int, timeout: float
+        self,
+        model: str,
+        *,
+        adapter: str = "",
+        split_images: bool = True,
+        temperature: float = 0,
+        max_tokens: int,
+        timeout: float,
     ) -> None:
-        self._max_tokens, self._timeout = max_tokens, timeout
+        self._temperature, self._max_tokens, self._timeout = temperature, max_tokens, timeout
         # PEFT would take a missing folder for the name of a repository.
         if adapter and not (Path(adapter) / "adapter_config.json").is_file():
             raise FatalError(f"{adapter} is not a PEFT adapter's folder: it has no adapter_config.json.")
@@ -117,9 +124,8 @@ class LocalModel:
         with _loading(model):
             self._network: Any = (PeftModel.from_pretrained(network, adapter) if adapter else network).eval()
 
-    def ask(self, prompt: str, image: bytes | None, media_type: str, *more: tuple[bytes, str]) -> Reply:
-        files = [] if image is None else [image, *(data for data, _ in more)]
-        pictures = [Image.open(io.BytesIO(data)).convert("RGB") for data in files]
+    def ask(self, prompt: str, images: Sequence[ImageFile]) -> Reply:
+        pictures = [image.pixels() for image in images]
         deadline = time.monotonic() + self._timeout
         try:
             inputs = self._chat.encode([self._chat.prompt(prompt, len(pictures))], [pictures])
@@ -128,7 +134,8 @@ class LocalModel:
                     **inputs.to(self._network.device, self._network.dtype),
                     max_new_tokens=self._max_tokens,
                     max_time=self._timeout,
-                    do_sample=False,
+                    do_sample=bool(self._temperature),
+                    **({"temperature": self._temperature} if self._temperature else {}),
                 )
         except (ValueError, RuntimeError) as error:  # such as no memory for a large image
             raise CallError(f"{type(error).__name__}: {str(error)[:500]}") from None
@@ -144,6 +151,7 @@ class LocalModel:
             input_tokens=asked,
             output_tokens=len(tokens),
             cost=0,
+            temperature=self._temperature,
         )
 
     def close(self) -> None:

@@ -1,12 +1,13 @@
 """What a model sends back, and what that is worth."""
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Protocol
 
 from pixelproof import answers
 from pixelproof.answers import AnswerForm, Kind
+from pixelproof.vlm.images import ImageFile
 
 REFUSAL = "refusal"  # the finish reason of every reply that the provider itself marks as declined
 CUT_OFF = "length"  # the finish reason of a reply that reached the token limit
@@ -28,14 +29,10 @@ class Reply:
     output_tokens: int | None = None
     cost: float | None = None  # in US dollars; None where neither the server nor a price tells
     shrunk: bool = False  # the provider refused an image for its size, so the model saw a smaller copy
+    temperature: float | None = None  # None where none was sent
 
 
-class Ask(Protocol):
-    """Sends a prompt with no image, one, or several. Each further image is its bytes and its media type."""
-
-    def __call__(
-        self, prompt: str, image: bytes | None, media_type: str, *more: tuple[bytes, str]
-    ) -> Reply: ...
+Ask = Callable[[str, Sequence[ImageFile]], Reply]  # sends a prompt with any number of images
 
 
 def token_count(stated: object) -> int | None:

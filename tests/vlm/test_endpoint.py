@@ -12,6 +12,8 @@ from pixelproof.vlm.address import Address
 from pixelproof.vlm.calls import CallError, FatalError, Limits, run_calls
 from pixelproof.vlm.chat import ChatModel
 from pixelproof.vlm.endpoint import Endpoint
+from pixelproof.vlm.http_errors import error_for
+from pixelproof.vlm.images import ImageFile
 from pixelproof.vlm.replies import REFUSAL, Reply
 from tests.support.factories import png
 from tests.support.model_server import Sent, completion, error
@@ -25,7 +27,7 @@ def ask_all(url, count=1, *, variable="", timeout=30, concurrency=1, **settings)
         model = ChatModel(endpoint, "m", **settings)
         run_calls(
             range(count),
-            lambda item: model.ask("How many?", b"pixels", "image/png"),
+            lambda item: model.ask("How many?", [ImageFile(b"pixels", "image/png")]),
             lambda item, outcome: kept.append(outcome),
             limits=Limits(concurrency=concurrency, attempts=2),
         )
@@ -130,6 +132,10 @@ def test_a_providers_refusal_is_a_reply(model_server, declined):
             Sent([{"error": {"message": "x" * 3000, "details": [{"retryDelay": "4000s"}]}}], 429),
             "pause of 4,000 s",
         ),
+        (error(500, "image input is not supported - hint: you may need to provide the mmproj"), "no images"),
+        (error(400, "Invalid content type. image_url is only supported by certain models."), "no images"),
+        (error(404, "No endpoints found that support image input"), "no images"),
+        (error(400, "m is not a multimodal model"), "no images"),
         (error(307, Location="/elsewhere"), "redirects"),
         (error(429, Retry_After="86400"), "pause of 86,400 s"),
     ],
@@ -151,9 +157,56 @@ def test_the_limit_goes_under_its_new_name_once_a_server_has_refused_the_old(mod
 def test_an_image_that_is_refused_for_its_size_is_sent_smaller_and_the_reply_says_so(model_server):
     model_server.in_turn(error(400, "image exceeds 5 MB maximum"), "3")
     with Endpoint(Address(model_server.url), timeout=30) as endpoint:
-        assert ChatModel(endpoint, "m").ask("How many?", png((4096, 64)), "image/png").shrunk
+        assert ChatModel(endpoint, "m").ask("How many?", [ImageFile(png((4096, 64)), "image/png")]).shrunk
     url = model_server.seen[1].json["messages"][0]["content"][1]["image_url"]["url"]
     assert Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).size == (2048, 32)
+
+
+def test_webp_goes_as_a_png_of_the_same_pixels(model_server):
+    Image.linear_gradient("L").convert("RGB").save(webp := io.BytesIO(), "WEBP")
+    with Endpoint(Address(model_server.url), timeout=30) as endpoint:
+        ChatModel(endpoint, "m").ask("How many?", [ImageFile(webp.getvalue(), "image/webp")])
+    kind, _, data = model_server.seen[0].json["messages"][0]["content"][1]["image_url"]["url"].partition(",")
+    sent = Image.open(io.BytesIO(base64.b64decode(data)))
+    assert (kind, sent.format, sent.tobytes()) == ("data:image/png;base64", "PNG", Image.open(webp).tobytes())
+
+
+@pytest.mark.parametrize(
+    ("headers", "said", "seconds"),
+    [
+        ({"retry-after-ms": "1500", "retry-after": "2"}, "", 1.5),
+        ({}, "Rate limit reached. Please try again in 18.6s. Visit", 18.6),
+        ({}, "Please try again in 1m26.4s.", 86.4),
+        ({}, "Please try again in 250ms.", 0.25),
+        ({}, "Please retry after 6 seconds.", 6),
+        ({}, "Try again in 2 minutes", 120),
+        ({}, "The limit is 3 in 60s. Try again in 2 more steps.", None),
+    ],
+)
+def test_a_wait_is_found_wherever_it_is_stated(headers, said, seconds):
+    assert error_for(429, said, headers, Address()).retry_after == pytest.approx(seconds)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Unsupported value: 'temperature' does not support 0 with this model.",
+        "`temperature` may only be set to 1 when thinking is enabled.",
+    ],
+)
+def test_a_model_that_refuses_a_temperature_goes_without_0_but_not_without_another(model_server, said):
+    model_server.script = lambda seen: error(400, said) if "temperature" in seen.json else "3"
+    replies = ask_all(model_server.url, 2, temperature=0)
+    assert [(reply.text, reply.temperature) for reply in replies] == [("3", None)] * 2
+    assert [seen.json.get("temperature") for seen in model_server.seen] == [0, None, None]
+    with pytest.raises(FatalError, match=r"no temperature of 0\.7"):
+        ask(model_server, temperature=0.7)
+
+
+def test_an_error_that_only_mentions_a_temperature_does_not_end_its_sending(model_server):
+    model_server.in_turn(*[error(400, "Bad input: 'What temperature is shown?'")] * 2, "3")
+    failed, answered = ask_all(model_server.url, 2, temperature=0)
+    assert (type(failed), answered.temperature) == (CallError, 0)
 
 
 def test_an_address_where_nothing_listens_stops_the_run():

@@ -36,7 +36,7 @@ class Evaluator(models.Model):
     # These decide what the model replies, so they are fixed once a reply is stored.
     IDENTITY = (
         *("provider", "model", "prompt", "reasoning_effort", "max_tokens", "adapter", "split_images"),
-        "no_image",
+        *("no_image", "temperature"),
     )
 
     name = models.CharField(max_length=200, unique=True)
@@ -52,6 +52,13 @@ class Evaluator(models.Model):
     reasoning_effort = models.CharField(max_length=20, blank=True, help_text="Such as low or high.")
     max_tokens = models.PositiveIntegerField(
         null=True, blank=True, validators=[MinValueValidator(1)], help_text="The longest reply."
+    )
+    temperature = models.FloatField(
+        null=True,
+        blank=True,
+        default=0,
+        validators=[MinValueValidator(0), MaxValueValidator(2)],
+        help_text="A model that refuses 0 is asked without one. Empty sends none, so the server chooses.",
     )
     no_image = models.BooleanField(
         "without images",
@@ -99,8 +106,9 @@ class Evaluator(models.Model):
             raise ValidationError(str(error)) from None
         if not f"{self.name}{self.model}{self.reasoning_effort}{self.adapter}".isprintable():
             raise ValidationError("An evaluator's name and settings must be printable text.")
-        if any(math.isnan(number or 0) for number in (self.input_price, self.output_price, self.timeout)):
-            raise ValidationError("A price or a time-out must be a number.")
+        numbers = (self.input_price, self.output_price, self.timeout, self.temperature)
+        if any(math.isnan(number or 0) for number in numbers):
+            raise ValidationError("A price, a time-out or a temperature must be a number.")
         if (self.input_price is None) != (self.output_price is None):
             raise ValidationError("Give both prices, or neither.")
         if self.no_image and self.on_panel:
@@ -147,9 +155,9 @@ class Response(models.Model):
     # A hash of the image and the prompt, by which an equal instance of any dataset reuses the reply.
     request = models.CharField(max_length=64, blank=True, db_index=True)
 
-    token_limit = models.PositiveIntegerField(
-        null=True, blank=True
-    )  # the `max_tokens` that it was asked with
+    # The `max_tokens` and the temperature that it was asked with. Null where none was sent.
+    token_limit = models.PositiveIntegerField(null=True, blank=True)
+    temperature = models.FloatField(null=True, blank=True)
     # The provider refused an image for its size, so the model saw a smaller copy.
     shrunk = models.BooleanField(default=False)
 

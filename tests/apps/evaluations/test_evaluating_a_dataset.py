@@ -1,8 +1,10 @@
 import base64
 import io
 import threading
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core import serializers
 from django.db import connection
 from PIL import Image, PngImagePlugin
@@ -70,6 +72,28 @@ def test_a_second_run_asks_only_for_what_failed(evaluate, model_server):
     evaluate("sample")
     again = evaluate("sample").json
     assert (again["calls"], again["correct"], again["failed"], len(model_server.seen)) == (1, 2, 0, 4)
+
+
+def test_the_temperature_is_0_and_recorded_and_another_needs_its_own_name(evaluate, model_server):
+    make_dataset(size=1)
+    evaluate("sample")
+    assert "temperature" in evaluate("sample", "--temperature", 0.7).err
+    evaluate("sample", "--temperature", 0.7, "--name", "warm")
+    assert [seen.json["temperature"] for seen in model_server.seen] == [0, 0.7]
+    assert dict(Response.objects.values_list("evaluator__name", "temperature")) == {"m": 0, "warm": 0.7}
+
+
+def test_an_evaluator_whose_replies_had_no_temperature_goes_on_without(evaluate, model_server):
+    dataset = make_dataset(size=1)
+    evaluate("sample")
+    Response.objects.update(temperature=None)
+    import_module("pixelproof.apps.evaluations.migrations.0006_earlier_temperatures").record_what_was_sent(
+        apps, None
+    )
+    make_instance(dataset, question="Is it new?")
+    assert evaluate("sample", "--temperature", 0).code == 2
+    assert evaluate("sample").json["calls"] == 1
+    assert "temperature" not in model_server.seen[-1].json
 
 
 def test_an_equal_instance_of_any_dataset_reuses_the_reply(evaluate, model_server):

@@ -1,11 +1,9 @@
 """Stand-ins for the two parts that need PyTorch. tests/lora/with_torch runs the real ones."""
 
-import io
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from PIL import Image
 
 from pixelproof.apps.evaluations.services import asking
 from pixelproof.apps.evaluations.services.adapters import adapter_folder
@@ -47,9 +45,9 @@ class Machine:
         with adapter_folder(evaluator.adapter) as folder:
             tuned = bool(folder) and Path(folder, "adapter_config.json").is_file()
 
-        def ask(prompt, image, media_type):
+        def ask(prompt, images):
             self.calls += 1
-            return Reply(self.reply(prompt, Image.open(io.BytesIO(image)).getpixel((0, 0)), tuned), cost=0)
+            return Reply(self.reply(prompt, images[0].pixels().getpixel((0, 0)), tuned), cost=0)
 
         yield ask
 

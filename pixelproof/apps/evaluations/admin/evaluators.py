@@ -24,7 +24,10 @@ class EvaluatorAdmin(GuardedAdmin):
     actions = ["evaluate", "score_again"]
     fieldsets = [
         (None, {"fields": ["name", "provider", "model", "tier", "on_panel"]}),
-        ("Asking", {"fields": ["prompt", "reasoning_effort", "max_tokens", "timeout", "no_image"]}),
+        (
+            "Asking",
+            {"fields": ["prompt", "temperature", "reasoning_effort", "max_tokens", "timeout", "no_image"]},
+        ),
         ("Endpoint", {"fields": ["base_url", "api_key_env", "input_price", "output_price", "concurrency"]}),
         ("Local model", {"fields": ["adapter", "split_images"]}),
     ]

@@ -17,6 +17,7 @@ from pixelproof.apps.evaluations.services import responses
 from pixelproof.apps.evaluations.services.evaluators import connect
 from pixelproof.apps.jobs.registry import Progress
 from pixelproof.vlm.calls import CallError, Limits, Spending, run_calls
+from pixelproof.vlm.images import ImageFile
 from pixelproof.vlm.prompts import prompt_for
 from pixelproof.vlm.replies import Ask, Reply, Status
 
@@ -85,7 +86,14 @@ def carry_out(
 
     for call in _calls(plan.to_copy):
         old = _kept(evaluator).filter(request=call.request)[0]
-        copy = Reply(old.reply, old.finish_reason, old.reasoning, cost=0, shrunk=old.shrunk)
+        copy = Reply(
+            old.reply,
+            old.finish_reason,
+            old.reasoning,
+            cost=0,
+            shrunk=old.shrunk,
+            temperature=old.temperature,
+        )
         store(call, copy, old.token_limit or evaluator.max_tokens)
         progress(0, len(plan.to_call))
     if not plan.to_call:
@@ -133,11 +141,10 @@ def _ask(ask: Ask, evaluator: Evaluator, item: tuple[_Call, list[StoredImage]]) 
     """Runs in another thread, so it touches no database."""
     call, images = item
     try:
-        files = [(shown_bytes(image), image.shown_type) for image in images]
+        files = [ImageFile(shown_bytes(image), image.shown_type) for image in images]
     except OSError as error:
         raise CallError(f"The image cannot be read: {error}") from None
-    prompt = _prompt(evaluator, call.instances[0])
-    return ask(prompt, *files[0], *files[1:]) if files else ask(prompt, None, "")
+    return ask(_prompt(evaluator, call.instances[0]), files)
 
 
 def _responses(

@@ -102,6 +102,7 @@ def connect(evaluator: Evaluator) -> Iterator[Ask]:
                 evaluator.model,
                 adapter=adapter,
                 split_images=evaluator.split_images,
+                temperature=evaluator.temperature or 0,
                 max_tokens=evaluator.max_tokens or _LOCAL_TOKENS[evaluator.prompt],
                 timeout=evaluator.timeout,
             )
@@ -117,6 +118,7 @@ def connect(evaluator: Evaluator) -> Iterator[Ask]:
             evaluator.model,
             evaluator.reasoning_effort,
             evaluator.max_tokens,
+            evaluator.temperature,
             evaluator.input_price,
             evaluator.output_price,
             image_first=evaluator.prompt == Evaluator.Prompt.SHORT,

@@ -94,7 +94,9 @@ def import_predictions(
     """All of them or none. Importing a file again adds nothing but verdicts, and no stored reply is replaced."""
     if not (name := name or predictions.model):
         raise InputError("The file does not name its model. Give it a name (--name).")
-    evaluator = evaluator_with(name=name, settings={"provider": Evaluator.Provider.IMPORTED})
+    evaluator = evaluator_with(
+        name=name, settings={"provider": Evaluator.Provider.IMPORTED}, defaults={"temperature": None}
+    )
     if not (items := items_of(dataset)):
         raise InputError(f"The dataset {dataset.name!r} has no instances.")
     match = _best_match(dataset, items, predictions, split)

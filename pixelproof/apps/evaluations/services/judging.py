@@ -101,7 +101,7 @@ def judge_unread(
         with connect(judge) as ask:
             judged.spending = run_calls(
                 (response for batch in responses.loaded(ids) for response in batch),
-                lambda response: ask(_prompt(response), None, ""),
+                lambda response: ask(_prompt(response), ()),
                 keep,
                 limits=limits_for(judge, cost_cap),
                 tick=lambda: progress(done, len(ids)),

@@ -69,6 +69,7 @@ def replied(
         finish_reason=storable(reply.finish_reason)[:50],
         shown_options=list(shown_options),
         shrunk=reply.shrunk,
+        temperature=reply.temperature,
         verdict=verdict,
         input_tokens=reply.input_tokens,
         output_tokens=reply.output_tokens,
