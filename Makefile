@@ -4,7 +4,7 @@ PORT ?= 8000
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: install demo test test-database test-slow test-worlds test-services test-training grpo-step lint
-.PHONY: adapters replay-library gallery
+.PHONY: adapters real-server replay-library gallery
 
 PIP := $(BIN)/pip install --quiet --only-binary :all: --constraint constraints.txt
 
@@ -55,6 +55,10 @@ test-training: .venv-training/installed
 # One real step of TRL's GRPOTrainer on the stream, with a tiny model. `test-training` includes it.
 grpo-step: .venv-training/installed
 	CI_TORCH=1 .venv-training/bin/python -m pytest -s tests/lora/with_torch/test_stream.py -k grpo
+
+real-server: .venv-training/installed
+	.venv-training/bin/pip install --quiet --constraint tests/lora/with_torch/requirements.txt 'transformers[serving]'
+	.venv-training/bin/python -m benchmarks.real_server
 
 adapters: install
 	$(BIN)/python -m benchmarks.adapters

@@ -227,7 +227,11 @@ class Stream:
             yield item.row()
 
     def to_dataset(self, shards: int = 1) -> Any:
-        """A `datasets.IterableDataset` of the rows. Give it as many `shards` as there are processes to read it."""
+        """A `datasets.IterableDataset` of the rows. `shards` is how many of a DataLoader's workers can read it.
+
+        Accelerate gives each rank a shard of its own where there are as many shards as ranks. GRPO would then compare
+        replies to different questions, so a stream that all ranks read gets fewer shards than that.
+        """
         from datasets import Features, Image, IterableDataset, List, Value  # noqa: PLC0415 (it is optional)
 
         text = Value("string")
@@ -237,7 +241,10 @@ class Stream:
             | {"images": List(Image()), "options": List(text)}
             | {"prompt": List({"role": text, "content": List({"type": text, "text": text})})}
         )
-        parts = [self.shard(each, shards) for each in range(_whole("shards", shards, 1))]
+        shards, ranks = _whole("shards", shards, 1), int(os.environ.get("WORLD_SIZE", "1"))
+        if ranks > 1 and self._plan.step == 1:
+            shards = min(shards, ranks - 1)
+        parts = [self.shard(each, shards) for each in range(shards)]
         return IterableDataset.from_generator(_rows, features, gen_kwargs={"parts": parts})
 
     def close(self) -> None:

@@ -35,6 +35,23 @@ def test_a_data_loaders_workers_share_out_the_stream_and_leave_no_process(tmp_pa
         assert sorted(row["id"] for batch in rows for row in batch) == sorted(ids)
 
 
+@pytest.mark.parametrize("shards", [1, 2, 4])
+def test_a_grpo_group_that_spans_two_ranks_has_one_question(tmp_path, monkeypatch, shards):
+    from accelerate.data_loader import prepare_data_loader
+    from torch.utils.data import DataLoader
+    from trl.trainer.utils import repeat_iterable_dataset
+
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    stream = sdk.stream(tiny_world.write(tmp_path), size=4, trust=True, workers=1)
+
+    def read(rank):
+        rows = repeat_iterable_dataset(stream.to_dataset(shards=shards), mini_repeat_count=4)
+        loader = DataLoader(rows, batch_size=2, collate_fn=lambda batch: [row["id"] for row in batch])
+        return list(prepare_data_loader(loader, num_processes=2, process_index=rank, dispatch_batches=False))
+
+    assert read(0) == read(1) == [[item.id] * 2 for item in stream]
+
+
 def test_grpo_takes_a_step_on_the_stream_and_its_reward(tiny, tmp_path):
     import torch
     from transformers import AutoTokenizer
