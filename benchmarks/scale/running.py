@@ -15,7 +15,8 @@ from benchmarks.scale import filling, pages
 from benchmarks.scale.filling import LARGE, PILOT, REVIEWED, SMALL, STUDY
 from benchmarks.scale.measuring import Cost, apart, cost_of
 from pixelproof.apps.catalog.models import Dataset, Instance, World
-from pixelproof.apps.catalog.services.exporting import FORMATS, export_dataset
+from pixelproof.apps.catalog.params import FORMATS, Export
+from pixelproof.apps.catalog.services.exporting import export_dataset
 from pixelproof.apps.evaluations.models import DatasetReport, Response
 from pixelproof.apps.evaluations.services.items import FIXED_DATASET
 from review.audit.ranking import rank
@@ -138,4 +139,4 @@ def _open_twice(path: str) -> tuple[Cost, Cost]:
 def _export(name: str, form: str) -> Cost:
     dataset = Dataset.objects.get(name=name)
     with tempfile.TemporaryDirectory() as out:
-        return cost_of(lambda: export_dataset(dataset=dataset, format=form, out=Path(out)))
+        return cost_of(lambda: export_dataset(Export(dataset=dataset.name, format=form), out=Path(out)))

@@ -10,6 +10,8 @@ from typing import Any
 
 import click
 
+Progress = Callable[[int, int], None]  # (done, total)
+
 
 @dataclass(frozen=True)
 class Result:
@@ -33,7 +35,7 @@ def prints_result(function: Callable[..., Result]) -> Callable[..., None]:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(label: str) -> Iterator[Progress]:
     """A `progress(done, total)` callback that draws a bar where standard error is a terminal."""
     if not sys.stderr.isatty():
         yield lambda done, total: None

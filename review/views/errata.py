@@ -7,9 +7,9 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_safe
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services import uploads
 from pixelproof.apps.console.access import adjudicator_page, render_in_admin
 from pixelproof.apps.console.downloads import csv_download, download
+from pixelproof.apps.jobs import uploads
 from pixelproof.errors import InputError
 from pixelproof.formats.release import errata as files
 from review.adjudication.errata import ErrataImport, errata_of, image_file, import_errata

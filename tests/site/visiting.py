@@ -12,7 +12,8 @@ from django.test import Client
 from rest_framework.authtoken.models import Token
 
 from pixelproof.apps.catalog.models import Dataset, Instance, World
-from pixelproof.apps.catalog.services import upload_jobs, uploads
+from pixelproof.apps.catalog.services import upload_jobs
+from pixelproof.apps.jobs import uploads
 from pixelproof.apps.jobs.models import Job
 from pixelproof.formats.records import Terms
 from review.models import Assignment, Study

@@ -3,7 +3,7 @@ from django.urls import path, re_path
 from pixelproof.apps.catalog.admin import uploads as pages
 from pixelproof.apps.catalog.admin.datasets import dataset_settings
 from pixelproof.apps.catalog.api import uploads as api
-from pixelproof.apps.catalog.services.uploads import TOKEN
+from pixelproof.apps.jobs.uploads import TOKEN
 
 urlpatterns = [
     path("datasets/import/", pages.upload, name="import-upload"),

@@ -6,10 +6,10 @@ from django.urls import reverse
 from django.utils.text import slugify
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services import uploads as downloads
 from pixelproof.apps.finetunes.models import Finetune, Transfer
 from pixelproof.apps.finetunes.services import finetunes, splits, study, tables, training
 from pixelproof.apps.finetunes.services.report import report_of
+from pixelproof.apps.jobs import uploads as downloads
 from pixelproof.apps.jobs.registry import Outcome, Progress, handler
 from pixelproof.formats.writing.zips import pack
 from pixelproof.infrastructure.scratch import scratch_folder

@@ -8,6 +8,7 @@ class Job(models.Model):
         QUEUED = "queued"
         RUNNING = "running"
         DONE = "done"
+        STOPPED = "stopped"  # by its cost cap, with work left
         FAILED = "failed"
         CANCELLED = "cancelled"
 
@@ -17,6 +18,10 @@ class Job(models.Model):
     kind = models.CharField(max_length=50)
     label = models.TextField()
     params = models.JSONField(default=dict)
+    # A hash of the kind and the parameters. Work that is asked for twice is queued once.
+    fingerprint = models.CharField(max_length=64, blank=True)
+    actor = models.TextField(blank=True)  # the login that asked for it
+    form_url = models.TextField(blank=True)  # the page on which it was asked for
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="children")
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
     done = models.PositiveIntegerField(default=0)
@@ -32,6 +37,13 @@ class Job(models.Model):
 
     class Meta:
         ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["fingerprint"],
+                condition=models.Q(status__in=["queued", "running"]) & ~models.Q(fingerprint=""),
+                name="one_active_job_for_a_fingerprint",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.label
@@ -45,4 +57,4 @@ class Job(models.Model):
 
     @property
     def tone(self) -> str:
-        return {"done": "good", "failed": "bad", "cancelled": "warn"}.get(self.status, "")
+        return {"done": "good", "failed": "bad", "cancelled": "warn", "stopped": "warn"}.get(self.status, "")

@@ -1,8 +1,11 @@
 """Queues, cancels and recovers jobs."""
 
+import hashlib
+import json
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -10,13 +13,39 @@ from django.db import transaction
 from django.db.models import Count, Q
 from django.utils import timezone
 
+from pixelproof.apps.jobs import uploads
 from pixelproof.apps.jobs.delivery import deliver
 from pixelproof.apps.jobs.models import Job
-from pixelproof.apps.jobs.registry import HANDLERS, QUEUES, ROUTES, load_handlers, queue_of
+from pixelproof.apps.jobs.registry import HANDLERS, KINDS, QUEUES, ROUTES, load_handlers, queue_of
 from pixelproof.celery import app
+from pixelproof.params import Params
 
 LEASE = timedelta(seconds=settings.JOB_LEASE_SECONDS)
 MAX_ATTEMPTS = 5
+
+
+def submit(params: Params, *, actor: str = "", form_url: str = "", parent: Job | None = None) -> Job:
+    """Checks the work and queues it. If the same work is queued or running already, that job is the answer."""
+    load_handlers()
+    if check := KINDS[params.kind].check:
+        check(params)
+    stored = {"kind": params.kind, "label": str(params), "params": params.as_json()}
+    job, is_new = Job.objects.filter(status__in=Job.ACTIVE).get_or_create(
+        fingerprint=_fingerprint(params),
+        defaults=stored | {"actor": actor, "form_url": form_url, "parent": parent},
+    )
+    if is_new:
+        transaction.on_commit(partial(deliver, job.pk, queue_of(job.kind)))
+    return job
+
+
+def _fingerprint(params: Params) -> str:
+    files = {
+        name: uploads.content_of(value) for name, value in params.values().items() if isinstance(value, Path)
+    }
+    return hashlib.sha256(
+        json.dumps([params.kind, params.as_json() | files], sort_keys=True).encode()
+    ).hexdigest()
 
 
 def enqueue(*, kind: str, label: str, params: dict[str, Any], parent: Job | None = None) -> Job:

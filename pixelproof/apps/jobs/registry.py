@@ -8,6 +8,10 @@ from typing import Any, TypeVar
 from django.utils.module_loading import autodiscover_modules
 
 from pixelproof.apps.console import hooks
+from pixelproof.apps.jobs.earlier import upgraded
+from pixelproof.apps.jobs.models import Job
+from pixelproof.errors import InputError
+from pixelproof.params import Interface, Params, spell
 
 # A user's name for each queue, to the broker's. Training needs PyTorch, and holds a machine for hours.
 QUEUES = {"default": "celery", "training": "training"}
@@ -25,6 +29,7 @@ class Outcome:
     link: str = ""  # the page that shows the result
     data: dict[str, Any] = field(default_factory=dict)
     passed: bool = True  # False where a check ran to its end and failed
+    stopped: bool = False  # True where a cost cap left work undone
 
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Outcome])
@@ -42,6 +47,57 @@ def handler(kind: str, *, queue: str = "default") -> Callable[[_Handler], _Handl
         return function
 
     return register
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a handler gets beside its parameters."""
+
+    job: Job
+    progress: Progress
+
+
+P = TypeVar("P", bound=Params)
+
+
+@dataclass(frozen=True)
+class Kind:
+    declaration: type[Params]
+    run: Callable[[Any, Run], Outcome]
+    check: Callable[[Any], object] | None = None
+
+
+KINDS: dict[str, Kind] = {}
+
+
+def handles(
+    declaration: type[P], *, check: Callable[[P], object] | None = None, queue: str = "default"
+) -> Callable[[Callable[[P, Run], Outcome]], Callable[[P, Run], Outcome]]:
+    """Registers `function(params, run)`. It may be run again after a crash, so it must be safe to repeat.
+
+    `check(params)` raises InputError before a job is queued, so that a mistake is named at once.
+    """
+
+    def register(function: Callable[[P, Run], Outcome]) -> Callable[[P, Run], Outcome]:
+        KINDS[declaration.kind] = Kind(declaration, function, check)
+        if queue != "default":
+            ROUTES[declaration.kind] = queue
+        return function
+
+    return register
+
+
+def params_of(job: Job) -> Params:
+    load_handlers()
+    if job.kind not in KINDS:
+        raise InputError(f"This release knows no job of the kind {job.kind!r}.")
+    return KINDS[job.kind].declaration.of(upgraded(job.kind, job.params))
+
+
+def summary_of(job: Job, interface: Interface) -> str:
+    """With the parameters that it names in that interface's words."""
+    load_handlers()
+    return spell(job.summary, interface, KINDS[job.kind].declaration if job.kind in KINDS else None)
 
 
 @cache

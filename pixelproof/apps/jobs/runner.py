@@ -3,15 +3,18 @@
 import logging
 import threading
 import time
+from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from django.db import Error, connection
 from django.db.models import F
 from django.utils import timezone
 
-from pixelproof.apps.jobs import queue
+from pixelproof.apps.jobs import queue, uploads
 from pixelproof.apps.jobs.models import Job
-from pixelproof.apps.jobs.registry import HANDLERS, JobStopped, load_handlers
+from pixelproof.apps.jobs.registry import HANDLERS, KINDS, JobStopped, Outcome, Run, load_handlers, params_of
+from pixelproof.apps.jobs.usage import using
 from pixelproof.errors import InputError
 from pixelproof.infrastructure.outages import outage
 
@@ -66,11 +69,14 @@ def run(*, job_id: int) -> None:
     lease.start()
     try:
         load_handlers()
-        outcome = HANDLERS[job.kind](progress=lease.progress, **job.params)
-        ending = _ended(outcome.summary, passed=outcome.passed) | {
-            "link": outcome.link,
-            "result": outcome.data,
-        }
+        if job.kind in KINDS:
+            outcome = _work(Run(job, lease.progress))
+        else:
+            outcome = HANDLERS[job.kind](progress=lease.progress, **job.params)
+        ending = _ended(outcome.summary, passed=outcome.passed)
+        ending |= {"link": outcome.link, "result": outcome.data}
+        if outcome.passed and outcome.stopped:
+            ending["status"] = Job.Status.STOPPED
     except JobStopped:
         return
     except Exception as error:
@@ -81,6 +87,21 @@ def run(*, job_id: int) -> None:
     lease.hand_back(ending)
     if job.parent_id:
         queue.update_group(group_id=job.parent_id)
+
+
+def _work(run: Run) -> Outcome:
+    """An upload is kept until its work has passed, so that the form can be sent again without it."""
+    params = params_of(run.job)
+    tokens = {
+        name: uploads.token_in(value) for name, value in params.values().items() if isinstance(value, Path)
+    }
+    with using(params), ExitStack() as stack:
+        local = {name: stack.enter_context(uploads.local_copy(token)) for name, token in tokens.items()}
+        outcome = KINDS[run.job.kind].run(params.but(**local), run)
+    if not run.job.form_url or (outcome.passed and not params.values().get("dry_run")):
+        for token in tokens.values():
+            uploads.discard(token)
+    return outcome
 
 
 def _after(error: Exception, job: Job) -> dict[str, Any]:

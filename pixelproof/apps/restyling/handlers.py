@@ -3,7 +3,7 @@
 from typing import Any
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services import uploads
+from pixelproof.apps.jobs import uploads
 from pixelproof.apps.jobs.registry import Outcome, Progress, handler
 from pixelproof.apps.restyling.drafts import Scope
 from pixelproof.apps.restyling.folders import restyle_from_folder

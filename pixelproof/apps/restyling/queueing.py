@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 
-from pixelproof.apps.catalog.services import uploads
+from pixelproof.apps.jobs import uploads
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.queue import enqueue
 from pixelproof.apps.restyling.drafts import Scope, find_drafts

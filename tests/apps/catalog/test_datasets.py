@@ -4,9 +4,10 @@ import pytest
 
 from pixelproof.apps.catalog.admin.actions import GenerateForm
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, StoredImage
+from pixelproof.apps.catalog.params import Export
 from pixelproof.apps.catalog.services.images import images_of, shown_bytes
-from pixelproof.apps.catalog.services.upload_jobs import queue_export
 from pixelproof.apps.evaluations.models import Evaluator, Response
+from pixelproof.apps.jobs.queue import submit
 from review.services.studies import create_study
 from tests.support.factories import make_dataset, make_instance
 from tests.support.importing import image_files
@@ -37,7 +38,7 @@ def test_deleting_takes_its_own_images_and_leaves_those_that_another_uses(comman
     [
         (lambda d: create_study(slug="pilot", dataset=d, reviewers=["A", "B"]), "1 study (pilot)"),
         (lambda d: make_dataset("restyled", draft=d.instances.first()), "4 instances restyled from it"),
-        (lambda d: queue_export(dataset=d, format="jsonl"), "'Export d as jsonl' is using"),
+        (lambda d: submit(Export(dataset=d.name, format="jsonl")), "'Export d as jsonl' is using"),
     ],
 )
 def test_a_dataset_in_use_is_not_deleted(command, organiser, use, reason):

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
-from pixelproof.apps.catalog.services.exporting import FORMATS
+from pixelproof.apps.catalog.params import FORMATS
 from pixelproof.apps.catalog.services.images import store_image
 from pixelproof.apps.catalog.services.importing import storing
 from pixelproof.apps.catalog.services.labels import Labels, Purpose

@@ -7,15 +7,16 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from pixelproof.apps.catalog.admin.import_forms import ImportForm, UploadForm
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services import upload_jobs, uploads
+from pixelproof.apps.catalog.params import Export
+from pixelproof.apps.catalog.services import upload_jobs
 from pixelproof.apps.catalog.services.importing.preview import preview
-from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.console import hooks
 from pixelproof.apps.console.access import organiser_page, render_in_admin
+from pixelproof.apps.jobs import uploads
+from pixelproof.apps.jobs.forms import ParamsForm, job_page
 from pixelproof.errors import InputError
 from pixelproof.formats.reading.problems import Problem, by_cause
 
@@ -29,7 +30,8 @@ def import_link() -> hooks.Link:
 
 @hooks.on_page(Dataset)
 def export_panel(dataset: Dataset) -> hooks.Panel:
-    return hooks.Panel("Export", "catalog/export.html", {"dataset": dataset, "terms": Labels(dataset).terms})
+    form = ParamsForm(Export, fixed={"dataset": dataset.name}, auto_id="export-%s")
+    return hooks.Panel("Export", "catalog/export.html", {"dataset": dataset, "form": form})
 
 
 @organiser_page
@@ -103,12 +105,9 @@ def report(request: HttpRequest, token: str) -> HttpResponse:
 
 
 @organiser_page
-@require_POST
 def export(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset, pk=pk)
-    format, labels = request.POST.get("format", ""), request.POST.get("labels", "recorded")
-    try:
-        return redirect(upload_jobs.queue_export(dataset=dataset, format=format, labels=labels))
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect(dataset)
+    fixed = {"dataset": dataset.name}
+    return job_page(
+        request, Export, fixed=fixed, title=f"Export {dataset}", dataset=dataset, button="Export as a zip"
+    )

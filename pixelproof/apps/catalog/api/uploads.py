@@ -12,11 +12,11 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services import upload_jobs, uploads
-from pixelproof.apps.catalog.services.datasets import get_dataset
-from pixelproof.apps.catalog.services.exporting import FORMATS, LABELS
+from pixelproof.apps.catalog.params import Export
+from pixelproof.apps.catalog.services import upload_jobs
 from pixelproof.apps.console.api import validated
-from pixelproof.apps.jobs.api import JobSerializer, accepted
+from pixelproof.apps.jobs import uploads
+from pixelproof.apps.jobs.api import JobSerializer, accepted, queued, queues
 from pixelproof.errors import InputError
 from pixelproof.formats.reading.columns import parse_mapping
 from pixelproof.formats.reading.settings import FAULTY
@@ -41,14 +41,6 @@ class ImportSerializer(serializers.Serializer[None]):
     )
     metric = serializers.ChoiceField(Dataset.Metric.choices, default="", allow_blank=True)
     only_new = serializers.BooleanField(default=False, help_text="Refuse to add to a dataset that exists.")
-
-
-class ExportSerializer(serializers.Serializer[None]):
-    dataset = serializers.CharField(help_text="The dataset's name.")
-    format = serializers.ChoiceField(FORMATS)
-    labels = serializers.ChoiceField(
-        LABELS, default="recorded", help_text="`final` applies corrections and leaves unfit rows out."
-    )
 
 
 class ImportView(APIView):
@@ -79,14 +71,10 @@ class ImportView(APIView):
 
 
 class ExportView(APIView):
-    @extend_schema(request=ExportSerializer, responses={202: JobSerializer})
+    @queues(Export)
     def post(self, request: Request) -> Response:
         """Queues an export. The job's result holds the `download_url` of its zip."""
-        asked = validated(ExportSerializer, request.data)
-        dataset = get_dataset(name=asked["dataset"])
-        return accepted(
-            upload_jobs.queue_export(dataset=dataset, format=asked["format"], labels=asked["labels"])
-        )
+        return queued(request, Export)
 
 
 class DownloadView(APIView):

@@ -6,12 +6,13 @@ from typing import Any
 from django.urls import reverse
 from django.utils.text import slugify
 
-from pixelproof.apps.catalog.services import uploads
+from pixelproof.apps.catalog.params import Export
 from pixelproof.apps.catalog.services.datasets import get_dataset
-from pixelproof.apps.catalog.services.exporting import export_dataset
+from pixelproof.apps.catalog.services.exporting import check_export, export_dataset
 from pixelproof.apps.catalog.services.importing import import_dataset
-from pixelproof.apps.catalog.services.upload_jobs import EXPORT, IMPORT, read_settings
-from pixelproof.apps.jobs.registry import Outcome, Progress, handler
+from pixelproof.apps.catalog.services.upload_jobs import IMPORT, read_settings
+from pixelproof.apps.jobs import uploads
+from pixelproof.apps.jobs.registry import Outcome, Progress, Run, handler, handles
 from pixelproof.errors import InputError
 from pixelproof.formats.records import Terms
 from pixelproof.formats.writing.zips import pack
@@ -58,17 +59,13 @@ def import_upload(
     return Outcome(report.summary, link, report.as_json(), passed=not report.blocked)
 
 
-@handler(EXPORT)
-def export_zip(
-    *, progress: Progress, token: str, name: str, format: str, labels: str = "recorded"
-) -> Outcome:
-    uploads.discard(token)  # what an attempt that crashed has left
+@handles(Export, check=check_export)
+def export_zip(params: Export, run: Run) -> Outcome:
+    token = uploads.new_token()
     with scratch_folder() as work:
-        exported = export_dataset(
-            dataset=get_dataset(name=name), format=format, out=work / "out", progress=progress, labels=labels
-        )
-        packed = work / f"{slugify(name)[:100] or 'dataset'}-{format}.zip"
-        pack(work / "out", packed, progress)
+        exported = export_dataset(params, out=work / "out", progress=run.progress)
+        packed = work / f"{slugify(params.dataset)[:100] or 'dataset'}-{params.format}.zip"
+        pack(work / "out", packed, run.progress)
         uploads.keep(token=token, path=packed)
     link = reverse("export-download", args=[token])
     summary = " ".join([exported.summary, *exported.warnings])

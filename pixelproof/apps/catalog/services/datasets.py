@@ -9,6 +9,7 @@ from django.db.models import PROTECT, Model, ProtectedError, Q, QuerySet
 from pixelproof.apps.catalog.models import Dataset, Failure, Instance, Standing
 from pixelproof.apps.catalog.services.images import delete_unused
 from pixelproof.apps.jobs.models import Job
+from pixelproof.apps.jobs.usage import unused
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.formats.records import Terms
 from pixelproof.infrastructure.batches import in_batches
@@ -184,6 +185,8 @@ def _in_words(model: type[Model], keys: set[int]) -> str:
 
 def _check_idle(dataset: Dataset) -> None:
     """A job that is queued knows the dataset by its name or its id."""
+    with unused(dataset.name):
+        pass
     named = Q(params__name=dataset.name) | Q(params__dataset=dataset.name) | Q(params__dataset=dataset.pk)
     if job := Job.objects.filter(named, status__in=Job.ACTIVE).first():
         raise ConflictError(f"The job {job.label!r} is using {dataset.name!r}. Wait for it, or cancel it.")

@@ -12,6 +12,8 @@ from django.db.models import F, QuerySet
 
 from pixelproof.answers import Target
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
+from pixelproof.apps.catalog.params import Export
+from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.catalog.services.images import images_of, original_bytes, shown_bytes
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.catalog.services.standings import subject_of
@@ -22,8 +24,6 @@ from pixelproof.formats.writing import FOR_TRAINING, WRITERS
 from pixelproof.formats.writing.rows import write_lines
 from pixelproof.markup import counted
 
-FORMATS = tuple(WRITERS)
-LABELS = ("recorded", "final")
 _PAGE = 500
 _EXCLUDED = "excluded.jsonl"
 _UNFINISHED = ".unfinished"
@@ -48,25 +48,21 @@ class Exported:
         return " ".join(sentences)
 
 
-def check_export(*, dataset: Dataset, format: str, labels: str = "recorded") -> None:
-    if format not in WRITERS:
-        raise InputError(f"There is no format {format!r}. The formats are: {', '.join(FORMATS)}.")
-    if labels not in LABELS:
-        raise InputError(f"The labels are {' or '.join(LABELS)}, not {labels!r}.")
-    if format in FOR_TRAINING:
+def check_export(params: Export) -> Dataset:
+    dataset = get_dataset(name=params.dataset)
+    if params.format in FOR_TRAINING:
         Labels(dataset).require_trainable()
     if not dataset.instances.exists():
         raise InputError(f"The dataset {dataset.name!r} has no instances.")
+    return dataset
 
 
-def export_dataset(
-    *, dataset: Dataset, format: str, out: Path, progress: Progress = no_progress, labels: str = "recorded"
-) -> Exported:
+def export_dataset(params: Export, *, out: Path, progress: Progress = no_progress) -> Exported:
     """Recorded labels keep every row, and carry the rulings along as fields. Final labels apply them.
 
     The formats for training always have final labels.
     """
-    check_export(dataset=dataset, format=format, labels=labels)
+    dataset, format, labels = check_export(params), params.format, params.labels
     purpose = Purpose.TRAINING if format in FOR_TRAINING else Purpose.RELEASE
     final = labels == "final" or format in FOR_TRAINING
     known, total = Labels(dataset), dataset.instances.count()

@@ -3,17 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 
-from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services import uploads
 from pixelproof.apps.catalog.services.datasets import check_dataset_name, check_metric, check_new_name
-from pixelproof.apps.catalog.services.exporting import check_export
+from pixelproof.apps.jobs import uploads
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.queue import enqueue
 from pixelproof.formats.reading.columns import check_mapping
 from pixelproof.formats.reading.settings import ReadSettings
 from pixelproof.formats.records import Terms
 
-IMPORT, EXPORT = "import", "export"
+IMPORT = "import"
 
 
 def queue_import(
@@ -54,12 +52,6 @@ def read_settings(chosen: Mapping[str, str]) -> ReadSettings:
         image_folder=chosen.get("image_folder", ""),
         look_beside=False,
     )
-
-
-def queue_export(*, dataset: Dataset, format: str, labels: str = "recorded") -> Job:
-    check_export(dataset=dataset, format=format, labels=labels)
-    params = {"token": uploads.new_token(), "name": dataset.name, "format": format, "labels": labels}
-    return enqueue(kind=EXPORT, label=f"Export {dataset.name} as {format}", params=params)
 
 
 def last_import(token: str) -> Job | None:

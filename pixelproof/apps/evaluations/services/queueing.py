@@ -10,13 +10,12 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from pixelproof.apps.catalog.models import Campaign, Dataset, World, WorldVersion
-from pixelproof.apps.catalog.services import uploads
 from pixelproof.apps.evaluations.models import Evaluator, Scoring
 from pixelproof.apps.evaluations.services import evaluation
 from pixelproof.apps.evaluations.services.judging import check_judge
 from pixelproof.apps.evaluations.services.results import DryRun
 from pixelproof.apps.evaluations.services.worlds import dry_run_worlds
-from pixelproof.apps.jobs import queue
+from pixelproof.apps.jobs import queue, uploads
 from pixelproof.apps.jobs.models import Job
 from pixelproof.errors import InputError
 from pixelproof.infrastructure.storage import store

@@ -6,13 +6,13 @@ from typing import Any
 from django.db import transaction
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services.uploads import new_token
 from pixelproof.apps.finetunes.models import Finetune, Transfer
 from pixelproof.apps.finetunes.services.finetunes import open_finetune
 from pixelproof.apps.finetunes.services.splits import check_split
 from pixelproof.apps.finetunes.services.transfers import design_of, open_transfer
 from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
+from pixelproof.apps.jobs.uploads import new_token
 from pixelproof.errors import InputError
 from pixelproof.lora.design import Design
 from pixelproof.lora.recipe import Recipe, Setup, part

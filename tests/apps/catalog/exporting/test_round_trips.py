@@ -1,8 +1,9 @@
 import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
+from pixelproof.apps.catalog.params import FORMATS, Export
 from pixelproof.apps.catalog.services.datasets import terms_of
-from pixelproof.apps.catalog.services.exporting import FORMATS, export_dataset
+from pixelproof.apps.catalog.services.exporting import export_dataset
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.formats.writing import FOR_TRAINING
 from tests.support.factories import make_instance
@@ -110,6 +111,8 @@ def test_an_export_under_way_shows_nothing_and_what_a_kill_left_is_cleared(awkwa
     out, seen = tmp_path / "out", set()
     (out / ".unfinished").mkdir(parents=True)
     (out / ".unfinished" / "stale.jsonl").write_text("{}")
-    export_dataset(dataset=awkward, format="jsonl", out=out, progress=lambda *_: seen.update(out.iterdir()))
+    export_dataset(
+        Export(dataset=awkward.name, format="jsonl"), out=out, progress=lambda *_: seen.update(out.iterdir())
+    )
     assert seen == {out / ".unfinished"}
     assert sorted(path.name for path in out.iterdir()) == ["images", "manifest.jsonl"]

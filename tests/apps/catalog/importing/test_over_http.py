@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from pixelproof.apps.catalog.services import uploads
+from pixelproof.apps.jobs import uploads
 from pixelproof.apps.jobs.models import Job
 from pixelproof.errors import InputError
 from tests.support.factories import make_dataset, png

@@ -1,5 +1,6 @@
 """Files on their way in or out over HTTP. They lie in the store, and callers know them by a token."""
 
+import hashlib
 import re
 import secrets
 import time
@@ -17,6 +18,7 @@ KEPT_HOURS = 48
 MAX_UPLOAD = 20_000_000_000
 TOKEN = "[0-9a-f]{32}"
 _FOLDER = "transfers"
+_HASHED = 16
 
 
 def new_token() -> str:
@@ -28,7 +30,11 @@ def receive(*, file: "File[bytes]") -> str:
     """Keeps the file in a folder of its own, so that the paths in a table can reach nothing else."""
     if (file.size or 0) > MAX_UPLOAD:
         raise InputError(f"An upload holds up to {MAX_UPLOAD // 10**9} GB. Use `pixelproof import` for more.")
-    token = new_token()
+    # The token starts with the hash of the content, so that a file which is sent twice is known to be the same.
+    content = hashlib.sha256()
+    for chunk in file.chunks():
+        content.update(chunk)
+    token = content.hexdigest()[:_HASHED] + new_token()[_HASHED:]
     stem, dot, suffix = re.sub(r"[^\w .-]", "_", file.name or "").strip(". ").rpartition(".")
     store.save(f"{folder_of(token)}/{f'{stem[:50]}{dot}{suffix[:10]}' or 'upload'}", file)
     return token
@@ -44,6 +50,20 @@ def exists(token: str) -> bool:
 
 def name_of(token: str) -> str:
     return PurePosixPath(_stored_name(token)).name
+
+
+def path_of(token: str) -> Path:
+    """What a job's parameters hold for an upload. The worker gives the handler a local copy in its place."""
+    return Path(_stored_name(token))
+
+
+def token_in(path: Path | None) -> str:
+    return path.parent.name if path else ""
+
+
+def content_of(path: Path) -> str:
+    """The same for two uploads of one file."""
+    return f"{token_in(path)[:_HASHED]}/{path.name}"
 
 
 def open_file(token: str) -> IO[bytes]:

@@ -1,0 +1,31 @@
+"""The catalogue's work, as every interface asks for it."""
+
+from pixelproof.params import DatasetName, Params, option, required
+
+FORMATS = {
+    "jsonl": "JSON Lines manifest (lossless)",
+    "imagefolder": "Hugging Face image folder",
+    "parquet": "Hugging Face Parquet",
+    "vlmevalkit": "VLMEvalKit TSV",
+    "activevision": "ActiveVision",
+    "sft": "Conversations for fine-tuning (sft)",
+    "sft-completion": "Prompts and completions for fine-tuning",
+}
+
+
+class Export(Params):
+    kind = "export"
+
+    dataset: DatasetName = required("The dataset's name.", argument=True)
+    format: str = required("jsonl is the lossless one.", choices=FORMATS)
+    labels: str = option(
+        "recorded",
+        "Final labels apply corrections and leave unfit rows out. The sft formats always have them.",
+        choices={
+            "final": "Final: corrected, without unfit rows",
+            "recorded": "Recorded: every row, with its ruling",
+        },
+    )
+
+    def __str__(self) -> str:
+        return f"Export {self.dataset} as {self.format}"

@@ -1,0 +1,196 @@
+"""Makes the admin's form, and its page, from the declaration of a piece of work."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from django import forms
+from django.apps import apps
+from django.core.files import File
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from pixelproof.apps.console.access import render_in_admin
+from pixelproof.apps.jobs import queue, uploads
+from pixelproof.apps.jobs.models import Job
+from pixelproof.apps.jobs.registry import params_of
+from pixelproof.errors import InputError
+from pixelproof.markup import counted
+from pixelproof.params import DATASET, Interface, Option, ParameterError, Params, offered, spell
+
+P = TypeVar("P", bound=Params)
+_PLAIN: dict[type, type[forms.Field]] = {
+    bool: forms.BooleanField,
+    int: forms.IntegerField,
+    float: forms.FloatField,
+    str: forms.CharField,
+}
+
+
+class ParamsForm(forms.Form, Generic[P]):
+    """Once it is valid, `params` holds what was asked. `fixed` has the values that the page itself decides."""
+
+    params: P
+
+    def __init__(
+        self, declaration: type[P], *args: Any, fixed: Mapping[str, Any] | None = None, **kwargs: Any
+    ) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+        self.declaration, self.fixed = declaration, dict(fixed or {})
+        self.options = [each for each in offered(declaration, Interface.FORM) if each.name not in self.fixed]
+        self.fields.update({each.name: _field(each) for each in self.options})
+        self.kept: dict[str, str] = {}  # the token of each file that the form has already
+        for each in self.options:
+            if each.type is Path:
+                self._keep(each.name, self.data.get(f"{each.name}_kept", ""))
+
+    def fill(self, params: P) -> None:
+        """Shows what an earlier job was asked."""
+        values = params.values()
+        for each in self.options:
+            if each.type is Path:
+                self._keep(each.name, uploads.token_in(values[each.name]))
+            else:
+                self.initial[each.name] = _shown(each, values[each.name])
+
+    def clean(self) -> None:
+        for name, value in self.cleaned_data.items():
+            if isinstance(value, File):  # kept even if another field is wrong, as a browser forgets it
+                try:
+                    self._keep(name, uploads.receive(file=value))
+                except InputError as error:
+                    self.add_error(name, str(error))
+                    return
+        if self.errors:
+            return
+        try:
+            self.params = self.declaration.of(
+                {each.name: self._value(each) for each in self.options} | self.fixed
+            )
+        except InputError as error:
+            self.refuse(error)
+        else:
+            self._ask_before_adding(self.params.fills)
+
+    def refuse(self, error: InputError) -> None:
+        name = error.parameter if isinstance(error, ParameterError) else None
+        self.add_error(
+            name if name in self.fields else None, spell(str(error), Interface.FORM, self.declaration)
+        )
+
+    def sections(self) -> list[tuple[str, list[forms.BoundField]]]:
+        found: dict[str, list[forms.BoundField]] = {"": [self["add"]]} if "add" in self.fields else {}
+        for each in self.options:
+            found.setdefault(each.section, []).append(self[each.name])
+        return list(found.items())
+
+    def _value(self, each: Option) -> Any:
+        value = self.cleaned_data[each.name]
+        if each.type is Path:
+            return uploads.path_of(self.kept[each.name]) if each.name in self.kept else None
+        if each.ref and each.ref.listed:
+            names = [getattr(row, each.ref.field) for row in (value if each.shape else [value]) if row]
+            value = names if each.shape else "".join(names)
+        elif each.shape:
+            lines = [line.strip() for line in value.splitlines() if line.strip()]
+            value = each.pairs(lines) if each.shape is Mapping else lines
+        elif each.long:
+            value = value.replace("\r\n", "\n")
+        return None if value in ("", [], {}) else value
+
+    def _keep(self, name: str, token: str) -> None:
+        with suppress(InputError):  # there was none, or it has expired
+            self.fields[
+                name
+            ].help_text = f"{uploads.name_of(token)} is kept. Choose a file only to replace it."
+            self.fields[name].required, self.kept[name] = False, token
+
+    def _ask_before_adding(self, name: str) -> None:
+        """The box holds the dataset's name, so that a tick for one dataset is not taken for another."""
+        datasets = apps.get_model(DATASET.model).objects
+        if not (name and (dataset := datasets.filter(name=name).first())):
+            return
+        box = forms.CheckboxInput({"value": name}, check_test=lambda _: self.data.get("add") == name)
+        self.fields["add"] = forms.BooleanField(
+            label=f"Add to the dataset {name}", required=False, widget=box
+        )
+        if self.data.get("add") != name:
+            size = counted(dataset.instances.count(), "instance")
+            advice = "Choose another name, or tick the box to add to it."
+            self.add_error("add", f"There is a dataset named {name!r} already, with {size}. {advice}")
+
+
+def job_page(
+    request: HttpRequest,
+    declaration: type[P],
+    template: str = "jobs/form.html",
+    *,
+    fixed: Mapping[str, Any] | None = None,
+    preview: Callable[[P], object] | None = None,
+    **context: Any,
+) -> HttpResponse:
+    """Shows the form, and queues its work. `context` needs a `title`.
+
+    The button named dry_run shows what `preview` returns. A link fills the form in, with fields or with `?job=ID`.
+    """
+    sent = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = ParamsForm(declaration, *sent, fixed=fixed)
+    for each in form.options:
+        if each.name in request.GET:
+            listed = each.shape and each.ref and each.ref.listed
+            given = request.GET.getlist(each.name)
+            form.initial[each.name] = given if listed else "\n".join(given)
+    if not sent and (earlier := _job_in(request, declaration)):
+        form.fill(earlier)
+    if form.is_valid():
+        try:
+            if preview and "dry_run" in request.POST:
+                context["preview"] = preview(form.params)
+            else:
+                actor = request.user.get_username()
+                return redirect(queue.submit(form.params, actor=actor, form_url=request.path))
+        except InputError as error:
+            form.refuse(error)
+    return render_in_admin(request, template, form=form, **context)
+
+
+def _job_in(request: HttpRequest, declaration: type[P]) -> P | None:
+    with suppress(ValueError, Job.DoesNotExist, InputError):
+        params = params_of(Job.objects.get(pk=int(request.GET.get("job", "")), kind=declaration.kind))
+        return params if isinstance(params, declaration) else None
+    return None
+
+
+def _field(each: Option) -> forms.Field:
+    how: dict[str, Any] = {"label": each.label, "required": each.required}
+    how["help_text"] = spell(each.help, Interface.FORM)
+    if each.type is Path:
+        return forms.FileField(**how)
+    if each.ref and each.ref.listed:
+        rows = apps.get_model(each.ref.model).objects.exclude(**dict(each.ref.exclude))
+        if each.shape:
+            return forms.ModelMultipleChoiceField(rows, widget=forms.CheckboxSelectMultiple, **how)
+        return forms.ModelChoiceField(rows, **how)
+    how["initial"] = None if each.required else _shown(each, each.default)
+    if each.shape:
+        how["help_text"] += (
+            f" One {each.metavar or 'KEY=VALUE'} a line." if each.shape is Mapping else " One a line."
+        )
+    if each.shape or each.long:
+        return forms.CharField(widget=forms.Textarea({"rows": 3}), **how)
+    if each.choices:
+        words = each.choices if isinstance(each.choices, Mapping) else {one: one for one in each.choices}
+        unset = {} if each.required or each.default else {"": "Default"}
+        return forms.ChoiceField(choices=list((unset | dict(words)).items()), **how)
+    return _PLAIN[each.type](**how)
+
+
+def _shown(each: Option, value: Any) -> Any:
+    """A parameter's value as its field holds it."""
+    if each.ref and each.ref.listed:
+        rows = apps.get_model(each.ref.model).objects.filter(**{f"{each.ref.field}__in": each.each(value)})
+        return list(rows) if each.shape else rows.first()
+    if each.shape is Mapping:
+        return "\n".join(f"{key}={one}" for key, one in value.items())
+    return "\n".join(map(str, each.each(value))) if each.shape else value

@@ -1,0 +1,40 @@
+"""Keeps a dataset from being deleted or renamed under the work that rests on it."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from pixelproof.apps.jobs.models import Job
+from pixelproof.apps.jobs.registry import params_of
+from pixelproof.errors import ConflictError, InputError
+from pixelproof.infrastructure.locks import shared_lock, sole_lock
+from pixelproof.params import Params
+
+
+@contextmanager
+def using(params: Params) -> Iterator[None]:
+    """Held by a worker or a command for as long as it does the work."""
+    with ExitStack() as stack:
+        for name in sorted(params.datasets()):
+            stack.enter_context(shared_lock(f"use {name}"))
+        yield
+
+
+@contextmanager
+def unused(dataset: str) -> Iterator[None]:
+    """Raises ConflictError if a job or a command rests on the dataset of this name. None starts meanwhile."""
+    if job := job_resting_on(dataset):
+        raise ConflictError(f"The job {job.label!r} is using {dataset!r}. Wait for it, or cancel it.")
+    with sole_lock(f"use {dataset}") as is_held:
+        if not is_held:
+            raise ConflictError(
+                f"A command, or a job that is still stopping, is using {dataset!r}. Wait for it to end."
+            )
+        yield
+
+
+def job_resting_on(dataset: str) -> Job | None:
+    for job in Job.objects.filter(status__in=Job.ACTIVE).exclude(kind=Job.GROUP).order_by("pk").iterator():
+        with suppress(InputError):  # a job whose parameters cannot be read will fail, and use nothing
+            if dataset in params_of(job).datasets():
+                return job
+    return None
