@@ -9,8 +9,9 @@ from benchmarks.scale.instances import store_dataset, store_responses
 from benchmarks.scale.studies import store_study
 from benchmarks.scale.training import store_transfer
 from benchmarks.scale.worlds import sketch_tasks, sketch_worlds, store_worlds
+from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Evaluator
-from pixelproof.apps.evaluations.services.items import FIVE, FIXED_DATASET
+from pixelproof.apps.evaluations.services.items import FIVE
 from pixelproof.apps.releases.models import Release
 from pixelproof.apps.restyling.models import Edit
 
@@ -25,7 +26,7 @@ def fill(size: int) -> None:
     rng = random.Random(0)
     worlds, tasks = sketch_worlds(size, rng), sketch_tasks(_TASKS, rng)
     store_worlds(worlds, rng)
-    _, fixed = store_dataset(FIXED_DATASET, worlds, FIVE, rng)
+    _, fixed = store_dataset(Dataset.FIXED, worlds, FIVE, rng)
     reviewed, drawn = store_dataset(REVIEWED, worlds, 5, rng)
     small, imported = store_dataset(SMALL, tasks, size * 2 // 5 // _TASKS, rng)
     store_dataset(LARGE, tasks, size * 8 // 5 // _TASKS, rng)

@@ -14,7 +14,6 @@ from benchmarks.scale.filling import LARGE, REVIEWED, SMALL, STUDY
 from pixelproof.apps.campaigns.models import Loop
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import DatasetReport
-from pixelproof.apps.evaluations.services.items import FIXED_DATASET
 from pixelproof.apps.evaluations.services.report import GROUPINGS
 from pixelproof.apps.finetunes.models import Transfer
 from review.models import Assignment
@@ -71,10 +70,10 @@ def reports() -> Iterator[str]:
         yield f"/api/v1/studies/{STUDY}/{part}/"
     yield reverse("review:dataset-audit", args=[ids[SMALL]])
     for by in GROUPINGS:
-        yield f"{DatasetReport.url_of(ids[FIXED_DATASET])}?by={by}"
+        yield f"{DatasetReport.url_of(ids[Dataset.FIXED])}?by={by}"
     for name in (REVIEWED, SMALL):
         yield DatasetReport.url_of(ids[name])
-    yield f"/api/v1/evaluations/report/?dataset={FIXED_DATASET}&by=model"
+    yield f"/api/v1/evaluations/report/?dataset={Dataset.FIXED}&by=model"
     yield from ("/campaigns/report/", "/campaigns/report/?by=agent", f"/campaigns/report/{FRAGMENT}")
     yield from ("/api/v1/campaigns/report/", f"/api/v1/transfers/{Transfer.objects.get().pk}/report/")
     for pk in Loop.objects.filter(steering="feedback").values_list("pk", flat=True)[:1]:

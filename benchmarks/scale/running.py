@@ -18,7 +18,6 @@ from pixelproof.apps.catalog.models import Dataset, Instance, World
 from pixelproof.apps.catalog.params import FORMATS, Export
 from pixelproof.apps.catalog.services.exporting import export_dataset
 from pixelproof.apps.evaluations.models import DatasetReport, Response
-from pixelproof.apps.evaluations.services.items import FIXED_DATASET
 from review.audit.ranking import rank
 from review.models import Assignment
 from review.reports.csv_files import FILES
@@ -59,7 +58,7 @@ def open_pages(only: str) -> list[str]:
 def run_long_work(only: str) -> None:
     """What is no page, and so has no target. It goes first, as the audit's page is read from the job's result."""
     click.echo("\n| Work | s | CPU, s | MB |\n|---|---|---|---|")
-    dataset, fixed = (Dataset.objects.get(name=name) for name in (REVIEWED, FIXED_DATASET))
+    dataset, fixed = (Dataset.objects.get(name=name) for name in (REVIEWED, Dataset.FIXED))
     work: dict[str, tuple[Any, ...]] = {
         "the job that audits every world": (_audit, dataset),
         "a round of a targeted study of every world": (_plan_round, dataset),
@@ -82,7 +81,7 @@ def run_exports(only: str) -> list[str]:
             for name in FILES
         },
         "responses.csv": [
-            (_download, f"{DatasetReport.url_of(ids[name])}?csv=responses") for name in (SMALL, FIXED_DATASET)
+            (_download, f"{DatasetReport.url_of(ids[name])}?csv=responses") for name in (SMALL, Dataset.FIXED)
         ],
         **{f"export {form}": [(_export, name, form) for name in (SMALL, LARGE)] for form in FORMATS},
     }

@@ -9,7 +9,6 @@ from pixelproof.apps.catalog.admin.base import list_url
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, World
 from pixelproof.apps.console.dashboard import Action, Activity, Advice, Figure, Part, Urgency
 from pixelproof.apps.console.hooks import adds_to
-from pixelproof.apps.evaluations.services.items import FIXED_DATASET
 from pixelproof.markup import counted
 from review.adjudication.queue import waiting_by_study
 from review.models import Assignment, Study
@@ -35,7 +34,7 @@ def blind_review() -> Iterator[Part]:
     if (more := len(unclosed) - _MOST_SHOWN) > 0:
         yield Activity(counted(more, "more study", "more studies"), listed)
     unreviewed = Dataset.objects.filter(Exists(Instance.objects.filter(dataset=OuterRef("pk"))), studies=None)
-    by_products = Q(name=FIXED_DATASET) | Q(name__startswith="fresh-for-")
+    by_products = Q(name=Dataset.FIXED) | Q(name__startswith="fresh-for-")
     if dataset := unreviewed.exclude(by_products).order_by("pk").last():
         yield Advice(
             f"Nobody has reviewed the dataset {dataset}.",

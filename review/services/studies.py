@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import DatabaseError, transaction
+from django.db import DatabaseError, IntegrityError, transaction
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.errors import ConflictError, InputError, first_few
@@ -92,7 +92,10 @@ def create_study(
         sample = _sample(study, quotas or {}, ids)
         extras = side_items(study=study, spare=sample.spare, rng=random.Random(study.seed))
         study.status = Study.Status.CREATING
-        study.save()
+        try:
+            study.save()
+        except IntegrityError:
+            raise ConflictError(f"The dataset {dataset.name!r} has just been deleted.") from None
         try:
             _store(study, sample, extras)
             _open(study, reviewers, actor, sample.repeats)

@@ -1,15 +1,19 @@
 """The organiser's page of a study: progress, reviewers and status."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from pixelproof.apps.console.access import organiser_page, render_in_admin
+from pixelproof.apps.console.guard import Guard
 from pixelproof.apps.console.links import public_link
 from pixelproof.apps.console.uploads import as_path
 from pixelproof.errors import InputError
-from review.models import Assignment, Study
+from review.models import Assignment, Reviewer, Study
 from review.reports.progress import progress
 from review.services import outside_ratings, reviewers, studies
 from review.views import preview
@@ -30,7 +34,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_object_or_404(Study, slug=slug)
     people = list(study.reviewers.all())
     now = progress(study)
-    rows = [(each, now.by_reviewer[each.pk]) for each in people]
+    rows = [(each, now.by_reviewer[each.pk], _link_guard({}, each)) for each in people]
     context = {"study": study, "progress": now, "reviewers": rows, "origin": public_link(request)}
     if "HX-Request" in request.headers:
         given = request.GET.get("listed", "")  # how many reviewers the page has rows for
@@ -42,6 +46,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         request,
         "review/organiser/study.html",
         title=study.title or study.slug,
+        status_guard=_status_guard({}, study),
         skips=skips.select_related("reviewer", "item__instance").order_by("-pk")[:20],
         **context,
     )
@@ -96,10 +101,24 @@ def _naming_fields(message: str) -> str:
 
 def _carry_out(request: HttpRequest, study: Study) -> str:
     action, actor = request.POST.get("action", ""), request.user.get_username()
+    if action in ("revoke", "renew"):
+        _link_guard(
+            request.POST, reviewers.get_reviewer(study=study, name=request.POST.get("name", ""))
+        ).check()
     if action in reviewers.ACTIONS:
         given = {name: request.POST.get(name, "") for name in ("name", "reason", "new_name")}
         return _DONE[action].format(reviewers.manage(study=study, action=action, actor=actor, **given))
     if action == "import":
         return _import_ratings(request, study, actor)
+    _status_guard(request.POST, study).check()
     studies.set_status(study=study, status=action, actor=actor)
     return f"The study is {study.status}."
+
+
+def _status_guard(sent: Mapping[str, Any], study: Study) -> Guard:
+    return Guard(sent, lambda: {"The study": study.status})
+
+
+def _link_guard(sent: Mapping[str, Any], reviewer: Reviewer) -> Guard:
+    link = f"{reviewer.status}, ending in {reviewer.token[-4:]}"
+    return Guard(sent, lambda: {f"The link of {reviewer.name}": link})

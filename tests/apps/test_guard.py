@@ -82,3 +82,15 @@ def test_two_clicks_at_once_are_carried_out_once(transactional_db, admin_user):
     with ThreadPoolExecutor() as pool:
         assert list(pool.map(click, clients)) == [302, 302]
     assert Dataset.objects.get().name == "new"
+
+
+def test_an_old_page_neither_reopens_a_study_nor_revives_a_link(organiser, study):
+    page = organiser.get(study.get_absolute_url())
+    renew, pause = form_in(page) | {"action": "renew"}, form_in(page, number=-1) | {"action": "paused"}
+    for action in ("revoke", "closed"):
+        organiser.post("/studies/s/manage/", {"action": action, "name": "a"})
+    for form in (renew, pause):
+        assert "Nothing was saved" in organiser.post("/studies/s/manage/", form, follow=True).text
+    assert Study.objects.get().status == "closed" and study.reviewers.get(name="a").revoked_at
+    again = form_in(organiser.get(study.get_absolute_url()), number=-1) | {"action": "open"}
+    assert "The study is open" in organiser.post("/studies/s/manage/", again, follow=True).text

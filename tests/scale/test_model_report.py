@@ -3,7 +3,7 @@ import pytest
 from benchmarks.scale import filling
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.evaluations.services.hardness import hardness_of_items
-from pixelproof.apps.evaluations.services.items import FIXED_DATASET, items_of
+from pixelproof.apps.evaluations.services.items import items_of
 from pixelproof.apps.evaluations.services.report import model_report
 
 # Emptied afterwards: so many rolled-back rows would mislead PostgreSQL's planner in later tests.
@@ -15,7 +15,7 @@ def test_the_report_on_all_worlds_at_once_agrees_with_the_hard_rule_on_each(orga
     Instance.objects.filter(seed__in=range(0, 600, 7)).update(ruling="invalid")
     Instance.objects.filter(seed__in=range(3, 600, 7)).update(ruling="corrected", corrected_answer="3")
     Instance.objects.filter(dataset__name=filling.SMALL).update(task="one task")
-    for dataset in Dataset.objects.filter(name__in=[FIXED_DATASET, filling.SMALL]):
+    for dataset in Dataset.objects.filter(name__in=[Dataset.FIXED, filling.SMALL]):
         each = hardness_of_items(items=items_of(dataset), instances=dataset.instances.all())
         rows = model_report(dataset=dataset, actor="test").worlds
         assert {row.world: (row.status, row.responses, tuple(row.wrong)) for row in rows} == {

@@ -38,8 +38,8 @@ class _Forms(HTMLParser):
             self.open = None
 
 
-def form_in(reply, field="seen"):
-    """The first form that has this field, as `{name: [values]}`."""
+def form_in(reply, field="seen", number=0):
+    """One of the forms that have this field, as `{name: [values]}`."""
     parser = _Forms()
     parser.feed(reply.text)
-    return next(form for form in parser.forms if field in form)
+    return [form for form in parser.forms if field in form][number]

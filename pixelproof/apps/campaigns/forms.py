@@ -10,6 +10,7 @@ from pixelproof.apps.campaigns.services.profiles import every_profile, spec_of
 from pixelproof.apps.campaigns.services.studies import SCENES_PER_WORLD
 from pixelproof.apps.catalog.forms import DatasetNameForm
 from pixelproof.apps.catalog.models import Campaign, World
+from pixelproof.apps.console.guard import GuardedForm
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.engine.seeds import MAX_SCENES, MAX_SEED
 
@@ -40,7 +41,7 @@ class Words(forms.CharField):
             raise forms.ValidationError(f"{error}.") from None
 
 
-class CampaignForm(forms.Form):
+class CampaignForm(GuardedForm, forms.Form):
     name = forms.CharField(max_length=200)
     steering = forms.ChoiceField(
         choices=[

@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.forms import AdminUserCreationForm, UserChangeForm
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
@@ -38,7 +38,12 @@ class LoginForm(UserChangeForm):  # type: ignore[type-arg]
         return super().clean()
 
 
-admin.site.unregister(User)
+admin.site.unregister([User, Group])
+
+
+@admin.register(Group)
+class GroupAdmin(GuardedAdmin, auth_admin.GroupAdmin):
+    pass
 
 
 @admin.register(User)

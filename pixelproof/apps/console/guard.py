@@ -103,7 +103,7 @@ class Guard:
         if changes:
             raise ConflictError(
                 f"Nothing was saved, because this changed after you opened the page: "
-                f"{'; '.join(first_few(changes))}. What you typed is kept. Send it again if it still holds."
+                f"{'; '.join(first_few(changes))}. Look again, and send it again if it still holds."
             )
 
     def _now(self) -> dict[str, Any]:

@@ -14,9 +14,11 @@ from celery.signals import worker_ready, worker_shutting_down
 from django.db import Error, connection
 from django.db.models.functions import Now
 
+from pixelproof.apps.catalog.services.datasets import clear_deleted
 from pixelproof.apps.console.models import Worker
 from pixelproof.apps.jobs.registry import QUEUES
 from pixelproof.apps.operations import probes
+from pixelproof.infrastructure.locks import named_lock
 
 BEAT_SECONDS = 10
 SILENCE = timedelta(seconds=35)
@@ -49,6 +51,13 @@ def _arrive(sender: Any, **kwargs: Any) -> None:
     queues = [name for name, at_broker in QUEUES.items() if at_broker in consumed]
     # No daemon, so that it removes its row before the process ends.
     threading.Thread(target=_beat_until_shutdown, args=[queues]).start()
+    threading.Thread(target=_finish_deletions, daemon=True).start()
+
+
+def _finish_deletions() -> None:
+    with suppress(Error, OSError), named_lock("store"):  # or else the next import or deletion does
+        clear_deleted()
+    connection.close()
 
 
 @worker_shutting_down.connect

@@ -1,15 +1,20 @@
 """Datasets are listed, renamed and deleted, and their pages show whatever an instance is."""
 
+from unittest.mock import Mock
+
 import pytest
 
 from pixelproof.apps.catalog.admin.actions import GenerateForm
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, StoredImage
 from pixelproof.apps.catalog.params import Export
+from pixelproof.apps.catalog.services import datasets
 from pixelproof.apps.catalog.services.images import images_of, shown_bytes
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.jobs.queue import submit
+from pixelproof.errors import ConflictError
 from review.services.studies import create_study
 from tests.support.factories import make_dataset, make_instance
+from tests.support.forms import form_in
 from tests.support.importing import image_files
 
 
@@ -59,12 +64,61 @@ def test_a_released_dataset_keeps_its_name_and_its_rows(command, tmp_path):
     assert "it has a release" in command("datasets", "rename", "d", "e").err
 
 
-def test_replies_that_cost_money_go_only_on_request(command):
-    evaluator = Evaluator.objects.create(name="m", model="m")
-    Response.objects.create(instance=make_dataset("d").instances.first(), evaluator=evaluator, cost=0.01)
-    assert "--with-paid-replies" in command("datasets", "delete", "d").err
-    assert command("datasets", "delete", "d", "--with-paid-replies").json["replies"] == 1
+@pytest.mark.parametrize(
+    ("provider", "cost", "asks"),
+    [("endpoint", 0.01, True), ("endpoint", None, True), ("endpoint", 0, False), ("imported", None, False)],
+)
+def test_replies_that_may_have_cost_money_go_only_on_request(command, provider, cost, asks):
+    evaluator = Evaluator.objects.create(name="m", model="m", provider=provider)
+    Response.objects.create(instance=make_dataset("d").instances.first(), evaluator=evaluator, cost=cost)
+    assert ("--with-paid-replies" in command("datasets", "delete", "d").err) == asks
+    if asks:
+        assert command("datasets", "delete", "d", "--with-paid-replies").json["replies"] == 1
     assert not Response.objects.exists()
+
+
+def test_a_page_does_not_delete_replies_that_came_after_it(organiser):
+    dataset = make_dataset("d")
+    page = f"/datasets/{dataset.pk}/settings/"
+    form = form_in(organiser.get(page), "seen", number=1) | {"action": "delete", "sure": "on"}
+    Response.objects.create(instance=dataset.instances.first(), evaluator=Evaluator.objects.create(name="m"))
+    refused = organiser.post(page, form)
+    assert "Nothing was saved" in refused.text and Response.objects.exists()
+    organiser.post(page, form | form_in(refused, "seen", number=1))
+    assert not Dataset.objects.exists()
+
+
+def test_a_deletion_that_is_cut_short_is_whole_and_the_next_clears_up(command, monkeypatch):
+    make_dataset("d"), make_dataset("e")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(datasets, "_BATCH", 1)
+        patch.setattr(
+            "pixelproof.infrastructure.batches.let_others_write", Mock(side_effect=KeyboardInterrupt)
+        )
+        datasets.delete_dataset(dataset=Dataset.objects.get(name="d"))
+    assert [row["name"] for row in command("datasets", "list").json] == ["e"]
+    command("datasets", "delete", "e")
+    assert (Instance.objects.count(), Dataset._base_manager.count()) == (0, 0)
+
+
+def test_a_study_that_loses_the_race_with_a_deletion_is_refused(transactional_db, monkeypatch):
+    dataset = make_dataset("d")
+
+    def delete(**given):
+        datasets.delete_dataset(dataset=Dataset.objects.get())
+        return []
+
+    monkeypatch.setattr("review.services.studies.side_items", delete)
+    with pytest.raises(ConflictError, match="has just been deleted"):
+        create_study(slug="late", dataset=dataset, reviewers=["A", "B"])
+    assert not Instance.objects.exists()
+
+
+def test_the_hard_rules_dataset_keeps_its_name(command):
+    make_dataset("d")
+    assert "hard rule" in command("datasets", "rename", "d", "fixed-instances").err
+    make_dataset("fixed-instances")
+    assert "hard rule" in command("datasets", "rename", "fixed-instances", "e").err
 
 
 def test_the_admin_and_the_api_rename_and_delete(organiser):

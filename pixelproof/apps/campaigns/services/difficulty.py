@@ -11,7 +11,6 @@ from pixelproof.apps.evaluations.services.hardness import (
     hardness_of_versions,
 )
 from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays, scores_of
-from pixelproof.apps.evaluations.services.items import FIXED_DATASET
 
 _FEW = 500  # above this many worlds, reading every fixed instance as arrays is quicker than reading theirs
 
@@ -19,7 +18,7 @@ _FEW = 500  # above this many worlds, reading every fixed instance as arrays is 
 def judge(*, asked: Iterable[tuple[Sequence[Evaluator], Collection[int]]]) -> dict[int, bool]:
     """Takes panels, each with the versions that it judges. One that lacks a reply is left out."""
     asked = [(panel, versions) for panel, versions in asked if len(panel) == PANEL_SIZE and versions]
-    if not asked or not (dataset := Dataset.objects.filter(name=FIXED_DATASET).first()):
+    if not asked or not (dataset := Dataset.objects.filter(name=Dataset.FIXED).first()):
         return {}
     found: dict[int, Hard] = {}
     if sum(len(versions) for _, versions in asked) <= _FEW:

@@ -7,13 +7,13 @@ from django.db.models import Q, Sum
 from pixelproof.agents.briefing import ModelError
 from pixelproof.apps.campaigns.models import Episode, Loop
 from pixelproof.apps.campaigns.services.setup import Setup
-from pixelproof.apps.catalog.models import Instance, WorldVersion
+from pixelproof.apps.catalog.models import Dataset, Instance, WorldVersion
 from pixelproof.apps.catalog.services.images import shown_bytes
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.services.evaluation import mean_cost
 from pixelproof.apps.evaluations.services.hardness import PANEL_SIZE, Hard, hardness_of_versions
-from pixelproof.apps.evaluations.services.items import FIVE, FIXED_DATASET
+from pixelproof.apps.evaluations.services.items import FIVE
 from pixelproof.apps.evaluations.services.worlds import evaluate_worlds
 from pixelproof.apps.jobs.registry import Progress
 from pixelproof.errors import InputError
@@ -32,7 +32,7 @@ def spent(*, loop: Loop) -> float:
     replies = Response.objects.filter(
         own,
         evaluator__in=loop.panel.all(),
-        instance__dataset__name=FIXED_DATASET,
+        instance__dataset__name=Dataset.FIXED,
         created_at__gte=loop.created_at,
     )
     return float(replies.aggregate(cost=Sum("cost"))["cost"] or 0)

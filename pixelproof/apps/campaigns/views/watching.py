@@ -1,5 +1,6 @@
 """Follows a running campaign and its episodes, and stops and resumes it."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.contrib import messages
@@ -13,6 +14,7 @@ from pixelproof.apps.campaigns.services import history, running
 from pixelproof.apps.campaigns.services.status import Status
 from pixelproof.apps.catalog.models import Example
 from pixelproof.apps.console.access import organiser_page
+from pixelproof.apps.console.guard import Guard
 from pixelproof.apps.jobs.queue import waiting_note
 from pixelproof.errors import InputError
 
@@ -30,6 +32,7 @@ def campaign_context(loop: Loop) -> dict[str, Any]:
     return {
         "loop": loop,
         "status": status,
+        "guard": _guard({}, loop),
         "strip": _strip(status),
         "latest": [(each, covers.get(each.version_id or 0), history.measured(each)) for each in latest],
         "waiting": waiting_note(loop.job) if loop.job else "",
@@ -72,6 +75,7 @@ def transcript(request: HttpRequest, pk: int) -> HttpResponse:
 def control(request: HttpRequest, pk: int) -> HttpResponse:
     loop = get_object_or_404(Loop, pk=pk)
     try:
+        _guard(request.POST, loop).check()
         if "resume" in request.POST:
             running.resume(loop=loop)
         else:
@@ -79,6 +83,11 @@ def control(request: HttpRequest, pk: int) -> HttpResponse:
     except InputError as error:
         messages.error(request, str(error))
     return redirect(loop.campaign)
+
+
+def _guard(sent: Mapping[str, Any], loop: Loop) -> Guard:
+    """Only the page of a campaign at rest carries it, since one that runs may always be stopped."""
+    return Guard(sent, lambda: {"The campaign": loop.state, "Its number of episodes": loop.episodes.count()})
 
 
 def _strip(status: Status) -> list[tuple[Episode, float, float]]:

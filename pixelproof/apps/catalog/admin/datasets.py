@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.db.models import Count, F, Min, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -17,7 +18,7 @@ from pixelproof.apps.catalog.services.overview import datasets_overview
 from pixelproof.apps.catalog.services.standings import subject
 from pixelproof.apps.console import hooks
 from pixelproof.apps.console.access import organiser_page, render_in_admin
-from pixelproof.apps.console.guard import GuardedForm
+from pixelproof.apps.console.guard import Guard, GuardedForm
 from pixelproof.errors import InputError
 from pixelproof.markup import counted
 
@@ -91,18 +92,22 @@ def dataset_settings(request: HttpRequest, pk: int) -> HttpResponse:
     form = DatasetSettingsForm(
         request.POST if action == "save" else None, initial=vars(dataset), label_suffix=""
     )
+    size, (replies, paid) = dataset.instances.count(), datasets.replies_to(dataset)
+    held = {"The number of instances": size, "The number of paid replies": paid}
+    deletion = Guard(request.POST if action == "delete" else {}, lambda: held)
     try:
         if form.is_valid():
-            datasets.rename_dataset(dataset=dataset, name=form.cleaned_data["name"])
-            datasets.set_metric(dataset=dataset, metric=form.cleaned_data["metric"])
+            with transaction.atomic():
+                datasets.rename_dataset(dataset=dataset, name=form.cleaned_data["name"])
+                datasets.set_metric(dataset=dataset, metric=form.cleaned_data["metric"])
             return redirect(dataset)
         if action == "delete" and request.POST.get("sure"):
-            datasets.delete_dataset(dataset=dataset, with_paid_replies=True)  # the page has said so
+            deletion.check()
+            datasets.delete_dataset(dataset=dataset, with_paid_replies=bool(paid))  # the page has said so
             messages.success(request, f"Deleted {dataset.name}.")
             return redirect("admin:catalog_dataset_changelist")
     except InputError as error:
         messages.error(request, str(error))
-    replies, paid = datasets.replies_to(dataset)
     return render_in_admin(
         request,
         "catalog/dataset_settings.html",
@@ -110,7 +115,8 @@ def dataset_settings(request: HttpRequest, pk: int) -> HttpResponse:
         dataset=dataset,
         form=form,
         kept=datasets.why_kept(dataset),
-        size=counted(dataset.instances.count(), "instance"),
+        deletion=deletion,
+        size=counted(size, "instance"),
         replies=replies and counted(replies, "reply", "replies"),
         paid=paid,
     )

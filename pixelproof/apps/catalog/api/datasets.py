@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db import transaction
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -47,7 +48,7 @@ class DatasetChangeSerializer(serializers.Serializer[Any]):
 
 class DatasetDeletionSerializer(serializers.Serializer[Any]):
     with_paid_replies = serializers.BooleanField(
-        default=False, help_text="Also where models' replies to it cost money."
+        default=False, help_text="Also where hosted models have replied to it."
     )
 
 
@@ -72,8 +73,10 @@ class DatasetViewSet(Catalogued):
     def partial_update(self, request: Request, pk: str) -> Response:
         """Renames the dataset, or sets its metric."""
         dataset, asked = self.get_object(), validated(DatasetChangeSerializer, request.data)
-        rename_dataset(dataset=dataset, name=asked.get("name", dataset.name))
-        set_metric(dataset=dataset, metric=asked.get("metric", dataset.metric))
+        with transaction.atomic():
+            rename_dataset(dataset=dataset, name=asked.get("name", dataset.name))
+            if "metric" in asked:
+                set_metric(dataset=dataset, metric=asked["metric"])
         return Response(DatasetSerializer(dataset).data)
 
     @extend_schema(parameters=[DatasetDeletionSerializer], responses={204: None})

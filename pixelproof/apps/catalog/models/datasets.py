@@ -36,7 +36,14 @@ class Answered(Asked, Protocol):
     def accepted_answers(self) -> list[str]: ...
 
 
+class _DatasetManager(models.Manager["Dataset"]):
+    def get_queryset(self) -> models.QuerySet["Dataset"]:
+        return super().get_queryset().filter(deleted=False)
+
+
 class Dataset(models.Model):
+    FIXED = "fixed-instances"  # the name of the one that holds each world version's five for the hard rule
+
     class Metric(models.TextChoices):
         ACCURACY = "accuracy", "Accuracy"
         VQA = "vqa", "VQA accuracy"
@@ -56,6 +63,10 @@ class Dataset(models.Model):
     )
     stated_headline = models.JSONField(default=dict, blank=True)  # `Headline.as_json()`
     created_at = models.DateTimeField(default=timezone.now)
+    # It only holds the instances of a deleted dataset, until they have been cleared away.
+    deleted = models.BooleanField(db_default=False, default=False, editable=False)
+
+    objects = _DatasetManager()
 
     class Meta:
         ordering = ["name"]

@@ -1,6 +1,8 @@
 """Finds, names, renames and deletes datasets."""
 
+import secrets
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -15,6 +17,7 @@ from pixelproof.formats.records import Terms
 from pixelproof.infrastructure.batches import in_batches
 from pixelproof.infrastructure.locks import named_lock
 from pixelproof.markup import counted
+from pixelproof.vlm.replies import Status
 
 UNFINISHED = " (unfinished import)"  # ends the name under which a large import is stored until it is whole
 _BATCH = 2000
@@ -67,6 +70,11 @@ def rename_dataset(*, dataset: Dataset, name: str) -> None:
     """Studies and replies follow it. A release does not: its files state the name, and are frozen."""
     if name == dataset.name:
         return
+    if Dataset.FIXED in (dataset.name, name):
+        raise ConflictError(
+            f"The hard rule finds each world's five instances under the name {Dataset.FIXED!r}, "
+            "so no dataset can give up or take that name."
+        )
     check_new_name(name)
     _check_idle(dataset)
     if any(rows.model._meta.label == _RELEASES and rows.exists() for rows in _dependants(dataset)):
@@ -98,31 +106,35 @@ def why_kept(dataset: Dataset) -> str:
 
 
 def replies_to(dataset: Dataset) -> tuple[int, int]:
-    """How many replies of models it has, and how many of those were paid for."""
-    replies = [rows for rows in _dependants(dataset) if rows.model._meta.label == _REPLIES]
-    return sum(rows.count() for rows in replies), sum(rows.filter(cost__gt=0).count() for rows in replies)
+    """How many replies of models it has, and how many of those were paid for.
+
+    An endpoint's reply counts as paid for unless its price was given as 0.
+    """
+    (replies,) = (rows for rows in _dependants(dataset) if rows.model._meta.label == _REPLIES)
+    unpriced = Q(cost=None, evaluator__provider="endpoint") & ~Q(status=Status.FAILED)
+    judged = Q(judgement__isnull=False) & (Q(judgement__cost=None) | Q(judgement__cost__gt=0))
+    return replies.count(), replies.filter(Q(cost__gt=0) | unpriced | judged).count()
 
 
 def delete_dataset(*, dataset: Dataset, with_paid_replies: bool = False) -> int:
-    """Deletes it with its instances, models' replies and imported images. Returns how many instances it had.
-
-    It goes in batches, so that reviewers elsewhere need not wait. If it is cut short, call it again.
-    """
-    with named_lock(f"import {dataset.name}", waiting=lambda: None):
+    """Deletes it with its instances, models' replies and imported images. Returns how many instances it had."""
+    with named_lock(f"import {dataset.name}"), transaction.atomic():
+        # Whoever would put it to use has either done so by now, or will find it gone.
+        if not Dataset.objects.select_for_update().filter(pk=dataset.pk).first():
+            raise ConflictError(f"{dataset.name!r} has been deleted already.")
+        list(dataset.instances.select_for_update().values_list("pk"))
         _check_idle(dataset)
         if reason := why_kept(dataset):
             raise ConflictError(reason)
         if (paid := replies_to(dataset)[1]) and not with_paid_replies:
             raise ConflictError(
-                f"{dataset.name!r} has {counted(paid, 'reply', 'replies')} of models that cost money. "
-                "To delete them too, say so (--with-paid-replies)."
+                f"{dataset.name!r} has {counted(paid, 'reply', 'replies')} of hosted models, which may have "
+                "cost money. To delete them too, say so (--with-paid-replies)."
             )
-        rows = dataset.instances.filter(version=None, draft=None).values_list("image", "more_images")
-        images = {sha256 for first, more in rows.iterator() for sha256 in (first, *more) if sha256}
-        deleted = _delete_rows(dataset)
-    with named_lock("store", waiting=lambda: None):
-        delete_unused(images)
-    return deleted
+        size = _discard(dataset)
+    with named_lock("store"):
+        clear_deleted()
+    return size
 
 
 def delete_unfinished() -> None:
@@ -132,20 +144,33 @@ def delete_unfinished() -> None:
     """
     for dataset in Dataset.objects.filter(name__endswith=UNFINISHED):
         if not (why_kept(dataset) or replies_to(dataset)[0]):
-            _delete_rows(dataset)
+            _discard(dataset)
+    clear_deleted()
 
 
-def _delete_rows(dataset: Dataset) -> int:
-    keys = list(dataset.instances.order_by("-pk").values_list("pk", flat=True))
-    try:
-        for batch in in_batches(keys, _BATCH):
-            _delete_instances(dataset, batch)
-        with transaction.atomic():
-            dataset.standings.all().delete()
-            dataset.delete()
-    except ProtectedError:
-        raise ConflictError(why_kept(dataset) or f"{dataset.name!r} came into use meanwhile.") from None
-    return len(keys)
+@transaction.atomic
+def _discard(dataset: Dataset) -> int:
+    """The dataset goes in one short step. Deleting its instances would keep reviewers waiting, so they move."""
+    size = dataset.instances.update(dataset=Dataset.objects.create(name=secrets.token_hex(), deleted=True))
+    dataset.standings.all().delete()
+    dataset.delete()
+    return size
+
+
+def clear_deleted() -> None:
+    """Deletes the instances of deleted datasets in batches, also those that a killed process left.
+
+    The caller holds the lock "store".
+    """
+    for remains in Dataset._base_manager.filter(deleted=True):
+        rows = remains.instances.filter(version=None, draft=None).values_list("image", "more_images")
+        images = {sha256 for first, more in rows.iterator() for sha256 in (first, *more) if sha256}
+        keys = list(remains.instances.order_by("-pk").values_list("pk", flat=True))
+        with suppress(ProtectedError):  # work that was under way has just come to rest on one of them
+            for batch in in_batches(keys, _BATCH):
+                _delete_instances(remains, batch)
+            remains.delete()
+        delete_unused(images)
 
 
 @transaction.atomic

@@ -6,7 +6,7 @@ from pixelproof.apps.catalog.models import Campaign, Dataset, Instance, World
 from pixelproof.apps.console.hooks import Link, Panel, on_page
 from pixelproof.apps.evaluations.models import DatasetReport, Response
 from pixelproof.apps.evaluations.services.hardness import default_panel, hardness_of_versions
-from pixelproof.apps.evaluations.services.items import FIXED_DATASET, items_of
+from pixelproof.apps.evaluations.services.items import items_of
 
 
 @on_page(Dataset)
@@ -32,7 +32,7 @@ def evaluate_world(world: World) -> Link:
 @on_page(World)
 def hard_rule(world: World) -> Panel | None:
     version = world.current_id
-    fixed = Dataset.objects.filter(name=FIXED_DATASET).first()
+    fixed = Dataset.objects.filter(name=Dataset.FIXED).first()
     answered = Response.objects.filter(instance__version=version).values_list("instance__dataset", flat=True)
     if not (version and fixed and fixed.pk in answered.distinct()):
         return None

@@ -20,7 +20,6 @@ from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays, Scores
 from pixelproof.apps.evaluations.services.items import (
     FIVE,
-    FIXED_DATASET,
     PIXELS,
     Item,
     five_per_world,
@@ -86,7 +85,7 @@ def hardness_of_versions(
 ) -> dict[int, Hardness]:
     """For each version, on its fixed instances. One that was never evaluated is incomplete."""
     found: dict[int | None, Hardness] = {}
-    if dataset := Dataset.objects.filter(name=FIXED_DATASET).first():
+    if dataset := Dataset.objects.filter(name=Dataset.FIXED).first():
         # By key, or SQLite would walk the whole dataset to find them.
         instances = dataset.instances.filter(pk__in=Instance.objects.filter(version__in=version_ids))
         judged = hardness_of_items(items=items_of(dataset, instances), instances=instances, panel=panel)
@@ -193,7 +192,7 @@ def _judge_all(sheet: InstanceArrays, panel: Sequence[Scores | None]) -> tuple[N
 def _five(sheet: InstanceArrays, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Which instances are among those that `five_per_world` chooses. Only the `wanted` need be right."""
     chosen = np.zeros(len(sheet.ids), bool)
-    if sheet.dataset.name == FIXED_DATASET:  # its first five were picked when they were drawn
+    if sheet.dataset.name == Dataset.FIXED:  # its first five were picked when they were drawn
         order = sheet.world.argsort(kind="stable")
         worlds = sheet.world[order]
         chosen[order] = np.arange(len(order)) - worlds.searchsorted(worlds) < FIVE

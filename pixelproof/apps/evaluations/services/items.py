@@ -17,7 +17,6 @@ from pixelproof.apps.evaluations.models import Response
 from pixelproof.infrastructure.columns import ListLength
 
 FIVE = 5
-FIXED_DATASET = "fixed-instances"  # five instances of each world version that was evaluated on its own
 # Equal for questions about one image. An instance with no image, or several, shares it only with its equals.
 PIXELS: Any = Coalesce(
     Case(When(Exact(ListLength("more_images"), 0), then="image__pixels_sha256")), "content_hash"
@@ -34,7 +33,7 @@ class Item(NamedTuple):
     subject: Subject
     standing: str
     pixels: str
-    fixed: bool  # it lies in FIXED_DATASET
+    fixed: bool  # it lies in Dataset.FIXED
     label: Label
 
     @property
@@ -81,7 +80,7 @@ def flipped(ruled: Mapping[int, Item], responses: QuerySet[Response]) -> Iterato
 def _items(
     dataset: Dataset, labels: Labels, rows: Iterable[tuple[LabelRow, Label]], among: QuerySet[Instance]
 ) -> list[Item]:
-    pixels, fixed = dict(among.order_by().values_list("pk", PIXELS)), dataset.name == FIXED_DATASET
+    pixels, fixed = dict(among.order_by().values_list("pk", PIXELS)), dataset.name == Dataset.FIXED
     return [
         Item(row.id, row.key, (about := row.subject), labels.status(about), pixels[row.id], fixed, label)
         for row, label in rows

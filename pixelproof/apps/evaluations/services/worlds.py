@@ -17,7 +17,6 @@ from pixelproof.apps.evaluations.services.hardness import (
 )
 from pixelproof.apps.evaluations.services.items import (
     FIVE,
-    FIXED_DATASET,
     Item,
     five_per_world,
     items_of,
@@ -86,7 +85,7 @@ def evaluate_worlds(
 
 def dry_run_worlds(*, versions: Sequence[WorldVersion], evaluator: Evaluator) -> DryRun:
     """Runs no world: one without fixed instances counts as five calls."""
-    dataset = Dataset.objects.filter(name=FIXED_DATASET).first()
+    dataset = Dataset.objects.filter(name=Dataset.FIXED).first()
     if dataset:
         known = evaluation.dry_run(evaluator=evaluator, dataset=dataset, items=_items(dataset, versions))
     else:
@@ -102,12 +101,12 @@ def _items(dataset: Dataset, versions: Sequence[WorldVersion]) -> list[Item]:
 
 
 def fixed_dataset() -> Dataset:
-    return Dataset.objects.get_or_create(name=FIXED_DATASET, defaults={"not_for_training": True})[0]
+    return Dataset.objects.get_or_create(name=Dataset.FIXED, defaults={"not_for_training": True})[0]
 
 
 def undrawn(versions: Sequence[WorldVersion]) -> list[WorldVersion]:
     drawn = set(
-        WorldVersion.objects.filter(instances__dataset__name=FIXED_DATASET).values_list("pk", flat=True)
+        WorldVersion.objects.filter(instances__dataset__name=Dataset.FIXED).values_list("pk", flat=True)
     )
     return [version for version in versions if version.pk not in drawn]
 
