@@ -30,7 +30,6 @@ if PROXIES and _public.scheme == "https":
     SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, _public.netloc
     SECURE_REDIRECT_EXEMPT = ["^healthz"]  # a monitor asks from behind the proxy
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "pixelproof.apps.console.apps.ConsoleAdminConfig",
@@ -106,7 +105,11 @@ AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = AXES_ENABLE_RETRY_AFTER_HEADER
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 AXES_SENSITIVE_PARAMETERS = ["username"]  # people type their password there by mistake
 AXES_LOCKOUT_TEMPLATE = "console/locked.html"
-SILENCED_SYSTEM_CHECKS = ["axes.W002"]  # its middleware wraps the login view, in place of every request
+SILENCED_SYSTEM_CHECKS = [
+    "axes.W002",  # its middleware wraps the login view, in place of every request
+    "security.W005",  # these two ask for HSTS on subdomains, which may be other people's sites
+    "security.W021",
+]
 
 TIME_ZONE = "UTC"
 USE_I18N = False

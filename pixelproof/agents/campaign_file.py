@@ -37,6 +37,7 @@ def parse_campaign(values: object, *, folder: Path | None = None) -> CampaignSpe
         starting_worlds=tuple(_beside(world, folder) for world in table.names("starting_worlds")),
         evaluators=table.names("evaluators"),
         cost_cap=table.number("cost_cap", zero=True),
+        reviewer_notes=table.switch("reviewer_notes"),
     )
 
 

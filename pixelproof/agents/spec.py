@@ -45,6 +45,7 @@ class CampaignSpec:
     starting_worlds: tuple[str, ...] = ()  # ids, or the absolute paths of folders
     evaluators: tuple[str, ...] = ()  # names
     cost_cap: float | None = None  # US dollars, on the evaluators
+    reviewer_notes: bool = False  # whether the agent, and so its provider, reads them
 
     def to_dict(self) -> dict[str, Any]:
         """JSON that `parse_campaign` reads back. It holds the whole profile, so no file is needed again."""

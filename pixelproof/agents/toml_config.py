@@ -65,6 +65,11 @@ class TomlTable:
             raise self.error(key, "must be one line.")
         return text
 
+    def switch(self, key: str) -> bool:
+        if not isinstance(value := self._values.get(key, False), bool):
+            raise self.error(key, "must be true or false, without quotes.")
+        return value
+
     def texts(self, key: str) -> tuple[str, ...]:
         values = self._values.get(key, [])
         if not isinstance(values, list | tuple) or not all(isinstance(value, str) for value in values):

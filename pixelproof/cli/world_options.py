@@ -16,7 +16,7 @@ from pixelproof.engine.source import WorldSource
 from pixelproof.errors import InputError
 
 trust_option = click.option(
-    "--trust", is_flag=True, help="Where there is no sandbox, run the world's code with your own rights."
+    "--trust", is_flag=True, help="Run code that cannot be confined here with your own rights."
 )
 difficulty_option = click.option("--difficulty", type=int, help="Default: the world's own.")
 seed_option = click.option("--seed", type=int, help="Chooses the fresh scenes. Default: at random.")

@@ -87,7 +87,7 @@ def test_a_store_that_is_not_the_shared_one_is_named(db, use_store, tmp_path):
 def test_a_database_of_another_version_is_named(db):
     assert troubles(database.schema) == []
     recorder = MigrationRecorder(connection)
-    recorder.record_unapplied("console", "0001_initial")
+    recorder.record_unapplied("console", "0002_submission")
     assert "Migrations that wait: 1." in troubles(database.schema)[0][1]
     recorder.record_applied("review", "9999_later")
     assert "lacks review.9999_later" in troubles(database.schema)[0][1]

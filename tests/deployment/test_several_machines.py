@@ -115,7 +115,8 @@ def review(client):
 
 def log_in(client, login):
     page = client.get("/admin/login/")
-    assert "max-age=" in page.headers["Strict-Transport-Security"] and "Secure" in page.headers["Set-Cookie"]
+    assert page.headers["Strict-Transport-Security"] == "max-age=31536000"
+    assert "Secure" in page.headers["Set-Cookie"]
 
     def attempt(name, password, claimed_address):
         form = {

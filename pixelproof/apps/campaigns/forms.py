@@ -15,7 +15,7 @@ from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.engine.seeds import MAX_SCENES, MAX_SEED
 
 SECTIONS = {
-    "Campaign": ["name", "steering", "profile", "experiment"],
+    "Campaign": ["name", "steering", "profile", "experiment", "reviewer_notes"],
     "Agent": ["kind", "model", "effort", "command", "env", "read"],
     "Limits": ["agent_seconds", "episode_seconds", "max_episodes"],
     "Model feedback": ["starting_worlds", "evaluators", "cost_cap"],
@@ -53,6 +53,9 @@ class CampaignForm(GuardedForm, forms.Form):
     profile = forms.ChoiceField(required=False, help_text="Only steering by a profile needs one.")
     experiment = forms.CharField(
         required=False, help_text="Studies group by it. Empty: the kind of steering."
+    )
+    reviewer_notes = forms.BooleanField(
+        label="Pass on reviewers' notes", required=False, help_text="The agent's provider then reads them."
     )
     kind = forms.ChoiceField(
         label="Program",

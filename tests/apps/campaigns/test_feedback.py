@@ -1,5 +1,7 @@
 """Model feedback, and what people add to it."""
 
+from functools import partial
+
 import pytest
 
 from pixelproof.apps.campaigns.models import Episode, Loop
@@ -127,17 +129,21 @@ def test_flags_and_rulings_reach_later_episodes_without_names(reviewed):
     study, task = reviewed
     key = cast(study)[0].review("left", ["image"], note="The squares touch.")
     instance = study.items.get(assignments__key=key).instance
-    assert "a flawed image" in task() and "The squares touch." in task() and "Ada" not in task()
+    assert "a flawed image" in task() and "The squares touch." not in task()
+    task = partial(task, reviewer_notes=True)
+    assert "The squares touch." in task() and "Ada" not in task()
     assert study.log.filter(detail__contains="coding agent").exists()
     assert "The squares touch." in task(name="other", steering="spatial", profile=None)
     assert "The squares touch." not in task(name="other", profile="search")
 
-    rule_instance(study=study, instance=instance, ruling="invalid", actor="Cy", note="One square is hidden.")
-    assert "One square is hidden." in task()
-    rule_instance(study=study, instance=instance, ruling="valid", actor="Cy")
+    said = {"study": study, "instance": instance, "actor": "Cy", "note": "Private."}
+    rule_instance(ruling="invalid", reason="One square is hidden.", **said)
+    assert "One square is hidden." in task() and "Private." not in task()
+    rule_instance(ruling="valid", **said)
     assert "The squares touch." not in task() and "One square is hidden." not in task()
-    rule_world(study=study, instance=instance, ruling="invalid", actor="Cy", note="Left is never defined.")
+    rule_world(ruling="invalid", reason="Left is never defined.", **said)
     assert "Left is never defined." in task() and "Its labels are in doubt" in task()
+    assert "Private." not in task()
 
 
 def test_answers_in_an_open_study_make_a_world_suspect_before_anyone_audits_it(reviewed):

@@ -46,6 +46,7 @@ class CampaignSettingsSerializer(LimitsSerializer):
     experiment = serializers.CharField(required=False)
     starting_worlds = _texts("Ids in the catalogue.")
     evaluators = _texts("Three names.")
+    reviewer_notes = serializers.BooleanField(default=False, help_text="Pass them on to the agent.")
 
 
 class StopSerializer(serializers.Serializer[Any]):

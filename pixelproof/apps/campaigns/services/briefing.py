@@ -35,7 +35,7 @@ def brief(*, setup: Setup, actor: str) -> Briefing:
         profile=spec.profile.id if spec.profile else "", besides=accepted + starting, most=_REVIEWED_ELSEWHERE
     )
     human_feedback.record_looks(versions=accepted + starting + elsewhere, actor=actor)
-    known = _known_worlds(accepted + starting + elsewhere)
+    known = _known_worlds(accepted + starting + elsewhere, reviewer_notes=spec.reviewer_notes)
     if setup.panel:
         for pk, (hard, errors) in feedback.verdicts(versions=accepted + starting, panel=setup.panel).items():
             known[pk] = known[pk] if known[pk].suspect else replace(known[pk], hard=hard, errors=errors)
@@ -53,7 +53,7 @@ def brief(*, setup: Setup, actor: str) -> Briefing:
     )
 
 
-def _known_worlds(keys: Sequence[int]) -> dict[int, KnownWorld]:
+def _known_worlds(keys: Sequence[int], *, reviewer_notes: bool) -> dict[int, KnownWorld]:
     asked = dict(Example.objects.filter(version__in=keys, position=0).values_list("version", "questions"))
     dossiers = Dossier.objects.filter(episode__version__in=keys)
     prints = {
@@ -64,7 +64,7 @@ def _known_worlds(keys: Sequence[int]) -> dict[int, KnownWorld]:
     patterns = Pattern.objects.filter(version__in=keys).exclude(extent="")
     pairs = {pattern.version_id: Pair(pattern.extent, pattern.shape) for pattern in patterns}
     remarks, doubts = (
-        human_feedback.remarks(versions=keys),
+        human_feedback.remarks(versions=keys, reviewer_notes=reviewer_notes),
         _failed_replays(keys) | human_feedback.doubts(versions=keys),
     )
     return {

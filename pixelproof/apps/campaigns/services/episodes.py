@@ -28,11 +28,23 @@ from pixelproof.apps.jobs.registry import Progress
 from pixelproof.engine.results import UntrustedWorldError, WorldError, to_json
 from pixelproof.engine.source import WorldSource
 from pixelproof.engine.verify import Verification
-from pixelproof.errors import InputError
+from pixelproof.errors import ConflictError, InputError
+from pixelproof.infrastructure.passwords import open_services
+
+
+def require_passwords(*, trust: bool) -> None:
+    """An agent keeps the network. Through an open broker or database, it could have any command run unconfined."""
+    if not trust and (found := open_services()):
+        raise ConflictError(
+            "No agent is started, as it could leave its sandbox. "
+            + " ".join(f"{each.name} asks for no password. {each.remedy}" for each in found)
+            + " Or use `campaign run --trust`."
+        )
 
 
 def work(*, setup: Setup, loop: Loop, trust: bool, pulse: Heartbeat) -> Episode:
     require_isolation(trust=trust)
+    require_passwords(trust=trust)  # again, since a server may let in one worker and not another
     briefing = brief(setup=setup, actor=f"the campaign {loop}"[:200])
     pulse(0, 0)
     extent, shape = briefing.pattern or ("", "")

@@ -1,4 +1,4 @@
-"""What reviewers and adjudicators have found wrong with worlds. No name is passed on."""
+"""What reviewers and adjudicators have found wrong with worlds. No name and no private note is passed on."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -54,30 +54,29 @@ def doubts(*, versions: Collection[int]) -> dict[int | None, str]:
     }
 
 
-def remarks(*, versions: Collection[int]) -> dict[int | None, tuple[Remark, ...]]:
+def remarks(*, versions: Collection[int], reviewer_notes: bool) -> dict[int | None, tuple[Remark, ...]]:
     """Rulings on the world, then on its instances, then the latest flags that no ruling has overruled."""
     found: dict[int | None, list[Remark]] = defaultdict(list)
-    notes = _notes(versions)
+    reasons = _reasons(versions)
     against = Standing.objects.filter(version__in=versions).exclude(ruling__in=["", Standing.Ruling.VALID])
     for standing in against:
         changes = "; ".join(f"{old} should be {new}" for old, new in standing.corrections.items())
         finding = f"the whole world was {standing.ruling}" + (f": {changes}" if changes else "")
         found[standing.version_id].append(
-            Remark("adjudication", finding, notes.get((None, standing.version_id), ""))
+            Remark("adjudication", finding, reasons.get((None, standing.version_id), ""))
         )
     ruled = Instance.objects.filter(version__in=versions, draft=None).exclude(ruling__in=["", "valid"])
     for each in ruled.order_by("-pk"):
-        note = notes.get((each.pk, None), "")
+        reason = reasons.get((each.pk, None), "")
         found[each.version_id].append(
-            Remark("adjudication", each.ruling, note, each.question, each.answer, each.corrected_answer)
+            Remark("adjudication", each.ruling, reason, each.question, each.answer, each.corrected_answer)
         )
     flagged = _flags().filter(item__instance__version__in=versions).select_related("item__instance")
     for review in flagged.order_by("-pk"):
         asked, finding = review.item.instance, ", ".join(_FLAGS[flag] for flag in review.flags)
+        note = review.note if reviewer_notes else ""
         found[asked.version_id].append(
-            Remark(
-                "flag", finding or "invalid", review.note, asked.question, asked.answer, review.answer or ""
-            )
+            Remark("flag", finding or "invalid", note, asked.question, asked.answer, review.answer or "")
         )
     return {pk: tuple(each) for pk, each in found.items()}
 
@@ -92,8 +91,8 @@ def _flags() -> QuerySet[Assignment]:
     )
 
 
-def _notes(versions: Collection[int]) -> dict[tuple[int | None, int | None], str]:
-    """What was said with the latest ruling, by (instance id, None) or (None, version id)."""
+def _reasons(versions: Collection[int]) -> dict[tuple[int | None, int | None], str]:
+    """The public reason of the latest ruling, by (instance id, None) or (None, version id)."""
     made = Ruling.objects.filter(Q(standing__version__in=versions) | Q(instance__version__in=versions))
-    rows = made.order_by("pk").values_list("instance", "standing__version", "reason", "note")
-    return {(instance, version): f"{reason} {note}".strip() for instance, version, reason, note in rows}
+    rows = made.order_by("pk").values_list("instance", "standing__version", "reason")
+    return {(instance, version): reason for instance, version, reason in rows}

@@ -16,7 +16,7 @@ from pixelproof.agents.episode import require_isolation
 from pixelproof.agents.spec import CampaignSpec
 from pixelproof.apps.campaigns.models import Episode, Loop
 from pixelproof.apps.campaigns.services import setup as setups
-from pixelproof.apps.campaigns.services.episodes import advance, close_abandoned, halt
+from pixelproof.apps.campaigns.services.episodes import advance, close_abandoned, halt, require_passwords
 from pixelproof.apps.campaigns.services.heartbeat import Heartbeat
 from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
@@ -37,6 +37,7 @@ def run_here(
 ) -> Loop:
     """Runs until a stop rule holds. If `progress` raises JobStopped, that is a request to stop now."""
     require_isolation(trust=trust)
+    require_passwords(trust=trust)
     with alone(spec.name):
         loop = _begin(spec)
         pulse = Heartbeat(loop, progress)
@@ -53,6 +54,7 @@ def run_here(
 
 def start(*, spec: CampaignSpec) -> Loop:
     """Starts or resumes it on the workers."""
+    require_passwords(trust=False)
     with alone(spec.name):
         loop = _begin(spec)
         _queue_next(loop)

@@ -7,6 +7,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from pixelproof.apps.operations import probes, upgrading
 from pixelproof.apps.operations.doctor.findings import Finding
+from pixelproof.infrastructure.passwords import OPEN_POSTGRESQL, database_is_open
 
 # By a part of the driver's message.
 _REMEDIES = {
@@ -39,17 +40,13 @@ def reachable() -> Iterator[Finding]:
 def postgresql() -> Iterator[Finding]:
     if connection.vendor != "postgresql":
         return
-    link = connection.connection.info
-    if link.used_password:
-        yield Finding("database password", "pass", "The server asks for one.")
-    elif not link.host.startswith(("/", "@")) and "sslcert" not in connection.settings_dict["OPTIONS"]:
-        yield Finding(
-            "database password",
-            "fail",
-            "PostgreSQL asks for no password, so whoever reaches its port can read every answer and link.",
-            f"Run \\password {link.user} in psql, change trust to scram-sha-256 in pg_hba.conf, "
-            "and put the password in DATABASE_URL.",
+    if database_is_open():
+        detail = (
+            "PostgreSQL asks for no password, so whoever reaches its port can read every answer and link."
         )
+        yield Finding("database password", "fail", detail, OPEN_POSTGRESQL.remedy)
+    else:
+        yield Finding("database password", "pass", "Nobody gets in over the network without one.")
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT sum(numbackends), current_setting('max_connections')::int, current_setting('fsync'), "

@@ -1,14 +1,11 @@
 """Checks of what carries jobs and files between machines: the broker, the store and the workers."""
 
-import re
 import secrets
 from collections import Counter
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
-from urllib.parse import urlsplit
 
-import redis
 from django.conf import settings
 
 from pixelproof.apps.catalog.models import Instance
@@ -18,11 +15,9 @@ from pixelproof.apps.jobs.registry import queue_of
 from pixelproof.apps.operations import probes, workers
 from pixelproof.apps.operations.doctor.findings import Finding
 from pixelproof.apps.operations.doctor.machine import room
+from pixelproof.infrastructure.passwords import OPEN_REDIS, broker_is_open
 from pixelproof.infrastructure.storage import store
 
-_SET_A_PASSWORD = (
-    "Set requirepass in redis.conf, restart Redis, and use redis://:PASSWORD@HOST:6379/0 as REDIS_URL."
-)
 _ONE_STORE = "Set PIXELPROOF_STORE to the same shared folder or s3://BUCKET on every machine."
 
 
@@ -32,7 +27,7 @@ def broker() -> Iterator[Finding]:
     except OSError as error:
         said = str(error).lower()
         if "without any password configured" in said:
-            remedy = _SET_A_PASSWORD
+            remedy = OPEN_REDIS.remedy
         elif "certificate" in said:
             remedy = "Name the authority that signed its certificate: add &ssl_ca_certs=FILE to REDIS_URL."
         elif "auth" in said or "password" in said:
@@ -44,23 +39,11 @@ def broker() -> Iterator[Finding]:
     yield Finding("broker", "pass", f"{found[0].upper()}{found[1:]}.")
     if not settings.CELERY_BROKER_URL.startswith(("redis://", "rediss://")):
         return
-    if _answers_without_password(settings.CELERY_BROKER_URL):
+    if broker_is_open():
         detail = "Redis asks for no password, so whoever reaches its port can read, add and delete messages."
-        yield Finding("broker password", "fail", detail, _SET_A_PASSWORD)
+        yield Finding("broker password", "fail", detail, OPEN_REDIS.remedy)
     else:
         yield Finding("broker password", "pass", "The server asks for one.")
-
-
-def _answers_without_password(url: str) -> bool:
-    """A password in the URL proves nothing: Redis may know our user and still leave its default one open."""
-    given = urlsplit(url)
-    bare = given._replace(netloc=given.netloc.rpartition("@")[2]).geturl()
-    bare = re.sub(r"=CERT_(\w+)", lambda found: f"={found[1].lower()}", bare)  # kombu's spelling
-    try:
-        with redis.Redis.from_url(bare, socket_timeout=5) as client:
-            return bool(client.ping())
-    except (redis.AuthenticationError, redis.ResponseError):
-        return False
 
 
 def writable_store() -> Iterator[Finding]:
