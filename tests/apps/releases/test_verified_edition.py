@@ -58,8 +58,8 @@ def test_every_row_says_how_it_was_verified_and_none_that_nobody_saw_looks_so(db
 
     rule_instance(instance=Instance.objects.get(key="vague-rewritten"), ruling="valid", actor="judge")
     out = release("d", "--reviewed-only")
-    assert released(out, "verification") == ["passed", "disputed", "disputed", "corrected", "rewritten"]
-    assert reasons(out)["unseen"] == "not reviewed"
+    assert released(out, "verification") == ["passed", "corrected", "rewritten"]
+    assert (reasons(out)["unseen"], reasons(out)["against"]) == ("not reviewed", "disputed and not ruled on")
 
 
 def test_a_corrected_world_is_shipped_with_its_fault_and_settles_its_flags(db, release, command):

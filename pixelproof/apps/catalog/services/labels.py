@@ -15,7 +15,16 @@ from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.services.copies import find_copies
 from pixelproof.apps.catalog.services.datasets import terms_of
 from pixelproof.apps.catalog.services.label_rows import LabelRow, label_rows
-from pixelproof.apps.catalog.services.reach import COPY, INSTANCE, SCENE, WORLD, Reach, Reached, siblings_of
+from pixelproof.apps.catalog.services.reach import (
+    COPY,
+    INSTANCE,
+    SCENE,
+    WORLD,
+    EarlierRulings,
+    Reach,
+    Reached,
+    siblings_of,
+)
 from pixelproof.apps.catalog.services.standings import STILL_OPEN, Subject
 from pixelproof.apps.console import hooks
 from pixelproof.errors import InputError
@@ -30,6 +39,7 @@ _CORRECTIONS = {
     WORLD: "a ruling on its world or task",
 }
 _GRAVEST_FIRST = (Ruling.INVALID, Ruling.REWRITTEN, Ruling.CORRECTED, Ruling.VALID)
+_AS_STORED = EarlierRulings()
 _FEW = 500
 _IDS_AT_ONCE = 5000
 
@@ -99,8 +109,10 @@ class Label:
 class Labels:
     """Gives one dataset's labels, and reads what bears on them once. `among` narrows it to some of the instances."""
 
-    def __init__(self, dataset: Dataset, among: QuerySet[Instance] | None = None) -> None:
-        self._dataset, self._reach = dataset, Reach(dataset, among)
+    def __init__(
+        self, dataset: Dataset, among: QuerySet[Instance] | None = None, earlier: EarlierRulings = _AS_STORED
+    ) -> None:
+        self._dataset, self._reach = dataset, Reach(dataset, among, earlier)
         self._others: dict[int, Labels] = {}
 
     @classmethod
@@ -109,7 +121,7 @@ class Labels:
         return cls(instance.dataset, Instance.objects.filter(pk=instance.pk))
 
     def final(self, instance: Instance, purpose: Purpose = Purpose.SCORING) -> Label:
-        label = self._for_scoring(LabelRow.of(instance))
+        label = self._for_scoring(self._reach.row(instance))
         if label.left_out or purpose == Purpose.SCORING:
             return label
         return replace(label, left_out=self._unfit(instance, label, purpose))
@@ -119,7 +131,7 @@ class Labels:
         chosen = self._reach.instances
         # For many rows it pays to find the few that a ruling affects, and to ask only about those.
         affected = set(self.affected().values_list("pk", flat=True)) if chosen[_FEW:].exists() else None
-        for row in label_rows(chosen.order_by("pk")):
+        for row in map(self._reach.row, label_rows(chosen.order_by("pk"))):
             if affected is None or row.id in affected:
                 yield row, self._for_scoring(row)
             else:
@@ -128,7 +140,7 @@ class Labels:
 
     def each(self, instances: QuerySet[Instance]) -> Iterator[tuple[LabelRow, Label]]:
         """For scoring, in no order. They are some of this object's instances, such as `affected`."""
-        return ((row, self._for_scoring(row)) for row in label_rows(instances))
+        return ((row, self._for_scoring(row)) for row in map(self._reach.row, label_rows(instances)))
 
     def affected(self) -> QuerySet[Instance]:
         """At least the instances that a ruling reaches, or that are left out of scores. Any other is as recorded."""
@@ -139,16 +151,16 @@ class Labels:
 
         None means that its answer does not follow, so it would be kept out.
         """
-        by = LabelRow.of(instance)._replace(
+        by = self._reach.row(instance)._replace(
             ruling=Ruling.CORRECTED, corrected_answer=answer, added_answers=[]
         )
         unruled = [each for each in siblings_of(instance) if not each.ruling]
-        found = [(each, self._reach.implied(LabelRow.of(each), by)) for each in unruled]
+        found = [(each, self._reach.implied(self._reach.row(each), by)) for each in unruled]
         return [(each, reached.target.answer if reached else None) for each, reached in found]
 
     def ruled_beside(self, instance: Instance) -> list[int]:
         """The ids of its copies that have a ruling, or else of the other questions of its scene that have one."""
-        row = LabelRow.of(instance)
+        row = self._reach.row(instance)
         return [each.id for each in self._reach.ruled_copies(row) or self._reach.ruled_siblings(row)]
 
     def standing(self, about: Subject) -> Standing:
@@ -167,8 +179,8 @@ class Labels:
 
     def is_seen(self, instance: Instance) -> bool:
         """Whether a reviewer has judged this very instance, or an adjudicator it or a copy."""
-        is_ruled = instance.ruling or self._reach.ruled_copies(LabelRow.of(instance))
-        return bool(is_ruled or self.tally(instance).reviews)
+        row = self._reach.row(instance)
+        return bool(row.ruling or self._reach.ruled_copies(row) or self.tally(instance).reviews)
 
     def is_disputed(self, instance: Instance) -> bool:
         """Whether its reviews, or those of a copy, call for a ruling and still wait for one."""
@@ -257,7 +269,7 @@ class Labels:
 
     def _unfit(self, instance: Instance, label: Label, purpose: Purpose) -> str:
         """Why an instance that counts in scores is still left out for this purpose."""
-        row = LabelRow.of(instance)
+        row = self._reach.row(instance)
         if self._world_status(row) == Standing.Audit.SUSPECT:
             return "its world is suspect"
         if reason := self._against_draft(row, label.answer, purpose):
@@ -276,8 +288,9 @@ class Labels:
         if not row.supersedes_id:
             return self.status(row.subject)
         labels, origin = self._origin(row.supersedes_id)
-        in_force = origin.ruling == Ruling.REWRITTEN and self._latest_rewrites.get(origin.pk) == row.id
-        return labels._world_status(LabelRow.of(origin)) if in_force else None
+        old = self._reach.row(origin)
+        in_force = old.ruling == Ruling.REWRITTEN and self._latest_rewrites.get(old.id) == row.id
+        return labels._world_status(old) if in_force else None
 
     def _against_draft(self, row: LabelRow, answer: str, purpose: Purpose) -> str:
         if not row.draft_id:
@@ -293,13 +306,13 @@ class Labels:
 
     def _superseded(self, pk: int) -> tuple[Reached, str]:
         labels, origin = self._origin(pk)
-        return labels._reach.inherited(LabelRow.of(origin), labels._superseded), origin.answer
+        return labels._reach.inherited(self._reach.row(origin), labels._superseded), origin.answer
 
     def _origin(self, pk: int) -> tuple["Labels", Instance]:
         """A draft or a superseded instance, with the labels of its dataset."""
         origin = self._origins.get(pk) or Instance.objects.defer("scene").get(pk=pk)
         if origin.dataset_id not in self._others:
-            self._others[origin.dataset_id] = Labels(origin.dataset)
+            self._others[origin.dataset_id] = Labels(origin.dataset, earlier=self._reach.earlier)
         return self._others[origin.dataset_id], origin
 
     @cached_property

@@ -36,13 +36,29 @@ class Reached(NamedTuple):
         return self._replace(doubt=why, doubted_by=by)
 
 
+class EarlierRulings(NamedTuple):
+    """Stands in for stored rulings, to give the labels as they were before some were made."""
+
+    # By an instance's id: its ruling, its corrected answer and its added answers.
+    instances: Mapping[int, tuple[str, str, list[str]]] = {}
+    # By a standing's id: its ruling and its corrections.
+    standings: Mapping[int, tuple[str, dict[str, str]]] = {}
+
+
 class Reach:
     """The rulings that bear on a dataset, each kind read once. `among` narrows it to some of the instances."""
 
-    def __init__(self, dataset: Dataset, among: QuerySet[Instance] | None) -> None:
-        self._dataset, self._narrowed = dataset, among is not None
+    def __init__(self, dataset: Dataset, among: QuerySet[Instance] | None, earlier: EarlierRulings) -> None:
+        self._dataset, self._narrowed, self.earlier = dataset, among is not None, earlier
         self.instances = dataset.instances.all() if among is None else among.order_by()
         self._decisions: dict[Subject, Decisions] = {}
+
+    def row(self, instance: Instance | LabelRow) -> LabelRow:
+        """Every row that the other methods take has passed through here."""
+        row = instance if isinstance(instance, LabelRow) else LabelRow.of(instance)
+        if not (then := self.earlier.instances.get(row.id)):
+            return row
+        return row._replace(ruling=then[0], corrected_answer=then[1], added_answers=then[2])
 
     def of(self, row: LabelRow, superseded: Callable[[int], tuple[Reached, str]]) -> Reached:
         """`superseded` gives `inherited` and the recorded answer of the instance that a rewrite replaces."""
@@ -102,7 +118,12 @@ class Reach:
     @cached_property
     def standings(self) -> Mapping[Subject, Standing]:
         """All but the open ones, which bear on no label and may be thousands."""
-        return self.standings_among(Standing.objects.exclude(STILL_OPEN))
+        found = self.standings_among(Standing.objects.filter(~STILL_OPEN | Q(pk__in=self.earlier.standings)))
+        for each in found.values():
+            each.ruling, each.corrections = self.earlier.standings.get(
+                each.pk, (each.ruling, each.corrections)
+            )
+        return found
 
     def standings_among(self, standings: QuerySet[Standing]) -> dict[Subject, Standing]:
         # A whole dataset has far more instances than there are standings, so each standing looks for one.
@@ -119,14 +140,15 @@ class Reach:
     def affected(self) -> QuerySet[Instance]:
         ruled = [row for row in self.standings.values() if row.ruling not in ("", Standing.Ruling.VALID)]
         own, scenes = self._dataset.instances, (*self._ruled_scenes, *self._rewritten_scenes)
-        with_ruling = Instance.objects.exclude(ruling="")
         # Each part follows an index, where one condition with OR would read every instance.
         parts = [
-            with_ruling,
+            self._with_ruling,
             Instance.objects.exclude(defect=""),
             Instance.objects.filter(supersedes__isnull=False),
             Instance.objects.filter(draft__gt=0),
-            Instance.objects.filter(pk__in=perhaps_copies(with_ruling)),  # and so the rest of their scenes
+            Instance.objects.filter(
+                pk__in=perhaps_copies(self._with_ruling)
+            ),  # and so the rest of their scenes
             Instance.objects.filter(version__in=[row.version_id for row in ruled if row.version_id]),
             own.filter(task__in=[row.task for row in ruled if row.dataset_id]),
             own.filter(image=None, scene_key__in=[key for _, key, image in scenes if not image]),
@@ -135,39 +157,56 @@ class Reach:
         return self.instances.filter(pk__in=first.union(*others))
 
     @cached_property
+    def _with_ruling(self) -> QuerySet[Instance]:
+        """In any dataset. Under earlier rulings, some of them have none."""
+        stored = Instance.objects.exclude(ruling="")
+        if not (once := [pk for pk, (ruling, _, _) in self.earlier.instances.items() if ruling]):
+            return stored
+        return Instance.objects.filter(
+            pk__in=stored.values("pk").union(Instance.objects.filter(pk__in=once).values("pk"))
+        )
+
+    def _ruled_rows(self, instances: QuerySet[Instance]) -> list[LabelRow]:
+        # Sorted here: asked for the order of ids, SQLite would walk every instance and not the index of rulings.
+        return sorted(
+            (row for row in map(self.row, label_rows(instances)) if row.ruling), key=lambda row: row.id
+        )
+
+    @cached_property
     def _ruled_copies(self) -> dict[int, list[LabelRow]]:
         # Adding 0 makes SQLite take the index of rulings, and not walk the dataset.
-        ruled = Instance.objects.exclude(ruling="").alias(home=F("dataset") + 0).filter(home=self._dataset.pk)
+        ruled = self._with_ruling.alias(home=F("dataset") + 0).filter(home=self._dataset.pk)
         if self._narrowed:
             ruled = ruled.filter(pk__in=perhaps_copies(self.instances))
         if not (copies := find_copies(of=ruled, among=self.instances)):
             return {}
-        rows = {row.id: row for row in label_rows(ruled)}
+        rows = {row.id: row for row in self._ruled_rows(ruled)}
         return {pk: [rows[each] for each in others if each in rows] for pk, others in copies.items()}
 
     @cached_property
     def _ruled_scenes(self) -> dict[_Scene, list[LabelRow]]:
         """A world's scene is the same in every dataset that drew it, so a ruling in one reaches the others."""
-        rows = Instance.objects.exclude(ruling="").exclude(ruling=Ruling.REWRITTEN).exclude(scene_key="")
-        rows = rows.filter(Q(dataset=self._dataset) | Q(version__isnull=False))
+        rows = self._with_ruling.exclude(scene_key="").filter(
+            Q(dataset=self._dataset) | Q(version__isnull=False)
+        )
         if self._narrowed:
             rows = rows.filter(scene_key__in=self.instances.values("scene_key"))
         scenes = defaultdict(list)
-        # Sorted here: asked for the order of ids, SQLite would walk every instance and not the index of rulings.
-        for row in sorted(label_rows(rows), key=lambda row: row.id):
-            scenes[_scene_of(row)].append(row)
+        for row in self._ruled_rows(rows):
+            if row.ruling != Ruling.REWRITTEN:
+                scenes[_scene_of(row)].append(row)
         return scenes
 
     @cached_property
-    def _rewritten_scenes(self) -> dict[_Scene, dict[Instance, Instance]]:
+    def _rewritten_scenes(self) -> dict[_Scene, dict[int, tuple[LabelRow, LabelRow]]]:
         """Each rewritten question, with the rewrite that is in force."""
         rows = Instance.objects.filter(supersedes__gt=0).exclude(scene_key="").select_related("supersedes")
         if self._narrowed:
             rows = rows.filter(scene_key__in=self.instances.values("scene_key"))
-        scenes: dict[_Scene, dict[Instance, Instance]] = defaultdict(dict)
+        scenes: dict[_Scene, dict[int, tuple[LabelRow, LabelRow]]] = defaultdict(dict)
         for new in sorted(rows.defer("scene", "supersedes__scene"), key=lambda row: row.pk):
-            if (old := new.supersedes) and old.ruling == Ruling.REWRITTEN:
-                scenes[_scene_of(old)][old] = new
+            if new.supersedes and (old := self.row(new.supersedes)).ruling == Ruling.REWRITTEN:
+                scenes[_scene_of(old)][old.id] = old, self.row(new)
         return scenes
 
     def _decisions_of(self, row: LabelRow) -> Decisions:
@@ -256,9 +295,9 @@ class Reach:
         if not row.scene_key or row.supersedes_id:
             return False
         return any(
-            (new.corrected_answer or new.answer) != self._by_world(LabelRow.of(old)).target.answer
-            for old, new in self._rewritten_scenes.get(_scene_of(row), {}).items()
-            if old.pk != row.id and old.options == new.options
+            (new.corrected_answer or new.answer) != self._by_world(old).target.answer
+            for old, new in self._rewritten_scenes.get(_scene_of(row), {}).values()
+            if old.id != row.id and old.options == new.options
         )
 
 

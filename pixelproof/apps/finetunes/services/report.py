@@ -41,7 +41,7 @@ class TransferReport:
 def report_of(transfer: Transfer) -> TransferReport:
     kind, notes = Design(**transfer.design).kind, []
     scores = Score.objects.filter(finetune__transfer=transfer).order_by("finetune_id", "pk")
-    scores = scores.select_related("finetune__split", "benchmark__dataset")
+    scores = scores.select_related("finetune__split", "finetune__dataset", "benchmark__dataset")
     groups: dict[tuple[str, str], dict[str, list[Score]]] = defaultdict(lambda: defaultdict(list))
     single = []
     for score in scores.defer("finetune__split__members", "finetune__split__summary"):
