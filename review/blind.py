@@ -192,18 +192,18 @@ def reveal(reviewer: Reviewer, assignment: Assignment) -> Reveal | None:
     if not (assignment.answered_at and assignment.revealed_at):
         return None
     item = assignment.item
-    recorded, *others = decoys.shown_target(item).accepted
+    target = decoys.shown_target(item)
     return Reveal(
         asked=question(assignment),
         answer=assignment.answer,
-        recorded_answer=recorded,
+        recorded_answer=target.answer,
         matches=bool(assignment.answer_matches),
         flags=tuple(assignment.flags),
         note=assignment.note,
         pin=assignment.pin,
         revision=assignment.revision,
-        also_accepted=tuple(others),
-        has_proof=reviewer.study.proofs and proofs.has_proof(item.instance),
+        also_accepted=tuple(filter(target.accepts, target.accepted[1:])),  # a lone vote is not right
+        has_proof=reviewer.study.proofs and not item.shown_answer and proofs.has_proof(item.instance),
         pin_image=assignment.pin_image,
         category=assignment.category,
         same_answer=assignment.same_answer,

@@ -46,16 +46,17 @@ def propose(*, study: Study | None, instance: Instance) -> list[Entry]:
         .filter(item__instance__in=world_instances(instance))
         .values_list(
             *(f"item__instance__{name}" for name in ("answer", "family", "image", "id")),
-            *("answer", "answer_matches", "same_answer"),
+            *("answer", "answer_matches", "same_answer", "item__shown_answer"),
         )
     )
     given: dict[str, dict[str, list[str | None]]] = defaultdict(lambda: defaultdict(list))
     votes: Counter[tuple[str, object]] = (
         Counter()
     )  # against the recorded answer, less those for it, by picture
-    for recorded, family, image, pk, answer, matches, same in rows:
-        given[recorded][family].append(recorded if matches or same else answer)
-        votes[recorded, image or pk] += -1 if matches or same or answer is None else 1
+    for recorded, family, image, pk, typed, matches, same, shown in rows:
+        answer = (shown or recorded) if matches or same else typed
+        given[recorded][family].append(answer)
+        votes[recorded, image or pk] += -1 if answer in (None, recorded) else 1
     forms = answer_forms(instance)
     entries = [_entry(recorded, given.get(recorded, {}), forms[recorded]) for recorded in forms]
     entries = _without_lone_pictures(entries, votes)

@@ -47,6 +47,7 @@ class StudySerializer(serializers.ModelSerializer[Study]):
             "reviewers",
             "open_link",
             "chosen_by_id",
+            "labels",
             *FIXED,
             *EDITABLE,
         ]

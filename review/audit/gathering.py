@@ -157,17 +157,17 @@ def _add_people(worlds: _Worlds, among: Q) -> None:
     of_class = [f"item__instance__{name}" for name in ("version", "task", "family", "answer_kind", "answer")]
     fields: tuple[Any, ...] = (
         *("pk", "item__instance", "item__instance__scene_key", "item__study"),
-        *("answer", "answer_matches", "same_answer", "answered_at", *_PERSON),
+        *("answer", "answer_matches", "same_answer", "item__shown_answer", "answered_at", *_PERSON),
         *(*of_class, ListLength("item__instance__options")),
     )
     reveals, look = _first_reveals({task for _, task in worlds}), cache(_look)
     scenes: dict[Hashable, list[tuple[_Class, Asked, str | None, bool]]] = defaultdict(list)
-    for _, pk, scene_key, study, answer, matches, same, at, *rest in sorted(rows.values_list(*fields)):
+    for _, pk, scene_key, study, answer, matches, same, shown, at, *rest in sorted(rows.values_list(*fields)):
         person, own = _person(*rest[:4]), _Class(*rest[4:])
         if own[:2] in worlds:
             asked, after_reveal = Asked(pk, scene_of(pk, scene_key)), reveals.get((person, own.task), at) < at
-            # Any accepted answer, and one that differs only in form, is the recorded answer.
-            given = own.recorded if answer is not None and (matches or same) else answer
+            # Any accepted answer, and one that differs only in form, is the answer that was shown.
+            given = (shown or own.recorded) if answer is not None and (matches or same) else answer
             scenes[own[:2], asked.scene].append((own, asked, given, after_reveal))
             worlds[own[:2]].studies.add(study)
     for answers in scenes.values():

@@ -6,6 +6,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from pixelproof.answers import Target
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.errors import InputError
 
@@ -38,6 +39,10 @@ class Study(models.Model):
         PROFILE = "profile"
         WORLD = "world"
 
+    class Shown(models.TextChoices):
+        FINAL = "final"  # as they were when each instance entered the study
+        RECORDED = "recorded"  # only in studies made before version 0.4
+
     class Hunt(models.TextChoices):
         WORLDS = "worlds", "Worlds that are wrong throughout"
         INSTANCES = "instances", "Single wrong labels"
@@ -56,7 +61,11 @@ class Study(models.Model):
     seed = models.PositiveIntegerField(default=0)
     stratify_by = models.CharField(max_length=10, choices=Stratum, blank=True)
     chosen_by_id = models.BooleanField(default=False, editable=False)  # so it is no random sample
+    labels = models.CharField(
+        "labels shown", max_length=10, choices=Shown, default=Shown.FINAL, editable=False
+    )
     # Stratum name to {"population": n, "sampled": n}, for weights. Without strata, the one name is "".
+    # "left_out" counts the instances beyond the population that rulings kept out of the draw, if there are any.
     strata = models.JSONField(default=dict, editable=False)
     item_count = models.PositiveIntegerField(default=0, editable=False)  # without practice and checks
 
@@ -206,6 +215,11 @@ class Item(models.Model):
     group = models.CharField(max_length=200, blank=True)
     targeted = models.BooleanField(default=False)  # chosen for doubt or by id, so unfit for estimates
     planted_answer = models.TextField(blank=True)  # what a check shows as the recorded answer
+    # How rulings had changed its label when it entered the study. Reviewers see that label, whatever comes later.
+    shown_answer = models.TextField(blank=True)  # in place of the recorded answer
+    shown_added = models.JSONField(
+        null=True, blank=True
+    )  # further right answers; null is quicker to read than []
     # Reviews still wanted, less those claimed. A claim is a conditional UPDATE of this number.
     open_slots = models.PositiveSmallIntegerField(default=0)
     position = models.FloatField(default=random_position)
@@ -221,3 +235,11 @@ class Item(models.Model):
 
     def __str__(self) -> str:
         return f"Item {self.pk}"
+
+    @property
+    def target(self) -> Target:
+        """What its reviews are matched against."""
+        target = self.instance.target
+        if self.shown_answer:
+            target = target.corrected(self.shown_answer)
+        return target.accepting(self.shown_added) if self.shown_added else target

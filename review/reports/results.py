@@ -95,7 +95,9 @@ def finals(study: Study) -> dict[int, Label]:
         labels = Labels(dataset)
         # The metric may have changed since the reviews.
         touched = labels.affected() if dataset.metric == Dataset.Metric.ACCURACY else dataset.instances
-        found |= {row.id: label for row, label in labels.each(touched.filter(items__study=study))}
+        changed = study.items.exclude(shown_answer="", shown_added=None).values("instance")
+        for some in (touched.filter(items__study=study), dataset.instances.filter(pk__in=changed)):
+            found |= {row.id: label for row, label in labels.each(some)}
     return found
 
 

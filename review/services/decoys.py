@@ -42,7 +42,7 @@ def shown_target(item: Item) -> Target:
 
     Where its task lists several accepted answers, a check borrows the list of the instance that its answer came from.
     """
-    target = item.instance.target
+    target = item.target
     if not item.planted_answer:
         return target
     borrowed: Sequence[str] = ()

@@ -14,7 +14,6 @@ from django.db.models import F, Max
 from django.utils import timezone
 
 from pixelproof.answers import Target, means_cannot_tell
-from pixelproof.apps.catalog.models import Instance
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.formats.ratings import Rating, item_key, list_problems, read_rating_table, reviewer_key
 from pixelproof.infrastructure.batches import in_batches
@@ -111,14 +110,14 @@ def import_ratings(*, study: Study, ratings: Sequence[Rating], actor: str) -> Im
 def _checked(study: Study, ratings: Sequence[Rating], reviewers: dict[str, Reviewer]) -> list[_Review]:
     """Those that the study does not hold yet."""
     regular = study.items.filter(role=Item.Role.REGULAR)
-    items = {key: rest for key, *rest in regular.values_list("instance__key", "pk", "instance", "open_slots")}
+    items = {key: rest for key, *rest in regular.values_list("instance__key", "pk", "open_slots")}
     if unknown := {each.item for each in ratings} - set(items):  # they may differ in their characters' width
         alike = defaultdict(list)
         for key, item in items.items():
             alike[item_key(key)].append(item)
         items |= {typed: found[0] for typed in unknown if len(found := alike[item_key(typed)]) == 1}
-    answered = {items[each.item][1] for each in ratings if each.item in items and each.extra.get("answer")}
-    instances = Instance.objects.select_related("dataset").only(*Instance.TARGET_FIELDS).in_bulk(answered)
+    answered = {items[each.item][0] for each in ratings if each.item in items and each.extra.get("answer")}
+    shown = Item.objects.select_related("instance__dataset").defer("instance__scene").in_bulk(answered)
     raters = {
         reviewers[name].pk: name for each in ratings if (name := reviewer_key(each.reviewer)) in reviewers
     }
@@ -134,12 +133,12 @@ def _checked(study: Study, ratings: Sequence[Rating], reviewers: dict[str, Revie
             if rating.item not in items:
                 raise InputError(f"the study has no instance with the id {rating.item!r}")
             check_name(rating.reviewer)
-            (item_id, instance_id, open_slots), who = items[rating.item], reviewer_key(rating.reviewer)
+            (item_id, open_slots), who = items[rating.item], reviewer_key(rating.reviewer)
             if who in reviewers and reviewers[who].excluded_at:
                 raise InputError(f"{rating.reviewer} is excluded from the study")
             said = _verdict(rating.label) | {"note": _note(rating), "answer": None, "answer_matches": None}
             if typed := rating.extra.get("answer"):
-                said |= _answer(typed, instances[instance_id].target, rating.item)
+                said |= _answer(typed, shown[item_id].target, rating.item)
             if (item_id, who) in known:
                 if known[item_id, who] != said:
                     raise InputError(f"{rating.reviewer} already has other work on {rating.item!r}")

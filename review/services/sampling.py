@@ -1,7 +1,7 @@
 """Draws a study's instances from its dataset."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from pixelproof.answers.repeats import Repeats
-from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.errors import InputError, first_few
 from pixelproof.infrastructure.batches import in_batches
 from pixelproof.markup import counted
-from review.models import Study
+from review.models import Item, Study
 
 UNNAMED = "(none)"
 
@@ -30,6 +31,7 @@ class Sample:
     spare: list[Candidate]  # eligible and not chosen, in a seeded random order
     strata: dict[str, dict[str, int]]
     repeats: Sequence[str] = ()  # the chosen ids that were left out
+    faulty: Sequence[str] = ()  # and those that were left out as invalid or superseded
 
 
 class _Distinct:
@@ -63,29 +65,60 @@ def _rows(instances: QuerySet[Instance]) -> list[Any]:
 def candidates(
     study: Study, *, among: QuerySet[Instance] | None = None, besides: QuerySet[Instance] | None = None
 ) -> list[Candidate]:
-    """The dataset's distinct instances in a seeded random order, with none superseded.
+    """The dataset's distinct instances in a seeded random order, less those that rulings keep out.
 
     `among` stands in for the dataset, and `besides` holds instances that the study has already.
     """
     distinct = _Distinct()
     for row in () if besides is None else _rows(besides):
         distinct.admits(row)
-    return _candidates(study, study.dataset.instances.all() if among is None else among, distinct)
+    return _candidates(study, study.dataset.instances.all() if among is None else among, distinct)[0]
 
 
-def _candidates(study: Study, pool: QuerySet[Instance], distinct: _Distinct) -> list[Candidate]:
-    rows = _rows(pool.exclude(ruling=Instance.Ruling.REWRITTEN))
+def _candidates(
+    study: Study, pool: QuerySet[Instance], distinct: _Distinct
+) -> tuple[list[Candidate], list[Candidate]]:
+    """Those that may be drawn, and those that rulings keep out. A superseded instance is neither."""
+    ruled_out, rows = _ruled_out(study.dataset), _rows(pool.exclude(ruling=Instance.Ruling.REWRITTEN))
     random.Random(study.seed).shuffle(rows)
-    eligible = []
+    rows.sort(key=lambda row: row.pk in ruled_out)  # so that none takes the place of a sound one
+    found: tuple[list[Candidate], list[Candidate]] = [], []
     for row in filter(distinct.admits, rows):
         named = {"world": row.task, "profile": row.profile, "experiment": row.experiment}
         stratum = (named[study.stratify_by] or UNNAMED) if study.stratify_by else ""
-        eligible.append(Candidate(row.pk, stratum, stratum or row.experiment or row.task))
-    return eligible
+        found[row.pk in ruled_out].append(Candidate(row.pk, stratum, stratum or row.experiment or row.task))
+    return found
+
+
+def _ruled_out(dataset: Dataset) -> dict[int, str]:
+    """By id, with the ruling on each or on its copy. A defective row that nobody has ruled on stays: reviews help."""
+    labels = Labels(dataset)
+    return {
+        row.id: label.ruling
+        for row, label in labels.each(labels.affected())
+        if label.left_out and (label.ruled_on or row.supersedes_id or row.draft_id)
+    }
+
+
+def show_final_labels(study: Study, instances: QuerySet[Instance] | None = None) -> None:
+    """Notes on the study's new items, or on those of these instances, what rulings have changed."""
+    if study.labels != Study.Shown.FINAL:
+        return
+    labels, alike = Labels(study.dataset, instances), defaultdict(list)
+    for row, label in labels.each(labels.affected().filter(items__study=study)):
+        if label.target == label.recorded.accepting(label.target.added):
+            alike["", label.target.added].append(row.id)
+        else:
+            alike[label.answer, label.target.accepted[1:]].append(row.id)
+    alike.pop(("", ()), None)
+    for (answer, added), ids in alike.items():
+        for batch in in_batches(ids, 5000):
+            items = Item.objects.filter(study=study, instance__in=batch)
+            items.update(shown_answer=answer, **{"shown_added": list(added)} if added else {})
 
 
 def choose(*, study: Study, ids: Sequence[str], keep_back: int) -> Sample:
-    """These instances, less each that repeats one listed before it."""
+    """These instances, less the invalid and superseded ones, and each that repeats one listed before it."""
     wanted, instances = list(dict.fromkeys(ids)), study.dataset.instances.all()
     if not wanted:
         raise InputError("The list of ids is empty.")
@@ -97,14 +130,21 @@ def choose(*, study: Study, ids: Sequence[str], keep_back: int) -> Sample:
             f"The dataset {study.dataset.name!r} lacks {counted(len(missing), 'id')} of those given: "
             f"{', '.join(first_few(missing))}."
         )
-    distinct = _Distinct()
-    repeats = [key for key in wanted if not distinct.admits(found[key], named=True)]
+    distinct, ruled_out = _Distinct(), _ruled_out(study.dataset)
+    gone = (Instance.Ruling.INVALID, Instance.Ruling.REWRITTEN)
+    faulty = [key for key in wanted if ruled_out.get(found[key].pk) in gone]
+    if len(faulty) == len(wanted):
+        raise InputError("Each of these instances is ruled invalid or superseded, so none can be reviewed.")
+    for key in faulty:
+        del found[key]
+    repeats = [key for key in wanted if key in found and not distinct.admits(found[key], named=True)]
     kept = [found[key] for key in sorted(found.keys() - repeats)]
     return Sample(
         chosen=[Candidate(row.pk, "", row.experiment or row.task) for row in kept],
-        spare=_candidates(study, instances, distinct) if keep_back else [],
+        spare=_candidates(study, instances, distinct)[0] if keep_back else [],
         strata={"": {"population": len(kept), "sampled": len(kept)}},
         repeats=repeats,
+        faulty=faulty,
     )
 
 
@@ -113,7 +153,8 @@ def draw(*, study: Study, quotas: Mapping[str, int], keep_back: int) -> Sample:
 
     Of a targeted study, the sample is the most that its random share can come to.
     """
-    eligible = candidates(study)
+    eligible, ruled_out = _candidates(study, study.dataset.instances.all(), _Distinct())
+    left_out = Counter(candidate.stratum for candidate in ruled_out)
     if len(eligible) <= keep_back:
         raise InputError(
             f"The dataset {study.dataset.name!r} has {len(eligible)} distinct instances: too few for a study"
@@ -138,7 +179,9 @@ def draw(*, study: Study, quotas: Mapping[str, int], keep_back: int) -> Sample:
         chosen=[candidate for candidate in eligible if candidate in chosen],
         spare=[candidate for candidate in eligible if candidate not in chosen],
         strata={
-            name: {"population": available[name], "sampled": sizes.get(name, 0)} for name in sorted(strata)
+            name: {"population": available[name], "sampled": sizes.get(name, 0)}
+            | ({"left_out": left_out[name]} if left_out[name] else {})
+            for name in sorted(strata)
         },
     )
 

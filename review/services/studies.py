@@ -98,7 +98,7 @@ def create_study(
             raise ConflictError(f"The dataset {dataset.name!r} has just been deleted.") from None
         try:
             _store(study, sample, extras)
-            _open(study, reviewers, actor, sample.repeats)
+            _open(study, reviewers, actor, sample)
         except BaseException:
             with suppress(DatabaseError):  # on a full disk, the next try discards it
                 _discard(study)
@@ -187,11 +187,12 @@ def _store(study: Study, sample: sampling.Sample, extras: list[Item]) -> None:
     for batch in in_batches(rows, _ROWS_AT_ONCE):
         with transaction.atomic():
             insert_many(model, batch, study_id=study.pk, **same)
+    sampling.show_final_labels(study)
     Item.objects.bulk_create(extras)
 
 
 @transaction.atomic
-def _open(study: Study, reviewers: Sequence[str], actor: str, repeats: Sequence[str]) -> None:
+def _open(study: Study, reviewers: Sequence[str], actor: str, sample: sampling.Sample) -> None:
     study.status = Study.Status.OPEN
     study.save(update_fields=["status"])
     log.record(
@@ -200,11 +201,13 @@ def _open(study: Study, reviewers: Sequence[str], actor: str, repeats: Sequence[
         action=log.OPENED,
         data={name: getattr(study, name) for name in (*FIXED, *EDITABLE)},
     )
-    if repeats:
-        detail = (
-            f"{counted(len(repeats), 'id')} would give away another's answer: {', '.join(first_few(repeats))}"
-        )
-        log.record(study=study, actor=actor, action=log.LEFT_OUT, detail=detail, data={"ids": list(repeats)})
+    for why, ids in (
+        ("would give away another's answer", sample.repeats),
+        ("ruled invalid or superseded", sample.faulty),
+    ):
+        if ids:
+            detail = f"{counted(len(ids), 'id')} {why}: {', '.join(first_few(list(ids)))}"
+            log.record(study=study, actor=actor, action=log.LEFT_OUT, detail=detail, data={"ids": list(ids)})
     for name in reviewers:
         add_reviewer(study=study, name=name)
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import F, Max
 
+from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
@@ -16,6 +17,7 @@ from pixelproof.infrastructure.locks import named_lock
 from review.audit import auditing
 from review.models import Assignment, Item, Shortlist, Study
 from review.models.studies import random_position
+from review.services import sampling
 from review.targeting import fresh, instance_hunt, round_jobs, world_hunt
 from review.targeting.plans import Plan, most_items
 
@@ -160,6 +162,7 @@ def _release(study: Study, instance_ids: Sequence[int]) -> None:
         if each.at_random:
             study.strata[each.stratum]["sampled"] += 1
     Item.objects.bulk_create(items, batch_size=2000)
+    sampling.show_final_labels(study, Instance.objects.filter(pk__in=instance_ids))
     reserves.delete()
     study.item_count += len(items)
     study.save(update_fields=["item_count", "strata"])

@@ -107,9 +107,8 @@ class Instance(models.Model):
         REWRITTEN = "rewritten"  # a new instance supersedes it
 
     MAX_IMAGES = 16
-    # The columns behind `form` and `target`, for queries that load no others.
+    # The columns behind `form`, for queries that load no others.
     FORM_FIELDS = ("answer_kind", "options", "unit", "precision", "tolerance", "question")
-    TARGET_FIELDS = (*FORM_FIELDS, "dataset", "answer", "accepted_answers")
 
     # This key of `extra` outlives an export and an import, which the link to the draft does not.
     RESTYLED_BY = "restyled_by"
