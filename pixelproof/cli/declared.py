@@ -1,6 +1,7 @@
 """Makes a command's options from the declaration of its work."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -9,45 +10,63 @@ import click
 from click.core import ParameterSource
 
 from pixelproof.cli.database import open_database
-from pixelproof.cli.output import Result, prints_result, progress_bar
+from pixelproof.cli.output import Progress, Result, prints_result, progress_bar
 from pixelproof.params import Interface, Option, Params, offered
 
 _Command = Callable[..., Result]
 
 
 def runs(declaration: type[Params], doing: str) -> Callable[[_Command], Callable[..., None]]:
-    """Makes a command of `function(params, progress, **its_own_options)`, with `--json` and a progress bar.
-
-    The database is open meanwhile, and the datasets that the work rests on cannot be deleted.
-    """
-    options = offered(declaration, Interface.COMMAND)
+    """Makes a command of `function(params, progress, **its_own_options)`, which runs while `working`."""
 
     def decorate(function: _Command) -> Callable[..., None]:
         @wraps(function)
-        def command(**given: Any) -> Result:
-            params = declaration.of({each.name: _value(each, given.pop(each.name)) for each in options})
-            open_database()
-            from pixelproof.apps.jobs.usage import using
+        def command(given: dict[str, Any], **own: Any) -> Result:
+            with working(params := declaration.of(given), doing) as progress:
+                return function(params, progress, **own)
 
-            with using(params), progress_bar(doing) as progress:
-                return function(params, progress, **given)
+        return takes(declaration)(command)
+
+    return decorate
+
+
+def takes(*declarations: type[Params]) -> Callable[[_Command], Callable[..., None]]:
+    """Makes a command of `function(given, **its_own_options)`, with `--json`. `given` holds what was typed.
+
+    With several declarations, the command has the options of all, and the function chooses one.
+    """
+    offers = [{each.name: each for each in offered(one, Interface.COMMAND)} for one in declarations]
+    options = {name: each for offer in offers for name, each in offer.items()}
+
+    def decorate(function: _Command) -> Callable[..., None]:
+        @wraps(function)
+        def command(**values: Any) -> Result:
+            source = click.get_current_context().get_parameter_source
+            typed = [name for name in options if source(name) != ParameterSource.DEFAULT]
+            own = {name: value for name, value in values.items() if name not in options}
+            return function({name: _value(options[name], values[name]) for name in typed}, **own)
 
         made = prints_result(command)
-        for each in reversed(options):
-            made = _parameter(each)(made)
+        for name, each in reversed(options.items()):
+            made = _parameter(each, required=each.required and all(name in offer for offer in offers))(made)
         return made
 
     return decorate
 
 
-def typed() -> set[str]:
-    """The names of the parameters that the user gave to the command that is running."""
-    context = click.get_current_context()
-    return {name for name in context.params if context.get_parameter_source(name) != ParameterSource.DEFAULT}
+@contextmanager
+def working(params: Params, doing: str) -> Iterator[Progress]:
+    """Opens the database and shows a progress bar. The datasets that the work rests on cannot be deleted meanwhile."""
+    open_database()
+    from pixelproof.apps.jobs.usage import using
+
+    with using(params), progress_bar(doing) as progress:
+        yield progress
 
 
-def _parameter(each: Option) -> Callable[[Any], Any]:
-    how: dict[str, Any] = {"type": _type(each), "required": each.required, "metavar": each.metavar}
+def _parameter(each: Option, *, required: bool) -> Callable[[Any], Any]:
+    how: dict[str, Any] = {"type": _type(each), "required": required}
+    how["metavar"] = None if each.from_file else each.metavar
     if each.argument:
         return click.argument(each.name, **how)
     if each.type is bool:
@@ -71,8 +90,6 @@ def _type(each: Option) -> Any:
 
 
 def _value(each: Option, given: Any) -> Any:
-    if given in (None, ()):
-        return None
     if each.from_file:
         return each.from_file(given)
     return each.pairs(given) if each.shape is Mapping else given

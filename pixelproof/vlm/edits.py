@@ -1,11 +1,11 @@
 """A model behind an OpenAI-compatible image-edit endpoint."""
 
 import base64
-import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from pixelproof.errors import InputError
+from pixelproof.params import Params, option, required
 from pixelproof.vlm.address import Address
 from pixelproof.vlm.calls import FatalError
 from pixelproof.vlm.costs import bill_for
@@ -22,35 +22,33 @@ class Edited:
     refusal: str = ""
 
 
-@dataclass(frozen=True)
-class Editor:
-    model: str
-    base_url: str = ""
-    api_key_env: str = ""
-    size: str = ""
-    quality: str = ""
-    image_price: float | None = None  # US dollars for an image
-    input_price: float | None = None  # or for a million tokens
-    output_price: float | None = None
-    concurrency: int = 4
-    timeout: float = 300
+class Editor(Params):
+    section = "Model"
 
-    def __post_init__(self) -> None:
+    model: str = required("An image-edit model, by the endpoint's name for it.")
+    base_url: str = option("", "An OpenAI-compatible endpoint. By default, OpenAI's own.", label="Base URL")
+    api_key_env: str = option(
+        "", "The environment variable that holds the endpoint's key.", label="Key variable", metavar="VAR"
+    )
+    size: str = option("", "Such as 1024x1024.")
+    quality: str = option("", "Such as low or high.")
+    concurrency: int = option(4, "Calls at a time.", low=1, high=256)
+    timeout: float = option(300.0, "Seconds for one call.", label="Time-out", low=0.1, high=86_400)
+    image_price: float | None = option(None, "US dollars for an image.", low=0, section="Cost")
+    input_price: float | None = option(None, "US dollars for a million input tokens.", low=0, section="Cost")
+    output_price: float | None = option(
+        None, "US dollars for a million output tokens.", low=0, section="Cost"
+    )
+
+    def check(self) -> None:
         Address(self.base_url, self.api_key_env)
         settings = (self.model, self.size, self.quality)
         if not self.model.strip() or not all(text.isprintable() and len(text) <= 500 for text in settings):
             raise InputError(
                 "Name the model. It, the size and the quality take up to 500 printable characters."
             )
-        prices = (self.image_price, self.input_price, self.output_price)
-        if not all(price is None or (math.isfinite(price) and price >= 0) for price in prices):
-            raise InputError("A price must be zero or more US dollars.")
         if (self.input_price is None) != (self.output_price is None):
             raise InputError("Give both prices for tokens, or neither.")
-        if not 1 <= self.concurrency <= 256:
-            raise InputError(f"The concurrency must be from 1 to 256, not {self.concurrency}.")
-        if not 0.1 <= self.timeout <= 86_400:
-            raise InputError(f"The time-out must be from 0.1 to 86,400 seconds, not {self.timeout}.")
 
     @property
     def address(self) -> Address:

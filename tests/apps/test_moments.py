@@ -5,7 +5,7 @@ from django.db import connection
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.releases.services.releasing import freeze, unpack
-from pixelproof.formats.release.facts import Edition
+from pixelproof.formats.release.edition import Edition, Freeze
 from pixelproof.infrastructure.moments import afterwards, one_moment
 from review.adjudication.rulings import rule_instance
 from tests.support.factories import make_dataset
@@ -47,7 +47,7 @@ def test_a_ruling_during_a_release_is_in_none_of_its_files(transactional_db, tmp
         if done == 3 and waiting:
             elsewhere(lambda: rule_instance(instance=waiting.pop(), ruling="invalid", actor="a"))
 
-    done = freeze(dataset=dataset, edition=Edition("1"), actor="a", progress=progress)
+    done = freeze(Freeze(dataset=dataset.name, edition=Edition(version="1")), actor="a", progress=progress)
     unpack(release=done.release, out=tmp_path)
     assert not waiting and len(released(tmp_path)) == 3 and lines(tmp_path / "exclusions.jsonl") == []
     assert len((tmp_path / "errata.csv").read_text().splitlines()) == 1

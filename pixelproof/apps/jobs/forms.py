@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from django import forms
 from django.apps import apps
 from django.core.files import File
+from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -115,7 +116,7 @@ class ParamsForm(forms.Form, Generic[P]):
         self.fields["add"] = forms.BooleanField(
             label=f"Add to the dataset {name}", required=False, widget=box
         )
-        if self.data.get("add") != name:
+        if self.data.get("add") != name and "dry_run" not in self.data:
             size = counted(dataset.instances.count(), "instance")
             advice = "Choose another name, or tick the box to add to it."
             self.add_error("add", f"There is a dataset named {name!r} already, with {size}. {advice}")
@@ -126,15 +127,17 @@ def job_page(
     declaration: type[P],
     template: str = "jobs/form.html",
     *,
+    dataset: Model | None = None,
     fixed: Mapping[str, Any] | None = None,
     preview: Callable[[P], object] | None = None,
     **context: Any,
 ) -> HttpResponse:
-    """Shows the form, and queues its work. `context` needs a `title`.
+    """Shows the form, and queues its work. `context` needs a `title`, and `dataset` is the one whose page it is.
 
     The button named dry_run shows what `preview` returns. A link fills the form in, with fields or with `?job=ID`.
     """
     sent = (request.POST, request.FILES) if request.method == "POST" else ()
+    fixed = {**(fixed or {}), **({"dataset": getattr(dataset, DATASET.field)} if dataset else {})}
     form = ParamsForm(declaration, *sent, fixed=fixed)
     for each in form.options:
         if each.name in request.GET:
@@ -145,14 +148,14 @@ def job_page(
         form.fill(earlier)
     if form.is_valid():
         try:
-            if preview and "dry_run" in request.POST:
-                context["preview"] = preview(form.params)
+            if "dry_run" in request.POST:
+                context["preview"] = preview and preview(form.params)
             else:
                 actor = request.user.get_username()
                 return redirect(queue.submit(form.params, actor=actor, form_url=request.path))
         except InputError as error:
             form.refuse(error)
-    return render_in_admin(request, template, form=form, **context)
+    return render_in_admin(request, template, form=form, dataset=dataset, **context)
 
 
 def _job_in(request: HttpRequest, declaration: type[P]) -> P | None:

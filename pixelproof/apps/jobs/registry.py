@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeVar
 
+from django.db.models import QuerySet, Sum
 from django.utils.module_loading import autodiscover_modules
 
 from pixelproof.apps.console import hooks
@@ -55,6 +56,17 @@ class Run:
 
     job: Job
     progress: Progress
+
+    @property
+    def actor(self) -> str:
+        return self.job.actor or self.job.params.get("actor", "")  # where releases up to 0.3.0 stored it
+
+    def left_of(self, cost_cap: float | None, paid: QuerySet[Any]) -> float | None:
+        """A job that is run again after a crash must not get its whole cap again. `paid` are rows with a cost."""
+        if cost_cap is None:
+            return None
+        since = paid.filter(created_at__gte=self.job.created_at)
+        return max(0.0, cost_cap - float(since.aggregate(spent=Sum("cost", default=0.0))["spent"]))
 
 
 P = TypeVar("P", bound=Params)

@@ -1,17 +1,11 @@
 """The job that freezes a release."""
 
-from typing import Any
-
-from pixelproof.apps.catalog.services.datasets import get_dataset
-from pixelproof.apps.jobs.registry import Outcome, Progress, handler
-from pixelproof.apps.releases.services.queueing import RELEASE
-from pixelproof.apps.releases.services.releasing import freeze
-from pixelproof.formats.release.facts import Edition
+from pixelproof.apps.jobs.registry import Outcome, Run, handles
+from pixelproof.apps.releases.services.releasing import check_releasable, freeze
+from pixelproof.formats.release.edition import Freeze
 
 
-@handler(RELEASE)
-def release(*, progress: Progress, dataset: str, edition: dict[str, Any], actor: str) -> Outcome:
-    done = freeze(
-        dataset=get_dataset(name=dataset), edition=Edition(**edition), actor=actor, progress=progress
-    )
+@handles(Freeze, check=check_releasable)
+def release(params: Freeze, run: Run) -> Outcome:
+    done = freeze(params, actor=run.actor, progress=run.progress)
     return Outcome(str(done), done.release.get_absolute_url(), done.as_json())

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from django.db import transaction
@@ -11,27 +10,11 @@ from django.db.models import F
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.datasets import check_dataset_name, get_dataset, terms_of
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.restyling.params import Scope
 from pixelproof.errors import InputError
 
 _BATCH = 500
 _Value = TypeVar("_Value")
-
-
-@dataclass(frozen=True)
-class Scope:
-    """Which instances to restyle, and the dataset that takes the results."""
-
-    dataset: str
-    into: str = ""
-    tasks: Sequence[str] = ()
-    ids: Sequence[str] = ()
-
-    def __post_init__(self) -> None:
-        check_dataset_name(self.target)
-
-    @property
-    def target(self) -> str:
-        return self.into or f"{self.dataset[:190]}-restyled"
 
 
 class Draft(NamedTuple):
@@ -47,6 +30,7 @@ class Draft(NamedTuple):
 
 
 def find_drafts(scope: Scope) -> list[Draft]:
+    check_dataset_name(scope.target)
     dataset = get_dataset(name=scope.dataset)
     labels, tasks, ids = Labels(dataset), set(scope.tasks), set(scope.ids)
     rows = dataset.instances.filter(draft=None).exclude(extra__has_key=Instance.RESTYLED_BY).order_by("pk")

@@ -4,12 +4,12 @@ import posixpath
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
-from pathlib import Path
 
 from pixelproof.apps.catalog.services.images import store_image
 from pixelproof.apps.jobs.registry import Progress, no_progress
-from pixelproof.apps.restyling.drafts import Draft, Scope, find_drafts, store_restyled
+from pixelproof.apps.restyling.drafts import Draft, find_drafts, store_restyled
 from pixelproof.apps.restyling.outcome import Restyled
+from pixelproof.apps.restyling.params import AddRestyled
 from pixelproof.errors import InputError
 from pixelproof.formats.images import read_picture
 from pixelproof.formats.reading.archives import open_source
@@ -18,16 +18,15 @@ from pixelproof.formats.reading.sources import Source
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff")
 
 
-def restyle_from_folder(
-    *, scope: Scope, path: Path, dry_run: bool = False, progress: Progress = no_progress
-) -> Restyled:
+def restyle_from_folder(params: AddRestyled, *, progress: Progress = no_progress) -> Restyled:
     """From a folder or a zip. Every file is checked before any is stored."""
+    scope, path, dry_run = params.scope, params.file, params.dry_run
     if path.is_file() and path.suffix.lower() != ".zip":
         raise InputError(f"{path.name} is neither a folder nor a zip.")
     chosen = {draft.pk: draft for draft in find_drafts(scope)}
     # A file for a draft that was not chosen is no stranger, so all of them are looked up.
     named: dict[str, list[Draft]] = defaultdict(list)
-    for draft in find_drafts(Scope(scope.dataset)) if scope.tasks or scope.ids else chosen.values():
+    for draft in find_drafts(scope.but(tasks=(), ids=())) if scope.tasks or scope.ids else chosen.values():
         for name in {_plain(draft.key), draft.image_sha256}:
             named[name].append(draft)
     wanted = {pk for pk, draft in chosen.items() if not draft.exclusion}

@@ -4,67 +4,45 @@ import hashlib
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 
 from django.db.models import Avg
 
 from pixelproof.apps.catalog.models import Instance
-from pixelproof.apps.evaluations.services.evaluation import check_cap
 from pixelproof.apps.jobs.registry import Progress, no_progress
-from pixelproof.apps.restyling.drafts import Draft, Scope, batches, find_drafts, store_restyled
+from pixelproof.apps.restyling.drafts import Draft, batches, find_drafts, store_restyled
 from pixelproof.apps.restyling.editing import Request, make_edits
 from pixelproof.apps.restyling.models import Edit
 from pixelproof.apps.restyling.outcome import Restyled
+from pixelproof.apps.restyling.params import Restyle
 from pixelproof.errors import InputError
 from pixelproof.infrastructure.locks import named_lock
-from pixelproof.vlm.edits import Editor
-from pixelproof.vlm.styles import PROMPTS, check_prompts
+from pixelproof.vlm.styles import PROMPTS
 
 
-@dataclass(frozen=True)
-class RestyleOrder:
-    scope: Scope
-    editor: Editor
-    prompts: Mapping[str, str] = field(default_factory=dict)  # by task
-    prompt: str = ""  # for the other tasks, in place of the built-in prompts
-    take: int = 1  # another number asks for another image
-    cost_cap: float | None = None
-
-    def __post_init__(self) -> None:
-        check_cap(self.cost_cap)
-        check_prompts({**self.prompts, **({"every task": self.prompt} if self.prompt else {})})
-        if self.take < 1:
-            raise InputError(f"A take is numbered from 1, not {self.take}.")
-
-    def prompt_for(self, draft: Draft) -> str:
-        own = self.prompts.get(draft.task) or self.prompts.get(draft.activevision_task) or self.prompt
-        return own or PROMPTS.get(draft.activevision_task, "")
-
-
-def dry_run(*, order: RestyleOrder) -> Restyled:
-    requests, outcome = _plan(order, dry=True)
+def dry_run(params: Restyle) -> Restyled:
+    requests, outcome = _plan(params, dry=True)
     outcome.calls = len(_owed(requests))
-    paid = Edit.objects.filter(model=order.editor.model, cost__gt=0).aggregate(mean=Avg("cost"))["mean"]
-    price = paid if order.editor.image_price is None else order.editor.image_price
+    paid = Edit.objects.filter(model=params.editor.model, cost__gt=0).aggregate(mean=Avg("cost"))["mean"]
+    price = paid if params.editor.image_price is None else params.editor.image_price
     outcome.cost = None if price is None and outcome.calls else outcome.calls * (price or 0)
     return _tally(requests, outcome)
 
 
-def restyle(*, order: RestyleOrder, progress: Progress = no_progress) -> Restyled:
+def restyle(params: Restyle, *, progress: Progress = no_progress) -> Restyled:
     """Stores each image as it comes, and asks for none that is stored, so a second run resumes the first."""
-    requests, outcome = _plan(order, dry=False)
+    requests, outcome = _plan(params, dry=False)
 
     def store(images: list[tuple[str, str]]) -> None:
         pairs = [(draft, image) for digest, image in images for draft in requests[digest].drafts]
-        outcome.added += store_restyled(scope=order.scope, images=pairs, by=order.editor.model)
+        outcome.added += store_restyled(scope=params.scope, images=pairs, by=params.editor.model)
 
-    with named_lock(f"restyle {order.editor.model}", waiting=lambda: progress(0, len(requests))):
+    with named_lock(f"restyle {params.editor.model}", waiting=lambda: progress(0, len(requests))):
         store([(edit.request, edit.image_id) for edit in _edits(requests) if edit.image_id])
         if owed := _owed(requests):
             spending = make_edits(
                 requests=owed,
-                editor=order.editor,
-                cost_cap=order.cost_cap,
+                editor=params.editor,
+                cost_cap=params.cost_cap,
                 on_image=lambda digest, image: store([(digest, image)]),
                 progress=progress,
             )
@@ -75,17 +53,17 @@ def restyle(*, order: RestyleOrder, progress: Progress = no_progress) -> Restyle
     return _tally(requests, outcome)
 
 
-def _plan(order: RestyleOrder, *, dry: bool) -> tuple[dict[str, Request], Restyled]:
-    for task in order.prompts.keys() - PROMPTS.keys():  # a misspelt one would pay for another prompt
+def _plan(params: Restyle, *, dry: bool) -> tuple[dict[str, Request], Restyled]:
+    for task in params.prompts.keys() - PROMPTS.keys():  # a misspelt one would pay for another prompt
         if not (task.isprintable() and Instance.objects.filter(task=task).exists()):
             raise InputError(f"There is a prompt for {task!r}, but no instance has that task.")
-    outcome, editor = Restyled(order.scope.target, dry), order.editor
+    outcome, editor = Restyled(params.scope.target, dry), params.editor
     groups: dict[tuple[str, str], list[Draft]] = defaultdict(list)
     unprompted: Counter[str] = Counter()
-    for draft in find_drafts(order.scope):
+    for draft in find_drafts(params.scope):
         if draft.exclusion:
             outcome.excluded += 1
-        elif prompt := order.prompt_for(draft):
+        elif prompt := _prompt_for(params, draft):
             groups[draft.pixels_sha256, prompt].append(draft)
         else:
             unprompted[draft.task] += 1
@@ -96,10 +74,15 @@ def _plan(order: RestyleOrder, *, dry: bool) -> tuple[dict[str, Request], Restyl
         )
     requests = {}
     for (pixels, prompt), drafts in groups.items():
-        asked = [pixels, prompt, editor.model, editor.size, editor.quality, order.take]
+        asked = [pixels, prompt, editor.model, editor.size, editor.quality, params.take]
         digest = hashlib.sha256(json.dumps(asked).encode()).hexdigest()
         requests[digest] = Request(digest, prompt, drafts)
     return requests, outcome
+
+
+def _prompt_for(params: Restyle, draft: Draft) -> str:
+    own = params.prompts.get(draft.task) or params.prompts.get(draft.activevision_task) or params.prompt
+    return own or PROMPTS.get(draft.activevision_task, "")
 
 
 def _edits(requests: Mapping[str, Request]) -> Iterator[Edit]:

@@ -1,10 +1,10 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from pixelproof.apps.restyling import api, views
+from pixelproof.apps.restyling import views
 
 router = SimpleRouter()
-router.register("api/v1/restylings", api.RestyleViewSet, basename="restyling")
+router.register("api/v1/restylings", views.RestyleViewSet, basename="restyling")
 
 urlpatterns = [
     path("datasets/<int:pk>/restyle/", views.restyle, name="restyle"),

@@ -1,58 +1,49 @@
-"""The forms that queue a restyling."""
+"""Restyling in the admin and the API. Restyled images come as an upload, and never as a path on the server."""
 
-from collections.abc import Callable
-from typing import Any
-
-from django import forms
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import viewsets
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.console.access import organiser_page, render_in_admin
-from pixelproof.apps.jobs.models import Job
-from pixelproof.apps.restyling import queueing, restyling
-from pixelproof.apps.restyling.drafts import Scope
-from pixelproof.apps.restyling.forms import RestyleForm, UploadForm
-from pixelproof.apps.restyling.outcome import Restyled
-from pixelproof.errors import InputError
+from pixelproof.apps.console.access import organiser_page
+from pixelproof.apps.jobs.api import JobSerializer, accepted, asked, queued, queues, serializer_for
+from pixelproof.apps.jobs.forms import job_page
+from pixelproof.apps.jobs.queue import submit
+from pixelproof.apps.restyling.params import AddRestyled, Restyle
+from pixelproof.apps.restyling.restyling import dry_run
 
 
 @organiser_page
 def restyle(request: HttpRequest, pk: int) -> HttpResponse:
-    def submit(dataset: Dataset, given: dict[str, Any]) -> Job | Restyled:
-        order = queueing.order_of(dataset=dataset.name, **given)
-        return (
-            queueing.queue_restyle(order=order) if "start" in request.POST else restyling.dry_run(order=order)
-        )
-
-    return _page(request, pk, RestyleForm, submit, "restyling/restyle.html", "Restyle")
+    dataset = get_object_or_404(Dataset, pk=pk)
+    title = f"Restyle {dataset}"
+    return job_page(request, Restyle, "restyling/restyle.html", dataset=dataset, preview=dry_run, title=title)
 
 
 @organiser_page
 def upload(request: HttpRequest, pk: int) -> HttpResponse:
-    def submit(dataset: Dataset, given: dict[str, Any]) -> Job:
-        return queueing.queue_upload(scope=Scope(dataset.name, given["into"]), file=given["file"])
+    dataset = get_object_or_404(Dataset, pk=pk)
+    title = f"Add restyled images of {dataset}"
+    return job_page(request, AddRestyled, "restyling/upload.html", dataset=dataset, title=title)
 
-    return _page(request, pk, UploadForm, submit, "restyling/upload.html", "Add restyled images of")
 
+class RestyleViewSet(viewsets.ViewSet):
+    @extend_schema(request=serializer_for(Restyle), responses={200: OpenApiTypes.OBJECT, 202: JobSerializer})
+    def create(self, request: Request) -> Response:
+        """Queues a restyling by an image-edit model. A dry run is answered at once."""
+        with asked(request, Restyle) as params:
+            if params.dry_run:
+                return Response(dry_run(params).as_json())
+            return accepted(submit(params, actor=request.user.get_username()))
 
-def _page(
-    request: HttpRequest,
-    pk: int,
-    kind: type[forms.Form],
-    submit: Callable[[Dataset, dict[str, Any]], Job | Restyled],
-    template: str,
-    verb: str,
-) -> HttpResponse:
-    dataset, result = get_object_or_404(Dataset, pk=pk), None
-    form = kind(request.POST or None, request.FILES or None, label_suffix="")
-    if form.is_valid():
-        try:
-            result = submit(dataset, form.cleaned_data)
-        except InputError as error:
-            form.add_error(None, str(error))
-    if isinstance(result, Job):
-        return redirect(result)
-    return render_in_admin(
-        request, template, title=f"{verb} {dataset}", form=form, dataset=dataset, count=result
-    )
+    @queues(AddRestyled)
+    @action(detail=False, methods=["post"], parser_classes=[MultiPartParser])
+    def upload(self, request: Request) -> Response:
+        """Queues the intake of images that were restyled elsewhere."""
+        return queued(request, AddRestyled)

@@ -1,48 +1,12 @@
 """What a release says about itself. The card, the Croissant file and release.json are all made from this."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import date
 
-from pixelproof.errors import InputError
 from pixelproof.formats.records import Terms
+from pixelproof.formats.release.edition import Edition
 from pixelproof.stats.agreement import Agreement
 from pixelproof.stats.intervals import Estimate
-
-_UNSTORABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
-
-
-@dataclass(frozen=True)
-class Edition:
-    """What only the publisher knows. Nothing here is guessed, not even the date."""
-
-    version: str
-    description: str = ""
-    creator: str = ""
-    url: str = ""
-    published: str = ""
-    licence: str = ""  # these three add to the dataset's own terms
-    credit: str = ""
-    not_for_training: bool = False
-    reviewed_only: bool = False  # leaves out every instance that no person has judged
-
-    def __post_init__(self) -> None:
-        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,49}", self.version):
-            raise InputError(
-                f"A version is up to 50 letters, digits, dots and dashes, such as 1.0.0, not {self.version!r}."
-            )
-        for name in ("description", "creator", "url", "licence", "credit"):
-            if _UNSTORABLE.search(getattr(self, name)):
-                raise InputError(f"The {name} holds a control character, or is not UTF-8.")
-        if self.url and not re.fullmatch(r"https?://\S+", self.url):
-            raise InputError(f"The URL must start with https:// or http://, unlike {self.url!r}.")
-        if self.published and not _is_date(self.published):
-            raise InputError(f"The date of publication must be YYYY-MM-DD, not {self.published!r}.")
-
-    @property
-    def terms(self) -> Terms:
-        return Terms(self.licence.strip(), self.credit.strip(), self.not_for_training)
 
 
 @dataclass(frozen=True)
@@ -129,10 +93,3 @@ class Facts:
     @property
     def instances(self) -> int:
         return self.counts.tasks.total()
-
-
-def _is_date(text: str) -> bool:
-    try:
-        return date.fromisoformat(text).isoformat() == text
-    except ValueError:
-        return False

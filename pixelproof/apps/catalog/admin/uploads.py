@@ -107,7 +107,4 @@ def report(request: HttpRequest, token: str) -> HttpResponse:
 @organiser_page
 def export(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset, pk=pk)
-    fixed = {"dataset": dataset.name}
-    return job_page(
-        request, Export, fixed=fixed, title=f"Export {dataset}", dataset=dataset, button="Export as a zip"
-    )
+    return job_page(request, Export, title=f"Export {dataset}", dataset=dataset, button="Export as a zip")

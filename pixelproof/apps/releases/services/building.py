@@ -21,7 +21,8 @@ from pixelproof.apps.releases.services.figures import (
 from pixelproof.errors import InputError
 from pixelproof.formats.records import Entry
 from pixelproof.formats.release import prose
-from pixelproof.formats.release.facts import Counts, Edition, Facts, Generator
+from pixelproof.formats.release.edition import Edition
+from pixelproof.formats.release.facts import Counts, Facts, Generator
 from pixelproof.formats.release.folder import seal, write_instances, write_source
 from pixelproof.formats.writing.rows import write_lines
 from pixelproof.infrastructure.moments import one_moment

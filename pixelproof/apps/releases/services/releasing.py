@@ -7,12 +7,13 @@ from typing import IO, Any
 from zipfile import ZipFile
 
 from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.apps.releases.models import Release
 from pixelproof.apps.releases.services.building import build
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.formats.release import prose
-from pixelproof.formats.release.facts import Edition
+from pixelproof.formats.release.edition import Freeze
 from pixelproof.formats.release.folder import CHECKSUMS, differing_files
 from pixelproof.formats.writing.zips import pack
 from pixelproof.infrastructure.scratch import scratch_folder
@@ -39,14 +40,16 @@ class Released:
         return "\n".join([f"{opening}: {counted(release.instances, 'instance')}, {counts}.", *self.caveats])
 
 
-def check_releasable(dataset: Dataset) -> None:
+def check_releasable(params: Freeze) -> Dataset:
+    dataset = get_dataset(name=params.dataset)
     if not dataset.instances.exists():
         raise InputError(f"The dataset {dataset.name!r} has no instances.")
+    return dataset
 
 
-def freeze(*, dataset: Dataset, edition: Edition, actor: str, progress: Progress = no_progress) -> Released:
+def freeze(params: Freeze, *, actor: str, progress: Progress = no_progress) -> Released:
     """A version that exists is built again and compared: it is an error if a byte would change."""
-    check_releasable(dataset)
+    dataset, edition = check_releasable(params), params.edition
     with scratch_folder() as work:
         (folder := work / "release").mkdir()
         facts, checksums = build(

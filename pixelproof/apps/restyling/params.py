@@ -1,0 +1,75 @@
+"""A restyling, as every interface asks for it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from pixelproof.formats.style_prompts import read_prompts
+from pixelproof.params import DatasetName, Interface, Params, option, required
+from pixelproof.vlm.edits import Editor
+from pixelproof.vlm.styles import check_prompts
+
+
+class Scope(Params):
+    """Which instances to restyle, and the dataset that takes the results."""
+
+    dataset: DatasetName = required("The name of the drafts' dataset.", argument=True)
+    into: str = option(
+        "", "The dataset that takes the results. By default, DATASET-restyled.", label="Into the dataset"
+    )
+    tasks: tuple[str, ...] = option((), "Only this world or task.", flag="--task")
+    ids: tuple[str, ...] = option((), "Only this instance.", flag="--id", label="Instances")
+
+    @property
+    def target(self) -> str:
+        return self.into or f"{self.dataset[:190]}-restyled"
+
+
+class _Restyling(Params):
+    scope: Scope
+    dry_run: bool = option(
+        False,
+        "Count the calls or check the files, and store nothing.",
+        only=Interface.COMMAND | Interface.API,
+    )
+
+    @property
+    def fills(self) -> str:
+        return self.scope.target
+
+
+class Restyle(_Restyling):
+    kind = "restyle"
+
+    prompts: Mapping[str, str] = option(
+        {},
+        'Your own prompt for each task. A command takes a TOML file of task = "prompt" lines.',
+        label="Prompts by task",
+        metavar="TASK=PROMPT",
+        from_file=read_prompts,
+    )
+    prompt: str = option("", "For all other tasks, in place of the built-in prompts.", long=True)
+    take: int = option(1, "Another number than before pays for new images.", low=1)
+    editor: Editor
+    cost_cap: float | None = option(
+        None, "The most US dollars that this run may spend.", low=0, section="Cost"
+    )
+
+    def check(self) -> None:
+        check_prompts({**self.prompts, **({"every task": self.prompt} if self.prompt else {})})
+
+    def __str__(self) -> str:
+        return f"Restyle {self.scope.dataset}"
+
+
+class AddRestyled(_Restyling):
+    kind = "restyle-upload"
+
+    file: Path = required(
+        "A zip of images restyled elsewhere, each named after its draft's id or image hash. "
+        "A command also takes a folder.",
+        flag="--from",
+        label="Zip",
+    )
+
+    def __str__(self) -> str:
+        return f"Add restyled images of {self.scope.dataset}"
