@@ -6,15 +6,20 @@ and attributes only. A formula that cannot be shown faithfully stays as it was w
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from html import escape
 from xml.etree.ElementTree import Element
 
+from pixelproof import paths
+
+_FONT = "fonts/latinmodern-math.woff2"
 _LONGEST_FORMULA = 2000  # characters
 _LONGEST_TEXT = 20_000  # Beyond this many characters, a text is shown as written.
 
 _NOTHING_SPECIAL = re.compile(r"[^$\\<\n\r\u0590-\u08ff\ufb1d-\ufefc]*")
+_SPACED = re.compile(r"[\r\n] |  |\t|^ ")
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _IMAGE = re.compile(r"&lt;image[ _]?(\d{0,2})&gt;", re.IGNORECASE)
 _OPENING = re.compile(r"\\\\|\\\$|\$\$?|\\[(\[]|\\begin\{([a-zA-Z]+\*?)\}")
@@ -49,6 +54,11 @@ _FUNCTION = re.compile(
     r"\\(?:(?:arc)?(?:sin|cos|tan|cot|sec|csc)h?|log|ln|exp)(?= *[\\A-Za-z0-9])(?![a-zA-Z])"
 )
 _TOKENS = frozenset({"mi", "mn", "mo", "mtext"})
+_OPERATORS = frozenset(
+    "=<>+-,;\u2212\u00b1\u00d7\u00b7\u22c5\u00f7\u2260\u2264\u2265\u2248\u2261\u2192\u21d2\u21d4\u222a\u2229\u2208"
+)
+_TALL = frozenset({"mfrac", "mtable", "msqrt", "mroot", "munder", "mover", "munderover"})
+_TEXT_WORD = re.compile(r".+?(?:&#x0*A0;|\s|$)", re.DOTALL)
 _CHILDREN = {
     **dict.fromkeys(("mfrac", "mroot", "msub", "msup", "munder", "mover"), 2),
     **dict.fromkeys(("msubsup", "munderover"), 3),
@@ -76,9 +86,25 @@ _ATTRIBUTES = {
 def typeset(text: str) -> str:
     """HTML for `text`, to be placed wherever running text may stand. `maths.css` styles it."""
     if _NOTHING_SPECIAL.fullmatch(text):
-        return escape(text)
-    html = _prose(text) if len(text) > _LONGEST_TEXT else _typeset(text)
+        return _spaced(escape(text), text)
+    html = _spaced(_prose(text) if len(text) > _LONGEST_TEXT else _typeset(text), text)
     return f'<span class="own-direction" dir="auto">{html}</span>' if _RIGHT_TO_LEFT.search(text) else html
+
+
+def _spaced(html: str, text: str) -> str:
+    """Keeps indentation and runs of spaces, which may be all that tells two pieces of code apart."""
+    return f'<span class="spaced">{html}</span>' if _SPACED.search(text) else html
+
+
+def standalone_styles(texts: Iterable[str]) -> str:
+    """`maths.css` for a page that must be one file. It holds the font only if one of `texts` has a formula."""
+    folder = paths.STATIC / "pixelproof"
+    styles = (folder / "maths.css").read_text("utf-8")
+    if not any("<math" in typeset(text) for text in texts):
+        return re.sub(r"@font-face \{.*\}", "", styles)
+    return styles.replace(
+        _FONT, f"data:font/woff2;base64,{b64encode((folder / _FONT).read_bytes()).decode()}"
+    )
 
 
 def formulas(text: str) -> list[tuple[str, bool]]:
@@ -200,12 +226,58 @@ def _mathml(latex: str, block: bool) -> str | None:
     latex = re.sub(r"\{(?:aligned|align|eqnarray\*?)\}", "{align*}", latex)
     latex = re.sub(r"\\(?:begin|end)\{equation\*?\}", "", latex)
     try:
-        inside = "".join(map(_element, convert_to_element(latex, display="block" if block else "inline")))
+        root = convert_to_element(latex, display="block" if block else "inline")
+        parts = ["".join(map(_element, part)) for part in _unbreakable_parts(list(_in_a_row(root)))]
     except (
         Exception
     ):  # On broken input, latex2mathml raises a dozen classes of its own and several built-in ones.
         return None
-    return f'<math display="block">{inside}</math>' if block else f"<math>{inside}</math>"
+    if len(parts) == 1:
+        return f"""<math{' display="block"' * block}><mrow>{parts[0]}</mrow></math>"""
+    start = '<math displaystyle="true">' if block else "<math>"
+    inside = "<wbr>".join(f"{start}<mrow>{part}</mrow></math>" for part in parts)
+    return f'<span class="formula{" block" * block}">{inside}</span>'
+
+
+def _in_a_row(group: Element) -> Iterator[Element]:
+    """What stands side by side in a formula. Groups are opened, unless their brackets must stretch."""
+    for each in group:
+        fences = [
+            child
+            for child in each
+            if child.tag == "mo" and child.get("stretchy") != "false" and child.get("fence")
+        ]
+        if each.tag == "mrow" and not (fences and any(inner.tag in _TALL for inner in each.iter())):
+            for fence in fences:
+                fence.set("stretchy", "false")
+            yield from _in_a_row(each)
+        elif each.tag == "mtext" and not len(each):
+            for word in _TEXT_WORD.findall(each.text or ""):
+                token = Element("mtext", each.attrib)
+                token.text = word
+                yield token
+        else:
+            yield each
+
+
+def _unbreakable_parts(row: list[Element]) -> list[list[Element]]:
+    """Browsers never break a formula, so it is cut where a line may end: after an operator, a comma or a word."""
+    parts: list[list[Element]] = [[]]
+    for before, each, after in zip([None, *row], row, [*row[1:], None], strict=False):
+        parts[-1].append(each)
+        if before is None or after is None:
+            continue
+        text = _token_text(each) if each.tag in _TOKENS else ""
+        follows_a_value = before.tag != "mo" or _token_text(before) in ")]}|!"
+        in_a_number = text == "," and after.tag == "mn" and len(after.text or "") == 3
+        if each.tag == "mo" and text in _OPERATORS and follows_a_value and not in_a_number:
+            each.set("form", "infix")  # It keeps its spacing at the end of a part.
+            if after.tag == "mo" and _token_text(after) in _OPERATORS:
+                after.set("form", "prefix")
+            parts.append([])
+        elif each.tag == after.tag == "mtext" and text[-1:].isspace():
+            parts.append([])
+    return parts
 
 
 def _element(element: Element) -> str:

@@ -7,7 +7,7 @@ from html import unescape
 import pytest
 from django.template import Context, Template
 
-from pixelproof.typesetting import formulas, typeset
+from pixelproof.typesetting import formulas, standalone_styles, typeset
 
 
 def shown(text):
@@ -99,7 +99,7 @@ def test_nothing_becomes_markup():
             r"\verb|",
         ),
     ]
-    ours = r'</?(?:m[a-z]+|span|code|br)(?: (?!on|style|href)[a-z-]+="[\w .#+-]*")*>'
+    ours = r'</?(?:m[a-z]+|span|code|w?br)(?: (?!on|style|href)[a-z-]+="[\w .#+-]*")*>'
     chance = random.Random(0)
     for _ in range(2000):
         text = "$" + "".join(chance.choices(parts, k=chance.randint(1, 6))) + "}$"
@@ -114,7 +114,35 @@ def test_images_lines_tables_and_direction():
     table = typeset(
         r"\begin{tabular}{|l|l|} \hline $2 \times 3$ & six \\ \hline 1 & 2 \\ \hline \end{tabular}"
     )
-    assert (table.count('role="row"'), table.count('role="cell"'), table.count("<math>")) == (2, 4, 1)
+    assert (table.count('role="row"'), table.count('role="cell"'), table.count('class="formula"')) == (
+        2,
+        4,
+        1,
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("$x^3 - 6x^2 + 11x$", ["x3\u2212", "6x2+", "11x"]),
+        (r"$\left\{1, -2, 3\right\}$", ["{1,", "\u22122,", "3}"]),
+        ("$-a = (-1,000)$", ["\u2212a=", "(\u22121,000)"]),
+        (r"$\text{all of them}$", ["all\xa0of\xa0", "them"]),
+        (r"$\left(\frac{a+b}{2} + c\right)$", ["(a+b2+c)"]),
+    ],
+)
+def test_a_formula_can_break_only_where_a_line_may_end(text, parts):
+    assert [re.sub(r"<[^>]*>", "", part) for part in typeset(text).split("<wbr>")] == parts
+
+
+@pytest.mark.parametrize("text", ["if a:\n    b", "  b", "a\tb", "$x$\n y", "a   b"])
+def test_indentation_is_kept(text):
+    assert typeset(text).startswith('<span class="spaced">')
+
+
+def test_a_page_that_is_one_file_holds_the_font_only_if_it_has_a_formula():
+    assert "url(" not in standalone_styles(["two"])
+    assert 'url("data:font/woff2;base64,d09GM' in standalone_styles(["two", "$x^2$"])
 
 
 def test_the_filter_takes_any_value():

@@ -3,14 +3,18 @@
 from typing import Any, cast
 from uuid import UUID
 
+from django.contrib.auth.models import AnonymousUser
 from django.http import HttpResponse
 from django.urls import reverse
 from django.utils.cache import add_never_cache_headers
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.exceptions import NotFound
+from rest_framework.authentication import TokenAuthentication
+from rest_framework.exceptions import AuthenticationFailed, NotFound
 from rest_framework.parsers import JSONParser
+from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -18,16 +22,19 @@ from rest_framework.views import APIView
 from pixelproof.answers import Kind
 from pixelproof.apps.console.api import AnyAccept, validated
 from review import blind
-from review.api.authentication import IsReviewer, ReviewerToken
 from review.models import Assignment, Category, Reviewer
 from review.models.assignments import FLAGS
 from review.services import claiming, reviewing
+from review.services.reviewers import find_reviewer
 
 RETRY_SECONDS = 30
 
 
 class AnswerField(serializers.CharField):
     """Text, a number, or a list: of the options chosen, or of a sequence's or a set's items."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(trim_whitespace=False, **kwargs)  # Two options may differ only in their indentation.
 
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, list):
@@ -100,6 +107,28 @@ class SkipSerializer(serializers.Serializer[Any]):
 
 class SavedSerializer(serializers.Serializer[Any]):
     saved = serializers.BooleanField()
+
+
+class ReviewerToken(TokenAuthentication):
+    """It opens the reviewer's API and nothing else."""
+
+    def authenticate_credentials(self, key: str) -> tuple[AnonymousUser, Reviewer]:
+        if (reviewer := find_reviewer(token=key)) is None:
+            raise AuthenticationFailed("This token is unknown or has been withdrawn.")
+        return AnonymousUser(), reviewer
+
+
+class IsReviewer(BasePermission):
+    def has_permission(self, request: Request, view: APIView) -> bool:
+        return isinstance(request.auth, Reviewer)
+
+
+class ReviewerTokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = ReviewerToken
+    name = "reviewerToken"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "apiKey", "in": "header", "name": "Authorization", "description": "Token TOKEN"}
 
 
 class ReviewerView(APIView):

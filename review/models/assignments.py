@@ -9,7 +9,7 @@ from review.models.studies import Item
 FLAGS = ("instructions", "image", "answer")
 
 
-class Judgement(models.Model):
+class VerdictFields(models.Model):
     """What a reviewer says in the second step."""
 
     valid = models.BooleanField(null=True)
@@ -55,7 +55,7 @@ class AssignmentQuerySet(models.QuerySet["Assignment"]):
         return done.annotate(passed=models.Subquery(first))
 
 
-class Assignment(Judgement):
+class Assignment(VerdictFields):
     """One reviewer's work on one item. Once done it is a review, and holds the latest verdict."""
 
     class State(models.TextChoices):
@@ -106,7 +106,7 @@ class Assignment(Judgement):
         return str(self.key)
 
 
-class Verdict(Judgement):
+class Verdict(VerdictFields):
     """Every verdict that an assignment has had, the latest included."""
 
     assignment = models.ForeignKey(Assignment, models.PROTECT, related_name="verdicts")

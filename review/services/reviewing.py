@@ -25,6 +25,10 @@ IMPOSSIBLE = "That is not a possible answer. "
 State = Assignment.State
 
 
+class StaleVerdictError(ConflictError):
+    """The verdict has changed since the page was shown."""
+
+
 def own_assignment(*, reviewer: Reviewer, key: UUID) -> Assignment:
     """Raises Assignment.DoesNotExist for anyone else's."""
     for assignment in queries.OWN(reviewer=reviewer.pk, key=key):
@@ -35,6 +39,7 @@ def own_assignment(*, reviewer: Reviewer, key: UUID) -> Assignment:
 def read_answer(form: AnswerForm, answer: str | list[str] | None) -> str | None:
     """The tidy form that would be locked; None is "I can't tell". A list is the options chosen, or a list's items."""
     if isinstance(answer, list):
+        answer = [_as_offered(each, form) for each in answer]
         if form.kind == Kind.MULTIPLE and not answer:
             raise InputError("Choose at least one option.")
         if form.kind == Kind.MULTIPLE and set(answer) <= set(form.options):
@@ -42,9 +47,16 @@ def read_answer(form: AnswerForm, answer: str | list[str] | None) -> str | None:
         answer = json.dumps(answer) if form.kind == Kind.MULTIPLE else ", ".join(answer) or answers.EMPTY
     if answer is None or (not form.options and answers.means_cannot_tell(answer)):
         return None
-    if not (tidy := form.parse(answer)):
+    if not (tidy := form.parse(_as_offered(answer, form))):
         raise InputError(IMPOSSIBLE + (form.problem(answer) or "That option is blank."))
     return tidy
+
+
+def _as_offered(sent: str, form: AnswerForm) -> str:
+    """A browser changes the line ends of an option that has several lines."""
+    if "\n" not in sent or sent in form.options:
+        return sent
+    return next((each for each in form.options if each.splitlines() == sent.splitlines()), sent)
 
 
 @transaction.atomic
@@ -117,7 +129,11 @@ def record_verdict(
         return assignment
     claiming.require_not_closed(reviewer.study)
     if revision not in (None, assignment.revision):
-        raise ConflictError("You have already given this instance another verdict, perhaps in another tab.")
+        earlier = f"flagged: {', '.join(assignment.flags)}" if assignment.flags else "no flag"
+        earlier += f"; note: “{assignment.note}”" if assignment.note else ""
+        raise StaleVerdictError(
+            f"You have already given another verdict, perhaps in another tab ({earlier})."
+        )
     now = timezone.now()
     fields = changed | {"state": State.DONE, "submitted_at": now, "revision": assignment.revision + 1}
     if not assignment.revision:

@@ -1,5 +1,6 @@
 """What the templates of a review's two steps are given. All of it is made from the objects of `review.blind`."""
 
+import re
 from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
@@ -9,9 +10,8 @@ from django.template.loader import render_to_string
 from pixelproof import answers
 from review import blind
 from review.models.categories import UNDER_FLAG
-from review.option_keys import option_keys
 
-_SHORT_OPTION, _LONG_QUESTION, _LONG_TEXT = 14, 140, 500  # characters
+_SHORT_OPTION, _LONG_FORMULA, _LONG_QUESTION, _LONG_TEXT = 14, 50, 140, 500  # characters
 _keys = count(1)
 _CATEGORIES = {flag: [(each, next(_keys)) for each in under] for flag, under in UNDER_FLAG.items()}
 
@@ -22,6 +22,7 @@ class Entered(NamedTuple):
     flags: tuple[str, ...]
     note: str
     category: str
+    same_answer: bool
     pin: tuple[float, float] | None = None
     pin_image: int = 0
 
@@ -31,7 +32,8 @@ def of_question(asked: blind.Question) -> dict[str, Any]:
     options, keys = asked.options, option_keys(asked.options)
     classes = {
         "long": len(asked.question) > _LONG_QUESTION,
-        "wide": len(asked.question) + sum(map(len, options)) > _LONG_TEXT,
+        "wide": len(asked.question) + sum(map(len, options)) > _LONG_TEXT
+        or any(len(option) > _LONG_FORMULA and ("$" in option or "\\" in option) for option in options),
         "many": len(options) > 5,
         "short": all(len(option) <= _SHORT_OPTION for option in options),
     }
@@ -39,21 +41,22 @@ def of_question(asked: blind.Question) -> dict[str, Any]:
         "asked": asked,
         "options": list(zip(options, keys, strict=True)),
         "layout": " ".join(name for name, applies in classes.items() if applies),
-        "unsure_key": "/" if any(key.isalpha() for key in keys) else "c",
     }
 
 
 def of_verdict(reveal: blind.Reveal, brief: blind.Brief, entered: Entered | None = None) -> dict[str, Any]:
     """`entered` is a form that was refused. Without it, the form holds the latest verdict, if there is one."""
     asked, closed = reveal.asked, brief.status == "closed"
-    entered = entered or Entered(reveal.flags, reveal.note, reveal.category, reveal.pin, reveal.pin_image)
+    entered = entered or Entered(
+        reveal.flags, reveal.note, reveal.category, reveal.same_answer, reveal.pin, reveal.pin_image
+    )
     typed = not asked.options and reveal.answer is not None
     return of_question(asked) | {
         "reveal": reveal,
         "given": _listed(reveal.answer, asked),
         "recorded": _listed(reveal.recorded_answer, asked),
         "fields": _fields(entered, bool(asked.images), brief.categories, closed),
-        "buttons": "" if closed else _buttons(reveal.matches, typed),
+        "buttons": "" if closed else _buttons(reveal.matches, typed, entered.same_answer),
     }
 
 
@@ -76,6 +79,31 @@ def _fields(entered: Entered, has_image: bool, categories: bool, closed: bool) -
     )
 
 
-@lru_cache(maxsize=4)
-def _buttons(matches: bool, typed: bool) -> str:
-    return render_to_string("review/steps/verdict_buttons.html", {"matches": matches, "typed": typed})
+@lru_cache(maxsize=8)
+def _buttons(matches: bool, typed: bool, said_same: bool) -> str:
+    """Once "Same answer" has been said, it is a box in the form, so that it lasts until it is taken back."""
+    context = {"matches": matches, "offers_same": typed and not said_same, "said_same": said_same}
+    return render_to_string("review/steps/verdict_buttons.html", context)
+
+
+# These keys are the options' in every study, and review.js keeps the page's tools off them.
+_DIGITS, _LETTERS = "123456789", "abcdefghijklmnopqr"
+_DECORATION = re.compile(r"\\(?:text|math)[a-z]*|[\s$(){}\[\]]|[.:]$")
+_NUMBER = re.compile(r"\W{0,2}\d|\\[dt]?frac|\\sqrt|<image")
+
+
+@lru_cache(maxsize=1024)
+def option_keys(options: tuple[str, ...]) -> tuple[str, ...]:
+    """One key for each option, or "" once the keys have run out.
+
+    An option that is a digit or a letter up to R answers to itself. The others are counted 1, 2, 3. They are lettered
+    instead where there are more than nine, or where some are numbers: 3 must not lock "4", "30" or "<image 4>".
+    """
+    bare = [_DECORATION.sub("", option).lower() for option in options]
+    long_numbers = any(len(each) > 1 and _NUMBER.match(each) for each in bare)
+    eligible = _LETTERS if long_numbers else f"{_LETTERS}0{_DIGITS}"
+    own = [each if len(each) == 1 and each in eligible and bare.count(each) == 1 else "" for each in bare]
+    lettered = own.count("") > len(_DIGITS) or any(_NUMBER.match(each) for each in bare)
+    pool = _LETTERS if lettered else _DIGITS
+    spare = (key for key in pool if key not in bare)
+    return tuple(key or next(spare, "") for key in own)

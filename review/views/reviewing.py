@@ -50,7 +50,7 @@ def answer(request: HttpRequest, reviewer: Reviewer, key: UUID) -> HttpResponse:
     try:
         assignment = reviewing.lock_answer(reviewer=reviewer, key=key, answer=given)
     except InputError as error:
-        return _refused(request, reviewer, key, error, typed=typed)
+        return _refused(request, reviewer, key, error, "", typed=typed)
     if assignment.state == Assignment.State.DONE or not assignment.revealed_at:
         return _advance(request, reviewer)
     if not _is_htmx(request):
@@ -73,7 +73,10 @@ def reading(request: HttpRequest, reviewer: Reviewer, key: UUID) -> HttpResponse
 @require_POST
 def verdict(request: HttpRequest, reviewer: Reviewer, key: UUID) -> HttpResponse:
     form = request.POST
-    entered = panels.Entered(tuple(form.getlist("flags")), form.get("note", ""), form.get("category", ""))
+    same_answer = "same_answer" in form and "my_mistake" not in form
+    entered = panels.Entered(
+        tuple(form.getlist("flags")), form.get("note", ""), form.get("category", ""), same_answer
+    )
     try:
         try:
             revision = int(form.get("revision", 0))
@@ -89,13 +92,12 @@ def verdict(request: HttpRequest, reviewer: Reviewer, key: UUID) -> HttpResponse
                 key=key,
                 revision=revision,
                 owns_mistake="my_mistake" in form,
-                same_answer="same_answer" in form,
                 sketch=sketch,
                 **entered._asdict(),
             )
             moved = claiming.move_up(reviewer) if _is_htmx(request) and not revision else None
     except InputError as error:
-        return _refused(request, reviewer, key, error, entered=entered)
+        return _refused(request, reviewer, key, error, entered.note, entered=entered)
     if moved:
         return _step(request, reviewer, moved[0], following=moved[1])
     if not revision:
@@ -120,10 +122,11 @@ def proof(request: HttpRequest, reviewer: Reviewer, key: UUID) -> HttpResponse:
 @reviewer_page
 @require_POST
 def skip(request: HttpRequest, reviewer: Reviewer, key: UUID) -> HttpResponse:
+    reason = request.POST.get("reason", "")
     try:
-        reviewing.skip(reviewer=reviewer, key=key, reason=request.POST.get("reason", ""))
+        reviewing.skip(reviewer=reviewer, key=key, reason=reason)
     except InputError as error:
-        return _refused(request, reviewer, key, error)
+        return _refused(request, reviewer, key, error, reason, reason=reason)
     return _advance(request, reviewer)
 
 
@@ -194,14 +197,17 @@ def _advance(request: HttpRequest, reviewer: Reviewer, notice: str = "") -> Http
 
 
 def _refused(
-    request: HttpRequest, reviewer: Reviewer, key: UUID, error: InputError, **typed: Any
+    request: HttpRequest, reviewer: Reviewer, key: UUID, error: InputError, note: str, **typed: Any
 ) -> HttpResponse:
-    """A conflict means that the page was out of date, so it moves on. Bad input gets its form back."""
-    if isinstance(error, ConflictError):
-        response = _advance(request, reviewer, notice=f"Not saved. {error}")
+    """The form comes back as it was filled in. If it can no longer be saved, the page moves on and quotes the note."""
+    stale = isinstance(error, reviewing.StaleVerdictError)
+    if isinstance(error, ConflictError) and not stale:
+        written = f" You wrote: “{note.strip()}”" if note.strip() else ""
+        response = _advance(request, reviewer, notice=f"Not saved. {error}{written}")
     else:
         assignment = reviewing.own_assignment(reviewer=reviewer, key=key)
-        response = _step(request, reviewer, assignment, notice=str(error), **typed)
+        notice = f"Not saved. {error} Save again to replace it." if stale else str(error)
+        response = _step(request, reviewer, assignment, notice=notice, refused=True, **typed)
     response.status_code = 409 if isinstance(error, ConflictError) else 400
     return response
 
@@ -231,8 +237,10 @@ def _rest(request: HttpRequest, reviewer: Reviewer, **context: Any) -> HttpRespo
 
 def _page(request: HttpRequest, reviewer: Reviewer, step: str, **context: Any) -> HttpResponse:
     # A template is slow to find that a name is missing, so those that every step reads are always there.
-    context = {"notice": "", "confirmation": "", "step": step} | context
+    context = {"notice": "", "confirmation": "", "refused": False, "step": step} | context
     context["step_template"] = f"review/steps/{step}.html"
+    if step in ("welcome", "rest") and not reviewer.is_preview:
+        context["link"] = request.build_absolute_uri(reviewer.invite_path)
     if "brief" not in context:
         context["brief"] = blind.brief(reviewer.study)
     if "seat" not in context:

@@ -28,14 +28,12 @@ export function elementFor(event) {
   return names.map((name) => usable.find((each) => keysOf(each).includes(name))).find(Boolean);
 }
 
-/** Gives `owners` their keys alone. Any other element falls back on its next key, or shows none. */
-export function reserveKeys(owners) {
-  const taken = owners.flatMap(keysOf);
-  for (const element of document.querySelectorAll("[data-key]")) {
-    if (owners.includes(element)) continue;
+/** Takes from each element the keys for which `isTaken(key, element)` holds. It falls back on its next key, or shows none. */
+export function reserveKeys(isTaken) {
+  for (const element of document.querySelectorAll("[data-key]:not(.option, .option *)")) {
     const label = element.querySelector("kbd");
     const usual = (element.dataset.usualKey ??= element.dataset.key).split(" ");
-    const free = usual.filter((key) => !taken.includes(key));
+    const free = usual.filter((key) => !isTaken(key, element));
     element.dataset.key = free.join(" ");
     if (!label) continue;
     label.dataset.usual ??= label.textContent;

@@ -8,6 +8,9 @@ import { ARROWS, Viewer } from "./viewer.js";
 const PIN_STEP = 0.01;
 const NO_IMAGE = "The image did not load.";
 const TYPING_PAUSE = 250; // milliseconds
+const OPTION_KEY = /^[a-r\d]$/; // as in review/views/panels.py
+const TYPED_KEY = /^[^+=_]$/; // An answer means the same without a leading plus, but not without a minus.
+const SMALLEST_FORMULA = 0.6; // of its usual size
 
 const $ = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -19,19 +22,23 @@ const keepDraft = () => drafts.keep($("#panel"), sketch());
 // The panel
 
 let shownAddress = null;
+let choosingSpot = false; // whether "Pin a spot" waits for a finger
 
 function showPanel() {
   const panel = $("#panel");
   const { here, images = 0, following } = panel.dataset;
   viewer.show(Array.from({ length: images }, (_, at) => `${here}image/${at ? `${at + 1}/` : ""}`));
   if (following) viewer.preload(following);
-  const draft = drafts.restore(panel);
+  const draft = panel.dataset.refused ? null : drafts.restore(panel);
   if (here !== shownAddress) viewer.scratch?.load(draft?.sketch ?? JSON.parse($("#sent-sketch")?.textContent ?? "[]"));
   if (draft && $("#leave") && !shownAddress) complain("These are changes that you made earlier and did not save.");
   shownAddress = here;
+  if (panel.dataset.refused) keepDraft();
+  choosingSpot = false;
   viewer.drawLayer("proof", []);
   viewer.root.classList.toggle("pinning", Boolean($("#pin")));
-  reserveKeys(all(".options [data-key]"));
+  reserveKeys(isForAnswering);
+  fitFormulas();
   showPin();
   showPictures();
   offerSketch();
@@ -44,6 +51,30 @@ function showPanel() {
   const field = matchMedia("(hover: none)").matches ? null : $("#answer");
   (field ?? panel).focus({ preventScroll: true });
 }
+
+/** A tool never has a key that could begin this answer, or that locks an option on some other question. */
+function isForAnswering(key, element) {
+  return $("#answer") ? TYPED_KEY.test(key) : OPTION_KEY.test(key) && !element.closest("#panel");
+}
+
+/** A formula breaks at its operators. A part that is still too wide shrinks, and beyond that it scrolls. */
+function fitFormulas() {
+  const parts = all("#panel math");
+  for (const part of parts) {
+    part.classList.remove("scrolls");
+    part.style.fontSize = "";
+  }
+  const room = (part) => part.closest(".option > span, h2, dd, li, p").getBoundingClientRect().width;
+  const shares = parts.map((part) => room(part) / part.lastElementChild.getBoundingClientRect().width);
+  parts.forEach((part, at) => {
+    if (!(shares[at] < 0.995)) return;
+    part.style.fontSize = `${Math.max(shares[at] * 0.96, SMALLEST_FORMULA) * parseFloat(getComputedStyle(part).fontSize)}px`;
+    part.classList.toggle("scrolls", shares[at] * 0.96 < SMALLEST_FORMULA);
+  });
+}
+
+addEventListener("resize", fitFormulas);
+document.fonts.addEventListener("loadingdone", fitFormulas);
 
 /** An option or answer that refers to an image shows that image. */
 function showPictures() {
@@ -106,9 +137,14 @@ function pressPinButton(byPointer) {
   viewer.scratch?.choose(null);
   viewer.root.scrollIntoView({ block: "nearest" });
   viewer.say("Now point at the spot.");
+  choosingSpot = true;
 }
 
-viewer.onPoint = setPin;
+// A finger touches the image to zoom and to pan, so it pins only when asked to.
+viewer.onPoint = (point, pointerType) => {
+  if (pointerType === "mouse" || choosingSpot) setPin(point);
+  choosingSpot = false;
+};
 
 // A typed answer. The server says how it reads, so that this is what a lock would store.
 
@@ -181,7 +217,7 @@ viewer.root.addEventListener("mousedown", (event) => document.activeElement.id =
 $("#help").addEventListener("close", () => matchMedia("(hover: none)").matches || $("#answer")?.focus());
 
 addEventListener("input", ({ target }) => {
-  $("#panel > .notice")?.remove();
+  $("#panel > .notice:not(#instruction)")?.remove();
   withdraw("ignored");
   markCategory();
   keepDraft();
@@ -189,9 +225,10 @@ addEventListener("input", ({ target }) => {
 });
 
 addEventListener("keydown", (event) => {
-  if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey || $("#help").open) return;
-  // What is no key of the page is the start of the answer.
-  if (/^\S$/u.test(event.key) && !inField(event)) return $("#answer")?.focus();
+  if (event.defaultPrevented || event.metaKey || (event.ctrlKey && !event.altKey) || $("#help").open) return;
+  // What is no key of the page is the start of the answer, whether it comes by AltGr, an accent or an input method.
+  if (/^(\S|Dead|Process|Backspace)$/u.test(event.key) && !inField(event)) return $("#answer")?.focus();
+  if (event.altKey) return;
   const [[dx, dy], point] = [ARROWS[event.key] ?? [], pin()];
   if (dx === undefined || event.target.type === "radio") return;
   if (!point || inField(event)) return viewer.pan(event);

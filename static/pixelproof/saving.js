@@ -45,7 +45,8 @@ function guard(event) {
   if (event.type === "click" && (!event.isTrusted || !event.detail)) return;
   const repeats = repeatsTheSending(event);
   const echo = repeats && (event.timeStamp - arrivedAt < ECHO_MILLISECONDS || event.detail > 1);
-  if ((busy || echo) && changesTheStep(event)) {
+  // A key that is still held would be typed into the next answer.
+  if ((repeats && event.repeat) || ((busy || echo) && changesTheStep(event))) {
     event.preventDefault();
     event.stopImmediatePropagation();
     ignored ||= busy && !repeats;

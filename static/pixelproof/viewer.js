@@ -10,17 +10,20 @@ const MAX_SCALE = 32;
 const MARGIN = 12;
 const CAPTION = 24; // the height of an image's name, where there are several
 const PAN_PIXELS = 60;
+const DOUBLE_TAP = { milliseconds: 400, pixels: 40, zoom: 2.5 };
 const DRAG_PIXELS = { mouse: 4, touch: 10 };
 export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 const running = new WeakMap();
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+const apart = (one, other) => Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY);
+const between = (one, other) => ({ clientX: (one.clientX + other.clientX) / 2, clientY: (one.clientY + other.clientY) / 2 });
 const isLoaded = (image) => image.complete && image.naturalWidth > 0;
 const hasFailed = (image) => image.complete && !image.naturalWidth;
 
 export class Viewer {
-  /** Called with {image, x, y} when an image is clicked with no tool in hand. x and y run from 0 to 1. */
+  /** Called with {image, x, y} and the type of pointer when an image is clicked with no tool in hand. x and y run from 0 to 1. */
   onPoint = () => {};
   /** Called when an image has loaded or failed. */
   onSettle = () => {};
@@ -34,6 +37,7 @@ export class Viewer {
   #proof = null;
   #pointers = new Map();
   #gesture = null;
+  #lastTap = null;
 
   constructor(root) {
     if (running.has(root)) return running.get(root);
@@ -133,7 +137,10 @@ export class Viewer {
   /** The point under the pointer, or else in the middle, stays where it is. Of several images, the nearest is taken. */
   zoomTo(scale, at = this.#middle()) {
     const point = this.#pointAt(at);
-    if (!point) return;
+    if (point) this.#place(point, scale, at);
+  }
+
+  #place(point, scale, at) {
     if (this.#alone === null) this.select(point.image);
     const sheet = this.#sheets[point.image];
     this.#resize(sheet, clamp(scale, 0.05, MAX_SCALE));
@@ -303,7 +310,8 @@ export class Viewer {
     const point = this.#pointAt(event);
     if (this.#pointers.size > 1 || !point) {
       this.scratch?.endStroke({ keep: false });
-      this.#gesture = { moved: true };
+      const [first] = this.#pointers.values();
+      this.#gesture = { moved: true, held: this.#pointAt(between(first, event)), span: apart(first, event) };
       return;
     }
     const draws = this.scratch?.tool === "pen" && !event.shiftKey && !event.button && !point.distance;
@@ -314,8 +322,8 @@ export class Viewer {
   #move(event) {
     const [last, gesture] = [this.#pointers.get(event.pointerId), this.#gesture];
     if (!last || !gesture) return;
-    const apart = (one, other) => Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY);
     if (gesture.draws) {
+      this.#pointers.set(event.pointerId, event);
       const point = this.#pointAt(event, gesture.point.image);
       return point && this.scratch.extendStroke(point);
     }
@@ -323,8 +331,25 @@ export class Viewer {
     if (!gesture.moved) return;
     this.#pointers.set(event.pointerId, event);
     const other = [...this.#pointers.values()].find((each) => each !== event);
-    if (other && apart(last, other)) this.#zoomBy(apart(event, other) / apart(last, other), other);
+    if (other) this.#pinch(gesture, event, other);
     else this.scroller.scrollBy(last.clientX - event.clientX, last.clientY - event.clientY);
+  }
+
+  /** The point that lay between the two fingers when they came down stays between them. */
+  #pinch({ held, span }, one, other) {
+    if (!held || !span) return;
+    if (this.#alone === null && apart(one, other) < span * ZOOM_STEP) return;
+    this.#place(held, (held.scale * apart(one, other)) / span, between(one, other));
+  }
+
+  /** Two taps zoom in on their spot, or out again. */
+  #tap(event, point) {
+    const last = this.#lastTap;
+    const twice = last && event.timeStamp - last.timeStamp < DOUBLE_TAP.milliseconds && apart(event, last) < DOUBLE_TAP.pixels;
+    this.#lastTap = twice || event.pointerType === "mouse" ? null : event;
+    if (!twice) this.onPoint(point, event.pointerType);
+    else if (this.#fitted) this.#zoomBy(DOUBLE_TAP.zoom, event);
+    else this.fit();
   }
 
   #release(event) {
@@ -334,7 +359,7 @@ export class Viewer {
     if (draws) this.scratch.endStroke({ keep: finished });
     else if (finished && !moved && !point.distance) {
       if (this.scratch?.tool === "tally") this.scratch.tally(point);
-      else this.onPoint(point);
+      else this.#tap(event, point);
     }
   }
 }

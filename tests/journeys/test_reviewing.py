@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from review.models import Assignment, Verdict
 from review.services.studies import set_status
+from review.views.panels import option_keys
 from tests.support.browsing import assert_accessible, at_step, log_in, pause, press, spot
 from tests.support.factories import make_dataset
 from tests.support.reviewing import cast, open_study
@@ -45,7 +46,7 @@ def test_a_typed_answer_a_flag_a_note_a_pin_and_a_change_of_mind(page, begin):
     assert (review.answer, review.flags, review.note) == ("S, C", ["answer"], "am i quite sure?")
     assert review.pin == pytest.approx((0.51, 0.5), abs=0.005)
 
-    press(page, "Escape", "b", then="verdict")
+    press(page, "Escape", "F4", then="verdict")
     expect(page.locator("#viewer .pin")).to_be_visible()
     page.wait_for_load_state()
     press(page, "a", "m", then="question")
@@ -63,7 +64,7 @@ def test_skipping_and_not_being_able_to_tell(page, begin):
     page.keyboard.press("Enter")
     expect(page.locator("#reason")).to_be_hidden()
     at_step(page, "question")
-    press(page, "c", then="verdict")
+    press(page, "/", then="verdict")
     press(page, "i", "Enter", then="rest")
     assert set(Assignment.objects.values_list("state", "skip_reason", "answer")) == {
         ("skipped", "colour blind", None),
@@ -170,7 +171,7 @@ def test_typed_text_shows_its_reading_and_is_locked_as_it_was_meant(page, begin)
     press(page, "Enter", then="verdict")
     press(page, "s", then="question")
     page.fill("#answer", "9")
-    press(page, "Escape", "s", then="question")
+    press(page, "Escape", "F2", then="question")
     expect(page.locator("#reason")).to_be_focused()
     page.keyboard.type("too many")
     press(page, "Enter", then="rest")
@@ -180,6 +181,97 @@ def test_typed_text_shows_its_reading_and_is_locked_as_it_was_meant(page, begin)
         False,
         True,
     )
+
+
+def test_no_character_that_begins_an_answer_is_a_command(page, begin):
+    answers = ["bad", "Fox", "-5", ".5", "shut", "vwxyz"]
+    begin(open_study(dataset=make_dataset(size=len(answers) + 1, options=[], answer_kind="text", answer="a")))
+    image = page.locator("#viewer img")
+    for text in answers:
+        width = image.bounding_box()["width"]
+        press(page, "Escape", "+", "+", "_", then="question")
+        assert image.bounding_box()["width"] == pytest.approx(1.5 * width, abs=1)
+        page.keyboard.type(text)
+        expect(page.locator("#answer")).to_have_value(text)
+        press(page, "Enter", then="verdict")
+        page.keyboard.down("m")
+        at_step(page, "question")
+        page.keyboard.down("m")  # It is still held.
+        page.keyboard.up("m")
+    assert len(locked()) == Verdict.objects.filter(valid=True).count() == len(answers)
+
+
+def test_a_key_that_locks_an_option_does_nothing_else_on_another_question(page, begin):
+    begin(open_study(size=2))
+    tools = {key for each in page.locator("[data-key]:not(.option)").all() for key in keys_of(each)}
+    assert "/" in tools and tools.isdisjoint(
+        option_keys(tuple(map(str, range(10, 40)))) + tuple("0123456789")
+    )
+    press(page, "c", "b", "f", "h", "2", then="verdict")
+    assert locked() == ["no"]
+
+
+def keys_of(element):
+    return element.get_attribute("data-key").split()
+
+
+def test_same_answer_goes_with_a_flag_and_outlasts_a_revision(page, begin):
+    begin(open_study(dataset=make_dataset(size=2, options=[], answer_kind="text", answer="sofa")))
+    page.keyboard.type("couch")
+    press(page, "Enter", then="verdict")
+    press(page, "q", "s", then="question")
+    press(page, "Escape", "F4", then="verdict")
+    page.wait_for_load_state()
+    press(page, "i", "Enter", then="question")
+    assert [(each.flags, each.same_answer) for each in Verdict.objects.all()] == [
+        (["instructions"], True),
+        (["instructions", "image"], True),
+    ]
+
+
+def test_a_refused_save_keeps_the_note_even_over_a_reload(page, begin):
+    study = open_study(size=2)
+    begin(study)
+    press(page, "1", then="verdict")
+    cast(study)[0].verdict(Assignment.objects.get(state="answered").key, ["image"])
+    page.fill("#note", "long thought")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#panel .notice")).to_contain_text("another tab (flagged: image)")
+    expect(page.locator("#note")).to_have_value("long thought")
+    page.goto(page.url + "latest/")
+    expect(page.locator("#note")).to_have_value("long thought")
+    page.keyboard.press("Enter")
+    expect(page.locator(".confirmation")).to_be_visible()
+    assert Verdict.objects.last().note == "long thought"
+
+
+CUBIC = "x^3 - 6x^2 + 11x - 6"
+FORMULAS = [
+    f"${CUBIC}$",
+    f"${CUBIC} + {CUBIC} + {CUBIC} + 1$",
+    rf"$\frac{{{CUBIC} + {CUBIC}}}{{2}}$",
+    r"$\begin{cases} 1 & x > 0 \\ 2 & x < 0 \\ 3 & x = 0 \end{cases}$",
+]
+OUTSIDE = """() => [...document.querySelectorAll("#panel math > mrow")].filter((part) =>
+    part.getBoundingClientRect().right > part.closest(".option, dd, li").getBoundingClientRect().right + 1).length"""
+
+
+@pytest.mark.parametrize("width", [1280, 375])
+def test_formulas_stay_in_their_boxes_and_code_keeps_its_indentation(page, begin, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    options = [*FORMULAS, "if a:\n    b\nc", "if a:\r\n    b\r\n    c"]
+    begin(open_study(dataset=make_dataset(size=2, options=options, answer=options[0])))
+    assert page.evaluate("async () => (await document.fonts.load('1em \"Latin Modern Math\"')).length") == 1
+    page.wait_for_function(f"() => ({OUTSIDE})() === 0")
+    brace, rows = (page.locator(each).bounding_box()["height"] for each in ("mo:has(+ mtable)", "mtable"))
+    assert brace > 0.8 * rows
+    assert page.locator(".option > span").last.inner_text() == "if a:\n    b\n    c"
+    press(page, "b", then="verdict")
+    assert page.evaluate(OUTSIDE) == 0
+    assert page.evaluate("() => document.documentElement.scrollWidth") <= width
+    press(page, "m", then="question")
+    press(page, "f", then="verdict")
+    assert locked() == [options[1], options[5]]
 
 
 def test_every_option_has_its_own_key_and_is_in_view(page, begin):
@@ -197,7 +289,7 @@ def test_every_option_has_its_own_key_and_is_in_view(page, begin):
             expect(option).to_be_in_viewport(ratio=1)
         press(page, keys[0], then="verdict")
         expect(page.locator("#recorded")).to_be_in_viewport(ratio=1)
-        assert len(shown := shown_keys(page)) == len(set(shown)) and "B" in shown
+        assert len(shown := shown_keys(page)) == len(set(shown)) and "V" in shown
         press(page, "m", then="question")
         press(page, keys[1], then="verdict")
     assert locked() == ["C", "B", sentences[11], sentences[2]]

@@ -1,5 +1,7 @@
 """The review page's viewer in a real browser: images, zoom, marks and the proof."""
 
+import time
+
 import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
@@ -53,7 +55,7 @@ def test_marks_follow_the_zoom_outlast_a_reload_and_go_with_a_flag(page, begin, 
     ]
     assert review.sketch[1]["at"] == pytest.approx([32, 24], abs=0.3)
     assert page.evaluate("() => localStorage.length") == 0
-    press(page, "b", then="verdict")
+    press(page, "v", then="verdict")
     expect(tallies).to_have_text(["1", "2"])
 
     log_in(page, live_server.url, admin_user.username, "password")
@@ -159,6 +161,38 @@ def test_on_a_phone(browser, live_server):
         page.set_viewport_size({"width": 740, "height": 360})
         expect(page.locator("#viewer .scroller")).to_be_in_viewport(ratio=1)
         assert page.locator("#viewer .scroller").bounding_box()["height"] > 300
+
+
+def test_two_fingers_pan_any_way_with_the_pen_on_and_a_double_tap_only_zooms(browser, live_server):
+    with browser.new_context(viewport={"width": 375, "height": 667}, is_mobile=True, has_touch=True) as phone:
+        page = phone.new_page()
+        page.goto(live_server.url + cast(open_study(size=1))[0].link)
+        press(page, "Enter", then="question")
+        press(page, "1", then="verdict")
+        image, fingers, (x, y) = (
+            page.locator("#viewer img"),
+            phone.new_cdp_session(page),
+            spot(page, 0.5, 0.5),
+        )
+        fitted, now = image.bounding_box()["width"], time.time()
+
+        def touch(kind, *points):  # All at one moment, however slow the test is.
+            touched = [{"x": x + across, "y": y + down} for across, down in points]
+            fingers.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touched, "timestamp": now})
+
+        for _ in range(2):
+            touch("touchStart", (0, 0))
+            touch("touchEnd")
+        expect(image).to_have_css("width", f"{2.5 * fitted:g}px")
+        expect(page.locator("#viewer .pin")).to_have_count(0)
+
+        press(page, "w", then="verdict")
+        before = image.bounding_box()
+        for kind, down in (("touchStart", 0), ("touchMove", 30), ("touchMove", 60)):
+            touch(kind, (-40, down), (40, down))
+        touch("touchEnd")
+        assert image.bounding_box() == pytest.approx(before | {"y": before["y"] + 60}, abs=2)
+        expect(page.locator("#viewer .line")).to_have_count(0)
 
 
 def test_zoom_and_true_pixels(page, begin):

@@ -1,6 +1,6 @@
 import pytest
 
-from review.option_keys import option_keys
+from review.views.panels import option_keys
 
 
 @pytest.mark.parametrize(
@@ -16,6 +16,7 @@ from review.option_keys import option_keys
         ([r"$\frac{1}{2}$", r"$\sqrt{2}$"], "ab"),
         (["<image 4>", "<image 2>"], "ab"),
         (["a", "A"], "12"),
+        (["X", "Y", "Z"], "123"),
         ([f"option {'x' * size}" for size in range(12)], "abcdefghijkl"),
     ],
 )
@@ -25,4 +26,4 @@ def test_each_option_gets_the_key_that_a_person_expects(options, keys):
 
 def test_keys_run_out_rather_than_repeat():
     keys = option_keys(tuple(f"word {number}" for number in range(30)))
-    assert (len(set(keys[:26])), keys[26:]) == (26, ("",) * 4)
+    assert (len(set(keys[:18])), keys[18:]) == (18, ("",) * 12)

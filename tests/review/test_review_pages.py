@@ -1,8 +1,11 @@
+import re
+
 import pytest
 from django.test import Client
 
 from review.models import Assignment, Verdict
 from review.services import reviewers
+from review.services.studies import set_status
 from tests.support.factories import make_dataset
 from tests.support.reviewing import cast, open_study
 
@@ -116,3 +119,27 @@ def test_markup_in_users_text_stays_text(client, organiser):
     pages += [organiser.get(f"/studies/study/{end}") for end in ("", "report/")]
     for page in pages:
         assert "&lt;script&gt;" in page.text and script not in page.text
+
+
+def test_a_note_that_can_no_longer_be_saved_is_quoted(study, first, htmx):
+    first.answer(key := first.take())
+    set_status(study=study, status="closed", actor="test")
+    refused = htmx.post(f"{first.link}{key}/verdict/", {"note": "long <thought>"})
+    assert (refused.status_code, "long &lt;thought&gt;" in refused.text) == (409, True)
+
+
+def test_my_reviews_names_each_verdict_as_it_was_given(client):
+    reviewer, _ = cast(open_study(dataset=make_dataset(options=[], answer_kind="text")))
+    reviewer.review("yes")
+    reviewer.review("no")
+    reviewer.review("aye", same_answer=True)
+    reviewer.review("aye", ["image"], same_answer=True)
+    tags = re.findall(r'class="tag \w+">(.*?)<', client.get(f"{reviewer.link}reviews/").text)
+    assert tags == ["Flagged: image · Same answer", "Same answer", "My mistake", "Valid"]
+
+
+def test_a_reviewer_is_told_to_keep_their_link_at_the_start_and_at_the_end(first, client):
+    pages = [client.get(first.link).text]
+    first.review_all()
+    for page in [*pages, client.get(first.link).text]:
+        assert "Keep this link" in page and f">http://testserver{first.link}<" in page

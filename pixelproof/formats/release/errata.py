@@ -14,7 +14,7 @@ from pixelproof import paths
 from pixelproof.formats.spreadsheet import write_csv
 from pixelproof.formats.writing.rows import to_json
 from pixelproof.markup import counted
-from pixelproof.typesetting import typeset
+from pixelproof.typesetting import standalone_styles, typeset
 
 TABLE, PAGE = "errata.csv", "errata.html"
 MOST_ON_PAGE = 1000
@@ -78,14 +78,21 @@ def table(errata: Iterable[Erratum]) -> Iterator[Sequence[object]]:
 
 
 def page(errata: Sequence[Erratum], *, title: str, image: Callable[[str], bytes]) -> Iterator[str]:
-    styles = "".join(
-        (paths.STATIC / "pixelproof" / name).read_text("utf-8") for name in ("errata.css", "maths.css")
-    )
     kinds = Counter(each.ruling for each in errata)
     counts = "; ".join(
         f"{heading.lower()}: {kinds[kind]:,}" for kind, heading in _HEADINGS.items() if kinds[kind]
     )
     shown = _chosen(errata)
+    styles = (paths.STATIC / "pixelproof" / "errata.css").read_text("utf-8") + standalone_styles(
+        text
+        for each in shown
+        for text in (
+            each.original_question,
+            *each.original_options,
+            each.original_answer,
+            each.question or "",
+        )
+    )
     yield (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
