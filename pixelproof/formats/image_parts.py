@@ -3,35 +3,30 @@
 import re
 import zlib
 
-PNG_START = b"\x89PNG\r\n\x1a\n"
+_PNG_START = b"\x89PNG\r\n\x1a\n"
 _JPEG_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
 
 
-def png_chunks(data: bytes) -> list[tuple[bytes, bytes]]:
-    """Each chunk's name and content, up to the end mark."""
-    chunks, at = [], len(PNG_START)
+def without_metadata(data: bytes) -> bytes:
+    """Of a JPEG, a lossy WebP or a PNG without a palette. Doing it twice changes nothing more."""
+    if data.startswith(_PNG_START):
+        return _bare_png(data)
+    return bare_webp(data) if data.startswith(b"RIFF") else _bare_jpeg(data)
+
+
+def _bare_png(data: bytes) -> bytes:
+    """With fresh checksums: a browser refuses a wrong one that Pillow lets pass."""
+    kept, at = [], len(_PNG_START)
     while at + 8 <= len(data) and (name := data[at + 4 : at + 8]) != b"IEND":
         end = at + 8 + int.from_bytes(data[at : at + 4])
-        chunks.append((name, data[at + 8 : end]))
+        if name in (b"IHDR", b"IDAT"):
+            kept.append(data[at + 4 : end])
         at = end + 4
-    return chunks
+    chunks = ((len(each) - 4).to_bytes(4) + each + zlib.crc32(each).to_bytes(4) for each in (*kept, b"IEND"))
+    return b"".join([_PNG_START, *chunks])
 
 
-def bare_png(chunks: list[tuple[bytes, bytes]]) -> bytes:
-    """With fresh checksums: a browser refuses a wrong one that Pillow lets pass."""
-    parts = [PNG_START]
-    for name, content in [*chunks, (b"IEND", b"")]:
-        if name in (b"IHDR", b"IDAT", b"IEND"):
-            parts += (
-                len(content).to_bytes(4),
-                name,
-                content,
-                zlib.crc32(content, zlib.crc32(name)).to_bytes(4),
-            )
-    return b"".join(parts)
-
-
-def bare_jpeg(data: bytes) -> bytes:
+def _bare_jpeg(data: bytes) -> bytes:
     kept, at = [data[:2]], 2
     while (marker := _JPEG_MARKER.search(data, at)) and (code := marker[0][1]) != 0xD9:
         start = marker.start()

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from pixelproof.errors import InputError
-from pixelproof.formats.image_parts import PNG_START, bare_jpeg, bare_png, bare_webp, png_chunks
+from pixelproof.formats.image_parts import bare_webp, without_metadata
 
 MAX_PIXELS = 80_000_000
 MAX_BYTES = 100_000_000
@@ -19,17 +19,24 @@ _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
 _MOST_GROWTH = 2  # a lossy original is shown at no more than this times its size
 _SMALL = 1_000_000  # pixels; a larger photograph is never that small as a PNG, so none is made
 _JPEG_SIDE = 65_500
+# What may show through a clear image, the plainest first. The tints are for ink in white, black and grey at once.
+_GROUNDS = ((255, 255, 255), (0, 0, 0), (128, 128, 128), (120, 150, 190), (190, 160, 110))
+_FAINT = 32  # ink that is this near the ground in red, green and blue does not show on it
 
 
 @dataclass(frozen=True)
 class Picture:
     original: bytes
     extension: str  # of the original, without the dot
-    shown: bytes
+    redrawn: bytes  # empty where the original shows as it is, once its metadata is cut out
     shown_type: str  # a media type
     width: int
     height: int
     pixels_sha256: str  # equal for two files that show the same
+
+    @property
+    def shown(self) -> bytes:
+        return self.redrawn or without_metadata(self.original)
 
 
 def read_picture(data: bytes) -> Picture:
@@ -37,40 +44,27 @@ def read_picture(data: bytes) -> Picture:
     if len(data) > MAX_BYTES:
         raise InputError(f"the file has over {MAX_BYTES // 1_000_000} MB")
     try:
-        chunks = png_chunks(data) if data.startswith(PNG_START) else []
-        if rgb := _plain_png(chunks):
-            extension, shown, shown_type = "png", bare_png(chunks), "image/png"
-        else:
-            rgb, extension, shown, shown_type = _any_image(data, chunks)
+        rgb, extension, redrawn, shown_type = _decoded(data)
     except Image.DecompressionBombError:
         raise InputError(f"the image has over {MAX_PIXELS:,} pixels") from None
     except UnidentifiedImageError:
         raise InputError("the file is not a PNG, JPEG, WebP, GIF, BMP or TIFF image") from None
     except (OSError, SyntaxError, ValueError, TypeError, EOFError, struct.error) as error:
         raise InputError(f"the image is broken ({error})") from None
-    pixels = hashlib.sha256(repr(rgb.size).encode() + rgb.tobytes()).hexdigest()
-    return Picture(data, extension, shown, shown_type, rgb.width, rgb.height, pixels)
+    pixels = hashlib.sha256(repr(rgb.size).encode())
+    pixels.update(rgb.tobytes())
+    return Picture(data, extension, redrawn, shown_type, rgb.width, rgb.height, pixels.hexdigest())
 
 
 def png_bytes(image: Image.Image) -> bytes:
     """The pixels alone, as a PNG."""
     buffer = io.BytesIO()
     image.save(buffer, "PNG", compress_level=3)
-    return bare_png(png_chunks(buffer.getvalue()))
+    return without_metadata(buffer.getvalue())
 
 
-def _plain_png(chunks: list[tuple[bytes, bytes]]) -> Image.Image | None:
-    """Decodes 8-bit RGB with no metadata directly. For a small image, opening a file costs more than that."""
-    if len(chunks) < 2 or chunks[0][0] != b"IHDR" or chunks[0][1][8:] != b"\x08\x02\0\0\0":
-        return None
-    width, height = struct.unpack_from(">II", chunks[0][1])
-    if not 0 < width * height <= min(MAX_PIXELS, 256 * 256) or any(name != b"IDAT" for name, _ in chunks[1:]):
-        return None
-    return Image.frombytes("RGB", (width, height), b"".join(data for _, data in chunks[1:]), "zip", "RGB")
-
-
-def _any_image(data: bytes, chunks: list[tuple[bytes, bytes]]) -> tuple[Image.Image, str, bytes, str]:
-    """The pixels, the file's extension, and the copy to show with its media type."""
+def _decoded(data: bytes) -> tuple[Image.Image, str, bytes, str]:
+    """The pixels, the file's extension, the redrawn copy if one is needed, and the media type of what is shown."""
     with warnings.catch_warnings(action="ignore"):
         image = Image.open(io.BytesIO(data), formats=_FORMATS)
         if image.width * image.height > MAX_PIXELS:
@@ -81,26 +75,23 @@ def _any_image(data: bytes, chunks: list[tuple[bytes, bytes]]) -> tuple[Image.Im
         rgb = _opaque(ImageOps.exif_transpose(image) if turned else image)
     extension = {"JPEG": "jpg", "MPO": "jpg"}.get(str(image.format), str(image.format).lower())
     as_is = not turned and image.mode in ("RGB", "L") and not image.has_transparency_data
-    if as_is and image.format == "PNG":
-        return rgb, extension, bare_png(chunks), "image/png"
-    if as_is and extension == "jpg":
-        return rgb, extension, bare_jpeg(data), "image/jpeg"
+    if as_is and extension in ("png", "jpg"):
+        return rgb, extension, b"", "image/png" if extension == "png" else "image/jpeg"
     webp = bare_webp(data) if image.format == "WEBP" else b""
+    if webp and as_is and not getattr(image, "is_animated", False):
+        return rgb, extension, b"", "image/webp"
     if extension == "jpg" or webp or image.info.get("compression") in ("jpeg", "tiff_jpeg"):
-        is_whole = as_is and not getattr(image, "is_animated", False)
         grey_or_rgb = rgb.convert("L") if image.mode == "L" else rgb
-        copies = _lossy_copies(grey_or_rgb, is_webp=bool(webp), bare=webp if is_whole else b"")
+        copies = _lossy_copies(grey_or_rgb, is_webp=bool(webp))
         return rgb, extension, *_first_within(copies, _MOST_GROWTH * len(data))
     return rgb, extension, png_bytes(rgb), "image/png"
 
 
-def _lossy_copies(image: Image.Image, *, is_webp: bool, bare: bytes) -> Iterator[tuple[bytes, str]]:
-    """Copies of a lossy original with their media types: first those with its very pixels, then by quality."""
+def _lossy_copies(image: Image.Image, *, is_webp: bool) -> Iterator[tuple[bytes, str]]:
+    """Copies of a lossy original with their media types: first one with its very pixels, then by quality."""
     is_too_long = max(image.size) > _JPEG_SIDE
     if image.width * image.height <= _SMALL or is_too_long:
         yield png_bytes(image), "image/png"
-    if bare:
-        yield bare, "image/webp"
     pixels = Image.frombytes(image.mode, image.size, image.tobytes())  # Pillow would save a comment along
     format = "webp" if is_webp else "jpeg"
     for quality in () if is_too_long else (95, 90, 80, 70, 50, 30, 10):
@@ -126,11 +117,23 @@ def _opaque(image: Image.Image) -> Image.Image:
     if not image.has_transparency_data:
         return image if image.mode == "RGB" else image.convert("RGB")
     rgba = image.convert("RGBA")
-    on_white = Image.alpha_composite(Image.new("RGBA", image.size, "white"), rgba).convert("RGB")
-    if on_white.convert("L").point(lambda level: level < 250).getbbox():
-        return on_white
-    # White ink on a clear ground would vanish.
-    return Image.alpha_composite(Image.new("RGBA", image.size, "black"), rgba).convert("RGB")
+    return Image.alpha_composite(Image.new("RGBA", image.size, _ground(rgba)), rgba).convert("RGB")
+
+
+def _ground(rgba: Image.Image) -> tuple[int, int, int]:
+    """The first on which all the ink shows, or else the one that hides the least."""
+    pixels = np.asarray(rgba)
+    alpha = pixels[..., 3]
+    if alpha.min() == 255:
+        return _GROUNDS[0]
+    ink = pixels[alpha > alpha.max() // 8]  # not the faint fringe, whose colour is often arbitrary
+    hidden = {}
+    for ground in _GROUNDS:
+        near = [(abs(np.arange(256) - level) <= _FAINT)[ink[:, band]] for band, level in enumerate(ground)]
+        hidden[ground] = np.count_nonzero(near[0] & near[1] & near[2])
+        if not hidden[ground]:
+            break
+    return min(hidden, key=hidden.__getitem__)
 
 
 def _eight_bits(image: Image.Image) -> Image.Image:

@@ -36,7 +36,7 @@ def responses(dataset: str) -> "pyarrow.Table":
 def _instance_rows(name: str, with_images: bool) -> Iterator[Sequence[Any]]:
     from pixelproof.apps.catalog.services.datasets import get_dataset
     from pixelproof.apps.catalog.services.exporting import in_order
-    from pixelproof.apps.catalog.services.images import images_of, original_bytes
+    from pixelproof.apps.catalog.services.images import images_of, shown_bytes
     from pixelproof.apps.catalog.services.labels import Labels
     from pixelproof.formats.writing.rows import to_json
 
@@ -56,7 +56,7 @@ def _instance_rows(name: str, with_images: bool) -> Iterator[Sequence[Any]]:
             *(each.key, *(getattr(each, column) for column in plain), each.scene_key, each.family),
             *(list(each.image_ids), to_json(each.extra), label.answer, list(label.target.accepted)),
             *(label.left_out, str(labels.verification(each))),
-            *([list(map(original_bytes, images_of(each)))] if with_images else []),
+            *([list(map(shown_bytes, images_of(each)))] if with_images else []),
         )
 
 

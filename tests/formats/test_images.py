@@ -42,6 +42,17 @@ def test_white_ink_on_a_clear_ground_is_shown_on_black():
     assert pixels(shown(saved(two_pixels("LA", (0, 0), (255, 255))))) == [(0, 0, 0), (255, 255, 255)]
 
 
+@pytest.mark.parametrize("opacity", [255, 100])
+@pytest.mark.parametrize("inks", [(255, 0), (250, 20), (255, 0, 128), range(256)])
+def test_every_ink_shows_on_the_ground(inks, opacity):
+    image = Image.new("LA", (300, 300))
+    image.paste((inks[0], opacity), (1, 1, 200, 200))
+    for x, level in enumerate(inks, 1):
+        image.putpixel((x, 0), (level, opacity))
+    ground, *marks = np.asarray(shown(saved(image)), dtype=int)[0, : len(inks) + 1]
+    assert np.abs(marks - ground).max(axis=1).min() > 30 * opacity / 255
+
+
 @pytest.mark.parametrize("format", ["PNG", "GIF"])
 def test_a_palette_keeps_its_colours_and_its_clear_entry(format):
     image = two_pixels("P", 0, 1)
@@ -84,7 +95,8 @@ def test_the_shown_copy_has_the_same_pixels_and_no_metadata(format, options):
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     data = saved(NOISE, format, exif=exif, pnginfo=text, comment="SECRET", icc_profile=profile, **options)
     data += b"SECRET"
-    assert b"SECRET" not in read_picture(data).shown
+    assert b"SECRET" not in read_picture(data).shown and not read_picture(data).redrawn
+    assert read_picture(read_picture(data).shown).shown == read_picture(data).shown
     assert shown(data).tobytes() == Image.open(io.BytesIO(data)).tobytes()
     assert "icc_profile" not in shown(data).info
 

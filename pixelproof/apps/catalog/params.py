@@ -11,6 +11,11 @@ FORMATS = {
     "sft": "Conversations for fine-tuning (sft)",
     "sft-completion": "Prompts and completions for fine-tuning",
 }
+IMAGES = {
+    "shown": "As reviewers saw them: upright, opaque, without metadata",
+    "original": "The original files",
+}
+_FOR_MODELS = ("vlmevalkit", "sft", "sft-completion")
 
 
 class Export(Params):
@@ -26,6 +31,13 @@ class Export(Params):
             "recorded": "Recorded: every row, with its ruling",
         },
     )
+    images: str = option(
+        "", "By default shown for vlmevalkit and the sft formats, and else original.", choices=IMAGES
+    )
+
+    @property
+    def has_originals(self) -> bool:
+        return self.images == "original" if self.images else self.format not in _FOR_MODELS
 
     def __str__(self) -> str:
         return f"Export {self.dataset} as {self.format}"

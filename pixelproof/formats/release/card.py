@@ -12,7 +12,7 @@ from pixelproof.markup import markdown_grid, markdown_text
 from pixelproof.stats.wording import with_interval
 
 MOST_ROWS = 100
-# The Hub refuses a card whose licence is not one of its ids.
+# The Hub refuses a card whose licence is not one of its ids, or "other" with a name in the same style.
 _HUB_LICENCE = re.compile(r"mit|apache-2\.0|bsd-[23]-clause|cc0-1\.0|cc-by(?:-nc)?(?:-sa|-nd)?-4\.0")
 _FILES = (
     ("`data.parquet`", "Every instance with its image: `datasets.load_dataset(FOLDER)`"),
@@ -35,10 +35,9 @@ def card(facts: Facts) -> str:
 
 
 def _header(facts: Facts) -> Iterator[str]:
-    licence = "-".join(facts.terms.licence.lower().split())
     lines = [
         f"pretty_name: {to_json(facts.dataset)}",
-        *([f"license: {licence if _HUB_LICENCE.fullmatch(licence) else 'other'}"] if licence else []),
+        *_licence(facts.terms.licence),
         "task_categories: [visual-question-answering]",
         f"tags: [pixelproof{', not-for-training' * facts.terms.not_for_training}]",
         "configs:",
@@ -48,6 +47,13 @@ def _header(facts: Facts) -> Iterator[str]:
         "    path: data.parquet",
     ]
     yield "\n".join(["---", *lines, "---"])
+
+
+def _licence(text: str) -> list[str]:
+    name = "-".join(re.findall(r"[a-z0-9]+(?:\.[a-z0-9]+)*", text.lower()))
+    if _HUB_LICENCE.fullmatch(name) and text.isascii():
+        return [f"license: {name}"]
+    return ["license: other", f"license_name: {to_json(name[:60].strip('-.') or 'custom')}"] if text else []
 
 
 def _opening(facts: Facts) -> Iterator[str]:

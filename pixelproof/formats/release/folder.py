@@ -33,15 +33,13 @@ def write_instances(
                 yield entry
 
         def second_pass() -> Iterator[Entry]:
+            files = {path.name: path for path in image_folder.glob("images*/*")}
             spool.seek(0)
             for _ in range(count):
                 tick()
                 entry = pickle.load(spool)
                 yield entry.with_images(
-                    [
-                        each._replace(data=(image_folder / "images" / each.name).read_bytes())
-                        for each in entry.images
-                    ]
+                    [each._replace(data=files[each.name].read_bytes()) for each in entry.images]
                 )
 
         write_imagefolder(first_pass(), terms, image_folder)

@@ -6,7 +6,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from pixelproof.formats.records import Entry, Record, Terms
+from pixelproof.formats.records import Entry, ImageFile, Record, Terms
 
 _RECORD_COLUMNS = tuple(field.name for field in fields(Record) if field.name != "columns")
 COLUMNS = (*_RECORD_COLUMNS, *(field.name for field in fields(Terms)))
@@ -45,22 +45,14 @@ def write_lines(path: Path, rows: Iterable[object]) -> None:
         file.writelines(f"{to_json(row)}\n".encode() for row in rows)
 
 
-def image_name(entry: Entry) -> str:
-    """The name of the first image's file."""
-    return entry.images[0].name
-
-
-def write_image(entry: Entry, root: Path, folder: str = "images") -> str:
-    """Like `write_images`, but returns only the first path."""
-    return write_images(entry, root, folder)[0]
-
-
 def write_images(entry: Entry, root: Path, folder: str = "images") -> list[str]:
-    """Returns the files' paths from `root`, in order."""
-    names = []
-    for image in entry.images:
-        names.append(f"{folder}/{image.name}")
-        if not (path := root / names[-1]).exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(image.data)
-    return names
+    return [write_image(image, root, folder) for image in entry.images]
+
+
+def write_image(image: ImageFile, root: Path, folder: str) -> str:
+    """Returns the file's path from `root`."""
+    name = f"{folder}/{image.name}"
+    if not (path := root / name).exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(image.data)
+    return name

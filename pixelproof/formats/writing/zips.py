@@ -13,7 +13,7 @@ def pack(folder: Path, target: Path, progress: Callable[[int, int], None]) -> No
         for done, path in enumerate(files, 1):
             progress(done, len(files))
             member = ZipInfo(path.relative_to(folder).as_posix())
-            compressed = path.parent.name == "images" or path.suffix == ".parquet"
+            compressed = path.parent.name.startswith("images") or path.suffix == ".parquet"
             member.compress_type = ZIP_STORED if compressed else ZIP_DEFLATED
             member.external_attr, member.file_size = 0o100644 << 16, path.stat().st_size
             with path.open("rb") as file, archive.open(member, "w") as packed:

@@ -2,7 +2,10 @@ from django.db import models
 
 
 class StoredImage(models.Model):
-    """An image file as it was given, and the cleaned copy that is shown. Both are stored by their hash."""
+    """An image file as it was given, and the file from which it is shown. Both are stored by their hash.
+
+    They are one file unless it had to be redrawn. So read it through `shown_bytes`, which cuts the metadata out.
+    """
 
     sha256 = models.CharField(max_length=64, primary_key=True)
     extension = models.CharField(max_length=8)

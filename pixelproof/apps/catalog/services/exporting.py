@@ -14,12 +14,12 @@ from pixelproof.answers import Target
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.params import Export
 from pixelproof.apps.catalog.services.datasets import get_dataset
-from pixelproof.apps.catalog.services.images import images_of, original_bytes, shown_bytes
+from pixelproof.apps.catalog.services.images import image_file, images_of
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.catalog.services.standings import subject_of
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError
-from pixelproof.formats.records import Entry, ImageFile, Record
+from pixelproof.formats.records import Entry, Record
 from pixelproof.formats.writing import FOR_TRAINING, WRITERS
 from pixelproof.formats.writing.rows import write_lines
 from pixelproof.markup import counted
@@ -79,7 +79,7 @@ def export_dataset(params: Export, *, out: Path, progress: Progress = no_progres
             else:
                 corrected += label.target != label.recorded
             if not (reason and final):
-                entry = entry_of(instance, known, final=final)
+                entry = entry_of(instance, known, final=final, original=params.has_originals)
                 is_plain = dataset.metric == Dataset.Metric.ACCURACY
                 yield entry if is_plain else entry.with_columns(metric=dataset.metric)
 
@@ -108,11 +108,11 @@ def in_order(instances: QuerySet[Instance]) -> Iterator[Instance]:
         yield from rows.filter(pk__in=ids[start : start + _PAGE])
 
 
-def entry_of(instance: Instance, labels: Labels, *, final: bool = False, as_shown: bool = False) -> Entry:
+def entry_of(instance: Instance, labels: Labels, *, final: bool = False, original: bool = False) -> Entry:
     """For an instance from `in_order`.
 
-    With `final`, the answer, the accepted answers and the decision are the final ones. With `as_shown`, the
-    images are the cleaned copies that reviewers and models get.
+    With `final`, the answer, the accepted answers and the decision are the final ones. The images are
+    those that reviewers and models are shown, or else the `original` files.
     """
     status, label = labels.standing(subject_of(instance)).wording, labels.final(instance)
     origins = {"world_version": vars(instance)["world_version"], "draft": vars(instance)["draft_key"]}
@@ -145,10 +145,7 @@ def entry_of(instance: Instance, labels: Labels, *, final: bool = False, as_show
         added_answers=label.target.added,
         left_out="" if final else labels.final(instance, Purpose.RELEASE).left_out,
     )
-    read = shown_bytes if as_shown else original_bytes
-    return Entry(record).with_images(
-        [ImageFile(image.sha256, read(image), image.extension) for image in images_of(instance)]
-    )
+    return Entry(record).with_images([image_file(each, original=original) for each in images_of(instance)])
 
 
 def _accepted_answers(target: Target) -> tuple[str, ...]:

@@ -7,7 +7,9 @@ from collections.abc import Callable, Collection
 from PIL import Image
 
 from pixelproof.apps.catalog.models import Instance, StoredImage
+from pixelproof.formats.image_parts import without_metadata
 from pixelproof.formats.images import Picture, png_bytes, read_picture
+from pixelproof.formats.records import ImageFile
 from pixelproof.infrastructure.batches import in_batches
 from pixelproof.infrastructure.storage import store
 
@@ -30,7 +32,7 @@ def write_files(*, picture: Picture, on_write: Callable[[str], None] = lambda sh
     return StoredImage(
         sha256=sha256,
         extension=picture.extension,
-        shown_sha256=sha256 if picture.shown == picture.original else _write(picture.shown, on_write),
+        shown_sha256=_write(picture.redrawn, on_write) if picture.redrawn else sha256,
         shown_type=picture.shown_type,
         pixels_sha256=picture.pixels_sha256,
         width=picture.width,
@@ -50,7 +52,16 @@ def original_bytes(image: StoredImage) -> bytes:
 
 def shown_bytes(image: StoredImage) -> bytes:
     """The only form that a reviewer or a model may get: the original's metadata can hold the answer."""
-    return store.read(file_name(image.shown_sha256))
+    data = store.read(file_name(image.shown_sha256))
+    return without_metadata(data) if image.shown_sha256 == image.sha256 else data
+
+
+def image_file(image: StoredImage, *, original: bool) -> ImageFile:
+    """For a way out of PixelProof. It is named by the hash of the very bytes that it holds."""
+    if original:
+        return ImageFile(image.sha256, original_bytes(image), image.extension)
+    data, extension = shown_bytes(image), image.shown_type.removeprefix("image/").replace("jpeg", "jpg")
+    return ImageFile(hashlib.sha256(data).hexdigest(), data, extension)
 
 
 def thumbnail_bytes(image: StoredImage) -> bytes:

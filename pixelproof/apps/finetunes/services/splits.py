@@ -90,10 +90,8 @@ def write_parts(
     design: Design,
     folder: Path,
     parts: Collection[str] = PARTS,
-    as_shown: bool = False,
     progress: Progress = no_progress,
 ) -> None:
-    """With `as_shown`, the images are the cleaned copies that an evaluator gets, not the original files."""
     # A ruling made since the split counts too.
     members = {part: [pk for pk in split.members[part] if pk in usable.ids] for part in parts}
     done, total = 0, sum(map(len, members.values()))
@@ -102,7 +100,7 @@ def write_parts(
         nonlocal done
         for start in range(0, len(ids), _PAGE):
             for instance in in_order(usable.dataset.instances.filter(pk__in=ids[start : start + _PAGE])):
-                entry = entry_of(instance, usable.labels, final=True, as_shown=as_shown)
+                entry = entry_of(instance, usable.labels, final=True)
                 record = entry.record
                 if balancer and record.answer_kind == Kind.CHOICE:
                     options = balancer.arrange(record.task, record.options, record.answer)

@@ -66,7 +66,6 @@ def _prepare(finetune: Finetune, setup: Setup, folder: Path, tick: Callable[[], 
             design=design,
             folder=source,
             parts=("train", "validation"),
-            as_shown=True,
             progress=lambda done, total: tick(),
         )
     examples = read_examples(source)

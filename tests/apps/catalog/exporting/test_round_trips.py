@@ -9,7 +9,7 @@ from pixelproof.formats.writing import FOR_TRAINING
 from tests.support.factories import make_instance
 from tests.support.importing import stored
 
-CORE = ("key", "image", "question", "options", "answer", "answer_kind", "task", "profile")
+CORE = ("key", "image__pixels_sha256", "question", "options", "answer", "answer_kind", "task", "profile")
 CORE += (
     "more_images",
     "accepted_answers",
