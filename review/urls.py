@@ -4,7 +4,7 @@ from rest_framework.routers import SimpleRouter
 from review.api import reviewing as reviewer_api
 from review.api.audit import AuditView
 from review.api.studies import StudyViewSet
-from review.views import audit, joining, reports, reviewing, studies
+from review.views import audit, joining, ratings, reports, reviewing, studies
 
 app_name = "review"
 
@@ -39,6 +39,7 @@ assignment_api = [
 organiser_pages = [
     path("", studies.overview, name="study"),
     path("manage/", studies.manage, name="manage"),
+    path("ratings/", ratings.import_ratings, name="import-ratings"),
     path("report/", reports.report, name="report"),
     path("audit/", audit.of_study, name="audit"),
     path("<slug:name>.csv", reports.csv_file, name="csv"),

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pixelproof.cli.database import open_database
+from pixelproof.cli.declared import takes
 from pixelproof.cli.output import Result, prints_result
 from pixelproof.errors import InputError
+from pixelproof.formats.ratings.params import ReadRatings
 
 if TYPE_CHECKING:
     from review.models import Reviewer, Study
@@ -182,21 +184,14 @@ def reviewer(slug: str, action: str, name: str, reason: str, new_name: str = "",
 
 @study.command("import-ratings")
 @click.argument("slug")
-@click.argument("file", type=_FILE)
-@click.option(
-    "--missing", metavar="TEXT", multiple=True, help="A label that marks a missing rating, such as NA."
-)
-@click.option("--encoding", metavar="NAME", default="", help="The file's encoding, such as cp1251.")
-@prints_result
-def import_ratings(slug: str, file: Path, missing: tuple[str, ...] = (), encoding: str = "") -> Result:
-    """Add ratings collected elsewhere: a table of item, reviewer and label, or a column for each reviewer."""
+@takes(ReadRatings)
+def import_ratings(given: dict[str, Any], slug: str) -> Result:
+    """Add ratings that were collected elsewhere, or another study's reviews.csv."""
     found = find_study(slug)
     from review.services import log, outside_ratings
 
-    done = outside_ratings.import_file(
-        study=found, path=file, actor=log.COMMAND_LINE, missing=missing, encoding=encoding
-    )
-    return Result(vars(done), str(done))
+    done = outside_ratings.import_file(study=found, params=ReadRatings.of(given), actor=log.COMMAND_LINE)
+    return Result(done.as_json(), str(done))
 
 
 def _invitation(person: "Reviewer") -> dict[str, str]:

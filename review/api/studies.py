@@ -1,6 +1,5 @@
 """The organiser's API for studies."""
 
-from dataclasses import asdict
 from typing import Any
 
 from django.http import StreamingHttpResponse
@@ -13,7 +12,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from pixelproof.apps.console.api import AnyAccept, validated
-from pixelproof.apps.console.uploads import as_path
+from pixelproof.apps.jobs.api import asked, serializer_for
+from pixelproof.apps.jobs.uploads import fetched
+from pixelproof.formats.ratings.params import ReadRatings
 from review.api import study_serializers as shapes
 from review.models import Study
 from review.reports.as_json import report_json
@@ -73,15 +74,15 @@ class StudyViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Ge
         reviewer = reviewers.manage(study=self.get_object(), actor=self.actor, **body)
         return Response(shapes.ReviewerSerializer(reviewer, context={"request": request}).data)
 
-    @extend_schema(request=shapes.RatingsFileSerializer, responses=OpenApiTypes.OBJECT)
+    @extend_schema(request=serializer_for(ReadRatings), responses=OpenApiTypes.OBJECT)
     @action(detail=True, methods=["post"], parser_classes=[MultiPartParser])
     def ratings(self, request: Request, slug: str) -> Response:
         """Imports ratings that were collected elsewhere."""
         study = self.get_object()
-        options = validated(shapes.RatingsFileSerializer, request.data)
-        with as_path(options.pop("file")) as path:
-            found = outside_ratings.import_file(study=study, path=path, actor=self.actor, **options)
-        return Response(asdict(found))
+        with asked(request, ReadRatings) as sent, fetched(sent) as params:
+            return Response(
+                outside_ratings.import_file(study=study, params=params, actor=self.actor).as_json()
+            )
 
     @extend_schema(responses=shapes.LogEntrySerializer(many=True))
     @action(detail=True)

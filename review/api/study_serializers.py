@@ -105,14 +105,6 @@ def wants_pseudonyms(query: Any) -> bool:
     return bool(validated(NamingSerializer, query)["pseudonyms"])
 
 
-class RatingsFileSerializer(serializers.Serializer[Any]):
-    file = serializers.FileField()
-    missing = serializers.ListField(
-        child=serializers.CharField(), required=False, help_text="Labels that mean no rating."
-    )
-    encoding = serializers.CharField(required=False)
-
-
 class LogEntrySerializer(serializers.ModelSerializer[LogEntry]):
     class Meta:
         model = LogEntry

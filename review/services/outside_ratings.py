@@ -3,10 +3,9 @@
 import re
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from django.db import IntegrityError, transaction
@@ -15,7 +14,10 @@ from django.utils import timezone
 
 from pixelproof.answers import Target, means_cannot_tell
 from pixelproof.errors import ConflictError, InputError
-from pixelproof.formats.ratings import Rating, item_key, list_problems, read_rating_table, reviewer_key
+from pixelproof.formats.ratings.layouts import Layout
+from pixelproof.formats.ratings.params import ReadRatings
+from pixelproof.formats.ratings.reader import HowRead, read_ratings
+from pixelproof.formats.ratings.table import Rating, item_key, list_problems, reviewer_key
 from pixelproof.infrastructure.batches import in_batches
 from pixelproof.markup import counted
 from review.models import Assignment, Item, Reviewer, Study, Verdict
@@ -28,7 +30,7 @@ from review.services.reviewing import checked_text
 State = Assignment.State
 _ROWS_AT_ONCE = 2000
 _NEW_REVIEWERS_AT_ONCE = 100
-_VERDICT = ("valid", "note", *(f"flag_{flag}" for flag in FLAGS))
+_VERDICT = ("valid", "note", "same_answer", *(f"flag_{flag}" for flag in FLAGS))
 _SAID = (*_VERDICT, "answer", "answer_matches")
 _VALID = {"valid", "ok"}
 _FLAGGED = {"invalid", "flag", "flagged"}
@@ -38,13 +40,18 @@ _FLAGGED = {"invalid", "flag", "flagged"}
 class Imported:
     imported: int
     already_there: int
-    categories: Sequence[str] = ()  # the labels found in the file
-    warnings: Sequence[str] = ()
+    categories: Sequence[str]  # the labels found in the file
+    read: HowRead
 
     def __str__(self) -> str:
-        found = f" Labels found: {', '.join(self.categories)}." if self.categories else ""
-        head = f"Imported {counted(self.imported, 'review')}; {self.already_there:,} already there.{found}"
-        return "\n".join([head, *(f"Warning: {each}" for each in self.warnings)])
+        return (
+            f"{self.read.sentence}\nImported {counted(self.imported, 'review')}; {self.already_there:,} already "
+            f"there. Labels found: {', '.join(self.categories)}."
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        counts = {"imported": self.imported, "already_there": self.already_there}
+        return counts | {"categories": self.categories} | self.read.as_json()
 
 
 class _Review(NamedTuple):
@@ -53,16 +60,15 @@ class _Review(NamedTuple):
     said: dict[str, Any]  # by the names in `_SAID`
 
 
-def import_file(
-    *, study: Study, path: Path, actor: str, missing: Collection[str] = (), encoding: str = ""
-) -> Imported:
-    """A table with a row for each rating, or a column for each reviewer. `missing` are labels that mean none."""
-    table = read_rating_table(path, missing=missing, encoding=encoding, extras=True)
-    done = import_ratings(study=study, ratings=table.ratings(), actor=actor)
-    return replace(done, categories=table.labels, warnings=table.warnings)
+def import_file(*, study: Study, params: ReadRatings, actor: str) -> Imported:
+    table, read = read_ratings(params, extras=True)
+    if read.layout == Layout.COUNTS:
+        raise InputError("A study needs to know who gave each rating, and a table of counts does not say.")
+    stored = _import_ratings(study, table.ratings(), actor)
+    return Imported(stored, len(table.row) - stored, table.labels, read)
 
 
-def import_ratings(*, study: Study, ratings: Sequence[Rating], actor: str) -> Imported:
+def _import_ratings(study: Study, ratings: Sequence[Rating], actor: str) -> int:
     """One bad row imports nothing. A rating that the study already holds is passed over.
 
     Every row is checked first, and they are then stored in batches, so that no reviewer waits for long. If that
@@ -104,7 +110,7 @@ def import_ratings(*, study: Study, ratings: Sequence[Rating], actor: str) -> Im
     finally:
         if stored or not new:
             log.record(study=study, actor=actor, action="imported ratings", detail=counted(stored, "review"))
-    return Imported(stored, len(ratings) - stored)
+    return stored
 
 
 def _checked(study: Study, ratings: Sequence[Rating], reviewers: dict[str, Reviewer]) -> list[_Review]:
@@ -136,7 +142,14 @@ def _checked(study: Study, ratings: Sequence[Rating], reviewers: dict[str, Revie
             (item_id, open_slots), who = items[rating.item], reviewer_key(rating.reviewer)
             if who in reviewers and reviewers[who].excluded_at:
                 raise InputError(f"{rating.reviewer} is excluded from the study")
-            said = _verdict(rating.label) | {"note": _note(rating), "answer": None, "answer_matches": None}
+            said = _verdict(f"{rating.label} {rating.extra.get('flags', '')}".strip()) | {
+                "note": _note(rating)
+            }
+            said |= {
+                "same_answer": rating.extra.get("same_answer") == "1",
+                "answer": None,
+                "answer_matches": None,
+            }
             if typed := rating.extra.get("answer"):
                 said |= _answer(typed, shown[item_id].target, rating.item)
             if (item_id, who) in known:

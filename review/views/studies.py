@@ -11,11 +11,10 @@ from django.views.decorators.http import require_POST, require_safe
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.apps.console.guard import Guard
 from pixelproof.apps.console.links import public_link
-from pixelproof.apps.console.uploads import as_path
 from pixelproof.errors import InputError
 from review.models import Assignment, Reviewer, Study
 from review.reports.progress import progress
-from review.services import outside_ratings, reviewers, studies
+from review.services import reviewers, studies
 from review.views import preview
 
 _DONE = {
@@ -81,24 +80,6 @@ def _ask_before_excluding(request: HttpRequest, study: Study) -> HttpResponse:
     )
 
 
-def _import_ratings(request: HttpRequest, study: Study, actor: str) -> str:
-    missing, encoding = (request.POST.get(name, "").strip() for name in ("missing", "encoding"))
-    try:
-        with as_path(request.FILES.get("file")) as path:
-            found = outside_ratings.import_file(
-                study=study, path=path, actor=actor, missing=[missing] if missing else [], encoding=encoding
-            )
-    except InputError as error:
-        raise InputError(_naming_fields(str(error))) from None
-    return _naming_fields(str(found))
-
-
-def _naming_fields(message: str) -> str:
-    """The reader of ratings names the command's options, where this page has fields."""
-    message = message.replace("with --encoding", "in the field Encoding")
-    return message.replace("add --missing", "fill the field No rating with")
-
-
 def _carry_out(request: HttpRequest, study: Study) -> str:
     action, actor = request.POST.get("action", ""), request.user.get_username()
     if action in ("revoke", "renew"):
@@ -108,8 +89,6 @@ def _carry_out(request: HttpRequest, study: Study) -> str:
     if action in reviewers.ACTIONS:
         given = {name: request.POST.get(name, "") for name in ("name", "reason", "new_name")}
         return _DONE[action].format(reviewers.manage(study=study, action=action, actor=actor, **given))
-    if action == "import":
-        return _import_ratings(request, study, actor)
     _status_guard(request.POST, study).check()
     studies.set_status(study=study, status=action, actor=actor)
     return f"The study is {study.status}."

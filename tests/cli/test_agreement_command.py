@@ -1,6 +1,11 @@
+from pathlib import Path
+
 import pytest
+from statsmodels.stats.inter_rater import fleiss_kappa
 
 from pixelproof.stats.agreement import NAMES
+
+CASES = Path(__file__).parents[1] / "cases" / "ratings"
 
 
 @pytest.fixture
@@ -56,15 +61,42 @@ def test_a_column_for_each_reviewer_is_read(agreement):
     assert stats["krippendorff_alpha"]["value"] == pytest.approx(1 / 3)
 
 
-def test_a_label_that_looks_missing_is_warned_of_until_it_is_named(agreement):
-    table = "item,A,B\n1,ok,ok\n2,bad,bad\n3,ok,NA\n"
-    assert "--missing NA" in agreement(table).json["warnings"][0]
-    stats = agreement(table, "--missing", "NA").json
-    assert (stats["percent_agreement"]["value"], stats["percent_agreement"]["n"], stats["warnings"]) == (
-        1,
-        2,
-        [],
-    )
+@pytest.mark.parametrize(
+    ("name", "options", "share", "items"),
+    [
+        ("other-names.csv", "", 1 / 2, 2),
+        ("other-names.csv", "--map item=HITId --map reviewer=WorkerId --map label=Answer.choice", 1 / 2, 2),
+        ("row-per-reviewer.csv", "--layout transposed", 2 / 3, 3),
+        ("counts.csv", "--layout counts", 1, 4),
+        ("fields-as-reviewers.json", "", 1, 2),
+        ("missing-as-NA.csv", "--missing NA", 1, 3),
+        ("missing-as-NA.csv", "--categories valid,flagged,NA", 3 / 5, 5),
+    ],
+)
+def test_files_as_people_have_them(command, name, options, share, items):
+    found = command("agreement", CASES / name, *options.split()).json["percent_agreement"]
+    assert (found["value"], found["n"]) == (pytest.approx(share), items)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("counts.csv", ["--layout counts", "--layout wide"]),
+        ("row-per-reviewer.csv", ["--layout transposed", "--layout wide"]),
+        ("missing-as-NA.csv", ["--missing NA", "--categories"]),
+    ],
+)
+def test_two_readings_are_asked_about(command, name, options):
+    asked = command("agreement", CASES / name)
+    assert asked.code == 2 and all(each in asked.err for each in options)
+
+
+def test_counts_give_fleiss_kappa_and_no_cohens(agreement):
+    counts = [[4, 0, 0], [0, 3, 1], [0, 0, 0], [1, 0, 3], [0, 4, 0], [2, 2, 0]]
+    table = "Subject,a,b,c,Total\n" + "".join(f"{at},{a},{b},{c},4\n" for at, (a, b, c) in enumerate(counts))
+    stats = agreement(table, "--layout", "counts").json
+    assert stats["fleiss_kappa"]["value"] == pytest.approx(fleiss_kappa([row for row in counts if any(row)]))
+    assert (stats["cohen_kappa"]["value"], stats["reviewers"], stats["items"]) == (None, [], 5)
 
 
 def test_a_scale_orders_numbers_by_value_and_words_as_declared(agreement):
@@ -79,8 +111,7 @@ def test_a_scale_orders_numbers_by_value_and_words_as_declared(agreement):
     assert "--scale" in agreement(table, "--weights", "linear").err
 
 
-def test_another_encoding_can_be_named_and_is_reported(command, tmp_path):
+def test_another_encoding_can_be_named(command, tmp_path):
     (tmp_path / "r.csv").write_text("item,A,B\n1,да,да\n", encoding="cp1251")
     stats = command("agreement", tmp_path / "r.csv", "--encoding", "cp1251").json
     assert stats["categories"] == ["да"]
-    assert "cp1251" in stats["warnings"][0]

@@ -20,9 +20,9 @@ from pixelproof.apps.evaluations.models import Response
 from pixelproof.apps.evaluations.services.importing import import_predictions
 from pixelproof.errors import InputError
 from pixelproof.formats.predictions import read_predictions
-from pixelproof.formats.ratings import read_ratings
+from pixelproof.formats.ratings.params import ReadRatings
 from review.models import Assignment
-from review.services.outside_ratings import import_ratings
+from review.services.outside_ratings import import_file
 from tests.fuzz import odd
 from tests.site.visiting import undone
 from tests.support.factories import png
@@ -137,7 +137,7 @@ def test_ratings(tmp_path):
     rows = [{"item": item.instance.key} | said for item in study.items.all()]
 
     def store(path):
-        return import_ratings(study=study, ratings=read_ratings(path), actor="fuzzer")
+        return import_file(study=study, params=ReadRatings(file=path), actor="fuzzer")
 
     fuzz(tmp_path, rows, TABLES, Assignment, store)
 

@@ -28,7 +28,8 @@ def bring(command, tmp_path, study):
 
 
 def test_imported_ratings_count_once_and_fill_their_slots(bring, command, study):
-    found = {"categories": ["valid", "Image, answer", "flagged"], "warnings": []}
+    found = {"categories": ["valid", "Image, answer", "flagged"], "warnings": [], "layout": "long"}
+    found["read_as"] = {name: name for name in ("item", "reviewer", "label", "answer")}
     assert bring(GOOD).json == {"imported": 3, "already_there": 0} | found
     assert bring(GOOD).json == {"imported": 0, "already_there": 3} | found
     assert len(cast(study)[0].review_all()) == 1
@@ -81,15 +82,42 @@ def test_an_import_that_a_reviewer_overtakes_says_how_far_it_came(bring, study, 
     assert (Assignment.objects.count(), study.log.first().detail) == (2, "2 reviews")
 
 
-@pytest.mark.parametrize("path", ["/studies/study/manage/", "/api/v1/studies/study/ratings/"])
+@pytest.mark.parametrize("path", ["/studies/study/ratings/", "/api/v1/studies/study/ratings/"])
 def test_by_upload(study, organiser, tmp_path, path):
     (tmp_path / "ratings.csv").write_text(GOOD)
     with (tmp_path / "ratings.csv").open() as file:
-        organiser.post(path, {"action": "import", "file": file})
+        organiser.post(path, {"file": file})
     assert Assignment.objects.filter(imported=True).count() == 3
 
 
 def test_the_page_names_its_own_field_and_no_flag(study, organiser):
     file = SimpleUploadedFile("ratings.csv", GOOD.replace("X", "Zoë").encode("cp1252"))
-    page = organiser.post("/studies/study/manage/", {"action": "import", "file": file}, follow=True).text
-    assert "in the field Encoding" in page and "--encoding" not in page
+    page = organiser.post("/studies/study/ratings/", {"file": file}, follow=True).text
+    assert "encoding with “Encoding”" in page and "--encoding" not in page
+
+
+def test_a_studys_own_reviews_come_into_another_unchanged(bring, command, study, tmp_path):
+    bring(
+        "item;reviewer;label;answer;note\none;=X;valid;yes;-dim\none;Y;Image, answer;can't tell;\ntwo;Y;flagged;;\n"
+    )
+    command("study", "export", "study", "--out", tmp_path / "out")
+    again = open_study(dataset=study.dataset, slug="again")
+    assert command("study", "import-ratings", "again", tmp_path / "out" / "reviews.csv").json["imported"] == 3
+    said = (
+        "item__instance",
+        "reviewer__name",
+        "valid",
+        "flag_image",
+        "flag_answer",
+        "answer",
+        "answer_matches",
+        "note",
+    )
+    first, second = (
+        set(Assignment.objects.filter(item__study=each).values_list(*said)) for each in (study, again)
+    )
+    assert first == second
+
+
+def test_counts_cannot_become_reviews(bring):
+    assert "who gave each rating" in bring("item,valid,flagged\none,2,0\n", "--layout", "counts").err

@@ -5,15 +5,17 @@ import re
 import secrets
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, TypeVar
 
 from django.core.files import File
 
 from pixelproof.errors import InputError
 from pixelproof.infrastructure.storage import store
+from pixelproof.params import Params
 
+P = TypeVar("P", bound=Params)
 KEPT_HOURS = 48
 MAX_UPLOAD = 20_000_000_000
 TOKEN = "[0-9a-f]{32}"
@@ -74,6 +76,16 @@ def open_file(token: str) -> IO[bytes]:
 def local_copy(token: str) -> Iterator[Path]:
     with store.local_copy(_stored_name(token)) as path:
         yield path
+
+
+@contextmanager
+def fetched(params: P) -> Iterator[P]:
+    """For work that a request does itself: the parameters with local files. An upload goes once its work is done."""
+    tokens = {name: token_in(value) for name, value in params.values().items() if isinstance(value, Path)}
+    with ExitStack() as stack:
+        yield params.but(**{name: stack.enter_context(local_copy(token)) for name, token in tokens.items()})
+    for token in tokens.values():
+        discard(token)
 
 
 def discard(token: str) -> None:

@@ -1,11 +1,11 @@
-"""Reads a table of ratings: who gave which label to which item, in a row per rating or a column per reviewer."""
+"""A table of ratings as arrays, at a few bytes for each rating."""
 
 import re
 from array import array
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
-from pathlib import Path
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,32 +13,13 @@ from numpy.typing import NDArray
 
 from pixelproof.answers.notation import narrow
 from pixelproof.errors import InputError, first_few
-from pixelproof.formats.tables import Row, as_text, column_key, read_table, table_encoding
+from pixelproof.formats.ratings.layouts import Layout, Reading, whole_number
+from pixelproof.formats.tables import Row, as_text, column_key
 from pixelproof.stats import scales
 from pixelproof.stats.ratings import Ratings
 
-_COLUMNS = ("item", "reviewer", "label")
-_ITEM_COLUMNS = ("item", "id", "item_id", "column_1", "unnamed:_0")  # the last two are pandas' index
-_ABOUT_THE_ITEM = {
-    *_ITEM_COLUMNS,
-    "world",
-    "task",
-    "question",
-    "image",
-    "text",
-    "note",
-    "notes",
-    "comment",
-    "comments",
-    "remark",
-    "remarks",
-}
-# A table with such a column has a row per rating, and must not be taken for one with a column per reviewer.
-_PER_RATING = re.compile(
-    r"(?:reviewer|rater|annotator|coder|judge|worker|user|label|rating|score|verdict)(?:_?id|_name)?"
-)
-_LOOKS_MISSING = {"na", "n/a", "nan", "null", "#n/a", "<na>", "-", "?", ".", "missing", "-99", "-999"}
-_HEAD = 200  # rows that tell the columns, as JSON may leave empty cells out
+_MOST_COUNTED = 20_000_000  # ratings that a table of counts may stand for
+_EXTRAS = ("world", "answer", "note", "flags", "same_answer")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +28,7 @@ class Rating:
     item: str
     reviewer: str
     label: str
-    extra: Mapping[str, str] = field(default_factory=dict)  # the other columns, by column key
+    extra: Mapping[str, str] = field(default_factory=dict)  # such as the answer and the note
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,17 +43,28 @@ class RatingTable:
     reviewers: list[str]
     labels: list[str]
     worlds: dict[int, str]  # by item, where the table names one
-    extras: dict[int, dict[str, str]]  # by row, if they were asked for
-    warnings: list[str]
+    extras: dict[tuple[int, int], dict[str, str]]  # by row and reviewer
 
     def ratings(self) -> list[Rating]:
         columns = (each.tolist() for each in (self.row, self.item, self.reviewer, self.label))
         return [
             Rating(
-                row, self.items[item], self.reviewers[reviewer], self.labels[label], self.extras.get(row, {})
+                row,
+                self.items[item],
+                self.reviewers[reviewer],
+                self.labels[label],
+                self.extras.get((row, reviewer), {}),
             )
             for row, item, reviewer, label in zip(*columns, strict=True)
         ]
+
+    def loners(self) -> list[str]:
+        """Reviewers none of whose labels anyone else used."""
+        some_user = np.zeros(len(self.labels), np.intc)
+        some_user[self.label] = self.reviewer
+        is_shared = np.bincount(self.label, some_user[self.label] != self.reviewer) > 0
+        shared = np.bincount(self.reviewer, is_shared[self.label], len(self.reviewers))
+        return [self.reviewers[code] for code in np.flatnonzero(shared == 0)]
 
     def for_statistics(
         self, declared: Sequence[str] = (), scale: str = "nominal", *, is_linear: bool = False
@@ -123,44 +115,6 @@ def label_key(label: str) -> str:
     return key.removesuffix(".") or key
 
 
-def read_ratings(path: Path, *, missing: Collection[str] = (), encoding: str = "") -> list[Rating]:
-    """One rating per item and reviewer. An empty label, or one in `missing`, is left out."""
-    return read_rating_table(path, missing=missing, encoding=encoding, extras=True).ratings()
-
-
-def read_rating_table(
-    path: Path, *, missing: Collection[str] = (), encoding: str = "", extras: bool = False
-) -> RatingTable:
-    """The same ratings as arrays, at a few bytes each. `extras` keeps the other columns too."""
-    found = _Collector(missing, extras)
-    encoding = table_encoding(path, encoding)
-    rows = read_table(path, optional=(*_COLUMNS, "id"), on_bad_row=found.report, encoding=encoding)
-    head = list(islice(rows, _HEAD))
-    names = {key: name for row in head for key, name in row.names.items() if key in row.cells}
-    item_column = next((key for key in _ITEM_COLUMNS if key in names), "")
-    if item_column and {"reviewer", "label"} <= set(names):
-        found.add_rows(chain(head, rows), item_column)
-    elif item_column and len(set(names) - _ABOUT_THE_ITEM) > 1 and not any(map(_PER_RATING.fullmatch, names)):
-        found.add_columns(chain(head, rows), item_column)
-    elif head:
-        absent = " or ".join(repr(name) for name in _COLUMNS if name not in names)
-        raise InputError(
-            f"{path.name}: it has no column {absent}; its columns are: "
-            f"{', '.join(name[:40] for name in list(names.values())[:30])}. "
-            "It needs item, reviewer and label, or item and a column for each reviewer."
-        )
-    table = found.table()
-    if found.problems:
-        raise InputError(f"{path.name}: " + list_problems(found.problems))
-    if not len(table.row):
-        raise InputError(f"{path.name}: it holds no ratings; it needs the columns item, reviewer and label")
-    if encoding and not encoding.startswith("utf-8"):
-        table.warnings.append(
-            f"{path.name} was read as {encoding}. If that is wrong, name another with --encoding."
-        )
-    return table
-
-
 def list_problems(problems: list[str]) -> str:
     return "; ".join(first_few(problems))
 
@@ -183,26 +137,37 @@ class _Codes(dict[str, int]):
         return code
 
 
-class _Collector:
+class Collector:
+    """Gathers the ratings of a table's rows."""
+
     def __init__(self, missing: Collection[str], keeps_extras: bool) -> None:
         self._items, self._reviewers = _Codes(item_key), _Codes(reviewer_key)
         self._labels = _Codes(label_key, missing)
         self._entries = array("i")  # row, item, reviewer and label of each rating in turn
         self._worlds: dict[int, str] = {}
-        self._extras: dict[int, dict[str, str]] = {}
+        self._extras: dict[tuple[int, int], dict[str, str]] = {}
         self._keeps_extras = keeps_extras
-        self._is_wide = False
         self._unusable: list[str] = []
         self.problems: list[str] = []
 
     def report(self, number: int, message: str) -> None:
         self._unusable.append(f"row {number}: {message}")
 
-    def add_rows(self, rows: Iterable[Row], item_column: str) -> None:
+    def add(self, rows: Iterable[Row], reading: Reading) -> None:
+        if reading.layout == Layout.LONG:
+            self._add_rows(rows, reading.columns)
+        elif reading.layout == Layout.COUNTS:
+            self._add_counts(rows, reading)
+        else:
+            self._add_cells(rows, reading)
+
+    def _add_rows(self, rows: Iterable[Row], columns: Mapping[str, str]) -> None:
         items, reviewers, labels, add = self._items, self._reviewers, self._labels, self._entries.fromlist
+        item_column, reviewer_column, label_column = (columns[each] for each in ("item", "reviewer", "label"))
+        has_more = self._keeps_extras or "world" in columns
         for row in rows:
             cells = row.cells
-            texts: tuple[Any, Any, Any] = cells.get(item_column), cells.get("reviewer"), cells.get("label")
+            texts: Any = cells.get(item_column), cells.get(reviewer_column), cells.get(label_column)
             if not type(texts[0]) is type(texts[1]) is type(texts[2]) is str:
                 texts = as_text(texts[0]), as_text(texts[1]), as_text(texts[2])
             if (label := labels[texts[2]]) < 0:
@@ -212,26 +177,53 @@ class _Collector:
                 self._report_nameless(row, label, "item" if item < 0 else "reviewer")
                 continue
             add([row.number, item, reviewer, label])
-            if len(cells) > len(_COLUMNS):
-                self._note(row, item, (key for key in row.cells if key not in (item_column, *_COLUMNS)))
+            if has_more:
+                self._note_world(row, item, columns)
+                if self._keeps_extras:
+                    self._extras[row.number, reviewer] = _extras_of(row, columns)
 
-    def add_columns(self, rows: Iterable[Row], item_column: str) -> None:
-        self._is_wide = True
-        reviewers: dict[str, int] = {}
-        labels, add = self._labels, self._entries.fromlist
+    def _add_cells(self, rows: Iterable[Row], reading: Reading) -> None:
+        """Each cell is a rating. Its row names the item and its column the reviewer, or the other way round."""
+        is_wide = reading.layout == Layout.WIDE
+        by_row, by_column = (self._items, self._reviewers) if is_wide else (self._reviewers, self._items)
+        field = "item" if is_wide else "reviewer"
+        codes: dict[str, int] = {}
+        labels, add, holds_ratings = self._labels, self._entries.fromlist, cache(reading.holds_ratings)
         for row in rows:
-            item = -1
+            own = -1
             for key, cell in row.cells.items():
-                if key in _ABOUT_THE_ITEM or (label := labels[as_text(cell)]) < 0:
+                if not holds_ratings(key) or (label := labels[as_text(cell)]) < 0:
                     continue
-                if item < 0 and (item := self._items[row.text(item_column)]) < 0:
-                    self._report_nameless(row, label, "item")
+                if isinstance(cell, list | dict):
+                    self.report(row.number, f"the column {row.names[key]!r} holds no plain label")
                     break
-                if key not in reviewers:
-                    reviewers[key] = self._reviewers[_reviewer_of(key, row.names)]
-                add([row.number, item, reviewers[key], label])
-            if item >= 0:
-                self._note(row, item, (key for key in ["world"] if key in row.cells))
+                if own < 0 and (own := by_row[_id_of(row, reading.columns.get(field))]) < 0:
+                    self._report_nameless(row, label, field)
+                    break
+                if key not in codes:
+                    codes[key] = by_column[_heading(key, row.names)]
+                add([row.number, own, codes[key], label] if is_wide else [row.number, codes[key], own, label])
+            if own >= 0:
+                self._note_world(row, own, reading.columns)
+
+    def _add_counts(self, rows: Iterable[Row], reading: Reading) -> None:
+        """Nobody knows who gave which rating, so an item's reviewers are numbered as they come."""
+        given: Counter[int] = Counter()
+        for row in rows:
+            item = self._items[_id_of(row, reading.columns.get("item"))]
+            for key in filter(reading.holds_ratings, row.cells):
+                label, count = self._labels[row.names[key]], whole_number(row.text(key).strip() or "0")
+                if count is None:
+                    self.report(row.number, f"{row.text(key)[:40]!r} under {row.names[key]!r} is no count")
+                elif label >= 0 and item < 0:
+                    self._report_nameless(row, label, "item")
+                elif len(self._entries) // 4 + count > _MOST_COUNTED:
+                    raise InputError(f"row {row.number}: the counts add up to over {_MOST_COUNTED:,} ratings")
+                elif label >= 0:
+                    for number in range(given[item], given[item] + count):
+                        self._entries.fromlist([row.number, item, self._reviewers[str(number + 1)], label])
+                    given[item] += count
+            self._note_world(row, item, reading.columns)
 
     def table(self) -> RatingTable:
         """Without exact repeats. Two different labels from one reviewer for one item are a problem."""
@@ -250,39 +242,35 @@ class _Collector:
             ]
             row, item, reviewer, label = (each[np.sort(firsts)] for each in (row, item, reviewer, label))
         self.problems += self._unusable
-        warnings = [
-            f"{name!r} counts as a label. If it marks a missing rating, add --missing {name}"
-            for name in labels
-            if label_key(name) in _LOOKS_MISSING
-        ]
-        if self._is_wide:
-            warnings += [
-                f"The column {reviewers[code]!r} counts as a reviewer, but shares no label with the others."
-                for code in _loners(reviewer, label, len(reviewers))
-            ]
-        return RatingTable(
-            row, item, reviewer, label, items, reviewers, labels, self._worlds, self._extras, warnings
-        )
+        if len(rated := np.flatnonzero(np.bincount(item))) < len(items):  # a row of counts may be all zeros
+            self._worlds = {
+                at: self._worlds[old] for at, old in enumerate(rated.tolist()) if old in self._worlds
+            }
+            item, items = np.searchsorted(rated, item).astype(np.intc), [items[at] for at in rated]
+        return RatingTable(row, item, reviewer, label, items, reviewers, labels, self._worlds, self._extras)
 
     def _report_nameless(self, row: Row, label: int, lacking: str) -> None:
         self.report(row.number, f"the label {self._labels.spellings[label]!r} has no {lacking}")
 
-    def _note(self, row: Row, item: int, others: Iterable[str]) -> None:
-        if item not in self._worlds and (world := as_text(row.cells.get("world")).strip()):
+    def _note_world(self, row: Row, item: int, columns: Mapping[str, str]) -> None:
+        if item not in self._worlds and "world" in columns and (world := row.text(columns["world"]).strip()):
             self._worlds[item] = world
-        if self._keeps_extras:
-            self._extras[row.number] = {key: row.text(key).strip() for key in others}
 
 
-def _reviewer_of(key: str, names: Mapping[str, str]) -> str:
+def _extras_of(row: Row, columns: Mapping[str, str]) -> dict[str, str]:
+    keys = {name: columns.get(name, name) for name in _EXTRAS}
+    return {
+        name: row.text(key).strip()
+        for name, key in keys.items()
+        if key in row.cells and key != columns["label"]
+    }
+
+
+def _id_of(row: Row, column: str | None) -> str:
+    return row.text(column) if column else str(row.number)
+
+
+def _heading(key: str, names: Mapping[str, str]) -> str:
     """The table's reader tells twin columns apart by their position, but `Ana` and `ana` are one reviewer."""
     twin = names[key].removesuffix(f" {list(names).index(key) + 1}")
     return twin if column_key(twin) in names else names[key]
-
-
-def _loners(reviewer: NDArray[np.intc], label: NDArray[np.intc], reviewers: int) -> list[int]:
-    """Reviewers none of whose labels anyone else used: more likely a column of remarks."""
-    some_user = np.zeros(label.max(initial=0) + 1, np.intc)
-    some_user[label] = reviewer
-    is_shared = np.bincount(label, some_user[label] != reviewer) > 0
-    return [int(code) for code in np.flatnonzero(np.bincount(reviewer, is_shared[label], reviewers) == 0)]

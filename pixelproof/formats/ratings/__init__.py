@@ -1,0 +1,1 @@
+"""Reads a table of ratings: who gave which label to which item."""

@@ -1,0 +1,37 @@
+"""The page that brings ratings from elsewhere into a study."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from pixelproof.apps.console.access import organiser_page, render_in_admin
+from pixelproof.apps.jobs.forms import ParamsForm
+from pixelproof.apps.jobs.uploads import fetched
+from pixelproof.errors import InputError
+from pixelproof.formats.ratings.params import ReadRatings
+from review.models import Study
+from review.services import outside_ratings
+
+_LEAD = (
+    "Each rating becomes a review in this study. Its item is an instance's id, and its label is valid, flagged, "
+    "or any of instructions, image and answer. It may also have an answer and a note."
+)
+
+
+@organiser_page
+def import_ratings(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_object_or_404(Study, slug=slug)
+    form = ParamsForm(ReadRatings, *((request.POST, request.FILES) if request.method == "POST" else ()))
+    if form.is_valid():
+        try:
+            with fetched(form.params) as params:
+                done = outside_ratings.import_file(
+                    study=study, params=params, actor=request.user.get_username()
+                )
+        except InputError as error:
+            form.refuse(error)
+        else:
+            messages.success(request, str(done))
+            return redirect(study)
+    title = f"Import ratings into {study.title or study.slug}"
+    return render_in_admin(request, "jobs/form.html", form=form, title=title, lead=_LEAD, button="Import")
