@@ -29,19 +29,28 @@ class Entered(NamedTuple):
 
 def of_question(asked: blind.Question) -> dict[str, Any]:
     """The options with their keys, and the classes that fit all of them on a laptop's screen."""
-    options, keys = asked.options, option_keys(asked.options)
+    options = asked.options
+    searched = len(options) > len(_LETTERS)
     classes = {
         "long": len(asked.question) > _LONG_QUESTION,
-        "wide": len(asked.question) + sum(map(len, options)) > _LONG_TEXT
+        "wide": len(asked.question) + sum(map(len, options[: len(_LETTERS)])) > _LONG_TEXT
         or any(len(option) > _LONG_FORMULA and ("$" in option or "\\" in option) for option in options),
         "many": len(options) > 5,
+        "searched": searched,
         "short": all(len(option) <= _SHORT_OPTION for option in options),
     }
     return {
         "asked": asked,
-        "options": list(zip(options, keys, strict=True)),
+        "options": [] if searched else list(zip(options, option_keys(options), strict=True)),
+        "searched": searched and _searched(options, asked.answer_kind == answers.Kind.MULTIPLE),
         "layout": " ".join(name for name, applies in classes.items() if applies),
     }
+
+
+@lru_cache(maxsize=8)
+def _searched(options: tuple[str, ...], several: bool) -> str:
+    """More options than there are keys, among which the reviewer searches. They are often a whole dataset's classes."""
+    return render_to_string("review/steps/searched_options.html", {"options": options, "several": several})
 
 
 def of_verdict(reveal: blind.Reveal, brief: blind.Brief, entered: Entered | None = None) -> dict[str, Any]:

@@ -154,6 +154,7 @@ function readAnswer(delay) {
   clearTimeout(readingTimer);
   const [field, line] = [$("#answer"), $("#reading")];
   if (!field) return;
+  if (field.matches("[data-searches]")) return searchOptions();
   const text = field.value;
   line.replaceChildren();
   if (delay) line.scrollIntoView({ block: "nearest" });
@@ -166,6 +167,61 @@ function readAnswer(delay) {
     if (field.value === text) line.innerHTML = html;
   }, delay);
 }
+
+// Finding one of very many options. Enter takes the one that is marked, and nothing is marked until something is typed.
+
+const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[\s_]+/g, " ").trim();
+const valueOf = (option) => (option.control ?? option).value;
+const listedOrder = new WeakMap();
+let found = [];
+
+/** The whole option first, then one that begins with the text, then one with a word that does, then any with all its words. */
+function closeness(option, typed) {
+  const [text, sought] = [plain(valueOf(option)), plain(typed)];
+  const holds = [valueOf(option) === typed, text === sought, text.startsWith(sought), text.includes(` ${sought}`)];
+  return [...holds, sought.split(" ").every((word) => text.includes(word))].indexOf(true);
+}
+
+function searchOptions() {
+  const [list, typed] = [$(".options"), $("#answer").value.trim()];
+  if (!listedOrder.has(list)) listedOrder.set(list, [...list.children]);
+  const options = listedOrder.get(list);
+  const ranks = new Map(options.map((option) => [option, typed ? closeness(option, typed) : 0]));
+  found = options.filter((option) => ranks.get(option) >= 0).sort((one, other) => ranks.get(one) - ranks.get(other));
+  for (const option of options) option.hidden = ranks.get(option) < 0 && !option.control?.checked;
+  if (found.some((option, at) => option !== list.children[at])) list.prepend(...found);
+  list.scrollTo(0, 0);
+  markFound(typed === "?" && ranks.get(found[0]) !== 0 ? $(".unsure") : typed && found[0]);
+}
+
+function markFound(option) {
+  $(".found")?.classList.remove("found");
+  const line = $("#reading");
+  if (!option) return line.replaceChildren(!found.length ? "No option has these words." : $("#lock-chosen") ? "Enter locks those that are ticked." : "");
+  option.classList.add("found");
+  if (!matchMedia("(hover: none)").matches) option.scrollIntoView({ block: "nearest" });
+  const does = option.control ? (option.control.checked ? "unticks" : "ticks") : "locks";
+  line.replaceChildren(`Enter ${does} `, make("strong", { textContent: option.matches(".unsure") ? "I can’t tell" : valueOf(option) }));
+}
+
+function takeFound() {
+  const [option, field] = [$(".found"), $("#answer")];
+  if (!option) return field.value.trim() || $("#lock-chosen")?.click();
+  option.click();
+  if (!option.control) return;
+  field.value = "";
+  field.focus();
+  searchOptions();
+  keepDraft();
+}
+
+addEventListener("keydown", (event) => {
+  const searching = event.target.matches?.("[data-searches]") || (event.key === "Enter" && event.target.matches?.("body, #panel") && $("[data-searches]"));
+  if (!searching || event.defaultPrevented || event.isComposing || !["Enter", "ArrowDown", "ArrowUp"].includes(event.key)) return;
+  event.preventDefault();
+  if (event.key === "Enter") takeFound();
+  else markFound(found[Math.max(0, Math.min(found.length - 1, found.indexOf($(".found")) + ARROWS[event.key][1]))]);
+});
 
 // Help
 

@@ -295,6 +295,36 @@ def test_every_option_has_its_own_key_and_is_in_view(page, begin):
     assert locked() == ["C", "B", sentences[11], sentences[2]]
 
 
+CLASSES = ["Egyptian cat", "catamaran", "bobcat", "Cat", "crème_brûlée", *(f"class {n}" for n in range(295))]
+
+
+def test_one_of_hundreds_of_options_is_found_by_typing(page, begin):
+    begin(open_study(dataset=make_dataset(size=3, options=CLASSES, answer="Cat")))
+    expect(page.locator(".unsure")).to_be_in_viewport(ratio=1)
+    pause(page)
+    page.keyboard.press("Enter")
+    page.keyboard.type("zebra")
+    page.keyboard.press("Enter")
+    expect(page.locator("#reading")).to_have_text("No option has these words.")
+    page.fill("#answer", "cat")
+    expect(page.locator(".option:visible")).to_have_text(["Cat", "catamaran", "Egyptian cat", "bobcat"])
+    assert_accessible(page)
+    for typed, keys in (("cat", ["ArrowDown"] * 2), ("brulee creme", []), ("?", [])):
+        page.fill("#answer", typed)
+        press(page, "Escape" if typed == "?" else "Shift", *keys, "Enter", then="verdict")
+        expect(page.locator("#recorded")).to_be_in_viewport(ratio=1)
+        press(page, "m", then="rest" if typed == "?" else "question")
+    assert locked() == ["Egyptian cat", "crème_brûlée", None]
+
+
+def test_several_of_many_options_are_ticked_by_typing(page, begin):
+    dataset = make_dataset(size=1, options=CLASSES[:30], answer_kind="multiple", answer="bobcat, class 7")
+    begin(open_study(dataset=dataset))
+    page.keyboard.type("bob\nclass 7\n")
+    press(page, "Enter", then="verdict")
+    expect(page.locator(".compare")).to_contain_text("They match")
+
+
 def test_a_second_click_or_a_second_save_changes_nothing_in_silence(page, begin):
     study = open_study(dataset=make_dataset(size=2, options=["yes", "no", "both", "neither"]))
     # Where a flag takes an option's place depends on the font, so the other reviewer goes first to find out.
