@@ -14,7 +14,7 @@ import click
 import numpy as np
 
 from pixelproof.stats.intervals import Estimate, proportion
-from pixelproof.stats.weighted import Observation, weighted_share
+from pixelproof.stats.weighted import weighted_shares
 
 PER_WORLD = 100
 
@@ -72,14 +72,18 @@ def simulate(scenario: Scenario, *, runs: int, seed: int) -> Coverage:
     for _ in range(runs):
         rates = np.concatenate([_invalid_rates(part, rng) for part in scenario.parts])
         valid = rng.random(len(rates) * PER_WORLD) >= np.repeat(rates, PER_WORLD)
-        sample = [
-            Observation(name, at // PER_WORLD, bool(valid[at]))
-            for (name, size), start in zip(populations.items(), edges, strict=False)
-            for at in (start + rng.choice(size, scenario.per_stratum, replace=False)).tolist()
-        ]
-        share = weighted_share(sample, populations=populations, cluster_sizes=[PER_WORLD] * len(rates))
-        assert share
-        estimates = share.clustered.estimate, proportion(sum(each.success for each in sample), len(sample))
+        starts = zip(populations.values(), edges, strict=False)
+        sample = np.concatenate(
+            [at + rng.choice(size, scenario.per_stratum, replace=False) for size, at in starts]
+        )
+        (share,) = weighted_shares(
+            [name for name in populations for _ in range(scenario.per_stratum)],
+            (sample // PER_WORLD).tolist(),
+            [valid[sample]],
+            populations=populations,
+            cluster_sizes=[PER_WORLD] * len(rates),
+        )
+        estimates = share.clustered.estimate, proportion(int(valid[sample].sum()), len(sample))
         held.append([_holds(each, float(truth)) for each in estimates for truth in (valid.mean(), long_run)])
         widths.append(2 * share.clustered.half_width(len(sample)))
     ours, ours_long, plain, plain_long = np.mean(held, axis=0).tolist()

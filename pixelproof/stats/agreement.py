@@ -23,6 +23,8 @@ NAMES = {
 }
 _NO_PAIRS = "No item has ratings from two reviewers."
 _NO_VARIATION = "Every rating is the same, so chance alone would agree as well."
+_NO_OPTIONS = "No question here is a choice of one option, so the chance of agreeing is unknown."
+_UNLIKE = "The questions do not all offer the same options, so their answers cannot be pooled."
 _ONE_CATEGORY = "Only one category is known, so there is no chance level to correct for."
 
 
@@ -54,22 +56,32 @@ def agreement(ratings: Ratings) -> Agreement:
     paired = ratings.paired
     if not len(paired.sizes):
         return Agreement(*[undefined(_NO_PAIRS)] * len(NAMES))
-    observed = coefficients.item_agreement(replace(paired, scale=None) if paired.scale else paired)
-    share, n, categories = float(observed.mean()), len(observed), len(ratings.categories)
     return Agreement(
-        percent_agreement=_from_share(share, n, observed - share, paired.cluster),
+        percent_agreement=_percent_agreement(paired),
         cohen_kappa=_cohen_kappa(paired),
         fleiss_kappa=_corrected(coefficients.fleiss_kappa, ratings, _NO_VARIATION),
         krippendorff_alpha=_corrected(coefficients.krippendorff_alpha, ratings, _NO_VARIATION),
         gwet_ac1=_corrected(coefficients.gwet_ac1, ratings, _ONE_CATEGORY),
         pabak=_corrected(coefficients.pabak, ratings, _ONE_CATEGORY)
         if ratings.scale
-        else _from_share(
-            share, n, observed - share, paired.cluster, lambda p: (categories * p - 1) / (categories - 1)
-        )
-        if categories > 1
-        else undefined(_ONE_CATEGORY, n),
+        else _beyond_guessing(paired, np.full(len(paired.sizes), len(ratings.categories)), _ONE_CATEGORY),
     )
+
+
+def agreement_on_answers(ratings: Ratings, options: Codes, *, alike: bool) -> Agreement:
+    """`options` says how many each question has, or 0. The questions are `alike` if all offer the same ones.
+
+    PABAK takes chance from each question's own options. The other coefficients take it from the pooled answers,
+    which would put it near zero for unlike questions, so only alike ones get them.
+    """
+    paired = ratings.paired
+    if not len(paired.sizes):
+        return agreement(ratings)
+    pabak = _beyond_guessing(paired, options[ratings.sizes >= 2], _NO_OPTIONS)
+    if alike:
+        return replace(agreement(ratings), pabak=pabak)
+    why_not = undefined(_UNLIKE if options.any() else _NO_OPTIONS, len(paired.sizes))
+    return Agreement(_percent_agreement(paired), why_not, why_not, why_not, why_not, pabak)
 
 
 def pair_agreements(ratings: Ratings, *, most: int | None = None) -> list[PairAgreement]:
@@ -109,6 +121,21 @@ def specific_agreement(ratings: Ratings, label: Hashable) -> Estimate:
         None if paired.cluster is None else paired.cluster[used],
         lambda share: 2 * share / (1 + share),
     )
+
+
+def _percent_agreement(paired: Ratings) -> Estimate:
+    observed = (replace(paired, scale=None) if paired.scale else paired).agreeing
+    share = float(observed.mean())
+    return _from_share(share, len(observed), observed - share, paired.cluster)
+
+
+def _beyond_guessing(paired: Ratings, choices: Codes, why_not: str) -> Estimate:
+    """PABAK over the items that leave a choice. Two who guess at an item agree once in its number of `choices`."""
+    if not (used := choices > 1).any():
+        return undefined(why_not, len(choices))
+    observed, chance = paired.agreeing[used], float(np.mean(1 / choices[used]))
+    share, cluster = float(observed.mean()), None if paired.cluster is None else paired.cluster[used]
+    return _from_share(share, len(observed), observed - share, cluster, lambda p: (p - chance) / (1 - chance))
 
 
 def _cohen_kappa(paired: Ratings) -> Estimate:

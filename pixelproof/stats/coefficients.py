@@ -24,10 +24,6 @@ class Coefficient:
         return math.sqrt(sum_of_squares(self.residuals) / (n * (n - 1))) if n > 1 else None
 
 
-def item_agreement(ratings: Ratings) -> Floats:
-    return ratings.agreeing
-
-
 def fleiss_kappa(ratings: Ratings) -> Coefficient | None:
     """In Gwet's general form, which allows missing ratings. For two raters it is Scott's pi."""
     return _corrected(ratings, ratings.likeness(_shares(ratings))[ratings.label])
@@ -73,7 +69,7 @@ def krippendorff_alpha(ratings: Ratings) -> Coefficient | None:
     chance = float(shares @ likeness)
     if chance > 1 - 1e-12:
         return None
-    agreement = item_agreement(paired)
+    agreement = paired.agreeing
     observed = float(np.mean(agreement * weight))
     raw = (observed - chance) / (1 - chance)
     expected = paired.per_item(likeness[paired.label]) / paired.sizes
@@ -104,7 +100,7 @@ def _corrected(ratings: Ratings, chance_per_rating: Floats) -> Coefficient | Non
     if chance > 1 - 1e-12:
         return None
     has_pair = ratings.sizes >= 2
-    terms = (item_agreement(ratings) - chance * has_pair) / (1 - chance) / has_pair.mean()
+    terms = (ratings.agreeing - chance * has_pair) / (1 - chance) / has_pair.mean()
     value = min(1.0, float(terms.mean()))
     residuals = terms - value - 2 * (1 - value) * (expected - chance) / (1 - chance)
     return Coefficient(value, residuals, ratings.cluster)

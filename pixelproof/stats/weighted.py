@@ -7,7 +7,6 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,12 +15,6 @@ from scipy.special import betaincinv, stdtrit
 from pixelproof.stats.intervals import Estimate, Z, sum_of_squares
 
 _ENDLESS = 10**9
-
-
-class Observation(NamedTuple):
-    stratum: str
-    cluster: Hashable
-    success: bool
 
 
 @dataclass(frozen=True)
@@ -75,16 +68,6 @@ class WeightedShare:
         return (estimate.low or 0) * self.covered, 1 - (1 - (estimate.high or 0)) * self.covered
 
 
-def weighted_share(
-    observations: Sequence[Observation], *, populations: Mapping[str, int], cluster_sizes: Collection[int]
-) -> WeightedShare | None:
-    """Over the strata that have observations; None if none has. Both sizes are those in the population."""
-    strata, clusters, successes = zip(*observations, strict=True) if observations else ((), (), ())
-    return weighted_shares(
-        strata, clusters, [successes], populations=populations, cluster_sizes=cluster_sizes
-    )[0]
-
-
 def weighted_shares(
     strata: Sequence[str],
     clusters: Sequence[Hashable],
@@ -92,10 +75,11 @@ def weighted_shares(
     *,
     populations: Mapping[str, int],
     cluster_sizes: Collection[int],
-) -> list[WeightedShare | None]:
-    """`weighted_share` from columns, for several outcomes of the same observations."""
-    if not strata:
-        return [None] * len(outcomes)
+) -> list[WeightedShare]:
+    """A share for each outcome of the same observations, over the strata that have any.
+
+    `populations` and `cluster_sizes` are sizes in the population.
+    """
     sizes = Counter(strata)
     covered = sum(populations[name] for name in sizes)
     weight = {name: populations[name] / size / covered for name, size in sizes.items()}

@@ -42,12 +42,14 @@ class Validity:
     @cached_property
     def shares(self) -> dict[str, WeightedShare]:
         """By stage; empty until an instance is fully reviewed."""
+        if not len(self._complete):
+            return {}
         sizes = list(Counter(*columns(self.study.dataset.instances.all(), "task")).values())
         worlds = self._ledger.items["task"][self._complete].tolist()
         found = weighted_shares(
             self._strata, worlds, self._valid, populations=self.populations, cluster_sizes=sizes
         )
-        return {stage: share for stage, share in zip(STAGES, found, strict=True) if share}
+        return dict(zip(STAGES, found, strict=True))
 
     @property
     def is_clustered(self) -> bool:

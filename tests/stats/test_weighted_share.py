@@ -2,13 +2,16 @@ import pytest
 from scipy.stats import binomtest
 
 from benchmarks.coverage import Part, Scenario, simulate
-from pixelproof.stats.weighted import Observation, weighted_share
+from pixelproof.stats.weighted import weighted_shares
 
 
 def share_of(worlds):
     """Each world is (valid, reviewed)."""
-    seen = [Observation("", name, at < valid) for name, (valid, n) in enumerate(worlds) for at in range(n)]
-    return weighted_share(seen, populations={"": 1000}, cluster_sizes=[100] * len(worlds))
+    names, valid = zip(
+        *[(name, at < good) for name, (good, n) in enumerate(worlds) for at in range(n)], strict=True
+    )
+    sizes = {"populations": {"": 1000}, "cluster_sizes": [100] * len(worlds)}
+    return weighted_shares([""] * len(names), names, [valid], **sizes)[0]
 
 
 @pytest.mark.parametrize("valid", [0, 7, 29, 30])
