@@ -3,11 +3,11 @@
 from django.db.models import Count, Q
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services.labels import Label
+from pixelproof.apps.catalog.services.labels import Label, Labels
 from pixelproof.apps.console.hooks import ReviewTally, register_human_answers, register_review_tallies
 from review.adjudication.queue import cases_of_dataset
 from review.models import Assignment, Study
-from review.reports.results import finals
+from review.reports.rulings import final_labels
 from review.services.log import record_look
 
 
@@ -46,7 +46,8 @@ def blind_answers(dataset: Dataset, actor: str) -> list[tuple[int, bool]]:
     if not rows:
         return []
     labels: dict[int, Label] = {}
+    today = Labels(dataset)
     for study in Study.objects.filter(pk__in=answered.values("item__study")):
-        labels |= finals(study)
+        labels |= final_labels(study, dataset, today)
         record_look(study=study, actor=actor, what="the reviewers' accuracy in the model report")
     return [(pk, labels[pk].accepts(said) if pk in labels else bool(matches)) for pk, said, matches in rows]

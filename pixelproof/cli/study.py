@@ -106,14 +106,17 @@ def create(slug: str, dataset: str, reviewers: str, strata: tuple[str, ...], **o
 def report(slug: str, pseudonyms: bool) -> Result:
     """Flags, agreement and accuracy."""
     found = find_study(slug)
+    from pixelproof.infrastructure.moments import one_moment
+    from review.reports.account import Account
     from review.reports.as_json import report_json
     from review.reports.report import StudyReport
     from review.reports.text import report_text
     from review.services import log
 
     log.record_look(study=found, actor=log.COMMAND_LINE, what="the report")
-    made = StudyReport(found, pseudonyms=pseudonyms)
-    return Result(report_json(made), report_text(made))
+    with one_moment():
+        made = StudyReport(Account(found, pseudonyms=pseudonyms))
+        return Result(report_json(made), report_text(made))
 
 
 @study.command()
@@ -126,14 +129,18 @@ def export(slug: str, out: Path, pseudonyms: bool, activity: bool) -> Result:
     """Write reviews.csv, items.csv and agreement.csv."""
     found = find_study(slug)
     from pixelproof.formats.spreadsheet import write_csv
+    from pixelproof.infrastructure.moments import one_moment
+    from review.reports.account import Account
     from review.reports.csv_files import FILES
     from review.services import log
 
     out.mkdir(parents=True, exist_ok=True)
     log.record_look(study=found, actor=log.COMMAND_LINE, what="the CSV files")
     files = {out / f"{name}.csv": rows for name, rows in FILES.items() if activity or name != "activity"}
-    for path, rows in files.items():
-        write_csv(path, rows(found, pseudonyms))
+    with one_moment():
+        account = Account(found, pseudonyms=pseudonyms)
+        for path, rows in files.items():
+            write_csv(path, rows(account))
     return Result({"study": slug, "files": list(map(str, files))}, "\n".join(map(str, files)))
 
 

@@ -20,15 +20,19 @@ from pixelproof.cli.study import find_study
 def write_up(slug: str, out: Path | None, precision: float | None, names: bool) -> Result:
     """A study's valid share and methods, for a paper."""
     study = find_study(slug)
+    from pixelproof.infrastructure.moments import one_moment
     from review.services.log import COMMAND_LINE
     from review.write_up.bundle import WriteUp
-    from review.write_up.precision import DEFAULT_POINTS
+    from review.write_up.valid_share import DEFAULT_POINTS
 
     points = DEFAULT_POINTS if precision is None else precision
-    made = WriteUp(study, actor=COMMAND_LINE, names=names, points=points)
-    parts = [textwrap.fill(text, 100) for text in (made.methods, *([made.need.advice] if made.need else []))]
+    with one_moment():
+        made = WriteUp(study, actor=COMMAND_LINE, names=names, points=points)
+        texts = (made.methods, made.need and made.need.advice, made.account.rulings.later_rulings)
+        figures, archive = made.as_json(), made.as_zip() if out else b""
+    parts = [textwrap.fill(text, 100) for text in texts if text]
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_bytes(made.as_zip())
+        out.write_bytes(archive)
         parts.append(f"Wrote {out}.")
-    return Result(made.as_json() | {"file": str(out) if out else None}, "\n\n".join(parts))
+    return Result(figures | {"file": str(out) if out else None}, "\n\n".join(parts))

@@ -61,19 +61,16 @@ def _instance_rows(name: str, with_images: bool) -> Iterator[Sequence[Any]]:
 
 
 def _review_rows(slug: str, pseudonyms: bool) -> Iterator[Sequence[Any]]:
+    from pixelproof.infrastructure.moments import one_moment
+    from review.models import Study
+    from review.reports.account import Account
     from review.reports.csv_files import reviews_rows
-    from review.reports.results import results
     from review.services import log
-    from review.services.studies import get_study
 
-    study = get_study(slug=slug)
+    study = Study.named(slug)
     log.record_look(study=study, actor=log.COMMAND_LINE, what="the reviews, from Python")
-    left_out = {item.key: item.final.left_out if item.final else "" for item in results(study)}
-    rows = reviews_rows(study, pseudonyms)
-    header = next(rows)
-    yield (*header, "left_out")
-    for row in rows:
-        yield (*row, left_out[str(row[header.index("item_id")])])
+    with one_moment():
+        yield from reviews_rows(Account(study, pseudonyms=pseudonyms))
 
 
 def _response_rows(name: str) -> _Rows:

@@ -61,12 +61,6 @@ class WeightedShare:
     clusters: int
     covered: float  # the part of the population that lies in strata with observations
 
-    @property
-    def bounds(self) -> tuple[float, float]:
-        """The clustered interval for the whole population, if the other strata might hold anything at all."""
-        estimate = self.clustered.estimate
-        return (estimate.low or 0) * self.covered, 1 - (1 - (estimate.high or 0)) * self.covered
-
 
 def weighted_shares(
     strata: Sequence[str],

@@ -26,7 +26,8 @@ class Case:
     agreed_answer: str | None  # what the reviewers agree on, against the recorded answer
     ruling: str  # on the instance, or else on a copy of it
     world_ruling: str  # empty too where the world's ruling does not settle this case
-    same_answers: tuple[str, ...] = ()  # what reviewers said differs from the recorded answer only in form
+    raised_at: datetime  # of the latest verdict that doubts it
+    same_answers: tuple[str, ...]  # what reviewers said differs from the recorded answer only in form
 
     @property
     def waiting(self) -> bool:
@@ -43,7 +44,7 @@ class _Doubt(NamedTuple):
     submitted_at: datetime
 
 
-class _WorldRuling(NamedTuple):
+class WorldRuling(NamedTuple):
     ruling: str
     corrections: dict[str, str]
     at: datetime | None  # None for one that was imported with its dataset, before every review here
@@ -87,7 +88,7 @@ def _cases(among: Q) -> Iterator[tuple[str, Case]]:
     rows, of_copies, of_worlds = (
         {row.id: row for row in label_rows(doubted)},
         _of_copies(doubted),
-        _of_worlds(),
+        world_rulings(),
     )
     for (slug, wanted, pk), own in doubts.items():
         if not (row := rows.get(pk)):  # the doubt was taken back between the two readings
@@ -98,8 +99,22 @@ def _cases(among: Q) -> Iterator[tuple[str, Case]]:
         if (flagged := sum(not each.valid for each in own)) or agreed is not None or claimed:
             raised_at = max(each.submitted_at for each in own)
             ruling = row.ruling or of_copies.get(pk, "")
-            of_world = _settling(of_worlds.get(row.subject), row.answer, raised_at=raised_at)
-            yield slug, Case(pk, row.key, row.subject, row.answer, flagged, agreed, ruling, of_world, claimed)
+            of_world = settling(of_worlds.get(row.subject), row.answer, raised_at=raised_at)
+            yield (
+                slug,
+                Case(
+                    pk,
+                    row.key,
+                    row.subject,
+                    row.answer,
+                    flagged,
+                    agreed,
+                    ruling,
+                    of_world,
+                    raised_at,
+                    claimed,
+                ),
+            )
 
 
 def _of_copies(instances: QuerySet[Instance]) -> dict[int, str]:
@@ -110,13 +125,13 @@ def _of_copies(instances: QuerySet[Instance]) -> dict[int, str]:
     return {pk: rulings.get(copy, "") for copy, originals in copies.items() for pk in originals}
 
 
-def _of_worlds() -> dict[Subject, _WorldRuling]:
+def world_rulings() -> dict[Subject, WorldRuling]:
     ruled = Standing.objects.exclude(ruling="").annotate(at=Max("rulings__at"))
-    rows = ruled.values_list("version", "dataset", "task", *_WorldRuling._fields)
-    return {Subject(version, dataset, task): _WorldRuling(*made) for version, dataset, task, *made in rows}
+    rows = ruled.values_list("version", "dataset", "task", *WorldRuling._fields)
+    return {Subject(version, dataset, task): WorldRuling(*made) for version, dataset, task, *made in rows}
 
 
-def _settling(made: _WorldRuling | None, recorded: str, *, raised_at: datetime) -> str:
+def settling(made: WorldRuling | None, recorded: str, *, raised_at: datetime) -> str:
     """The world's ruling, unless it was made before the doubt was raised and leaves the instance as it was."""
     if made is None:
         return ""

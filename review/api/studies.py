@@ -15,8 +15,10 @@ from pixelproof.apps.console.api import AnyAccept, validated
 from pixelproof.apps.jobs.api import asked, serializer_for
 from pixelproof.apps.jobs.uploads import fetched
 from pixelproof.formats.ratings.params import ReadRatings
+from pixelproof.infrastructure.moments import one_moment
 from review.api import study_serializers as shapes
 from review.models import Study
+from review.reports.account import Account
 from review.reports.as_json import report_json
 from review.reports.progress import progress
 from review.reports.report import StudyReport
@@ -58,7 +60,8 @@ class StudyViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Ge
     def report(self, request: Request, slug: str) -> Response:
         study, pseudonyms = self.get_object(), self.pseudonyms
         log.record_look(study=study, actor=self.actor, what="the report")
-        return Response(report_json(StudyReport(study, pseudonyms=pseudonyms)))
+        with one_moment():
+            return Response(report_json(StudyReport(Account(study, pseudonyms=pseudonyms))))
 
     @extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR}, parameters=[_PSEUDONYMS])
     @action(detail=True, url_path=r"csv/(?P<name>\w+)", content_negotiation_class=AnyAccept)

@@ -13,9 +13,10 @@ from rest_framework.views import APIView
 
 from pixelproof.apps.console.api import AnyAccept, validated
 from pixelproof.apps.console.downloads import download
+from pixelproof.infrastructure.moments import one_moment
 from review.models import Study
 from review.write_up.bundle import WriteUp
-from review.write_up.precision import DEFAULT_POINTS
+from review.write_up.valid_share import DEFAULT_POINTS
 
 
 class NameOptions(serializers.Serializer[Any]):
@@ -41,6 +42,7 @@ class WriteUpOptions(NameOptions):
 
 class WriteUpView(APIView):
     @extend_schema(parameters=[WriteUpOptions], responses=OpenApiTypes.OBJECT)
+    @one_moment()
     def get(self, request: Request, slug: str) -> Response:
         """The valid share, the reviews that a precision needs, and the methods paragraph."""
         return Response(_write_up(request, slug).as_json())
@@ -50,6 +52,7 @@ class WriteUpZipView(APIView):
     content_negotiation_class = AnyAccept
 
     @extend_schema(parameters=[WriteUpOptions], responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    @one_moment()
     def get(self, request: Request, slug: str) -> HttpResponse:
         """The tables and methods as LaTeX and Markdown, and the charts as SVG."""
         made = _write_up(request, slug)

@@ -21,7 +21,7 @@ def report_json(report: StudyReport) -> dict[str, Any]:
         "random_sample": report.study.is_random_sample,
         "caveats": report.caveats,
         "progress": report.progress.as_json(),
-        "hunt": report.hunt and report.hunt.as_json(),
+        "hunt": report.account.hunt and report.account.hunt.as_json(),
         "categories": report.categories,
         "groups": [{"group": part.name, **_full(part)} for part in report.groups],
         "experiments": [{"experiment": part.name, **_brief(part)} for part in report.experiments],
@@ -29,7 +29,7 @@ def report_json(report: StudyReport) -> dict[str, Any]:
         "worlds": [{"world": part.name, **_brief(part)} for part in report.worlds],
         "pairs": [_pair(pair) for pair in report.pairs],
         "flags": [asdict(use) for use in report.flags],
-        "reviewers": [asdict(quality) for quality in report.reviewers],
+        "reviewers": [asdict(quality) for quality in report.account.reviewers],
     }
 
 

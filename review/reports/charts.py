@@ -17,10 +17,10 @@ def report_charts(report: StudyReport) -> dict[str, SafeString]:
     total = report.total
     if not total.instances:
         return {}
-    outcomes = [f"Flagged by {name}" for name in report.outcome_names]
+    outcomes = [f"Flagged by {name}" for name in report.account.outcome_names]
     coefficients = [*total.validity.named(), ("Agreement on flags", total.flag_agreement)]
     lowest = min(0, *(estimate.low or 0 for _, estimate in coefficients))
-    reviewers = report.reviewers[:MOST_BARS]
+    reviewers = [each for each in report.account.reviewers if each.status != "excluded"][:MOST_BARS]
     charts = {
         "outcomes": share_chart(
             "Flags by group",
@@ -42,7 +42,7 @@ def report_charts(report: StudyReport) -> dict[str, SafeString]:
         ("world", report.worlds),
     ):
         if len(parts) > 1:
-            charts[name] = _flagged(report.noun if name == "world" else name, parts)
+            charts[name] = _flagged(report.account.noun if name == "world" else name, parts)
     return charts
 
 

@@ -1,72 +1,80 @@
 """A study's CSV files, each as a stream of rows with its header first."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import compress, groupby
+from operator import itemgetter
+from typing import Any
 
+from pixelproof.apps.catalog.services.labels import Label
+from pixelproof.apps.catalog.services.standings import subject
 from pixelproof.stats.agreement import NAMES
 from pixelproof.stats.intervals import Estimate
-from review.models import Assignment, Study
+from review.models import Assignment
+from review.models.assignments import FLAGS
+from review.reports.account import Account
 from review.reports.as_json import OUTCOME_KEYS
 from review.reports.report import StudyReport
-from review.reports.results import outcome, outcome_names, results
+from review.reports.review_arrays import PROOF_SHOWN
 from review.reports.slices import Slice
 
 Rows = Iterator[Sequence[object]]
+State = Assignment.State
+_CHUNK = 2000
+_FLAGS = tuple(f"flag_{flag}" for flag in FLAGS)
 _OTHER_ACCURACIES = ("accuracy_with_same_answers", "final_accuracy")
 
 
-def reviews_rows(study: Study, pseudonyms: bool) -> Rows:
+def reviews_rows(account: Account) -> Rows:
     yield (
         *("item_id", "world", "group", "reviewer", "answer", "recorded_answer", "answer_matches", "valid"),
-        *("flag_instructions", "flag_image", "flag_answer", "note", "seconds", "submitted_at"),
-        *("targeted", "same_answer", "category", "proof_shown", "final_answer", "final_matches"),
+        *(*_FLAGS, "note", "seconds", "submitted_at"),
+        *("targeted", "same_answer", "category", "proof_shown", "final_answer", "final_matches", "left_out"),
+        "shown_answer",
     )
-    for item in results(study, pseudonyms=pseudonyms, times=True):
-        for review in item.reviews:
+    more = ("note", "seconds", "submitted_at", "same_answer", "category", PROOF_SHOWN)
+    for (pk, key, task, group, recorded, targeted), reviews, _ in _by_item(account, (), more):
+        label = account.rulings.finals.get(pk)
+        final, left_out = _final(label, recorded)
+        shown = _shown(account, pk, recorded)
+        for reviewer, answer, matches, *verdict, note, seconds, at, same, category, proof in reviews:
+            right = label.accepts(answer) if label and matches is not None else matches
             yield (
-                *(item.key, item.world, item.group, review.reviewer, review.answer, item.recorded_answer),
-                *(review.answer_matches, review.valid),
-                *(review.flag_instructions, review.flag_image, review.flag_answer),
-                *(review.note, review.seconds and round(review.seconds, 1), review.submitted_at),
-                *(item.targeted, review.same_answer, review.category, review.proof_shown),
-                *(item.final_answer, item.finally_matches(review)),
+                *(key, task, group, reviewer, answer, recorded, matches, *verdict),
+                *(note, seconds and round(seconds, 1), at, targeted, same, category, proof),
+                *(final, None if left_out else right, left_out, shown),
             )
 
 
-def items_rows(study: Study, pseudonyms: bool) -> Rows:
+def items_rows(account: Account) -> Rows:
+    study, rulings = account.study, account.rulings
     own = ("reviewer", "answer", "answer_matches", "valid", "flags")
     most = study.reviews_per_item + study.second_on_doubt
     yield (
         *("item_id", "world", "group", "profile", "experiment", "question", "recorded_answer"),
         *(f"{name}_{number + 1}" for number in range(most) for name in own),
         *("reviews", "skips", "outcome", "targeted", "ruling", "world_ruling", "final_answer", "left_out"),
+        "shown_answer",
     )
-    names = outcome_names(study)
-    for item in results(study, pseudonyms=pseudonyms):
-        cells = [
-            cell
-            for each in item.reviews
-            for cell in (each.reviewer, each.answer, each.answer_matches, each.valid, " ".join(each.flags))
-        ]
+    outcomes = [f"flagged_by_{name}" for name in account.outcome_names]
+    more = [f"instance__{name}" for name in ("version", "dataset", "profile", "experiment", "question")]
+    for item, reviews, skips in _by_item(account, more, ()):
+        pk, key, task, group, recorded, targeted, version, dataset, *described = item
+        cells, flagged = [], 0
+        for reviewer, answer, matches, valid, *raised in reviews:
+            cells += [reviewer, answer, matches, valid, " ".join(compress(FLAGS, raised))]
+            flagged += valid is False
+        complete = len(reviews) >= study.reviews_per_item
+        outcome = outcomes[(flagged > 0) + (flagged == len(reviews))] if complete else "unfinished"
+        world, label = subject(version_id=version, dataset_id=dataset, task=task), rulings.finals.get(pk)
         yield (
-            *(
-                item.key,
-                item.world,
-                item.group,
-                item.profile,
-                item.experiment,
-                item.question,
-                item.recorded_answer,
-            ),
-            *cells,
-            *[None] * (len(own) * most - len(cells)),
-            *(len(item.reviews), item.skips),
-            f"flagged_by_{names[outcome(item)]}" if item.complete else "unfinished",
-            *(item.targeted, item.ruling, item.world_ruling, item.final_answer),
-            item.final and item.final.left_out,
+            *(key, task, group, *described, recorded, *cells, *[None] * (len(own) * most - len(cells))),
+            *(len(reviews), skips, outcome, targeted),
+            *(label.ruling if label else "", rulings.on_worlds.get(world, "")),
+            *(*_final(label, recorded), _shown(account, pk, recorded)),
         )
 
 
-def agreement_rows(study: Study, pseudonyms: bool) -> Rows:
+def agreement_rows(account: Account) -> Rows:
     names = [*NAMES, "flag_agreement", *(f"answer_{name}" for name in NAMES), "accuracy"]
     yield (
         *("group", "instances", *OUTCOME_KEYS),
@@ -77,7 +85,7 @@ def agreement_rows(study: Study, pseudonyms: bool) -> Rows:
         "same_answers",
         *(f"{name}{end}" for name in _OTHER_ACCURACIES for end in ("", "_low", "_high")),
     )
-    report = StudyReport(study)
+    report = StudyReport(account)
     for part in (*report.groups, report.total):
         estimates = _estimates(part)
         yield (
@@ -97,9 +105,9 @@ def agreement_rows(study: Study, pseudonyms: bool) -> Rows:
         )
 
 
-def activity_rows(study: Study, pseudonyms: bool) -> Rows:
+def activity_rows(account: Account) -> Rows:
     """All that the other files leave out: skips, practice, checks, excluded reviewers, pins and old verdicts."""
-    reviewers = {each.pk: each for each in study.reviewers.all()}
+    reviewers = {each.pk: each for each in account.people}
     columns = {
         "item_id": "item__instance__key",
         "role": "item__role",
@@ -112,11 +120,45 @@ def activity_rows(study: Study, pseudonyms: bool) -> Rows:
         "targeted": "item__targeted",
     }
     yield ("reviewer", "reviewer_status", "prolific_pid", *columns)
-    assignments = Assignment.objects.filter(reviewer__study=study).order_by("pk", "verdicts__pk")
-    for reviewer_id, *cells in assignments.values_list("reviewer_id", *columns.values()).iterator(2000):
+    assignments = Assignment.objects.filter(reviewer__in=list(reviewers)).order_by("pk", "verdicts__pk")
+    for reviewer_id, *cells in assignments.values_list("reviewer_id", *columns.values()).iterator(_CHUNK):
         who = reviewers[reviewer_id]
-        name, prolific_pid = (who.pseudonym, "") if pseudonyms else (who.name, who.prolific_pid)
-        yield (name, who.status, prolific_pid, *cells)
+        yield (account.names[who.pk], who.status, "" if account.pseudonyms else who.prolific_pid, *cells)
+
+
+def _final(label: Label | None, recorded: str) -> tuple[str | None, str]:
+    """The final answer, or else why there is none."""
+    if label is None:
+        return recorded, ""
+    return (None if label.left_out else label.answer), label.left_out
+
+
+def _shown(account: Account, instance: int, recorded: str) -> str:
+    changed = account.rulings.shown.get(instance)
+    return changed.answer if changed else recorded
+
+
+def _by_item(
+    account: Account, of_item: Sequence[Any], of_review: Sequence[Any]
+) -> Iterator[tuple[Sequence[Any], list[Sequence[Any]], int]]:
+    """Streams each item with its reviews and its number of skips. The arguments name further columns."""
+    names = {each.pk: account.names[each.pk] for each in account.included}
+    items = account.items.order_by("pk").values_list(
+        "pk", "instance", "instance__key", "instance__task", "group", "instance__answer", "targeted", *of_item
+    )
+    work = (
+        account.work.filter(state__in=[State.DONE, State.SKIPPED])
+        .order_by("item_id", "reviewer_id")
+        .values_list("item", "state", "reviewer", "answer", "answer_matches", "valid", *_FLAGS, *of_review)
+    )
+    groups = groupby(work.iterator(_CHUNK), itemgetter(0))
+    at, group = next(groups, (None, iter(())))
+    for pk, *item in items.iterator(_CHUNK):
+        while at is not None and at < pk:
+            at, group = next(groups, (None, iter(())))
+        own = [row for row in group if row[2] in names] if at == pk else []
+        reviews: list[Sequence[Any]] = [(names[row[2]], *row[3:]) for row in own if row[1] == "done"]
+        yield item, reviews, len(own) - len(reviews)
 
 
 def _estimates(part: Slice) -> list[Estimate]:
@@ -128,7 +170,7 @@ def _estimates(part: Slice) -> list[Estimate]:
     ]
 
 
-FILES: dict[str, Callable[[Study, bool], Rows]] = {
+FILES: dict[str, Callable[[Account], Rows]] = {
     "reviews": reviews_rows,
     "items": items_rows,
     "agreement": agreement_rows,

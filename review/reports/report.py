@@ -8,16 +8,13 @@ from functools import cached_property
 import numpy as np
 
 from pixelproof.markup import counted
-from pixelproof.stats.agreement import PairAgreement, pair_agreements, specific_agreement
+from pixelproof.stats.agreement import PairAgreement, pair_agreements
 from pixelproof.stats.intervals import Estimate
-from review.models import Category, Study
+from review.models import Category
 from review.models.assignments import FLAGS
+from review.reports.account import Account
 from review.reports.progress import Progress, progress
-from review.reports.results import outcome_names
-from review.reports.review_arrays import ReviewArrays
-from review.reports.reviewers import ReviewerQuality, reviewer_quality
-from review.reports.slices import FLAGGED, Slice
-from review.targeting.hunt_results import HuntResults, hunt_results
+from review.reports.slices import Slice
 
 MOST_PAIRS = 50
 
@@ -36,36 +33,19 @@ class FlagUse:
 
 
 class StudyReport:
-    """Each part is worked out when it is first asked for."""
+    """The statistics of a study's account. Each part is worked out when it is first asked for."""
 
-    def __init__(self, study: Study, *, pseudonyms: bool = False) -> None:
-        self.study, self.pseudonyms = study, pseudonyms
-        self.outcome_names = outcome_names(study)
-        self.ledger = ReviewArrays(study, pseudonyms=pseudonyms)
+    def __init__(self, account: Account) -> None:
+        self.account, self.study, self.arrays = account, account.study, account.arrays
         # Targeted instances were chosen for being doubtful, so they would bias every rate. A study of chosen
         # ids has no others, so its report describes them and claims nothing about the dataset.
-        left_out = self.ledger.targeted & study.is_random_sample
-        self.total = Slice.of("total", self.ledger, np.flatnonzero(~left_out))
+        left_out = self.arrays.targeted & self.study.is_random_sample
+        self.total = Slice.of("total", self.arrays, np.flatnonzero(~left_out))
         self.targeted = int(left_out.sum())
 
     @cached_property
     def progress(self) -> Progress:
         return progress(self.study)
-
-    @cached_property
-    def hunt(self) -> HuntResults | None:
-        """Of a hunt for single wrong labels."""
-        return hunt_results(self.study)
-
-    @cached_property
-    def noun(self) -> str:
-        """What to call a family of instances: an imported benchmark has tasks, not worlds."""
-        generated = {version is not None for version in self.ledger.items["version"].tolist()}
-        return "world" if generated == {True} else "world or task" if True in generated else "task"
-
-    @property
-    def nouns(self) -> str:
-        return " or ".join(f"{word}s" for word in self.noun.split(" or "))
 
     @cached_property
     def caveats(self) -> list[str]:
@@ -77,21 +57,19 @@ class StudyReport:
                 "nothing about the rest of the dataset."
             )
         if self.targeted:
-            left_out = int(self.ledger.sizes[self.ledger.targeted].sum())
+            left_out = int(self.arrays.sizes[self.arrays.targeted].sum())
             found.append(
                 f"The rates leave out {counted(self.targeted, 'targeted instance')}, with "
                 f"{counted(left_out, 'review')}: they were chosen for doubt, and would bias them."
             )
-        if self.study.second_on_doubt:
-            found.append(
-                "Only doubtful instances got a second review, so agreement here is lower than it would be over all."
-            )
+        if later := self.account.rulings.later_rulings:
+            found.append(later)
         return found
 
     @cached_property
     def categories(self) -> dict[str, int]:
         """How many reviews name each kind of fault, the commonest first. Targeted instances count too."""
-        return dict(Counter(filter(None, self.ledger.reviews["category"].tolist())).most_common())
+        return dict(Counter(filter(None, self.arrays.reviews["category"].tolist())).most_common())
 
     @property
     def category_labels(self) -> list[tuple[str, int]]:
@@ -99,12 +77,12 @@ class StudyReport:
 
     @cached_property
     def accuracies(self) -> list[tuple[str, Estimate]]:
-        """Against the recorded answer, and in each other way that can differ from it."""
-        total = self.total
-        found = [("Against the recorded answer", total.accuracy)]
+        """Against the answer that reviewers were shown, and in each other way that can differ from it."""
+        total, corrected = self.total, self.account.rulings.shown
+        found = [("Against the answer shown" if corrected else "Against the recorded answer", total.accuracy)]
         if total.same_answers:
             found.append(("Counting “Same answer” as right", total.accuracy_with_same_answers))
-        if any(each.left_out or each.correction for each in self.ledger.finals.values()):
+        if corrected or any(each.left_out or each.correction for each in self.arrays.finals.values()):
             found.append(("Against the final labels", total.final_accuracy))
         return found
 
@@ -127,26 +105,22 @@ class StudyReport:
 
     @cached_property
     def pairs(self) -> list[PairAgreement]:
-        return pair_agreements(self.total.validity_ratings, most=MOST_PAIRS)
+        return (
+            []
+            if self.total.why_no_agreement
+            else pair_agreements(self.total.validity_ratings, most=MOST_PAIRS)
+        )
 
     @cached_property
     def flags(self) -> list[FlagUse]:
         return [self._use_of(flag) for flag in FLAGS]
 
-    @cached_property
-    def reviewers(self) -> list[ReviewerQuality]:
-        return reviewer_quality(self.study, pseudonyms=self.pseudonyms)
-
     def _named(self, field: str) -> Sequence[Slice]:
         """Nothing where no instance has the field, as in an imported benchmark."""
-        return self.total.by(field) if any(self.ledger.items[field][self.total.members]) else []
+        return self.total.by(field) if any(self.arrays.items[field][self.total.members]) else []
 
     def _use_of(self, flag: str) -> FlagUse:
-        raised = self.ledger.raised[flag]
-        ratings = self.total.ratings_of(raised)
+        raised = self.arrays.raised[flag]
         return FlagUse(
-            flag=flag,
-            reviews=int(ratings.label.sum()),
-            instances=self.total.share_with(raised),
-            agreement=specific_agreement(ratings, FLAGGED),
+            flag, self.total.times(raised), self.total.share_with(raised), self.total.agreement_on(raised)
         )

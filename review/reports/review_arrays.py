@@ -1,78 +1,80 @@
-"""A study's instances and their finished reviews as arrays, which the report's statistics are counted from."""
+"""A study's instances and their reviews as arrays, which every figure of its account is counted from."""
 
-from collections.abc import Hashable
+import json
+from collections.abc import Hashable, Mapping
 from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
+from django.db.models import BigIntegerField, BooleanField, ExpressionWrapper, F, Q, QuerySet, TextField
+from django.db.models.functions import Cast, Round
 
 from pixelproof.answers import AnswerForm, Kind
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.labels import Label
 from pixelproof.infrastructure.columns import coded, columns
 from pixelproof.stats.ratings import Codes
-from review.models import Assignment, Item, Study
+from review.models import Assignment, Item
 from review.models.assignments import FLAGS
-from review.reports.results import finals
+from review.reports.rulings import StudyRulings
 
-_OF_INSTANCE = ("task", "profile", "experiment", "version", "answer_kind", "answer", "ruling")
-_FLAGS = tuple(f"flag_{flag}" for flag in FLAGS)
+State = Assignment.State
+PROOF_SHOWN = ExpressionWrapper(Q(proof_shown_at__isnull=False), BooleanField())
+_OF_ITEM: dict[str, Any] = {
+    **{name: name for name in ("pk", "instance", "group", "targeted")},
+    **{name: f"instance__{name}" for name in ("dataset", "task", "profile", "experiment", "version")},
+    **{name: f"instance__{name}" for name in ("answer_kind", "supersedes")},
+    "options": Cast("instance__options", TextField()),
+}
+_OF_WORK: dict[str, Any] = {
+    **{name: name for name in ("pk", "item", "reviewer", "state", "answer", "answer_matches", "valid")},
+    **{name: name for name in ("same_answer", "category", "imported", *(f"flag_{flag}" for flag in FLAGS))},
+    "proof_shown": PROOF_SHOWN,
+    "milliseconds": Cast(Round(F("seconds") * 1000), BigIntegerField()),
+}
 
 
 class ReviewArrays:
-    """Practice, checks and excluded reviewers are left out, as in `results`.
+    """`items`, `work` and `reviews` hold columns by field.
 
-    `items` and `reviews` hold columns by field, in the order of the items, and then of the reviewers.
+    `work` is all that anyone answered or skipped. `reviews` is the finished part of it by the `reviewers` who
+    count, in the order of the items, and then of the reviewers.
     """
 
-    def __init__(self, study: Study, *, pseudonyms: bool = False) -> None:
-        self.study = study
-        fields = {name: name for name in ("pk", "instance", "group", "targeted")} | {
-            n: f"instance__{n}" for n in _OF_INSTANCE
-        }
-        items = _read(study.items.filter(role=Item.Role.REGULAR), fields)
-        self.items = _taken(items, items["pk"].astype(int).argsort())
+    def __init__(
+        self,
+        items: QuerySet[Item],
+        work: QuerySet[Assignment],
+        *,
+        reviewers: Mapping[int, str],
+        rulings: StudyRulings,
+    ) -> None:
+        self.study, self._rulings = rulings.study, rulings
+        unsorted = _read(items, _OF_ITEM)
+        self.items = _taken(unsorted, unsorted["pk"].astype(int).argsort())
         ids = self.items["pk"].astype(int)
         self.targeted = self.items["targeted"].astype(bool)
         self.worlds, self.world = coded(self.items["task"].tolist())
 
-        states = (Assignment.State.DONE, Assignment.State.SKIPPED)
-        names = (
-            "item",
-            "reviewer",
-            "state",
-            "answer",
-            "answer_matches",
-            "valid",
-            "same_answer",
-            "category",
-            *_FLAGS,
-        )
-        rows = _read(
-            Assignment.objects.counted().filter(item__study=study, state__in=states),
-            dict(zip(names, names, strict=True)),
-        )
+        self.work = rows = _read(work.filter(state__in=[State.ANSWERED, State.DONE, State.SKIPPED]), _OF_WORK)
         item, reviewer = rows["item"].astype(int), rows["reviewer"].astype(int)
-        known = np.isin(item, ids)  # a targeted study may have grown between the two readings
-        done = rows["state"] == Assignment.State.DONE.value
-        self.skipped = np.isin(ids, item[~done])
+        counts = np.isin(reviewer, list(reviewers)) & np.isin(item, ids)
+        skips = item[counts & (rows["state"] == State.SKIPPED.value)]
+        self.skips = np.bincount(ids.searchsorted(skips), minlength=len(ids))
         order = np.lexsort((reviewer, item))
-        order = order[(done & known)[order]]
-        self.reviews = _taken(rows, order)
+        order = order[(counts & (rows["state"] == State.DONE.value))[order]]
+        self.reviews = reviews = _taken(rows, order)
         self.item: Codes = ids.searchsorted(item[order])  # of each review
-        people = {each.pk: each.pseudonym if pseudonyms else each.name for each in study.reviewers.all()}
-        self.raters, self.rater = coded([people[pk] for pk in reviewer[order].tolist()])
+        self.raters, self.rater = coded([reviewers[pk] for pk in reviewer[order].tolist()])
 
-        self.raised = {flag: self.reviews[f"flag_{flag}"].astype(bool) for flag in FLAGS}
-        self.invalid = ~self.reviews["valid"].astype(bool)
-        self.matches = self.reviews["answer_matches"].astype(
-            float
-        )  # not a number where no answer was collected
+        self.raised = {flag: reviews[f"flag_{flag}"].astype(bool) for flag in FLAGS}
+        self.invalid = reviews["valid"].astype(float) == 0
+        self.matches = reviews["answer_matches"].astype(float)  # not a number where no answer was collected
         self.answered = ~np.isnan(self.matches)
-        self.same_answer = self.reviews["same_answer"].astype(bool) & (self.matches == 0)
+        self.same_answer = reviews["same_answer"].astype(bool) & (self.matches == 0)
         self.sizes = np.bincount(self.item, minlength=len(ids))
         self.starts = self.sizes.cumsum() - self.sizes
-        self.complete = self.sizes >= study.reviews_per_item
+        self.complete = self.sizes >= self.study.reviews_per_item
         self.flagged = self.per_item(self.invalid)
 
     def per_item(self, values: Any) -> Any:
@@ -86,9 +88,18 @@ class ReviewArrays:
         )
 
     @cached_property
+    def scored(self) -> Any:
+        """The reviews that enter accuracy. One that was called in on doubt would give a wrong answer a second try."""
+        if not self.study.second_on_doubt:
+            return self.answered
+        ids, first = self.reviews["pk"].astype(int), np.full(len(self.sizes), np.inf)
+        np.minimum.at(first, self.item, ids)
+        return self.answered & (ids == first[self.item])
+
+    @cached_property
     def finals(self) -> dict[int, Label]:
         """By an item's place, for those that a ruling or a defect may touch. Any other is as recorded."""
-        found = finals(self.study)
+        found = self._rulings.finals
         return {at: found[pk] for at, pk in enumerate(self.items["instance"].tolist()) if pk in found}
 
     @cached_property
@@ -98,35 +109,37 @@ class ReviewArrays:
         for at, final in self.finals.items():
             for review in range(self.starts[at], self.starts[at] + self.sizes[at]):
                 if self.answered[review]:
-                    matches[review] = (
-                        np.nan if final.left_out else final.accepts(self.reviews["answer"][review])
-                    )
+                    given = self.reviews["answer"][review]
+                    matches[review] = np.nan if final.left_out else final.accepts(given)
         return matches
 
     @cached_property
+    def options(self) -> tuple[Codes, Codes]:
+        """For each item: how many options it offers a choice of one from, or 0; and a code for the set of them."""
+        is_choice = self.items["answer_kind"] == Kind.CHOICE.value
+        texts, text = coded(np.where(is_choice, self.items["options"], "[]").tolist())
+        offered = [tuple(sorted(each)) for each in json.loads(f"[{','.join(texts)}]")]
+        return np.array(list(map(len, offered)), np.intp)[text], coded(offered)[1][text]
+
+    @cached_property
     def answer_labels(self) -> Codes:
-        """A code for each review's blind answer, the same for answers that mean the same."""
+        """A code for each review's blind answer. Two answers to one instance share it if they mean the same."""
+        given = self.reviews["answer"]
         codes: dict[Hashable, int] = {}
-        given, kinds = self.reviews["answer"], self.items["answer_kind"]
-
-        @cache
-        def code(answer: str | None, kind: str) -> int:
-            as_stored = answer is None or kind in (Kind.CHOICE, Kind.MULTIPLE)
-            return codes.setdefault(answer if as_stored else AnswerForm(kind).key(answer or ""), len(codes))
-
-        labels = np.array(list(map(code, given, kinds[self.item])), np.intp)
-        # Where an instance's answers seem to differ, its options, unit or question may still make them agree.
+        labels = np.array([codes.setdefault(answer, len(codes)) for answer in given.tolist()], np.intp)
         differing = np.unique(self.item[labels != labels[self.starts[self.item]]])
-        places = {self.items["instance"][at]: at for at in differing if kinds[at] != Kind.CHOICE}
+        typed = differing[self.items["answer_kind"][differing] != Kind.CHOICE.value]
+        places = dict(zip(self.items["instance"][typed].tolist(), typed.tolist(), strict=True))
+        key = cache(AnswerForm.key)
         for pk, instance in Instance.objects.only(*Instance.FORM_FIELDS).in_bulk(places).items():
-            form, first = instance.form, dict[str, int]()
-            for review in self.reviews_of(np.array([places[pk]])):
+            form, first, at = instance.form, dict[str, int](), places[pk]
+            for review in range(self.starts[at], self.starts[at] + self.sizes[at]):
                 if given[review] is not None:
-                    labels[review] = first.setdefault(form.key(given[review]), labels[review])
+                    labels[review] = first.setdefault(key(form, given[review]), labels[review])
         return labels
 
 
-def _read(rows: Any, fields: dict[str, str]) -> dict[str, Any]:
+def _read(rows: Any, fields: Mapping[str, Any]) -> dict[str, Any]:
     found = columns(rows, *fields.values())
     return {name: np.array(values, dtype=object) for name, values in zip(fields, found, strict=True)}
 

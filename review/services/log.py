@@ -9,6 +9,7 @@ from review.models import LogEntry, Study
 LOOK = "looked at results"
 OPENED = "opened"  # its data holds every setting
 CHANGED = "changed settings"  # its data holds the new values
+CLOSED = "closed"
 REOPENED = "reopened"
 LEFT_OUT = "left out repeats"  # its data holds their ids
 ADDED = "added a reviewer"

@@ -246,7 +246,7 @@ def update_study(*, study: Study, actor: str, **changes: Any) -> None:
 
 
 def set_status(*, study: Study, status: str, actor: str) -> None:
-    actions = {"open": log.REOPENED, "paused": "paused", "closed": "closed"}
+    actions = {"open": log.REOPENED, "paused": "paused", "closed": log.CLOSED}
     if study.status == Study.Status.CREATING:
         raise ConflictError("The study is still being created. If that was cut short, create it again.")
     if status not in actions:

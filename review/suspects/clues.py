@@ -14,6 +14,7 @@ from pixelproof.answers import AnswerForm, Kind, Target
 from pixelproof.apps.catalog.models import Dataset, Instance, form_of
 from pixelproof.apps.catalog.services.label_rows import LabelRow
 from pixelproof.apps.catalog.services.labels import Label, Labels
+from pixelproof.apps.catalog.services.reach import EarlierRulings
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.infrastructure.columns import columns, integers, packed_columns, unpacked
 from pixelproof.stats.suspects import rates, votes
@@ -95,22 +96,35 @@ class Heard:
         return 2 * sum(self.verdicts) <= len(self.verdicts) if self.verdicts else None
 
 
-def read_rulings(dataset: Dataset, among: QuerySet[Instance]) -> dict[int, bool]:
+class Scope(NamedTuple):
+    """Which evidence counts. A closed hunt narrows it to what there was at its close."""
+
+    rulings: EarlierRulings = EarlierRulings()
+    instances: Q = Q()
+    reviews: Q = Q()
+    responses: Q = Q()
+
+
+EVERYTHING = Scope()
+
+
+def read_rulings(dataset: Dataset, among: QuerySet[Instance], scope: Scope = EVERYTHING) -> dict[int, bool]:
     """By id, for the instances with a ruling of their own: whether it found them faulty as they were recorded."""
-    ruled = among.exclude(ruling="")
-    return {row.id: label.ruled_on == "instance" for row, label in Labels(dataset, ruled).each(ruled)}
+    ruled = among.filter(~Q(ruling="") | Q(pk__in=scope.rulings.instances))
+    found = Labels(dataset, ruled, scope.rulings).each(ruled)
+    return {row.id: label.ruled_on == "instance" for row, label in found if row.ruling}
 
 
-def read_reviews(dataset: Dataset, among: Q) -> dict[int, Heard]:
+def read_reviews(dataset: Dataset, among: Q, scope: Scope = EVERYTHING) -> dict[int, Heard]:
     """By instance id, each in the order of its reviews. `among` selects assignments."""
     reviews = Assignment.objects.counted().filter(
-        among, Q(answered_at__isnull=False) | Q(state=Assignment.State.DONE)
+        among, scope.reviews, Q(answered_at__isnull=False) | Q(state=Assignment.State.DONE)
     )
     rows = reviews.order_by("pk").values_list(
         *("item__instance", "item__targeted", "item__study", "answered_at", "answer"),
         *("answer_matches", "same_answer", "valid", "proof_shown_at"),
     )
-    rulings = read_rulings(dataset, Instance.objects.filter(pk__in=reviews.values("item__instance")))
+    rulings = read_rulings(dataset, Instance.objects.filter(pk__in=reviews.values("item__instance")), scope)
     found: dict[int, Heard] = defaultdict(Heard)
     for pk, targeted, study, at, answer, matches, same, valid, proof in rows:
         heard = found[pk]
@@ -133,13 +147,13 @@ def as_reviewed(clues: Clues, heard: Sequence[Heard]) -> Reviewed:
 class DatasetClues:
     """The evidence on every instance of a dataset. Arrays and `rows` share one order, that of the ids."""
 
-    def __init__(self, dataset: Dataset) -> None:
-        self.dataset = dataset
-        self.rows = _read_rows(dataset)
+    def __init__(self, dataset: Dataset, scope: Scope = EVERYTHING) -> None:
+        self.dataset, self._scope = dataset, scope
+        self.rows = _read_rows(dataset.instances.filter(scope.instances))
         self.ids = np.array([row.id for row in self.rows], np.int64)
         self.tasks = sorted({row.task for row in self.rows})
         # Those that could still be found faulty: not ruled on, and not left out for another reason than a defect.
-        self.in_question = np.array([not row.ruling for row in self.rows], bool)
+        self.in_question = np.ones(len(self.rows), bool)
         self._changed: dict[int, Target] = {}
         self._apply_rulings()
         self.signs: dict[int, list[Sign]] = find_signs(dataset, self.rows, self._changed)
@@ -165,7 +179,7 @@ class DatasetClues:
     def heard(self, among: Q | None = None) -> dict[int, Heard]:
         """By place."""
         own = Q(item__instance__dataset=self.dataset, item__instance__lte=self.ids.max(initial=0))
-        by_id = read_reviews(self.dataset, own & (among or Q()))
+        by_id = read_reviews(self.dataset, own & (among or Q()), self._scope)
         found = dict(zip(self.places(by_id).tolist(), by_id.values(), strict=True))
         for place in found.keys() & self._changed.keys():
             if self.in_question[place]:
@@ -199,7 +213,7 @@ class DatasetClues:
         )
 
     def _apply_rulings(self) -> None:
-        labels = Labels(self.dataset)
+        labels = Labels(self.dataset, earlier=self._scope.rulings)
         found = list(labels.each(labels.affected().filter(pk__lte=self.ids.max(initial=0))))
         for place, (row, label) in zip(self.places(row.id for row, _ in found).tolist(), found, strict=True):
             if label.correction:
@@ -209,7 +223,7 @@ class DatasetClues:
     def _read_votes(self) -> tuple[votes.Votes, list[str | None]]:
         """The votes, and by code the first spelling met of each answer."""
         rows = Response.objects.readings().filter(
-            instance__dataset=self.dataset, instance__lte=self.ids.max(initial=0)
+            self._scope.responses, instance__dataset=self.dataset, instance__lte=self.ids.max(initial=0)
         )
         ids, models, right, texts = _read_responses(rows)
         places, codes = np.searchsorted(self.ids, ids), np.full(len(ids), votes.KEY)
@@ -252,10 +266,10 @@ def is_in_question(row: LabelRow, label: Label) -> bool:
     return not label.ruling and bool(row.defect or not label.target.is_possible or not label.left_out)
 
 
-def _read_rows(dataset: Dataset) -> list[_Row]:
+def _read_rows(instances: QuerySet[Instance]) -> list[_Row]:
     """Each column of lists is parsed in one go, which is several times faster than row by row."""
     plain = _Row._fields[: -len(_LISTS)]
-    read = columns(dataset.instances.all(), *plain, *(Cast(name, TextField()) for name in _LISTS))
+    read = columns(instances, *plain, *(Cast(name, TextField()) for name in _LISTS))
     lists = (unpacked(f"[{','.join(column)}]") for column in read[len(plain) :])
     return sorted(map(_Row._make, zip(*read[: len(plain)], *lists, strict=True)))
 

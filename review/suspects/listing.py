@@ -15,7 +15,7 @@ from pixelproof.markup import counted
 from pixelproof.stats.suspects.rates import Array
 from review.models import Study
 from review.services.log import record_look
-from review.suspects.clues import Backing, DatasetClues, Heard
+from review.suspects.clues import EVERYTHING, Backing, DatasetClues, Heard, Scope
 from review.suspects.signs import named
 
 EVIDENCE = {
@@ -62,8 +62,8 @@ class Suspect(NamedTuple):
 class Suspects:
     """One reading of a dataset's evidence. Instances are named by their places in `found`."""
 
-    def __init__(self, dataset: Dataset) -> None:
-        self.found = found = DatasetClues(dataset)
+    def __init__(self, dataset: Dataset, scope: Scope = EVERYTHING) -> None:
+        self.found = found = DatasetClues(dataset, scope)
         self.heard = found.heard()
         self.belief = found.learn(self.heard)
         self.before_review = self.belief.chances(found.clues)  # as for a like instance with no review

@@ -8,11 +8,13 @@ from rest_framework.exceptions import ValidationError
 
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.apps.console.downloads import csv_download
+from pixelproof.infrastructure.moments import one_moment
 from review.api.study_serializers import wants_pseudonyms
 from review.models import Study
+from review.reports.account import Account
 from review.reports.as_json import two_by_two
 from review.reports.charts import report_charts
-from review.reports.csv_files import FILES
+from review.reports.csv_files import FILES, Rows
 from review.reports.report import RARE_FLAGS, StudyReport
 from review.services.log import record_look
 
@@ -21,10 +23,11 @@ MOST_ROWS = 50
 
 @organiser_page
 @require_safe
+@one_moment()
 def report(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_object_or_404(Study, slug=slug)
     record_look(study=study, actor=request.user.get_username(), what="the report")
-    found = StudyReport(study)
+    found = StudyReport(Account(study, pseudonyms=False))
     charts = report_charts(found)
     breakdowns = [("experiment", found.experiments), ("profile", found.profiles), ("world", found.worlds)]
     return render_in_admin(
@@ -32,6 +35,7 @@ def report(request: HttpRequest, slug: str) -> HttpResponse:
         "review/organiser/report.html",
         title=study.title or study.slug,
         study=study,
+        account=found.account,
         report=found,
         progress=found.progress,
         total=found.total,
@@ -63,4 +67,9 @@ def stream_csv(study: Study, name: str, *, actor: str, pseudonyms: bool) -> Stre
     if name not in FILES:
         raise Http404
     record_look(study=study, actor=actor, what=f"{name}.csv")
-    return csv_download(f"{name}.csv", FILES[name](study, pseudonyms))
+
+    def rows() -> Rows:
+        with one_moment():
+            yield from FILES[name](Account(study, pseudonyms=pseudonyms))
+
+    return csv_download(f"{name}.csv", rows())

@@ -9,17 +9,18 @@ from django.views.decorators.http import require_safe
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.apps.console.downloads import download
 from pixelproof.errors import InputError
+from pixelproof.infrastructure.moments import one_moment
 from pixelproof.markup import latex_table, markdown_table
 from review.api.write_up import NameOptions
 from review.models import Study
 from review.write_up.bundle import WriteUp
 from review.write_up.methods import unreviewed_strata
-from review.write_up.precision import DEFAULT_POINTS
-from review.write_up.validity import STAGES
+from review.write_up.valid_share import DEFAULT_POINTS
 
 
 @organiser_page
 @require_safe
+@one_moment()
 def write_up(request: HttpRequest, slug: str, as_zip: bool = False) -> HttpResponse:
     study = get_object_or_404(Study, slug=slug)
     try:
@@ -40,10 +41,10 @@ def write_up(request: HttpRequest, slug: str, as_zip: bool = False) -> HttpRespo
         title=study.title or study.slug,
         study=study,
         made=made,
-        shares=[(STAGES[stage], estimate) for stage, estimate in made.estimates.items()],
-        progress=made.report.progress,
-        waiting=sum(case.waiting for case in made.validity.queue),
-        unreviewed_strata=unreviewed_strata(made.validity),
+        account=made.account,
+        shares=made.estimates.items(),
+        waiting=made.account.rulings.waiting,
+        unreviewed_strata=unreviewed_strata(made.share),
         tables=[(table, latex_table(table), markdown_table(table)) for table in made.tables],
     )
 

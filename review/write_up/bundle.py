@@ -13,13 +13,13 @@ from pixelproof import markup
 from pixelproof.apps.console.charts import Bar, bar_chart
 from pixelproof.stats.intervals import Estimate
 from review.models import Study
+from review.reports.account import Account
 from review.reports.charts import report_charts
 from review.reports.report import StudyReport
 from review.services.log import record_look
 from review.write_up.methods import methods
-from review.write_up.precision import checked_points, need
 from review.write_up.tables import tables
-from review.write_up.validity import STAGES, Validity
+from review.write_up.valid_share import STAGES, ValidShare, checked_points
 
 _PREAMBLE = "% Needs \\usepackage[T1]{fontenc} and \\usepackage{booktabs}.\n\n"
 
@@ -52,59 +52,55 @@ def _paper(text: str) -> str:
 
 
 class WriteUp:
-    """Making one is a look at the results, and is logged as such."""
+    """Making one is a look at the results, and is logged as such. Make and use it within `one_moment`."""
 
     def __init__(self, study: Study, *, actor: str, names: bool, points: str | float) -> None:
         wanted = checked_points(points)
         record_look(study=study, actor=actor, what="the write-up")
-        self.report = StudyReport(study, pseudonyms=not names)
-        self.validity = Validity(self.report)
-        self.need = need(self.validity, wanted)
-        self.methods = methods(self.report, self.validity)
+        self.account = Account(study, pseudonyms=not names)
+        self.report = StudyReport(self.account)
+        self.share = ValidShare(self.report)
+        self.need = self.share.need(wanted)
+        self.methods = methods(self.report, self.share)
         self.filename = f"{study.slug}-write-up.zip"
 
     @cached_property
     def tables(self) -> list[markup.PrintedTable]:
-        return tables(self.report, self.validity)
+        return tables(self.report, self.share)
 
-    @cached_property
+    @property
     def estimates(self) -> dict[str, Estimate]:
-        """The valid share by stage. Chosen instances estimate nothing, so their share has no interval."""
-        found = {stage: each.clustered.estimate for stage, each in self.validity.shares.items()}
-        if self.validity.study.is_random_sample:
-            return found
-        return {stage: Estimate(each.value, None, None, n=each.n) for stage, each in found.items()}
+        """The valid share, by the title of its stage."""
+        return {STAGES[stage]: each.estimate for stage, each in self.share.stages.items()}
 
     @cached_property
     def charts(self) -> dict[str, SafeString]:
-        bars = [Bar(STAGES[stage], each.value, each.low, each.high) for stage, each in self.estimates.items()]
-        random = self.validity.study.is_random_sample
+        bars = [Bar(stage, each.value, each.low, each.high) for stage, each in self.estimates.items()]
+        random = self.account.study.is_random_sample
         title = "Valid share, with 95% intervals" if random else "Valid share of the chosen instances"
         share = {"valid-share": bar_chart(title, bars, number="{:.1%}")}
         return share | report_charts(self.report) if bars else {}
 
     def as_json(self) -> dict[str, Any]:
-        validity, random = self.validity, self.validity.study.is_random_sample
+        account, random = self.account, self.account.study.is_random_sample
         shares = {
             stage: {
-                **{name: getattr(self.estimates[stage], name) for name in ("value", "low", "high")},
-                "unclustered": [share.unclustered.estimate.low, share.unclustered.estimate.high]
-                if random
-                else None,
-                "whole_dataset": share.bounds if random else None,
-                "worlds": share.clusters,
-                "covered": share.covered if random else None,
+                **{name: getattr(each.estimate, name) for name in ("value", "low", "high")},
+                "unclustered": [each.unclustered.low, each.unclustered.high] if random else None,
+                "whole_dataset": [each.whole_dataset.low, each.whole_dataset.high] if random else None,
+                "worlds": self.share.sampled[stage].clusters,
+                "covered": self.share.sampled[stage].covered if random else None,
             }
-            for stage, share in validity.shares.items()
+            for stage, each in self.share.stages.items()
         }
         return {
-            "study": validity.study.slug,
+            "study": account.study.slug,
             "instances": self.report.total.instances,
             "random_sample": random,
             "valid_share": dict.fromkeys(STAGES) | shares,
-            "strata": list(map(asdict, validity.strata)),
-            "cases_waiting": sum(case.waiting for case in validity.queue),
-            "hunt": self.report.hunt and self.report.hunt.as_json(),
+            "strata": list(map(vars, self.share.strata)),
+            "cases_waiting": account.rulings.waiting,
+            "hunt": account.hunt and account.hunt.as_json(),
             "precision": asdict(self.need) if self.need else None,
             "methods": self.methods,
         }

@@ -4,44 +4,45 @@ from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
 from pixelproof.markup import counted
-from pixelproof.stats.weighted import WeightedShare
+from pixelproof.stats.intervals import Estimate
 from pixelproof.stats.wording import number, span
-from review.models import Assignment, Item, Study
+from review.models import Study
+from review.reports.account import Account
+from review.reports.history import History
 from review.reports.report import StudyReport
-from review.services import log
-from review.write_up.history import History
-from review.write_up.validity import Validity
+from review.reports.rulings import Ruled
+from review.write_up.valid_share import ValidShare
 
 
-def methods(report: StudyReport, validity: Validity) -> str:
-    history = History(report.study)
+def methods(report: StudyReport, share: ValidShare) -> str:
+    account = report.account
     parts = (
         _sample(report),
-        _procedure(report, history),
-        _conduct(report, history),
-        _rulings(validity),
-        _result(report, validity),
-        report.hunt.findings if report.hunt and report.progress.reviews else (),
+        _procedure(report),
+        _conduct(account),
+        _rulings(account),
+        account.hunt.findings if account.hunt and len(account.arrays.item) else (),
+        _result(report, share),
     )
     return " ".join(sentence for part in parts for sentence in part)
 
 
-def unreviewed_strata(validity: Validity) -> str:
-    """What strata without reviews mean for the estimate; empty if there are none."""
-    share = validity.shares.get("after")
-    if not share or share.covered == 1:
+def unreviewed_strata(share: ValidShare) -> str:
+    """What strata without reviews mean for the estimate; empty if nothing."""
+    sampled = share.sampled.get("after")
+    if not sampled or sampled.covered == 1 or share.is_from_hunt:
         return ""
-    missing = sum(not stratum.reviewed for stratum in validity.strata)
+    missing, whole = sum(not each.reviewed for each in share.strata), share.stages["after"].whole_dataset
     return (
-        f"No instance was fully reviewed in {missing:,} of the {len(validity.strata):,} strata "
-        f"({1 - share.covered:.1%} of the {_unit(validity.noun)}s), so the estimates describe the other strata "
-        f"only; assuming nothing about the unreviewed ones, the final interval for the whole dataset is "
-        f"{span(*share.bounds, percent=True)}."
+        f"No instance was fully reviewed in {missing:,} of the {len(share.strata):,} strata "
+        f"({1 - sampled.covered:.1%} of the {_unit(share.account.noun)}s), so the estimates describe the other "
+        "strata only; assuming nothing about the unreviewed ones, the final interval for the whole dataset is "
+        f"{span(whole.low, whole.high, percent=True)}."
     )
 
 
 def _sample(report: StudyReport) -> Iterator[str]:
-    study, unit = report.study, _unit(report.noun)
+    study, unit = report.study, _unit(report.account.noun)
     population = sum(sizes["population"] for sizes in study.strata.values())
     drawn = len(report.total.members)
     source = f"{counted(population, f'distinct {unit}')} of the dataset {study.dataset.name}"
@@ -54,10 +55,14 @@ def _sample(report: StudyReport) -> Iterator[str]:
     elif drawn >= population:
         yield f"The study held {'one instance of each of' if unit == 'scene' else 'all'} the {source}."
     else:
-        by = report.noun if study.stratify_by == "world" else study.stratify_by
+        by = report.account.noun if study.stratify_by == "world" else study.stratify_by
         strata = f", stratified by {by}" if len(study.strata) > 1 else ""
         one_each = ", at most one per scene," if unit == "scene" else ""
         yield f"We drew {counted(drawn, 'instance')} at random (seed {study.seed}{strata}){one_each} from the {source}."
+    if left_out := sum(sizes.get("left_out", 0) for sizes in study.strata.values()):
+        yield f"Earlier rulings had kept {left_out:,} more out of the draw."
+    if shown := len(report.account.rulings.shown):
+        yield f"For {counted(shown, 'instance')}, reviewers were shown the label as earlier rulings had left it."
     if study.budget:
         yield from _targeting(report)
 
@@ -65,25 +70,25 @@ def _sample(report: StudyReport) -> Iterator[str]:
 def _targeting(report: StudyReport) -> Iterator[str]:
     study = report.study
     terms = f"a budget of {counted(study.budget or 0, 'review')} and a random share of {100 * study.random_share:g}%"
-    if report.hunt:
-        yield from report.hunt.method
+    if report.account.hunt:
+        yield from report.account.hunt.method
         yield f"It had {terms}."
     elif report.targeted:
         yield (
             f"The study was targeted, with {terms}: it chose {counted(report.targeted, 'further instance')} from "
-            f"the {report.nouns} whose labels were most in doubt, mixed unmarked with the random ones."
+            f"the {report.account.nouns} whose labels were most in doubt, mixed unmarked with the random ones."
         )
     else:
         yield f"The study had {terms}, and targeted no instance."
-    if fresh := study.items.exclude(instance__dataset=study.dataset_id).count():
+    if fresh := int((report.arrays.items["dataset"] != study.dataset_id).sum()):
         yield f"Of the targeted instances, {fresh:,} came fresh from their worlds' programs, not from the dataset."
     if report.targeted:
-        yield "Only the random sample enters the valid share, the agreement and the accuracy."
+        yield "Only the random sample enters the agreement and the accuracy."
 
 
-def _procedure(report: StudyReport, history: History) -> Iterator[str]:
-    study, total, here = report.study, report.progress.reviews, history.made_here.count()
-    people = sum(each.reviews > 0 and each.status != "excluded" for each in report.reviewers)
+def _procedure(report: StudyReport) -> Iterator[str]:
+    study, history, arrays = report.study, report.account.history, report.arrays
+    people, total, here = len(arrays.raters), len(arrays.item), history.made_here
     yield (
         f"In all, {counted(people, 'reviewer')} gave {counted(total, 'review')}, with "
         f"{study.reviews_per_item} wanted for each instance{' at first' if study.second_on_doubt else ''}."
@@ -94,25 +99,18 @@ def _procedure(report: StudyReport, history: History) -> Iterator[str]:
         return
     yield (
         f"{'In the others, reviewers' if imported else 'Reviewers'} were shown neither the name of the "
-        f"{report.noun} nor each other's work, and first answered without the recorded answer; "
+        f"{report.account.noun} nor each other's work, and first answered without the recorded answer; "
         f"{_when_revealed(history)}, they saw it and marked the instance valid or flagged its instructions, image "
         "or answer."
     )
     yield from _guidelines(history, here)
-    practice = Assignment.objects.filter(
-        item__study=study,
-        item__role=Item.Role.PRACTICE,
-        state=Assignment.State.DONE,
-        reviewer__excluded_at=None,
-    )
-    if practised := practice.values("reviewer").distinct().count():
-        up_to = "" if practice.count() == practised * study.practice_items else "up to "
-        yield (
-            f"{'They' if practised == people else counted(practised, 'reviewer')} began with {up_to}"
-            f"{counted(study.practice_items, 'practice item')} with feedback, not counted."
-        )
+    if practised := history.practised:
+        who = "They" if len(practised) == people else counted(len(practised), "reviewer")
+        most = max(practised.values())
+        up_to = "" if min(practised.values()) == most else "up to "
+        yield f"{who} began with {up_to}{counted(most, 'practice item')} with feedback, not counted."
     yield from _aids(report, history)
-    if skips := report.progress.skips:
+    if skips := int(arrays.skips.sum()):
         yield f"Reviewers skipped an instance {_times(skips)}."
 
 
@@ -140,15 +138,15 @@ def _guidelines(history: History, reviews: int) -> Iterator[str]:
 
 def _aids(report: StudyReport, history: History) -> Iterator[str]:
     study = report.study
-    if study.items.filter(instance__image__isnull=False).exists():
+    if report.account.items.filter(instance__image__isnull=False).exists():
         yield (
             "They could draw and place tally marks on the image before answering."
             if study.scratch_layer
             else "They had no scratch layer to draw or count on."
         )
-    if seen := history.made_here.filter(proof_shown_at__isnull=False).count():
+    if seen := history.proofs_shown:
         yield f"After the reveal they could ask for a proof of the answer, and did in {counted(seen, 'review')}."
-    elif report.noun != "task":
+    elif report.account.noun != "task":
         if history.turned_off("proofs"):
             yield "Proofs of the answers were turned off."
         elif study.proofs and history.met_a_proof:
@@ -160,15 +158,17 @@ def _aids(report: StudyReport, history: History) -> Iterator[str]:
         yield f"With a flag they could name the kind of fault, and named {_listed(named)}."
 
 
-def _conduct(report: StudyReport, history: History) -> Iterator[str]:
-    study = report.study
-    if shown := sum(each.checks for each in report.reviewers):
+def _conduct(account: Account) -> Iterator[str]:
+    study, history = account.study, account.history
+    checks = [account.checks[each.pk] for each in account.included]
+    excluded = len(account.people) - len(account.included)
+    if met := sum(met for met, _ in checks):
         yield (
             f"The study held {counted(study.attention_checks, 'attention check')} with a deliberately wrong "
-            f"recorded answer, not counted; reviewers passed "
-            f"{sum(each.checks_passed for each in report.reviewers)} of the {shown} they met."
+            f"recorded answer, not counted; {'the reviewers whom we kept' if excluded else 'reviewers'} passed "
+            f"{sum(passed for _, passed in checks):,} of the {met:,} they met, by their first verdicts."
         )
-    if joined := study.reviewers.exclude(joined_at=None):
+    if joined := [each for each in account.people if each.joined_at]:
         consented = " after agreeing to a consent text" if all(each.consented_to for each in joined) else ""
         prolific = sum(bool(each.prolific_pid) for each in joined)
         through = f", {prolific} of them through Prolific" if prolific else ""
@@ -178,9 +178,9 @@ def _conduct(report: StudyReport, history: History) -> Iterator[str]:
     if history.added_late:
         yield f"We added {counted(history.added_late, 'reviewer')} after reviewing had begun."
     yield from _cap(history)
-    if excluded := sum(each.status == "excluded" for each in report.reviewers):
+    if excluded:
         yield f"We excluded {counted(excluded, 'reviewer')} and left out their reviews."
-    if looks := study.log.filter(action=log.LOOK).count():
+    if looks := history.looks:
         yield f"The study's log records {counted(looks, 'look')} at results while it was open or paused."
     if history.reopenings:
         yield f"The study was reopened {_times(history.reopenings)} after it had closed."
@@ -194,7 +194,7 @@ def _cap(history: History) -> Iterator[str]:
         return
     if (
         len({each.value for each in periods}) == 1
-        and sum(each.reviews for each in periods) == history.made_here.count()
+        and sum(each.reviews for each in periods) == history.made_here
     ):
         yield f"A reviewer's share was capped at {counted(periods[0].value, 'instance')}."
     else:
@@ -202,29 +202,31 @@ def _cap(history: History) -> Iterator[str]:
         yield f"The cap on a reviewer's instances changed during the study: it was {', then '.join(stretches)}."
 
 
-def _rulings(validity: Validity) -> Iterator[str]:
-    def subjects(instances: int, worlds: int) -> str:
-        whole = counted(worlds, f"whole {validity.noun}", f"whole {validity.nouns}")
+def _rulings(account: Account) -> Iterator[str]:
+    def subjects(ruled: Ruled) -> str:
+        instances, worlds = ruled.instances.total(), ruled.worlds.total()
+        whole = counted(worlds, f"whole {account.noun}", f"whole {account.nouns}")
         return _listed([counted(instances, "single instance")] * bool(instances) + [whole] * bool(worlds))
 
-    here = validity.ruled_here
-    elsewhere = (validity.instance_rulings.total() - here[0], validity.world_rulings.total() - here[1])
-    if any(here):
-        yield (
-            f"The reviews raised {counted(len(validity.queue), 'case')} for adjudication, which ruled on "
-            f"{subjects(*here)} and changed no review."
-        )
+    rulings = account.rulings
+    raised = f"The reviews raised {counted(len(rulings.cases), 'case')} for adjudication"
+    if rulings.own.total:
+        yield f"{raised}, which ruled on {subjects(rulings.own)} and changed no review."
     else:
-        yield "Nothing was adjudicated in this study." if any(elsewhere) else "Nothing was adjudicated."
-    if any(elsewhere):
-        yield f"Rulings made outside this study apply to {subjects(*elsewhere)} in it."
-    if validity.adjudicated and (waiting := sum(case.waiting for case in validity.queue)):
-        yield f"For {counted(waiting, 'case')} without a ruling, the reviewers' verdicts stand."
+        if rulings.cases:
+            yield f"{raised}."
+        yield (
+            "Nothing was adjudicated in this study." if rulings.outside.total else "Nothing was adjudicated."
+        )
+    if rulings.outside.total:
+        yield f"Rulings made outside this study apply to {subjects(rulings.outside)} in it."
+    if (rulings.own.total or rulings.outside.total) and rulings.waiting:
+        yield f"For {counted(rulings.waiting, 'case')} without a ruling, the reviewers' verdicts stand."
 
 
-def _result(report: StudyReport, validity: Validity) -> Iterator[str]:
-    study, total, shares = report.study, report.total, validity.shares
-    if not shares:
+def _result(report: StudyReport, share: ValidShare) -> Iterator[str]:
+    study, total, rulings, stages = report.study, report.total, report.account.rulings, share.stages
+    if not stages:
         yield f"No instance {'of the random sample ' if report.targeted else ''}is fully reviewed yet."
         return
     left_out = f" ({total.unfinished:,} unfinished left out)" if total.unfinished else ""
@@ -236,36 +238,54 @@ def _result(report: StudyReport, validity: Validity) -> Iterator[str]:
 
     def stated(stage: str) -> str:
         if study.is_random_sample:
-            return _stated(shares[stage])
-        share = number(shares[stage].clustered.value, percent=True)
-        return f"{share} ({validity.counts[stage]:,} of {total.instances:,})"
+            return _stated(stages[stage].estimate)
+        value = number(stages[stage].estimate.value or 0, percent=True)
+        return f"{value} ({share.counts[stage]:,} of {total.instances:,})"
 
-    weighted = ", weighted by the size of each stratum," if len(validity.strata) > 1 else ""
-    yield f"The share that no reviewer flagged{weighted} was {stated('before')}."
-    if validity.adjudicated or shares["after"] != shares["before"]:
-        after = (
-            "After adjudication"
-            if any(validity.ruled_here)
-            else "Counting what is known from outside the study"
-        )
-        yield f"{after}, the share valid as recorded was {stated('after')}."
-        if shares["corrected"] != shares["after"]:
-            yield f"With corrections applied it was {stated('corrected')}."
+    whose = "" if share.is_census else " of the dataset"
+    weighted = ", weighted by the size of each stratum," if len(share.strata) > 1 else ""
+    if share.is_census:
+        yield f"The share that no reviewer flagged{weighted} was {stated('before')}."
+    else:
+        yield f"The share that no reviewer would flag{weighted} was estimated at {stated('before')}."
+    if rulings.own.total or rulings.outside.total or stages["after"] != stages["before"]:
+        after = "After adjudication" if rulings.own.total else "Counting all that was known"
+        yield f"{after}, the share{whose} valid as recorded was {stated('after')}."
+        if stages["corrected"] != stages["after"]:
+            only = "" if share.is_census else ", which mend only the faults that were found,"
+            yield f"With corrections applied{only} it was {stated('corrected')}."
     if study.is_random_sample:
-        worlds = counted(shares["before"].clusters, report.noun, report.nouns)
-        clustered = (
-            f", from a variance clustered by {report.noun} ({worlds})" if validity.is_clustered else ""
-        )
-        yield f"Intervals are Clopper-Pearson intervals at the effective sample size{clustered}."
-    if caveat := unreviewed_strata(validity):
+        yield from _intervals(share)
+    if caveat := unreviewed_strata(share):
         yield caveat
+
+
+def _intervals(share: ValidShare) -> Iterator[str]:
+    account = share.account
+    worlds = counted(share.sampled["before"].clusters, account.noun, account.nouns)
+    clustered = f", from a variance clustered by {account.noun} ({worlds})" if share.is_clustered else ""
+    which = (
+        "The first interval is a Clopper-Pearson one"
+        if share.is_from_hunt
+        else "Intervals are Clopper-Pearson intervals"
+    )
+    yield f"{which} at the effective sample size{clustered}."
+    if share.is_from_hunt:
+        yield "The share that is valid follows from the faults that were found and those estimated to remain."
+    if share.is_census:
+        yield "All instances were reviewed, so the shares are counts; the intervals are for more made alike."
+    elif (known := share.known("after")).not_valid:
+        yield (
+            f"No estimate or interval goes above what is known: {known.not_valid:,} of the dataset's "
+            f"{counted(known.instances, 'instance')} {'is' if known.not_valid == 1 else 'are'} flagged or faulty "
+            "as recorded."
+        )
 
 
 def _agreement_and_accuracy(report: StudyReport) -> Iterator[str]:
     total = report.total
     agreement = total.validity
-    # Where only doubtful instances get a second review, the pairs are no sample of anything.
-    if agreement.percent_agreement.value is not None and not report.study.second_on_doubt:
+    if agreement.percent_agreement.value is not None:
         named = [
             f"{name} {number(estimate.value, percent=False)}"
             for name, estimate in agreement.named()
@@ -276,13 +296,13 @@ def _agreement_and_accuracy(report: StudyReport) -> Iterator[str]:
             f"{' (' + ', '.join(named) + ')' if named else ''}."
         )
     if (accuracy := total.accuracy.value) is not None:
-        both_ways = ""
+        both_ways, label = "", "label that was shown" if report.account.rulings.shown else "recorded one"
         if total.same_answers:
             both_ways = (
                 f", or {number(total.accuracy_with_same_answers.value or 0, percent=True)} counting "
                 f"{counted(total.same_answers, 'answer')} said by the reviewer to differ only in form"
             )
-        yield f"Blind answers matched the recorded one {number(accuracy, percent=True)} of the time{both_ways}."
+        yield f"Blind answers matched the {label} {number(accuracy, percent=True)} of the time{both_ways}."
 
 
 def _unit(noun: str) -> str:
@@ -298,7 +318,8 @@ def _listed(parts: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
-def _stated(share: WeightedShare) -> str:
-    estimate = share.clustered.estimate
-    interval = span(estimate.low, estimate.high, percent=True)
-    return f"{number(share.clustered.value, percent=True)} (95% interval {interval})"
+def _stated(estimate: Estimate) -> str:
+    value = number(estimate.value or 0, percent=True)
+    if estimate.low == estimate.high:
+        return value
+    return f"{value} (95% interval {span(estimate.low, estimate.high, percent=True)})"

@@ -2,66 +2,67 @@
 
 from collections.abc import Sequence
 
-from pixelproof import markup
-from pixelproof.markup import PrintedTable
+from pixelproof.markup import PrintedTable, counted
 from pixelproof.stats.intervals import Estimate
 from pixelproof.stats.wording import number, span
+from review.reports.account import Account
 from review.reports.report import StudyReport
 from review.reports.slices import Slice
-from review.write_up.validity import STAGES, Validity
+from review.write_up.valid_share import STAGES, ValidShare
 
 MOST_ROWS = 40  # what fits on a page
 
 
-def tables(report: StudyReport, validity: Validity) -> list[PrintedTable]:
-    if not validity.shares:
+def tables(report: StudyReport, share: ValidShare) -> list[PrintedTable]:
+    if not share.stages:
         return []
     found = [
-        _valid_share(validity) if report.study.is_random_sample else _valid_counts(validity),
-        *([_strata(validity)] if report.study.stratify_by else []),
+        _valid_share(share) if report.study.is_random_sample else _valid_counts(share),
+        *([_strata(share)] if report.study.stratify_by else []),
         _flags("flags", "Group", report, report.groups, total=[report.total]),
         *([_agreement(report.total)] if report.study.reviews_per_item > 1 else []),
         *([_accuracy(report)] if len(report.accuracies) > 1 else []),
         *([_categories(report)] if report.categories else []),
-        _rulings(validity),
+        _rulings(report.account),
         _reviewers(report),
     ]
     groups = [part.name for part in report.groups]
     if len(groups) != len(report.worlds) or groups != sorted(part.name for part in report.worlds):
-        found.append(_flags("worlds", report.noun.capitalize(), report, report.worlds))
+        found.append(_flags("worlds", report.account.noun.capitalize(), report, report.worlds))
     return found
 
 
-def _valid_share(validity: Validity) -> PrintedTable:
+def _valid_share(share: ValidShare) -> PrintedTable:
+    account, sampled = share.account, share.sampled["before"]
+    both = share.is_clustered and not share.is_from_hunt
     rows = [
         (
             STAGES[stage],
-            number(share.clustered.value, percent=True),
-            _interval(share.clustered.estimate),
-            *([_interval(share.unclustered.estimate)] if validity.is_clustered else []),
+            number(each.estimate.value or 0, percent=True),
+            _interval(each.estimate),
+            *([_interval(each.unclustered)] if both else []),
         )
-        for stage, share in validity.shares.items()
+        for stage, each in share.stages.items()
     ]
-    share = validity.shares["before"]
-    scope = (
-        "the dataset" if share.covered == 1 else f"the reviewed strata ({share.covered:.1%} of the dataset)"
-    )
+    whole = sampled.covered == 1 or share.is_from_hunt
+    scope = "the dataset" if whole else f"the reviewed strata ({sampled.covered:.1%} of the dataset)"
     caption = (
-        f"The valid share of {scope}, from {markup.counted(share.clustered.n, 'instance')} of "
-        f"{markup.counted(share.clusters, validity.noun, validity.nouns)}"
-        + (", weighted by stratum." if len(validity.strata) > 1 else ".")
-        + (f" The 95% interval is clustered by {validity.noun}." if validity.is_clustered else "")
+        f"The valid share of {scope}, from {counted(sampled.clustered.n, 'instance')} of "
+        f"{counted(sampled.clusters, account.noun, account.nouns)}"
+        + (", weighted by stratum" if len(share.strata) > 1 else "")
+        + ("." if share.is_census else ", and from the faults that are known.")
+        + (f" The 95% interval is clustered by {account.noun}." if both else "")
     )
-    head = ("Stage", "Valid", "95% interval", *(["Without clustering"] if validity.is_clustered else []))
+    head = ("Stage", "Valid", "95% interval", *(["Without clustering"] if both else []))
     return PrintedTable("valid-share", caption, head, rows)
 
 
-def _valid_counts(validity: Validity) -> PrintedTable:
+def _valid_counts(share: ValidShare) -> PrintedTable:
     rows = [
-        (STAGES[stage], validity.counts[stage], number(share.clustered.value, percent=True))
-        for stage, share in validity.shares.items()
+        (STAGES[stage], share.counts[stage], number(each.estimate.value or 0, percent=True))
+        for stage, each in share.stages.items()
     ]
-    reviewed = markup.counted(validity.shares["before"].clustered.n, "fully reviewed instance")
+    reviewed = counted(share.stages["before"].estimate.n, "fully reviewed instance")
     caption = f"The valid share of {reviewed}, chosen by id. It is no estimate for the dataset."
     return PrintedTable("valid-share", caption, ("Stage", "Valid", "Share"), rows)
 
@@ -77,8 +78,8 @@ def _categories(report: StudyReport) -> PrintedTable:
     return PrintedTable("categories", caption, ("Category", "Reviews"), report.category_labels)
 
 
-def _strata(validity: Validity) -> PrintedTable:
-    covered = sum(each.population for each in validity.strata if each.reviewed)
+def _strata(share: ValidShare) -> PrintedTable:
+    covered = sum(each.population for each in share.strata if each.reviewed)
     rows = [
         (each.name, each.population, 0, "none", "", "")
         if not each.reviewed
@@ -87,27 +88,27 @@ def _strata(validity: Validity) -> PrintedTable:
             each.population,
             each.reviewed,
             *(
-                number(share, percent=True)
-                for share in (
+                number(part, percent=True)
+                for part in (
                     each.population / covered,
                     each.valid_before / each.reviewed,
                     each.valid_after / each.reviewed,
                 )
             ),
         )
-        for each in validity.strata[:MOST_ROWS]
+        for each in share.strata[:MOST_ROWS]
     ]
-    by = validity.noun if validity.study.stratify_by == "world" else validity.study.stratify_by
+    by = share.account.noun if share.study.stratify_by == "world" else share.study.stratify_by
     head = (
         by.capitalize(),
-        "Scenes" if validity.noun == "world" else "Instances",
+        "Scenes" if share.account.noun == "world" else "Instances",
         "Reviewed",
         "Weight",
         "Valid before",
         "After",
     )
     caption = "The strata, largest first, with their valid shares before and after adjudication."
-    return PrintedTable("strata", caption + _cut(validity.strata), head, rows)
+    return PrintedTable("strata", caption + _cut(share.strata), head, rows)
 
 
 def _flags(
@@ -117,7 +118,7 @@ def _flags(
         (part.name, part.instances, *part.outcomes, _cell(part.percent_agreement))
         for part in (*parts[:MOST_ROWS], *total)
     ]
-    head = (first, "Instances", *(f"By {each}" for each in report.outcome_names), "Agreement")
+    head = (first, "Instances", *(f"By {each}" for each in report.account.outcome_names), "Agreement")
     caption = f"Fully reviewed instances by {first.lower()} and by which of their reviewers flagged them."
     return PrintedTable(name, caption + _cut(parts), head, rows)
 
@@ -130,22 +131,28 @@ def _agreement(total: Slice) -> PrintedTable:
     ]
     rows.append(("Agreement on flags", _cell(total.flag_agreement), ""))
     caption = "Agreement between reviewers, with 95% intervals that treat instances as independent."
+    if (pabak := total.answer_agreement.pabak).value is not None:
+        caption += (
+            " On answers, PABAK takes chance from each question's own options, over the "
+            f"{counted(pabak.n, 'question')} with a choice of one."
+        )
+    if total.answer_agreement.gwet_ac1.value is None:
+        caption += " Kappas, alpha and AC1 on answers need questions that all offer the same options."
     return PrintedTable("agreement", caption, ("Statistic", "On validity", "On blind answers"), rows)
 
 
-def _rulings(validity: Validity) -> PrintedTable:
-    instances, worlds = validity.instance_rulings, validity.world_rulings
+def _rulings(account: Account) -> PrintedTable:
+    rulings = account.rulings
+    instances, worlds = (own + outside for own, outside in zip(rulings.own, rulings.outside, strict=True))
     rewritten = instances["rewritten"]
     rows = [
         ("Instances", instances["valid"], instances["invalid"], instances["corrected"], rewritten),
-        (f"Whole {validity.nouns}", worlds["valid"], worlds["rejected"], worlds["corrected"], ""),
+        (f"Whole {account.nouns}", worlds["valid"], worlds["rejected"], worlds["corrected"], ""),
     ]
-    waiting = sum(case.waiting for case in validity.queue)
-    elsewhere = instances.total() + worlds.total() - sum(validity.ruled_here)
     caption = (
-        "The rulings in force"
-        + (f", {elsewhere:,} of them made outside this study" if elsewhere else "")
-        + f". Cases: {len(validity.queue):,}, of which without a ruling: {waiting:,}."
+        "The rulings"
+        + (f", {rulings.outside.total:,} of them made outside this study" if rulings.outside.total else "")
+        + f". Cases: {len(rulings.cases):,}, of which without a ruling: {rulings.waiting:,}."
     )
     head, width = ("Ruled on", "Valid", "Invalid", "Corrected", "Rewritten"), 5 if rewritten else 4
     return PrintedTable("rulings", caption, head[:width], [row[:width] for row in rows])
@@ -161,17 +168,12 @@ def _reviewers(report: StudyReport) -> PrintedTable:
             _cell(each.flag_rate),
             *([f"{each.checks_passed} of {each.checks}"] if report.study.attention_checks else []),
         )
-        for each in report.reviewers[:MOST_ROWS]
+        for each in report.account.reviewers[:MOST_ROWS]
     ]
     head = ["Reviewer", "Reviews", "Median s", "Accuracy", "Flag rate"]
     head += ["Checks passed"] if report.study.attention_checks else []
     caption = "The reviewers, over all their finished reviews, with 95% intervals."
-    return PrintedTable("reviewers", caption + _cut(report.reviewers), head, rows)
-
-
-def counted(count: int, noun: str) -> str:
-    """Kept for its released argument names. New code calls `pixelproof.markup.counted`."""
-    return markup.counted(count, noun)
+    return PrintedTable("reviewers", caption + _cut(report.account.reviewers), head, rows)
 
 
 def _cell(estimate: Estimate, *, percent: bool = True) -> str:

@@ -3,8 +3,8 @@
 import pytest
 
 from pixelproof.errors import InputError
-from review.reports.reviewers import reviewer_quality
 from tests.support.factories import make_dataset, make_instance
+from tests.support.reviewed import account_of
 from tests.support.reviewing import cast, open_study
 
 
@@ -38,7 +38,7 @@ def test_a_check_lists_accepted_answers_like_any_other_and_same_answer_does_not_
         assert (shown["accepted_answers"], shown["answer_matches"]) == (regular.accepted_answers, False)
         assert reviewer.verdict(key, ["answer"], same_answer=True).status_code == 400
         assert reviewer.verdict(key, same_answer=True).status_code == 200
-    quality = reviewer_quality(study)[0]
+    quality = account_of(study).reviewers[0]
     assert (quality.checks, quality.checks_passed) == (1, 0)
 
 

@@ -4,10 +4,9 @@ import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Instance
 from review.models import Assignment, LogEntry
-from review.reports.as_json import report_json
-from review.reports.report import StudyReport
 from review.services.studies import set_status
 from tests.support.factories import make_dataset, make_instance
+from tests.support.reviewed import report_of, reviewed_study, said
 from tests.support.reviewing import cast, open_study
 
 PUBLISHED = {"profile": (370, 25, 5), "spatial": (183, 13, 4), "feedback": (180, 16, 4)}
@@ -63,11 +62,11 @@ def test_1600_stored_reviews_give_the_published_table(published, command, organi
 
 def test_the_report_takes_the_same_few_queries_at_any_size(published, django_assert_max_num_queries):
     with django_assert_max_num_queries(16):
-        report_json(StudyReport(published))
+        report_of(published)
 
 
 def test_a_study_with_no_reviews_says_why_nothing_is_defined(study, organiser):
-    report = report_json(StudyReport(study))
+    report = report_of(study)
     assert (report["instances"], report["unfinished"]) == (0, 4)
     assert all(each["value"] is None and each["reason"] for each in report["validity"].values())
     assert "No instance is fully reviewed yet" in organiser.get("/studies/study/report/").text
@@ -76,7 +75,7 @@ def test_a_study_with_no_reviews_says_why_nothing_is_defined(study, organiser):
 def test_no_flags_at_all_is_perfect_agreement_on_two_categories(study, first, second):
     first.review_all()
     second.review_all()
-    validity = report_json(StudyReport(study))["validity"]
+    validity = report_of(study)["validity"]
     assert [validity[name]["value"] for name in ("percent_agreement", "gwet_ac1", "pabak")] == [1, 1, 1]
     assert validity["gwet_ac1"]["low"] < 1
     assert "Every rating is the same" in validity["cohen_kappa"]["reason"]
@@ -85,7 +84,7 @@ def test_no_flags_at_all_is_perfect_agreement_on_two_categories(study, first, se
 def test_validity_answers_and_accuracy_are_three_things(study, first, second):
     first.review_all(answer="no", flags=["answer"])
     second.review_all(answer="no")
-    report = report_json(StudyReport(study))
+    report = report_of(study)
     assert report["validity"]["percent_agreement"]["value"] == 0
     assert report["answers"]["percent_agreement"]["value"] == 1
     assert report["accuracy"]["value"] == 0
@@ -98,12 +97,62 @@ def test_validity_answers_and_accuracy_are_three_things(study, first, second):
     assert [each["flag_rate"]["value"] for each in report["reviewers"]] == [1, 0]
 
 
+def offering(options, agreeing, differing):
+    fields = {"options": options, "answer": options[0], "images": 0}
+    pairs = [options[:1] * 2] * agreeing + [options[:2]] * differing
+    return [(list(map(said, pair)), fields) for pair in pairs]
+
+
+def answers_of(*questions):
+    rows = {
+        f"q{at}": (reviews, fields | {"question": f"{at}?"}) for at, (reviews, fields) in enumerate(questions)
+    }
+    return report_of(reviewed_study(rows))["answers"]
+
+
+def test_chance_agreement_on_answers_comes_from_each_questions_own_options(command, organiser):
+    own_options = [[f"{letter}{at}" for letter in "abcd"] for at in range(50)]
+    found = answers_of(*(offering(each, at < 39, at >= 39)[0] for at, each in enumerate(own_options)))
+    assert (found["percent_agreement"]["value"], round(found["pabak"]["value"], 2)) == (0.78, 0.71)
+    pooled = [found[name] for name in ("cohen_kappa", "fleiss_kappa", "krippendorff_alpha", "gwet_ac1")]
+    assert all(each["value"] is None and "same options" in each["reason"] for each in pooled)
+    assert "PABAK                 0.71" in command("study", "report", "study", as_json=False).out
+    assert "0.71 (0.53 to 0.83)" in organiser.get("/studies/study/write-up/").text
+
+
+def test_an_open_question_enters_the_percentage_and_no_coefficient():
+    typed = ([said("3"), said("three")], {"options": [], "answer_kind": "integer", "answer": "3"})
+    found = answers_of(*offering(["a", "b"], 1, 1), *offering(["a", "b", "c", "d"], 2, 0), typed)
+    assert (found["percent_agreement"]["value"], found["pabak"]["n"]) == (0.8, 4)
+    assert found["pabak"]["value"] == pytest.approx((3 / 4 - 3 / 8) / (1 - 3 / 8))
+
+
+def test_questions_with_the_same_options_in_any_order_get_every_coefficient():
+    found = answers_of(*offering(["a", "b", "c"], 3, 1), *offering(["b", "a", "c"], 4, 0))
+    chance = 1 - (7 / 16) ** 2 - (9 / 16) ** 2
+    assert found["pabak"]["value"] == pytest.approx((7 / 8 - 1 / 3) / (2 / 3))
+    assert found["fleiss_kappa"]["value"] == pytest.approx(1 - (1 / 8) / chance)
+    assert found["gwet_ac1"]["value"] == pytest.approx((7 / 8 - chance / 2) / (1 - chance / 2))
+
+
+def test_a_second_review_on_doubt_gives_no_agreement_and_no_second_try():
+    study = open_study(size=10, budget=8, hunt="instances", second_on_doubt=True, random_share=0.9)
+    first, second = cast(study)
+    first.review_all(answer="no")
+    second.review_all()
+    report = report_of(study)
+    assert report["hunt"]["second_reviews"] and report["pairs"] == []
+    assert report["validity"]["pabak"]["value"] is report["answers"]["pabak"]["value"] is None
+    seen_first = study.items.filter(targeted=False, assignments__reviewer=first.row).count()
+    assert report["accuracy"]["value"] == pytest.approx(1 - seen_first / report["instances"])
+
+
 def test_skips_and_half_done_instances_are_counted_and_are_no_label(study, first, second):
     first.review_all(flags=["image"])
     second.skip(second.take())
     second.review()
     second.answer(second.take())
-    report = report_json(StudyReport(study))
+    report = report_of(study)
     assert (report["instances"], counts(report), report["skipped"], report["unfinished"]) == (
         1,
         (0, 1, 0),
@@ -116,7 +165,7 @@ def test_with_three_reviews_the_table_reads_none_some_all(organiser):
     study = open_study(dataset=make_dataset(size=2), reviewers="ABC", reviews_per_item=3)
     for reviewer, flags in zip(cast(study), (["image"], ["image"], []), strict=True):
         reviewer.review_all(flags=flags)
-    report = report_json(StudyReport(study))
+    report = report_of(study)
     assert counts(report) == (0, 2, 0)
     assert report["percent_agreement"]["value"] == pytest.approx(1 / 3)
     assert (report["validity"]["cohen_kappa"]["value"], len(report["pairs"])) == (None, 3)

@@ -1,8 +1,7 @@
 import pytest
 
 from review.models import Assignment, Item
-from review.reports.as_json import report_json
-from review.reports.report import StudyReport
+from tests.support.reviewed import report_of
 from tests.support.reviewing import cast, open_study
 
 
@@ -18,7 +17,7 @@ def test_practice_comes_first_with_feedback_and_is_not_counted(client):
     assert "practice and does not count" in client.get(first.link).text
     first.verdict(first.take())
     assert roles([first.review(), first.take()]) == ["practice", "regular"]
-    report = report_json(StudyReport(study))
+    report = report_of(study)
     assert (report["unfinished"], report["reviewers"][0]["reviews"]) == (3, 0)
 
 
@@ -32,7 +31,7 @@ def test_an_attention_check_looks_ordinary_and_is_passed_by_flagging_its_answer(
         attentive.verdict(key, ["answer"] if wrong else [])
     assert len(shapes) == 1
     assert sorted(roles(careless.review_all())) == ["check"] * 2 + ["regular"] * 6
-    report = report_json(StudyReport(study))
+    report = report_of(study)
     assert [(each["checks_passed"], each["checks"]) for each in report["reviewers"]] == [(2, 2), (0, 2)]
     assert (report["instances"], report["flagged_by_neither"], report["accuracy"]["value"]) == (6, 6, 1)
 
@@ -51,7 +50,7 @@ def test_excluding_a_reviewer_requeues_their_items_and_deletes_nothing(command):
     assert bad.next().status_code == 401
     assert list(Item.objects.values_list("open_slots", flat=True)) == [1, 1, 1]
     assert len(spare.review_all()) == 3
-    report = report_json(StudyReport(study))
+    report = report_of(study)
     assert (report["instances"], report["flagged_by_neither"]) == (3, 3)
     assert bad.row.assignments.count() == 2
     assert study.log.get(action="excluded a reviewer").detail == "B: too quick"
@@ -74,7 +73,7 @@ def test_dismissing_passes_a_locked_answer_on_and_keeps_finished_reviews(command
     for action in ("dismiss", "dismiss", "renew"):
         back = command("study", "reviewer", "study", action, "A").json
     assert len(other.review_all()) == 1
-    assert report_json(StudyReport(study))["instances"] == 2
+    assert report_of(study)["instances"] == 2
     gone.client.defaults["HTTP_AUTHORIZATION"] = f"Token {back['token']}"
     assert gone.verdict(key).status_code == 409
 

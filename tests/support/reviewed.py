@@ -3,9 +3,20 @@
 from django.utils import timezone
 
 from pixelproof.apps.catalog.models import Dataset
-from review.models import Assignment
+from review.models import Assignment, Study
+from review.reports.account import Account
+from review.reports.as_json import report_json
+from review.reports.report import StudyReport
 from tests.support.factories import make_instance
 from tests.support.reviewing import open_study
+
+
+def account_of(study):
+    return Account(Study.objects.get(pk=study.pk), pseudonyms=False)
+
+
+def report_of(study):
+    return report_json(StudyReport(account_of(study)))
 
 
 def said(answer, *flags, **more):

@@ -5,8 +5,8 @@ from pixelproof.apps.jobs.models import Job
 from review.adjudication.rulings import rule_instance
 from review.models import Assignment, Shortlist
 from review.targeting import instance_hunt, rounds
-from review.targeting.hunt_results import hunt_results
 from tests.support.auditing import audited, hunt, quiz, quiz_answers
+from tests.support.reviewed import account_of
 from tests.support.reviewing import cast, open_study
 
 pytestmark = pytest.mark.django_db
@@ -31,7 +31,7 @@ def test_it_finds_the_wrong_keys_within_its_budget_and_reports_what_is_left(comm
     assert "Retry-After" not in reviewer.next().headers and rounds.is_settled(study)
     assert not Job.objects.exists() and not Instance.objects.exclude(ruling="").exists()
 
-    results = hunt_results(study)
+    results = account_of(study).hunt
     assert (results.faults, results.targeted.reviewed, results.unseen, results.models) == (5, 12, 45, 3)
     assert results.remaining.low == 0 < results.remaining.value < results.remaining.high <= 45
     assert results.as_json()["next_100"]["n"] == 45 and "with no ruling yet" in results.findings[1]
@@ -49,7 +49,7 @@ def test_only_faults_that_the_random_share_found_itself_speak_of_those_that_rema
         rule_instance(instance=instance, ruling="invalid", actor="boss")
     hunt(cast(study)[0])
     study.refresh_from_db()
-    results = hunt_results(study)
+    results = account_of(study).hunt
     assert (results.at_random.reviewed, results.at_random.faults) == (8, 4)
     assert (results.remaining.n, results.remaining.low > 0) == ((4, False) if known_before else (8, True))
 
@@ -66,7 +66,7 @@ def test_a_budget_larger_than_the_dataset_ends_with_everything_seen():
     (reviewer,) = cast(study)
     assert len(hunt(reviewer)) == 12 and "Retry-After" not in reviewer.next().headers
     study.refresh_from_db()
-    assert hunt_results(study).findings[-1] == "No instance is left unseen."
+    assert account_of(study).hunt.findings[-1] == "No instance is left unseen."
 
 
 def test_no_reply_marks_a_suspect():
@@ -94,7 +94,7 @@ def test_only_a_doubt_gets_a_second_review_and_the_budget_holds():
     assert sum(reviews.values()) in (19, 20)
     assert not any("Retry-After" in each.next().headers for each in (first, second))
     study.refresh_from_db()
-    assert hunt_results(study).second_reviews == 5
+    assert account_of(study).hunt.second_reviews == 5
 
 
 def test_a_ruling_made_meanwhile_and_an_earlier_hunts_flag_are_not_asked_again():

@@ -12,6 +12,7 @@ from review.services.joining import ProlificIds, join
 from review.targeting import fresh, rounds, world_hunt
 from tests.support.auditing import audited, sees_truly, slopes, work
 from tests.support.replies import answer
+from tests.support.reviewed import account_of
 from tests.support.reviewing import cast, open_study
 
 
@@ -41,7 +42,7 @@ def test_it_stops_unaided_once_every_world_is_settled_and_only_its_random_share_
     assert {item.instance_id for item in items} & apart == {item.instance_id for item in at_random}
     sampled = Counter({name: sizes["sampled"] for name, sizes in study.strata.items()})
     assert sampled == Counter(item.instance.task for item in at_random)
-    assert StudyReport(study).total.instances == len(at_random)
+    assert StudyReport(account_of(study)).total.instances == len(at_random)
 
 
 def test_the_budget_is_never_passed():

@@ -1,5 +1,6 @@
 """The methods paragraph says what happened, whatever the settings say now."""
 
+import re
 from unittest.mock import patch
 
 import pytest
@@ -9,8 +10,10 @@ from pixelproof.apps.catalog.models import Campaign, Dataset, World
 from review.models import Assignment, Item, LogEntry
 from review.services.reviewers import manage
 from review.services.studies import set_status, update_study
-from tests.support.auditing import slopes, work
+from tests.support.auditing import hunt, quiz, slopes, work
 from tests.support.factories import make_dataset, make_instance
+from tests.support.forms import form_in
+from tests.support.replies import answer
 from tests.support.reviewed import FINE, FLAGGED, reviewed_study, said
 from tests.support.reviewing import cast, open_study
 
@@ -37,7 +40,7 @@ def test_it_gives_the_sample_the_procedure_and_the_result(command, methods):
         "capped at 3 instances",
         "could draw and place tally marks",
         "1 look at results",
-        "was 100.0% (95% interval 29.2% to 100.0%)",
+        "estimated at 100.0% (95% interval 29.2% to 100.0%)",
     ):
         assert fact in text
     assert "had not closed" not in text
@@ -112,6 +115,50 @@ def test_another_studys_rulings_are_not_this_ones(command, methods):
     assert "After adjudication" not in methods("other")
 
 
+def test_rulings_from_its_suspects_tab_and_errata_on_its_cases_are_its_own(
+    command, organiser, methods, tmp_path
+):
+    study = reviewed_study({"a": FLAGGED, "b": FINE, "c": FINE, "d": FINE}, ids=["a", "b", "c"])
+    set_status(study=study, status="closed", actor="organiser")
+    (tmp_path / "errata.csv").write_text("id,ruling\na,invalid\nb,invalid\n")
+    command("errata", "import", "reviewed", tmp_path / "errata.csv")
+    for link in re.findall(
+        r'href="([^"]+)" aria-label="Rule on', organiser.get("/studies/study/suspects/").text
+    ):
+        assert organiser.post(link, form_in(organiser.get(link)) | {"ruling": "valid"}).status_code == 302
+    assert "which ruled on 3 single instances" in methods()
+    assert "outside this study apply to 1 single instance" in methods()
+
+
+def test_a_closed_hunt_stays_as_it_was_when_a_later_study_passes_its_faults(command, methods):
+    wrong = (3, 17, 22, 41, 58)
+    study = open_study(dataset=quiz(60, wrong=wrong), reviewers="A", budget=15, hunt="instances")
+    hunt(cast(study)[0], wrong=wrong)
+    set_status(study=study, status="closed", actor="organiser")
+    before = command("write-up", "study").json
+    assert before["hunt"]["targeted"]["faults"] + before["hunt"]["random"]["faults"] == 5
+    for reviewer in cast(open_study(slug="later", dataset=study.dataset, ids=[f"q{n}" for n in (*wrong, 9)])):
+        hunt(reviewer)
+    command("adjudicate", "instance", "later", "q3", "valid")
+    command("adjudicate", "instance", "later", "q9", "rewritten", "--question", "Which?", "--answer", "red")
+    command("adjudicate", "world", "later", "task-0", "corrected", "--correct", "red", "blue")
+    answer("a later model", list(study.dataset.instances.all()), ["green"] * 61)
+    assert command("write-up", "study").json == before
+    assert "leave out 3 rulings that other studies" in command("write-up", "study", as_json=False).out
+
+
+def test_a_ruling_on_a_whole_task_settles_a_hunts_faults(command, methods):
+    study = open_study(dataset=quiz(12, wrong=range(12)), reviewers="A", budget=6, hunt="instances")
+    hunt(cast(study)[0], wrong=range(12))
+    assert "6 of these rest on reviewers' flags, with no ruling yet" in methods()
+    command("adjudicate", "world", "study", "task-0", "corrected", "--correct", "red", "blue")
+    found = command("write-up", "study").json
+    assert "no ruling yet" not in found["methods"] and (found["hunt"]["ruled"], found["hunt"]["unseen"]) == (
+        6,
+        6,
+    )
+
+
 def test_same_answers_and_categories_are_counted_everywhere(command, organiser, methods):
     text = {"options": [], "answer_kind": "text", "answer": "NYC"}
     rows = {
@@ -182,7 +229,7 @@ def test_proofs_are_told_by_their_use(methods):
     assert "No proof of an answer was on offer" in methods() and "name of the world" in methods()
     cast(open_study(slug="off", dataset=dataset, proofs=False))[0].review()
     assert "turned off" in methods("off")
-    with patch("review.write_up.history.any_has_proof", return_value=True):
+    with patch("review.reports.history.any_has_proof", return_value=True):
         assert "nobody asked for one" in methods()
         LogEntry._base_manager.all().delete()  # as in a study from before there were proofs
         assert "No proof of an answer was on offer" in methods("off")

@@ -1,6 +1,8 @@
 import pytest
 
+from tests.support.auditing import hunt, quiz
 from tests.support.reviewed import AGAINST, FINE, FLAGGED, reviewed_study
+from tests.support.reviewing import cast, open_study
 
 
 def world(name, *reviews):
@@ -19,7 +21,7 @@ def test_strata_count_by_their_size_in_the_dataset_and_not_in_the_sample(command
 
 
 def test_targeted_and_unfinished_instances_are_left_out(command):
-    study = reviewed_study(world("a", FINE, FLAGGED, FLAGGED, FLAGGED[:1]))
+    study = reviewed_study(world("a", FINE, FLAGGED, FLAGGED, FLAGGED[:1], *[[]] * 4))
     study.items.filter(instance__key="a1").update(targeted=True)
     assert shares(command)[0] == 0.5
 
@@ -45,6 +47,53 @@ def test_a_stratum_without_reviews_is_named_as_a_gap_and_widens_the_whole_datase
     assert (share["value"], share["covered"]) == pytest.approx((2 / 3, 0.75))
     assert share["whole_dataset"] == pytest.approx([0.75 * share["low"], 0.75 * share["high"] + 0.25])
     assert "in 1 of the 2 strata (25.0% of the instances)" in found["methods"]
+
+
+def test_no_estimate_is_above_what_faults_outside_the_sample_allow(command):
+    study = reviewed_study(world("a", *[FINE] * 10), sample=4)
+    first, second, *_ = study.dataset.instances.exclude(items__study=study)
+    command("adjudicate", "instance", "reviewed", first.key, "corrected", "--answer", "no")
+    command("adjudicate", "instance", "reviewed", second.key, "invalid")
+    found = command("write-up", "study").json
+    ends = {stage: (share["value"], share["high"]) for stage, share in found["valid_share"].items()}
+    assert ends == {"before": (1, 1), "after": (0.8, 0.8), "corrected": (0.9, 0.9)}
+    assert "2 of the dataset's 10 instances are flagged or faulty" in found["methods"]
+
+
+def test_a_correction_in_the_sample_mends_one_instance_and_one_of_a_world_mends_them_all(command):
+    study = reviewed_study(world("a", *[AGAINST] * 20), sample=4)
+    for item in study.items.all()[:2]:
+        command("adjudicate", "instance", "study", item.instance.key, "corrected", "--answer", "no")
+    assert shares(command) == pytest.approx([1, 0.5, 0.5 + 2 / 20])
+    command("adjudicate", "world", "study", "a", "corrected", "--correct", "yes", "no")
+    assert shares(command) == pytest.approx([1, 0, 1])
+
+
+@pytest.mark.parametrize("stratify_by", ["", "world"])
+def test_what_rulings_kept_out_of_the_draw_is_not_valid(command, stratify_by):
+    dataset = reviewed_study(world("a", *[[]] * 5) | world("b", *[[]] * 5)).dataset
+    command("adjudicate", "world", "study", "b", "invalid")
+    command("adjudicate", "instance", "study", "a0", "invalid")
+    command("adjudicate", "instance", "study", "a1", "corrected", "--answer", "no")
+    study = open_study(slug="next", dataset=dataset, reviews_per_item=1, stratify_by=stratify_by)
+    cast(study)[0].review_all()
+    found = command("write-up", "next").json
+    assert [share["value"] for share in found["valid_share"].values()] == pytest.approx([1, 0.3, 0.4])
+    assert "For 1 instance, reviewers were shown the label as earlier rulings" in found["methods"]
+
+
+def test_a_hunt_that_mended_what_it_found_does_not_call_the_dataset_wholly_valid(command):
+    wrong = (3, 17, 22, 41, 58)
+    study = open_study(dataset=quiz(60, wrong=wrong), reviewers="A", budget=20, hunt="instances")
+    hunt(cast(study)[0], wrong=wrong)
+    for number in wrong:
+        command("adjudicate", "instance", "study", f"q{number}", "corrected", "--answer", "blue")
+    found = command("write-up", "study").json
+    before, after, corrected = found["valid_share"].values()
+    left = found["hunt"]["remaining"]["value"]
+    assert before["high"] == pytest.approx(55 / 60) and after["high"] <= 55 / 60 and left > 0
+    assert [after["value"], corrected["value"]] == pytest.approx([(55 - left) / 60, 1 - left / 60], abs=0.001)
+    assert found["hunt"]["next_100"]["value"] <= left
 
 
 def test_it_says_how_many_reviews_a_precision_needs(command):

@@ -9,10 +9,10 @@ from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import subject
 from pixelproof.formats.release.facts import Generator, ReplayFigures, StudyFigures, TaskAudit
 from review.audit.fault_shares import fault_shares
-from review.models import Assignment, Ruling, Study
+from review.models import Ruling, Study
+from review.reports.account import Account
 from review.reports.report import StudyReport
 from review.services.log import record_look
-from review.targeting.hunt_results import hunt_results
 
 _BATCH = 200
 
@@ -64,7 +64,7 @@ def study_figures(*, dataset: Dataset, actor: str, what: str) -> list[StudyFigur
 
 def hunt_accounts(dataset: Dataset) -> dict[str, str]:
     """Of the hunts for single faults that have a review, by study. `study_figures` logs the look."""
-    results = {study.slug: hunt_results(study) for study in dataset.studies.order_by("slug")}
+    results = {study.slug: Account(study, pseudonyms=True).hunt for study in dataset.studies.order_by("slug")}
     return {
         slug: " ".join([*each.method, *each.findings])
         for slug, each in results.items()
@@ -95,18 +95,17 @@ def _study(study: Study) -> StudyFigures | None:
     """None where its reviews are no fair sample: its instances were chosen, or only doubts got a second one."""
     if not study.is_random_sample or study.second_on_doubt:
         return None
-    total = StudyReport(study).total
+    total = StudyReport(Account(study, pseudonyms=True)).total
     if not total.instances:
         return None
-    reviews = Assignment.objects.counted().filter(item__study=study, item__targeted=False)
-    reviews = reviews.filter(state=Assignment.State.DONE)
+    reviews = total.arrays.reviews_of(total.members)
     return StudyFigures(
         study=study.slug,
         status=study.status,
         reviews_per_instance=study.reviews_per_item,
         reviewers=len(total.validity_ratings.raters),
-        reviews=reviews.count(),
-        imported_reviews=reviews.filter(imported=True).count(),
+        reviews=len(reviews),
+        imported_reviews=int(total.arrays.reviews["imported"][reviews].sum()),
         instances=total.instances,
         unfinished=total.unfinished,
         flagged_by_none=total.outcomes[0],

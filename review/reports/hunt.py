@@ -1,21 +1,25 @@
 """What a hunt for single faults did and found, and what it probably left, for its report and its write-up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, Max, OuterRef, Q
 
+from pixelproof.apps.catalog.services.reach import WORLD
 from pixelproof.markup import counted
 from pixelproof.stats.intervals import Estimate
 from pixelproof.stats.suspects import hunt
-from review.models import Assignment, Item, Ruling, Shortlist, Study
+from review.models import Assignment, Ruling, Shortlist, Study
+from review.reports.review_arrays import ReviewArrays
+from review.reports.rulings import StudyRulings
+from review.suspects.clues import EVERYTHING, Scope
 from review.suspects.listing import Suspects
 
 
 @dataclass(frozen=True)
-class Share:
-    """Instances with a verdict. One is faulty if it is ruled so or, with no ruling, if half of its verdicts flag it."""
+class Finds:
+    """Instances with a verdict. A ruling that reaches one says if it is faulty. Without one, half must flag it."""
 
     reviewed: int
     faults: int
@@ -23,14 +27,17 @@ class Share:
 
 @dataclass(frozen=True)
 class HuntResults:
-    targeted: Share
-    at_random: Share
+    targeted: Finds
+    at_random: Finds
     ruled: int  # of the faults, how many an adjudicator has upheld
     second_reviews: int | None  # None where the study calls for none
     models: int  # those whose answers the hunt had
     unseen: int  # instances of the dataset with no verdict and no ruling
     remaining: Estimate  # the faults among them
     next_yield: Estimate  # the faults among the `n` that are now the likeliest
+    flagged_elsewhere: (
+        int  # instances that it did not review, which other studies found faulty and nobody ruled on
+    )
 
     @property
     def faults(self) -> int:
@@ -98,52 +105,94 @@ class HuntResults:
         }
 
 
-def hunt_results(study: Study) -> HuntResults | None:
-    """None for any other kind of study. The caller logs the look."""
-    if not study.budget or study.hunt != Study.Hunt.INSTANCES:
-        return None
-    suspects = Suspects(study.dataset)
+def hunt_results(arrays: ReviewArrays, rulings: StudyRulings) -> HuntResults:
+    study, reviewed = arrays.study, arrays.sizes > 0
+    ruled, faulty = _faults_found(arrays, rulings)
+    suspects = Suspects(study.dataset, _at_the_close(rulings))
     found, heard = suspects.found, suspects.heard
-    items = list(study.items.filter(role=Item.Role.REGULAR).values_list("instance", "targeted", "group"))
-    judged: dict[bool, list[int]] = {True: [], False: []}
-    weights, seconds = {}, 0
-    for place, (_, targeted, group) in zip(
-        found.places(row[0] for row in items).tolist(), items, strict=True
-    ):
-        reviews = heard[place].reviews if place in heard else []
-        if verdicts := sum(review.study == study.pk and review.valid is not None for review in reviews):
-            judged[targeted].append(place)
-            seconds += verdicts > 1
-            if not targeted:
-                stratum = study.strata[group if study.stratify_by else ""]
-                weights[place] = stratum["population"] / stratum["sampled"]
+    places = found.places(arrays.items["instance"])
 
-    unseen = found.in_question.copy()
-    unseen[[place for place, each in heard.items() if each.verdicts]] = False
-    in_reach = np.isin(
-        found.ids, list(study.reserves.filter(at_random=False).values_list("instance", flat=True))
-    )
-    chances = suspects.chances
-    new = _first_judged_in(study, suspects, judged[False])
-    sample = hunt.RandomShare(
-        np.array([heard[place].faulty for place in new], bool),
-        suspects.before_review[new],
-        np.array([weights[place] for place in new]),
-    )
-    reached = float(suspects.before_review[unseen & in_reach].max()) if (unseen & in_reach).any() else 1.0
-    for_doubt, at_random = (
-        Share(len(places), sum(bool(heard[at].faulty) for at in places)) for places in judged.values()
+    open_here = found.in_question.copy()
+    open_here[places[reviewed]] = False
+    elsewhere = [place for place, each in heard.items() if each.verdicts and open_here[place]]
+    unseen = open_here.copy()
+    unseen[elsewhere] = False
+
+    # A ruling on a whole task has mended the like faults that nobody saw, so those say nothing of what remains.
+    drawn = [
+        at
+        for at in np.flatnonzero(reviewed & ~arrays.targeted).tolist()
+        if at not in arrays.finals or arrays.finals[at].ruled_on != WORLD
+    ]
+    first_here = set(_first_judged_in(study, suspects, places[drawn].tolist()))
+    new = [at for at in drawn if places[at] in first_here]
+    strata = [study.strata[group if study.stratify_by else ""] for group in arrays.items["group"][new]]
+    weights = np.array([each["population"] / each["sampled"] for each in strata])
+    sample = hunt.RandomShare(faulty[new], suspects.before_review[places[new]], weights)
+    reserves = study.reserves.filter(at_random=False).values_list("instance", flat=True)
+    in_reach = unseen & np.isin(found.ids, list(reserves))
+    reached = float(suspects.before_review[in_reach].max()) if in_reach.any() else 1.0
+
+    defective = sum(bool(found.rows[place].defect) for place in np.flatnonzero(unseen).tolist())
+    remaining = _at_least(hunt.remaining(suspects.chances[unseen], sample, reached=reached), defective)
+    targeted, at_random = (
+        Finds(int((reviewed & part).sum()), int((faulty & part).sum()))
+        for part in (arrays.targeted, ~arrays.targeted)
     )
     return HuntResults(
-        for_doubt,
+        targeted,
         at_random,
-        ruled=sum(bool(heard[place].ruled_faulty) for places in judged.values() for place in places),
-        second_reviews=seconds if study.second_on_doubt else None,
+        ruled=int((faulty & ruled).sum()),
+        second_reviews=int((arrays.sizes > 1).sum()) if study.second_on_doubt else None,
         models=Shortlist.objects.filter(study=study).values_list("contents__models", flat=True).first() or 0,
         unseen=int(unseen.sum()),
-        remaining=hunt.remaining(chances[unseen], sample, reached=reached),
-        next_yield=hunt.next_yield(chances[unseen]),
+        remaining=remaining,
+        next_yield=_no_more_than(hunt.next_yield(suspects.chances[unseen]), remaining),
+        flagged_elsewhere=sum(bool(heard[place].faulty) for place in elsewhere),
     )
+
+
+def _at_the_close(rulings: StudyRulings) -> Scope:
+    """Later studies and later models' answers are no part of a closed hunt, and neither are later rewrites."""
+    study, closed_at = rulings.study, rulings.closed_at
+    if not closed_at:
+        return EVERYTHING
+    held = [each.aggregate(last=Max("instance"))["last"] or 0 for each in (study.items, study.reserves)]
+    recorded = study.dataset.instances.filter(supersedes=None).aggregate(last=Max("pk"))["last"]
+    return Scope(
+        rulings=rulings.earlier,
+        instances=Q(pk__lte=max(recorded, *held)),
+        reviews=Q(item__study=study) | Q(item__study__lt=study.pk, submitted_at__lte=closed_at),
+        responses=Q(created_at__lte=closed_at),
+    )
+
+
+def _faults_found(arrays: ReviewArrays, rulings: StudyRulings) -> tuple[Any, Any]:
+    """For each item: whether a ruling settles it, and whether it was reviewed and found faulty."""
+    ruled = np.isin(
+        arrays.items["instance"].astype(int), [case.id for case in rulings.cases if not case.waiting]
+    )
+    changed = np.zeros(len(ruled), bool)
+    for at, label in arrays.finals.items():
+        shown = rulings.shown.get(arrays.items["instance"][at], label.recorded)
+        changed[at] = bool(label.ruled_on and label.left_out) or label.target != shown
+        ruled[at] |= bool(label.ruling or (label.ruled_on and changed[at]))
+    return ruled, (arrays.sizes > 0) & np.where(ruled, changed, 2 * arrays.flagged >= arrays.sizes)
+
+
+def _at_least(faults: Estimate, known: int) -> Estimate:
+    if faults.value is None:
+        return faults
+    value, low, high = (max(each or 0, known) for each in (faults.value, faults.low, faults.high))
+    return replace(faults, value=value, low=low, high=high)
+
+
+def _no_more_than(part: Estimate, whole: Estimate) -> Estimate:
+    """Further reviews cannot find more faults than there are."""
+    if whole.value is None:
+        return part
+    value, low, high = (min(getattr(part, end), getattr(whole, end)) for end in ("value", "low", "high"))
+    return replace(part, value=value, low=low, high=high)
 
 
 def _first_judged_in(study: Study, suspects: Suspects, places: list[int]) -> list[int]:
@@ -157,7 +206,7 @@ def _first_judged_in(study: Study, suspects: Suspects, places: list[int]) -> lis
 
     def is_new(place: int) -> bool:
         heard = suspects.heard[place]
-        first = next(review for review in heard.reviews if review.valid is not None)
+        first = next((review for review in heard.reviews if review.valid is not None), heard.reviews[0])
         # A ruling that came with an import has no record here.
         ruled_before = heard.ruled_faulty is not None and not late.get(suspects.found.rows[place].id)
         return first.study == study.pk and not ruled_before

@@ -5,11 +5,12 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from django.db.models import Min
+from django.db.models import Count, Min
 
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.proofs import any_has_proof
-from review.models import Assignment, LogEntry, Study
+from review.models import Assignment, Item, LogEntry, Study
+from review.reports.review_arrays import ReviewArrays
 from review.services import log
 
 
@@ -21,10 +22,13 @@ class Period(NamedTuple):
 
 
 class History:
-    def __init__(self, study: Study) -> None:
-        self.study = study
-        self.reviews = Assignment.objects.counted().filter(item__study=study, state=Assignment.State.DONE)
-        self.made_here = self.reviews.filter(imported=False)
+    def __init__(self, study: Study, arrays: ReviewArrays) -> None:
+        self.study, self._arrays = study, arrays
+        self._was_here = ~arrays.reviews["imported"].astype(bool)
+        self.made_here = int(self._was_here.sum())  # reviews that were not imported
+        self.proofs_shown = int(arrays.reviews["proof_shown"].sum())
+        done = Assignment.objects.counted().filter(item__study=study, state=Assignment.State.DONE)
+        self._reviews = done.filter(imported=False)
 
     def periods(self, setting: str) -> list[Period]:
         """In order. Older studies did not log their first settings, so the time before a change may be missing."""
@@ -34,10 +38,10 @@ class History:
         ends = [at for at, _ in changes[1:]]
         found = []
         for (start, value), end in zip(changes, [*ends, None], strict=True):
-            within = self.made_here.filter(answered_at__lt=end) if end else self.made_here
+            within = self._reviews.filter(answered_at__lt=end) if end else self._reviews
             if start:
                 within = within.filter(answered_at__gte=start)
-            if count := within.count():
+            if count := within.count() if start or end else self.made_here:
                 found.append(Period(value, count))
         return found
 
@@ -48,7 +52,7 @@ class History:
     @cached_property
     def met_a_proof(self) -> bool:
         """Whether any instance that was reviewed here has one. Many worlds have none."""
-        reviewed = Instance.objects.filter(pk__in=self.made_here.values("item__instance"))
+        reviewed = Instance.objects.filter(pk__in=self._reviews.values("item__instance"))
         return any_has_proof(reviewed)
 
     @cached_property
@@ -75,16 +79,35 @@ class History:
     @cached_property
     def added_late(self) -> int:
         """Named reviewers who were added after the first answer, and gave a review here."""
-        if not (began := self.made_here.aggregate(at=Min("answered_at"))["at"]):
+        if not (began := self._reviews.aggregate(at=Min("answered_at"))["at"]):
             return 0
-        late = self.study.reviewers.filter(created_at__gt=began, joined_at=None)
-        return sum(self.made_here.filter(reviewer=each).exists() for each in late)
+        late = self.study.reviewers.filter(created_at__gt=began, joined_at=None).values_list("pk", flat=True)
+        return len(set(late) & self.reviewed_here)
+
+    @cached_property
+    def reviewed_here(self) -> set[int]:
+        """The ids of the reviewers who gave a review that was not imported."""
+        return set(self._arrays.reviews["reviewer"][self._was_here].tolist())
+
+    @cached_property
+    def practised(self) -> dict[int, int]:
+        """How many practice items each of those reviewers finished, if any."""
+        done = Assignment.objects.filter(
+            item__study=self.study, item__role=Item.Role.PRACTICE, state=Assignment.State.DONE
+        )
+        counts = done.values_list("reviewer").annotate(Count("pk"))
+        return {reviewer: count for reviewer, count in counts if reviewer in self.reviewed_here}
+
+    @cached_property
+    def looks(self) -> int:
+        """At the results, before the close."""
+        return self.study.log.filter(action=log.LOOK).count()
 
     @cached_property
     def reopenings(self) -> int:
         """After a close. The end of a pause is none."""
-        changes = self.study.log.filter(action__in=["closed", "paused", log.REOPENED]).order_by("pk")
-        return sum(before == "closed" for before, _ in pairwise(changes.values_list("action", flat=True)))
+        changes = self.study.log.filter(action__in=[log.CLOSED, "paused", log.REOPENED]).order_by("pk")
+        return sum(before == log.CLOSED for before, _ in pairwise(changes.values_list("action", flat=True)))
 
     @cached_property
     def _settings(self) -> list[LogEntry]:

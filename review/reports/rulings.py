@@ -1,0 +1,262 @@
+"""Which rulings enter a study's account, which of them are its own, and the labels that they leave.
+
+Until a study closes, every ruling in force enters. After that, a ruling stays out if it was made in another study.
+One that names no study, as from an errata table, also stays out once a later study of the dataset has begun,
+unless it settles a case that still waits here.
+"""
+
+from collections import Counter
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple
+
+from django.db.models import Max, Min, Q
+
+from pixelproof.answers import Target
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing
+from pixelproof.apps.catalog.services.label_rows import LabelRow
+from pixelproof.apps.catalog.services.labels import Label, Labels
+from pixelproof.apps.catalog.services.reach import EarlierRulings
+from pixelproof.apps.catalog.services.standings import Subject, subject
+from pixelproof.markup import counted
+from review.adjudication import queue
+from review.adjudication.queue import Case, WorldRuling
+from review.models import Item, Ruling, Study
+from review.services import log
+
+_STORED_AS = {Ruling.Kind.WITHDRAWN.value: ""}
+_STANDING_AS = _STORED_AS | {Ruling.Kind.INVALID.value: Standing.Ruling.REJECTED.value}
+
+
+class _Made(NamedTuple):
+    """A row of `Ruling`."""
+
+    about: int | Subject  # an instance's id, or a world
+    standing: int | None
+    study: int | None
+    at: datetime
+    kind: str
+    answer: str
+    accepted: list[str]
+    corrections: dict[str, str]
+
+
+class Ruled(NamedTuple):
+    """Numbers of rulings in force, by kind."""
+
+    instances: Counter[str]
+    worlds: Counter[str]
+
+    @property
+    def total(self) -> int:
+        return self.instances.total() + self.worlds.total()
+
+
+def final_labels(study: Study, dataset: Dataset, labels: Labels) -> dict[int, Label]:
+    """By instance id, where a review's stored match may not be the last word. On any other instance it is."""
+    held = study.items.filter(role=Item.Role.REGULAR)
+    instances = dataset.instances.filter(pk__in=held.values("instance"))
+    if dataset.metric != Dataset.Metric.ACCURACY:  # the metric may have changed since the reviews
+        return {row.id: label for row, label in labels.each(instances)}
+    found = {row.id: label for row, label in labels.each(labels.affected().filter(items__in=held))}
+    # A ruling that changed what the study showed may have been withdrawn since.
+    if (
+        others := set(held.exclude(shown_answer="", shown_added=None).values_list("instance", flat=True))
+        - found.keys()
+    ):
+        found |= {row.id: label for row, label in labels.each(instances.filter(pk__in=others))}
+    return found
+
+
+class StudyRulings:
+    def __init__(self, study: Study) -> None:
+        self.study = study
+
+    @cached_property
+    def closed_at(self) -> datetime | None:
+        if self.study.status != Study.Status.CLOSED:
+            return None
+        at: datetime | None = self.study.log.filter(action=log.CLOSED).aggregate(at=Max("at"))["at"]
+        return at
+
+    @cached_property
+    def earlier(self) -> EarlierRulings:
+        """What takes the place of the rulings in force that stay out."""
+        instances: dict[int, tuple[str, str, list[str]]] = {}
+        standings: dict[int, tuple[str, dict[str, str]]] = {}
+        for about, latest in self._staying_out.items():
+            kept = self._entered.get(about)
+            kind = kept.kind if kept else ""
+            if isinstance(about, int):
+                answers = (kept.answer, kept.accepted) if kept else ("", [])
+                instances[about] = (_STORED_AS.get(kind, kind), *answers)
+            elif latest.standing:
+                standings[latest.standing] = (_STANDING_AS.get(kind, kind), kept.corrections if kept else {})
+        return EarlierRulings(instances, standings)
+
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels(self.study.dataset, earlier=self.earlier)
+
+    @cached_property
+    def affected(self) -> list[tuple[LabelRow, Label]]:
+        """At least every instance of the dataset that a ruling reaches, or that is left out of scores."""
+        return list(self.labels.each(self.labels.affected()))
+
+    @cached_property
+    def finals(self) -> dict[int, Label]:
+        found = final_labels(self.study, self.study.dataset, self.labels)
+        if self.study.budget:  # it may also hold fresh instances, which lie in a dataset of their own
+            holding = Dataset.objects.filter(pk__in=self.study.items.values("instance__dataset"))
+            for dataset in holding.exclude(pk=self.study.dataset_id):
+                found |= final_labels(self.study, dataset, Labels(dataset, earlier=self.earlier))
+        return found
+
+    @cached_property
+    def shown(self) -> dict[int, Target]:
+        """By instance id, the label that reviewers were shown, where earlier rulings had changed it."""
+        changed = self.study.items.filter(role=Item.Role.REGULAR).exclude(shown_answer="", shown_added=None)
+        items = changed.select_related("instance__dataset").defer("instance__scene", "instance__extra")
+        return {item.instance_id: item.target for item in items}
+
+    @cached_property
+    def on_worlds(self) -> dict[Subject, str]:
+        """The ruling on each world that has one, whether or not the study holds it."""
+        return {about: made.ruling for about, made in self._world_rulings.items() if made.ruling}
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        if not self._staying_out:
+            return self._cases_today
+
+        def settled(case: Case) -> Case:
+            of_world = queue.settling(
+                self._world_rulings.get(case.world), case.recorded_answer, raised_at=case.raised_at
+            )
+            ruling = self.finals[case.id].ruling if case.id in self.finals else ""
+            return replace(case, ruling=ruling, world_ruling=of_world)
+
+        return list(map(settled, self._cases_today))
+
+    @property
+    def waiting(self) -> int:
+        return sum(case.waiting for case in self.cases)
+
+    @cached_property
+    def own(self) -> Ruled:
+        """Made in the study, or made on its cases with no study named. Some may be on instances that it never held."""
+        own = [made for made in self._entered.values() if self._is_own(made) and made.kind not in _STORED_AS]
+        return Ruled(
+            Counter(made.kind for made in own if isinstance(made.about, int)),
+            Counter(_STANDING_AS.get(made.kind, made.kind) for made in own if made.standing),
+        )
+
+    @cached_property
+    def outside(self) -> Ruled:
+        """The other rulings on the study's instances, on copies of them, and on their worlds."""
+
+        def is_outside(about: int | Subject) -> bool:
+            made = self._entered.get(about)
+            return not (made and self._is_own(made) and made.kind not in _STORED_AS)
+
+        worlds = self.on_worlds.keys() & self._held_worlds if self.on_worlds else ()
+        return Ruled(
+            Counter(each.ruling for pk, each in self.finals.items() if each.ruling and is_outside(pk)),
+            Counter(self.on_worlds[about] for about in worlds if is_outside(about)),
+        )
+
+    @cached_property
+    def later_rulings(self) -> str:
+        """What a reader must know about the rulings on this dataset that stay out. Empty if there are none."""
+        if not self._staying_out:
+            return ""
+        ruled = Ruling.objects.filter(instance__dataset=self.study.dataset_id).values_list(
+            "instance", flat=True
+        )
+        if not (count := len(self._staying_out.keys() & {*ruled, *self._held_worlds})):
+            return ""
+        return (
+            f"These figures leave out {counted(count, 'ruling')} that other studies have brought since this one "
+            "closed. Exports, releases and model reports follow every ruling."
+        )
+
+    @cached_property
+    def _held_worlds(self) -> set[Subject]:
+        held = Instance.objects.filter(items__study=self.study, items__role=Item.Role.REGULAR)
+        rows = held.values_list("version", "dataset", "task").distinct()
+        return {subject(version_id=version, dataset_id=dataset, task=task) for version, dataset, task in rows}
+
+    @cached_property
+    def _cases_today(self) -> list[Case]:
+        return queue.cases(self.study)
+
+    @cached_property
+    def _doubted(self) -> set[int | Subject]:
+        return {about for case in self._cases_today for about in (case.id, case.world)}
+
+    def _is_own(self, made: _Made) -> bool:
+        if made.study:
+            return made.study == self.study.pk
+        return made.at >= self.study.created_at and made.about in self._doubted
+
+    @cached_property
+    def _world_rulings(self) -> dict[Subject, WorldRuling]:
+        found = queue.world_rulings()
+        for about, latest in self._staying_out.items():
+            if latest.standing and not isinstance(about, int):
+                kept = self._entered.get(about)
+                found[about] = WorldRuling(
+                    *self.earlier.standings[latest.standing], kept.at if kept else None
+                )
+        return found
+
+    @cached_property
+    def _staying_out(self) -> dict[int | Subject, _Made]:
+        """By instance or world, its latest ruling, where that stays out."""
+        others = Ruling.objects.exclude(study=self.study)
+        if not self.closed_at or not others.filter(at__gt=self.closed_at).exists():
+            return {}
+        latest = {made.about: made for made in self._made}
+        return {about: made for about, made in latest.items() if made is not self._entered.get(about)}
+
+    @cached_property
+    def _entered(self) -> dict[int | Subject, _Made]:
+        """By instance or world, its latest ruling among those that enter."""
+        later = self.study.dataset.studies.filter(pk__gt=self.study.pk)
+        succeeded_at = self.closed_at and self._made and later.aggregate(at=Min("created_at"))["at"]
+        found: dict[int | Subject, _Made] = {}
+
+        def enters(made: _Made) -> bool:
+            if not self.closed_at or made.at <= self.closed_at or made.study == self.study.pk:
+                return True
+            if made.study:
+                return False
+            if not succeeded_at or made.at < succeeded_at:
+                return True
+            return self._is_own(made) and (made.about not in found or found[made.about].kind in _STORED_AS)
+
+        for made in self._made:
+            if enters(made):
+                found[made.about] = made
+        return found
+
+    @cached_property
+    def _made(self) -> list[_Made]:
+        """All that could bear on the study, the oldest first. Scenes and drafts are shared between datasets."""
+        sources = Labels(self.study.dataset).sources
+        bearing = (
+            Q(instance__dataset__in=[self.study.dataset, *sources])
+            | Q(instance__version__isnull=False)
+            | Q(standing__isnull=False)
+        )
+        rows = (
+            Ruling.objects.filter(bearing)
+            .order_by("pk")
+            .values_list(
+                "instance", "standing__version", "standing__dataset", "standing__task", *_Made._fields[1:]
+            )
+        )
+        return [
+            _Made(pk or Subject(version, dataset, task), *made) for pk, version, dataset, task, *made in rows
+        ]
