@@ -70,24 +70,14 @@ class ImageFile(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A record with its image files. Read them through `images`."""
+    """A record with its image files."""
 
     record: Record
-    image: bytes = b""
-    extension: str = ""  # without the dot
-    more_images: tuple[ImageFile, ...] = ()
-
-    @property
-    def images(self) -> tuple[ImageFile, ...]:
-        if not self.record.image_sha256:
-            return ()
-        return ImageFile(self.record.image_sha256, self.image, self.extension), *self.more_images
+    images: tuple[ImageFile, ...] = ()
 
     def with_images(self, images: Sequence[ImageFile]) -> "Entry":
-        first, *more = images or [ImageFile("", b"", "")]
-        hashes = tuple(image.sha256 for image in more)
-        record = replace(self.record, image_sha256=first.sha256, more_image_sha256=hashes)
-        return Entry(record, first.data, first.extension, tuple(more))
+        first, *more = [image.sha256 for image in images] or [""]
+        return Entry(replace(self.record, image_sha256=first, more_image_sha256=tuple(more)), tuple(images))
 
     def with_columns(self, **columns: object) -> "Entry":
         """Adds to `Record.columns`."""

@@ -1,14 +1,15 @@
 """One question of a stream, and the reward for a reply to it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from PIL import Image
 
-from pixelproof.answers import AnswerForm, Kind, Target, hedges, infer_kind, read_reply
+from pixelproof.answers import AnswerForm, Target, hedges, read_reply
 from pixelproof.errors import InputError
+from pixelproof.sdk._rows import COLUMNS, ExportedRow
 from pixelproof.vlm.prompts import chat_content, tagged_prompt
 
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
@@ -52,38 +53,17 @@ class Item:
 def reward(prompts: object = None, completions: Sequence[Any] = (), **columns: Any) -> list[float]:
     """`Item.score` for a batch, as TRL's `GRPOTrainer` calls it. A completion is a text or a conversation.
 
-    It needs the column `answer`, and uses the others of `Item.row` or of an export where they are there.
+    It needs the column `answer`, and uses the others of `Item.row`, of an export or of `instances` where they are
+    there. So it follows rulings and the dataset's metric, and a row that is left out earns nothing.
     """
     if len(columns.get("answer", ())) != len(completions):
         raise InputError("The reward needs a column `answer`, with one entry for each completion.")
-    names = (
-        "answer",
-        "answer_kind",
-        "options",
-        "question",
-        "accepted_answers",
-        "unit",
-        "precision",
-        "tolerance",
-    )
+    known = {name: list(columns[name]) for name in COLUMNS if name in columns}
+    rows = (ExportedRow({name: cells[at] for name, cells in known.items()}) for at in range(len(completions)))
     return [
-        _score(_text(completion), target_of({name: columns[name][at] for name in names if name in columns}))
-        for at, completion in enumerate(completions)
+        0.0 if row.text("left_out") else _score(_text(completion), row.target)
+        for row, completion in zip(rows, completions, strict=True)
     ]
-
-
-def target_of(row: Mapping[str, Any]) -> Target:
-    """For a row with the column names of an export, of which only `answer` must be there."""
-    answer, options = str(row["answer"]), tuple(row.get("options") or ())
-    form = AnswerForm(
-        kind=row.get("answer_kind") or (Kind.CHOICE if options else infer_kind([answer])),
-        options=options,
-        unit=row.get("unit") or "",
-        precision=row.get("precision"),
-        tolerance=row.get("tolerance"),
-        question=row.get("question") or "",
-    )
-    return Target(form, tuple(dict.fromkeys([answer, *(row.get("accepted_answers") or ())])))
 
 
 def _score(reply: str, target: Target) -> float:
@@ -93,8 +73,8 @@ def _score(reply: str, target: Target) -> float:
         reply = reply.replace(echo, "")
     # A benchmark lets a model change its mind. A reward must not, or a list of guesses would be as good as its last.
     tags = set(_TAG.findall(reply.rpartition("</think>")[2]))
-    is_right = all(target.accepts(read_reply(text, target.form)) for text in (reply, *tags))
-    return float(is_right and not hedges(reply, target.form))
+    score = min(target.score(read_reply(text, target.form)) for text in (reply, *tags))
+    return score if score and not hedges(reply, target.form) else 0.0
 
 
 def _text(completion: Any) -> str:

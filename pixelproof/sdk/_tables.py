@@ -48,14 +48,16 @@ def _instance_rows(name: str, with_images: bool) -> Iterator[Sequence[Any]]:
     )
     yield (
         *("id", *plain, "scene_id", "prompt_family", "image_sha256s", "extra"),
-        *("final_answer", "final_accepted_answers", "left_out", "verification", *["images"] * with_images),
+        *("final_answer", "final_accepted_answers", "left_out", "verification"),
+        *("corrected_answer", "added_answers", "metric", *["images"] * with_images),
     )
     for each in in_order(dataset.instances.defer("scene")):
         label = labels.final(each)
+        corrected, added = label.changes
         yield (
             *(each.key, *(getattr(each, column) for column in plain), each.scene_key, each.family),
             *(list(each.image_ids), to_json(each.extra), label.answer, list(label.target.accepted)),
-            *(label.left_out, str(labels.verification(each))),
+            *(label.left_out, str(labels.verification(each)), corrected, list(added), dataset.metric),
             *([list(map(shown_bytes, images_of(each)))] if with_images else []),
         )
 
@@ -96,9 +98,11 @@ def _build(read: Callable[[], _Rows]) -> "pyarrow.Table":
     import pyarrow
 
     from pixelproof.cli.database import open_database
+    from pixelproof.infrastructure.moments import one_moment
 
     open_database()
-    header, *rows = read()
+    with one_moment():
+        header, *rows = read()
     columns = {name: [row[at] for row in rows] for at, name in enumerate(header)}
     return pyarrow.table({name: pyarrow.array(cells, _type(name, cells)) for name, cells in columns.items()})
 
@@ -117,7 +121,7 @@ def _type(column: str, cells: Sequence[Any]) -> "pyarrow.DataType | None":
         return pyarrow.float64()
     if column.endswith("_at"):
         return pyarrow.timestamp("us", "UTC")
-    if column.endswith(("options", "accepted_answers", "image_sha256s")):
+    if column.endswith(("options", "_answers", "image_sha256s")):
         return pyarrow.list_(pyarrow.string())
     if column == "images":
         return pyarrow.list_(pyarrow.large_binary())

@@ -17,24 +17,13 @@ from pixelproof.engine import generate as engine
 from pixelproof.engine.seeds import first_seed, scene_key
 from pixelproof.errors import InputError
 from pixelproof.formats.images import read_picture
-from pixelproof.sdk._items import target_of
+from pixelproof.sdk._rows import COLUMNS, ExportedRow
 from pixelproof.sdk._stream import sources_of
 from pixelproof.vlm.images import ImageFile
 from pixelproof.vlm.prompts import interleave, tagged_prompt
 from pixelproof.vlm.replies import CUT_OFF, status_and_answer
 
 _UNFINISHED = ("max_tokens", "model_length", "content_filter")
-_KEPT = (
-    "task",
-    "question",
-    "options",
-    "answer",
-    "answer_kind",
-    "accepted_answers",
-    "unit",
-    "precision",
-    "tolerance",
-)
 
 
 @task(name="worlds")
@@ -84,7 +73,7 @@ def release_task(folder: str) -> Task:
 @scorer(metrics=[accuracy(), stderr()])
 def answer() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
-        right = target_of(state.metadata)
+        right = ExportedRow(state.metadata).target
         ending = CUT_OFF if state.output.stop_reason in _UNFINISHED else ""
         given = status_and_answer(state.output.completion, ending, right.form)[1] or None
         return Score(value=CORRECT if right.accepts(given) else INCORRECT, answer=given)
@@ -95,10 +84,10 @@ def answer() -> Scorer:
 def _sample(row: Mapping[str, Any], images: Sequence[bytes]) -> Sample:
     content = [
         ContentText(text=part) if isinstance(part, str) else _image(images[part])
-        for part in interleave(tagged_prompt(target_of(row).form), len(images))
+        for part in interleave(tagged_prompt(ExportedRow(row).target.form), len(images))
     ]
     # The options are not Inspect's `choices`, which would make a letter in a reply their position.
-    metadata = {name: row.get(name) for name in _KEPT}
+    metadata = {name: row[name] for name in ("task", *COLUMNS) if name in row}
     return Sample([ChatMessageUser(content=content)], target=row["answer"], id=row["id"], metadata=metadata)
 
 

@@ -106,10 +106,7 @@ def show_final_labels(study: Study, instances: QuerySet[Instance] | None = None)
         return
     labels, alike = Labels(study.dataset, instances), defaultdict(list)
     for row, label in labels.each(labels.affected().filter(items__study=study)):
-        if label.target == label.recorded.accepting(label.target.added):
-            alike["", label.target.added].append(row.id)
-        else:
-            alike[label.answer, label.target.accepted[1:]].append(row.id)
+        alike[label.changes].append(row.id)
     alike.pop(("", ()), None)
     for (answer, added), ids in alike.items():
         for batch in in_batches(ids, 5000):

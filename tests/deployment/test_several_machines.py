@@ -82,7 +82,7 @@ def pass_files_both_ways(client, instances):
     assert client.get(f"/api/v1/instances/{first['id']}/mask/").status_code == 200
 
     exported = client.get(job(client, "exports", json={"dataset": "d", "format": "jsonl"})["download_url"])
-    assert exported.headers["Content-Disposition"] == 'attachment; filename="d-jsonl.zip"'
+    assert exported.headers["Content-Disposition"] == 'attachment; filename="d-jsonl-final.zip"'
     upload = {"file": ("d.zip", exported.content)}
     assert job(client, "imports", data={"name": "copy"}, files=upload)["imported"] == len(instances)
 

@@ -1,6 +1,6 @@
 """The catalogue's work, as every interface asks for it."""
 
-from pixelproof.params import DatasetName, Params, option, required
+from pixelproof.params import DatasetName, ParameterError, Params, option, required
 
 FORMATS = {
     "jsonl": "JSON Lines manifest (lossless)",
@@ -15,7 +15,8 @@ IMAGES = {
     "shown": "As reviewers saw them: upright, opaque, without metadata",
     "original": "The original files",
 }
-_FOR_MODELS = ("vlmevalkit", "sft", "sft-completion")
+FOR_TRAINING = ("sft", "sft-completion")
+_FOR_MODELS = ("vlmevalkit", *FOR_TRAINING)
 
 
 class Export(Params):
@@ -24,8 +25,8 @@ class Export(Params):
     dataset: DatasetName = required("The dataset's name.", argument=True)
     format: str = required("jsonl is the lossless one.", choices=FORMATS)
     labels: str = option(
-        "recorded",
-        "Final labels apply corrections and leave unfit rows out. The sft formats always have them.",
+        "final",
+        "Final labels apply corrections and leave unfit rows out. The sft formats take no others.",
         choices={
             "final": "Final: corrected, without unfit rows",
             "recorded": "Recorded: every row, with its ruling",
@@ -38,6 +39,14 @@ class Export(Params):
     @property
     def has_originals(self) -> bool:
         return self.images == "original" if self.images else self.format not in _FOR_MODELS
+
+    def check(self) -> None:
+        if self.labels == "recorded" and self.format in FOR_TRAINING:
+            raise ParameterError(
+                "labels",
+                f"The format {self.format} is for training, so it cannot hold labels that were ruled wrong. "
+                "Use --labels final, or another format.",
+            )
 
     def __str__(self) -> str:
         return f"Export {self.dataset} as {self.format}"

@@ -21,4 +21,6 @@ def upgraded(kind: str, stored: dict[str, Any]) -> dict[str, Any]:
             found["file"] = uploads.path_of(value)
         else:
             found[_RENAMED.get(kind, {}).get(name, name)] = value
+    if kind == "export" and "name" in stored and str(stored.get("format")).startswith("sft"):
+        found["labels"] = "final"  # these formats had final labels, whatever was asked
     return found

@@ -24,7 +24,7 @@ from pixelproof.formats.tables import Row, as_json
 
 _MAX_LENGTH = {"id": 245, "task": 200}  # an id leaves room for the number that a repeat gets
 _EXPORT_ONLY = {
-    *("licence", "credit", "not_for_training", "metric", "messages", "prompt", "completion"),
+    *("licence", "credit", "not_for_training", "metric", "verification", "messages", "prompt", "completion"),
     *("index", "category", "image_path", "more_image_sha256", *JUDGEMENTS),
 }
 _READERS = DETAILS | JUDGEMENTS

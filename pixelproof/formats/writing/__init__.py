@@ -19,4 +19,3 @@ WRITERS: dict[str, Callable[[Iterable[Entry], Terms, Path], list[str] | None]] =
     "sft": write_sft,
     "sft-completion": write_sft_completion,
 }
-FOR_TRAINING = ("sft", "sft-completion")

@@ -5,20 +5,17 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from pixelproof.errors import InputError
 from pixelproof.formats.records import Entry, Terms
 from pixelproof.formats.writing.rows import to_json, write_images, write_lines
 from pixelproof.vlm.prompts import chat_content, prompt_for, short_answer
 
 
 def write_sft(entries: Iterable[Entry], terms: Terms, folder: Path) -> None:
-    check_trainable(terms)
     write_lines(folder / "train.jsonl", (sft_row(entry, terms, folder) for entry in entries))
 
 
 def write_sft_completion(entries: Iterable[Entry], terms: Terms, folder: Path) -> None:
     """TRL trains on the answer alone only where a row has `prompt` and `completion`, and no `messages`."""
-    check_trainable(terms)
     write_lines(folder / "train.jsonl", (_in_two_parts(sft_row(entry, terms, folder)) for entry in entries))
 
 
@@ -27,14 +24,8 @@ def _in_two_parts(row: dict[str, Any]) -> dict[str, Any]:
     return {"id": row["id"], "prompt": [user], "completion": [assistant]} | row
 
 
-def check_trainable(terms: Terms) -> None:
-    if terms.not_for_training:
-        raise InputError("The dataset is marked as not for training, so it has no sft export.")
-
-
 def sft_row(entry: Entry, terms: Terms, folder: Path) -> dict[str, Any]:
     record = entry.record
-    answer = record.corrected_answer or record.answer
     prompt = prompt_for(record.form)
     return {
         "id": record.id,
@@ -47,20 +38,21 @@ def sft_row(entry: Entry, terms: Terms, folder: Path) -> dict[str, Any]:
             {
                 "role": "assistant",
                 "content": [
-                    {"type": "text", "text": short_answer(answer, record.options, record.answer_kind)}
+                    {"type": "text", "text": short_answer(record.answer, record.options, record.answer_kind)}
                 ],
             },
         ],
-        # TRL drops the rest; `import` reads it. It is all text, as a long run of nulls or empty lists would
-        # leave Arrow without a type.
+        # TRL drops the rest; `import` and `sdk.reward` read it. It is all text, as a long run of nulls or
+        # empty lists would leave Arrow without a type.
         "image_sha256": record.image_sha256,
         "question": record.question,
         "options": to_json(record.options),
-        "answer": answer,
+        "answer": record.answer,
         "answer_kind": record.answer_kind,
         "task": record.task,
         "profile": record.profile,
         "accepted_answers": to_json(record.accepted_answers),
+        "added_answers": to_json(record.added_answers),
         "unit": record.unit,
         "precision": "" if record.precision is None else str(record.precision),
         "tolerance": "" if record.tolerance is None else str(record.tolerance),

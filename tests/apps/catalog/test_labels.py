@@ -146,7 +146,9 @@ def test_recorded_labels_come_with_a_warning_and_keep_what_is_known(
         monkeypatch.setattr(storing, "_ROWS_AT_ONCE", 5)
     if back_in.endswith("exists"):
         make_dataset("recorded", 1)
-    done = command("export", "states", "--format", "jsonl", "--out", tmp_path / "recorded").json
+    done = command(
+        "export", "states", "--format", "jsonl", "--labels", "recorded", "--out", tmp_path / "recorded"
+    ).json
     # The counts include the ruled questions of the three scenes.
     assert (done["corrected"], done["unfit"]) == (6, len(STATES) - len(KEPT) + 1)
     assert labels_in(command, tmp_path / "recorded") == dict.fromkeys(STATES, "yes")

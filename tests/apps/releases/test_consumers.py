@@ -60,4 +60,4 @@ def test_mlcroissant_validates_the_metadata_and_reads_the_records(out, monkeypat
     )
     issues, licence, analysis, rows = ast.literal_eval(printed)
     assert (issues, licence, rows) == ([], ["MIT"], EXPECTED)
-    assert "3 instances fully reviewed" in analysis
+    assert "2 instances fully reviewed" in analysis

@@ -49,7 +49,7 @@ def test_what_is_found_out_about_a_draft_reaches_its_restyled_instance(mazes, st
 
 
 def test_an_export_and_an_import_are_no_way_round_review(styled, command, tmp_path):
-    command("export", styled.name, "--format", "parquet", "--out", tmp_path / "out")
+    command("export", styled.name, "--format", "parquet", "--labels", "recorded", "--out", tmp_path / "out")
     command("import", tmp_path / "out", "--name", "back")
     assert "3 (restyled and not fully reviewed)" in command("release", "back", "--version", "1").err
 

@@ -154,7 +154,7 @@ def test_an_accepted_answer_and_one_that_differs_only_in_form_match(command, org
         dataset, "t", ["Munich"], 8, options=[], answer_kind="text", accepted_answers=accepted, images=0
     )
     for number, instance in enumerate(dataset.instances.all()):
-        dataset.instances.filter(pk=instance.pk).update(content_hash=str(number))
+        dataset.instances.filter(pk=instance.pk).update(question=f"Which is town {number}?")
     study = open_study(dataset=dataset, reviewers=["A"], reviews_per_item=1, reveal_batch=20)
     work(cast(study)[0], lambda instance: "München")
     Assignment.objects.update(same_answer=how == "same answer")

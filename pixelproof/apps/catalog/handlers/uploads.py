@@ -64,7 +64,7 @@ def export_zip(params: Export, run: Run) -> Outcome:
     token = uploads.new_token()
     with scratch_folder() as work:
         exported = export_dataset(params, out=work / "out", progress=run.progress)
-        packed = work / f"{slugify(params.dataset)[:100] or 'dataset'}-{params.format}.zip"
+        packed = work / f"{slugify(params.dataset)[:100] or 'dataset'}-{params.format}-{params.labels}.zip"
         pack(work / "out", packed, run.progress)
         uploads.keep(token=token, path=packed)
     link = reverse("export-download", args=[token])

@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,7 @@ from django.db.models import F, QuerySet
 
 from pixelproof.answers import Target
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
-from pixelproof.apps.catalog.params import Export
+from pixelproof.apps.catalog.params import FOR_TRAINING, Export
 from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.catalog.services.images import image_file, images_of
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
@@ -20,8 +20,9 @@ from pixelproof.apps.catalog.services.standings import subject_of
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError
 from pixelproof.formats.records import Entry, Record
-from pixelproof.formats.writing import FOR_TRAINING, WRITERS
+from pixelproof.formats.writing import WRITERS
 from pixelproof.formats.writing.rows import write_lines
+from pixelproof.infrastructure.moments import one_moment
 from pixelproof.markup import counted
 
 _PAGE = 500
@@ -33,18 +34,18 @@ _UNFINISHED = ".unfinished"
 class Exported:
     instances: int
     excluded: dict[str, int]  # by reason
-    labels: str = "recorded"
-    corrected: int = 0  # rows whose final label is not the recorded one
-    unfit: int = 0  # rows that final labels leave out
-    warnings: Sequence[str] = ()
+    labels: str
+    corrected: int  # rows whose final label is not the recorded one
+    unfit: int  # rows that final labels leave out
+    warnings: Sequence[str]
 
     @property
     def summary(self) -> str:
         sentences = [f"Exported {counted(self.instances, 'instance')}."]
         if self.labels == "final" and self.corrected:
             sentences.append(f"Corrected: {self.corrected:,}.")
-        if reasons := "; ".join(f"{count:,} ({reason})" for reason, count in self.excluded.items()):
-            sentences.append(f"Left out, and listed in {_EXCLUDED}: {reasons}.")
+        if self.excluded:
+            sentences.append(f"Left out, and listed in {_EXCLUDED}: {_reasons(self.excluded)}.")
         return " ".join(sentences)
 
 
@@ -57,15 +58,12 @@ def check_export(params: Export) -> Dataset:
     return dataset
 
 
+@one_moment()
 def export_dataset(params: Export, *, out: Path, progress: Progress = no_progress) -> Exported:
-    """Recorded labels keep every row, and carry the rulings along as fields. Final labels apply them.
-
-    The formats for training always have final labels.
-    """
-    dataset, format, labels = check_export(params), params.format, params.labels
-    purpose = Purpose.TRAINING if format in FOR_TRAINING else Purpose.RELEASE
-    final = labels == "final" or format in FOR_TRAINING
-    known, total = Labels(dataset), dataset.instances.count()
+    """Final labels apply the rulings. Recorded labels keep every row, and carry the rulings along as fields."""
+    dataset, final = check_export(params), params.labels == "final"
+    purpose = Purpose.TRAINING if params.format in FOR_TRAINING else Purpose.RELEASE
+    labels, total = Labels(dataset), dataset.instances.count()
     unfit: list[dict[str, str]] = []
     corrected = 0
 
@@ -73,29 +71,32 @@ def export_dataset(params: Export, *, out: Path, progress: Progress = no_progres
         nonlocal corrected
         for done, instance in enumerate(in_order(dataset.instances.all()), 1):
             progress(done, total)
-            label = known.final(instance, purpose)
-            if reason := label.left_out:
-                unfit.append({"id": instance.key, "reason": reason})
+            label = labels.final(instance, purpose)
+            if label.left_out:
+                unfit.append({"id": instance.key, "reason": label.left_out})
             else:
                 corrected += label.target != label.recorded
-            if not (reason and final):
-                entry = entry_of(instance, known, final=final, original=params.has_originals)
-                is_plain = dataset.metric == Dataset.Metric.ACCURACY
-                yield entry if is_plain else entry.with_columns(metric=dataset.metric)
+            if not (final and label.left_out):
+                yield entry_of(instance, labels, final=final, original=params.has_originals)
 
     with whole_folder(out) as folder:
-        warnings = WRITERS[format](entries(), known.terms, folder) or []
-        if final and unfit:
+        warnings = WRITERS[params.format](entries(), labels.terms, folder) or []
+        excluded = Counter(each["reason"] for each in unfit if final)
+        if excluded.total() == total:
+            raise InputError(f"Every instance of {dataset.name!r} would be left out: {_reasons(excluded)}.")
+        if excluded:
             write_lines(folder / _EXCLUDED, unfit)
     if not final and (corrected or unfit):
         warnings.insert(
             0,
-            f"These are the recorded labels. Final labels (--labels final) would correct "
-            f"{counted(corrected, 'row')} and leave out {len(unfit):,}.",
+            f"These are the recorded labels. Final labels would correct {counted(corrected, 'row')} "
+            f"and leave out {len(unfit):,}.",
         )
-    excluded = Counter(each["reason"] for each in unfit if final)
-    chosen = "final" if final else "recorded"
-    return Exported(total - excluded.total(), dict(excluded), chosen, corrected, len(unfit), warnings)
+    return Exported(total - excluded.total(), dict(excluded), params.labels, corrected, len(unfit), warnings)
+
+
+def _reasons(excluded: Mapping[str, int]) -> str:
+    return "; ".join(f"{count:,} ({reason})" for reason, count in excluded.items())
 
 
 def in_order(instances: QuerySet[Instance]) -> Iterator[Instance]:
@@ -108,15 +109,16 @@ def in_order(instances: QuerySet[Instance]) -> Iterator[Instance]:
         yield from rows.filter(pk__in=ids[start : start + _PAGE])
 
 
-def entry_of(instance: Instance, labels: Labels, *, final: bool = False, original: bool = False) -> Entry:
+def entry_of(instance: Instance, labels: Labels, *, final: bool, original: bool = False) -> Entry:
     """For an instance from `in_order`.
 
     With `final`, the answer, the accepted answers and the decision are the final ones. The images are
     those that reviewers and models are shown, or else the `original` files.
     """
-    status, label = labels.standing(subject_of(instance)).wording, labels.final(instance)
+    status, label = labels.standing(subject_of(instance)).wording, labels.final(instance, Purpose.RELEASE)
     origins = {"world_version": vars(instance)["world_version"], "draft": vars(instance)["draft_key"]}
-    is_corrected = label.answer != instance.answer or instance.ruling == Instance.Ruling.CORRECTED
+    corrected, added = label.changes
+    metric = {} if label.target.metric == Dataset.Metric.ACCURACY else {"metric": label.target.metric}
     record = Record(
         id=instance.key,
         image_sha256="",
@@ -134,7 +136,7 @@ def entry_of(instance: Instance, labels: Labels, *, final: bool = False, origina
         decision=label.decision if final else instance.decision,
         scene=json.loads(instance.scene) if instance.scene else None,
         ruling=instance.ruling,
-        corrected_answer=label.answer if is_corrected else "",
+        corrected_answer=corrected or instance.corrected_answer,
         standing="" if status == Standing.Audit.OPEN else status,
         extra=_sorted(instance.extra | {name: value for name, value in origins.items() if value}),
         accepted_answers=_accepted_answers(label.target) if final else tuple(instance.accepted_answers),
@@ -142,8 +144,9 @@ def entry_of(instance: Instance, labels: Labels, *, final: bool = False, origina
         precision=instance.precision,
         tolerance=instance.tolerance,
         defect="" if final else instance.defect,
-        added_answers=label.target.added,
-        left_out="" if final else labels.final(instance, Purpose.RELEASE).left_out,
+        added_answers=label.target.added if final else added,
+        left_out=label.left_out,
+        columns={"verification": labels.verification(instance).value} | metric,
     )
     return Entry(record).with_images([image_file(each, original=original) for each in images_of(instance)])
 

@@ -82,6 +82,13 @@ class Label:
     def form(self) -> AnswerForm:
         return self.target.form
 
+    @property
+    def changes(self) -> tuple[str, tuple[str, ...]]:
+        """What turns the recorded label into this one: an answer in its place, if any, and further answers."""
+        if self.target == self.recorded.accepting(self.target.added):
+            return "", self.target.added
+        return self.answer, self.target.accepted[1:]
+
     def accepts(self, given: str | None, *, as_recorded: bool | None = None) -> bool:
         """None is "I can't tell". `as_recorded` is a reply's stored score, which holds until a ruling upsets it.
 

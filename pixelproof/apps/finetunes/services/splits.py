@@ -15,6 +15,7 @@ from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError
 from pixelproof.formats.writing.rows import write_lines
 from pixelproof.formats.writing.sft import sft_row
+from pixelproof.infrastructure.moments import one_moment
 from pixelproof.lora.balance import Balancer
 from pixelproof.lora.design import Design
 from pixelproof.lora.partition import Partition, partitions
@@ -29,6 +30,7 @@ def check_split(*, dataset: Dataset, design: Design) -> None:
         raise InputError("Say what to hold out: a number of worlds, a profile or an experiment.")
 
 
+@one_moment()
 def export_splits(
     *, dataset: Dataset, design: Design, out: Path, progress: Progress = no_progress
 ) -> list[dict[str, Any]]:

@@ -114,7 +114,6 @@ class _Walk:
             yield entry_of(instance, self.labels, final=True).with_columns(
                 reviews=tally.reviews,
                 flags=tally.flags,
-                verification=verification,
                 supersedes=vars(instance)["replaced"] or "",
                 task_faulty_share=audit.faulty_share if audit else "",
             )

@@ -37,8 +37,8 @@ def awkward(db):
 
 @pytest.fixture
 def export(command, tmp_path):
-    def export(format, dataset="d", out="out"):
-        finished = command("export", dataset, "--format", format, "--out", tmp_path / out)
+    def export(format, dataset="d", out="out", *more):
+        finished = command("export", dataset, "--format", format, "--out", tmp_path / out, *more)
         assert finished.code == 0, finished.err
         return tmp_path / out
 

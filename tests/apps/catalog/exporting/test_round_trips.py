@@ -1,11 +1,11 @@
 import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
-from pixelproof.apps.catalog.params import FORMATS, Export
+from pixelproof.apps.catalog.params import FOR_TRAINING, FORMATS, Export
 from pixelproof.apps.catalog.services.datasets import terms_of
 from pixelproof.apps.catalog.services.exporting import export_dataset
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
-from pixelproof.formats.writing import FOR_TRAINING
+from pixelproof.apps.jobs.earlier import upgraded
 from tests.support.factories import make_instance
 from tests.support.importing import stored
 
@@ -31,16 +31,16 @@ def test_import_reads_an_export_back_and_that_exports_to_the_same_bytes(command,
     awkward.not_for_training = format not in FOR_TRAINING
     awkward.metric = "anls"
     awkward.save()
-    first = export(format)
+    first = export(format, "d", "out", "--images", "original")
     assert command("import", first, "--name", "back").json["problems"] == []
     fields = CORE if format in FOR_TRAINING else CORE + DETAILS
     assert stored(*fields, dataset="back") == stored(*fields)
     assert terms_of(Dataset.objects.get(name="back")) == terms_of(awkward)
-    assert contents(export(format, "back", "again")) == contents(first)
+    assert contents(export(format, "back", "again", "--images", "original")) == contents(first)
 
 
 @pytest.mark.parametrize("format", [format for format in FORMATS if format not in FOR_TRAINING])
-def test_a_plain_export_leaves_nothing_out_and_carries_the_rulings(command, export, format):
+def test_a_recorded_export_leaves_nothing_out_and_carries_the_rulings(command, export, format):
     dataset = Dataset.objects.create(name="d")
     make_instance(dataset, ruling="invalid")
     make_instance(dataset, ruling="corrected", corrected_answer="no")
@@ -48,7 +48,7 @@ def test_a_plain_export_leaves_nothing_out_and_carries_the_rulings(command, expo
     make_instance(dataset, task="flipped")
     Standing.objects.create(dataset=dataset, task="doubted", audit="suspect")
     Standing.objects.create(dataset=dataset, task="flipped", ruling="corrected", corrections={"yes": "no"})
-    command("import", export(format), "--name", "back")
+    command("import", export(format, "d", "out", "--labels", "recorded"), "--name", "back")
     labels = Labels(Dataset.objects.get(name="back"))
     back = Instance.objects.filter(dataset__name="back").order_by("pk")
     assert [
@@ -93,7 +93,7 @@ def test_a_row_stays_out_although_the_cause_does_not_travel_with_it(command, exp
     make_instance(dataset, answer="E", defect="the answer is not among the options")
     make_instance(dataset, answer="E", defect="likewise", ruling="corrected", corrected_answer="no")
     make_instance(dataset, options=[], answer_kind="text", ruling="valid", added_answers=["yeah"])
-    assert command("import", export(format), "--name", "back").code == 0
+    assert command("import", export(format, "d", "out", "--labels", "recorded"), "--name", "back").code == 0
     labels = Labels(Dataset.objects.get(name="back"))
     back = Instance.objects.filter(dataset__name="back").order_by("pk")
     assert [
@@ -116,3 +116,19 @@ def test_an_export_under_way_shows_nothing_and_what_a_kill_left_is_cleared(awkwa
     )
     assert seen == {out / ".unfinished"}
     assert sorted(path.name for path in out.iterdir()) == ["images", "manifest.jsonl"]
+
+
+def test_recorded_labels_are_refused_for_training_unless_an_old_job_stored_them(command, awkward, tmp_path):
+    done = command("export", "d", "--format", "sft", "--labels", "recorded", "--out", tmp_path / "out")
+    assert (done.code, "--labels final" in done.err, (tmp_path / "out").exists()) == (2, True, False)
+    old = {"name": "d", "format": "sft", "labels": "recorded"}
+    assert [upgraded("export", old | {"format": each})["labels"] for each in ("sft", "jsonl")] == [
+        "final",
+        "recorded",
+    ]
+
+
+def test_an_export_that_would_hold_nothing_says_why(command, tmp_path):
+    make_instance(Dataset.objects.create(name="d"), ruling="invalid")
+    done = command("export", "d", "--format", "parquet", "--out", tmp_path / "out")
+    assert (done.code, "1 (ruled invalid)" in done.err) == (2, True)

@@ -83,7 +83,7 @@ def test_an_export_downloads_as_the_same_zip_each_time(organiser, finish):
     def download():
         job = finish(organiser.post("/api/v1/exports/", {"dataset": "d", "format": "jsonl"}))
         reply = organiser.get(job["result"]["download_url"], headers={"Accept": "application/zip"})
-        assert reply["Content-Disposition"] == 'attachment; filename="d-jsonl.zip"'
+        assert reply["Content-Disposition"] == 'attachment; filename="d-jsonl-final.zip"'
         return reply.getvalue()
 
     first = download()
