@@ -15,9 +15,10 @@ text. A field that is itself a Params is a group: every interface offers its par
 import math
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import MISSING, dataclass, field, fields, replace
 from enum import Flag, auto
 from functools import cache
+from inspect import get_annotations
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, ClassVar, Self, Union, dataclass_transform, get_args, get_origin
@@ -220,15 +221,22 @@ def _options(declaration: type[Params]) -> Iterator[Option]:
         if group := _group(each.type):
             yield from _options(group)
             continue
-        given = each.metadata.get(Option) or Option(default=None, only=Interface(0))
+        given = each.metadata.get(Option) or Option(
+            default=... if each.default is MISSING else each.default, only=Interface(0)
+        )
         yield replace(
             given,
             name=each.name,
             label=given.label or each.name.replace("_", " ").capitalize(),
             flag=given.flag or f"--{each.name.replace('_', '-')}",
-            section=given.section or declaration.section,
+            section=given.section or _declarer(declaration, each.name).section,
             **_typed(each.type),
         )
+
+
+def _declarer(declaration: type[Params], name: str) -> type[Params]:
+    """The class that has the parameter as its own, and not from a base."""
+    return next(each for each in declaration.__mro__ if name in get_annotations(each))
 
 
 def _group(annotation: Any) -> type[Params] | None:

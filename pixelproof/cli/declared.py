@@ -76,14 +76,14 @@ def _parameter(each: Option, *, required: bool) -> Callable[[Any], Any]:
     elif not each.required and each.default and not each.from_file:
         how |= {"default": each.default, "show_default": True}
     repeatable = " Repeatable." if how.get("multiple") else ""
-    return click.option(each.flag, each.name, help=f"{each.help}{repeatable}".strip(), **how)
+    return click.option(each.flag, each.name, help=f"{each.help or each.label + '.'}{repeatable}", **how)
 
 
 def _type(each: Option) -> Any:
     if each.from_file:
         return click.Path(exists=True, dir_okay=False, path_type=Path)
     if each.type is Path:
-        return click.Path(path_type=Path)
+        return click.Path(exists=True, path_type=Path)
     if each.choices:
         return click.Choice(list(each.choices))
     return str if each.shape is Mapping else each.type

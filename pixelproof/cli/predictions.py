@@ -1,27 +1,19 @@
 """`pixelproof predictions import | rescore | report | compare`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
+from pixelproof.apps.evaluations.params import ImportPredictions, ScoreAgain
 from pixelproof.cli.database import open_database
-from pixelproof.cli.output import Result, prints_result, progress_bar
-from pixelproof.errors import InputError
+from pixelproof.cli.declared import runs
+from pixelproof.cli.output import Progress, Result, prints_result
 
 if TYPE_CHECKING:
     from pixelproof.apps.evaluations.services.report import ModelReport, NoImageRow
     from pixelproof.stats.intervals import Estimate
-
-scoring_option = click.option(
-    "--scoring",
-    type=click.Choice(["read", "strict"]),
-    default="read",
-    show_default=True,
-    help="read finds the answer that a reply commits to. strict takes only an answer and nothing else.",
-)
 
 
 @click.group()
@@ -30,92 +22,23 @@ def predictions() -> None:
 
 
 @predictions.command("import")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--dataset", required=True, help="The dataset that the predictions are about.")
-@click.option(
-    "--name", default="", help="The evaluator to file them under. Default: the model that the file names."
-)
-@click.option("--id-column", default="", help="Where the usual names do not fit.")
-@click.option("--answer-column", default="", help="The column of the model's answers.")
-@click.option("--epoch", default=1, help="Which epoch of an Inspect log to take.", show_default=True)
-@click.option("--ignore-targets", is_flag=True, help="Accept a file whose right answers differ from ours.")
-@click.option("--ignore-unknown", is_flag=True, help="Pass over ids that the dataset does not have.")
-@click.option("--verdict-column", default="", help="Take this column's right or wrong in place of ours.")
-@click.option("--lettered", is_flag=True, help="A letter is a position, even where the options are letters.")
-@click.option("--split", default="", help="The split of the dataset within which lmms-eval's doc_id counts.")
-@scoring_option
-@prints_result
-def import_file(
-    *,
-    file: Path,
-    dataset: str,
-    id_column: str,
-    answer_column: str,
-    epoch: int,
-    verdict_column: str,
-    **options: Any,
-) -> Result:
+@runs(ImportPredictions, "Importing")
+def import_file(params: ImportPredictions, progress: Progress) -> Result:
     """Import a table of ids and answers, VLMEvalKit results, lmms-eval samples or an Inspect log."""
-    open_database()
-    from pixelproof.apps.catalog.services.datasets import get_dataset
-    from pixelproof.apps.evaluations.services.importing import import_predictions
-    from pixelproof.formats.predictions import read_predictions
+    from pixelproof.apps.evaluations.services import work
 
-    done = import_predictions(
-        dataset=get_dataset(name=dataset),
-        predictions=read_predictions(
-            file, id_column=id_column, answer_column=answer_column, epoch=epoch, verdict_column=verdict_column
-        ),
-        **options,
-    )
+    done = work.import_file(params, progress=progress)
     return Result(done.as_json(), str(done))
 
 
 @predictions.command()
-@click.argument("dataset", required=False)
-@click.option("--model", "names", multiple=True, help="Only this evaluator's replies.")
-@scoring_option
-@click.option("--judge", metavar="EVALUATOR", help="A model that reads the replies that no rule could.")
-@click.option("--cost-cap", type=float, help="The most US dollars that the judge may spend.")
-@click.option("--ignore-verdicts", is_flag=True, help="Use our own scoring in place of imported verdicts.")
-@click.option("--dry-run", is_flag=True, help="Count the scores that would change, and change none.")
-@prints_result
-def rescore(
-    *,
-    dataset: str | None,
-    names: tuple[str, ...],
-    scoring: str,
-    judge: str | None,
-    cost_cap: float | None,
-    ignore_verdicts: bool,
-    dry_run: bool,
-) -> Result:
+@runs(ScoreAgain, "Scoring")
+def rescore(params: ScoreAgain, progress: Progress) -> Result:
     """Score stored replies again. No model is called, unless you name a judge."""
-    open_database()
-    from pixelproof.apps.catalog.services.datasets import get_dataset
-    from pixelproof.apps.evaluations.services.evaluators import get_evaluator
-    from pixelproof.apps.evaluations.services.judging import check_judge, judge_unread
-    from pixelproof.apps.evaluations.services.responses import score_again
+    from pixelproof.apps.evaluations.services import work
 
-    chosen: dict[str, Any] = {
-        "dataset_id": None if dataset is None else get_dataset(name=dataset).pk,
-        "evaluator_ids": [get_evaluator(name=name).pk for name in names],
-    }
-    if model := None if judge is None else get_evaluator(name=judge):
-        check_judge(model, scoring, cost_cap)
-        if dry_run:
-            raise InputError(
-                "A dry run calls no judge. The report counts the unparseable replies that it would read."
-            )
-    with progress_bar("Scoring") as progress:
-        counts = score_again(
-            **chosen, progress=progress, scoring=scoring, ignore_verdicts=ignore_verdicts, dry_run=dry_run
-        )
-        if not model:
-            would = f"Of {counts.responses:,} stored replies, {counts.changed:,} would change."
-            return Result(asdict(counts), would if dry_run else str(counts))
-        judged = judge_unread(judge=model, **chosen, cost_cap=cost_cap, progress=progress)
-    return Result(asdict(counts) | judged.as_json(), f"{counts}\n{judged}", 0 if judged.got_through else 1)
+    done = work.score_again(params, progress=progress)
+    return Result(done.as_json(), str(done), 0 if done.got_through else 1)
 
 
 @predictions.command()

@@ -1,35 +1,63 @@
 """What a study holds out, and how often."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 from pixelproof.errors import InputError
-from pixelproof.lora.recipe import MAX_SEED, require_range
+from pixelproof.lora.recipe import MAX_SEED
+from pixelproof.params import Params, option
+
+_MOST = 1_000_000
 
 
-@dataclass(frozen=True)
-class Design:
+class Examples(Params):
+    """How the instances on the training side become examples."""
+
+    section = "Examples"
+
+    train_per_world: int = option(
+        0, "The most training instances of a world. By default, all.", metavar="N", low=1, high=_MOST
+    )
+    validation: float = option(
+        0.1, "The share of the training side's scenes that is kept for validation.", low=0, high=0.5
+    )
+    seed: int = option(0, "The same seed gives the same split and training.", low=0, high=MAX_SEED)
+    balance: bool = option(False, "Reorder options, so that every position is right equally often.")
+
+
+class Design(Examples):
     """With nothing held out, everything is for training and validation."""
 
-    hold_out_worlds: int = 0
-    hold_out_profiles: Sequence[str] = ()  # one after another
-    each_profile: bool = False
-    train_experiment: str = ""  # empty: all but the test experiment
-    test_experiment: str = ""
-    repeats: int = 1  # each has its own seed and, where worlds are held out, its own worlds
-    validation: float = 0.1  # a share of the training side's scenes
-    balance: bool = False
-    train_per_world: int = 0  # the most instances of a world; 0: all
-    test_per_world: int = 0
-    seed: int = 0
+    section = "What to hold out"
 
-    def __post_init__(self) -> None:
-        require_range("The number of held-out worlds", self.hold_out_worlds, 0, 1_000_000)
-        require_range("The number of repeats", self.repeats, 1, 100)
-        require_range("The validation share", self.validation, 0, 0.5)
-        require_range("The training instances of a world", self.train_per_world, 0, 1_000_000)
-        require_range("The test instances of a world", self.test_per_world, 0, 1_000_000)
-        require_range("The seed", self.seed, 0, MAX_SEED)
+    hold_out_worlds: int = option(
+        0,
+        "Test on this many worlds, drawn by the seed.",
+        label="Worlds to hold out",
+        metavar="N",
+        low=1,
+        high=_MOST,
+    )
+    hold_out_profiles: tuple[str, ...] = option(
+        (),
+        "Test on this profile. Each one named gets a split.",
+        label="Or profiles to leave out",
+        flag="--hold-out-profile",
+    )
+    each_profile: bool = option(False, "Leave out every profile in turn.", label="Or each profile")
+    test_experiment: str = option(
+        "", "Test on this experiment's worlds.", label="Or an experiment to test on"
+    )
+    train_experiment: str = option(
+        "",
+        "Train on this experiment's worlds alone. By default, on all others.",
+        label="Experiment to train on",
+    )
+    repeats: int = option(
+        1, "Each has its own seed and folder.", label="Splits", flag="--splits", low=1, high=100
+    )
+    test_per_world: int = option(
+        0, "The most test instances of a world. By default, all.", metavar="N", low=1, high=_MOST
+    )
+
+    def check(self) -> None:
         ways = (self.hold_out_worlds, self.hold_out_profiles, self.each_profile, self.test_experiment)
         if sum(map(bool, ways)) > 1:
             raise InputError(
@@ -39,8 +67,8 @@ class Design:
             raise InputError(f"The experiment {self.test_experiment!r} cannot be on both sides.")
 
     @property
-    def kind(self) -> str:
-        """Empty where nothing is held out."""
+    def held_out(self) -> str:
+        """Empty where nothing is."""
         if self.hold_out_profiles or self.each_profile:
             return "profile"
         return "worlds" if self.hold_out_worlds else "experiment" if self.test_experiment else ""

@@ -74,17 +74,17 @@ def _holdings(
         return lambda each: getattr(each, field) in values
 
     repeats = range(design.repeats)
-    if design.kind == "worlds":
+    if design.held_out == "worlds":
         for repeat, worlds in enumerate(_draw_worlds({each.world for each in candidates}, design)):
             yield "held-out worlds", repeat, having("world", worlds)
-    elif design.kind == "profile":
+    elif design.held_out == "profile":
         known = {each.profile for each in candidates}
         if not (profiles := list(dict.fromkeys(design.hold_out_profiles)) or sorted(known - {""})):
             raise InputError("No usable instance has a profile.")
         for profile in profiles:
             _require(profile, known, "profile")
         yield from ((name, repeat, having("profile", {name})) for name in profiles for repeat in repeats)
-    elif design.kind == "experiment":
+    elif design.held_out == "experiment":
         _require(design.test_experiment, {each.experiment for each in candidates}, "experiment")
         label = f"{design.train_experiment or 'the rest'} to {design.test_experiment}"
         yield from ((label, repeat, having("experiment", {design.test_experiment})) for repeat in repeats)

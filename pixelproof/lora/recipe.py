@@ -1,62 +1,49 @@
 """How an adapter is trained. The defaults are the method's."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any
-
 from pixelproof.errors import InputError
+from pixelproof.params import Params, option
 
 MAX_SEED = 2**31 - 1
 
 
-def require_range(name: str, value: float, low: float, high: float) -> None:
-    if not low <= value <= high:  # false for NaN too
-        raise InputError(f"{name} must be from {low:,} to {high:,}, not {value}.")
-
-
-def part(kind: type, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of the settings that are fields of a dataclass."""
-    return {field.name: settings[field.name] for field in fields(kind) if field.name in settings}
-
-
-@dataclass(frozen=True)
-class Recipe:
+class Recipe(Params):
     """All that decides the result, on any hardware."""
 
-    rank: int = 16
-    alpha: int = 32
-    dropout: float = 0.05
-    epochs: int = 1
-    learning_rate: float = 1e-4  # with cosine decay
-    warmup: float = 0.03  # a share of the steps
-    batch_size: int = 2
-    accumulation: int = 8  # batches to a step, over all processes together
-    split_images: bool = True
-    seed: int = 0
+    section = "Recipe"
 
-    def __post_init__(self) -> None:
-        require_range("The rank", self.rank, 1, 1024)
-        require_range("Alpha", self.alpha, 1, 65_536)
-        require_range("The dropout", self.dropout, 0, 0.9)
-        require_range("The number of epochs", self.epochs, 1, 1000)
-        require_range("The learning rate", self.learning_rate, 1e-9, 1)
-        require_range("The warm-up share", self.warmup, 0, 0.9)
-        require_range("The batch size", self.batch_size, 1, 4096)
-        require_range("The accumulation", self.accumulation, 1, 4096)
-        require_range("The seed", self.seed, 0, MAX_SEED)
+    rank: int = option(16, "Of the LoRA matrices.", low=1, high=1024)
+    alpha: int = option(32, "LoRA's scale.", low=1, high=65_536)
+    dropout: float = option(0.05, "LoRA's dropout.", low=0, high=0.9)
+    epochs: int = option(1, "Passes over the examples.", low=1, high=1000)
+    learning_rate: float = option(1e-4, "It decays by a cosine.", low=1e-9, high=1)
+    warmup: float = option(0.03, "A share of the steps.", label="Warm-up", low=0, high=0.9)
+    batch_size: int = option(2, "Examples to a batch.", low=1, high=4096)
+    accumulation: int = option(8, "Batches to a step, over all processes together.", low=1, high=4096)
+    split_images: bool = option(
+        True,
+        "Where the model cuts an image into tiles. Without it, the model sees one small copy.",
+        label="Cut images into tiles",
+        flag="--image-splitting/--no-image-splitting",
+    )
+    seed: int = option(0, low=0, high=MAX_SEED)
 
 
-@dataclass(frozen=True)
-class Setup:
+class Setup(Params):
     """How one attempt uses its machine. A run may be resumed with another."""
 
-    processes: int = 0  # 0: one for each GPU, as far as they divide the accumulation
-    checkpoint_steps: int = 50
-    background: bool = False  # it gives way to the machine's other work
+    section = "Machine"
 
-    def __post_init__(self) -> None:
-        require_range("The number of processes", self.processes, 0, 64)
-        require_range("The steps between checkpoints", self.checkpoint_steps, 1, 1_000_000)
+    processes: int = option(
+        0,
+        "By default, one for each GPU, as far as they divide the accumulation.",
+        metavar="N",
+        low=1,
+        high=64,
+    )
+    checkpoint_steps: int = option(
+        50, "Steps between the checkpoints that a run resumes from.", low=1, high=1_000_000
+    )
+    background: bool = False  # it gives way to the machine's other work
 
     def processes_for(self, recipe: Recipe, *, gpus: int = 0) -> int:
         """They share a step's batches, so that more of them change the speed and not the recipe."""

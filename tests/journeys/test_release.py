@@ -22,6 +22,7 @@ def test_an_organiser_restyles_a_dataset_and_releases_it(admin_page, live_server
     page.press("#id_into", "Enter")
     expect(page.get_by_role("status")).to_contain_text("Dry run: 2 calls")
     assert_accessible(page)
+    page.get_by_label("Add to the dataset mazes").check()
     page.get_by_role("button", name="Start").click()
     page.wait_for_selector("#job-status")
     run_jobs()

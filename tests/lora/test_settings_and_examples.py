@@ -31,7 +31,7 @@ def test_gpus_are_used_as_far_as_they_keep_the_recipe(gpus, processes):
 @pytest.mark.parametrize(("processes", "message"), [(3, "evenly"), (4, "this machine has 2")])
 def test_processes_that_cannot_work_are_refused(processes, message):
     with pytest.raises(InputError, match=message):
-        Setup(processes).processes_for(Recipe(), gpus=2)
+        Setup(processes=processes).processes_for(Recipe(), gpus=2)
 
 
 def test_a_file_saved_on_windows_gives_the_same_examples(tmp_path):
@@ -69,7 +69,7 @@ class Refusing:
         assert name not in ("torch", "transformers", "peft", "accelerate"), name
 sys.meta_path.insert(0, Refusing())
 django.setup()
-import pixelproof.urls, pixelproof.cli.split, pixelproof.cli.train, pixelproof.cli.transfer
+import pixelproof.urls, pixelproof.cli.training
 from pixelproof.apps.jobs.registry import load_handlers
 load_handlers()
 print("pixelproof.lora.launch" in sys.modules)

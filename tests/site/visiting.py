@@ -66,7 +66,7 @@ def real_paths():
         "r/token": "{token}",
         "join/token": study.join_token,
         "import/token": upload,
-        "exports/token": Job.objects.filter(kind="export", status="done").get().params["token"],
+        "exports/token": Job.objects.filter(kind="export", status="done").get().link.split("/")[-2],
         "studies/slug": study.slug,
         "worlds/slug": World.objects.earliest("pk").slug,
         "adjudication/pk": a_review().item.instance_id,

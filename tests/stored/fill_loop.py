@@ -5,13 +5,13 @@ from django.utils import timezone
 from pixelproof.apps.campaigns.models import Dossier, Profile
 from pixelproof.apps.campaigns.services import setup
 from pixelproof.apps.campaigns.services.profiles import spec_of
-from pixelproof.apps.catalog.models import CheckRun, Dataset, World
+from pixelproof.apps.catalog.models import CheckRun, World
 from pixelproof.apps.evaluations.models import Evaluator
+from pixelproof.apps.finetunes.params import NewTransfer
 from pixelproof.apps.finetunes.services import transfers
 from pixelproof.apps.finetunes.services.finetunes import tuned_evaluator
 from pixelproof.apps.finetunes.services.usable import Usable
 from pixelproof.infrastructure.storage import store
-from pixelproof.lora.recipe import Recipe
 
 EMPTY_ZIP = b"PK\x05\x06" + bytes(18)
 
@@ -58,14 +58,8 @@ def _campaign(text):
 
 
 def _transfer(text):
-    transfer = transfers.open_transfer(
-        name="transfer",
-        dataset=Dataset.objects.get(name="drawn"),
-        base_models=["scripted/base"],
-        design=transfers.design_of({"repeats": 1}),
-        recipe=Recipe(),
-        benchmarks=[Dataset.objects.get(name=text)],
-    )
+    asked = {"name": "transfer", "dataset": "drawn", "models": ["scripted/base"], "repeats": 1}
+    transfer = transfers.open_transfer(NewTransfer.of(asked | {"benchmarks": [text]}))
     (finetune,) = transfers.lay_out(transfer=transfer, usable=Usable(transfer.dataset))
     store.add(adapter := f"finetunes/{finetune.pk}/adapter.zip", EMPTY_ZIP)
     finetune.adapter, finetune.evaluator = adapter, tuned_evaluator(finetune, adapter=adapter)

@@ -1,7 +1,11 @@
 """The catalogue's work, as every interface asks for it."""
 
-from pixelproof.params import DatasetName, ParameterError, Params, option, required
+from typing import Annotated
 
+from pixelproof.params import DatasetName, ParameterError, Params, Ref, option, required
+
+CampaignName = Annotated[str, Ref("catalog.Campaign")]
+WorldId = Annotated[str, Ref("catalog.World", "slug", listed=False)]
 FORMATS = {
     "jsonl": "JSON Lines manifest (lossless)",
     "imagefolder": "Hugging Face image folder",

@@ -11,11 +11,12 @@ from rest_framework.serializers import BaseSerializer
 
 from pixelproof.apps.console.api import validated
 from pixelproof.apps.evaluations import models, serializers
-from pixelproof.apps.evaluations.services import queueing
+from pixelproof.apps.evaluations.params import Evaluate, ImportPredictions, ScoreAgain
+from pixelproof.apps.evaluations.services import work
 from pixelproof.apps.evaluations.services.comparison import compare_labels
 from pixelproof.apps.evaluations.services.evaluators import save_evaluator
 from pixelproof.apps.evaluations.services.report import GROUPINGS, model_report
-from pixelproof.apps.jobs.api import JobSerializer, accepted
+from pixelproof.apps.jobs.api import asked, queued, queues, serializer_for
 
 
 class EvaluatorViewSet(
@@ -42,43 +43,41 @@ class ResponseViewSet(viewsets.ReadOnlyModelViewSet[models.Response]):
 
 
 class EvaluationViewSet(viewsets.ViewSet):
-    @extend_schema(request=serializers.OrderSerializer, responses={202: JobSerializer})
+    @queues(Evaluate)
     def create(self, request: Request) -> Response:
         """Queues evaluators on a dataset, or on the five fixed instances of each world."""
-        order = queueing.EvaluationOrder(**validated(serializers.OrderSerializer, request.data))
-        return accepted(queueing.queue_evaluation(order=order))
+        return queued(request, Evaluate)
 
-    @extend_schema(request=serializers.OrderSerializer, responses=serializers.DryRunSerializer(many=True))
+    @extend_schema(request=serializer_for(Evaluate), responses=serializers.DryRunSerializer(many=True))
     @action(detail=False, methods=["post"], url_path="dry-run")
     def dry_run(self, request: Request) -> Response:
         """Counts the calls that the same request would make."""
-        order = queueing.EvaluationOrder(**validated(serializers.OrderSerializer, request.data))
-        return Response(serializers.DryRunSerializer(order.dry_run(), many=True).data)
+        with asked(request, Evaluate) as params:
+            counts = work.count_calls(params, work.evaluators_of(params))
+        return Response(serializers.DryRunSerializer(counts, many=True).data)
 
-    @extend_schema(request=serializers.PredictionFileSerializer, responses={202: JobSerializer})
+    @queues(ImportPredictions)
     @action(detail=False, methods=["post"], url_path="import", parser_classes=[parsers.MultiPartParser])
     def import_predictions(self, request: Request) -> Response:
         """Queues the import of predictions made elsewhere."""
-        return accepted(
-            queueing.queue_import(**validated(serializers.PredictionFileSerializer, request.data))
-        )
+        return queued(request, ImportPredictions)
 
-    @extend_schema(request=serializers.ScoringSerializer, responses={202: JobSerializer})
+    @queues(ScoreAgain)
     @action(detail=False, methods=["post"])
     def rescore(self, request: Request) -> Response:
         """Queues scoring the stored replies again."""
-        return accepted(queueing.queue_scoring(**validated(serializers.ScoringSerializer, request.data)))
+        return queued(request, ScoreAgain)
 
     @extend_schema(parameters=[serializers.ReportQuerySerializer], responses=OpenApiTypes.OBJECT)
     @action(detail=False)
     def report(self, request: Request) -> Response:
         """Accuracy and the hard rule, as `pixelproof predictions report --json` prints them."""
-        asked = validated(serializers.ReportQuerySerializer, request.query_params)
+        query = validated(serializers.ReportQuerySerializer, request.query_params)
         report = model_report(
-            dataset=asked["dataset"],
+            dataset=query["dataset"],
             actor=request.user.get_username(),
-            groupings=asked.get("by") or list(GROUPINGS),
-            panel=asked.get("panel") or None,
+            groupings=query.get("by") or list(GROUPINGS),
+            panel=query.get("panel") or None,
         )
         return Response(report.as_json())
 
@@ -86,5 +85,5 @@ class EvaluationViewSet(viewsets.ViewSet):
     @action(detail=False)
     def compare(self, request: Request) -> Response:
         """The leaderboard before and after verification, as `pixelproof predictions compare --json` prints it."""
-        asked = validated(serializers.ComparisonQuerySerializer, request.query_params)
-        return Response(compare_labels(**asked).as_json())
+        query = validated(serializers.ComparisonQuerySerializer, request.query_params)
+        return Response(compare_labels(**query).as_json())

@@ -3,8 +3,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-from pixelproof.apps.catalog.models import Campaign, Dataset, World
-from pixelproof.apps.evaluations.models import Evaluator, Response, Scoring
+from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.services.items import Item, items_for
 from pixelproof.apps.evaluations.services.report import GROUPINGS
 from pixelproof.vlm.replies import Status
@@ -12,10 +12,6 @@ from pixelproof.vlm.replies import Status
 
 def _named(model: Any, field: str = "name", **options: Any) -> Any:
     return serializers.SlugRelatedField(slug_field=field, queryset=model.objects.all(), **options)
-
-
-def _scoring() -> serializers.ChoiceField:
-    return serializers.ChoiceField(Scoring.choices, default=Scoring.READ.value)
 
 
 class EvaluatorSerializer(serializers.ModelSerializer[Evaluator]):
@@ -57,48 +53,12 @@ class ResponseFilterSerializer(serializers.Serializer[Any]):
     status = serializers.ChoiceField([status.value for status in Status], required=False)
 
 
-class OrderSerializer(serializers.Serializer[Any]):
-    evaluators = _named(Evaluator, many=True, allow_empty=False)
-    dataset = _named(Dataset, required=False)
-    five = serializers.BooleanField(default=False, help_text="Only five instances of each world or task.")
-    campaign = _named(
-        Campaign, required=False, help_text="In place of a dataset: its worlds' fixed instances."
-    )
-    worlds = _named(World, "slug", many=True, required=False)
-    cost_cap = serializers.FloatField(required=False, allow_null=True, help_text="US dollars, in all.")
-    scoring = _scoring()
-
-
 class DryRunSerializer(serializers.Serializer[Any]):
     evaluator = serializers.CharField()
     instances = serializers.IntegerField()
     calls = serializers.IntegerField()
     estimated_cost = serializers.FloatField(allow_null=True)
     warnings = serializers.ListField(child=serializers.CharField())
-
-
-class PredictionFileSerializer(serializers.Serializer[Any]):
-    dataset = _named(Dataset)
-    file = serializers.FileField()
-    name = serializers.CharField(default="", max_length=200)
-    id_column = serializers.CharField(default="")
-    answer_column = serializers.CharField(default="")
-    epoch = serializers.IntegerField(default=1, min_value=1)
-    ignore_targets = serializers.BooleanField(default=False)
-    verdict_column = serializers.CharField(default="")
-    scoring = _scoring()
-    ignore_unknown = serializers.BooleanField(default=False)
-    lettered = serializers.BooleanField(default=False)
-    split = serializers.CharField(default="")
-
-
-class ScoringSerializer(serializers.Serializer[Any]):
-    dataset = _named(Dataset, required=False)
-    evaluators = _named(Evaluator, many=True, required=False)
-    scoring = _scoring()
-    ignore_verdicts = serializers.BooleanField(default=False)
-    judge = _named(Evaluator, required=False, help_text="It reads the replies that no rule could.")
-    cost_cap = serializers.FloatField(required=False, allow_null=True, help_text="US dollars, for the judge.")
 
 
 class ComparisonQuerySerializer(serializers.Serializer[Any]):

@@ -3,21 +3,29 @@ from typing import Any
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import yesno
 from django.utils.html import format_html
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console import hooks
-from pixelproof.apps.console.access import render_in_admin
+from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.apps.console.charts import Bar, bar_chart
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
 from pixelproof.apps.finetunes import dashboard  # noqa: F401 - it registers itself
 from pixelproof.apps.finetunes.models import Finetune, Transfer, Work
-from pixelproof.apps.finetunes.services import queueing, tables
+from pixelproof.apps.finetunes.params import NewFinetune, NewTransfer, SplitDataset
+from pixelproof.apps.finetunes.services import finetunes, tables, transfers
 from pixelproof.apps.finetunes.services.curves import loss_curve
 from pixelproof.apps.finetunes.services.report import Row, report_of
-from pixelproof.apps.finetunes.settings_fields import shown
+from pixelproof.apps.finetunes.services.work import queue_rest
 from pixelproof.apps.jobs import queue
+from pixelproof.apps.jobs.forms import job_page
 from pixelproof.errors import InputError
+from pixelproof.lora.design import Design, Examples
+from pixelproof.lora.recipe import Recipe
+from pixelproof.params import options_of
+
+_FORM = "finetunes/form.html"
 
 
 class _WorkAdmin(ReadOnlyAdmin):
@@ -36,7 +44,7 @@ class _WorkAdmin(ReadOnlyAdmin):
         if request.method == "POST" and self.has_operate_permission(request):
             try:
                 if "resume" in request.POST:
-                    queueing.resume(work=work)
+                    queue_rest(work)
                 elif work.job:
                     queue.cancel(job=work.job)
             except InputError as error:
@@ -49,7 +57,7 @@ class _WorkAdmin(ReadOnlyAdmin):
             work=work,
             opts=self.opts,
             waiting_note=work.job and queue.waiting_note(work.job),
-            settings=shown(work),
+            settings=_settings(work),
             **self.details(work),
         )
 
@@ -87,6 +95,18 @@ class TransferAdmin(_WorkAdmin):
         }
 
 
+def _settings(work: Finetune | Transfer) -> list[tuple[str, object]]:
+    """Each label with its value, but for those that are off, as they are by default."""
+    design = Design if isinstance(work, Transfer) else Examples
+    options = (options_of(design) if work.dataset_id else {}) | options_of(Recipe)
+    stored, rows = work.design | work.recipe, list[tuple[str, object]]()
+    for each in options.values():
+        if (value := stored.get(each.name)) is not None and (value or each.default or each.name == "seed"):
+            text = yesno(value) if each.type is bool else ", ".join(map(str, each.each(value)))
+            rows.append((each.label.removeprefix("Or ").capitalize(), text))
+    return rows
+
+
 def _changes(rows: list[Row]) -> str:
     several = len({row.model for row in rows}) > 1
     bars = [
@@ -109,3 +129,35 @@ def training_panel(dataset: Dataset) -> hooks.Panel | None:
         return None
     studies = Transfer.objects.filter(dataset=dataset).select_related("job")[:10]
     return hooks.Panel("Training", "finetunes/panel.html", {"dataset": dataset, "studies": studies})
+
+
+@organiser_page
+def new_split(request: HttpRequest) -> HttpResponse:
+    lead = (
+        "You get a zip of train.jsonl, validation.jsonl and test.jsonl, with no world or image on both sides."
+    )
+    return job_page(request, SplitDataset, _FORM, title="Split a dataset", lead=lead)
+
+
+@organiser_page
+def new_finetune(request: HttpRequest) -> HttpResponse:
+    def start(params: NewFinetune) -> Finetune:
+        queue_rest(finetune := finetunes.open_finetune(params), setup=params.setup)
+        return finetune
+
+    lead = (
+        "Trains a LoRA adapter on the whole dataset. To measure what it gains, run a transfer study instead."
+    )
+    return job_page(request, NewFinetune, _FORM, start=start, title="Train an adapter", lead=lead)
+
+
+@organiser_page
+def new_transfer(request: HttpRequest) -> HttpResponse:
+    def start(params: NewTransfer) -> Transfer:
+        queue_rest(transfer := transfers.open_transfer(params), setup=params.setup)
+        return transfer
+
+    lead = (
+        "Splits the dataset, evaluates the base model, then trains and evaluates a checkpoint for each split."
+    )
+    return job_page(request, NewTransfer, _FORM, start=start, title="Run a transfer study", lead=lead)

@@ -6,27 +6,54 @@ from typing import Any
 from django.http import FileResponse, HttpResponse, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import viewsets
+from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from pixelproof.apps.console.api import AnyAccept, validated
+from pixelproof.apps.console.api import AnyAccept
 from pixelproof.apps.console.downloads import csv_download, download
-from pixelproof.apps.finetunes import serializers
-from pixelproof.apps.finetunes.models import Finetune, Transfer
-from pixelproof.apps.finetunes.services import queueing, splits, tables
+from pixelproof.apps.finetunes.models import Finetune, Loss, Transfer
+from pixelproof.apps.finetunes.params import NewFinetune, NewTransfer, SplitDataset
+from pixelproof.apps.finetunes.services import finetunes, splits, tables, transfers, work
 from pixelproof.apps.finetunes.services.report import report_of
-from pixelproof.apps.jobs.api import JobSerializer, accepted
+from pixelproof.apps.jobs.api import JobSerializer, accepted, asked, queued, queues, serializer_for
 from pixelproof.errors import ConflictError
 from pixelproof.infrastructure.storage import store
 
+_WORK = ["id", "name", "status", "error", "job", "dataset", "design", "recipe", "created_at", "finished_at"]
+
+
+class FinetuneSerializer(serializers.ModelSerializer[Finetune]):
+    status = serializers.CharField()
+    dataset: Any = serializers.SlugRelatedField(slug_field="name", read_only=True, allow_null=True)
+    evaluator: Any = serializers.SlugRelatedField(slug_field="name", read_only=True, allow_null=True)
+
+    class Meta:
+        model = Finetune
+        fields = [*_WORK, "model", "transfer", "examples", "step", "steps", "machine", "evaluator"]
+
+
+class LossSerializer(serializers.ModelSerializer[Loss]):
+    class Meta:
+        model = Loss
+        fields = ["step", "train", "validation"]
+
+
+class TransferSerializer(serializers.ModelSerializer[Transfer]):
+    status = serializers.CharField()
+    dataset = serializers.CharField(source="dataset.name")
+
+    class Meta:
+        model = Transfer
+        fields = [*_WORK, "base_models", "finetunes"]
+
 
 class SplitViewSet(viewsets.ViewSet):
-    @extend_schema(request=serializers.SplitOrderSerializer, responses={202: JobSerializer})
+    @queues(SplitDataset)
     def create(self, request: Request) -> Response:
         """Queues what `pixelproof split` does. The job's result has the zip's `download_url`."""
-        return accepted(queueing.queue_split(**validated(serializers.SplitOrderSerializer, request.data)))
+        return queued(request, SplitDataset)
 
 
 class _WorkViewSet(viewsets.ReadOnlyModelViewSet[Any]):
@@ -36,25 +63,24 @@ class _WorkViewSet(viewsets.ReadOnlyModelViewSet[Any]):
     @action(detail=True, methods=["post"])
     def resume(self, request: Request, pk: str) -> Response:
         """Queues whatever is left to do. To stop, cancel the job."""
-        return accepted(queueing.resume(work=self.get_object()))
+        return accepted(work.queue_rest(self.get_object()))
 
 
 class FinetuneViewSet(_WorkViewSet):
     queryset = Finetune.objects.select_related("dataset", "evaluator", "job", "transfer__job")
-    serializer_class = serializers.FinetuneSerializer
+    serializer_class = FinetuneSerializer
 
-    @extend_schema(
-        request=serializers.FinetuneOrderSerializer, responses={202: serializers.FinetuneSerializer}
-    )
+    @extend_schema(request=serializer_for(NewFinetune), responses={202: FinetuneSerializer})
     def create(self, request: Request) -> Response:
         """Queues a fine-tune on the training queue. The reply names its `job`."""
-        finetune = queueing.queue_finetune(**validated(serializers.FinetuneOrderSerializer, request.data))
+        with asked(request, NewFinetune) as params:
+            work.queue_rest(finetune := finetunes.open_finetune(params), setup=params.setup)
         return Response(self.get_serializer(finetune).data, status=202)
 
-    @extend_schema(responses=serializers.LossSerializer(many=True))
+    @extend_schema(responses=LossSerializer(many=True))
     @action(detail=True, pagination_class=None)
     def losses(self, request: Request, pk: str) -> Response:
-        return Response(self.get_object().losses.values(*serializers.LossSerializer.Meta.fields))
+        return Response(self.get_object().losses.values(*LossSerializer.Meta.fields))
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     @action(detail=True, content_negotiation_class=AnyAccept)
@@ -75,14 +101,13 @@ class FinetuneViewSet(_WorkViewSet):
 
 class TransferViewSet(_WorkViewSet):
     queryset = Transfer.objects.select_related("dataset", "job").prefetch_related("finetunes")
-    serializer_class = serializers.TransferSerializer
+    serializer_class = TransferSerializer
 
-    @extend_schema(
-        request=serializers.TransferOrderSerializer, responses={202: serializers.TransferSerializer}
-    )
+    @extend_schema(request=serializer_for(NewTransfer), responses={202: TransferSerializer})
     def create(self, request: Request) -> Response:
         """Queues a whole study on the training queue. The reply names its `job`."""
-        transfer = queueing.queue_transfer(**validated(serializers.TransferOrderSerializer, request.data))
+        with asked(request, NewTransfer) as params:
+            work.queue_rest(transfer := transfers.open_transfer(params), setup=params.setup)
         return Response(self.get_serializer(transfer).data, status=202)
 
     @extend_schema(responses=OpenApiTypes.OBJECT)

@@ -6,7 +6,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from django.apps import apps
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
@@ -17,8 +16,9 @@ from pixelproof.apps.console.api import validated
 from pixelproof.apps.jobs import queue, uploads
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.registry import summary_of
+from pixelproof.apps.jobs.usage import check_known
 from pixelproof.errors import InputError
-from pixelproof.params import Interface, Option, ParameterError, Params, offered, spell
+from pixelproof.params import Interface, Option, Params, offered, spell
 
 P = TypeVar("P", bound=Params)
 _PLAIN: dict[type, Any] = {
@@ -82,9 +82,8 @@ def asked(request: Request, declaration: type[P]) -> Iterator[P]:
             elif each.type is Path:
                 tokens.append(uploads.receive(file=value))
                 given[each.name] = uploads.path_of(tokens[-1])
-            elif each.ref:
-                _check_known(each, value)
-        yield declaration.of(given)
+        check_known(params := declaration.of(given))
+        yield params
     except InputError as error:
         for token in tokens:
             uploads.discard(token)
@@ -139,11 +138,3 @@ def _field(each: Option) -> Any:
     if each.shape is Mapping:
         return _Pairs(each, child=single, **how)
     return serializers.ListField(child=single, **how) if each.shape else single
-
-
-def _check_known(each: Option, value: Any) -> None:
-    assert each.ref
-    model, names = apps.get_model(each.ref.model), each.each(value)
-    known = model.objects.in_bulk(names, field_name=each.ref.field)
-    if unknown := [name for name in names if name not in known]:
-        raise ParameterError(each.name, f"There is no {model._meta.verbose_name} named {unknown[0]!r}.")

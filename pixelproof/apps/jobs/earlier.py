@@ -2,12 +2,22 @@
 
 from typing import Any
 
+from django.apps import apps
+
 from pixelproof.apps.jobs import uploads
+from pixelproof.errors import InputError
 
 # By kind: each old name, and today's.
-_RENAMED = {"export": {"name": "dataset"}}
+_RENAMED = {"export": {"name": "dataset"}, "import predictions": {"stored": "file"}}
 # By kind: what a job meant when it stored no value, where today's default is another.
 _IMPLIED = {"export": {"labels": "recorded"}}
+# Rows that were stored by their keys: today's name for the parameter, the model, and the field that names a row.
+_BY_KEY = {
+    "dataset_id": ("dataset", "catalog.Dataset", "name"),
+    "evaluator_ids": ("evaluators", "evaluations.Evaluator", "name"),
+    "judge_id": ("judge", "evaluations.Evaluator", "name"),
+    "version_ids": ("worlds", "catalog.WorldVersion", "world__slug"),
+}
 _GROUPS = ("edition", "scope", "design")
 
 
@@ -17,6 +27,9 @@ def upgraded(kind: str, stored: dict[str, Any]) -> dict[str, Any]:
     for name, value in stored.items():
         if name in _GROUPS:
             found |= value
+        elif name in _BY_KEY:
+            today, model, field = _BY_KEY[name]
+            found[today] = _names(model, field, value)
         elif (kind, name) == ("restyle-upload", "token"):
             found["file"] = uploads.path_of(value)
         else:
@@ -24,3 +37,13 @@ def upgraded(kind: str, stored: dict[str, Any]) -> dict[str, Any]:
     if kind == "export" and "name" in stored and str(stored.get("format")).startswith("sft"):
         found["labels"] = "final"  # these formats had final labels, whatever was asked
     return found
+
+
+def _names(model: str, field: str, keys: int | list[int] | None) -> Any:
+    rows = apps.get_model(model).objects.values_list(field, flat=True)
+    names = [rows.filter(pk=key).first() for key in ([keys] if isinstance(keys, int) else keys or ())]
+    if None in names:
+        raise InputError(
+            f"The {model.partition('.')[2].lower()} that this job was queued for has been deleted."
+        )
+    return names[0] if isinstance(keys, int) else names or None

@@ -16,6 +16,7 @@ from pixelproof.apps.console.access import render_in_admin
 from pixelproof.apps.jobs import queue, uploads
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.registry import params_of
+from pixelproof.apps.jobs.usage import check_known
 from pixelproof.errors import InputError
 from pixelproof.markup import counted
 from pixelproof.params import DATASET, Interface, Option, ParameterError, Params, offered, spell
@@ -69,6 +70,7 @@ class ParamsForm(forms.Form, Generic[P]):
             self.params = self.declaration.of(
                 {each.name: self._value(each) for each in self.options} | self.fixed
             )
+            check_known(self.params)
         except InputError as error:
             self.refuse(error)
         else:
@@ -94,7 +96,9 @@ class ParamsForm(forms.Form, Generic[P]):
             names = [getattr(row, each.ref.field) for row in (value if each.shape else [value]) if row]
             value = names if each.shape else "".join(names)
         elif each.shape:
-            lines = [line.strip() for line in value.splitlines() if line.strip()]
+            # An id holds no space or comma, so those part ids too.
+            parts = value.replace(",", " ").split() if each.ref else value.splitlines()
+            lines = [line.strip() for line in parts if line.strip()]
             value = each.pairs(lines) if each.shape is Mapping else lines
         elif each.long:
             value = value.replace("\r\n", "\n")
@@ -130,10 +134,12 @@ def job_page(
     dataset: Model | None = None,
     fixed: Mapping[str, Any] | None = None,
     preview: Callable[[P], object] | None = None,
+    start: Callable[[P], Model] | None = None,
     **context: Any,
 ) -> HttpResponse:
     """Shows the form, and queues its work. `context` needs a `title`, and `dataset` is the one whose page it is.
 
+    Work that is not one job gives `start`, which returns the record to show next.
     The button named dry_run shows what `preview` returns. A link fills the form in, with fields or with `?job=ID`.
     """
     sent = (request.POST, request.FILES) if request.method == "POST" else ()
@@ -148,8 +154,10 @@ def job_page(
         form.fill(earlier)
     if form.is_valid():
         try:
-            if "dry_run" in request.POST:
-                context["preview"] = preview and preview(form.params)
+            if preview and "dry_run" in request.POST:
+                context["preview"] = preview(form.params)
+            elif start:
+                return redirect(start(form.params))
             else:
                 actor = request.user.get_username()
                 return redirect(queue.submit(form.params, actor=actor, form_url=request.path))
@@ -160,7 +168,7 @@ def job_page(
 
 def _job_in(request: HttpRequest, declaration: type[P]) -> P | None:
     with suppress(ValueError, Job.DoesNotExist, InputError):
-        params = params_of(Job.objects.get(pk=int(request.GET.get("job", "")), kind=declaration.kind))
+        params = params_of(Job.objects.get(pk=int(request.GET.get("job", ""))))
         return params if isinstance(params, declaration) else None
     return None
 
@@ -196,4 +204,6 @@ def _shown(each: Option, value: Any) -> Any:
         return list(rows) if each.shape else rows.first()
     if each.shape is Mapping:
         return "\n".join(f"{key}={one}" for key, one in value.items())
-    return "\n".join(map(str, each.each(value))) if each.shape else value
+    if each.shape:
+        return "\n".join(map(str, each.each(value)))
+    return None if each.low and value == 0 else value  # 0 stands for no number where none can be typed

@@ -27,13 +27,15 @@ class _Lease(threading.Thread):
 
     def __init__(self, job: Job) -> None:
         super().__init__(daemon=True)
-        self.row = Job.objects.filter(pk=job.pk, attempt=job.attempt, status=Job.Status.RUNNING)
+        self.own = Job.objects.filter(pk=job.pk, attempt=job.attempt)
+        self.row = self.own.filter(status=Job.Status.RUNNING)
         self.counts: dict[str, int] = {}
         self.lost = False
         self.finished = threading.Event()
 
     def progress(self, done: int, total: int) -> None:
-        if self.lost:
+        """The last step asks the database, so work that reports it within its transaction is undone by a cancel."""
+        if self.lost or (0 < total == done and not self.row.exists()):
             raise JobStopped
         self.counts = {"done": done, "total": total}
 
@@ -49,7 +51,9 @@ class _Lease(threading.Thread):
         """Waits for the database if need be: giving up would have finished work done again."""
         while True:
             try:
-                self.row.update(**fields, **self.counts)
+                if not self.row.update(**fields, **self.counts) and fields["status"] == Job.Status.DONE:
+                    late = {"summary": f"It finished before it could be cancelled.\n{fields['summary']}"}
+                    self.own.filter(status=Job.Status.CANCELLED).update(**fields | late, **self.counts)
                 return
             except Error as error:
                 if not outage(error):

@@ -1,13 +1,28 @@
-"""Keeps a dataset from being deleted or renamed under the work that rests on it."""
+"""What a piece of work rests on: it must exist, and a dataset must not be deleted or renamed under it."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+
+from django.apps import apps
 
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.registry import params_of
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.infrastructure.locks import shared_lock, sole_lock
-from pixelproof.params import Params
+from pixelproof.params import ParameterError, Params, options_of
+
+
+def check_known(params: Params) -> None:
+    """Raises ParameterError for a name that no row has."""
+    values = params.values()
+    for each in options_of(type(params)).values():
+        if each.ref and (names := each.each(values[each.name])):
+            model = apps.get_model(each.ref.model)
+            known = model.objects.only(each.ref.field).in_bulk(names, field_name=each.ref.field)
+            if unknown := [name for name in names if name not in known]:
+                raise ParameterError(
+                    each.name, f"There is no {model._meta.verbose_name} named {unknown[0]!r}."
+                )
 
 
 @contextmanager

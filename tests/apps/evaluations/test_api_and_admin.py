@@ -86,7 +86,7 @@ def test_an_uploaded_file_is_imported_by_a_job_and_then_removed(organiser, run_j
     )
     run_jobs()
     assert Response.objects.get().correct
-    assert not default_storage.exists(Job.objects.get().params["stored"])
+    assert not default_storage.exists(Job.objects.get().params["file"])
 
 
 def test_the_report_page_offers_its_tables_and_charts(organiser):

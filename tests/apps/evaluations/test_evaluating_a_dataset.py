@@ -181,7 +181,7 @@ def test_other_settings_need_another_name(evaluate, model_server):
         (["nothing"], "no dataset named 'nothing'"),
         ([], "either a dataset, or worlds"),
         (["sample", "--world", "acute_angle"], "either a dataset, or worlds"),
-        (["sample", "--cost-cap", "nan"], "cost cap must be"),
+        (["sample", "--cost-cap", "nan"], "--cost-cap must be"),
         (["sample", "--timeout", "nan"], "must be a number"),
         (["sample", "--concurrency", 0], "concurrency"),
         (["sample", "--input-price", 1], "both prices"),

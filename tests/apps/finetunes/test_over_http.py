@@ -66,7 +66,11 @@ def test_a_failed_run_shows_its_cause_and_resumes_with_its_setup(post, machine, 
     assert post(f"finetunes/{pk}/resume").status_code == 202
     run_jobs()
     start, _, task = machine.runs[1]
-    assert (Finetune.objects.get().status, start, task.setup) == ("done", 5, Setup(0, 5, background=True))
+    assert (Finetune.objects.get().status, start, task.setup) == (
+        "done",
+        5,
+        Setup(checkpoint_steps=5, background=True),
+    )
 
 
 def test_a_study_that_no_worker_takes_says_which_is_needed(post, organiser):
@@ -81,10 +85,10 @@ def test_a_study_that_no_worker_takes_says_which_is_needed(post, organiser):
     ("change", "message"),
     [
         ({"learningrate": 1}, "no setting 'learningrate'"),
-        ({"rank": 10**30}, "rank must be"),
+        ({"rank": 10**30}, "`rank` must be"),
         ({"processes": 3}, "cannot share"),
-        ({"models": []}, "needs a base model"),
-        ({"benchmarks": ["nothing"]}, "does not exist"),
+        ({"models": []}, "`models` is needed"),
+        ({"benchmarks": ["nothing"]}, "no dataset named 'nothing'"),
     ],
 )
 def test_a_bad_order_stores_nothing(post, change, message):

@@ -66,7 +66,7 @@ def test_a_dry_run_counts_and_calls_nothing(mazes, restyle, model_server):
 def test_the_cap_stops_a_run_and_the_next_resumes_it(mazes, restyle, model_server, usage, prices):
     model_server.script = lambda seen: edited(**usage)
     capped = restyle("--cost-cap", 2.5, *prices)
-    assert counts(capped, "cost", "remaining", "stop_reason") == (2, 1, "--cost-cap must be")
+    assert counts(capped, "cost", "remaining", "stop_reason") == (2, 1, "cost cap")
     assert counts(restyle(*prices), "calls", "restyled") == (1, 3)
 
 

@@ -22,7 +22,7 @@ def new_task(tiny, examples, tmp_path):
         recipe = Recipe(
             **{"batch_size": 1, "accumulation": 2, "learning_rate": 0.01, "split_images": False} | recipe
         )
-        return Task(tmp_path / name, tiny, examples, recipe, Setup(processes, checkpoint_steps=3))
+        return Task(tmp_path / name, tiny, examples, recipe, Setup(processes=processes, checkpoint_steps=3))
 
     return make
 

@@ -11,8 +11,9 @@ from django.utils.html import format_html
 from pixelproof.apps.console.access import is_organiser
 from pixelproof.apps.console.guard import GuardedAdmin
 from pixelproof.apps.evaluations.models import Evaluator, Judgement, Response
+from pixelproof.apps.evaluations.params import ScoreAgain
 from pixelproof.apps.evaluations.services.evaluators import has_replies, was_cut_off
-from pixelproof.apps.evaluations.services.queueing import queue_scoring
+from pixelproof.apps.jobs.queue import submit
 
 
 @admin.register(Evaluator)
@@ -70,4 +71,4 @@ class EvaluatorAdmin(GuardedAdmin):
 
     @admin.action(description="Score the chosen evaluators' stored replies again", permissions=["change"])
     def score_again(self, request: HttpRequest, evaluators: QuerySet[Evaluator]) -> HttpResponse:
-        return redirect(queue_scoring(evaluators=list(evaluators)))
+        return redirect(submit(ScoreAgain(evaluators=tuple(each.name for each in evaluators))))

@@ -1,6 +1,5 @@
 """Runs evaluators over a dataset."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -54,7 +53,6 @@ def evaluate_each(
     scoring: str = Scoring.READ,
 ) -> list[Evaluation]:
     """One after another, under one cap. Among several, one that cannot go on has an `error`, and the rest run."""
-    check_cap(cost_cap)
     results: list[Evaluation] = []
 
     def overall(done: int, total: int) -> None:
@@ -95,7 +93,6 @@ def evaluate(
     scoring: str = Scoring.READ,
 ) -> Evaluation:
     """Asks for every reply that is not stored yet. An unsaved evaluator is kept only if it gets one."""
-    check_cap(cost_cap)
     with named_lock(f"{dataset.pk} {evaluator.name}", waiting=lambda: progress(0, len(items))):
         evaluator.pk = evaluator.pk or _stored_key(evaluator.name)  # another run may have just made it
         plan = asking.plan(evaluator=evaluator, dataset=dataset, ids=[item.id for item in items])
@@ -153,11 +150,6 @@ def standing(
         metric=dataset.metric,
         score=credit / tally.answered if tally.answered else None,
     )
-
-
-def check_cap(cost_cap: float | None) -> None:
-    if cost_cap is not None and not (math.isfinite(cost_cap) and cost_cap >= 0):
-        raise InputError(f"The cost cap must be zero or more US dollars, not {cost_cap}.")
 
 
 def _stored_key(name: str) -> int | None:

@@ -7,13 +7,11 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from pixelproof.apps.evaluations.models import Evaluator, Judgement, Response, Scoring
+from pixelproof.apps.evaluations.models import Evaluator, Judgement, Response
 from pixelproof.apps.evaluations.services import responses
 from pixelproof.apps.evaluations.services.asking import limits_for
-from pixelproof.apps.evaluations.services.evaluation import check_cap
 from pixelproof.apps.evaluations.services.evaluators import connect
 from pixelproof.apps.jobs.registry import Progress, no_progress
-from pixelproof.errors import InputError
 from pixelproof.infrastructure.locks import named_lock
 from pixelproof.markup import counted
 from pixelproof.vlm.calls import OUTAGE, CallError, Spending, run_calls
@@ -58,14 +56,6 @@ class Judged:
         if self.last_error:
             lines.append(f"{self.failed:,} failed. The last failure: {self.last_error[:300]}")
         return "\n".join(lines)
-
-
-def check_judge(judge: Evaluator, scoring: str, cost_cap: float | None) -> None:
-    check_cap(cost_cap)
-    if judge.provider == Evaluator.Provider.IMPORTED:
-        raise InputError(f"{judge.name!r} holds imported predictions, so it cannot be asked to judge.")
-    if scoring == Scoring.STRICT:
-        raise InputError("Strict scoring takes no judge's reading. Leave out one of the two.")
 
 
 def judge_unread(

@@ -61,7 +61,6 @@ def evaluate_worlds(
     scoring: str = Scoring.READ,
 ) -> WorldsEvaluation:
     """The cap is for all the evaluators together. If they are three, they are the hard rule's panel."""
-    evaluation.check_cap(cost_cap)
     if not versions:
         raise InputError("There are no worlds to evaluate.")
     problems = draw_fixed(versions=versions, trust=trust, progress=progress)

@@ -1,48 +1,34 @@
 """Records a fine-tune, and the evaluators that stand for it and for its base."""
 
-import json
 import shlex
-from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from django.db import transaction
 
-from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.evaluations.services.adapters import STORED
 from pixelproof.apps.evaluations.services.evaluators import evaluator_with
 from pixelproof.apps.finetunes.models import Finetune, Split
+from pixelproof.apps.finetunes.params import NewFinetune
 from pixelproof.apps.finetunes.services import work
 from pixelproof.apps.finetunes.services.usable import require_trainable
-from pixelproof.errors import ConflictError, InputError
+from pixelproof.errors import ConflictError
 from pixelproof.lora.design import Design
 from pixelproof.lora.examples import read_examples
-from pixelproof.lora.recipe import Recipe
 
 
-def open_finetune(
-    *,
-    name: str,
-    model: str,
-    recipe: Recipe,
-    design: Design,
-    dataset: Dataset | None = None,
-    folder: Path | None = None,
-) -> Finetune:
+def open_finetune(params: NewFinetune) -> Finetune:
     """The fine-tune of this name. Its settings can be replaced until it has a checkpoint."""
-    work.check_name(name)
-    if bool(dataset) == bool(folder):
-        raise InputError("Train on either a dataset or a folder of examples.")
-    if folder and design != Design(seed=design.seed):
-        raise InputError("A folder is split already: give the validation share and such to `split`.")
+    work.check_name(name := params.name)
+    dataset, folder = get_dataset(name=params.dataset) if params.dataset else None, params.data
     if dataset:
         require_trainable(dataset)
     settings: dict[str, Any] = {
-        "model": work.model_name(model),
+        "model": work.model_name(params.model),
         "dataset": dataset,
-        "design": as_stored(design),
-        "recipe": as_stored(recipe),
+        "design": Design.of(params.examples.values()).as_json(),
+        "recipe": params.recipe.as_json(),
     } | ({"digest": read_examples(folder).digest} if folder else {})
     place = str(folder.resolve()) if folder else ""
     if not Finetune.objects.filter(name=name).exists() and Evaluator.objects.filter(name=name).exists():
@@ -70,10 +56,6 @@ def describe(finetune: Finetune) -> str:
     return (
         f"{text}\nAsk it with `pixelproof evaluate DATASET --model {shlex.quote(str(finetune.evaluator))}`."
     )
-
-
-def as_stored(settings: Design | Recipe) -> dict[str, Any]:
-    return dict(json.loads(json.dumps(asdict(settings))))
 
 
 def base_evaluator(finetune: Finetune) -> Evaluator:

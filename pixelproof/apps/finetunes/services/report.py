@@ -39,7 +39,7 @@ class TransferReport:
 
 
 def report_of(transfer: Transfer) -> TransferReport:
-    kind, notes = Design(**transfer.design).kind, []
+    kind, notes = Design(**transfer.design).held_out, []
     scores = Score.objects.filter(finetune__transfer=transfer).order_by("finetune_id", "pk")
     scores = scores.select_related("finetune__split", "finetune__dataset", "benchmark__dataset")
     groups: dict[tuple[str, str], dict[str, list[Score]]] = defaultdict(lambda: defaultdict(list))

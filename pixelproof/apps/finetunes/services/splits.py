@@ -8,14 +8,14 @@ from typing import Any
 
 from pixelproof.answers import Kind
 from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.catalog.services.exporting import entry_of, in_order, whole_folder
 from pixelproof.apps.finetunes.models import Finetune, Split
+from pixelproof.apps.finetunes.params import SplitDataset
 from pixelproof.apps.finetunes.services.usable import Usable, require_trainable
 from pixelproof.apps.jobs.registry import Progress, no_progress
-from pixelproof.errors import InputError
 from pixelproof.formats.writing.rows import write_lines
 from pixelproof.formats.writing.sft import sft_row
-from pixelproof.infrastructure.moments import one_moment
 from pixelproof.lora.balance import Balancer
 from pixelproof.lora.design import Design
 from pixelproof.lora.partition import Partition, partitions
@@ -24,18 +24,16 @@ PARTS = ("train", "validation", "test")
 _PAGE = 500
 
 
-def check_split(*, dataset: Dataset, design: Design) -> None:
-    require_trainable(dataset)
-    if not design.kind:
-        raise InputError("Say what to hold out: a number of worlds, a profile or an experiment.")
+def check_split(params: SplitDataset) -> Dataset:
+    require_trainable(dataset := get_dataset(name=params.dataset))
+    return dataset
 
 
-@one_moment()
 def export_splits(
-    *, dataset: Dataset, design: Design, out: Path, progress: Progress = no_progress
+    params: SplitDataset, *, out: Path, progress: Progress = no_progress
 ) -> list[dict[str, Any]]:
     """One split goes into `out`, and several into split-1, split-2 and so on inside it."""
-    check_split(dataset=dataset, design=design)
+    dataset, design = check_split(params), params.design
     usable, summaries = Usable(dataset), []
     found = list(partitions(usable.candidates, design))
     with whole_folder(out) as work:

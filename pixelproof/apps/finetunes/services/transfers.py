@@ -1,60 +1,34 @@
 """Records a transfer study, and fixes its splits and checkpoints."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import replace
 from itertools import product
 from typing import Any
 
 from django.db import transaction
 
 from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.finetunes.models import Benchmark, Finetune, Split, Transfer
+from pixelproof.apps.finetunes.params import NewTransfer
 from pixelproof.apps.finetunes.services import work
-from pixelproof.apps.finetunes.services.finetunes import as_stored
 from pixelproof.apps.finetunes.services.splits import split_of
 from pixelproof.apps.finetunes.services.usable import Usable, pixel_hashes, require_trainable
-from pixelproof.errors import ConflictError, InputError
+from pixelproof.errors import ConflictError
 from pixelproof.lora.design import Design
 from pixelproof.lora.partition import partitions
-from pixelproof.lora.recipe import MAX_SEED, Recipe
+from pixelproof.lora.recipe import MAX_SEED
 
 
-def design_of(settings: dict[str, Any]) -> Design:
-    """A study has four checkpoints unless told otherwise, as the method's have, or one for each profile."""
-    design = Design(**settings)
-    return design if "repeats" in settings or design.kind == "profile" else replace(design, repeats=4)
-
-
-def open_transfer(
-    *,
-    name: str,
-    dataset: Dataset,
-    base_models: Sequence[str],
-    design: Design,
-    recipe: Recipe,
-    benchmarks: Sequence[Dataset] = (),
-    anls: Collection[Dataset] = (),
-) -> Transfer:
-    """The study of this name. Its settings can be replaced until it has a checkpoint.
-
-    `anls` are further benchmarks, or some of `benchmarks`, to score by ANLS though that is not their metric.
-    """
-    work.check_name(name)
-    require_trainable(dataset)
-    tests = {each.pk: each in anls or each.metric == Dataset.Metric.ANLS for each in (*benchmarks, *anls)}
-    if not base_models:
-        raise InputError("A study needs a base model.")
-    if not design.kind and not tests:
-        raise InputError(
-            "A study needs a test: hold out worlds, a profile or an experiment, or name a benchmark."
-        )
-    if dataset.pk in tests:
-        raise InputError(f"{dataset.name!r} cannot be both the training data and a benchmark.")
+def open_transfer(params: NewTransfer) -> Transfer:
+    """The study of this name. Its settings can be replaced until it has a checkpoint."""
+    work.check_name(name := params.name)
+    require_trainable(dataset := get_dataset(name=params.dataset))
+    benchmarks = [get_dataset(name=each) for each in (*params.benchmarks, *params.anls)]
+    tests = {each.pk: each.name in params.anls or each.metric == Dataset.Metric.ANLS for each in benchmarks}
     settings: dict[str, Any] = {
         "dataset": dataset,
-        "base_models": list(dict.fromkeys(map(work.model_name, base_models))),
-        "design": as_stored(design),
-        "recipe": as_stored(recipe),
+        "base_models": list(dict.fromkeys(map(work.model_name, params.models))),
+        "design": params.design.as_json(),
+        "recipe": params.recipe.as_json(),
     }
     with transaction.atomic():
         found, new = Transfer.objects.get_or_create(name=name, defaults=settings)

@@ -7,11 +7,16 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+from django.db import transaction
 from django.utils import timezone
 
 from pixelproof.apps.finetunes.models import Finetune, Transfer, Work
+from pixelproof.apps.finetunes.params import RunFinetune, RunTransfer
+from pixelproof.apps.jobs.models import Job
+from pixelproof.apps.jobs.queue import submit
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.infrastructure.locks import named_lock
+from pixelproof.lora.recipe import Recipe, Setup
 
 _BEAT_SECONDS = 10
 _Work = TypeVar("_Work", Finetune, Transfer)
@@ -50,6 +55,22 @@ def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
         {**each, **each["design"], **each["recipe"], "design": 0, "recipe": 0} for each in (old, new)
     )
     return [key for key, value in after.items() if before.get(key) != value]
+
+
+@transaction.atomic
+def queue_rest(work: Finetune | Transfer, *, setup: Setup | None = None) -> Job:
+    """Queues whatever is left to do. Work that is queued keeps its job. The setup is by default its last job's."""
+    if isinstance(work, Finetune) and work.folder:
+        raise InputError(f"Its examples lie in a folder. Run `pixelproof train {work}` on that machine.")
+    job = type(work).objects.select_for_update().get(pk=work.pk).job
+    if not (job and job.active):
+        setup = setup or Setup.of(job.params if job else {})
+        setup.processes_for(Recipe.of(work.recipe))
+        declaration = RunFinetune if isinstance(work, Finetune) else RunTransfer
+        job = submit(declaration(pk=work.pk, name=work.name, setup=setup))
+    work.job = job
+    work.save(update_fields=["job"])
+    return job
 
 
 def idle(work: Work) -> AbstractContextManager[None]:

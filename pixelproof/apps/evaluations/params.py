@@ -1,0 +1,98 @@
+"""The work on models' answers, as every interface asks for it."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pixelproof.apps.catalog.params import CampaignName, WorldId
+from pixelproof.errors import InputError
+from pixelproof.params import DatasetName, Interface, Params, Ref, option, required
+
+EvaluatorName = Annotated[str, Ref("evaluations.Evaluator")]
+AskableName = Annotated[str, Ref("evaluations.Evaluator", exclude=(("provider", "imported"),))]
+SCORINGS = {
+    "read": "Find the answer that a reply commits to",
+    "strict": "Take only a reply that is an answer and nothing else",
+}
+
+
+def _scoring() -> Any:
+    help = "Strict scoring takes only an answer and nothing else. By default, the answer is found within a reply."
+    return option("read", help, choices=SCORINGS)
+
+
+class Evaluate(Params):
+    kind = "evaluate"
+
+    # A command describes its one model with options of its own.
+    evaluators: tuple[AskableName, ...] = required(only=Interface.API | Interface.FORM)
+    dataset: DatasetName = option("", argument=True)
+    five: bool = option(False, label="Only five instances of each world or task")
+    campaign: CampaignName = option(
+        "", "In place of a dataset: five fixed instances of each of its worlds.", label="Or a campaign"
+    )
+    worlds: tuple[WorldId, ...] = option(
+        (), "In place of a dataset: a world's five fixed instances.", flag="--world", label="Or worlds"
+    )
+    cost_cap: float | None = option(None, "The most US dollars that this run may spend.", low=0)
+    scoring: str = _scoring()
+
+    def check(self) -> None:
+        if bool(self.dataset) == bool(self.campaign or self.worlds):
+            raise InputError("Choose either a dataset, or worlds to evaluate on their five fixed instances.")
+
+    def __str__(self) -> str:
+        subject = self.dataset or self.campaign or ", ".join(self.worlds[:5])
+        return f"Evaluate {', '.join(self.evaluators)} on {subject}"
+
+
+class ImportPredictions(Params):
+    kind = "import predictions"
+
+    file: Path = required(
+        "A table of ids and answers, VLMEvalKit results, lmms-eval samples or an Inspect log.", argument=True
+    )
+    dataset: DatasetName = required("The dataset that the predictions are about.")
+    name: str = option(
+        "", "The evaluator to file them under. Needed unless the file names its model.", label="Model"
+    )
+    id_column: str = option("", "Only where the usual names do not fit.")
+    answer_column: str = option("", "The column of the model's answers.")
+    verdict_column: str = option(
+        "", "A column, or an Inspect scorer, whose right or wrong counts in place of ours."
+    )
+    split: str = option("", "The split of the dataset within which lmms-eval's doc_id counts.")
+    epoch: int = option(1, "Which epoch of an Inspect log to take.", low=1)
+    scoring: str = _scoring()
+    ignore_targets: bool = option(False, "Accept a file whose right answers differ from ours.")
+    ignore_unknown: bool = option(False, "Pass over ids that the dataset does not have.")
+    lettered: bool = option(False, "A letter in a reply is a position, even where the options are letters.")
+
+    def __str__(self) -> str:
+        return f"Import {self.file.name} for {self.dataset}"
+
+
+class ScoreAgain(Params):
+    kind = "score again"
+
+    dataset: DatasetName = option("", "By default, every dataset.", argument=True)
+    evaluators: tuple[EvaluatorName, ...] = option((), "Only this evaluator's replies.", flag="--model")
+    scoring: str = _scoring()
+    judge: AskableName = option(
+        "",
+        "A model that reads the replies that no rule could. It never sees the recorded answer.",
+        metavar="EVALUATOR",
+    )
+    cost_cap: float | None = option(None, "The most US dollars that the judge may spend.", low=0)
+    ignore_verdicts: bool = option(False, "Use our own scoring in place of imported verdicts.")
+    dry_run: bool = option(False, "Count the scores that would change, and change none.")
+
+    def check(self) -> None:
+        if self.judge and self.scoring == "strict":
+            raise InputError("Strict scoring takes no judge's reading. Leave out one of the two.")
+        if self.judge and self.dry_run:
+            raise InputError(
+                "A dry run calls no judge. The report counts the unparseable replies that it would read."
+            )
+
+    def __str__(self) -> str:
+        return "Score stored replies again"
