@@ -83,7 +83,7 @@ def _type(each: Option) -> Any:
     if each.from_file:
         return click.Path(exists=True, dir_okay=False, path_type=Path)
     if each.type is Path:
-        return click.Path(exists=True, path_type=Path)
+        return click.Path(exists=each.argument, path_type=Path)
     if each.choices:
         return click.Choice(list(each.choices))
     return str if each.shape is Mapping else each.type

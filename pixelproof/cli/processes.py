@@ -12,7 +12,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from pixelproof import logs, paths
-from pixelproof.apps.jobs.registry import QUEUES
+from pixelproof.apps.jobs import QUEUES
 from pixelproof.errors import InputError
 
 _PYTHON = [sys.executable, "-P", "-m"]  # -P: a folder named "review" where the user stands must not hide ours

@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from pixelproof import paths
-from pixelproof.apps.jobs.registry import QUEUES
+from pixelproof.apps.jobs import QUEUES
 from pixelproof.cli import processes
 from pixelproof.cli.database import open_database
 from pixelproof.cli.output import progress_bar

@@ -108,7 +108,7 @@ def test_a_limit_takes_new_images_before_second_questions():
         ({"test_experiment": "e0", "train_experiment": "e9"}, "'e9'. There are: e0, e1, e2"),
         ({"test_experiment": "e0", "train_experiment": "e0"}, "both sides"),
         ({"hold_out_worlds": 1, "each_profile": True}, "only one"),
-        ({"validation": float("nan")}, "validation share must be from 0 to 0.5"),
+        ({"validation": float("nan")}, "--validation must be a number"),
     ],
 )
 def test_an_impossible_design_is_refused(design, message):

@@ -3,7 +3,7 @@
 import logging
 import time
 
-from pixelproof.apps.jobs.registry import QUEUES
+from pixelproof.apps.jobs import QUEUES
 from pixelproof.celery import app
 
 PAUSE_SECONDS = 5

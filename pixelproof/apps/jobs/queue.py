@@ -13,10 +13,10 @@ from django.db import transaction
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from pixelproof.apps.jobs import uploads
+from pixelproof.apps.jobs import QUEUES, uploads
 from pixelproof.apps.jobs.delivery import deliver
 from pixelproof.apps.jobs.models import Job
-from pixelproof.apps.jobs.registry import HANDLERS, KINDS, QUEUES, ROUTES, load_handlers, queue_of
+from pixelproof.apps.jobs.registry import HANDLERS, KINDS, ROUTES, load_handlers, queue_of
 from pixelproof.celery import app
 from pixelproof.params import Params
 

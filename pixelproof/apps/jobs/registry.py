@@ -14,9 +14,6 @@ from pixelproof.apps.jobs.models import Job
 from pixelproof.errors import InputError
 from pixelproof.params import Interface, Params, spell
 
-# A user's name for each queue, to the broker's. Training needs PyTorch, and holds a machine for hours.
-QUEUES = {"default": "celery", "training": "training"}
-
 Progress = Callable[[int, int], None]  # (done, total); raises JobStopped when the work should end
 
 

@@ -16,7 +16,7 @@ from django.db.models.functions import Now
 
 from pixelproof.apps.catalog.services.datasets import clear_deleted
 from pixelproof.apps.console.models import Worker
-from pixelproof.apps.jobs.registry import QUEUES
+from pixelproof.apps.jobs import QUEUES
 from pixelproof.apps.operations import probes
 from pixelproof.infrastructure.locks import named_lock
 

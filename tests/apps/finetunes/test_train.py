@@ -90,11 +90,11 @@ def test_settings_can_be_mended_until_there_is_a_checkpoint(machine, command):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ((*ON_ALL, "--learning-rate", "nan"), "learning rate must be"),
+        ((*ON_ALL, "--learning-rate", "nan"), "--learning-rate must be"),
         ((*ON_ALL, "--processes", 3), "cannot share"),
         ((*ON_ALL, "--data", "."), "either a dataset or a folder"),
         ((*TRAIN, "--data", "nowhere"), "has no train.jsonl"),
-        (("train", "mine", "--dataset", "colours"), "A base model is"),
+        (("train", "mine", "--dataset", "colours"), "--model is needed"),
         (("train", "mine"), "no fine-tune named 'mine'"),
         (("train", "../up", *ON_ALL[2:]), "A name has"),
         (("train", "taken", *ON_ALL[2:]), "evaluator 'taken', which exists"),
