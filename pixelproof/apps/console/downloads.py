@@ -17,9 +17,13 @@ def _headers(filename: str) -> dict[str, str]:
 
 def csv_download(filename: str, rows: Iterable[Sequence[object]]) -> StreamingHttpResponse:
     """Streams the rows, of which the first is the header."""
-    return StreamingHttpResponse(
-        csv_chunks(rows), content_type="text/csv; charset=utf-8", headers=_headers(filename)
-    )
+    return streamed_download(filename, csv_chunks(rows), "text/csv; charset=utf-8")
+
+
+def streamed_download(
+    filename: str, pieces: Iterable[str | bytes], content_type: str
+) -> StreamingHttpResponse:
+    return StreamingHttpResponse(pieces, content_type=content_type, headers=_headers(filename))
 
 
 def download(filename: str, content: str | bytes, content_type: str) -> HttpResponse:

@@ -1,6 +1,6 @@
 """Releases over HTTP."""
 
-from django.http import FileResponse
+from django.http import StreamingHttpResponse
 from django.utils.text import slugify
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from pixelproof.apps.console.api import AnyAccept
+from pixelproof.apps.console.downloads import streamed_download
 from pixelproof.apps.jobs.api import queued, queues
 from pixelproof.apps.releases.models import Release
 from pixelproof.apps.releases.services import releasing
@@ -36,10 +37,9 @@ class ReleaseViewSet(viewsets.ReadOnlyModelViewSet[Release]):
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     @action(detail=True, content_negotiation_class=AnyAccept)
-    def download(self, request: Request, pk: str) -> FileResponse:
+    def download(self, request: Request, pk: str) -> StreamingHttpResponse:
         """The release as it was frozen."""
         release = self.get_object()
         releasing.record_fetch(release=release, actor=request.user.get_username())
         name = f"{slugify(release.dataset.name)[:100] or 'dataset'}-{release.version}.zip"
-        headers = {"Cache-Control": "no-store"}
-        return FileResponse(releasing.open_zip(release), as_attachment=True, filename=name, headers=headers)
+        return streamed_download(name, releasing.as_zip(release), "application/zip")

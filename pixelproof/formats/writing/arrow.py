@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import pyarrow
 import pyarrow.json
@@ -39,6 +39,14 @@ def write_rows(path: Path, rows: Iterable[tuple[dict[str, Any], int]], *, image_
     with pyarrow.parquet.ParquetWriter(path, schema) as writer:
         for group in chain([first], groups):
             writer.write_table(pyarrow.Table.from_pylist(group, schema))
+
+
+def embedded_images(file: IO[bytes]) -> Iterator[tuple[str, bytes]]:
+    """The name and the bytes of each image in a Parquet file that `write_rows` wrote."""
+    table = pyarrow.parquet.ParquetFile(file)
+    for group in range(table.num_row_groups):
+        for row in table.read_row_group(group, columns=list(_FEATURES)).to_pylist():
+            yield from ((each["path"], each["bytes"]) for each in (row["image"], *row["more_images"]) if each)
 
 
 def looks_like_dates(lines: Path) -> bool:

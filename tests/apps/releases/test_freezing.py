@@ -1,4 +1,5 @@
 import hashlib
+from zipfile import ZipFile
 
 import pytest
 from django.core.files.storage import default_storage
@@ -118,3 +119,18 @@ def test_a_folder_in_use_is_refused_before_a_version_is_spent(mazes, command, tm
     (tmp_path / "mine.txt").write_text("mine")
     assert command("release", "d", "--version", "1", "--out", tmp_path).code == 2
     assert files(tmp_path) == {"mine.txt": b"mine"} and not Release.objects.exists()
+
+
+def test_the_store_holds_each_image_of_a_release_once(db, release):
+    make_dataset("d", 3, images=2)
+    out = release()
+    with default_storage.open(Release.objects.get().file_name) as file:
+        assert not [name for name in ZipFile(file).namelist() if name.endswith(".png")]
+    written = {
+        f"{hashlib.sha256(data).hexdigest()}  {name}"
+        for name, data in files(out).items()
+        if name != "SHA256SUMS"
+    }
+    assert (
+        written == set((out / "SHA256SUMS").read_text().splitlines()) and len(list(out.rglob("*.png"))) == 6
+    )

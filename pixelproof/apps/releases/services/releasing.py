@@ -1,10 +1,14 @@
 """Freezes a version of a dataset, and hands a frozen one out."""
 
 import hashlib
+import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 from zipfile import ZipFile
+
+from django.conf import settings
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services.datasets import get_dataset
@@ -12,10 +16,10 @@ from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.apps.releases.models import Release
 from pixelproof.apps.releases.services.building import build
 from pixelproof.errors import ConflictError, InputError
-from pixelproof.formats.release import prose
+from pixelproof.formats.release import packed, prose
 from pixelproof.formats.release.edition import Freeze
 from pixelproof.formats.release.folder import CHECKSUMS, differing_files
-from pixelproof.formats.writing.zips import pack
+from pixelproof.formats.writing.zips import streamed
 from pixelproof.infrastructure.scratch import scratch_folder
 from pixelproof.infrastructure.storage import store
 from pixelproof.markup import counted
@@ -64,7 +68,7 @@ def freeze(params: Freeze, *, actor: str, progress: Progress = no_progress) -> R
         file_name = Release(**built).file_name
         taken = dataset.releases.filter(version=edition.version).exclude(sha256=built["sha256"]).exists()
         if not taken and not store.exists(file_name):
-            pack(folder, work / "packed", progress)
+            packed.pack(folder, work / "packed", progress)
             store.put(file_name, work / "packed")
     release, new = dataset.releases.get_or_create(version=edition.version, defaults=built)
     if release.sha256 != built["sha256"]:
@@ -87,7 +91,7 @@ def record_fetch(*, release: Release, actor: str) -> None:
         record_look(study=study, actor=actor, what=f"the files of release {release.version}")
 
 
-def open_zip(release: Release) -> IO[bytes]:
+def _stored(release: Release) -> IO[bytes]:
     if not store.exists(release.file_name):
         raise InputError(
             f"The stored files of {release} are gone. Restore {release.file_name} from a backup."
@@ -95,13 +99,21 @@ def open_zip(release: Release) -> IO[bytes]:
     return store.open(release.file_name)
 
 
+def as_zip(release: Release) -> Iterator[bytes]:
+    return streamed(packed.files(_stored(release), settings.HOME))
+
+
 def unpack(*, release: Release, out: Path) -> None:
-    with open_zip(release) as file, ZipFile(file) as archive:
-        archive.extractall(out)
+    for name, file in packed.files(_stored(release), settings.HOME):
+        if not (path := out / name).resolve().is_relative_to(out.resolve()):
+            raise InputError(f"The stored files of {release} are damaged: {name!r} lies outside them.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as copy:
+            shutil.copyfileobj(file, copy)
 
 
 def _conflict(release: Release, checksums: str) -> str:
-    with open_zip(release) as file, ZipFile(file) as archive:
+    with _stored(release) as file, ZipFile(file) as archive:
         names = differing_files(archive.read(CHECKSUMS).decode(), checksums)
     names.sort(key=lambda name: name.count("/"))
     listed = ", ".join(names[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")
