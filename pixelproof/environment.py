@@ -70,6 +70,10 @@ def broker(home: Path) -> tuple[str, dict[str, Any]]:
     if url := os.environ.get("REDIS_URL"):
         if "://" not in url or not (parts := _split(url)) or "@" in parts.path + parts.query + parts.fragment:
             raise InputError(f"REDIS_URL must look like redis://:PASSWORD@HOST:6379/0. {_ESCAPING}")
+        if (
+            parts.scheme == "rediss" and "ssl_cert_reqs=" not in parts.query
+        ):  # kombu would take any certificate
+            url += f"{'&' if parts.query else '?'}ssl_cert_reqs=required"
         return url, {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 1}
     (queue := home / "queue").mkdir(exist_ok=True)
     return "filesystem://localhost", {

@@ -15,13 +15,14 @@ from pixelproof.errors import InputError
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--overwrite", is_flag=True, help="Replace FILE, once the new backup is complete.")
+@click.option("--incomplete", is_flag=True, help="Also where the store has lost images or releases.")
 @prints_result
-def backup(*, file: Path, overwrite: bool) -> Result:
+def backup(*, file: Path, overwrite: bool, incomplete: bool) -> Result:
     """Write the database and the stored files to FILE. People can go on reviewing."""
     with _database_as_it_is(), progress_bar("Backing up") as progress:
         from pixelproof.apps.operations.backup.saving import back_up
 
-        contents = back_up(path=file, overwrite=overwrite, progress=progress)
+        contents = back_up(path=file, overwrite=overwrite, incomplete=incomplete, progress=progress)
     return Result(
         asdict(contents) | {"file": str(file), "bytes": file.stat().st_size},
         f"{contents}\nWritten to {file}. It holds logins and reviewers' links, so keep it private.",

@@ -1,9 +1,11 @@
 import re
+import ssl
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from kombu import Connection
 
 from pixelproof import environment, logs
 from pixelproof.errors import InputError
@@ -69,6 +71,22 @@ def test_the_composed_settings_pass_check_deploy_and_lead_plain_http_to_tls(tmp_
     """
     env["DJANGO_SETTINGS_MODULE"] = "pixelproof.settings"
     assert subprocess.check_output([sys.executable, "-c", code], env=env, text=True).splitlines() == [
-        "System check identified no issues (1 silenced).",  # the settings give the reason
+        "System check identified no issues (3 silenced).",  # the settings give the reason
         "https://review.example.org/admin/",
     ]
+
+
+@pytest.mark.parametrize(
+    ("query", "wanted"),
+    [
+        ("", ssl.CERT_REQUIRED),
+        ("?ssl_ca_certs=ca.pem", ssl.CERT_REQUIRED),
+        ("?ssl_cert_reqs=none", ssl.CERT_NONE),
+    ],
+)
+def test_the_certificate_of_redis_is_checked_unless_the_url_says_otherwise(
+    monkeypatch, tmp_path, query, wanted
+):
+    monkeypatch.setenv("REDIS_URL", f"rediss://:secret@redis.invalid/0{query}")
+    url, _ = environment.broker(tmp_path)
+    assert Connection(url).ssl["ssl_cert_reqs"] == wanted  # it connects only when it is used

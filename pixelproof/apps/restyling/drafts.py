@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 from django.db import transaction
 from django.db.models import F
 
+from pixelproof.answers import Target
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.datasets import check_dataset_name, get_dataset, terms_of
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
@@ -47,7 +48,7 @@ def find_drafts(scope: Scope) -> list[Draft]:
             vars(row)["pixels"] or "",
             (label := labels.final(row, Purpose.RELEASE)).answer,
             label.left_out if len(row.image_ids) == 1 else "it has no image, or several",
-            label.target.accepted if len(label.target.accepted) > 1 else (),
+            _accepted(label.target),
         )
         for row in rows.iterator(2000)
         if (not tasks or row.task in tasks) and (not ids or row.key in ids)
@@ -58,6 +59,12 @@ def find_drafts(scope: Scope) -> list[Draft]:
     if not drafts:
         raise InputError(f"The dataset {dataset.name!r} has no instances, or only restyled ones.")
     return drafts
+
+
+def _accepted(target: Target) -> tuple[str, ...]:
+    if target.votes:  # VQA accuracy counts their repeats
+        return (*target.votes, *target.added)
+    return target.accepted if len(target.accepted) > 1 else ()
 
 
 def store_restyled(*, scope: Scope, images: Sequence[tuple[Draft, str]], by: str) -> int:
@@ -71,7 +78,8 @@ def batches(values: Sequence[_Value]) -> Iterator[Sequence[_Value]]:
 
 @transaction.atomic
 def _store(scope: Scope, images: Sequence[tuple[Draft, str]], by: str) -> int:
-    source, target = get_dataset(name=scope.dataset), Dataset.objects.get_or_create(name=scope.target)[0]
+    source = get_dataset(name=scope.dataset)
+    target = Dataset.objects.get_or_create(name=scope.target, defaults={"metric": source.metric})[0]
     Dataset.objects.filter(pk=target.pk).update(**vars(terms_of(target) | terms_of(source)))
     originals = Instance.objects.filter(pk__in=[draft.pk for draft, _ in images])
     if target == source:  # a study keeps a draft and its restyled twin apart by this key

@@ -129,3 +129,11 @@ def test_invalid_drafts_are_skipped_and_corrections_carry_over(db, restyle):
 def test_bad_input_is_named_before_any_call(mazes, restyle, model_server, options, cause):
     refused = restyle(*options)
     assert refused.code == 2 and cause in refused.err and not model_server.seen
+
+
+def test_a_restyled_question_is_scored_as_its_draft_is(db, restyle):
+    votes = ["yes"] * 9 + ["no"]
+    dataset = make_dataset("d", 1, task="maze", options=[], answer_kind="text", accepted_answers=votes)
+    Dataset.objects.update(metric="vqa")
+    restyle()
+    assert Instance.objects.exclude(dataset=dataset).get().target.score("no") == pytest.approx(0.3)

@@ -17,11 +17,8 @@ class Contents:
     warnings: list[str]
 
     @classmethod
-    def of(cls, manifest: Manifest, *, files: int) -> "Contents":
-        rows, images = manifest.rows, manifest.images
-        short = (
-            f"It lists {images:,} images but holds {files:,} files. Was it made with the right image store?"
-        )
+    def of(cls, manifest: Manifest, *, files: int, missing: int) -> "Contents":
+        rows = manifest.rows
         return cls(
             created_at=manifest.created_at,
             version=manifest.version,
@@ -30,7 +27,7 @@ class Contents:
             instances=rows.get("catalog_instance", 0),
             rows=sum(rows.values()),
             files=files,
-            warnings=[short] if files < images else [],
+            warnings=[f"It is incomplete. Files that it lacks: {missing:,}."] if missing > 0 else [],
         )
 
     def __str__(self) -> str:

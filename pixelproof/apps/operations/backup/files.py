@@ -10,6 +10,10 @@ from typing import IO, Any
 
 from django.core.files import File
 
+from pixelproof.apps.catalog.models import StoredImage
+from pixelproof.apps.catalog.services.images import file_name
+from pixelproof.apps.operations.backup.archive import Manifest
+from pixelproof.apps.releases.models import Release
 from pixelproof.infrastructure.scratch import scratch_folder
 from pixelproof.infrastructure.storage import store
 
@@ -20,6 +24,17 @@ _IN_MEMORY = 16 << 20
 
 def lasting_names() -> Iterator[str]:
     return (name for name, _ in store.walk() if name.partition("/")[0] not in _PASSING)
+
+
+def needed_names(manifest: Manifest) -> set[str]:
+    """The images and the releases that rows name. These columns are the same in every version's schema."""
+    names: set[str] = set()
+    if manifest.images:
+        for hashes in StoredImage.objects.values_list("sha256", "shown_sha256").iterator():
+            names.update(map(file_name, hashes))
+    if manifest.rows.get(Release._meta.db_table):
+        names.update(each.file_name for each in Release.objects.only("sha256"))
+    return names
 
 
 @contextmanager

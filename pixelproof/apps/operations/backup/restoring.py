@@ -4,9 +4,11 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from django.db import IntegrityError
+from django.db import IntegrityError, connection
 
+from pixelproof.apps.console.models import Worker
 from pixelproof.apps.jobs.registry import Progress, no_progress
+from pixelproof.apps.operations import workers
 from pixelproof.apps.operations.backup import archive, files, rows, schema
 from pixelproof.apps.operations.backup.contents import Contents
 from pixelproof.errors import ConflictError
@@ -29,7 +31,7 @@ def check(*, path: Path) -> Contents:
                 raise archive.damaged(path, f"{member.name} cannot be read") from None
     if found != Counter(manifest.rows):
         raise archive.damaged(path, "its rows are not those that it lists")
-    return Contents.of(manifest, files=stored)
+    return Contents.of(manifest, files=stored, missing=manifest.images - stored)
 
 
 def restore(*, path: Path, replace: bool = False, progress: Progress = no_progress) -> Contents:
@@ -38,6 +40,11 @@ def restore(*, path: Path, replace: bool = False, progress: Progress = no_progre
         raise ConflictError(
             "This database already holds data, which a restore would erase. Restore into an empty one, "
             "or back this one up and pass --replace."
+        )
+    if Worker._meta.db_table in connection.introspection.table_names() and (running := workers.living()):
+        raise ConflictError(
+            f"The worker {running[0]} is using this database, and would write into the restored one. "
+            "Stop the server and the workers first. One that was killed counts for another 35 s."
         )
     contents = check(path=path)
     try:

@@ -11,9 +11,12 @@ from pixelproof.apps.operations.backup.contents import Contents
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.infrastructure.moments import one_moment
 from pixelproof.infrastructure.storage import store
+from pixelproof.markup import counted
 
 
-def back_up(*, path: Path, overwrite: bool = False, progress: Progress = no_progress) -> Contents:
+def back_up(
+    *, path: Path, overwrite: bool = False, incomplete: bool = False, progress: Progress = no_progress
+) -> Contents:
     """Takes the database at the schema that it has, so that a backup can come before an upgrade."""
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a file. Give a name such as pixelproof.tar.zst.")
@@ -24,9 +27,20 @@ def back_up(*, path: Path, overwrite: bool = False, progress: Progress = no_prog
     with archive.writing(path) as writer:
         with one_moment():
             manifest = _add_tables(writer, progress)
+            needed = files.needed_names(manifest)
         # A file is stored before any row names it, so all that those rows need are there by now.
-        count = _add_files(writer, manifest, progress)
-    return Contents.of(manifest, files=count)
+        saved = _add_files(writer, manifest, progress)
+        # Of those that are missing, only the ones still in use count: a dataset may have been deleted meanwhile.
+        if (
+            (missing := needed - saved)
+            and (missing := missing & files.needed_names(manifest))
+            and not incomplete
+        ):
+            raise InputError(
+                f"No backup was made, as the store lacks {counted(len(missing), 'file')}, such as {min(missing)}. "
+                "Is PIXELPROOF_STORE as the server has it? To back up what is left, pass --incomplete."
+            )
+    return Contents.of(manifest, files=len(saved), missing=len(missing))
 
 
 def _add_tables(writer: archive.Writer, progress: Progress) -> archive.Manifest:
@@ -55,8 +69,9 @@ def _add_tables(writer: archive.Writer, progress: Progress) -> archive.Manifest:
     return manifest
 
 
-def _add_files(writer: archive.Writer, manifest: archive.Manifest, progress: Progress) -> int:
-    count, before = 0, sum(manifest.rows.values())
+def _add_files(writer: archive.Writer, manifest: archive.Manifest, progress: Progress) -> set[str]:
+    saved: set[str] = set()
+    before = sum(manifest.rows.values())
     for name in files.lasting_names():
         try:
             file = store.open(name)
@@ -66,6 +81,6 @@ def _add_files(writer: archive.Writer, manifest: archive.Manifest, progress: Pro
             size = file.seek(0, 2)  # of this very file, which another of its name may replace meanwhile
             file.seek(0)
             writer.add(f"{archive.FILES}/{name}", file, size)
-        count += 1
-        progress(before + count, before + max(manifest.images, count))
-    return count
+        saved.add(name)
+        progress(before + len(saved), before + max(manifest.images, len(saved)))
+    return saved

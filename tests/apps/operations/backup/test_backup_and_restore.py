@@ -12,6 +12,7 @@ from django.db import connection
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.images import file_name
 from pixelproof.apps.jobs.models import Job
+from pixelproof.apps.operations import workers
 from pixelproof.apps.operations.backup import archive, restoring, rows, saving, schema
 from pixelproof.apps.operations.backup.archive import zstd
 from pixelproof.infrastructure.storage import store
@@ -118,9 +119,17 @@ def test_a_backup_replaces_a_file_only_when_told_to_and_when_it_is_complete(back
     assert [path.read_bytes() for path in backup.parent.glob("backup*")] == [first]
 
 
-def test_a_backup_of_the_wrong_folder_or_store_says_so(study, command, tmp_path):
-    store.delete_folder("images")
-    assert "right image store" in command("backup", tmp_path / "backup").json["warnings"][0]
+def test_a_backup_that_lacks_an_image_never_replaces_a_whole_one_unasked(backup, command):
+    whole, lost = backup.read_bytes(), file_name(Instance.objects.first().image_id)
+    store.delete(lost)
+    refused = command("backup", backup, "--overwrite")
+    assert refused.code == 2 and lost in refused.err and backup.read_bytes() == whole
+    assert "lacks: 1" in command("backup", backup, "--overwrite", "--incomplete").json["warnings"][0]
+
+
+def test_nothing_is_restored_under_a_running_worker(backup, command):
+    workers.beat(name="busy:1", queues=["default"])
+    assert "busy:1 is using this database" in command("restore", backup, "--replace").err
 
 
 def test_there_is_no_backup_of_nothing(command, tmp_path):
