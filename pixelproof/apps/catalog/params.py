@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from pixelproof.formats.release.edition import IMAGES
 from pixelproof.params import DatasetName, ParameterError, Params, Ref, option, required
 
 CampaignName = Annotated[str, Ref("catalog.Campaign")]
@@ -14,10 +15,6 @@ FORMATS = {
     "activevision": "ActiveVision",
     "sft": "Conversations for fine-tuning (sft)",
     "sft-completion": "Prompts and completions for fine-tuning",
-}
-IMAGES = {
-    "shown": "As reviewers saw them: upright, opaque, without metadata",
-    "original": "The original files",
 }
 FOR_TRAINING = ("sft", "sft-completion")
 _FOR_MODELS = ("vlmevalkit", *FOR_TRAINING)

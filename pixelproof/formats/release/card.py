@@ -79,6 +79,10 @@ def _contents(facts: Facts) -> Iterator[str]:
     yield "## Contents"
     yield _list(prose.origins(facts))
     yield _table(("World or task", "Instances"), _tally(facts.counts.tasks))
+    if facts.edition.images == "shown":
+        yield "The images are as PixelProof shows them to reviewers: upright, opaque and without metadata."
+    if facts.columns_left_out:
+        yield f"Columns of the source that are not published: {markdown_text(', '.join(facts.columns_left_out))}."
     yield "## Exclusions and corrections"
     yield prose.changes(facts)
     for heading, reasons in (("Left out", facts.counts.excluded), ("Corrected", facts.counts.corrected)):

@@ -6,6 +6,10 @@ from datetime import date
 from pixelproof.formats.records import Terms
 from pixelproof.params import DatasetName, ParameterError, Params, option, required
 
+IMAGES = {
+    "shown": "As reviewers saw them: upright, opaque, without metadata",
+    "original": "The original files",
+}
 _UNSTORABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 
 
@@ -21,6 +25,12 @@ class Edition(Params):
     credit: str = option("", "Added to the dataset's own.")
     not_for_training: bool = option(False, "Mark it as for evaluation only.")
     reviewed_only: bool = option(False, "Hold only instances that a reviewer or an adjudicator has judged.")
+    images: str = option(
+        "shown", "Original files hold metadata, such as where a photograph was taken.", choices=IMAGES
+    )
+    columns: tuple[str, ...] = option(
+        (), "An imported extra column to publish.", flag="--column", metavar="NAME"
+    )
 
     def check(self) -> None:
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,49}", self.version):

@@ -88,6 +88,7 @@ class Facts:
     studies: list[StudyFigures]
     pixelproof: str  # its version, which fixes the kit that the generators import
     audits: list[TaskAudit] = field(default_factory=list)
+    columns_left_out: list[str] = field(default_factory=list)  # of the imported extra columns
     hunts: dict[str, str] = field(default_factory=dict)  # by study: what it did and found
 
     @property

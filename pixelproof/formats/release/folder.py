@@ -86,6 +86,7 @@ def _as_json(facts: Facts) -> dict[str, object]:
         **counts,
         "generators": [asdict(each) for each in facts.generators],
         "audits": [asdict(each) for each in facts.audits],
+        "columns_left_out": facts.columns_left_out,
         "hunts": facts.hunts,
         "studies": [asdict(each) for each in facts.studies],
     }

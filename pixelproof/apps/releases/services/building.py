@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from importlib import metadata
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,8 +27,12 @@ from pixelproof.formats.release.facts import Counts, Facts, Generator
 from pixelproof.formats.release.folder import seal, write_instances, write_source
 from pixelproof.formats.writing.rows import write_lines
 from pixelproof.infrastructure.moments import one_moment
+from pixelproof.params import ParameterError
 from review.adjudication.errata import export_errata
 from review.audit.auditing import refresh
+
+# Where an instance came from. An export writes them among the extra columns, so an import brings them back there.
+_OUR_COLUMNS = ("world_version", "draft", Instance.RESTYLED_BY)
 
 
 class _Seed(NamedTuple):
@@ -50,7 +55,8 @@ def build(
 def _build(
     dataset: Dataset, edition: Edition, folder: Path, actor: str, progress: Progress
 ) -> tuple[Facts, str]:
-    walk = _Walk(dataset, Purpose.REVIEWED_ONLY if edition.reviewed_only else Purpose.RELEASE, progress)
+    unpublished = columns_left_out(dataset, edition)
+    walk = _Walk(dataset, edition, progress)
     terms = walk.labels.terms | edition.terms
     studies = study_figures(dataset=dataset, actor=actor, what=f"release {edition.version}")
     write_instances(walk.entries(), terms, folder, tick=walk.tick)
@@ -65,8 +71,23 @@ def _build(
     generators = _write_generators(walk, folder)
     audits = [audit for task, audit in sorted(walk.audits.items()) if walk.counts.tasks[task]]
     version, hunts = metadata.version("pixelproof"), hunt_accounts(dataset)
-    facts = Facts(dataset.name, edition, terms, walk.counts, generators, studies, version, audits, hunts)
+    facts = Facts(
+        dataset.name, edition, terms, walk.counts, generators, studies, version, audits, unpublished, hunts
+    )
     return facts, seal(facts, folder, tick=walk.tick)
+
+
+def columns_left_out(dataset: Dataset, edition: Edition) -> list[str]:
+    """The imported extra columns that the edition does not name. They may hold anything, such as addresses."""
+    found = set(
+        chain.from_iterable(dataset.instances.exclude(extra={}).values_list("extra", flat=True).iterator())
+    )
+    if unknown := [name for name in edition.columns if name not in found]:
+        known = ", ".join(sorted(found)) or "none"
+        raise ParameterError(
+            "columns", f"{dataset.name!r} has no extra column {unknown[0]!r}. It has: {known}."
+        )
+    return sorted(found.difference(edition.columns, _OUR_COLUMNS))
 
 
 def _bring_audits_up_to_date(dataset: Dataset) -> None:
@@ -79,8 +100,9 @@ def _bring_audits_up_to_date(dataset: Dataset) -> None:
 class _Walk:
     """One pass over the dataset, which notes what it leaves out and changes."""
 
-    def __init__(self, dataset: Dataset, purpose: Purpose, progress: Progress) -> None:
-        self._dataset, self._purpose, self._progress = dataset, purpose, progress
+    def __init__(self, dataset: Dataset, edition: Edition, progress: Progress) -> None:
+        self._dataset, self._edition, self._progress = dataset, edition, progress
+        self._purpose = Purpose.REVIEWED_ONLY if edition.reviewed_only else Purpose.RELEASE
         self._done, self._total = 0, dataset.instances.count()
         self.labels, self.counts = Labels(dataset), Counts()
         self.audits = task_audits(dataset, self.labels)
@@ -92,6 +114,7 @@ class _Walk:
         self._progress(self._done, self._total)
 
     def entries(self) -> Iterator[Entry]:
+        published = {*self._edition.columns, *_OUR_COLUMNS}
         drafts = Prefetch("draft", Instance.objects.defer("scene", "extra"))
         rows = self._dataset.instances.prefetch_related(drafts).annotate(replaced=F("supersedes__key"))
         for instance in in_order(rows):
@@ -111,7 +134,9 @@ class _Walk:
             verification, tally = self.labels.verification(instance).value, self.labels.tally(instance)
             self._count(instance, verification)
             audit = None if instance.version_id else self.audits.get(instance.task)
-            yield entry_of(instance, self.labels, final=True).with_columns(
+            instance.extra = {name: value for name, value in instance.extra.items() if name in published}
+            original = self._edition.images == "original"
+            yield entry_of(instance, self.labels, final=True, original=original).with_columns(
                 reviews=tally.reviews,
                 flags=tally.flags,
                 supersedes=vars(instance)["replaced"] or "",

@@ -14,7 +14,7 @@ from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.apps.releases.models import Release
-from pixelproof.apps.releases.services.building import build
+from pixelproof.apps.releases.services.building import build, columns_left_out
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.formats.release import packed, prose
 from pixelproof.formats.release.edition import Freeze
@@ -31,23 +31,32 @@ class Released:
     release: Release
     new: bool = False
     caveats: list[str] = field(default_factory=list)
+    columns_left_out: list[str] = field(default_factory=list)
 
     def as_json(self) -> dict[str, Any]:
         names = ("version", "instances", "excluded", "corrected", "sha256", "download_url")
         stored = {name: getattr(self.release, name) for name in names}
-        return {"dataset": self.release.dataset.name, **stored, "new": self.new, "caveats": self.caveats}
+        said = {"new": self.new, "caveats": self.caveats, "columns_left_out": self.columns_left_out}
+        return {"dataset": self.release.dataset.name, **stored, **said}
 
     def __str__(self) -> str:
         release = self.release
         opening = f"Froze {release}" if self.new else f"{release} is as it was frozen"
         counts = f"{release.excluded:,} left out, {release.corrected:,} corrected"
-        return "\n".join([f"{opening}: {counted(release.instances, 'instance')}, {counts}.", *self.caveats])
+        lines = [f"{opening}: {counted(release.instances, 'instance')}, {counts}.", *self.caveats]
+        if names := ", ".join(self.columns_left_out):
+            lines.append(
+                f"Extra columns that it does not hold: {names}. A new version can, with --column NAME."
+            )
+        return "\n".join(lines)
 
 
 def check_releasable(params: Freeze) -> Dataset:
     dataset = get_dataset(name=params.dataset)
     if not dataset.instances.exists():
         raise InputError(f"The dataset {dataset.name!r} has no instances.")
+    if params.edition.columns:
+        columns_left_out(dataset, params.edition)
     return dataset
 
 
@@ -73,7 +82,7 @@ def freeze(params: Freeze, *, actor: str, progress: Progress = no_progress) -> R
     release, new = dataset.releases.get_or_create(version=edition.version, defaults=built)
     if release.sha256 != built["sha256"]:
         raise ConflictError(_conflict(release, checksums))
-    return Released(release, new, prose.caveats(facts))
+    return Released(release, new, prose.caveats(facts), facts.columns_left_out)
 
 
 def get_release(*, dataset: Dataset, version: str) -> Release:

@@ -64,6 +64,7 @@ def carried(folder):
         ("export --format jsonl", original_bytes),
         ("export --format jsonl --images shown", shown_bytes),
         ("release --version 1", shown_bytes),
+        ("release --version 1 --images original", original_bytes),
     ],
 )
 def test_a_way_out_carries_these_images_and_is_read_back(awkward, command, tmp_path, words, read):
