@@ -1,80 +1,66 @@
 """`pixelproof import`."""
 
+import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from pixelproof.answers.metrics import Metric
-from pixelproof.cli.database import open_database
-from pixelproof.cli.output import Result, prints_result, progress_bar
-from pixelproof.formats.reading.columns import parse_mapping
-from pixelproof.formats.reading.settings import FAULTY, ReadSettings
-from pixelproof.formats.records import Terms
+from pixelproof.apps.catalog.params import Import
+from pixelproof.cli.declared import runs
+from pixelproof.cli.output import Result
+from pixelproof.errors import InputError
+
+if TYPE_CHECKING:
+    from pixelproof.formats.inference import Doubt
 
 
 @click.command("import")
-@click.argument("path", type=click.Path(path_type=Path))
-@click.option("--name", required=True, metavar="DATASET", help="The dataset to make or add to.")
+@runs(Import, "Importing")
 @click.option(
-    "--map",
-    "pairs",
-    multiple=True,
-    metavar="FIELD=COLUMN",
-    help="Where a field is: a column, or a template such as image=images/{id}.png. Repeatable.",
+    "--save-recipe",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Write the recipe that was used, to edit it or to pass it on.",
 )
-@click.option("--split", default="", metavar="NAME", help="Read only this split, such as validation.")
-@click.option(
-    "--image-root", type=click.Path(path_type=Path), metavar="DIR", help="The folder that holds the images."
-)
-@click.option("--encoding", default="", metavar="NAME", help="The text's encoding, such as cp1251.")
-@click.option(
-    "--faulty",
-    type=click.Choice(FAULTY),
-    help="Store defective rows for a ruling, or leave them out. Without this, they block the import.",
-)
-@click.option(
-    "--metric",
-    type=click.Choice([metric.value for metric in Metric]),
-    help="What an answer earns. It ranks models and rewards them.",
-)
-@click.option("--licence", "--license", "licence", default="", help="The licence, in place of the source's.")
-@click.option("--credit", default="", help="Who made the data, in place of the source's credit.")
-@click.option("--not-for-training", is_flag=True, help="Bar the dataset from training exports.")
-@click.option("--dry-run", is_flag=True, help="Check every row and store nothing.")
-@prints_result
+@click.option("--license", "license_", default="", hidden=True)
 def import_(
-    *,
-    path: Path,
-    name: str,
-    pairs: tuple[str, ...],
-    split: str,
-    image_root: Path | None,
-    encoding: str,
-    faulty: str | None,
-    metric: str | None,
-    licence: str,
-    credit: str,
-    not_for_training: bool,
-    dry_run: bool,
+    params: Import, progress: Callable[[int, int], None], *, save_recipe: Path | None, license_: str
 ) -> Result:
     """Import a benchmark from a file, a folder or a zip."""
-    mapping = parse_mapping(pairs)
-    reading = ReadSettings(split=split, encoding=encoding, faulty=faulty or "", image_root=image_root)
-    open_database()
     from pixelproof.apps.catalog.services.importing import import_dataset
 
-    with progress_bar("Importing") as progress:
-        terms = Terms(licence, credit, not_for_training)
-        report = import_dataset(
-            path=path,
-            name=name,
-            mapping=mapping,
-            terms=terms,
-            dry_run=dry_run,
-            progress=progress,
-            reading=reading,
-            metric=metric or "",
-        )
+    if save_recipe:
+        _check_free(save_recipe)
+    params = params.but(licence=params.licence or license_)
+    report = import_dataset(params, progress, is_local=True)
+    while report.doubts and _may_ask():
+        params = params.but(set={**params.set, **_ask(report.doubts[0])})
+        report = import_dataset(params, progress, is_local=True)
+    if save_recipe:
+        save_recipe.write_text(report.recipe_text, encoding="utf-8")
     for cause in report.causes:
         click.echo("\n".join(cause.lines()), err=True)
-    return Result(report.as_json(), report.summary, exit_code=2 if report.blocked else 0)
+    return Result(report.as_json(), report.text, exit_code=2 if report.blocked else 0)
+
+
+def _check_free(path: Path) -> None:
+    """Before the import, which cannot be taken back. Only a recipe may be written over."""
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder at {path.parent}.")
+    if path.exists() and path.suffix.lower() != ".toml":
+        raise InputError(f"{path} is there already, and is no recipe. Choose another name, ending in .toml.")
+
+
+def _may_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty() and not click.get_current_context().params["as_json"]
+
+
+def _ask(doubt: "Doubt") -> dict[str, str]:
+    click.echo(f"\r{doubt.file}, row {doubt.row}: {doubt.question}", err=True)
+    for number, choice in enumerate(doubt.choices, 1):
+        click.echo(f"  {number}. {choice.reading}: {choice.result} ({choice.option})", err=True)
+    number = click.prompt("Which is it", type=click.IntRange(1, len(doubt.choices)), err=True)
+    name, _, value = doubt.choices[number - 1].line.partition("=")
+    return {name: value}

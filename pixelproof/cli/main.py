@@ -26,6 +26,7 @@ COMMANDS = {
     "organiser": "organiser:organiser",
     "pattern": "pattern:pattern",
     "predictions": "predictions:predictions",
+    "recipes": "recipes:recipes",
     "release": "release:release",
     "replay": "replay:replay",
     "restore": "backup:restore",

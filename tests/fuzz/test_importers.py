@@ -15,6 +15,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.catalog.params import Import
 from pixelproof.apps.catalog.services.importing import import_dataset
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.apps.evaluations.services.importing import import_predictions
@@ -128,7 +129,13 @@ def test_benchmarks(tmp_path):
     }
     rows = [row | {"id": name, "image": base64.b64encode(png((8, 8))).decode()} for name in "12"]
     writers = TABLES | {"zip": lambda rows: zipped({"data/test.json": rows})}
-    fuzz(tmp_path, rows, writers, Instance, lambda path: not import_dataset(path=path, name="d").blocked)
+    fuzz(
+        tmp_path,
+        rows,
+        writers,
+        Instance,
+        lambda path: not import_dataset(Import(file=path, name="d")).blocked,
+    )
 
 
 def test_ratings(tmp_path):

@@ -12,10 +12,9 @@ from django.test import Client
 from rest_framework.authtoken.models import Token
 
 from pixelproof.apps.catalog.models import Dataset, Instance, World
-from pixelproof.apps.catalog.services import upload_jobs
-from pixelproof.apps.jobs import uploads
+from pixelproof.apps.catalog.params import Import
+from pixelproof.apps.jobs import queue, uploads
 from pixelproof.apps.jobs.models import Job
-from pixelproof.formats.records import Terms
 from review.models import Assignment, Study
 from tests.stored.fill import AWKWARD, run_jobs
 from tests.support.routes import patterns
@@ -101,8 +100,6 @@ def _first(word):
 def _checked_upload():
     rows = f'question,answer,image\n"{AWKWARD.replace(chr(34), 2 * chr(34))}",yes,absent.png\n'
     token = uploads.receive(file=ContentFile(rows.encode(), "rows.csv"))
-    upload_jobs.queue_import(
-        token=token, name=AWKWARD, mapping={}, terms=Terms(), dry_run=True, may_retry=True
-    )
+    queue.submit(Import(file=uploads.path_of(token), name=AWKWARD, dry_run=True), form_url="/")
     run_jobs()
     return token

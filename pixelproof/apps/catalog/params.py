@@ -1,9 +1,12 @@
 """The catalogue's work, as every interface asks for it."""
 
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated
 
+from pixelproof.answers.metrics import Metric
 from pixelproof.formats.release.edition import IMAGES
-from pixelproof.params import DatasetName, ParameterError, Params, Ref, option, required
+from pixelproof.params import DatasetName, Interface, ParameterError, Params, Ref, option, required
 
 CampaignName = Annotated[str, Ref("catalog.Campaign")]
 WorldId = Annotated[str, Ref("catalog.World", "slug", listed=False)]
@@ -51,3 +54,55 @@ class Export(Params):
 
     def __str__(self) -> str:
         return f"Export {self.dataset} as {self.format}"
+
+
+class Import(Params):
+    kind = "import"
+
+    file: Path = required("A zip, or a table that holds its images.", argument=True, metavar="PATH")
+    name: str = required("The dataset to make or add to.", label="Dataset", metavar="DATASET")
+    recipe: str = option(
+        "",
+        "A built-in recipe's name, or your own in TOML. By default, the one that fits.",
+        metavar="NAME|FILE",
+        long=True,
+    )
+    map: Mapping[str, str] = option(
+        {},
+        "Where a field is: a column, or a template such as image=images/{id}.png.",
+        label="Columns",
+        metavar="FIELD=COLUMN",
+    )
+    set: Mapping[str, str] = option(
+        {}, "Changes a line of the recipe, as in keys.values.1=yes.", label="Changes", metavar="NAME=VALUE"
+    )
+    split: str = option("", "Read only this split, such as validation.", metavar="NAME")
+    image_root: str = option(
+        "", "The folder that holds the images. In an upload, one inside it.", metavar="DIR"
+    )
+    encoding: str = option("", "The encoding of text that is not Unicode, such as cp1251.", metavar="NAME")
+    faulty: str = option(
+        "",
+        "What becomes of defective rows. By default they block the import.",
+        label="Faulty rows",
+        choices={"keep": "Keep them for a ruling", "skip": "Leave them out"},
+    )
+    metric: str = option(
+        "",
+        "What an answer earns. By default, what the recipe says.",
+        choices={metric.value: metric.label for metric in Metric},
+    )
+    licence: str = option("", "The licence, in place of the source's.")
+    credit: str = option("", "Who made the data, in place of the source's credit.")
+    not_for_training: bool = option(False, "Bar the dataset from training exports.")
+    dry_run: bool = option(
+        False, "Check every row and store nothing.", only=Interface.COMMAND | Interface.API
+    )
+    only_new: bool = option(False, "Refuse to add to a dataset that exists.", only=Interface.API)
+
+    @property
+    def fills(self) -> str:
+        return self.name
+
+    def __str__(self) -> str:
+        return f"{'Check' if self.dry_run else 'Import'} {self.file.name} for {self.name}"

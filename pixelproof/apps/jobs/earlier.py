@@ -8,7 +8,11 @@ from pixelproof.apps.jobs import uploads
 from pixelproof.errors import InputError
 
 # By kind: each old name, and today's.
-_RENAMED = {"export": {"name": "dataset"}, "import predictions": {"stored": "file"}}
+_RENAMED = {
+    "export": {"name": "dataset"},
+    "import": {"mapping": "map"},
+    "import predictions": {"stored": "file"},
+}
 # By kind: what a job meant when it stored no value, where today's default is another.
 _IMPLIED = {"export": {"labels": "recorded"}}
 # Rows that were stored by their keys: today's name for the parameter, the model, and the field that names a row.
@@ -18,7 +22,7 @@ _BY_KEY = {
     "judge_id": ("judge", "evaluations.Evaluator", "name"),
     "version_ids": ("worlds", "catalog.WorldVersion", "world__slug"),
 }
-_GROUPS = ("edition", "scope", "design")
+_GROUPS = ("edition", "scope", "design", "terms", "reading")
 
 
 def upgraded(kind: str, stored: dict[str, Any]) -> dict[str, Any]:
@@ -30,12 +34,14 @@ def upgraded(kind: str, stored: dict[str, Any]) -> dict[str, Any]:
         elif name in _BY_KEY:
             today, model, field = _BY_KEY[name]
             found[today] = _names(model, field, value)
-        elif (kind, name) == ("restyle-upload", "token"):
+        elif name == "token" and kind in ("import", "restyle-upload"):
             found["file"] = uploads.path_of(value)
         else:
             found[_RENAMED.get(kind, {}).get(name, name)] = value
     if kind == "export" and "name" in stored and str(stored.get("format")).startswith("sft"):
         found["labels"] = "final"  # these formats had final labels, whatever was asked
+    if kind == "import" and "token" in stored:
+        found |= {"image_root": found.get("image_folder"), "only_new": not stored.get("may_add", True)}
     return found
 
 

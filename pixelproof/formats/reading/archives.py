@@ -93,7 +93,7 @@ class _Slice(io.RawIOBase):
 
 class _Archive(Source):
     def __init__(self, file: ZipFile, path: Path, stack: ExitStack, scratch: Path | None) -> None:
-        self._file, self._stack, self._scratch = file, stack, scratch
+        self.name, self._file, self._stack, self._scratch = path.stem, file, stack, scratch
         self._tables = stack.enter_context(TemporaryFile(dir=scratch))  # noqa: SIM115 (the stack closes it)
         self._unpacked: dict[str, _Unpacked] = {}
         self._members: dict[str, ZipInfo] = {}

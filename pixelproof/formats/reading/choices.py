@@ -20,7 +20,7 @@ _DECIMAL = re.compile(r"-?[0-9]{0,15}\.[0-9]{1,15}")
 _FIRST_LABEL = re.compile(r"(\(?)([Aa])([.):])\s*(?=\S)")
 # In a question, options follow a heading, or start on a line of their own.
 _INLINE = re.compile(
-    r"\s*\b(?i:options|choices|answer choices)\s*:\s*(?=\(?[Aa][.):])|\n\s*(?=\(?[Aa][.):] )"
+    r"\s*\b(?i:options?|choices|answer choices)\s*:\s*(?=\(?[Aa][.):])|\n\s*(?=\(?[Aa][.):] )"
 )
 
 
@@ -121,6 +121,8 @@ def split_question(question: str) -> tuple[str, Options]:
             instruction = ""
             if not any("\n" in text for letter, text in labelled.items() if letter != last):
                 labelled[last], _, instruction = labelled[last].partition("\n")
+            if f"{labelled['A']};" in question:  # then the last option may end in one too
+                labelled[last] = labelled[last].removesuffix(";")
             labelled = {letter: "" if text == "nan" else text for letter, text in labelled.items()}
             return f"{question[: start.start()]}\n{instruction.strip()}".strip(), read_options(labelled)
     return question, Options()

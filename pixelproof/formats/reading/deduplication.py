@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pixelproof.answers.repeats import Repeats
 from pixelproof.formats.reading.problems import Problem, quoted
 from pixelproof.formats.records import Record, content_hash
 
@@ -20,6 +21,8 @@ class Deduplicator:
     def __init__(self) -> None:
         self.problems: list[Problem] = []
         self.already_there = 0
+        self.repeats = 0  # questions whose answer an earlier one gives away
+        self._repeats = Repeats()
         self._stored: dict[str, bytes] = {}  # key to the digest of its content hash and answer
         self._unclaimed: Counter[bytes] = Counter()
         self._taken: set[str] = set()
@@ -27,22 +30,17 @@ class Deduplicator:
         self._tasks: dict[str, set[str]] = {}  # the spellings of each
         self._asked: dict[str, _First] = {}  # by content hash
 
-    def add_stored(self, key: str, pixels: str, question: str, options: Sequence[str], answer: str) -> None:
-        """Like `add_known`, for an instance with one image, whose pixels have this hash."""
-        self.add_known(key, content_hash([pixels], question, options), answer)
-
     def add_known(self, key: str, content: str, answer: str) -> None:
         """Notes an instance of the dataset by its content hash."""
         self._stored[key] = whole = _digest(content, answer)
         self._unclaimed[whole] += 1
         self._asked.setdefault(content, _First("", key, answer))
 
-    def admit(self, record: Record, pixels: str | Sequence[str], *, file: str, row: int) -> str | None:
+    def admit(self, record: Record, pixels: Sequence[str], *, file: str, row: int) -> str | None:
         """The key to store the record under, or None if it is not to be stored.
 
-        `pixels` is the pixel hash of its image, or of each of its images.
+        `pixels` holds the pixel hash of each of its images.
         """
-        pixels = [pixels] if isinstance(pixels, str) else pixels
         # Most imports make a new dataset, and then there is nothing to compare this with.
         own = content_hash(pixels, record.question, record.options) if self._stored else ""
         content = _digest(own, record.answer) if own else b""
@@ -77,6 +75,11 @@ class Deduplicator:
             own = content_hash(
                 pixels, record.question, sorted(record.options)
             )  # in any order, it is a repeat
+        is_repeat = self._repeats.is_repeat(pixels, record.question, record.options, record.answer)
+        self.repeats += is_repeat
+        if is_repeat and own not in self._asked:
+            message = "it asks an earlier row's question of the same images, with other options; kept"
+            self.problems.append(Problem(file, row, message, blocking=False))
         self._note_repeat(own, _First(file, row, record.answer, record.scene_id))
         return key
 

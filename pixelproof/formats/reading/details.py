@@ -31,7 +31,7 @@ def texts_in(cell: object) -> tuple[str, ...] | None:
         cell = [cell] if listed is None else listed
     if not isinstance(cell, list):
         return None if isinstance(cell, dict | bytes) else tuple(filter(None, [tidy(cell)]))
-    items = [each.get("answer", each) if isinstance(each, dict) else each for each in cell]  # as in VQAv2
+    items = [each.get("answer", each) if isinstance(each, dict) else each for each in cell]
     if any(isinstance(each, list | dict | bytes) for each in items):
         return None
     return tuple(filter(None, map(tidy, items)))

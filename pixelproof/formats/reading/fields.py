@@ -1,8 +1,7 @@
-"""Everything in a row but its images."""
+"""Everything in a question but its images."""
 
-import posixpath
+import hashlib
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,24 +9,28 @@ from pixelproof import answers
 from pixelproof.answers import Kind
 from pixelproof.errors import InputError
 from pixelproof.formats.reading import choices
+from pixelproof.formats.reading.arrays import LargeArray
 from pixelproof.formats.reading.choices import Options, tidy, whole_number
-from pixelproof.formats.reading.columns import Origin
-from pixelproof.formats.reading.companions import Annotations
 from pixelproof.formats.reading.details import DETAILS, JUDGEMENTS, json_object, texts_in
-from pixelproof.formats.reading.keys import KeyReading, read_key
-from pixelproof.formats.reading.layouts import Layout, SourceTable
+from pixelproof.formats.reading.keys import COMMA_NUMBER, is_hidden, is_quoted_list, marked_answers, read_key
 from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.reading.problems import quoted
-from pixelproof.formats.reading.sources import Source
-from pixelproof.formats.reading.survey import ROTATION, KeyCells, Survey
-from pixelproof.formats.tables import Row, as_json
+from pixelproof.formats.reading.questions import Question, QuestionTable
+from pixelproof.formats.recipes import KeyReading
+from pixelproof.formats.tables import as_json, column_key
 
 _MAX_LENGTH = {"id": 245, "task": 200}  # an id leaves room for the number that a repeat gets
 _EXPORT_ONLY = {
-    *("licence", "credit", "not_for_training", "metric", "verification", "messages", "prompt", "completion"),
-    *("index", "category", "image_path", "more_image_sha256", *JUDGEMENTS),
+    *("licence", "credit", "not_for_training", "metric", "messages", "prompt", "completion"),
+    *("index", "category", "image_path", "more_image_sha256", "verification", *JUDGEMENTS),
 }
 _READERS = DETAILS | JUDGEMENTS
+# These change what counts as right, so a value that does not fit cannot be set aside.
+_WANTED = {
+    "precision": "a number of decimals",
+    "tolerance": "a share such as 0.05",
+    "answer_kind": f"one of {', '.join(Kind)} (points and boxes are not supported)",
+}
 _SELECT_ALL = re.compile(r"\b(?:select|choose|check|tick|mark) all\b|\ball that apply\b", re.IGNORECASE)
 
 
@@ -41,35 +44,26 @@ class HiddenAnswerError(UnstorableError):
 
 @dataclass
 class RowState:
-    """A row on its way to becoming a record."""
+    """A question on its way to becoming a record."""
 
-    row: Row
+    question: Question
     cells: dict[str, object]  # by field
     fields: dict[str, Any]  # the record's
     warnings: list[str] = field(default_factory=list)
 
 
 class FieldReader:
-    """Each of its `steps` adds to a row's fields, or raises InputError for a defect."""
+    """Each of its `steps` adds to a question's fields, or raises InputError for a defect."""
 
-    def __init__(
-        self,
-        source: Source,
-        table: SourceTable,
-        origins: Mapping[str, Origin],
-        *,
-        task: str,
-        survey: Survey | None = None,
-    ) -> None:
-        self._task, self._split, self._is_export = task, table.split, table.is_export
-        self._layout = None if table.is_export else table.layout  # ours have none of the layouts' quirks
-        self._annotations = Annotations(source, table)
-        self._survey, self.keys = survey or Survey(), KeyCells(table, origins)
-        self._used = {column for origin in origins.values() for column in origin.columns}
-        self._used |= _EXPORT_ONLY if table.is_export else set()
-        self._by_subject = table.is_nameless and not table.is_export
-        # As in DocVQA and TextVQA.
-        self._lists_accepted = self.keys.field == "accepted_answers" or self.keys.column.lower() == "answers"
+    def __init__(self, reading: QuestionTable, *, task: str) -> None:
+        recipe = reading.recipe
+        self._reading, self._recipe, self._keys = reading, recipe, recipe.keys
+        self._task, self._split, self._is_export = task, reading.table.split, recipe.exported
+        self._written_as = recipe.keys.written_as or KeyReading.TEXT
+        self._used = {column for own in reading.origins for each in own.values() for column in each.columns}
+        self._used |= _EXPORT_ONLY if recipe.exported else set()
+        self._used |= {column_key(recipe.conversation.column if recipe.conversation else recipe.each)}
+        self._used |= set(map(column_key, recipe.images.panels.columns if recipe.images.panels else ()))
         self.steps = (self._details, self._names, self._answer, self._question)
 
     def _question(self, state: RowState) -> None:
@@ -77,59 +71,67 @@ class FieldReader:
         if isinstance(cell, list | dict):
             raise UnstorableError("the question is nested JSON, not text")
         question, hint = tidy(cell), tidy(state.cells.get("hint"))
+        for unwanted in self._recipe.remove:
+            question = question.replace(unwanted, "").strip()
         state.fields["question"] = f"Hint: {hint}\n{question}" if hint else question
         if not question:
             raise InputError("the question is empty")
 
     def _details(self, state: RowState) -> None:
-        row, cells, extra = state.row, state.cells, state.fields["extra"]
+        row, cells, extra = state.question.row, state.cells, state.fields["extra"]
         for key, cell in row.cells.items():
-            if key not in self._used and cell not in (None, ""):
+            if key not in self._used and cell not in (None, "") and not isinstance(cell, LargeArray):
                 nested = json_object(cell) if key == "extra" else None
                 extra |= {row.names[key]: as_json(cell)} if nested is None else nested
         if self._is_export:
             cells = cells | {name: row.cells.get(name) for name in JUDGEMENTS}
         elif self._split:
             extra.setdefault("split", self._split)
+        misfit = ""
         for name, cell in cells.items():
             if name in _READERS and cell not in (None, ""):
-                if (value := _READERS[name](cell)) is None:
-                    extra[name] = as_json(cell)
-                    if name in ("precision", "tolerance"):  # they change what counts as right
-                        state.warnings.append(f"the {name} {quoted(tidy(cell))} is not one; kept as a column")
-                else:
+                if (value := _READERS[name](cell)) is not None:
                     state.fields[name] = value
+                else:
+                    extra[name] = as_json(cell)
+                    misfit = name if name in _WANTED else misfit
+        if misfit:
+            raise InputError(
+                f"the {misfit} {quoted(tidy(cells[misfit]))} is not {_WANTED[misfit]}; "
+                f"if the column means something else, use --map {misfit}="
+            )
 
     def _names(self, state: RowState) -> None:
-        row, cells, fields = state.row, state.cells, state.fields
-        subject = self._by_subject and "task" not in cells and tidy(row.cells.get("subject"))[:200]
-        fields["id"], fields["task"] = tidy(cells.get("id")), tidy(cells.get("task")) or subject or self._task
+        question, cells, fields = state.question, state.cells, state.fields
+        fields["id"], fields["task"] = tidy(cells.get("id")), tidy(cells.get("task")) or self._task
+        if self._recipe.rotation and (number := whole_number(fields["id"])) is not None:
+            fields.setdefault("scene_id", str(number % self._recipe.rotation))
+        if fields["id"] and question.siblings > 1 and self._shares_its_id(question):
+            fields["id"] += f"-{question.part + 1}"
         for name, limit in _MAX_LENGTH.items():
             if len(fields[name]) > limit:
                 raise UnstorableError(f"the {name} has over {limit} characters")
-        index = whole_number(row.cells.get("index")) if self._survey.rotated else None
-        if index is not None and index % ROTATION in self._survey.rotated:
-            fields.setdefault("scene_id", str(index % ROTATION))
-        if self._layout == Layout.ACTIVEVISION:
-            image = posixpath.basename(tidy(cells.get("image")))
-            if annotation := self._annotations.of(fields["task"], fields["id"], image):
-                fields["extra"]["annotation"] = annotation
+
+    def _shares_its_id(self, question: Question) -> bool:
+        if self._recipe.questions:
+            return "id" not in self._recipe.questions[question.part]
+        return question.homes.keys().isdisjoint(question.origins["id"].sources)
 
     def _answer(self, state: RowState) -> None:
-        fields, key = state.fields, state.cells[self.keys.field]
+        fields, key = state.fields, self._reading.key(state.question)
         fields["answer"] = tidy(key)  # a defective row keeps its key as typed
-        options, question = self.keys.options(state.row)
+        options, question = self._reading.options(state.question, key)
         if question:
             state.cells["question"] = question
-        accepted = self._accepted(state, key, options)
-        # In VQAv2, people's most frequent answer may well be "?" or "nan".
-        if self.keys.is_hidden(key, options) and set(accepted) <= {tidy(key)}:
+        accepted, are_the_key = self._accepted(state, key, options)
+        # People's most frequent answer may well be "?".
+        if not self._is_export and is_hidden(key, options, self._keys) and set(accepted) <= {tidy(key)}:
             raise HiddenAnswerError(f"the answer is hidden ({quoted(tidy(key))})")
-        is_lost = not (fields["answer"] or self._is_export)
-        if accepted and (is_lost or self._lists_accepted or self._is_written_list(state, key, options)):
+        if accepted and (are_the_key or not (fields["answer"] or self._is_export)):
             key = max(accepted, key=accepted.count)
         if options.texts:
-            options = self._as_in_the_column(state, key, options)
+            if options.own_letters and not self._keys.own_letters:  # "B. subtilis" is a name
+                options = replace(options, by_place=True)
             self._choice(state, key, options)
             # An export's accepted answers are texts, also where its key is a letter.
             texts = options.texts if self._is_export else ()
@@ -139,64 +141,53 @@ class FieldReader:
         if len(accepted) > 1 or set(accepted) - {fields["answer"]}:
             fields["accepted_answers"] = tuple(accepted)
 
-    def _as_in_the_column(self, state: RowState, key: object, options: Options) -> Options:
-        """Letters that options start with are labels only if most rows have them: "B. subtilis" is a name."""
-        tally, is_asked = self._survey.keys, self.keys.asked is KeyReading.LETTER
-        if not options.own_letters or (2 * tally.self_lettered > tally.rows and not is_asked):
-            return options
-        placed = replace(options, by_place=True)
-        ours, other = placed.lettered(tidy(key)), options.lettered(tidy(key))
-        if self._survey.reading is KeyReading.LETTER and ours and other and ours != other and not is_asked:
-            state.warnings.append(
-                f"the options start with letters, but the answer {quoted(tidy(key))} was read as a position: "
-                f"{quoted(ours)}, not {quoted(other)}"
-            )
-        return placed
-
-    def _accepted(self, state: RowState, key: object, options: Options) -> list[str]:
-        """The answers that the source accepts, with their repeats. Empty where it has no such list."""
+    def _accepted(self, state: RowState, key: object, options: Options) -> tuple[list[str], bool]:
+        """The answers that the source accepts, with their repeats, and whether the key itself lists them."""
+        keys = self._keys
         if self._is_export and (earlier := texts_in(state.fields["extra"].pop("accepted_answers", None))):
-            return list(earlier)  # version 0.2 kept them among the extra columns
-        is_list = self._lists_accepted or self._is_written_list(state, key, options)
-        cell = key if is_list else state.cells.get("accepted_answers")
-        if (listed := texts_in(cell)) is None:
+            return list(earlier), False  # version 0.2 kept them among the extra columns
+        if isinstance(key, str) and any(mark and mark in key for mark in (keys.any_of, keys.all_of)):
+            return marked_answers(tidy(key), keys), True
+        is_list = self._reading.key_field == "accepted_answers" or (
+            keys.lists == "accepted"
+            and not options.texts
+            and (isinstance(key, list) or is_quoted_list(key))
+            and state.fields.get("answer_kind") not in (Kind.SEQUENCE, Kind.SET)
+        )
+        if (listed := texts_in(key if is_list else state.cells.get("accepted_answers"))) is None:
             raise InputError("the accepted answers are not a list of texts")
-        return list(listed)
-
-    def _is_written_list(self, state: RowState, key: object, options: Options) -> bool:
-        """Whether the key is a list of quoted texts inside a cell, as MMMU writes its accepted answers."""
-        if self._is_export or options.texts or state.fields.get("answer_kind") in (Kind.SEQUENCE, Kind.SET):
-            return False
-        return isinstance(key, str) and key.startswith(("['", '["')) and bool(parse_list(key))
+        added = state.fields.get("added_answers", ())  # an export lists them last, and they are nobody's vote
+        return list(listed[: -len(added)] if added and listed[-len(added) :] == added else listed), is_list
 
     def _open_answer(self, state: RowState, key: object) -> None:
-        fields = state.fields
+        fields, keys = state.fields, self._keys
         kind = fields.get("answer_kind")
         if kind in (Kind.CHOICE, Kind.MULTIPLE):
             del fields["answer_kind"]
             raise InputError(f"the answer's kind is {kind}, but the row has no options")
-        if self.keys.asked not in (None, KeyReading.TEXT) and not self._survey.keys.rows:
-            raise InputError(f"the answers are {self.keys.asked}, but no row has options")
-        if kind in (Kind.SEQUENCE, Kind.SET) and isinstance(key, str) and not self._is_export:
+        is_ordered_or_not = (kind or keys.lists) in (Kind.SEQUENCE, Kind.SET)
+        if is_ordered_or_not and isinstance(key, str) and key.startswith(("[", "(")) and not self._is_export:
             key = parse_list(key) or key
+        if isinstance(key, list) and len(key) > 1:
+            if is_ordered_or_not:
+                fields.setdefault("answer_kind", keys.lists)
+            elif keys.lists == "text" or kind == Kind.TEXT:
+                key = tidy(key)
+        elif keys.commas == "decimal" and COMMA_NUMBER.fullmatch(tidy(key)):
+            key = tidy(key).replace(",", ".")
         fields["answer"] = choices.read_answer(key, Options())
-        is_words = (
-            isinstance(key, list) and len(key) > 1 and any(re.search(r"[^\W\d]{2}", tidy(e)) for e in key)
-        )
-        if is_words and not kind and "accepted_answers" not in state.cells:
-            state.warnings.append(
-                f"the answer is a list, and was read as the one answer {quoted(fields['answer'])}; "
-                f"if each item is accepted, use --map accepted_answers={self.keys.column}"
-            )
 
     def _choice(self, state: RowState, key: object, options: Options) -> None:
-        fields, reading = state.fields, self._survey.reading
+        fields, reading = state.fields, self._written_as
         is_multiple = fields.get("answer_kind") == Kind.MULTIPLE
         # A blank in a list stays where keys count places, so that a model's letter means what the key's does.
         keeps_blanks = self._is_export or (reading != KeyReading.TEXT and not options.by_letter)
-        fields["options"] = texts = options.places if keeps_blanks else options.texts
+        texts = options.places if keeps_blanks else options.texts
+        if self._recipe.shuffle:
+            texts = _shuffled(texts, f"{fields.get('id')} {tidy(state.cells['question'])}")
+        fields["options"] = texts
         fields["answer_kind"] = (Kind.MULTIPLE if is_multiple else Kind.CHOICE).value
-        if options.by_letter and texts != options.places:
+        if options.by_letter and len(texts) != len(options.places):
             fields["extra"]["option_letters"] = "".join(options.by_letter).upper()
         if "" in texts and not self._is_export:
             state.warnings.append("an option is blank; it keeps its place")
@@ -209,12 +200,20 @@ class FieldReader:
         named, warning = self._named(key, options)
         state.warnings += [warning] if warning else []
         # Were only the rows with several right options shown so, the form would give part of the answer away.
-        asks_for_all = self._survey.keys.has_several and _SELECT_ALL.search(tidy(state.cells["question"]))
+        asks_for_all = self._keys.several and _SELECT_ALL.search(tidy(state.cells["question"]))
         if len(named) > 1 or is_multiple or asks_for_all:
             fields["answer"], fields["answer_kind"] = answers.joined(named, texts), Kind.MULTIPLE.value
         else:
             fields["answer"] = named[0]
 
     def _named(self, key: object, options: Options) -> tuple[list[str], str]:
-        strict = self._survey.strict and not self._is_export  # an export may have been edited by hand
-        return read_key(key, options, self._survey.reading, strict=strict)
+        return read_key(key, options, self._written_as, strict=not self._keys.mixed)
+
+
+def _shuffled(texts: tuple[str, ...], seed: str) -> tuple[str, ...]:
+    """The same order at every import, whatever order the source has them in."""
+
+    def lot(text: str) -> bytes:
+        return hashlib.blake2b(f"{seed} {text}".encode(errors="replace")).digest()
+
+    return tuple(sorted(texts, key=lot))

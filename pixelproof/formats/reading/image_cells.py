@@ -7,32 +7,32 @@ from typing import IO
 
 from pixelproof.errors import InputError
 from pixelproof.formats.reading.choices import tidy, whole_number
-from pixelproof.formats.reading.layouts import Layout, SourceTable
 from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.reading.problems import quoted
+from pixelproof.formats.reading.questions import QuestionTable
 from pixelproof.formats.reading.settings import ReadSettings
 from pixelproof.formats.reading.sources import LEAVES, Folder, Source
+from pixelproof.formats.tables import as_text
 
-_MAX_INDEX = 64  # VLMEvalKit takes a value up to this long for an index
+_MAX_INDEX = 64  # a value up to this long names another row, and is no image itself
 _MAX_PATH = 1024
+_REMEDY = "--image-root names another folder, and --map image= takes the text alone"
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
 _DATA_URL = re.compile(r"data:[^,]{0,100};base64,")
 _ENCODED = re.compile(r"(?:iVBORw0K|/9j/|R0lGOD|UklGR|Qk[0-3]|SUkqA|TU0AK)[A-Za-z0-9+/=\s]{20,}\Z")
 
 
 class ImageCells:
-    def __init__(
-        self, source: Source, table: SourceTable, scratch: IO[bytes], settings: ReadSettings | None = None
-    ) -> None:
-        settings = settings or ReadSettings()
+    def __init__(self, reading: QuestionTable, scratch: IO[bytes], settings: ReadSettings) -> None:
+        table, source = reading.table, reading.table.source
+        self._reading, self._images = reading, reading.recipe.images
         self._look_beside = settings.look_beside
         self._roots: list[tuple[Source, str]] = [(source, settings.image_folder)] * bool(
             settings.image_folder
         )
         if settings.image_root:
             self._roots.append((Folder(settings.image_root), ""))
-        self._source, self._table, self._scratch = source, table, scratch
-        self._has_indexes = table.layout == Layout.VLMEVALKIT
+        self._source, self._scratch = source, scratch
         self._by_index: dict[str, tuple[int, int]] | None = None
         parts = table.name.split("/")[:-1]
         # A path may start at the table or at any folder above it, and may leave `images/` out.
@@ -54,14 +54,26 @@ class ImageCells:
             raise InputError(f"the image {quoted(text)} is a URL; nothing is downloaded, so give a file")
         if len(text) > _MAX_PATH or _ENCODED.match(text):
             return _decode(text)
-        if self._has_indexes and not posixpath.splitext(_index(text))[1]:
+        if self._images.of_row and not posixpath.splitext(_index(text))[1]:
             return _decode(text) if len(text) > _MAX_INDEX else self._of_row(_index(text))
         try:
-            return self._file(text.replace("\\", "/"))
+            return self._anywhere(text.replace("\\", "/"))
         except InputError as error:
             raise InputError(f"the image {quoted(text)} cannot be used: {error}") from None
 
-    def _file(self, path: str) -> bytes:
+    def _anywhere(self, path: str) -> bytes:
+        paths = [path, *(place.replace("*", path) for place in self._images.places)]
+        paths += [posixpath.splitext(path)[0] + ending for ending in self._images.endings]
+        for each in paths:
+            if (data := self._file(each)) is not None:
+                return data
+        roots = [posixpath.join(source.name, folder) for source, folder in self._roots]
+        starts = [posixpath.join(self._source.name, start) for start in self._starts]
+        folders = ", ".join(dict.fromkeys(quoted(f"{each.rstrip('/')}/") for each in roots + starts))
+        also = f", also as {', '.join(map(quoted, paths[1:]))}" if paths[1:] else ""
+        raise InputError(f"the file is missing from {folders}{also}; {_REMEDY}")
+
+    def _file(self, path: str) -> bytes | None:
         # A root that the user names may stand for the folders that the path starts with.
         endings = [path.split("/", depth)[-1] for depth in range(path.count("/") + 1)]
         for source, folder in self._roots:
@@ -81,7 +93,7 @@ class ImageCells:
         for name in (path, f"images/{path}"):
             if (data := self._beside(name)) is not None:
                 return data
-        raise InputError("the file is missing" + "; --image-root names its folder" * (not self._roots))
+        return None
 
     def _beside(self, path: str) -> bytes | None:
         name = posixpath.normpath(path)
@@ -90,9 +102,10 @@ class ImageCells:
     def _of_row(self, index: str) -> bytes:
         if self._by_index is None:  # the row may lie further down, so set every image aside once
             self._by_index = {}
-            for row in self._table.rows():
-                if len(text := row.text("image").encode(errors="replace")) > _MAX_INDEX:
-                    self._by_index.setdefault(_index(row.text("index")), (self._scratch.tell(), len(text)))
+            for question in self._reading.questions():
+                if len(text := as_text(question.cell("image")).encode(errors="replace")) > _MAX_INDEX:
+                    own = _index(question.row.text(self._images.of_row))
+                    self._by_index.setdefault(own, (self._scratch.tell(), len(text)))
                     self._scratch.write(text)
         if index not in self._by_index:
             raise InputError(f"the image {quoted(index)} is not the index of a row that holds one")

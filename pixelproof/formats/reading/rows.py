@@ -2,67 +2,59 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
 
 from pixelproof.errors import InputError
 from pixelproof.formats.images import Picture, read_picture
 from pixelproof.formats.reading.choices import tidy
-from pixelproof.formats.reading.columns import Origin
+from pixelproof.formats.reading.columns import Origin, cell_of
 from pixelproof.formats.reading.details import check_storable, texts_in
 from pixelproof.formats.reading.fields import FieldReader, HiddenAnswerError, RowState, UnstorableError
 from pixelproof.formats.reading.image_cells import ImageCells, images_in
-from pixelproof.formats.reading.layouts import SourceTable
+from pixelproof.formats.reading.panels import draw_panels
 from pixelproof.formats.reading.problems import Problem, quoted
+from pixelproof.formats.reading.questions import Question, QuestionTable
 from pixelproof.formats.reading.settings import ReadSettings
-from pixelproof.formats.reading.sources import Source
-from pixelproof.formats.reading.survey import Survey
 from pixelproof.formats.records import MAX_IMAGES, Record
-from pixelproof.formats.tables import Row
+from pixelproof.formats.tables import column_key
 from pixelproof.vlm.prompts import IMAGE_REFERENCE
 
 _COLUMN_NUMBER = re.compile(r"image_?([0-9]+)")
+_NOWHERE = Origin()
 
 
 class Reading(NamedTuple):
-    """What came of one row."""
+    """What came of one question of a row."""
 
     file: str
     row: int
+    part: int  # which question of that row, from 0
     record: Record | None  # None where a problem blocks it, or it is skipped
-    picture: Picture | None  # the first of `pictures`
     problems: Sequence[Problem]
-    pictures: Sequence[tuple[str, Picture]] = ()  # with their hashes; without those that an earlier row had
-    faulty: bool = False  # whether the row is defective in itself
+    pictures: Sequence[tuple[str, Picture]]  # with their hashes; without those that an earlier row had
+    faulty: bool  # whether the row is defective in itself
 
 
 class RowReader:
     def __init__(
-        self,
-        source: Source,
-        table: SourceTable,
-        mapping: Mapping[str, str],
-        *,
-        task: str,
-        scratch: IO[bytes],
-        settings: ReadSettings | None = None,
-        survey: Survey | None = None,
+        self, reading: QuestionTable, *, task: str, scratch: IO[bytes], settings: ReadSettings
     ) -> None:
-        settings = settings or ReadSettings()
-        self._file, self._origins, self._faulty = table.name, table.origins(mapping), settings.faulty
-        self._is_export = table.is_export
-        self._images = ImageCells(source, table, scratch, settings)
-        self._fields = FieldReader(source, table, self._origins, task=table.task or task, survey=survey)
-        self._has_images = not self._origins.keys().isdisjoint(("image", "images"))
-        self._is_text_alone = not (self._has_images and (survey is None or survey.has_images))
+        self._faulty, self._is_export = settings.faulty, reading.recipe.exported
+        self._panels = reading.recipe.images.panels
+        self._images = ImageCells(reading, scratch, settings)
+        self._fields = FieldReader(reading, task=reading.table.task or task)
+        self._has_images = bool(self._panels) or not reading.origins[0].keys().isdisjoint(("image", "images"))
 
-    def read(self, row: Row, known_images: set[str]) -> Reading:
+    def read(self, question: Question, known_images: set[str]) -> Reading:
         """Finds every problem of the row. An image whose hash is known is not decoded again."""
-        row = self._fields.keys.with_class_names(row)
-        cells = {field: origin.value(row) for field, origin in self._origins.items()}
-        state = RowState(row, cells, {"extra": {}, "options": (), "image_sha256": ""})
+        cells = {field: origin.value(question.row) for field, origin in question.origins.items()}
+        state = RowState(question, cells, {"extra": {}, "options": (), "image_sha256": ""})
+        place = question.file, question.number, question.part
+        if question.fault:
+            return Reading(*place, *self._judge(state, [UnstorableError(question.fault)]), (), True)
         errors: list[InputError] = []
-        numbered = self._image_cells(state)
+        numbered = self._drawn(state, errors) if self._panels else self._image_cells(state)
         pictures = self._read_images(state, list(numbered.values()), known_images, errors)
         unreadable = len(errors)
         for step in self._fields.steps:
@@ -80,18 +72,16 @@ class RowReader:
             check_storable(state.fields)
         except InputError as error:
             errors.append(UnstorableError(str(error)))
-        record, problems = self._judge(state, errors)
-        picture = pictures[0][1] if pictures else None
-        return Reading(self._file, row.number, record, picture, problems, pictures, bool(errors))
+        return Reading(*place, *self._judge(state, errors), pictures, bool(errors))
 
     def _judge(self, state: RowState, errors: list[InputError]) -> tuple[Record | None, list[Problem]]:
-        fields, number = state.fields, state.row.number
+        fields, file, number = state.fields, state.question.file, state.question.number
         storable = not any(isinstance(error, UnstorableError) for error in errors)
         if errors and not (storable and self._faulty == "keep"):
             hidden = [error for error in errors if isinstance(error, HiddenAnswerError)]
             ending = "; left out" if self._faulty else ""
             return None, [
-                Problem(self._file, number, f"{error}{ending}", blocking=not self._faulty)
+                Problem(file, number, f"{error}{ending}", blocking=not self._faulty)
                 for error in hidden or errors
             ]
         if errors:
@@ -101,12 +91,21 @@ class RowReader:
             *state.warnings,
             *_oddities(record),
         ]
-        return record, [Problem(self._file, number, message, blocking=False) for message in messages]
+        return record, [Problem(file, number, message, blocking=False) for message in messages]
+
+    def _drawn(self, state: RowState, errors: list[InputError]) -> dict[int, object]:
+        assert self._panels
+        cells = [cell_of(state.question.row, column_key(column)) for column in self._panels.columns]
+        try:
+            return {1: draw_panels(cells, self._panels, self._images.read)}
+        except InputError as error:
+            errors.append(error)
+            return {}
 
     def _image_cells(self, state: RowState) -> dict[int, object]:
         """Each image's cell, under the number by which the row's text refers to it."""
-        cells, row = state.cells, state.row
-        columns = self._origins["image"].columns if "image" in self._origins else ()
+        cells, row = state.cells, state.question.row
+        columns = state.question.origins.get("image", _NOWHERE).columns
         listed = images_in(cells.get("images"))
         if listed and (not columns or listed != [cells["images"]]):  # beside `image`, only a list counts
             return dict(enumerate(listed, 1))
@@ -133,7 +132,7 @@ class RowReader:
             state.warnings.append("the row has no image; kept")
         stated = [tidy(state.cells.get("image_sha256"))]
         if self._is_export:
-            stated += texts_in(state.row.cells.get("more_image_sha256")) or ()
+            stated += texts_in(state.question.row.cells.get("more_image_sha256")) or ()
         hashes, pictures = [], []
         for position, cell in enumerate(cells):
             try:
@@ -156,11 +155,11 @@ class RowReader:
         text = "\n".join([fields.get("question", ""), *fields["options"]])
         if "<" not in text or not (named := {int(number) for _, number in IMAGE_REFERENCE.findall(text)}):
             return
-        if self._is_text_alone and not numbers:  # the images were left out, which is no fault of this row
+        if not self._has_images:  # the images were left out, which is no fault of this row
             state.warnings.append("the text refers to an image, but the table has none; kept")
             return
-        # One file may hold all the pictures, as in MATH-V.
-        is_one_file = len(numbers) == 1 and len(self._origins.get("image", Origin()).columns) < 2
+        # One file may hold all the pictures.
+        is_one_file = len(numbers) == 1 and len(state.question.origins.get("image", _NOWHERE).columns) < 2
         if (lacking := sorted(named - set(numbers))) and not is_one_file:
             message = f"the text refers to <image {lacking[0]}>, which the row lacks"
             if numbers and numbers == list(range(1, len(numbers) + 1)):

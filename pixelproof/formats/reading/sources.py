@@ -16,7 +16,7 @@ from pixelproof.formats.tables.files import TableFile
 MAX_FILES = 2_000_000
 LEAVES = "the path leads out of the folder that is imported"
 TOO_BIG = f"the file has over {MAX_BYTES // 1_000_000} MB"
-_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff")
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff")
 # A table may not name just any folder next to its own: that could be one of the user's private pictures.
 _IMAGE_FOLDER = re.compile(r"(?:.*[-_])?(?:images?|imgs?|figures?|figs)(?:[-_].*)?", re.IGNORECASE)
 _TABLE_FOLDERS = ("data", "annotations", "annotation", "metadata", "questions", "labels", "tables")
@@ -25,8 +25,14 @@ _TABLE_FOLDERS = ("data", "annotations", "annotation", "metadata", "questions", 
 class Source(ABC):
     """Files are named by their POSIX paths from the source's root."""
 
+    name: str  # of the folder or zip
+
     def tables(self) -> list[str]:
         """The files that may be tables."""
+        return self.files((*SUFFIXES, ".npz"))
+
+    def joinable(self) -> list[str]:
+        """The tables that a recipe may join to one of those."""
         return self.files(SUFFIXES)
 
     @abstractmethod
@@ -50,7 +56,7 @@ class Source(ABC):
         return None
 
     def has_images(self) -> bool:
-        return bool(self.files(_IMAGE_SUFFIXES))
+        return bool(self.files(IMAGE_SUFFIXES))
 
 
 def is_listed(name: str, suffixes: tuple[str, ...]) -> bool:
@@ -64,6 +70,7 @@ def _is_hidden(part: str) -> bool:
 class Folder(Source):
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
+        self.name = self.root.name
         self._prefix = f"{self.root}".rstrip("/") + "/"
         self._real_folders: dict[str, str] = {}
         self._neighbours: dict[str, Folder | None] = {}
@@ -137,13 +144,21 @@ class OneTable(Folder):
 
     def __init__(self, file: Path) -> None:
         folder = file.parent.resolve()
-        # ActiveVision's manifest names its images from the folder above.
+        # A manifest in data/ names its images from the folder above, as our own export's does.
         above = (folder.name, file.name) == ("data", "manifest.json")
         super().__init__(folder.parent if above else folder)
         self._name, self._file = f"data/{file.name}" if above else file.name, file
 
     def tables(self) -> list[str]:
         return [self._name]
+
+    def joinable(self) -> list[str]:
+        """Only those beside it and one folder down, as a lone table may lie among unrelated files."""
+        folder = self.root / posixpath.dirname(self._name)
+        paths = (
+            path.relative_to(self.root).as_posix() for near in ("*", "*/*") for path in folder.glob(near)
+        )
+        return [name for name in paths if is_listed(name, SUFFIXES)]
 
     def has_images(self) -> bool:
         """Only in `images/`, as a lone table may lie among unrelated files."""

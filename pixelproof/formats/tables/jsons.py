@@ -9,7 +9,10 @@ from typing import Any, TextIO
 from pixelproof.errors import InputError
 from pixelproof.formats.tables.rows import BadRow, Number, Row, column_key, name_columns
 
-MAX_VALUE = 200_000_000  # characters in one row, or in an object around all the rows
+MAX_VALUE = 200_000_000  # characters in one row
+NOT_A_ROW = "it is not a JSON object"
+_LARGE = 1 << 20  # characters; a longer object is read a piece at a time
+_OUTLINED = 200  # so many members of an object show how it holds its rows
 _SPACE = re.compile(r"[\s\ufeff]*")
 _DECODER = json.JSONDecoder(
     parse_int=Number,
@@ -28,30 +31,45 @@ def parse_json(text: str) -> Any:
 
 
 def read_json(file: TextIO, expected: Collection[str]) -> Iterator[Row | BadRow]:
+    """A row that is an array has the columns 0, 1, 2..., unless the first row names them."""
     typed: list[str] = []
     names: dict[str, str] = {}
-    for number, value in _values(file, expected):
+    header: list[str] = []
+    has_arrays = False  # by its first row: among objects, an array is a fault
+    for position, (number, value) in enumerate(_values(file, expected)):
+        if not position and (has_arrays := isinstance(value, list)) and _is_header(value, expected):
+            header = value
+            continue
+        if has_arrays and isinstance(value, list):
+            value = {header[n] if n < len(header) else str(n): cell for n, cell in enumerate(value)}
         if isinstance(value, json.JSONDecodeError):
             yield BadRow(number, f"it is not valid JSON ({value.msg}, column {value.colno})")
         elif not isinstance(value, dict | None):
-            yield BadRow(number, "it is not a JSON object")
+            yield BadRow(number, NOT_A_ROW)
         elif value and any(value.values()):  # a Number is text, so 0 counts
             if list(value) != typed:
                 typed, names = list(value), name_columns(value, expected)
             yield Row(number, dict(zip(names, value.values(), strict=True)), names)
 
 
+def _is_header(cells: list[Any], expected: Collection[str]) -> bool:
+    texts = [cell for cell in cells if type(cell) is str]
+    return len(texts) == len(cells) and sum(column_key(text[:200]) in expected for text in texts) > 1
+
+
 def _values(file: TextIO, expected: Collection[str]) -> Iterator[tuple[int, Any]]:
-    is_array = file.read(4096).lstrip().startswith("[")
+    start = file.read(_LARGE)
     file.seek(0)
-    if is_array:
-        return enumerate(_Stream(file).array(), 1)
+    if start.lstrip().startswith("["):
+        return enumerate(_Stream(file).rows(), 1)
+    if len(start) == _LARGE and (rows := _rows_of_large_object(file, expected)):
+        return enumerate(rows, 1)
+    file.seek(0)
     head = list(islice(filter(str.strip, iter(lambda: file.readline(MAX_VALUE), "")), 3))
     file.seek(0)
     if len(head) > 1 and any(line.startswith("{") and line.rstrip().endswith("}") for line in head):
         return _lines(file)
-    stream = _Stream(file)
-    return enumerate(stream.objects(expected), 1)
+    return enumerate(_Stream(file).objects(expected), 1)
 
 
 def _lines(file: TextIO) -> Iterator[tuple[int, Any]]:
@@ -63,50 +81,110 @@ def _lines(file: TextIO) -> Iterator[tuple[int, Any]]:
                 yield number, error
 
 
+def _rows_of_large_object(file: TextIO, expected: Collection[str]) -> Iterator[Any] | None:
+    """Like `_unwrap`, but it never holds all the rows. None if the file is not one object around its rows."""
+    try:
+        outline = _Stream(file).outline()
+    except InputError:  # the usual way of reading says what is wrong, and where
+        return None
+    under = _list_of_rows(outline, expected)
+    if under is None and not _holds_rows_by_id(outline, expected):
+        return None
+    file.seek(0)
+    stream = _Stream(file)
+    if under is None:
+        return (_with_id(name, stream.value()) for name in stream.members())
+    for name in stream.members():
+        if name == under:
+            return stream.array()
+        stream.sample()
+    return None
+
+
 def _unwrap(value: Any, expected: Collection[str]) -> list[Any]:
     """The rows of `{"data": [...]}` or of `{"7": {...}, "8": {...}}`; or else the object itself."""
-
-    def matches(row: Any) -> int:
-        return sum(column_key(name) in expected for name in row) if isinstance(row, dict) else -1
-
-    if not isinstance(value, dict) or not value:
+    if not isinstance(value, dict):
         return [value]
-    lists = {name: rows for name, rows in value.items() if isinstance(rows, list) and rows}
-    best = max((matches(rows[0]) for rows in lists.values()), default=-1)
-    if best > matches(value) or best == matches(value) == 0:
-        rivals = [name for name, rows in lists.items() if matches(rows[0]) == best]
-        if len(rivals) > 1:
-            raise InputError(f"the rows could be under {' or '.join(map(repr, rivals))}; keep one list")
-        return lists[rivals[0]]
-    if all(matches(row) >= matches(value) for row in value.values()):
-        return [row if "id" in map(column_key, row) else {"id": key} | row for key, row in value.items()]
-    return [value]
+    if (under := _list_of_rows(value, expected)) is not None:
+        return list(value[under])
+    return [_with_id(*each) for each in value.items()] if _holds_rows_by_id(value, expected) else [value]
+
+
+def _matches(row: Any, expected: Collection[str]) -> int:
+    return sum(column_key(name) in expected for name in row) if isinstance(row, dict) else -1
+
+
+def _list_of_rows(outer: dict[str, Any], expected: Collection[str]) -> str | None:
+    lists = {
+        name: _matches(rows[0], expected) for name, rows in outer.items() if isinstance(rows, list) and rows
+    }
+    best, own = max(lists.values(), default=-1), _matches(outer, expected)
+    if not (best > own or best == own == 0):
+        return None
+    if len(rivals := [name for name in lists if lists[name] == best]) > 1:
+        raise InputError(f"the rows could be under {' or '.join(map(repr, rivals))}; keep one list")
+    return rivals[0]
+
+
+def _holds_rows_by_id(outer: dict[str, Any], expected: Collection[str]) -> bool:
+    own = _matches(outer, expected)
+    return bool(outer) and all(_matches(row, expected) >= own for row in outer.values())
+
+
+def _with_id(key: str, row: Any) -> Any:
+    return {"id": key} | row if isinstance(row, dict) and "id" not in map(column_key, row) else row
 
 
 class _Stream:
-    """Decodes one value at a time, so that a long array is never in memory whole."""
+    """Decodes one value at a time, so that a long array or object is never in memory whole."""
 
     def __init__(self, file: TextIO) -> None:
         self._file, self._text, self._at, self._lines_before = file, "", 0, 0
 
-    def array(self) -> Iterator[Any]:
-        self._take("[")
-        while not self._take("]"):
-            yield self._value()
-            if not self._take(",") and self._peek() != "]":
-                raise self._error("Expecting ',' or ']'", self._at)
+    def rows(self) -> Iterator[Any]:
+        """Of a file that is one array."""
+        yield from self.array()
         if self._peek():
             raise self._error("Text after the array", self._at)
 
+    def array(self) -> Iterator[Any]:
+        self._take("[")
+        while not self._take("]"):
+            yield self.value()
+            if not self._take(",") and self._peek() != "]":
+                raise self._error("Expecting ',' or ']'", self._at)
+
+    def members(self) -> Iterator[str]:
+        """The names in an object. The caller reads each one's value."""
+        if not self._take("{"):
+            raise self._error("Expecting '{'", self._at)
+        while not self._take("}"):
+            if not isinstance(name := self.value(), str) or not self._take(":"):
+                raise self._error("Expecting a name and ':'", self._at)
+            yield name
+            if not self._take(",") and self._peek() != "}":
+                raise self._error("Expecting ',' or '}'", self._at)
+
+    def sample(self) -> Any:
+        """The next value, and of an array only its first element."""
+        if self._peek() != "[":
+            return self.value()
+        return [each for position, each in enumerate(self.array()) if not position]
+
+    def outline(self) -> dict[str, Any]:
+        """Samples of the first members of the file's one object. Empty if more follows that object."""
+        found = {name: self.sample() for name in islice(self.members(), _OUTLINED)}
+        return found if len(found) == _OUTLINED or not self._peek() else {}
+
     def objects(self, expected: Collection[str]) -> Iterator[Any]:
         while self._peek():
-            yield from _unwrap(self._value(), expected)
+            yield from _unwrap(self.value(), expected)
 
-    def _value(self) -> Any:
+    def value(self) -> Any:
         self._peek()
         while True:
             try:
-                value, self._at = _DECODER.raw_decode(self._text, self._at)
+                value, end = _DECODER.raw_decode(self._text, self._at)
             except RecursionError:
                 raise self._error("Nested too deeply", self._at) from None
             except json.JSONDecodeError as error:
@@ -115,7 +193,10 @@ class _Stream:
                 if not cut_short or not self._read():
                     raise failure from None
             else:
-                return value
+                # A number at the very end may go on in the part that is not read yet.
+                if end < len(self._text) or not self._read():
+                    self._at = min(end, len(self._text))
+                    return value
 
     def _peek(self) -> str:
         while True:

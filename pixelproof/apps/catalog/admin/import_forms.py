@@ -1,18 +1,16 @@
-from collections.abc import Callable
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from django import forms
 
-from pixelproof.apps.catalog.forms import DatasetNameForm
-from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services.datasets import check_dataset_name
-from pixelproof.errors import InputError
-from pixelproof.formats.reading.columns import FIELDS
-from pixelproof.formats.records import Terms
-from pixelproof.formats.tables.encoding import check_encoding
+from pixelproof.apps.catalog.params import Import
+from pixelproof.apps.catalog.services.importing.preview import Preview
+from pixelproof.apps.jobs.forms import ParamsForm
+from pixelproof.formats.recipes import FIELDS
+from pixelproof.params import Option
 
 _MAIN_FIELDS = ("image", "question", "options", "answer", "id", "task")
-_READING_FIELDS = ("split", "faulty", "image_folder", "encoding")
 _NOTHING = "-"
 
 
@@ -20,70 +18,28 @@ class UploadForm(forms.Form):
     file = forms.FileField(label="File")
 
 
-class ImportForm(DatasetNameForm):
-    name = forms.CharField(label="Dataset", max_length=200)
-    licence = forms.CharField(required=False)
-    credit = forms.CharField(required=False)
-    not_for_training = forms.BooleanField(required=False)
-    metric = forms.ChoiceField(
-        label="Score", required=False, choices=[("", "As the source asks"), *Dataset.Metric.choices]
-    )
-    split = forms.CharField(required=False, widget=forms.TextInput({"list": "splits", "placeholder": "all"}))
-    image_folder = forms.CharField(
-        label="Image root", required=False, widget=forms.TextInput({"placeholder": "a folder in the zip"})
-    )
-    encoding = forms.CharField(required=False, widget=forms.TextInput({"placeholder": "guessed"}))
-    faulty = forms.ChoiceField(
-        label="Faulty rows",
-        required=False,
-        choices=[("", "Block the import"), ("keep", "Keep them for a ruling"), ("skip", "Leave them out")],
-    )
+class ImportForm(ParamsForm[Import]):
+    """Has a box for each field's column, in place of lines of FIELD=COLUMN."""
 
-    def __init__(self, data: Any) -> None:
-        super().__init__(data, label_suffix="")
+    def __init__(self, data: Mapping[str, Any], file: Path) -> None:
+        super().__init__(Import, data, fixed={"file": file})
+        self.fields["split"].widget.attrs |= {"list": "splits", "placeholder": "all"}
+        self.fields["recipe"].widget.attrs |= {"rows": min(24, 3 + data.get("recipe", "").count("\n"))}
+        self.fields["set"].widget.attrs["rows"] = 2
         for name in FIELDS:
             widget = forms.TextInput({"list": "columns", "autocomplete": "off"})
             self.fields[f"map_{name}"] = forms.CharField(label=name, required=False, widget=widget)
 
-    @classmethod
-    def from_params(cls, params: dict[str, Any]) -> "ImportForm":
-        """Filled in as it was for an earlier job."""
-        mapped = {f"map_{name}": text or _NOTHING for name, text in params["mapping"].items()}
-        others = {"metric": params.get("metric", ""), **params.get("reading", {})}
-        return cls({"name": params["name"], **params["terms"], **mapped, **others})
-
-    def clean_name(self) -> str:
-        return self._checked("name", check_dataset_name)
-
-    def clean_encoding(self) -> str:
-        return self._checked("encoding", lambda name: name and check_encoding(name))
-
-    def _checked(self, field: str, check: Callable[[str], object]) -> str:
-        text: str = self.cleaned_data[field]
-        try:
-            check(text)
-        except InputError as error:
-            raise forms.ValidationError(str(error)) from None
-        return text
-
-    def reading(self) -> dict[str, str]:
-        """For `upload_jobs.read_settings`."""
-        return {name: self.cleaned_data.get(name, "") for name in _READING_FIELDS}
-
-    def reading_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in _READING_FIELDS]
-
-    def mapping(self) -> dict[str, str]:
-        typed = {name: self.cleaned_data.get(f"map_{name}") for name in FIELDS}
+    def _value(self, each: Option) -> Any:
+        if each.name != "map":
+            return super()._value(each)
+        typed = {name: self.cleaned_data[f"map_{name}"] for name in FIELDS}
         return {name: "" if text == _NOTHING else text for name, text in typed.items() if text}
 
-    def terms(self) -> Terms:
-        return Terms(*(self.cleaned_data[name] for name in ("licence", "credit", "not_for_training")))
-
-    def suggest(self, detected: dict[str, str], terms: Terms) -> None:
+    def suggest(self, shown: Preview) -> None:
         """Shows in each empty field what will be used."""
-        found = {f"map_{name}": columns for name, columns in detected.items()}
-        for name, text in (found | {"licence": terms.licence, "credit": terms.credit}).items():
+        found = {f"map_{name}": columns for name, columns in shown.read_as.items()}
+        for name, text in (found | {"licence": shown.terms.licence, "credit": shown.terms.credit}).items():
             self.fields[name].widget.attrs["placeholder"] = text
 
     def main_fields(self) -> list[forms.BoundField]:
@@ -91,3 +47,33 @@ class ImportForm(DatasetNameForm):
 
     def other_fields(self) -> list[forms.BoundField]:
         return [self[f"map_{name}"] for name in FIELDS if name not in _MAIN_FIELDS]
+
+    def reading_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in ("split", "faulty", "image_root", "encoding")]
+
+    def terms_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in ("name", "licence", "credit", "metric")]
+
+
+def as_typed(params: Import) -> dict[str, Any]:
+    """The form's data for what an earlier job was asked."""
+    data = params.values() | {"map": "", "set": ""}
+    lines = {f"fields.{name}": said for name, said in params.map.items()} | dict(params.set)
+    for name, value in lines.items():
+        data = with_line(data, f"{name}={value}")
+    return data
+
+
+def with_line(data: Mapping[str, Any], line: str) -> dict[str, Any]:
+    """The form's data with one line of the recipe changed: in its field's box, if it has one."""
+    name, _, value = line.partition("=")
+    if (field := name.removeprefix("fields.")) != name and field in FIELDS:
+        return {**data, f"map_{field}": value or _NOTHING}
+    others = [each for each in data.get("set", "").splitlines() if each.partition("=")[0].strip() != name]
+    return {**data, "set": "\n".join([*others, line]).strip()}
+
+
+def with_recipe(data: Mapping[str, Any], recipe: str) -> dict[str, Any]:
+    """The form's data with the whole recipe to edit. The boxes are emptied, as they would override it."""
+    kept = {name: value for name, value in data.items() if not name.startswith("map_")}
+    return kept | {"recipe": recipe, "set": "", "metric": ""}

@@ -1,24 +1,33 @@
 """The pages that import and export datasets."""
 
-from pathlib import PurePath
+import io
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
+from django.utils.text import slugify
 
-from pixelproof.apps.catalog.admin.import_forms import ImportForm, UploadForm
+from pixelproof.apps.catalog.admin.import_forms import (
+    ImportForm,
+    UploadForm,
+    as_typed,
+    with_line,
+    with_recipe,
+)
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.params import Export
-from pixelproof.apps.catalog.services import upload_jobs
-from pixelproof.apps.catalog.services.importing.preview import preview
+from pixelproof.apps.catalog.params import Export, Import
+from pixelproof.apps.catalog.services.importing.preview import Preview, preview
+from pixelproof.apps.catalog.services.importing.uploaded import last_import
 from pixelproof.apps.console import hooks
 from pixelproof.apps.console.access import organiser_page, render_in_admin
-from pixelproof.apps.jobs import uploads
+from pixelproof.apps.jobs import queue, uploads
 from pixelproof.apps.jobs.forms import ParamsForm, job_page
+from pixelproof.apps.jobs.registry import params_of
 from pixelproof.errors import InputError
 from pixelproof.formats.reading.problems import Problem, by_cause
+from pixelproof.formats.recipes import listed
 
 _MOST_CAUSES = 50
 
@@ -46,46 +55,50 @@ def upload(request: HttpRequest) -> HttpResponse:
 
 
 @organiser_page
-def choose_mapping(request: HttpRequest, token: str) -> HttpResponse:
+def choose_recipe(request: HttpRequest, token: str) -> HttpResponseBase:
     try:
-        file = PurePath(uploads.name_of(token))
+        file = uploads.path_of(token)
     except InputError as error:
         messages.error(request, str(error))
         return redirect("import-upload")
-    if request.method == "POST":
-        form = ImportForm(request.POST)
-    elif earlier := upload_jobs.last_import(token):
-        form = ImportForm.from_params(earlier.params)
-    else:
-        form = ImportForm({"name": file.stem})
-    if form.is_valid() and (action := request.POST.get("action")) in ("import", "check"):
-        job = upload_jobs.queue_import(
-            token=token,
-            name=form.cleaned_data["name"],
-            mapping=form.mapping(),
-            terms=form.terms(),
-            dry_run=action == "check",
-            may_retry=True,
-            reading=form.reading(),
-            metric=form.cleaned_data["metric"],
-            may_add=form.adds,
-        )
-        return redirect(job)
-    with uploads.local_copy(token) as path:
-        shown = preview(
-            path=path,
-            name=form.cleaned_data.get("name", file.stem),
-            mapping=form.mapping(),
-            reading=upload_jobs.read_settings(form.reading()),
-        )
-    form.suggest(shown.detected, shown.terms)
+    action, data = request.POST.get("action"), request.POST.dict()
+    if request.method != "POST":
+        earlier = last_import(token)
+        data = as_typed(Import.of(params_of(earlier).values())) if earlier else {"name": file.stem}
+    elif line := data.get("choice"):
+        data = with_line(data, line)
+    form = ImportForm(data, file)
+    if form.is_valid() and action in ("import", "check"):
+        params = form.params.but(dry_run=action == "check", only_new="add" not in form.fields)
+        try:
+            return redirect(queue.submit(params, actor=request.user.get_username(), form_url=request.path))
+        except InputError as error:
+            form.refuse(error)
+    shown = _preview(token, ImportForm(data | {"name": data.get("name", "").strip() or file.stem}, file))
+    if action == "save" and shown.recipe:
+        name = f"{slugify(file.stem) or 'recipe'}.toml"
+        return FileResponse(io.BytesIO(shown.recipe.encode()), as_attachment=True, filename=name)
+    if action == "edit" and shown.recipe:
+        form = ImportForm(with_recipe(data, shown.recipe), file)
+        form.is_valid()
+    form.suggest(shown)
     template = "catalog/import_preview.html" + ("#preview" if request.headers.get("HX-Request") else "")
-    return render_in_admin(request, template, title=f"Import {file.name}", form=form, preview=shown)
+    return render_in_admin(
+        request, template, title=f"Import {file.name}", form=form, preview=shown, recipes=listed()
+    )
+
+
+def _preview(token: str, form: ImportForm) -> Preview:
+    form.is_valid()  # it has its `params` even where it only waits for a tick
+    if not hasattr(form, "params"):
+        return Preview(problems=[str(error) for errors in form.errors.values() for error in errors])
+    with uploads.local_copy(token) as path:
+        return preview(form.params.but(file=path))
 
 
 @organiser_page
 def report(request: HttpRequest, token: str) -> HttpResponse:
-    if not (job := upload_jobs.last_import(token)):
+    if not (job := last_import(token)):
         raise Http404
     if "problems" not in job.result:
         return redirect(job)
@@ -99,6 +112,7 @@ def report(request: HttpRequest, token: str) -> HttpResponse:
         causes=causes[:_MOST_CAUSES],
         is_cut=len(causes) > _MOST_CAUSES or any(cause.rest for cause in causes),
         problems=Paginator(problems, 200).get_page(request.GET.get("page")),
+        token=token,
         retry=uploads.exists(token),
         dataset=Dataset.objects.filter(name=job.params["name"]).first(),
     )

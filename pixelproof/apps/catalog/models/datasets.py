@@ -62,6 +62,7 @@ class Dataset(models.Model):
         help_text="What an answer earns. It ranks models and rewards them.",
     )
     stated_headline = models.JSONField(default=dict, blank=True)  # `Headline.as_json()`
+    recipe = models.TextField(blank=True)  # the TOML by which its source was read
     created_at = models.DateTimeField(default=timezone.now)
     # It only holds the instances of a deleted dataset, until they have been cleared away.
     deleted = models.BooleanField(db_default=False, default=False, editable=False)
@@ -139,6 +140,10 @@ class Instance(models.Model):
     scene_key = models.CharField(max_length=255, blank=True)  # shared by the prompt families of one scene
     family = models.CharField("prompt family", max_length=200, blank=True)
     extra = models.JSONField(default=dict, blank=True)  # an imported row's other columns
+    # Where an import found it: the file within the source, the row there from 1, and that row's question from 0.
+    source_file = models.TextField(blank=True)
+    source_row = models.PositiveIntegerField(null=True, blank=True)
+    source_part = models.PositiveIntegerField(null=True, blank=True)
 
     version = models.ForeignKey(WorldVersion, models.PROTECT, null=True, blank=True, related_name="instances")
     seed = models.BigIntegerField(null=True, blank=True)

@@ -4,12 +4,12 @@ import pytest
 from django.db import connection
 
 from pixelproof.apps.catalog.models import Dataset, Instance, StoredImage
+from pixelproof.apps.catalog.params import Import
 from pixelproof.apps.catalog.services.datasets import delete_dataset
 from pixelproof.apps.catalog.services.images import original_bytes, store_image
 from pixelproof.apps.catalog.services.importing import import_dataset, storing
 from pixelproof.apps.jobs.registry import JobStopped
 from pixelproof.errors import ConflictError, InputError
-from pixelproof.formats.records import Terms
 from tests.support.factories import make_dataset, png
 from tests.support.importing import image_files, make_benchmark, problems
 from tests.support.reviewing import open_study
@@ -62,7 +62,7 @@ def test_cancelling_while_files_are_written_removes_the_new_ones_only(db, tmp_pa
             raise JobStopped
 
     with pytest.raises(JobStopped):
-        import_dataset(path=table, name="d", progress=cancel_once_two_are_written)
+        import_dataset(Import(file=table, name="d"), progress=cancel_once_two_are_written)
     assert (Dataset.objects.count(), image_files()) == (0, before)
     assert original_bytes(kept)
 
@@ -80,7 +80,7 @@ def test_a_failure_among_the_inserts_undoes_rows_and_files(db, tmp_path, monkeyp
     monkeypatch.setattr(storing, "_insert", fail_after_instances)
     before = image_files()
     with pytest.raises(OSError, match="No space"):
-        import_dataset(path=make_benchmark(tmp_path, [{}, {}]), name="d")
+        import_dataset(Import(file=make_benchmark(tmp_path, [{}, {}]), name="d"))
     assert (Dataset.objects.count(), StoredImage.objects.count(), image_files()) == (0, 0, before)
 
 
@@ -91,7 +91,7 @@ def test_rows_that_go_in_batches_all_arrive_in_order(db, tmp_path, monkeypatch, 
     if there:
         make_dataset("d", there)
     table = make_benchmark(tmp_path, [{"id": f"row {n}"} for n in range(rows)])
-    import_dataset(path=table, name="d", terms=Terms("CC0-1.0"), metric="anls")
+    import_dataset(Import(file=table, name="d", licence="CC0-1.0", metric="anls"))
     dataset = Dataset.objects.get()
     assert (dataset.name, dataset.licence, dataset.metric) == ("d", "CC0-1.0", "anls")
     stored = dataset.instances.select_related("image").order_by("pk")[there:]
@@ -109,21 +109,21 @@ def test_a_large_import_that_is_killed_never_has_its_name_and_the_next_one_clear
         with monkeypatch.context() as patch, pytest.raises(SystemExit):
             patch.setattr(storing, "_apply_findings", lambda *_: sys.exit())
             patch.setattr(storing, "delete_unfinished", lambda: None)  # a killed process tidies nothing
-            import_dataset(path=table, name="d")
+            import_dataset(Import(file=table, name="d"))
         return Dataset.objects.get()
 
     left = killed()
     assert left.name == "d (unfinished import)"
-    import_dataset(path=table, name="d")
+    import_dataset(Import(file=table, name="d"))
     assert [(each.name, each.instances.count()) for each in Dataset.objects.all()] == [("d", 5)]
 
     delete_dataset(dataset=Dataset.objects.get())
     open_study(dataset=(left := killed()))
     with pytest.raises(ConflictError, match="is in use"):
-        import_dataset(path=table, name="d")
+        import_dataset(Import(file=table, name="d"))
     assert left.instances.count() == 5
     with pytest.raises(InputError, match="cannot end in"):
-        import_dataset(path=table, name="mine (unfinished import)")
+        import_dataset(Import(file=table, name="mine (unfinished import)"))
 
 
 def test_a_broken_table_blocks_its_folder_and_an_unrelated_one_is_ignored(command, tmp_path):

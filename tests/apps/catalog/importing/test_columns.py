@@ -31,7 +31,8 @@ def test_a_spreadsheets_file_keeps_its_answers_as_typed(command, table):
 
 def test_the_kind_of_answer_is_inferred_per_task(command, tmp_path):
     answers = [("count", 3), ("count", 12), ("path", "3"), ("path", [2, 1]), ("maze", "E-F")]
-    command("import", make_benchmark(tmp_path, [{"task": t, "answer": a} for t, a in answers]), "--name", "d")
+    table = make_benchmark(tmp_path, [{"task": task, "answer": answer} for task, answer in answers])
+    command("import", table, "--name", "d", "--set", "keys.lists=sequence")
     assert stored("answer_kind") == ["integer", "integer", "sequence", "sequence", "set"]
     assert stored("answer")[3] == "2, 1"
 

@@ -13,6 +13,7 @@ from django.db import connection
 from PIL import ExifTags, Image
 
 from pixelproof.apps.catalog.models import Instance, StoredImage
+from pixelproof.apps.catalog.params import Import
 from pixelproof.apps.catalog.services.images import shown_bytes, store_image
 from pixelproof.apps.catalog.services.importing import import_dataset
 from tests.support.factories import png
@@ -86,7 +87,7 @@ def test_an_import_under_way_has_no_file_that_a_kill_would_leave(db, tmp_path):
     (tmp_path / "b.zip").write_bytes(zipped(tmp_path / "in"))
     seen = set()
     import_dataset(
-        path=tmp_path / "b.zip", name="d", progress=lambda *_: seen.update(settings.HOME.iterdir())
+        Import(file=tmp_path / "b.zip", name="d"), progress=lambda *_: seen.update(settings.HOME.iterdir())
     )
     assert seen == set(settings.HOME.iterdir())
 

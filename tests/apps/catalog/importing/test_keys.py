@@ -53,19 +53,21 @@ def test_the_rows_that_can_tell_decide_for_all(load, rows, reading, answers):
         ((WORDS, 1), "dog", "answer_number", "cat"),
     ],
 )
-def test_where_two_readings_fit_a_row_is_shown_under_both(load, command, row, usual, field, other):
-    [(_, message)] = problems(load([row]))
-    assert f"is {usual!r}, and would be {other!r}" in message and f"--map {field}=answer" in message
-    assert stored("answer") == [usual]
-    command("datasets", "delete", "d")
+def test_where_two_readings_fit_a_row_is_shown_under_both(load, row, usual, field, other):
+    asked = load([row])
+    [(_, message)] = problems(asked)
+    assert (asked.code, stored("answer")) == (2, [])
+    assert (
+        f": {usual!r}. Choose" in message and f": {other!r}. Choose it with --map {field}=answer" in message
+    )
     assert (problems(load([row], "--map", f"{field}=answer")), stored("answer")) == ([], [other])
 
 
 @pytest.mark.parametrize(
     ("sound", "faulty"),
     [
-        ((DIGITS, 0), (["5", "6", "7"], 1)),
-        ((LETTERS, "A"), (["P", "Q", "R"], "B")),
+        ((["7", "8"], 7), (["5", "6", "7"], 1)),
+        ((["Q", "P"], "P"), (["P", "Q", "R"], "B")),
         ((WORDS, "A"), (["A", "F"], "F")),
         ((WORDS, 0), (["1", "2", "3"], 3)),
         ((WORDS, "A"), (["x", "", "z"], "B")),
@@ -101,13 +103,11 @@ def test_the_five_fields_of_an_answer_are_read_from_any_table(load):
 
 
 def test_a_tolerance_that_cannot_be_read_is_not_dropped_in_silence(load):
-    assert "the tolerance 'about 5' is not one" in load([{"answer": "1.5", "tolerance": "about 5"}]).err
+    assert "the tolerance 'about 5' is not a share" in load([{"answer": "1.5", "tolerance": "about 5"}]).err
 
 
-def test_a_list_of_words_is_one_answer_unless_it_is_mapped_as_the_accepted_ones(load, command):
-    [(_, message)] = problems(load([([], ["cat", "kitten"])]))
-    assert "--map accepted_answers=answer" in message
-    command("datasets", "delete", "d")
+def test_a_list_of_words_is_asked_about(load):
+    assert "--map accepted_answers=answer" in load([([], ["cat", "kitten"])]).err
     load([([], ["cat", "kitten"])], "--map", "accepted_answers=answer")
     assert stored("answer", "accepted_answers") == [("cat", ["cat", "kitten"])]
 
@@ -127,9 +127,8 @@ def test_a_split_may_be_named_by_a_column(load):
 
 def test_options_that_happen_to_start_with_letters_do_not_move_a_key(load, command):
     species = ["B. subtilis", "A. thaliana", "C. elegans"]
-    [(row, message)] = problems(load([(species, "A"), (WORDS, "B"), (WORDS, "C")]))
-    assert (row, stored("answer")) == (1, ["B. subtilis", "dog", "eel"])
-    assert "'B. subtilis', not 'A. thaliana'" in message
+    load([(species, "A"), (WORDS, "B"), (WORDS, "C")])
+    assert stored("answer") == ["B. subtilis", "dog", "eel"]
     command("datasets", "delete", "d")
     assert problems(load([(species, "A")], "--map", "answer_letter=answer")) == []
     assert stored("answer") == ["B. subtilis"]
@@ -176,7 +175,10 @@ def test_an_answer_that_people_gave_is_neither_hidden_nor_empty(command, tmp_pat
 
 
 def test_accepted_options_that_are_letters_come_back_from_vlmevalkit(load, command, tmp_path):
-    load([{"options": ["B", "A", "both"], "answer": "B", "accepted_answers": ["B", "both"]}])
+    load(
+        [{"options": ["B", "A", "both"], "answer": "B", "accepted_answers": ["B", "both"]}],
+        "--map=answer_text=answer",
+    )
     command("export", "d", "--format", "vlmevalkit", "--out", tmp_path / "kit")
     command("import", tmp_path / "kit", "--name", "back")
     assert stored("answer", "accepted_answers", dataset="back") == [("B", ["B", "both"])]

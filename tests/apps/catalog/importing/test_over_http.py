@@ -6,6 +6,7 @@ import zipfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from pixelproof.apps.catalog.services.importing.uploaded import upload_of
 from pixelproof.apps.jobs import uploads
 from pixelproof.apps.jobs.models import Job
 from pixelproof.errors import InputError
@@ -30,11 +31,11 @@ def test_a_zip_is_imported_with_its_mapping_and_then_removed(organiser, finish, 
     job = finish(organiser.post("/api/v1/imports/", fields | {"file": file}))
     assert (job["status"], job["result"]["imported"]) == ("done", 1)
     assert stored("answer", "dataset__not_for_training") == [("7", True)]
-    assert not uploads.exists(Job.objects.get().params["token"])
+    assert not uploads.exists(upload_of(Job.objects.get()))
 
 
 def test_an_upload_outlasts_a_disk_that_was_full(organiser, finish, tmp_path, monkeypatch):
-    def full_once(**options):
+    def full_once(*arguments):
         patch.undo()
         raise InputError("It cannot be unpacked.") from OSError(errno.ENOSPC, "No space left on device")
 
@@ -72,7 +73,7 @@ def test_the_form_adds_to_a_dataset_only_when_it_is_told_to(organiser, run_jobs,
     refused = organiser.post(page, {"name": "d", "licence": "MIT", "action": "import"}).text
     assert "already, with 1 instance" in refused and "read as the options&#x27; letters" in refused
     assert not Job.objects.exists()
-    organiser.post(page, {"name": "d", "action": "import", "add": "on"})
+    organiser.post(page, {"name": "d", "action": "import", "add": "d"})
     run_jobs()
     assert stored("answer") == ["yes", "y"]
 
@@ -118,3 +119,14 @@ def test_an_old_upload_is_removed_and_its_page_says_so(organiser):
         os.utime(path, (0, 0))
     uploads.new_token()
     assert "The file is gone" in organiser.get(f"/datasets/import/{token}/", follow=True).text
+
+
+def test_an_import_that_was_queued_before_recipes_still_runs(db, run_jobs, tmp_path):
+    make_benchmark(tmp_path, [{"options": ["x", "y"], "says": "B"}, {"says": ""}])
+    token = uploads.receive(file=SimpleUploadedFile("b.zip", zipped(tmp_path)))
+    terms = {"licence": "MIT", "credit": "", "not_for_training": False}
+    params = {"token": token, "name": "d", "mapping": {"answer_letter": "says"}, "terms": terms}
+    params |= {"reading": {"faulty": "skip", "image_folder": ""}, "dry_run": False, "may_retry": True}
+    Job.objects.create(kind="import", label="Import", params=params)
+    run_jobs()
+    assert stored("answer", "dataset__licence") == [("y", "MIT")]

@@ -30,7 +30,6 @@ def load(command):
         ("numbers-as-saved.csv", ["1", "0", "1250"], [1, 1, 1]),
         ("repeated-option.jsonl", ["red", "green"], [1, 1]),
         ("option-none.tsv", ["None"], [1]),
-        ("position_numeric", ["1", "2", "3"], [1, 1, 1]),
         ("position_words", ["shed", "run"], [1, 0]),
         ("letter_blank_option", ["root"], [1]),
         ("letter_options_mixed", ["Q", "2x"], [1, 1]),
@@ -82,7 +81,7 @@ def test_a_field_is_as_it_was_meant(load, name, options, field, values):
     [
         ("text-only-row.jsonl", 0, "row 2: the row has no image"),
         ("options-are-letters.jsonl", 0, "read as the options' letters"),
-        ("position_numeric", 0, "--map answer_index=answer"),
+        ("position_numeric", 2, "--map answer_index=answer"),
         ("windows-1251.csv", 2, "line 2 is not UTF-8"),
         ("question-in-image.jsonl", 2, "constant question"),
         ("answer-past-options.jsonl", 2, "--faulty keep"),

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from pixelproof.formats.reading import archives, layouts, sources
+from pixelproof.formats.reading import archives, source_tables, sources
 from tests.support.factories import png
 from tests.support.importing import make_benchmark, problems, zipped
 
@@ -53,7 +53,7 @@ def test_a_zip_with_an_unsafe_entry_is_refused(command, tmp_path, name, mode, ca
 @pytest.mark.parametrize(
     ("module", "limit", "packed", "cause"),
     [
-        (layouts, "MAX_ROWS", False, "over 1 rows"),
+        (source_tables, "MAX_ROWS", False, "over 1 rows"),
         (sources, "MAX_FILES", False, "over 1 files"),
         (sources, "MAX_BYTES", False, "the file has over"),
         (archives, "MAX_FILES", True, "over 1 files"),

@@ -1,23 +1,23 @@
-"""The first rows of a source as they would be imported, to choose a mapping by."""
+"""The first rows of an upload as they would be imported, to choose or mend a recipe by."""
 
 import base64
 import io
-from collections.abc import Mapping
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
 
 from django.conf import settings
 from PIL import Image
 
+from pixelproof.apps.catalog.params import Import
+from pixelproof.apps.catalog.services.importing.planning import plan_of, settings_of
 from pixelproof.errors import InputError
 from pixelproof.formats.images import Picture, png_bytes
-from pixelproof.formats.reading.archives import open_source
+from pixelproof.formats.inference import Doubt, Plan
+from pixelproof.formats.inference.account import account, read_as
 from pixelproof.formats.reading.benchmark import Benchmark
-from pixelproof.formats.reading.columns import find_origins
 from pixelproof.formats.reading.rows import Reading
-from pixelproof.formats.reading.settings import ReadSettings
+from pixelproof.formats.recipes import recipe_text
 from pixelproof.formats.records import Terms
 
 _SCANNED, _SHOWN = 5000, 6
@@ -25,59 +25,53 @@ _SCANNED, _SHOWN = 5000, 6
 
 @dataclass
 class Preview:
-    layout: str = ""
     files: list[str] = field(default_factory=list)
-    columns: dict[str, str] = field(default_factory=dict)  # name to its first value
-    detected: dict[str, str] = field(default_factory=dict)  # field to the columns that it is read from
-    rows: list[tuple[Reading, str]] = field(default_factory=list)  # each with its thumbnail's URL
-    problems: list[str] = field(default_factory=list)
-    terms: Terms = field(default_factory=Terms)
-    thumbnails: list[list[str]] = field(default_factory=list)  # the URLs of all the images of each row
-    warnings: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
     splits: list[str] = field(default_factory=list)
+    columns: dict[str, str] = field(default_factory=dict)  # name to its first value
+    read_as: dict[str, str] = field(default_factory=dict)  # field to the columns that it is read from
+    recipe: str = ""  # as TOML
+    notes: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    rows: list[tuple[Reading, list[str]]] = field(default_factory=list)  # each with its thumbnails' URLs
+    terms: Terms = field(default_factory=Terms)
 
-    @property
-    def pictured_rows(self) -> list[tuple[Reading, list[str]]]:
-        return [(row, urls) for (row, _), urls in zip(self.rows, self.thumbnails, strict=True)]
 
-
-def preview(
-    *, path: Path, name: str, mapping: Mapping[str, str], reading: ReadSettings | None = None
-) -> Preview:
-    shown = Preview()
+def preview(params: Import) -> Preview:
     try:
-        with open_source(path, scratch=settings.HOME) as source:
-            benchmark = Benchmark(source, mapping, limit=_SCANNED, settings=reading)
-            shown.files, shown.splits = [table.name for table in benchmark.tables], benchmark.splits
-            _describe_columns(shown, benchmark, mapping)
-            thumbnails: dict[str, str] = {}
-            with closing(benchmark.readings(task=name, scratch=settings.HOME)) as readings:
-                for row in islice(readings, _SHOWN):
-                    thumbnails |= {sha256: _thumbnail(picture) for sha256, picture in row.pictures}
-                    hashes = row.record.image_hashes if row.record else [sha256 for sha256, _ in row.pictures]
-                    shown.thumbnails.append([thumbnails[sha256] for sha256 in hashes])
-                    shown.rows.append((row, next(iter(shown.thumbnails[-1]), "")))
-            shown.problems = [str(each) for each in benchmark.problems if each.blocking][:_SHOWN]
-            shown.warnings = [str(each) for each in benchmark.problems if not each.blocking][:_SHOWN]
-            shown.terms, shown.notes = benchmark.terms, list(benchmark.notes())
-            if benchmark.key_readings and any(table.size >= _SCANNED for table in benchmark.tables):
-                shown.notes.append(f"This preview judges by the first {_SCANNED:,} rows; the import, by all.")
+        with plan_of(params, is_local=False, limit=_SCANNED) as plan:
+            return _preview(params, plan)
     except InputError as error:
-        shown.problems = [str(error)]
-    return shown
+        return Preview(problems=[str(error)])
 
 
-def _describe_columns(shown: Preview, benchmark: Benchmark, mapping: Mapping[str, str]) -> None:
-    if not (table := next((table for table in benchmark.tables if table.size), None)):
-        return
-    first = next(table.rows())
-    shown.layout = table.layout.value
-    shown.columns = {name: first.text(key)[:80] for key, name in table.names.items()}
-    origins = find_origins(table.names, {}, stem=table.stem)
-    with suppress(InputError):  # reading the rows reports it
-        origins = table.origins(mapping)
-    shown.detected = {name: origin.label(table.names) for name, origin in origins.items()}
+def _preview(params: Import, plan: Plan) -> Preview:
+    benchmark = Benchmark([] if plan.doubts else plan.tables, settings_of(params, is_local=False))
+    rows, thumbnails = [], dict[str, str]()
+    with closing(benchmark.readings(task=params.name, scratch=settings.HOME)) as readings:
+        for row in islice(readings, _SHOWN):
+            thumbnails |= {sha256: _thumbnail(picture) for sha256, picture in row.pictures}
+            hashes = row.record.image_hashes if row.record else [sha256 for sha256, _ in row.pictures]
+            rows.append((row, [thumbnails[sha256] for sha256 in hashes]))
+    notes = account(plan, is_named=bool(params.recipe))
+    if any(table.size >= _SCANNED for table in plan.sources):
+        notes.append(f"This preview judges by the first {_SCANNED:,} rows; the import, by all.")
+    table = next((table for table in plan.sources if table.size), None)
+    problems = [*plan.problems, *benchmark.problems]
+    return Preview(
+        files=[table.name for table in plan.sources],
+        splits=plan.splits,
+        columns={name: table.first.text(key)[:80] for key, name in table.names.items()} if table else {},
+        read_as=read_as(plan.recipe.tables[-1]),
+        recipe=recipe_text(plan.recipe),
+        notes=notes,
+        doubts=plan.doubts,
+        problems=[str(each) for each in problems if each.blocking][:_SHOWN],
+        warnings=[str(each) for each in problems if not each.blocking][:_SHOWN],
+        rows=rows,
+        terms=benchmark.terms | Terms(not_for_training=plan.recipe.not_for_training),
+    )
 
 
 def _thumbnail(picture: Picture) -> str:

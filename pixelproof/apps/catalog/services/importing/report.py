@@ -1,8 +1,9 @@
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from pixelproof.apps.catalog.models import Dataset
+from pixelproof.formats.inference import Doubt
+from pixelproof.formats.inference.account import Example
 from pixelproof.formats.reading.problems import Cause, Problem, by_cause
 from pixelproof.formats.records import Terms
 from pixelproof.markup import counted
@@ -18,13 +19,19 @@ class ImportReport:
     ignored_files: Sequence[str]  # tables that hold no questions
     terms: Terms
     dry_run: bool
-    notes: Sequence[str] = ()  # the decisions that were taken, in sentences
-    answers_read_as: Mapping[str, str] = field(default_factory=dict)  # by file, where it has options
-    encodings: Mapping[str, str] = field(default_factory=dict)  # by file, where it is not UTF-8
-    metric: str = ""  # empty where the import leaves the dataset's as it is
-    faulty: int = 0  # rows that are defective in themselves
-    defective: int = 0  # those of them that are kept
-    skipped: int = 0  # those of them that are left out
+    recipe: str | None  # its name, if it has one
+    recipe_text: str  # complete, as TOML
+    read_as: Mapping[str, str]  # each field's column, in most of the tables
+    notes: Sequence[str]  # what was read from where, in sentences
+    example: Example | None
+    doubts: Sequence[Doubt]  # each is among the problems too
+    answers_read_as: Mapping[str, str]  # by file, where it has options
+    encodings: Mapping[str, str]  # by file, where it is not UTF-8
+    metric: str  # empty where the import leaves the dataset's as it is
+    faulty: int  # rows that are defective in themselves
+    defective: int  # those of them that are kept
+    skipped: int  # those of them that are left out
+    repeats: int  # questions whose answer an earlier one gives away
 
     @property
     def causes(self) -> list[Cause]:
@@ -50,6 +57,8 @@ class ImportReport:
 
     @property
     def summary(self) -> str:
+        if self.doubts:
+            return "Nothing was imported: the source can be read in several ways, so choose one."
         if self.blocked:
             count = sum(problem.blocking for problem in self.problems)
             return f"Nothing was imported: {counted(count, 'problem')} must be mended first. {self.advice}".strip()
@@ -61,12 +70,11 @@ class ImportReport:
             sentences.append(f"Defective, and kept out until they are ruled on: {self.defective:,}.")
         if self.skipped:
             sentences.append(f"Left out as faulty: {self.skipped:,}.")
-        if warned := len({(p.file, p.row) for p in self.problems if p.row}) - self.faulty:
+        if (warned := len({(p.file, p.row) for p in self.problems if p.row}) - self.faulty) > 0:
             sentences.append(f"Kept with a warning: {warned:,}.")
-        sentences += self.notes
-        if self.metric not in ("", "accuracy"):
+        if self.repeats:
             sentences.append(
-                f"Model reports will also give its own score, {Dataset.Metric(self.metric).label}."
+                f"Repeats of an earlier question, which a study draws only once: {self.repeats:,}."
             )
         if self.ignored_files:
             more = " and more" * (len(self.ignored_files) > 10)
@@ -76,6 +84,11 @@ class ImportReport:
         if self.terms.not_for_training:
             sentences.append("It is marked as not for training.")
         return " ".join(sentences)
+
+    @property
+    def text(self) -> str:
+        example = self.example.lines() if self.example else ()
+        return "\n".join([self.summary, *self.notes, *example])
 
     def as_json(self) -> dict[str, Any]:
         causes = [asdict(cause) for cause in self.causes]

@@ -1,94 +1,131 @@
-from collections.abc import Mapping
-from contextlib import suppress
 from functools import partial
 from itertools import count
-from pathlib import Path
 
 from django.conf import settings
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services.datasets import check_dataset_name, check_metric, check_new_name
+from pixelproof.apps.catalog.params import Import
+from pixelproof.apps.catalog.services.datasets import check_dataset_name, check_new_name
+from pixelproof.apps.catalog.services.importing.planning import changes_of, plan_of, recipe_of, settings_of
 from pixelproof.apps.catalog.services.importing.report import ImportReport
-from pixelproof.apps.catalog.services.importing.staging import stage
-from pixelproof.apps.catalog.services.importing.storing import store
-from pixelproof.apps.jobs.registry import JobStopped, Progress, no_progress
-from pixelproof.formats.reading.archives import open_source
+from pixelproof.apps.catalog.services.importing.staging import Staged, stage
+from pixelproof.apps.catalog.services.importing.storing import About, store
+from pixelproof.apps.jobs.registry import Progress, no_progress
+from pixelproof.formats.inference import Plan
+from pixelproof.formats.inference.account import account, read_as
 from pixelproof.formats.reading.benchmark import Benchmark
 from pixelproof.formats.reading.problems import Problem
-from pixelproof.formats.reading.settings import ReadSettings
+from pixelproof.formats.recipes import Recipe, changed, parse_recipe, recipe_text
 from pixelproof.formats.records import Terms
+from pixelproof.formats.tables.encoding import UTF8
 from pixelproof.infrastructure.locks import named_lock
 
 
+def check_import(params: Import) -> None:
+    """What can be told of an upload without reading it."""
+    (check_new_name if params.only_new else check_dataset_name)(params.name)
+    changed(recipe_of(params, is_local=False) or Recipe(), changes_of(params))
+    settings_of(params, is_local=False)
+
+
 def import_dataset(
-    *,
-    path: Path,
-    name: str,
-    mapping: Mapping[str, str] | None = None,
-    terms: Terms | None = None,
-    dry_run: bool = False,
-    progress: Progress = no_progress,
-    reading: ReadSettings | None = None,
-    metric: str = "",
-    may_add: bool = True,
+    params: Import, progress: Progress = no_progress, *, is_local: bool = False
 ) -> ImportReport:
-    """Stores nothing where the report is `blocked`. A licence or credit in `terms` replaces the source's.
+    """Stores nothing where the report is `blocked`. Only with `is_local` may `params` name other files.
 
-    Without a `metric`, a new dataset gets the one that the source asks for. Without `may_add`, a dataset
-    that has the name already is refused.
-
-    Progress counts each row twice: as it is checked, and as it is stored.
+    Progress counts each question twice: as it is checked, and as it is stored.
     """
+    name = params.name
     check_dataset_name(name)
-    check_metric(metric)
     alive = partial(progress, 0, 0)  # so that a job which is only waiting or looking can be cancelled
-    with open_source(path, scratch=settings.HOME) as source:
-        benchmark = Benchmark(source, mapping or {}, on_table=alive, settings=reading)
-        total, steps = benchmark.size * (1 if dry_run else 2), count(1)
+    with plan_of(params, is_local=is_local, on_table=alive) as plan:
+        total, steps = plan.size * (1 if params.dry_run else 2), count(1)
 
         def tick() -> None:
-            progress(min(next(steps), total), total)
+            progress(min(next(steps), total - 1), total)
 
+        benchmark = Benchmark([] if plan.doubts else plan.tables, settings_of(params, is_local=is_local))
         readings = benchmark.readings(task=name, scratch=settings.HOME)
         with (
             named_lock(f"import {name}", waiting=alive),
             stage(name=name, readings=readings, tick=tick) as staged,
         ):
-            if not may_add:
+            if params.only_new:
                 check_new_name(name)
-            problems = benchmark.problems + staged.problems
-            if not (staged.instances or staged.already_there or any(each.blocking for each in problems)):
-                problems.append(Problem(benchmark.tables[0].name, None, "no row is left to import"))
-            is_asked = (
-                benchmark.metric in Dataset.Metric.values and not Dataset.objects.filter(name=name).exists()
-            )
-            given, found = terms or Terms(), benchmark.terms
-            order = {table.name: position for position, table in enumerate(benchmark.tables)}
-            report = ImportReport(
-                dataset=name,
-                layouts=sorted({table.layout.value for table in benchmark.tables if table.size}),
-                new=len(staged.instances),
-                already_there=staged.already_there,
-                problems=sorted(problems, key=lambda p: (order[p.file], p.row or 0)),
-                ignored_files=benchmark.ignored,
-                terms=Terms(
-                    given.licence or found.licence,
-                    given.credit or found.credit,
-                    given.not_for_training or found.not_for_training,
-                ),
-                dry_run=dry_run,
-                notes=list(benchmark.notes()),
-                answers_read_as=benchmark.key_readings,
-                encodings=benchmark.encodings,
-                metric=metric or (benchmark.metric if is_asked else ""),
-                faulty=staged.faulty,
-                defective=staged.defective,
-                skipped=staged.faulty - staged.defective if reading and reading.faulty else 0,
-            )
-            if not report.blocked and not dry_run:
+            earlier = Dataset.objects.filter(name=name).first()
+            report = _report(params, plan, benchmark, staged, is_new=not earlier)
+            if not report.blocked and not params.dry_run:
+                about = About(
+                    report.terms,
+                    report.metric,
+                    headline={} if earlier else plan.recipe.headline,
+                    recipe=_with_earlier_files(plan, earlier) if earlier else report.recipe_text,
+                )
                 # One at a time, or a failed import could remove a file that another has just found in place.
                 with named_lock("store", waiting=alive):
-                    store(name=name, terms=report.terms, staged=staged, tick=tick, metric=report.metric)
-                with suppress(JobStopped):  # it is too late to cancel
-                    progress(total, total)
+                    store(
+                        name=name,
+                        about=about,
+                        staged=staged,
+                        tick=tick,
+                        finish=partial(progress, total, total),
+                    )
     return report
+
+
+def _report(
+    params: Import, plan: Plan, benchmark: Benchmark, staged: Staged, *, is_new: bool
+) -> ImportReport:
+    problems = [
+        *(doubt.problem for doubt in plan.doubts),
+        *plan.problems,
+        *benchmark.problems,
+        *staged.problems,
+    ]
+    if not (staged.instances or staged.already_there or any(each.blocking for each in problems)):
+        problems.append(Problem(plan.sources[0].name, None, "no row is left to import"))
+    order = {table.name: position for position, table in enumerate(plan.sources)}
+    recipe, found, faulty = plan.recipe, benchmark.terms, staged.faulty + plan.malformed
+    return ImportReport(
+        dataset=params.name,
+        layouts=[recipe.title or "table"],
+        new=len(staged.instances),
+        already_there=staged.already_there,
+        problems=sorted(problems, key=lambda each: (order.get(each.file, len(order)), each.row or 0)),
+        ignored_files=plan.ignored,
+        terms=Terms(
+            params.licence or found.licence,
+            params.credit or found.credit,
+            params.not_for_training or recipe.not_for_training or found.not_for_training,
+        ),
+        dry_run=params.dry_run,
+        recipe=recipe.name or None,
+        recipe_text=recipe_text(recipe),
+        read_as=read_as(recipe.tables[-1]),
+        notes=account(plan, is_named=bool(params.recipe)),
+        example=staged.example,
+        doubts=plan.doubts,
+        answers_read_as={
+            each.table.name: each.recipe.keys.written_as.value
+            for each in plan.tables
+            if each.recipe.keys.written_as
+        },
+        encodings={table.name: table.encoding for table in plan.sources if table.encoding not in ("", UTF8)},
+        metric=params.metric or (recipe.metric.value if recipe.metric and is_new else ""),
+        faulty=faulty,
+        defective=staged.defective,
+        skipped=faulty - staged.defective if params.faulty else 0,
+        repeats=staged.repeats,
+    )
+
+
+def _with_earlier_files(plan: Plan, dataset: Dataset) -> str:
+    """A recipe for a dataset that grows: each of its earlier files is still read as it was."""
+    if not dataset.recipe:
+        return recipe_text(plan.recipe)
+    earlier = parse_recipe(dataset.recipe)
+    files = dataset.instances.exclude(source_file="").values_list("source_file", flat=True).distinct()
+    by_file = {
+        name: tables[0] for name in files.order_by("source_file") if (tables := earlier.for_file(name))
+    }
+    return recipe_text(earlier.with_files(by_file | {each.table.name: each.recipe for each in plan.tables}))

@@ -4,12 +4,13 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from pixelproof.answers import Kind, row_kind, task_kind
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.importing.spool import Spool, open_spool
+from pixelproof.formats.inference.account import Example
 from pixelproof.formats.reading.deduplication import Deduplicator
 from pixelproof.formats.reading.problems import Problem
 from pixelproof.formats.reading.rows import Reading
@@ -32,10 +33,26 @@ class Staged:
     faulty: int = 0  # rows that are defective in themselves
     defective: int = 0  # those of them that are kept
     left_out: dict[str, str] = field(default_factory=dict)  # by key: why an export's row was unfit
+    repeats: int = 0  # questions whose answer an earlier one gives away
+    first: Reading | None = None  # the first sound one
 
-    def add(self, key: str, record: Record, pixels: Sequence[str] = ()) -> None:
+    @property
+    def example(self) -> Example | None:
+        if not (self.first and (record := self.first.record)):
+            return None
+        kind = _stated_kind(record) or row_kind(
+            [record.answer, *record.accepted_answers], self.kinds[record.task]
+        )
+        wanted = replace(record, answer_kind=kind).form.wanted
+        place, images = (self.first.file, self.first.row), len(record.image_hashes)
+        return Example(*place, images, record.question, record.options, wanted, record.answer)
+
+    def add(self, key: str, reading: Reading, record: Record, pixels: Sequence[str]) -> None:
         values = _values(key, record) | {
-            "content_hash": content_hash(pixels, record.question, record.options)
+            "content_hash": content_hash(pixels, record.question, record.options),
+            "source_file": reading.file,
+            "source_row": reading.row,
+            "source_part": reading.part,
         }
         self.columns = self.columns or list(values)
         self.instances.append(tuple(values.values()))
@@ -85,15 +102,16 @@ def _fill(staged: Staged, known: Deduplicator, readings: Iterable[Reading], tick
             staged.pictures.append((sha256, picture), size=len(picture.original) + len(picture.shown))
         if record := reading.record:
             staged.defective += reading.faulty
+            staged.first = staged.first or (None if reading.faulty else reading)
             if not record.options:
                 open_answers[record.task][record.answer] += bool(
                     record.answer
                 )  # a defective row may have none
             pixels = [pixel_hashes[sha256] for sha256 in record.image_hashes]
             if key := known.admit(record, pixels, file=reading.file, row=reading.row):
-                staged.add(key, record, pixels)
+                staged.add(key, reading, record, pixels)
     staged.problems += known.problems
-    staged.already_there = known.already_there
+    staged.already_there, staged.repeats = known.already_there, known.repeats
     staged.kinds = {task: task_kind(counts.elements()).value for task, counts in open_answers.items()}
 
 

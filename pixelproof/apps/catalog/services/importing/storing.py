@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
@@ -25,7 +26,20 @@ _CACHE_KIB = 32_000
 _IMAGE_COLUMNS = [field.attname for field in StoredImage._meta.fields]
 
 
-def store(*, name: str, terms: Terms, staged: Staged, tick: Callable[[], None], metric: str = "") -> None:
+@dataclass(frozen=True)
+class About:
+    """What an import says of its dataset as a whole. An empty metric or headline leaves the dataset's own."""
+
+    terms: Terms
+    metric: str
+    headline: dict[str, Any]
+    recipe: str
+
+
+def store(
+    *, name: str, about: About, staged: Staged, tick: Callable[[], None], finish: Callable[[], None]
+) -> None:
+    """`finish` is called as the last step that can still be undone, and raises if the import was cancelled."""
     delete_unfinished()
     written: list[str] = []
     try:
@@ -35,17 +49,18 @@ def store(*, name: str, terms: Terms, staged: Staged, tick: Callable[[], None], 
                     tick()
                     image = images.write_files(picture=picture, on_write=written.append)
                     image_rows.append([getattr(image, column) for column in _IMAGE_COLUMNS])
-            tick()  # the last chance to cancel
+            tick()
             with _large_cache():
                 # An image without an instance shows nowhere, so these need not arrive together.
                 _insert(StoredImage, _IMAGE_COLUMNS, image_rows, suffix=_UNLESS_THERE)
                 if connection.vendor == "sqlite" and len(staged.instances) > _ROWS_AT_ONCE:
-                    _store_in_batches(name, terms, metric, staged)
+                    _store_in_batches(name, about, staged, finish)
                 else:
                     with transaction.atomic():
-                        dataset = _dataset(name, terms, metric)
+                        dataset = _dataset(name, about)
                         _insert_instances(dataset, staged)
                         _apply_findings(dataset, staged)
+                        finish()
     except BaseException:
         delete_unfinished()
         images.delete_unused(written)
@@ -53,7 +68,7 @@ def store(*, name: str, terms: Terms, staged: Staged, tick: Callable[[], None], 
         raise
 
 
-def _store_in_batches(name: str, terms: Terms, metric: str, staged: Staged) -> None:
+def _store_in_batches(name: str, about: About, staged: Staged, finish: Callable[[], None]) -> None:
     """SQLite has one writer, so reviewers would wait for the whole of one long transaction.
 
     The batches go into a dataset that is named as unfinished. It gets the real name only once it is whole.
@@ -61,18 +76,20 @@ def _store_in_batches(name: str, terms: Terms, metric: str, staged: Staged) -> N
     unfinished = name[:150] + UNFINISHED
     if Dataset.objects.filter(name=unfinished).exists():
         raise ConflictError(f"{unfinished!r} is left from an earlier import, and is in use. Rename it first.")
-    new = _dataset(unfinished, terms, metric)
+    new = _dataset(unfinished, about)
     _insert_instances(new, staged)
     if not Dataset.objects.filter(name=name).exists():
         _apply_findings(new, staged)
+        finish()
         Dataset.objects.filter(pk=new.pk).update(name=name)
         return
     let_others_write()
     with transaction.atomic():
-        dataset = _dataset(name, terms, metric)
+        dataset = _dataset(name, about)
         new.instances.update(dataset=dataset)
         new.delete()
         _apply_findings(dataset, staged)
+        finish()
 
 
 def _insert_instances(dataset: Dataset, staged: Staged) -> None:
@@ -103,12 +120,14 @@ def _large_cache() -> Iterator[None]:
             cursor.execute(f"PRAGMA cache_size = {usual}")
 
 
-def _dataset(name: str, terms: Terms, metric: str) -> Dataset:
+def _dataset(name: str, about: About) -> Dataset:
     dataset, _ = Dataset.objects.get_or_create(name=name)
-    terms = terms_of(dataset) | terms
+    terms = terms_of(dataset) | about.terms
     dataset.licence, dataset.credit = terms.licence, terms.credit
     dataset.not_for_training = terms.not_for_training
-    dataset.metric = metric or dataset.metric
+    dataset.metric = about.metric or dataset.metric
+    dataset.stated_headline = about.headline or dataset.stated_headline
+    dataset.recipe = about.recipe
     dataset.save()
     return dataset
 
