@@ -53,7 +53,8 @@ urlpatterns = [
     path("api/v1/audits/", AuditView.as_view(), name="api-audit"),
     path("datasets/<int:pk>/audit/", audit.of_dataset, name="dataset-audit"),
     path("studies/<slug:slug>/", include(organiser_pages)),
-    path("", include("review.decision_urls")),
+    path("", include("review.adjudication.urls")),
+    path("", include("review.write_up.urls")),
     path("", include("review.suspects.urls")),
     *router.urls,
 ]

@@ -37,6 +37,7 @@ def queue(slug: str, ruled: bool) -> Result:
     found = [case for case in cases(study) if ruled or case.waiting]
     lines = [
         f"{case.key} ({case.world.task}): recorded {case.recorded_answer}"
+        + (f", shown as {case.shown_answer}" if case.shown_answer != case.recorded_answer else "")
         + (f", answered {case.agreed_answer}" if case.agreed_answer else "")
         + "".join(f", said to be the same as {answer}" for answer in case.same_answers)
         + f", flagged by {case.flagged_by}"
@@ -61,15 +62,14 @@ def queue(slug: str, ruled: bool) -> Result:
 def instance(slug: str, key: str, ruling: str, options: tuple[str, ...], **said: Any) -> Result:
     """Rule on one instance, whether or not a study holds it."""
     open_database()
-    from review.adjudication import as_json, evidence, rulings
+    from review.adjudication import as_json, evidence, in_force
+    from review.adjudication.rulings import Adjudicator
     from review.services.log import COMMAND_LINE
 
     study, dataset = evidence.find_place(slug)
     found = evidence.find_instance(dataset=dataset, key=key)
-    rulings.rule_instance(
-        study=study, instance=found, ruling=ruling, options=options or None, actor=COMMAND_LINE, **said
-    )
-    return Result(as_json.ruling_json(found), "\n".join(rulings.outcome(found)))
+    Adjudicator(COMMAND_LINE, study).rule(found, ruling, options=options or None, **said)
+    return Result(as_json.ruling_json(found), "\n".join(in_force.outcome(found)))
 
 
 @adjudicate.command()
@@ -107,6 +107,7 @@ def proposal(slug: str, name: str) -> Result:
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Many of them: a table with the columns recorded and right.",
 )
+@click.option("--encoding", default="", metavar="NAME", help="That table's encoding, if it is not Unicode.")
 @click.option("--as-proposed", is_flag=True, help="Start from the corrections that `proposal` shows.")
 @_CATEGORY
 @_REASON
@@ -118,19 +119,21 @@ def world(
     ruling: str,
     pairs: tuple[tuple[str, str], ...],
     table: Path | None,
+    encoding: str,
     as_proposed: bool,
     **said: str,
 ) -> Result:
     """Rule on a whole world or imported task."""
     open_database()
     from pixelproof.formats.tables import read_table
-    from review.adjudication import as_json, evidence, rulings
+    from review.adjudication import as_json, evidence
     from review.adjudication.proposal import propose, proposed_corrections
+    from review.adjudication.rulings import Adjudicator
     from review.services import log
 
     study, dataset = evidence.find_place(slug)
     found = evidence.find_world(study=study, dataset=dataset, name=name)
-    rows = read_table(table, required=("recorded", "right")) if table else ()
+    rows = read_table(table, required=("recorded", "right"), encoding=encoding) if table else ()
     given: dict[str, str] = {}
     for recorded, right in (*((row.text("recorded"), row.text("right")) for row in rows), *pairs):
         if given.setdefault(recorded, right) != right:
@@ -138,8 +141,8 @@ def world(
     if as_proposed:
         evidence.record_world_look(study=study, instance=found, actor=log.COMMAND_LINE)
         given = proposed_corrections(propose(study=study, instance=found)) | given
-    standing = rulings.rule_world(
-        study=study, instance=found, ruling=ruling, corrections=given, actor=log.COMMAND_LINE, **said
+    standing = Adjudicator(log.COMMAND_LINE, study).rule_world(
+        found, ruling, corrections=given, check=None, **said
     )
     lines = [f"  {recorded} becomes {right}" for recorded, right in standing.corrections.items()]
     return Result(as_json.standing_json(standing), "\n".join([f"{found.task}: {ruling}", *lines]))

@@ -1,12 +1,15 @@
 """`pixelproof errata ...`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from pixelproof.cli.database import open_database
+from pixelproof.cli.declared import takes
 from pixelproof.cli.output import Result, prints_result
 from pixelproof.markup import counted
+from review.adjudication.params import ImportErrata
 
 _SHOWN = 30
 
@@ -18,11 +21,8 @@ def errata() -> None:
 
 @errata.command("import")
 @click.argument("dataset")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
-@click.option("--encoding", help="The file's text encoding, where it is read wrongly without this.")
-@prints_result
-def import_(dataset: str, file: Path, dry_run: bool, encoding: str | None) -> Result:
+@takes(ImportErrata)
+def import_(given: dict[str, Any], *, dataset: str) -> Result:
     """Make a ruling for each row of FILE, or none if any row is wrong.
 
     Its columns are id and ruling, and optionally answer, accepted, question, options, category, reason, note and
@@ -30,12 +30,12 @@ def import_(dataset: str, file: Path, dry_run: bool, encoding: str | None) -> Re
     """
     open_database()
     from pixelproof.apps.catalog.services.datasets import get_dataset
-    from review.adjudication.errata import import_errata
+    from review.adjudication.errata_import import ErrataTable
     from review.services.log import COMMAND_LINE
 
-    done = import_errata(
-        dataset=get_dataset(name=dataset), path=file, actor=COMMAND_LINE, dry_run=dry_run, encoding=encoding
-    )
+    params = ImportErrata.of(given)
+    table = ErrataTable(get_dataset(name=dataset), params)
+    done = table.preview() if params.dry_run else table.apply(COMMAND_LINE)
     lines = [
         f"  {each['id']}: {each['ruling']}"
         + (f", from {each['recorded_answer']} to {each['answer']}" if each["answer"] else "")
@@ -48,7 +48,9 @@ def import_(dataset: str, file: Path, dry_run: bool, encoding: str | None) -> Re
 
 @errata.command()
 @click.argument("dataset")
-@click.option("--out", required=True, type=click.Path(path_type=Path), help="A folder for the two files.")
+@click.option(
+    "--out", required=True, type=click.Path(path_type=Path), help="A folder that holds neither file yet."
+)
 @prints_result
 def export(dataset: str, out: Path) -> Result:
     """Write errata.csv, and errata.html with the pictures inside it."""
@@ -58,7 +60,6 @@ def export(dataset: str, out: Path) -> Result:
     from review.adjudication.errata import export_errata
 
     found = get_dataset(name=dataset)
-    out.mkdir(parents=True, exist_ok=True)
     count, files = export_errata(dataset=found, out=out), [str(out / name) for name in (TABLE, PAGE)]
     return Result(
         {"dataset": dataset, "errata": count, "files": files},

@@ -6,11 +6,12 @@ from typing import Any
 from django.urls import reverse
 
 from pixelproof.apps.catalog.models import Instance, Standing
+from pixelproof.apps.catalog.services.reach import copies_of
 from pixelproof.apps.evaluations.services.answers import model_answers
 from review.adjudication.evidence import reviews_of, scene_of, world_standing
+from review.adjudication.in_force import instance_revision, world_revision
 from review.adjudication.proposal import Entry, proposed_corrections
 from review.adjudication.queue import Case
-from review.adjudication.rulings import instance_revision, world_revision
 from review.models import Assignment, Study, Verdict
 
 
@@ -28,15 +29,16 @@ def ruling_json(instance: Instance) -> dict[str, Any]:
         "rewrite": {"id": rewrite.pk, "key": rewrite.key} if rewrite else None,
         **{name: getattr(latest, name, "") for name in ("category", "reason", "note", "source")},
         "revision": instance_revision(instance),
+        "copies": [{"id": each.pk, "key": each.key} for each in copies_of(instance)],
         "reaches": [
             {
                 "id": each.pk,
                 "key": each.key,
                 "recorded_answer": each.answer,
-                "answer": answer,
-                "exclusion": why,
+                "answer": label.answer,
+                "exclusion": label.left_out,
             }
-            for each, answer, why in scene_of(instance)
+            for each, label in scene_of(instance)
         ],
     }
 

@@ -3,7 +3,7 @@
 from django.db.models import Min, Q, QuerySet
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
-from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.labels import Label, Labels
 from pixelproof.apps.catalog.services.reach import siblings_of
 from pixelproof.apps.catalog.services.standings import Subject, subject, subject_of
 from pixelproof.errors import InputError
@@ -76,13 +76,9 @@ def suspects(study: Study) -> list[tuple[Standing, int]]:
     ]
 
 
-def scene_of(instance: Instance) -> list[tuple[Instance, str, str]]:
-    """The other questions of its scene, each with its final answer and any reason why it is kept out."""
-    found = []
-    for each in siblings_of(instance):
-        label = Labels.of(each).final(each)
-        found.append((each, label.answer, label.left_out))
-    return found
+def scene_of(instance: Instance) -> list[tuple[Instance, Label]]:
+    """The other questions of its scene, each with its final label."""
+    return [(each, Labels.of(each).final(each)) for each in siblings_of(instance)]
 
 
 def defective() -> QuerySet[Instance]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pixelproof.answers import AnswerForm, Kind
 from pixelproof.apps.catalog.models import Instance
 from review.adjudication.evidence import counted_in, world_instances
+from review.adjudication.plans import answer_forms, fit_for_all
 from review.adjudication.queue import majority
-from review.adjudication.rulings import answer_forms, fit_for_all
 from review.models import Study
 
 FAMILIES_DIFFER = (

@@ -10,10 +10,10 @@ from django.db.models import Max, Q, QuerySet
 
 from pixelproof.answers import AnswerForm
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
-from pixelproof.apps.catalog.services.copies import find_copies
-from pixelproof.apps.catalog.services.label_rows import label_rows
+from pixelproof.apps.catalog.services.copies import find_copies, perhaps_copies
+from pixelproof.apps.catalog.services.label_rows import LabelRow, label_rows
 from pixelproof.apps.catalog.services.standings import Subject
-from review.models import Assignment, Study
+from review.models import Assignment, Item, Study
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,12 @@ class Case:
     world_ruling: str  # empty too where the world's ruling does not settle this case
     raised_at: datetime  # of the latest verdict that doubts it
     same_answers: tuple[str, ...]  # what reviewers said differs from the recorded answer only in form
+    shown_answer: str  # the answer that its reviewers saw, which an earlier ruling may have corrected
+    reopened: bool  # they doubt a label that had been ruled on before their study, and nobody has ruled since
 
     @property
     def waiting(self) -> bool:
-        return not (self.ruling or self.world_ruling)
+        return self.reopened or not (self.ruling or self.world_ruling)
 
 
 class _Doubt(NamedTuple):
@@ -42,6 +44,25 @@ class _Doubt(NamedTuple):
     answer_matches: bool | None
     same_answer: bool
     submitted_at: datetime
+
+
+class _Doubted(NamedTuple):
+    """An item with such reviews. `_OF_ITEM` names its columns."""
+
+    instance: int
+    shown_answer: str
+    study: str
+    reviews_wanted: int
+    labels: str
+    study_began: datetime
+
+
+_OF_ITEM = (
+    "instance",
+    "shown_answer",
+    *(f"study__{name}" for name in ("slug", "reviews_per_item", "labels", "created_at")),
+)
+_DROPPING = (Instance.Ruling.INVALID, Instance.Ruling.REWRITTEN, Standing.Ruling.REJECTED)
 
 
 class WorldRuling(NamedTuple):
@@ -64,7 +85,7 @@ def cases(study: Study) -> list[Case]:
 
 def waiting_by_study(studies: QuerySet[Study]) -> Counter[str]:
     """How many cases wait in each study, by slug. Of an unclosed study, that is a look at its results."""
-    found = _cases(Q(item__study__in=studies, item__instance__ruling=""))
+    found = _cases(Q(item__study__in=studies))
     return Counter(slug for slug, case in found if case.waiting)
 
 
@@ -77,52 +98,65 @@ def _cases(among: Q) -> Iterator[tuple[str, Case]]:
     doubting = Assignment.objects.counted().filter(
         among, Q(valid=False) | Q(answer_matches=False), state=Assignment.State.DONE
     )
-    doubts: dict[tuple[str, int, int], list[_Doubt]] = defaultdict(list)
-    for slug, wanted, pk, *doubt in doubting.values_list(
-        "item__study__slug", "item__study__reviews_per_item", "item__instance", *_Doubt._fields
-    ):
-        doubts[slug, wanted, pk].append(_Doubt(*doubt))
+    doubts: dict[int, list[_Doubt]] = defaultdict(list)
+    for item, *doubt in doubting.values_list("item", *_Doubt._fields):
+        doubts[item].append(_Doubt(*doubt))
     if not doubts:
         return
-    doubted = Instance.objects.filter(pk__in=doubting.values("item__instance"))
-    rows, of_copies, of_worlds = (
-        {row.id: row for row in label_rows(doubted)},
-        _of_copies(doubted),
-        world_rulings(),
+    items = Item.objects.filter(pk__in=doubting.values("item"))
+    instances = Instance.objects.filter(pk__in=items.values("instance"))
+    rows = {row.id: row for row in label_rows(instances)}
+    on_instances, on_worlds = _instance_rulings(instances), world_rulings()
+    for pk, *columns in items.values_list("pk", *_OF_ITEM):
+        item = _Doubted(*columns)
+        if (own := doubts.get(pk)) and (
+            row := rows.get(item.instance)
+        ):  # any other was doubted only just now
+            case = _case(item, row, own, on_instances.get(row.id, ("", None)), on_worlds.get(row.subject))
+            if case.flagged_by or case.agreed_answer is not None or case.same_answers:
+                yield item.study, case
+
+
+def _case(
+    item: _Doubted,
+    row: LabelRow,
+    doubts: list[_Doubt],
+    ruled: tuple[str, datetime | None],
+    world: WorldRuling | None,
+) -> Case:
+    against = [(each.answer, each) for each in doubts if each.answer is not None and not each.answer_matches]
+    raised_at = max(each.submitted_at for each in doubts)
+    world_ruling = settling(world, row.answer, raised_at=raised_at)
+    settled = (ruled, (world_ruling, world.at if world else None))
+    is_old = [kind not in _DROPPING and (at is None or at < item.study_began) for kind, at in settled if kind]
+    return Case(
+        id=row.id,
+        key=row.key,
+        world=row.subject,
+        recorded_answer=row.answer,
+        flagged_by=sum(not each.valid for each in doubts),
+        agreed_answer=majority([answer for answer, _ in against], out_of=item.reviews_wanted, form=row.form),
+        ruling=ruled[0],
+        world_ruling=world_ruling,
+        raised_at=raised_at,
+        same_answers=tuple(dict.fromkeys(answer for answer, each in against if each.same_answer)),
+        shown_answer=item.shown_answer or row.answer,
+        reopened=item.labels == Study.Shown.FINAL and bool(is_old) and all(is_old),
     )
-    for (slug, wanted, pk), own in doubts.items():
-        if not (row := rows.get(pk)):  # the doubt was taken back between the two readings
-            continue
-        against = [(each.answer, each) for each in own if each.answer is not None and not each.answer_matches]
-        agreed = majority([answer for answer, _ in against], out_of=wanted, form=row.form)
-        claimed = tuple(dict.fromkeys(answer for answer, each in against if each.same_answer))
-        if (flagged := sum(not each.valid for each in own)) or agreed is not None or claimed:
-            raised_at = max(each.submitted_at for each in own)
-            ruling = row.ruling or of_copies.get(pk, "")
-            of_world = settling(of_worlds.get(row.subject), row.answer, raised_at=raised_at)
-            yield (
-                slug,
-                Case(
-                    pk,
-                    row.key,
-                    row.subject,
-                    row.answer,
-                    flagged,
-                    agreed,
-                    ruling,
-                    of_world,
-                    raised_at,
-                    claimed,
-                ),
-            )
 
 
-def _of_copies(instances: QuerySet[Instance]) -> dict[int, str]:
-    """By id, the ruling on a copy of each instance that has such a copy."""
+def _instance_rulings(instances: QuerySet[Instance]) -> dict[int, tuple[str, datetime | None]]:
+    """By id, the ruling on each of these that has one, or else on a copy of it, and when it was last made."""
     ruled = Instance.objects.exclude(ruling="")
-    copies = find_copies(of=instances.filter(ruling=""), among=ruled)
-    rulings = dict(ruled.values_list("pk", "ruling")) if copies else {}
-    return {pk: rulings.get(copy, "") for copy, originals in copies.items() for pk in originals}
+    near = ruled.filter(pk__in=perhaps_copies(instances))
+    found = {
+        pk: (ruling, at)
+        for pk, ruling, at in near.values_list("pk", "ruling").annotate(at=Max("rulings__at"))
+    }
+    copies = find_copies(of=instances.filter(ruling=""), among=ruled) if found else {}
+    return {
+        pk: found[copy] for copy, originals in copies.items() if copy in found for pk in originals
+    } | found
 
 
 def world_rulings() -> dict[Subject, WorldRuling]:

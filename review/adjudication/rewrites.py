@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pixelproof.answers import AnswerForm, Kind, infer_kind
+from pixelproof.answers import AnswerForm, Kind, Target, infer_kind
 from pixelproof.apps.catalog.models import Instance
-from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.errors import InputError
 from pixelproof.markup import counted
 
@@ -27,9 +26,15 @@ def possible_answer(answer: str, form: AnswerForm) -> str:
 
 
 def draft_rewrite(
-    old: Instance, *, question: str, options: Sequence[str] | None, answer: str, accepted: Sequence[str]
+    old: Instance,
+    before: Target,
+    *,
+    question: str,
+    options: Sequence[str] | None,
+    answer: str,
+    accepted: Sequence[str],
 ) -> Instance:
-    """Unsaved. Whatever is not given stays as it is."""
+    """Unsaved. Whatever is not given stays as it is in `before`, the final label of the old one."""
     question = _text(question) or old.question
     listed = old.options if options is None else [text for each in options if (text := _text(each))]
     if (question, listed) == (_text(old.question), [_text(each) for each in old.options]):
@@ -44,12 +49,12 @@ def draft_rewrite(
                 f"It names image {number}, but the instance has {counted(len(old.image_ids), 'image')}."
             )
 
-    before = Labels.of(old).final(old).target
     form = replace(old.form, kind=_kind(old, listed, answer or before.answer), options=tuple(listed))
     if answer.strip():
         right = [possible_answer(answer, form)]
     elif replace(before, form=form).is_possible and form.parse(before.answer) is not None:
-        right = [each for each in before.accepted if not listed or each in listed] or [before.answer]
+        right = [each for each in before.accepted if before.accepts(each) and (not listed or each in listed)]
+        right = right or [before.answer]
     else:
         raise InputError(f"The answer {before.answer!r} does not fit the rewrite. Give the right answer too.")
     right = list(dict.fromkeys([*right, *(possible_answer(each, form) for each in accepted)]))

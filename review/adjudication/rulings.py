@@ -1,326 +1,216 @@
-"""Makes rulings. Each is a record of its own, and the one in force is copied to the catalogue for `Labels`."""
+"""`Adjudicator` makes, changes and withdraws every ruling.
+
+A ruling is kept in two places. A `Ruling` records each act, with who did it and why, and is never changed. The one
+in force is also written on its instance or standing, since `Labels` lies in the catalogue, which cannot read this
+app, and since an imported dataset brings rulings that have no record. Both are written here, in one transaction.
+"""
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from enum import Enum, auto
 
 from django.db import transaction
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Max, QuerySet
 
-from pixelproof.answers import AnswerForm
-from pixelproof.apps.catalog.models import Instance, Standing, form_of
-from pixelproof.apps.catalog.services.labels import Labels, Purpose
-from pixelproof.apps.catalog.services.reach import siblings_of
+from pixelproof.apps.catalog.models import Instance, Standing
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import standing_of, subject_of
-from pixelproof.errors import ConflictError, InputError
-from review.adjudication.evidence import scene_of, world_instances, world_standing
-from review.adjudication.rewrites import draft_rewrite, possible_answer, store_rewrites
-from review.models import Ruling, Study
-from review.models.categories import Category, category_of
+from review.adjudication.evidence import world_instances
+from review.adjudication.plans import INVALID, WITHDRAWN, Planned, Words, checked_corrections, plan
+from review.adjudication.rewrites import store_rewrites
+from review.models import Assignment, Ruling, Study
 from review.prepared import insert_many
 from review.services import log
-from review.services.reviewing import checked_text
 
-VALID, INVALID, CORRECTED, WITHDRAWN = RULINGS = ("valid", "invalid", "corrected", "withdrawn")
-REWRITTEN = "rewritten"  # only of an instance
-ON_INSTANCE, ON_WORLD = "ruled on an instance", "ruled on a world"
 _BATCH = 500
-_IN_FORCE = ("ruling", "corrected_answer", "added_answers")  # an instance's copy of its latest ruling
+_IN_FORCE = ("ruling", "corrected_answer", "added_answers")  # the fields of Instance that hold its ruling
+# Raises ConflictError if what the adjudicator saw is out of date. It runs under the lock, before any write.
+Check = Callable[[], None]
+
+
+class Fate(Enum):
+    """What becomes of a planned ruling."""
+
+    NEW = auto()  # it takes the place of the ruling in force
+    CONFIRMS = (
+        auto()
+    )  # it is the ruling in force, and still gets a record: for new words, or for later reviews
+    REPEATS = auto()  # it is the ruling in force
+    OVERTAKEN = auto()  # it was made before, and a later ruling has replaced it
 
 
 @dataclass(frozen=True)
-class _Words:
-    """What the adjudicator says about a ruling. `Ruling` explains each."""
-
-    category: str
-    reason: str
-    note: str
-    source: str
-
-    @classmethod
-    def checked(cls, category: str, **texts: str) -> "_Words":
-        return cls(category_of(category), **{name: checked_text(text, name) for name, text in texts.items()})
-
-    def add_to(self, latest: Ruling | None) -> bool:
-        return any(text and text != getattr(latest, name, "") for name, text in vars(self).items())
-
-    def after(self, earlier: Ruling | None, *, corrects: bool) -> dict[str, Any]:
-        """`earlier` is the same ruling as it was last made: adding a note must not wipe its reason."""
-        said = {name: text or getattr(earlier, name, "") for name, text in vars(self).items()}
-        return said | {"category": said["category"] or (Category.WRONG_KEY.value if corrects else "")}
+class _Weighed:
+    planned: Planned
+    fate: Fate
+    latest: Ruling | None
 
 
 @dataclass(frozen=True)
-class Planned:
-    """A ruling on an instance that has been checked, and is not stored yet."""
+class Adjudicator:
+    actor: str
+    study: Study | None = None  # in which the rulings are made
 
-    instance: Instance
-    kind: str
-    answer: str
-    accepted: list[str]
-    rewrite: Instance | None
-    words: _Words
+    def rule(self, instance: Instance, ruling: str, *, check: Check | None = None, **said: object) -> None:
+        """Makes, changes or withdraws the ruling on one instance. `said` holds the other arguments of `plan`."""
+        planned = plan(instance, Labels.of(instance).final(instance), ruling, **said)  # type: ignore[arg-type]
+        with transaction.atomic():
+            (weighed,) = _weigh([planned], overrule=True, lock=True)
+            own = Instance.objects.filter(pk=instance.pk)
+            if weighed.fate == Fate.REPEATS and ruling != WITHDRAWN and _reviewed_since(weighed.latest, own):
+                weighed = _Weighed(planned, Fate.CONFIRMS, weighed.latest)
+            self._store([weighed], check)
+        vars(instance).update(_in_force(planned))
 
-    @property
-    def fields(self) -> dict[str, Any]:
-        ruling = "" if self.kind == WITHDRAWN else self.kind
-        return dict(zip(_IN_FORCE, (ruling, self.answer, self.accepted), strict=True))
+    @transaction.atomic
+    def rule_table(
+        self, plans: Sequence[Planned], *, overrule: bool, check: Check | None = None
+    ) -> list[Fate]:
+        """All or none, in few queries. A table may be old, so it undoes no later ruling unless it is to `overrule`."""
+        weighed = _weigh(plans, overrule=overrule, lock=True)
+        # Each row gets a record, by which it is known if the table comes again.
+        self._store(
+            [
+                _Weighed(each.planned, Fate.CONFIRMS, None)
+                if each.fate == Fate.REPEATS and not each.latest
+                else each
+                for each in weighed
+            ],
+            check,
+        )
+        return [each.fate for each in weighed]
 
-    def changes(self, row: Instance) -> bool:
-        if self.rewrite and (stored := row.rewrite):
-            return (self.rewrite.question, self.rewrite.target) != (stored.question, stored.target)
-        return _differs(row, self.fields)
+    def rule_world(
+        self,
+        instance: Instance,
+        ruling: str,
+        *,
+        corrections: Mapping[str, str] | None = None,
+        check: Check | None = None,
+        **words: str,
+    ) -> Standing:
+        """The same as `rule`, for the instance's whole world. `corrections` maps recorded answers to right ones."""
+        mapped, said = checked_corrections(instance, ruling, corrections or {}), Words(**words).checked()
+        stored = {WITHDRAWN: "", INVALID: Standing.Ruling.REJECTED.value}.get(ruling, ruling)
+        with transaction.atomic():
+            standing = Standing.objects.select_for_update().get(pk=standing_of(subject_of(instance)).pk)
+            latest, is_new = (
+                standing.rulings.last(),
+                (standing.ruling, standing.corrections) != (stored, mapped),
+            )
+            if (
+                is_new
+                or said.add_to(latest)
+                or (stored and _reviewed_since(latest, world_instances(instance)))
+            ):
+                if check:
+                    check()
+                standing.ruling, standing.corrections = stored, mapped
+                standing.save(update_fields=["ruling", "corrections"])
+                made = Ruling.objects.create(
+                    standing=standing,
+                    study=self.study,
+                    actor=self.actor,
+                    kind=ruling,
+                    corrections=mapped,
+                    **said.after(None if is_new else latest, corrects=bool(mapped)),
+                )
+                self._log(made, "ruled on a world", instance.task)
+        return standing
+
+    def _store(self, weighed: Sequence[_Weighed], check: Check | None) -> None:
+        if not (stored := [each for each in weighed if each.fate in (Fate.NEW, Fate.CONFIRMS)]):
+            return
+        if check:
+            check()
+        for start in range(0, len(stored), _BATCH):
+            batch, alike = stored[start : start + _BATCH], defaultdict(list)
+            new = [each.planned for each in batch if each.fate == Fate.NEW]
+            store_rewrites([each.rewrite for each in new if each.rewrite])
+            for each in new:
+                alike[json.dumps(_in_force(each))].append(each.instance.pk)
+            for fields, pks in alike.items():
+                Instance.objects.filter(pk__in=pks).update(**json.loads(fields))
+            insert_many(Ruling, map(_record, batch), study_id=self.study and self.study.pk, actor=self.actor)
+        for instance in (each.planned.instance for each in stored) if self.study else ():
+            self._log(instance.rulings.latest("pk"), "ruled on an instance", str(instance))
+
+    def _log(self, made: Ruling, action: str, name: str) -> None:
+        if self.study:
+            detail = f"{name}: {made}. {made.note}".strip()
+            log.record(
+                study=self.study, actor=self.actor, action=action, detail=detail, data={"record": made.pk}
+            )
 
 
-def plan(
-    instance: Instance,
-    ruling: str,
-    *,
-    answer: str = "",
-    accepted: Sequence[str] = (),
-    question: str = "",
-    options: Sequence[str] | None = None,
-    category: str = "",
-    reason: str = "",
-    note: str = "",
-    source: str = "",
-) -> Planned:
-    """`accepted` are further right answers. A `question` or `options` make a new instance in this one's place."""
-    if not all(each.strip() for each in accepted):
-        raise InputError("Give the answer to accept.")
-    rewrites = bool(question.strip()) or options is not None
-    ruling = REWRITTEN if rewrites and ruling == CORRECTED else ruling
-    _check_instance_ruling(ruling, corrects=bool(answer.strip()), accepts=bool(accepted), rewrites=rewrites)
-    words = _Words.checked(category, reason=reason, note=note, source=source)
-    if ruling == REWRITTEN:
-        new = draft_rewrite(instance, question=question, options=options, answer=answer, accepted=accepted)
-        return Planned(instance, ruling, "", [], new, words)
-    if ruling == CORRECTED and not answer.strip():
-        answer = _correction_in_force(instance)
-    if ruling in (VALID, CORRECTED):
-        right, added = _checked_answers(instance, answer, accepted)
-        return Planned(instance, CORRECTED if right else VALID, right, added, None, words)
-    return Planned(instance, ruling, "", [], None, words)
+def foresee(plans: Sequence[Planned], *, overrule: bool) -> list[Fate]:
+    """What `Adjudicator.rule_table` would do."""
+    return [each.fate for each in _weigh(plans, overrule=overrule, lock=False)]
 
 
-def rule_instance(
-    *,
-    study: Study | None = None,
-    instance: Instance,
-    ruling: str,
-    actor: str,
-    answer: str = "",
-    note: str = "",
-    seen: str | None = None,
-    **more: Any,
-) -> None:
-    """Makes, changes or withdraws the ruling. `more` holds the other arguments of `plan`.
-
-    `seen` is `instance_revision` as the page showed it, so that a stale page undoes nothing.
-    """
-    planned = plan(instance, ruling, answer=answer, note=note, **more)
-    store([planned], study=study, actor=actor, seen=seen)
-    vars(instance).update(planned.fields)
-
-
-@transaction.atomic
-def store(
-    plans: Sequence[Planned], *, study: Study | None = None, actor: str, seen: str | None = None
-) -> int:
-    """All or none, in few queries. Returns how many were new: one that repeats the ruling in force is not."""
-    stored = 0
+def _weigh(plans: Sequence[Planned], *, overrule: bool, lock: bool) -> list[_Weighed]:
+    """It also brings each plan's instance up to date with the ruling in force."""
+    weighed = []
     for start in range(0, len(plans), _BATCH):
         batch = {each.instance.pk: each for each in plans[start : start + _BATCH]}
-        in_force = Instance.objects.select_for_update().filter(pk__in=batch).values_list("pk", *_IN_FORCE)
-        for pk, *values in in_force:
+        rows = Instance.objects.select_for_update() if lock else Instance.objects.all()
+        for pk, *values in rows.filter(pk__in=batch).values_list("pk", *_IN_FORCE):
             vars(batch[pk].instance).update(zip(_IN_FORCE, values, strict=True))
-        latest = {each.instance_id: each for each in Ruling.objects.filter(instance__in=batch)}
-        alike, rewrites, made = defaultdict(list), [], {}
+        records, rewrites = defaultdict(list), defaultdict(list)
+        for made in Ruling.objects.filter(instance__in=batch):
+            records[made.instance_id].append(made)
+        rewritten = [pk for pk, each in batch.items() if each.rewrite]
+        for new in Instance.objects.filter(supersedes__in=rewritten).defer("scene", "extra").order_by("pk"):
+            rewrites[new.supersedes_id].append(new)
         for pk, planned in batch.items():
-            row = planned.instance
-            if not (changes := planned.changes(row)) and not planned.words.add_to(latest.get(pk)):
-                continue
-            if seen is not None:
-                _refuse_if_stale(seen, row.ruling, instance_revision(row))
-            if planned.rewrite and changes:
-                rewrites.append(planned.rewrite)
-            alike[json.dumps(planned.fields)].append(pk)
-            said = planned.words.after(None if changes else latest.get(pk), corrects=bool(planned.answer))
-            made[pk] = said | {
-                "instance_id": pk,
-                "kind": planned.kind,
-                "answer": planned.answer,
-                "accepted": planned.accepted,
-            }
-        store_rewrites(rewrites)
-        for pks in alike.values():
-            Instance.objects.filter(pk__in=pks).update(**batch[pks[0]].fields)
-        insert_many(Ruling, made.values(), study_id=study and study.pk, actor=actor)
-        for pk in made if study else ():
-            _log(batch[pk].instance.rulings.latest("pk"), ON_INSTANCE, str(batch[pk].instance))
-        stored += len(made)
-    return stored
+            fate = _fate(planned, records[pk], rewrites[pk], overrule=overrule)
+            weighed.append(_Weighed(planned, fate, records[pk][-1] if records[pk] else None))
+    return weighed
 
 
-def rule_world(
-    *,
-    study: Study | None = None,
-    instance: Instance,
-    ruling: str,
-    actor: str,
-    corrections: Mapping[str, str] | None = None,
-    note: str = "",
-    seen: str | None = None,
-    category: str = "",
-    reason: str = "",
-) -> Standing:
-    """The same for the instance's whole world. `corrections` maps recorded answers to right ones."""
-    _check(ruling, RULINGS, corrects=bool(corrections))
-    words = _Words.checked(category, reason=reason, note=note, source="")
-    mapped = _checked_corrections(instance, corrections) if corrections else {}
-    stored = {WITHDRAWN: "", INVALID: Standing.Ruling.REJECTED.value}.get(ruling, ruling)
-    new = {"ruling": stored, "corrections": mapped}
-    with transaction.atomic():
-        standing = Standing.objects.select_for_update().get(pk=standing_of(subject_of(instance)).pk)
-        latest = standing.rulings.last()
-        if (changes := _differs(standing, new)) or words.add_to(latest):
-            _refuse_if_stale(seen, standing.ruling, world_revision(standing))
-            vars(standing).update(new)
-            standing.save(update_fields=list(new))
-            said = words.after(None if changes else latest, corrects=bool(mapped))
-            made = Ruling.objects.create(
-                standing=standing, study=study, kind=ruling, corrections=mapped, actor=actor, **said
-            )
-            _log(made, ON_WORLD, instance.task)
-    return standing
+def _fate(planned: Planned, records: list[Ruling], rewrites: list[Instance], *, overrule: bool) -> Fate:
+    """`records` and `rewrites` are the instance's, the oldest first."""
+    said = (planned.kind, planned.answer, planned.accepted)
+    alike = [made for made in records if (made.kind, made.answer, made.accepted) == said]
+    is_in_force = all(getattr(planned.instance, name) == value for name, value in _in_force(planned).items())
+    was_made = bool(alike)
+    if planned.rewrite:
+        same = [_is_same_rewrite(planned.rewrite, each) for each in rewrites]
+        is_in_force, was_made = is_in_force and any(same[-1:]), any(same)
+    if not is_in_force:
+        return Fate.OVERTAKEN if was_made and not overrule else Fate.NEW
+    # Older words must not come back either.
+    said_before: Sequence[Ruling | None] = [*(records[-1:] if overrule else alike)] or [None]
+    return Fate.CONFIRMS if all(map(planned.words.add_to, said_before)) else Fate.REPEATS
 
 
-def outcome(instance: Instance) -> list[str]:
-    """The ruling in force and what it reaches, in sentences."""
-    lines = [f"{instance.key}: {instance.rulings.last() or instance.ruling or 'no ruling'}."]
-    if rewrite := instance.rewrite:
-        lines.append(f"{rewrite.key} takes its place, and counts as unreviewed until someone has seen it.")
-    reason = Labels.of(instance).final(instance, Purpose.RELEASE).left_out
-    if reason and instance.ruling in (VALID, CORRECTED):
-        lines.append(f"It is still kept out: {reason}.")
-    for each, answer, exclusion in scene_of(instance):
-        if exclusion:
-            lines.append(f"{each.key}, of the same scene, is kept out: {exclusion}.")
-        elif answer != each.answer:
-            lines.append(f"{each.key}, of the same scene, now has the answer {answer}.")
-    return lines
+def _is_same_rewrite(new: Instance, stored: Instance) -> bool:
+    """The errata give a rewrite with its final answers, so those count as the same too."""
+    recorded = [stored.answer, *stored.accepted_answers[1:]]
+    final = [*([stored.corrected_answer] if stored.corrected_answer else recorded), *stored.added_answers]
+    asks_the_same = (new.question, new.options) == (stored.question, stored.options)
+    return asks_the_same and [new.answer, *new.accepted_answers[1:]] in (recorded, final)
 
 
-def instance_revision(instance: Instance) -> str:
-    """A text that changes with every ruling on the instance, its scene or its world."""
-    bearing = Q(instance__in=[instance, *siblings_of(instance)])
-    if (standing := world_standing(instance)).pk:
-        bearing |= Q(standing=standing)
-    return _revision(instance.ruling, Ruling.objects.filter(bearing))
+def _in_force(planned: Planned) -> dict[str, object]:
+    ruling = "" if planned.kind == WITHDRAWN else planned.kind
+    return dict(zip(_IN_FORCE, (ruling, planned.answer, planned.accepted), strict=True))
 
 
-def world_revision(standing: Standing) -> str:
-    return _revision(standing.ruling, standing.rulings.all() if standing.pk else Ruling.objects.none())
+def _record(weighed: _Weighed) -> dict[str, object]:
+    planned, earlier = weighed.planned, None if weighed.fate == Fate.NEW else weighed.latest
+    return {
+        "instance_id": planned.instance.pk,
+        "kind": planned.kind,
+        "answer": planned.answer,
+        "accepted": planned.accepted,
+        **planned.words.after(earlier, corrects=bool(planned.answer)),
+    }
 
 
-def answer_forms(instance: Instance) -> dict[str, set[AnswerForm]]:
-    """For each recorded answer of its world, the forms of the questions that have it."""
-    forms: dict[str, set[AnswerForm]] = {}
-    for row in world_instances(instance).values_list("answer", *Instance.FORM_FIELDS, named=True).distinct():
-        forms.setdefault(row.answer, set()).add(form_of(row))
-    return forms
-
-
-def fit_for_all(answer: str, forms: Iterable[AnswerForm]) -> str | None:
-    """The answer in its tidy form, if that is the same possible answer to each of these questions."""
-    tidy = {form.parse(answer) for form in forms}
-    return tidy.pop() if len(tidy) == 1 else None
-
-
-def _checked_corrections(instance: Instance, corrections: Mapping[str, str]) -> dict[str, str]:
-    forms, mapped = answer_forms(instance), {}
-    for typed, answer in corrections.items():
-        if not answer.strip():  # an empty cell keeps the recorded answer
-            continue
-        recorded = typed if typed in forms else typed.strip()
-        if recorded not in forms:
-            known = ", ".join(map(repr, sorted(forms)[:20]))
-            raise InputError(f"No instance of {instance.task} is recorded as {recorded!r}. It has: {known}.")
-        if (right := fit_for_all(answer, forms[recorded])) is None:
-            raise InputError(
-                f"{answer!r} is not a possible answer to every question of {instance.task} that is recorded "
-                f"as {recorded!r}."
-            )
-        if any(form.key(recorded) != form.key(right) for form in forms[recorded]):
-            mapped[recorded] = right
-    if not mapped:
-        raise InputError("These corrections change no answer. If all are right, rule the world valid.")
-    return mapped
-
-
-def _check(ruling: str, known: Sequence[str], *, corrects: bool) -> None:
-    if ruling not in known:
-        raise InputError(f"A ruling is one of {', '.join(known)}, not {ruling!r}.")
-    if corrects and ruling != CORRECTED:
-        raise InputError(f"Only a correction takes an answer, and this ruling is {ruling}.")
-    if ruling == CORRECTED and not corrects:
-        raise InputError("A correction needs the right answer.")
-
-
-def _check_instance_ruling(ruling: str, *, corrects: bool, accepts: bool, rewrites: bool) -> None:
-    if rewrites and ruling != REWRITTEN:
-        raise InputError(f"Only a rewrite takes a question or options, and this ruling is {ruling}.")
-    if ruling == REWRITTEN:
-        return
-    _check(ruling, (*RULINGS, REWRITTEN), corrects=corrects or (accepts and ruling == CORRECTED))
-    if accepts and ruling not in (VALID, CORRECTED):
-        raise InputError(f"An instance that is {ruling} accepts no further answers.")
-
-
-def _correction_in_force(instance: Instance) -> str:
-    """Its own, its scene's or its world's: accepting a further answer must not bring the recorded one back."""
-    final = Labels.of(instance).final(instance).answer
-    return "" if final == instance.answer else final
-
-
-def _checked_answers(instance: Instance, answer: str, accepted: Sequence[str]) -> tuple[str, list[str]]:
-    """The corrected answer, if any, and the further ones, each tidy and each new."""
-    recorded, form = instance.target, instance.form
-    right = possible_answer(answer, form) if answer.strip() else ""
-    if right and len(recorded.accepted) == 1 and form.key(right) == form.key(recorded.answer):
-        if not accepted:
-            raise InputError(f"{right!r} is the recorded answer. If it is right, rule the instance valid.")
-        right = ""
-    if not right and not recorded.is_possible:
-        raise InputError(
-            f"The recorded answer, {instance.answer!r}, is not among the options, so it cannot stand. "
-            "Correct it, rewrite the options, or rule the instance invalid."
-        )
-    target = recorded.corrected(right) if right else recorded
-    known = {form.key(each) for each in target.accepted if target.score(each) == 1}  # a few votes earn less
-    further = {form.key(tidy): tidy for tidy in (possible_answer(each, form) for each in accepted)}
-    return right, [tidy for key, tidy in further.items() if key not in known]
-
-
-def _differs(row: Instance | Standing, new: Mapping[str, Any]) -> bool:
-    return any(getattr(row, name) != value for name, value in new.items())
-
-
-def _revision(ruling: str, bearing: QuerySet[Ruling]) -> str:
-    return f"{ruling}:{bearing.aggregate(latest=Max('pk'))['latest'] or 0}"
-
-
-def _refuse_if_stale(seen: str | None, ruling: str, revision: str) -> None:
-    """A caller may also give only the kind of ruling that it saw."""
-    if seen not in (None, revision, ruling):
-        raise ConflictError(
-            f"Someone has ruled since this page was drawn. The ruling is now: {ruling or 'none'}. Look again."
-        )
-
-
-def _log(made: Ruling, action: str, name: str) -> None:
-    if made.study:
-        detail = f"{name}: {made}. {made.note}".strip()
-        log.record(study=made.study, actor=made.actor, action=action, detail=detail, data={"record": made.pk})
+def _reviewed_since(latest: Ruling | None, instances: QuerySet[Instance]) -> bool:
+    """A later review may have reopened the case, and then the same ruling must be able to settle it."""
+    last = Assignment.objects.filter(item__instance__in=instances).aggregate(at=Max("submitted_at"))["at"]
+    return bool(last and (latest is None or last > latest.at))

@@ -14,11 +14,15 @@ from rest_framework.views import APIView
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console.api import MayAdjudicate, validated
-from pixelproof.apps.console.uploads import as_path
-from review.adjudication import as_json, evidence, rulings
-from review.adjudication.errata import errata_of, import_errata
+from pixelproof.apps.jobs.api import asked, serializer_for
+from pixelproof.apps.jobs.uploads import fetched
+from review.adjudication import as_json, evidence, in_force, plans
+from review.adjudication.errata import errata_of
+from review.adjudication.errata_import import ErrataTable
+from review.adjudication.params import ImportErrata
 from review.adjudication.proposal import propose
 from review.adjudication.queue import cases
+from review.adjudication.rulings import Adjudicator
 from review.models import Category, Study
 from review.services.log import record_look
 from review.views.adjudication import study_and_instance
@@ -29,7 +33,7 @@ def _text(help_text: str) -> serializers.CharField:
 
 
 class _RulingSerializer(serializers.Serializer[Any]):
-    ruling = serializers.ChoiceField(rulings.RULINGS)
+    ruling = serializers.ChoiceField(plans.RULINGS)
     category = _text(f"One of {', '.join(Category.values)}.")
     reason = _text("Public: the errata and releases show it.")
     note = _text("Private.")
@@ -41,7 +45,7 @@ class _RulingSerializer(serializers.Serializer[Any]):
 
 
 class InstanceRulingSerializer(_RulingSerializer):
-    ruling = serializers.ChoiceField([*rulings.RULINGS, rulings.REWRITTEN])
+    ruling = serializers.ChoiceField([*plans.RULINGS, plans.REWRITTEN])
     answer = _text("The right one, with corrected or rewritten.")
     accepted = serializers.ListField(
         child=serializers.CharField(), default=list, help_text="Further right answers."
@@ -60,12 +64,6 @@ class WorldRulingSerializer(_RulingSerializer):
 
 class _QueueQuerySerializer(serializers.Serializer[Any]):
     ruled = serializers.BooleanField(default=False)
-
-
-class _ErrataFileSerializer(serializers.Serializer[Any]):
-    file = serializers.FileField(help_text="A table with the columns id and ruling.")
-    dry_run = serializers.BooleanField(default=False)
-    encoding = serializers.CharField(required=False)
 
 
 class QueueView(APIView):
@@ -105,7 +103,12 @@ class CaseView(APIView):
         """Makes, changes or withdraws the ruling on the instance."""
         study, instance = study_and_instance(slug, pk)
         said = validated(InstanceRulingSerializer, request.data)
-        rulings.rule_instance(study=study, instance=instance, actor=request.user.get_username(), **said)
+        seen = said.pop("seen", None)
+        Adjudicator(request.user.get_username(), study).rule(
+            instance,
+            check=lambda: in_force.require_revision(seen, in_force.instance_revision(instance)),
+            **said,
+        )
         return Response(as_json.ruling_json(instance))
 
 
@@ -125,9 +128,12 @@ class WorldView(APIView):
         """Makes, changes or withdraws the ruling on the instance's world."""
         study, instance = study_and_instance(slug, pk)
         said = validated(WorldRulingSerializer, request.data)
-        standing = rulings.rule_world(
-            study=study, instance=instance, actor=request.user.get_username(), **said
-        )
+        seen = said.pop("seen", None)
+
+        def check() -> None:
+            in_force.require_revision(seen, in_force.world_revision(evidence.world_standing(instance)))
+
+        standing = Adjudicator(request.user.get_username(), study).rule_world(instance, check=check, **said)
         return Response(as_json.standing_json(standing))
 
 
@@ -143,10 +149,11 @@ class ErrataView(APIView):
         page: Any = pages.paginate_queryset(found, request)
         return pages.get_paginated_response([vars(each) for each in page])
 
-    @extend_schema(request=_ErrataFileSerializer, responses=OpenApiTypes.OBJECT)
+    @extend_schema(request=serializer_for(ImportErrata), responses=OpenApiTypes.OBJECT)
     def post(self, request: Request, pk: int) -> Response:
         """Makes a ruling for each row of a table, or none if any row is wrong."""
-        dataset, given = get_object_or_404(Dataset, pk=pk), validated(_ErrataFileSerializer, request.data)
-        with as_path(given.pop("file")) as path:
-            done = import_errata(dataset=dataset, path=path, actor=request.user.get_username(), **given)
+        dataset = get_object_or_404(Dataset, pk=pk)
+        with asked(request, ImportErrata) as sent, fetched(sent) as params:
+            table = ErrataTable(dataset, params)
+            done = table.preview() if params.dry_run else table.apply(request.user.get_username())
         return Response(done.as_json())

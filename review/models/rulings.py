@@ -9,7 +9,7 @@ from review.models.studies import Study
 class Ruling(models.Model):
     """One act of an adjudicator, on an instance or on a world. A later ruling replaces it, and both are kept.
 
-    The ruling in force is copied to the catalogue, where `Labels` reads it.
+    Only `adjudication.rulings.Adjudicator` makes one.
     """
 
     class Kind(models.TextChoices):

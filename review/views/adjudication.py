@@ -15,13 +15,16 @@ from pixelproof.answers import Kind
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.proofs import has_proof
+from pixelproof.apps.catalog.services.reach import copies_of
 from pixelproof.apps.catalog.services.standings import subject_of
 from pixelproof.apps.console.access import adjudicator_page, render_in_admin
+from pixelproof.apps.console.guard import Guard
 from pixelproof.apps.evaluations.admin.additions import replies
 from pixelproof.errors import ConflictError, InputError
-from review.adjudication import evidence, rulings
+from review.adjudication import evidence, in_force, plans
 from review.adjudication.proposal import propose, proposed_corrections
 from review.adjudication.queue import Case, by_world, cases, next_waiting
+from review.adjudication.rulings import Adjudicator
 from review.models import Category, Study
 from review.services.log import record_look
 
@@ -56,11 +59,12 @@ def queue(request: HttpRequest, slug: str) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def case(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
     study, instance = study_and_instance(slug, pk)
-    error = None
+    guard, error = Guard(request.POST, lambda: in_force.around_instance(instance)), None
     if request.method == "POST":
         try:
-            rulings.rule_instance(study=study, instance=instance, **_said_of_instance(request, instance))
-            return _move_on(request, study, instance, f"Instance {' '.join(rulings.outcome(instance))}")
+            said = _said_of_instance(request, instance)
+            Adjudicator(request.user.get_username(), study).rule(instance, check=guard.check, **said)
+            return _move_on(request, study, instance, f"Instance {' '.join(in_force.outcome(instance))}")
         except InputError as refusal:
             error = refusal
     evidence.record_case_look(study=study, instance=instance, actor=request.user.get_username())
@@ -78,7 +82,8 @@ def case(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
         proof_url=_urls(study, instance)["proof"] if has_proof(instance) else None,
         standing=labels.standing(subject_of(instance)),
         label=labels.final(instance),
-        seen=rulings.instance_revision(instance),
+        guard=guard,
+        copies=copies_of(instance),
         reviews=reviews,
         same_answers=list(dict.fromkeys(each.answer for each in reviews if each.same_answer and each.answer)),
         category=request.POST.get("category")
@@ -102,16 +107,24 @@ def world(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
     study, instance = study_and_instance(slug, pk)
     standing, entries = evidence.world_standing(instance), propose(study=study, instance=instance)
     filled, error = standing.corrections or proposed_corrections(entries), None
+    guard = Guard(request.POST, lambda: in_force.on_world(instance))
     if request.method == "POST":
         said = _said(request)
         # A browser rewrites the line ends in what it sends.
         exact = {tuple(entry.recorded.splitlines()): entry.recorded for entry in entries}
         sent = [exact.get(tuple(text.splitlines()), text) for text in request.POST.getlist("recorded")]
         typed = dict(zip(sent, request.POST.getlist("right"), strict=False))
-        filled = {recorded: right for recorded, right in (filled | typed).items() if right.strip()}
-        corrections = filled if said["ruling"] == rulings.CORRECTED else None
+        # A field that was left alone takes what is stored now, which may be someone else's correction.
+        kept = {
+            recorded: standing.corrections.get(recorded, "")
+            for recorded, right in typed.items()
+            if right.strip() == guard.saw.get(in_force.correction_of(recorded), "")
+        }
+        filled = {recorded: right for recorded, right in (filled | typed | kept).items() if right.strip()}
+        corrections = filled if said["ruling"] == plans.CORRECTED else None
         try:
-            rulings.rule_world(study=study, instance=instance, corrections=corrections, **said)
+            adjudicator = Adjudicator(request.user.get_username(), study)
+            adjudicator.rule_world(instance, corrections=corrections, check=guard.check, **said)
             return _move_on(request, study, instance, f"World {instance.task}: {said['ruling']}.")
         except InputError as refusal:
             error = refusal
@@ -121,7 +134,7 @@ def world(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
         request,
         study,
         "world",
-        seen=rulings.world_revision(standing),
+        guard=guard,
         category=request.POST.get("category", ""),
         history=standing.rulings.order_by("-pk") if standing.pk else (),
         error=error,
@@ -143,23 +156,23 @@ def study_and_instance(slug: str | None, pk: int) -> tuple[Study | None, Instanc
 
 def _said(request: HttpRequest) -> dict[str, Any]:
     # A button that names the right option has no room to name the ruling too.
-    fields = {"ruling": rulings.CORRECTED, "category": "", "reason": "", "note": "", "seen": None}
+    fields = {"ruling": plans.CORRECTED, "category": "", "reason": "", "note": ""}
     said = {name: request.POST.get(name, default) for name, default in fields.items()}
-    if said["ruling"] in (rulings.VALID, rulings.WITHDRAWN):
+    if said["ruling"] in (plans.VALID, plans.WITHDRAWN):
         said["category"] = ""  # the page preselects a reviewer's, and these rulings find no fault
-    return said | {"actor": request.user.get_username()}
+    return said
 
 
 def _said_of_instance(request: HttpRequest, instance: Instance) -> dict[str, Any]:
     """The page is one form, so the button that was pressed says which of its fields count."""
     sent, said = request.POST, _said(request)
     if "accept" in sent:  # it adds to the ruling in force
-        accepted = [*instance.added_answers, sent["accept"] or sent.get("further", "")]
-        return said | {"answer": instance.corrected_answer, "accepted": accepted}
-    if said["ruling"] == rulings.REWRITTEN:
+        answer, added = Labels.of(instance).final(instance).changes
+        return said | {"answer": answer, "accepted": [*added, sent["accept"] or sent.get("further", "")]}
+    if said["ruling"] == plans.REWRITTEN:
         rewrite = {"question": sent.get("question", ""), "answer": sent.get("new_answer", "")}
         return said | rewrite | {"options": sent.getlist("option")}
-    if said["ruling"] != rulings.CORRECTED:
+    if said["ruling"] != plans.CORRECTED:
         return said
     if instance.answer_kind == Kind.MULTIPLE:
         return said | {"answer": json.dumps(sent.getlist("chosen")) if "chosen" in sent else ""}
@@ -174,18 +187,17 @@ def _scene(instance: Instance, labels: Labels) -> list[dict[str, Any]]:
     return [
         {
             "instance": each,
-            "answer": answer,
-            "exclusion": exclusion,
+            "label": label,
             "outcomes": [(option, found[each]) for option, found in reach.items() if each in found],
         }
-        for each, answer, exclusion in scene
+        for each, label in scene
     ]
 
 
 def _move_on(request: HttpRequest, study: Study | None, instance: Instance, message: str) -> HttpResponse:
     """To the next case that waits, with the way back. After a withdrawal, the same page wants a new ruling."""
     messages.success(request, message)
-    if request.POST.get("ruling") == rulings.WITHDRAWN or not study:
+    if request.POST.get("ruling") == plans.WITHDRAWN or not study:
         return redirect(request.get_full_path())
     back = {"world" if request.path.endswith("/world/") else "case": instance.pk}
     if following := next_waiting(cases(study), after=instance.pk):

@@ -9,45 +9,32 @@ from django.views.decorators.http import require_http_methods, require_safe
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console.access import adjudicator_page, render_in_admin
 from pixelproof.apps.console.downloads import csv_download, download
+from pixelproof.apps.console.guard import Guard
 from pixelproof.apps.jobs import uploads
-from pixelproof.errors import InputError
+from pixelproof.apps.jobs.forms import ParamsForm
+from pixelproof.errors import ConflictError, InputError
 from pixelproof.formats.release import errata as files
-from review.adjudication.errata import ErrataImport, errata_of, image_file, import_errata
+from pixelproof.params import Interface, spell
+from review.adjudication.errata import errata_of, errata_page
+from review.adjudication.errata_import import ErrataImport, ErrataTable
+from review.adjudication.params import ImportErrata
 from review.views.adjudication import PAGE_SIZE
 
 
 @adjudicator_page
 @require_http_methods(["GET", "HEAD", "POST"])
 def errata(request: HttpRequest, pk: int) -> HttpResponse:
-    """An upload is previewed first, and applied by its token."""
     dataset = get_object_or_404(Dataset, pk=pk)
-    preview, error, token = None, None, request.POST.get("token", "")
-    if request.method == "POST":
+    form = ParamsForm(ImportErrata, *((request.POST, request.FILES) if request.method == "POST" else ()))
+    if form.is_valid():
         try:
-            if file := request.FILES.get("file"):
-                token = uploads.receive(file=file)
-            preview = _import(request, dataset, token, dry_run=bool(file))
-            if not preview.dry_run:
-                uploads.discard(token)
-                messages.success(request, preview.summary)
-                return redirect(request.path)
-        except InputError as refusal:
-            error = refusal
+            return _preview_or_apply(request, dataset, form)
+        except InputError as error:
+            form.refuse(error)
     shown = Paginator(errata_of(dataset), PAGE_SIZE).get_page(request.GET.get("page"))
     ids = dict(dataset.instances.filter(key__in=[each.id for each in shown]).values_list("key", "pk"))
-    reply = render_in_admin(
-        request,
-        "review/adjudication/errata.html",
-        title=f"Errata of {dataset}",
-        dataset=dataset,
-        page=shown,
-        rows=[(each, ids[each.id]) for each in shown],
-        preview=preview,
-        token=token,
-        error=error,
-    )
-    reply.status_code = 400 if error else 200
-    return reply
+    rows = [(each, ids[each.id]) for each in shown]
+    return _render(request, dataset, 400 if form.errors else 200, form=form, page=shown, rows=rows)
 
 
 @adjudicator_page
@@ -60,12 +47,36 @@ def table(request: HttpRequest, pk: int) -> StreamingHttpResponse:
 @require_safe
 def page(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset, pk=pk)
-    parts = files.page(errata_of(dataset), title=dataset.name, image=image_file)
+    parts = errata_page(errata_of(dataset), title=dataset.name)
     return download(files.PAGE, "".join(parts), "text/html; charset=utf-8")
 
 
-def _import(request: HttpRequest, dataset: Dataset, token: str, *, dry_run: bool) -> ErrataImport:
-    if not token:
-        raise InputError("Choose a file.")
-    with uploads.local_copy(token) as path:
-        return import_errata(dataset=dataset, path=path, actor=request.user.get_username(), dry_run=dry_run)
+def _preview_or_apply(request: HttpRequest, dataset: Dataset, form: ParamsForm[ImportErrata]) -> HttpResponse:
+    """An upload is previewed first. A preview that has gone stale is refused, and drawn anew."""
+    with uploads.local_copy(form.kept["file"]) as path:
+        known = ErrataTable(dataset, form.params.but(file=path))
+    guard, error = Guard(request.POST, known.latest_ruling), None
+    if "apply" in request.POST:
+        try:
+            done = known.apply(request.user.get_username(), guard.check)
+        except ConflictError as refusal:
+            error = refusal
+        else:
+            uploads.discard(form.kept["file"])
+            messages.success(request, " ".join([done.summary, *_warnings(done)]))
+            return redirect(request.path)
+    preview = known.preview()
+    shown = {"form": form, "guard": guard, "error": error, "preview": preview, "warnings": _warnings(preview)}
+    return _render(request, dataset, 409 if error else 200, **shown)
+
+
+def _warnings(done: ErrataImport) -> list[str]:
+    return [spell(each, Interface.FORM, ImportErrata) for each in done.warnings]
+
+
+def _render(request: HttpRequest, dataset: Dataset, status: int, **context: object) -> HttpResponse:
+    reply = render_in_admin(
+        request, "review/adjudication/errata.html", title=f"Errata of {dataset}", dataset=dataset, **context
+    )
+    reply.status_code = status
+    return reply

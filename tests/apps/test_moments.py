@@ -7,9 +7,9 @@ from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.releases.services.releasing import freeze, unpack
 from pixelproof.formats.release.edition import Edition, Freeze
 from pixelproof.infrastructure.moments import afterwards, one_moment
-from review.adjudication.rulings import rule_instance
 from tests.support.factories import make_dataset
 from tests.support.releasing import lines, released
+from tests.support.rulings import rule_instance
 
 
 def elsewhere(write):

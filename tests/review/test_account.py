@@ -12,12 +12,12 @@ from statistics import mean
 import pytest
 
 from pixelproof.apps.catalog.models import Dataset
-from review.adjudication.rulings import rule_instance, rule_world
 from review.models import Assignment
 from review.services.reviewers import manage
 from review.services.studies import set_status
 from tests.support.factories import make_instance
 from tests.support.reviewing import ApiReviewer, open_study
+from tests.support.rulings import rule_instance, rule_world
 
 OPTIONS = ["red", "green", "blue", "grey"]
 TASKS = {f"q{number}": f"task-{number % 3}" for number in range(18)}

@@ -5,13 +5,13 @@ import pytest
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.errors import InputError
 from review import blind
-from review.adjudication.rulings import rule_instance
 from review.models import Assignment, Study
 from review.services.sampling import show_final_labels
 from review.services.studies import create_study
 from tests.support.auditing import work
 from tests.support.factories import make_instance
 from tests.support.reviewing import cast
+from tests.support.rulings import rule_instance
 
 pytestmark = pytest.mark.django_db
 

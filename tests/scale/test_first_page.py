@@ -6,12 +6,12 @@ from django.utils import timezone
 
 from pixelproof.apps.catalog.models import Campaign, Replay, World, WorldVersion
 from pixelproof.apps.jobs.models import Job
-from review.adjudication.rulings import rule_instance
 from review.models import LogEntry
 from review.services.studies import set_status
 from tests.support.factories import make_dataset
 from tests.support.reviewed import AGAINST, FINE, FLAGGED, reviewed_study
 from tests.support.reviewing import cast, open_study
+from tests.support.rulings import rule_instance
 
 pytestmark = pytest.mark.django_db
 

@@ -6,12 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from html import escape
-from pathlib import Path
 
 from PIL import Image
 
 from pixelproof import paths
-from pixelproof.formats.spreadsheet import write_csv
 from pixelproof.formats.writing.rows import to_json
 from pixelproof.markup import counted
 from pixelproof.typesetting import standalone_styles, typeset
@@ -54,15 +52,6 @@ class Erratum:
         return self.category.replace("_", " ")
 
 
-def write_errata(
-    errata: Sequence[Erratum], folder: Path, *, title: str, image: Callable[[str], bytes]
-) -> None:
-    """`image` gives the file for a hash."""
-    write_csv(folder / TABLE, table(errata))
-    with (folder / PAGE).open("wb") as file:
-        file.writelines(part.encode() for part in page(errata, title=title, image=image))
-
-
 def table(errata: Iterable[Erratum]) -> Iterator[Sequence[object]]:
     names = [each.name for each in fields(Erratum)]
     yield names
@@ -82,7 +71,7 @@ def page(errata: Sequence[Erratum], *, title: str, image: Callable[[str], bytes]
     counts = "; ".join(
         f"{heading.lower()}: {kinds[kind]:,}" for kind, heading in _HEADINGS.items() if kinds[kind]
     )
-    shown = _chosen(errata)
+    shown = on_page(errata)
     styles = (paths.STATIC / "pixelproof" / "errata.css").read_text("utf-8") + standalone_styles(
         text
         for each in shown
@@ -112,7 +101,7 @@ def page(errata: Sequence[Erratum], *, title: str, image: Callable[[str], bytes]
     yield "</main></body></html>\n"
 
 
-def _chosen(errata: Iterable[Erratum]) -> list[Erratum]:
+def on_page(errata: Iterable[Erratum]) -> list[Erratum]:
     """Single faults first."""
     of_worlds: Counter[str] = Counter()
     chosen = []

@@ -7,13 +7,13 @@ import pytest
 from pixelproof.apps.campaigns.models import Episode, Loop
 from pixelproof.apps.catalog.models import Failure, Standing
 from pixelproof.apps.evaluations.models import Evaluator
-from review.adjudication.rulings import rule_instance, rule_world
 from review.models import Study
 from tests.support import tiny
 from tests.support.auditing import work
 from tests.support.campaigning import make_episode, make_loop, results, task_of
 from tests.support.model_server import error
 from tests.support.reviewing import cast
+from tests.support.rulings import rule_instance, rule_world
 from tests.support.samples import catalogue
 
 pytestmark = pytest.mark.usefixtures("few_scenes")

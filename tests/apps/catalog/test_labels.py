@@ -12,9 +12,9 @@ from pixelproof.apps.catalog.services.importing import storing
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.catalog.services.standings import standing_of, subject_of
 from review.adjudication.errata import errata_of
-from review.adjudication.rulings import rule_instance, rule_world
 from tests.support.factories import make_dataset, make_instance, png
 from tests.support.replies import answer
+from tests.support.rulings import rule_instance, rule_world
 from tests.support.samples import catalogue
 
 OUT, UNSCORED = "left out of all but scores", "left out of all"

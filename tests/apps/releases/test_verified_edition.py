@@ -3,12 +3,12 @@ import json
 import pyarrow.parquet
 
 from pixelproof.apps.catalog.models import Draw, Instance, Standing
-from review.adjudication.rulings import rule_instance, rule_world
 from tests.support.auditing import hunt, quiz
 from tests.support.factories import make_dataset, make_instance
 from tests.support.releasing import lines, reasons, released
 from tests.support.reviewed import AGAINST, FINE, FLAGGED, reviewed_study
 from tests.support.reviewing import cast, open_study
+from tests.support.rulings import rule_instance, rule_world
 from tests.support.samples import catalogue
 
 

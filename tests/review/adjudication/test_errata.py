@@ -7,6 +7,7 @@ from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from review.models import Ruling
 from tests.support.factories import make_instance
+from tests.support.forms import form_in
 
 TABLE = """\
 ID,Ruling,answer,accepted,question,options,category,reason,note,source
@@ -113,7 +114,7 @@ def test_the_page_previews_before_it_rules_and_the_api_does_the_same(organiser, 
     path = f"/adjudication/datasets/{first.pk}/errata/"
     preview = organiser.post(path, {"file": SimpleUploadedFile("known.csv", TABLE.encode())})
     assert "Would make 5 rulings" in preview.text and not Ruling.objects.exists()
-    assert "Made 5 rulings" in organiser.post(path, {"token": preview.context["token"]}, follow=True).text
+    assert "Made 5 rulings" in organiser.post(path, form_in(preview) | {"apply": ""}, follow=True).text
 
     path = f"/api/v1/adjudication/datasets/{second.pk}/errata/"
     assert (

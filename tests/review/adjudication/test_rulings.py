@@ -8,6 +8,7 @@ from review.adjudication.queue import cases
 from review.models import Assignment, Ruling, Verdict
 from review.services.studies import set_status
 from tests.support.factories import make_dataset, make_instance
+from tests.support.forms import form_in
 from tests.support.reviewed import AGAINST, FINE, FLAGGED, reviewed_study, said
 from tests.support.reviewing import cast, open_study
 
@@ -107,8 +108,9 @@ def test_every_look_is_logged_until_the_study_closes(study, organiser, command):
 
 def test_a_stale_tab_overrules_nothing_and_keeps_its_note(study, organiser):
     path = f"/studies/study/adjudication/{Instance.objects.get(key='a').pk}/"
-    assert organiser.post(path, {"ruling": "invalid", "seen": ""}).status_code == 302
-    reply = organiser.post(path, {"ruling": "valid", "seen": "", "note": "<b>mine</b>"})
+    seen = seen_on(organiser, path)
+    assert organiser.post(path, {"ruling": "invalid", "seen": seen}).status_code == 302
+    reply = organiser.post(path, {"ruling": "valid", "seen": seen, "note": "<b>mine</b>"})
     assert reply.status_code == 409 and "&lt;b&gt;mine" in reply.text
     assert Instance.objects.get(key="a").ruling == "invalid"
 
@@ -132,7 +134,7 @@ def test_the_api_lists_shows_and_rules(study, organiser):
 
 
 def seen_on(client, path):
-    return client.get(path).context["seen"]
+    return form_in(client.get(path))["seen"]
 
 
 def test_a_page_is_stale_whatever_has_changed(organiser):

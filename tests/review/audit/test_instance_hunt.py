@@ -2,12 +2,12 @@ import pytest
 
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.jobs.models import Job
-from review.adjudication.rulings import rule_instance
 from review.models import Assignment, Shortlist
 from review.targeting import instance_hunt, rounds
 from tests.support.auditing import audited, hunt, quiz, quiz_answers
 from tests.support.reviewed import account_of
 from tests.support.reviewing import cast, open_study
+from tests.support.rulings import rule_instance
 
 pytestmark = pytest.mark.django_db
 WRONG = (3, 17, 22, 41, 58)

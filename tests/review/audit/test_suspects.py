@@ -3,7 +3,6 @@ import random
 import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
-from review.adjudication.rulings import rule_instance
 from review.audit.fault_shares import fault_shares
 from review.models import Assignment, LogEntry
 from review.suspects.listing import Suspects
@@ -11,6 +10,7 @@ from tests.support.auditing import audited, hunt, quiz, quiz_answers
 from tests.support.factories import make_instance
 from tests.support.replies import answer
 from tests.support.reviewing import cast, open_study
+from tests.support.rulings import rule_instance
 
 pytestmark = pytest.mark.django_db
 

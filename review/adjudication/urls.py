@@ -1,10 +1,9 @@
-"""The routes of adjudication and the write-up."""
+"""The routes of adjudication."""
 
 from django.urls import include, path
 
 from review.api.adjudication import CaseView, ErrataView, QueueView, WorldView
-from review.api.write_up import WriteUpView, WriteUpZipView
-from review.views import adjudication, adjudicator, errata, write_up
+from review.views import adjudication, adjudicator, errata
 
 pages = [
     path("adjudication/", adjudication.queue, name="adjudication"),
@@ -12,16 +11,12 @@ pages = [
     path("adjudication/<int:pk>/world/", adjudication.world, name="case-world"),
     path("adjudication/<int:pk>/mask/", adjudicator.mask, name="case-mask"),
     path("adjudication/<int:pk>/proof/", adjudicator.proof),
-    path("write-up/", write_up.write_up, name="write-up"),
-    path("write-up.zip", write_up.write_up, {"as_zip": True}, name="write-up-zip"),
 ]
 
 api = [
     path("adjudication/", QueueView.as_view()),
     path("adjudication/<int:pk>/", CaseView.as_view()),
     path("adjudication/<int:pk>/world/", WorldView.as_view()),
-    path("write-up/", WriteUpView.as_view()),
-    path("write-up/zip/", WriteUpZipView.as_view()),
 ]
 
 # The same pages for any instance, whether or not a study holds it.
