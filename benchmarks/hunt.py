@@ -10,8 +10,8 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -19,112 +19,20 @@ from typing import Any
 import click
 import numpy as np
 from click.testing import CliRunner
-from numpy.typing import NDArray
 
+from benchmarks.simulated_hunt import Simulation, Table, review_of
 from pixelproof.cli.main import main as pixelproof
-from pixelproof.stats.audit.policy import RANDOM_SHARE, Budget
-from pixelproof.stats.intervals import Estimate
-from pixelproof.stats.suspects import hunt, rates, votes
+from pixelproof.stats.suspects import hunt, rates
 from pixelproof.stats.suspects.rates import Said
 
-LETTERS = "ABCD"
 TARGETS = {144: 80, 288: 105}  # faults in so many targeted reviews, on the whole table
-DEPTHS = (0.05, 0.1)  # those reviews, as shares of the table
-_Flags = NDArray[np.bool_]
-
-
-@dataclass(frozen=True)
-class Table:
-    rows: list[dict[str, str]]
-    models: list[str]
-
-    @property
-    def depths(self) -> list[int]:
-        return [round(share * len(self.rows)) for share in DEPTHS]
-
-    @property
-    def budget(self) -> int:
-        return round(self.depths[-1] / (1 - RANDOM_SHARE))
-
-    @property
-    def faulty(self) -> _Flags:
-        return np.array([row["expert_ruling"] != "ok" for row in self.rows])
-
-    def of_subjects(self, subjects: Sequence[str]) -> "Table":
-        return Table([row for row in self.rows if row["task"] in subjects], self.models)
-
-    def found(self, order: Sequence[int] | rates.Integers) -> list[int]:
-        return [int(self.faulty[list(order[:depth])].sum()) for depth in self.depths]
-
-
-@dataclass(frozen=True)
-class Run:
-    targeted: list[int]
-    remaining: Estimate
-    next_yield: Estimate
-    truly_remaining: int
-    truly_next: int
-
-
-class Simulation:
-    """The product's statistics without its database, so that a hunt can be repeated many times."""
-
-    def __init__(self, table: Table) -> None:
-        self.table, size = table, len(table.rows)
-        given = [
-            (at, number, votes.KEY if row[model] == row["answer"] else 1 + LETTERS.index(row[model]))
-            for at, row in enumerate(table.rows)
-            for number, model in enumerate(table.models)
-            if row[model]
-        ]
-        tasks = np.unique([row["task"] for row in table.rows], return_inverse=True)[1]
-        answers = votes.Votes(*np.array(given, np.int64).reshape(-1, 3).T)
-        self.weighed = votes.weigh(answers, tasks=tasks, choices=np.full(size, 4.0))
-        self.clues = rates.Clues(tasks, self.weighed.ratios, np.zeros(size), np.ones(size))
-
-    def belief(self, said: dict[int, Said]) -> rates.Belief:
-        seen, counts = np.fromiter(said, np.int64), np.eye(len(Said))[list(said.values())]
-        return rates.learn(
-            self.weighed.by_rate, rates.Reviewed(self.clues.of(seen), counts, np.zeros(len(seen)))
-        )
-
-    def run(self, seed: int, *, reviewer_right: float = 1) -> Run:
-        rng, table = np.random.default_rng(seed), self.table
-        order = rng.permutation(len(table.rows))
-        apart, left = np.split(order, [round(RANDOM_SHARE * table.budget)])
-        said: dict[int, Said] = {}
-        targeted: list[int] = []
-        while len(said) < table.budget:
-            drawn = len(said) - len(targeted)
-            sizes = hunt.round_sizes(Budget(table.budget, RANDOM_SHARE, len(said), drawn, len(apart) - drawn))
-            places = hunt.likeliest(self.belief(said), self.clues.of(left), sizes[0])
-            targeted += left[places].tolist()
-            for at in [*left[places], *apart[drawn : drawn + sizes[1]]]:
-                said[at] = _review(table.rows[at], mistaken=rng.random() > reviewer_right)
-            left = np.delete(left, places)
-        chances, faulty = self.belief(said).chances(self.clues), table.faulty
-        flagged = np.array([said[at] != Said.VALID_MATCHING for at in apart])
-        sample = hunt.RandomShare(flagged, chances[apart], np.ones(len(apart)))
-        following = left[np.argsort(-chances[left], kind="stable")[: hunt.NEXT]]
-        return Run(
-            targeted,
-            hunt.remaining(chances[left], sample, reached=chances[left].max()),
-            hunt.next_yield(chances[left]),
-            int(faulty[left].sum()),
-            int(faulty[following].sum()),
-        )
-
-
-def _review(row: dict[str, str], *, mistaken: bool) -> Said:
-    if (row["expert_ruling"] == "ok") != mistaken:
-        return Said.VALID_MATCHING
-    other_answer = mistaken or row["expert_ruling"] == "wrong_groundtruth"
-    return Said.FLAGGED_DIFFERING if other_answer else Said.FLAGGED_MATCHING
 
 
 def cleanlab_order(table: Table, method: str, seed: int) -> rates.Integers:
-    shares = np.array([[sum(row[m] == each for m in table.models) for each in LETTERS] for row in table.rows])
-    labels = np.array([LETTERS.index(row["answer"]) for row in table.rows])
+    shares = np.array(
+        [[sum(row[m] == each for m in table.models) for each in table.options] for row in table.rows]
+    )
+    labels = np.array([table.options.index(row["answer"]) for row in table.rows])
     scores = import_module("cleanlab.rank").get_label_quality_scores(
         labels, shares / shares.sum(axis=1, keepdims=True), method=method
     )
@@ -185,7 +93,16 @@ def through_the_product(table: Table, home: Path, seed: int) -> list[int]:
         writer = csv.DictWriter(out, ["id", "task", "answer"], extrasaction="ignore")
         writer.writeheader()
         writer.writerows(table.rows)
-    _command("import", file, "--name", name, "--map", "question=Question {id}", "--map", "options=A|B|C|D")
+    _command(
+        "import",
+        file,
+        "--name",
+        name,
+        "--map",
+        "question=Question {id}",
+        "--map",
+        f"options={'|'.join(table.options)}",
+    )
     for model in table.models:
         file = home / "predictions.jsonl"
         file.write_text(
@@ -208,8 +125,12 @@ def through_the_product(table: Table, home: Path, seed: int) -> list[int]:
         asked = reply.json()
         order.append(places[asked["question"].split()[-1]])
         row, url = table.rows[order[-1]], f"/api/v1/assignments/{asked['assignment']}"
-        said = _review(row, mistaken=False)
-        given = LETTERS.replace(row["answer"], "")[0] if said == Said.FLAGGED_DIFFERING else row["answer"]
+        said = review_of(row, mistaken=False)
+        given = (
+            next(each for each in table.options if each != row["answer"])
+            if said == Said.FLAGGED_DIFFERING
+            else row["answer"]
+        )
         client.post(f"{url}/answer/", {"answer": given}, "application/json")
         client.post(
             f"{url}/verdict/", {"flags": ["answer"] * (said != Said.VALID_MATCHING)}, "application/json"
@@ -234,15 +155,12 @@ def _command(*arguments: object) -> None:
 @click.option("--hunts", default=200, show_default=True, type=click.IntRange(1), help="For the coverage.")
 @click.option("--product-seeds", default=5, show_default=True, type=click.IntRange(1))
 def main(path: Path, seeds: int, hunts: int, product_seeds: int) -> None:
-    with path.open(newline="", encoding="utf-8") as file:
-        rows = [
-            row for row in csv.DictReader(file) if row["expert_ruling"] != "expert"
-        ]  # those are undecided
-    table, subjects = Table(rows, list(rows[0])[4:]), sorted({row["task"] for row in rows})
+    table = Table.read(path)
+    subjects = sorted({row["task"] for row in table.rows})
     compare("All subjects", table, seeds)
     compare("The subjects on which the constants were chosen", table.of_subjects(subjects[::2]), seeds)
     compare("The other subjects", table.of_subjects(subjects[1::2]), seeds)
-    compare("Three models", Table(rows, table.models[::4]), seeds)
+    compare("Three models", replace(table, models=table.models[::4]), seeds)
     compare("A reviewer who is right 85% of the time", table, seeds, reviewer_right=0.85)
     calibration(table)
     coverage(table, hunts)

@@ -77,12 +77,12 @@ def round_seconds(dataset: Any, hunt: str) -> float:
 
 
 def measure(size: int) -> bool:
-    from review.suspects.listing import Filters, list_suspects  # noqa: PLC0415
+    from review.suspects.listing import Filters, Suspects  # noqa: PLC0415
 
     small = fill(SMALL)
     before = {hunt: round_seconds(small, hunt) for hunt in ("instances", "worlds")}
     large = fill(size)
-    seconds = cpu_seconds(lambda: list_suspects(dataset=large, actor="benchmark", filters=Filters()))
+    seconds = cpu_seconds(lambda: Suspects(large).listed(Filters()))
     met = [
         report(f"Ranking {size:,} instances by {MODELS} models, with reasons", seconds, RANKING_SECONDS, "s")
     ]

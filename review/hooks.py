@@ -4,7 +4,13 @@ from django.db.models import Count, Q
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services.labels import Label, Labels
-from pixelproof.apps.console.hooks import ReviewTally, register_human_answers, register_review_tallies
+from pixelproof.apps.console.hooks import (
+    RandomReviews,
+    ReviewTally,
+    register_human_answers,
+    register_random_reviews,
+    register_review_tallies,
+)
 from review.adjudication.queue import cases_of_dataset
 from review.models import Assignment, Study
 from review.reports.rulings import final_labels
@@ -51,3 +57,10 @@ def blind_answers(dataset: Dataset, actor: str) -> list[tuple[int, bool]]:
         labels |= final_labels(study, dataset, today)
         record_look(study=study, actor=actor, what="the reviewers' accuracy in the model report")
     return [(pk, labels[pk].accepts(said) if pk in labels else bool(matches)) for pk, said, matches in rows]
+
+
+@register_random_reviews
+def random_reviews(dataset: Dataset, actor: str) -> RandomReviews | None:
+    from review.suspects import random_share  # noqa: PLC0415 - labels need only the tallies, and no SciPy
+
+    return random_share.random_reviews(dataset, actor)

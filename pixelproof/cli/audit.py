@@ -61,11 +61,11 @@ def suspects(
     reviewed: bool | None,
     min_probability: float,
 ) -> Result:
-    """Rank a dataset's instances by the probability that each is faulty."""
+    """Rank a dataset's instances by how likely each is to be faulty."""
     open_database()
     from pixelproof.apps.catalog.services.datasets import get_dataset
     from review.services import log
-    from review.suspects.listing import Filters, look_at_suspects, suspects_json
+    from review.suspects.listing import Filters, look_at_suspects
 
     found = get_dataset(name=dataset)
     as_json = click.get_current_context().params["as_json"]
@@ -74,7 +74,11 @@ def suspects(
         Filters(task, evidence or "", reviewed, min_probability), top or (None if as_json else _SHOWN)
     )
     width = max((len(each.key) for each in listed), default=0)
-    lines = [f"{each.probability:4.0%}  {each.key:<{width}}  {' '.join(each.reasons)}" for each in listed]
+    lines = [
+        f"{f'{each.probability:.0%}' if ranking.is_calibrated else f'{number}.':>4}  {each.key:<{width}}  "
+        + " ".join(each.reasons)
+        for number, each in enumerate(listed, 1)
+    ]
     if lines and ranking.caveat:
         lines.append(ranking.caveat)
-    return Result(suspects_json(found, listed), "\n".join(lines) or "No instance is left to suspect.")
+    return Result(ranking.as_json(listed), "\n".join(lines) or "No instance is left to suspect.")

@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console.api import validated
 from review.audit.auditing import audit_dataset, audit_json
-from review.suspects.listing import EVIDENCE, Filters, list_suspects, suspects_json
+from review.suspects.listing import EVIDENCE, Filters, look_at_suspects
 
 
 class AuditRequestSerializer(serializers.Serializer[Any]):
@@ -45,7 +45,5 @@ class SuspectsView(APIView):
         """A dataset's instances, the likeliest fault first. The reply is `pixelproof suspects --json`."""
         given = dict(validated(SuspectsRequestSerializer, request.query_params))
         dataset, top = given.pop("dataset"), given.pop("top", None)
-        found = list_suspects(
-            dataset=dataset, actor=request.user.get_username(), filters=Filters(**given), top=top
-        )
-        return Response(suspects_json(dataset, found))
+        suspects = look_at_suspects(dataset=dataset, actor=request.user.get_username())
+        return Response(suspects.as_json(suspects.listed(Filters(**given), top)))

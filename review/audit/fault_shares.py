@@ -8,19 +8,16 @@ from typing import Any
 from django.db.models import Q
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.evaluations.models import Response
 from pixelproof.markup import counted
 from pixelproof.stats.intervals import proportion
-from review.models import Item
 from review.suspects.clues import read_reviews, read_rulings
-from review.suspects.listing import Suspects
 
 
 @dataclass(frozen=True)
 class FaultShare:
     """Of a task's questions as they were recorded, before any was mended. The interval is a 95% one."""
 
-    value: float | None  # None where there is no evidence at all
+    value: float | None  # None where none was reviewed at random
     low: float | None
     high: float | None
     random_reviews: int  # instances drawn at random and judged
@@ -38,10 +35,6 @@ class FaultShare:
         share = (
             f"{self.value:.0%} of the questions are faulty (95% interval {self.low:.0%} to {self.high:.0%})"
         )
-        if not self.random_reviews:
-            return (
-                f"Perhaps {share}. This rough guess comes from the suspects, and rests on no random review."
-            )
         return f"An estimated {share}: {self.faults} of {counted(self.random_reviews, 'question')} reviewed at random."
 
     def as_json(self) -> dict[str, Any]:
@@ -67,13 +60,11 @@ def fault_shares(dataset: Dataset, tasks: Collection[str] | None = None) -> dict
     seen, known = tally(judged), tally(certain)
     wanted = list(sizes if tasks is None else tasks)
     whole = {task for task in wanted if seen[task, True] + seen[task, False] == sizes[task]}
-    unsampled = {task for task in wanted if not sampled[task, True] + sampled[task, False]} - whole
-    guesses = _guesses(dataset, unsampled) if unsampled else {}
     shares = {}
     for task in wanted:
         size, faults, reviews = sizes[task], sampled[task, True], sampled[task, True] + sampled[task, False]
         found = proportion(faults, reviews)
-        figures = (found.value, found.low, found.high) if reviews else guesses.get(task, (None, None, None))
+        figures = (found.value, found.low, found.high) if reviews else (None, None, None)
         if task in whole:
             exact = seen[task, True] / size
             figures = (exact, exact, exact)
@@ -81,21 +72,3 @@ def fault_shares(dataset: Dataset, tasks: Collection[str] | None = None) -> dict
         value, low, high = (None if each is None else max(each, known[task, True] / size) for each in figures)
         shares[task] = FaultShare(value, low, high, reviews, faults, all_judged=task in whole)
     return shares
-
-
-def _guesses(dataset: Dataset, tasks: set[str]) -> dict[str, tuple[float, float, float]]:
-    """For those of the tasks in which a model or a person has answered anything."""
-    own = {"instance__dataset": dataset}
-    if not (Response.objects.filter(**own).exists() or Item.objects.filter(**own).exists()):
-        return {}
-    suspects = Suspects(dataset)
-    found = suspects.found
-    answered = {
-        *found.clues.task[found.votes.instance].tolist(),
-        *found.clues.task[list(suspects.heard)].tolist(),
-    }
-    return {
-        found.tasks[number]: tuple(suspects.task_rates[number].tolist())
-        for number in answered
-        if found.tasks[number] in tasks
-    }

@@ -4,17 +4,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from django.db.models import Exists, Max, OuterRef, Q
+from django.db.models import Max, Q
 
 from pixelproof.apps.catalog.services.reach import WORLD
 from pixelproof.markup import counted
 from pixelproof.stats.intervals import Estimate
 from pixelproof.stats.suspects import hunt
-from review.models import Assignment, Ruling, Shortlist, Study
+from review.models import Shortlist
 from review.reports.review_arrays import ReviewArrays
 from review.reports.rulings import StudyRulings
 from review.suspects.clues import EVERYTHING, Scope
 from review.suspects.listing import Suspects
+from review.suspects.random_share import first_judged_in, weights_of
 
 
 @dataclass(frozen=True)
@@ -124,10 +125,9 @@ def hunt_results(arrays: ReviewArrays, rulings: StudyRulings) -> HuntResults:
         for at in np.flatnonzero(reviewed & ~arrays.targeted).tolist()
         if at not in arrays.finals or arrays.finals[at].ruled_on != WORLD
     ]
-    first_here = set(_first_judged_in(study, suspects, places[drawn].tolist()))
+    first_here = set(first_judged_in(study, suspects, places[drawn].tolist()))
     new = [at for at in drawn if places[at] in first_here]
-    strata = [study.strata[group if study.stratify_by else ""] for group in arrays.items["group"][new]]
-    weights = np.array([each["population"] / each["sampled"] for each in strata])
+    weights = weights_of(study, arrays.items["group"][new])
     sample = hunt.RandomShare(faulty[new], suspects.before_review[places[new]], weights)
     reserves = study.reserves.filter(at_random=False).values_list("instance", flat=True)
     in_reach = unseen & np.isin(found.ids, list(reserves))
@@ -193,25 +193,6 @@ def _no_more_than(part: Estimate, whole: Estimate) -> Estimate:
         return part
     value, low, high = (min(getattr(part, end), getattr(whole, end)) for end in ("value", "low", "high"))
     return replace(part, value=value, low=low, high=high)
-
-
-def _first_judged_in(study: Study, suspects: Suspects, places: list[int]) -> list[int]:
-    """Only these are like the instances that nobody has seen. A fault that was known before says nothing of those."""
-    items = study.items.filter(targeted=False)
-    asked = Assignment.objects.filter(item__study=study, item__instance=OuterRef("instance"))
-    rulings = Ruling.objects.filter(instance__in=items.values("instance")).annotate(
-        late=Exists(asked.filter(answered_at__lte=OuterRef("at")))
-    )
-    late = dict(rulings.order_by("-pk").values_list("instance", "late"))  # of each instance's first ruling
-
-    def is_new(place: int) -> bool:
-        heard = suspects.heard[place]
-        first = next((review for review in heard.reviews if review.valid is not None), heard.reviews[0])
-        # A ruling that came with an import has no record here.
-        ruled_before = heard.ruled_faulty is not None and not late.get(suspects.found.rows[place].id)
-        return first.study == study.pk and not ruled_before
-
-    return list(filter(is_new, places))
 
 
 def _faults(estimate: Estimate) -> str:

@@ -1,9 +1,10 @@
-"""Ranks a dataset's instances by the probability that each is faulty, and says why."""
+"""Ranks a dataset's instances by how likely each is to be faulty, and says why."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,8 +12,11 @@ import numpy as np
 from pixelproof.answers import AnswerForm
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.errors import InputError
+from pixelproof.infrastructure.moments import one_moment
 from pixelproof.markup import counted
+from pixelproof.stats.suspects import calibration
 from pixelproof.stats.suspects.rates import Array
+from pixelproof.stats.suspects.votes import KEY
 from review.models import Study
 from review.services.log import record_look
 from review.suspects.clues import EVERYTHING, Backing, DatasetClues, Heard, Scope
@@ -26,6 +30,7 @@ EVIDENCE = {
 _SUREST = 0.999  # of any instance but a defective one, so that those head the list
 _PERSON = 3.0  # the weight of a reviewer's answer in a suggestion, where the best model has 1
 _TELLING = 1.5  # the factor by which the models must move some instance's odds, to be of any use
+_USEFUL = 0.5  # the accuracy that the best model needs
 _NOTABLE_RATE = 0.15  # from which a task's rate of faults is given as a reason
 
 
@@ -66,9 +71,20 @@ class Suspects:
         self.found = found = DatasetClues(dataset, scope)
         self.heard = found.heard()
         self.belief = found.learn(self.heard)
+        seen, reviewed = list(self.heard), found.reviewed(self.heard)
         self.before_review = self.belief.chances(found.clues)  # as for a like instance with no review
+        judged = {place: each for place, each in self.heard.items() if each.faulty is not None}
+        # Until then, `chances` gives only an order.
+        self.is_calibrated = calibration.is_enough(
+            len(judged), sum(each.at_random for each in judged.values())
+        )
         chances = self.before_review.copy()
-        chances[list(self.heard)] = self.belief.after_review(found.reviewed(self.heard))
+        if self.is_calibrated:
+            faulty = np.array([each.faulty for each in judged.values()])
+            chances = calibration.calibrated(chances, np.array(list(judged)), faulty)
+            chances[seen] = self.belief.with_reviews(chances[seen], reviewed)
+        else:
+            chances[seen] = self.belief.after_review(reviewed)
         self.chances: Array = np.where([bool(row.defect) for row in found.rows], 1, chances.clip(max=_SUREST))
 
     @property
@@ -81,20 +97,23 @@ class Suspects:
 
     @property
     def caveat(self) -> str:
-        """Why the ranking is nearly flat, if it is."""
+        """Why the models' answers are of little use to the ranking, if they are."""
         if not self.models:
             return "No model has answered yet. The answers of a few make this list far sharper."
+        votes = self.found.votes
+        given, right = np.bincount(votes.model), np.bincount(votes.model, votes.answer == KEY)
+        if (best := (right / given)[2 * given >= given.max()].max()) < _USEFUL:
+            return (
+                f"The models are too weak to help. The best gives the recorded answer on {best:.0%} of the "
+                "questions, so where they differ from it, they are nearly always wrong themselves. "
+                "Add a stronger model."
+            )
         if np.abs(self.found.clues.ratio).max() < np.log(_TELLING):
             return (
                 "The models say little about the labels: their answers are few, or little better than guessing. "
                 "The answers of a stronger model would make this list far sharper."
             )
         return ""
-
-    @cached_property
-    def task_rates(self) -> Array:
-        """By task: the expected share of faulty instances, and the ends of its interval."""
-        return self.belief.rates_of_tasks()
 
     def ranked(self, filters: Filters) -> list[int]:
         found = self.found
@@ -113,6 +132,10 @@ class Suspects:
     def listed(self, filters: Filters, top: int | None = None) -> list[Suspect]:
         return list(map(self.suspect, self.ranked(filters)[:top]))
 
+    def as_json(self, listed: Sequence[Suspect]) -> dict[str, Any]:
+        about = {"dataset": self.found.dataset.name, "calibrated": self.is_calibrated, "caveat": self.caveat}
+        return about | {"instances": [each.as_json() for each in listed]}
+
     def suspect(self, place: int) -> Suspect:
         found, heard = self.found, self.heard.get(place)
         row, models = found.rows[place], found.model_answers(place)
@@ -121,10 +144,8 @@ class Suspects:
         if heard:
             reasons += _of_people(heard, row)
             suggested = _suggestion(models, heard, found.target(place).form)
-        if row.task in self._notable_rates:
-            reasons.append(
-                f"About {self._notable_rates[row.task]:.0%} of the questions in {row.task} seem to be faulty."
-            )
+        if row.task in self._faulty_tasks:
+            reasons.append(f"Faults seem to be more common in {row.task} than in most tasks.")
         return Suspect(
             pk=row.id,
             key=row.key,
@@ -137,9 +158,9 @@ class Suspects:
         )
 
     @cached_property
-    def _notable_rates(self) -> dict[str, float]:
-        rates = zip(self.found.tasks, self.task_rates[:, 0].tolist(), strict=True)
-        return {task: rate for task, rate in rates if rate >= _NOTABLE_RATE}
+    def _faulty_tasks(self) -> set[str]:
+        rates = self.belief.rates_of_tasks()
+        return set(compress(self.found.tasks, rates >= max(_NOTABLE_RATE, 2 * np.median(rates))))
 
     def _mask(self, places: Sequence[int]) -> Any:
         return np.isin(np.arange(len(self.chances)), places)
@@ -154,6 +175,7 @@ class Suspects:
         return list(np.flatnonzero(against > 0).tolist())
 
 
+@one_moment()
 def look_at_suspects(*, dataset: Dataset, actor: str) -> Suspects:
     """For someone to read: the look goes in the log of each unclosed study that it draws on or could give away."""
     suspects = Suspects(dataset)
@@ -161,14 +183,6 @@ def look_at_suspects(*, dataset: Dataset, actor: str) -> Suspects:
     for study in Study.objects.filter(pk__in={*suspects.studies, *hunts.values_list("pk", flat=True)}):
         record_look(study=study, actor=actor, what=f"the suspects of {dataset.name}")
     return suspects
-
-
-def list_suspects(*, dataset: Dataset, actor: str, filters: Filters, top: int | None = None) -> list[Suspect]:
-    return look_at_suspects(dataset=dataset, actor=actor).listed(filters, top)
-
-
-def suspects_json(dataset: Dataset, suspects: Sequence[Suspect]) -> dict[str, Any]:
-    return {"dataset": dataset.name, "instances": [each.as_json() for each in suspects]}
 
 
 def _suggestion(models: Sequence[Backing], heard: Heard, form: AnswerForm) -> str | None:

@@ -16,7 +16,10 @@ _SPEAKS_OF_AN_IMAGE = re.compile(
     r"|(?:this|following|above|attached) (?:image|picture|figure|diagram|photo)"
     r"|in the (?:image|picture|figure|diagram|photo)\b(?! of))|<image_?\d*>",
 )
-_MATHEMATICS_OR_CODE = re.compile(r"\$[^$]*\$|\\\(.*?\\\)|\\\[.*?\\\]|`[^`]*`|\bf(['\"]).*?\1", re.DOTALL)
+_MATHEMATICS_OR_CODE = re.compile(
+    r"\$\$.*?\$\$|\$[^$]*\$|\\\(.*?\\\)|\\\[.*?\\\]|\\[a-zA-Z]+(?:\s*\{[^{}]*\})+|`[^`]*`|\bf(['\"]).*?\1",
+    re.DOTALL,
+)
 # Braces after a command, a power or another group are LaTeX, and one or two letters in braces are a set.
 _PLACEHOLDER = re.compile(
     r"(?<![\w\\^}\]])\{\{? ?[a-z][a-z0-9_]{2,} ?\}\}?|\[(?:INSERT|TODO|PLACEHOLDER)\b[^\]]*\]"

@@ -113,6 +113,8 @@ def suspects_of_study(request: HttpRequest, slug: str) -> HttpResponse:
 def _suspects_page(request: HttpRequest, dataset: Dataset, template: str, **context: Any) -> HttpResponse:
     suspects = look_at_suspects(dataset=dataset, actor=request.user.get_username())
     form = SuspectFilterForm(request.GET, tasks=suspects.found.tasks)
+    if not suspects.is_calibrated:
+        del form.fields["min_probability"]
     places = suspects.ranked(form.filters()) if form.is_valid() else []
     page = Paginator(places, _SUSPECTS_PER_PAGE).get_page(request.GET.get("page"))
     listed = list(map(suspects.suspect, page))
@@ -125,7 +127,7 @@ def _suspects_page(request: HttpRequest, dataset: Dataset, template: str, **cont
         form=form,
         page=page,
         rows=[(each, shown[each.pk]) for each in listed],
-        expected=float(suspects.chances[places].sum()),
+        is_calibrated=suspects.is_calibrated,
         models=suspects.models,
         caveat=suspects.caveat,
         reviewed=len(suspects.heard),

@@ -115,6 +115,16 @@ class ReviewTally(NamedTuple):
     waiting: bool = False  # and no ruling, on it or its world, has settled that
 
 
+class RandomReviews(NamedTuple):
+    """Arrays with an entry for each of a dataset's instances."""
+
+    ids: Any
+    weights: Any  # above 0 where it was drawn at random and then judged, and more where it stands for more
+    suspicion: Any  # before its own review
+
+
+_RandomReviews = Callable[[Any, str], RandomReviews | None]
+_random_reviews: list[_RandomReviews] = []
 _Tallies = Callable[[Any], dict[int, ReviewTally]]
 HumanAnswers = Callable[[Any, str], Iterable[tuple[int, bool]]]
 _tallies: list[_Tallies] = []
@@ -141,6 +151,17 @@ def register_human_answers(source: HumanAnswers) -> HumanAnswers:
 def human_answers(*, dataset: Model, actor: str) -> list[tuple[int, bool]]:
     autodiscover_modules("hooks")
     return [row for source in _human_answers for row in source(dataset, actor)]
+
+
+def register_random_reviews(source: _RandomReviews) -> _RandomReviews:
+    """Registers `function(dataset, actor)`, which gives None where no review was of a random instance."""
+    _random_reviews.append(source)
+    return source
+
+
+def random_reviews(*, dataset: Model, actor: str) -> RandomReviews | None:
+    autodiscover_modules("hooks")
+    return _random_reviews[0](dataset, actor)
 
 
 # Kinds of job, by name. `jobs.registry.handler` registers one.

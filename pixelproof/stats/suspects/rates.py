@@ -78,7 +78,10 @@ class Belief:
         """For the instances that it learnt from. Their own reviews are in `rates` already, and count once."""
         faulty, ratio = _faulty(reviewed.clues, self.trust), _review_ratios(reviewed, self.habits)
         others = self.rates[reviewed.clues.task] / (1 - faulty + faulty * ratio[:, None])
-        before = (others * faulty).sum(axis=1) / others.sum(axis=1)
+        return self.with_reviews((others * faulty).sum(axis=1) / others.sum(axis=1), reviewed)
+
+    def with_reviews(self, before: Array, reviewed: Reviewed) -> Array:
+        ratio = _review_ratios(reviewed, self.habits)
         return np.asarray(before * ratio / (1 - before + before * ratio))
 
     def summed_up(self, by_rate: Array, reviewed: Reviewed) -> tuple[Array, Array]:
@@ -87,11 +90,8 @@ class Belief:
         return _with_reviews(by_rate, reviewed.clues, ratio, self.trust), ratio
 
     def rates_of_tasks(self) -> Array:
-        """By task: the expected rate of faults, and the two ends of its 95% interval."""
-        below = np.cumsum(self.rates, axis=1)
-        ends = [_LOG_ODDS[(below < share).sum(axis=1).clip(max=len(RATES) - 1)] for share in (0.025, 0.975)]
-        half_step = (_LOG_ODDS[1] - _LOG_ODDS[0]) / 2
-        return np.stack([self.rates @ RATES, expit(ends[0] - half_step), expit(ends[1] + half_step)], axis=1)
+        """By task: the expected rate of faults."""
+        return self.rates @ RATES
 
 
 def learn(by_rate: Array, reviewed: Reviewed) -> Belief:

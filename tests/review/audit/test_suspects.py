@@ -60,6 +60,7 @@ def test_a_row_that_shows_its_own_fault_needs_no_model(suspects, fields, reason)
     for question in (
         r"Is $\frac{abc}{2} \in {set}$?",
         r"Is \text{red} in {a, b} or {x}?",
+        r"Is $$x \text { for } {all}$$ or \text { for } right?",
         "Is <image 1> red?",
         "Is <image1> or <image2> red?",
     ):
@@ -127,7 +128,6 @@ def test_the_page_the_api_and_the_command_filter_alike(suspects, organiser, comm
     assert [each.key for each, _ in page.context["rows"]] == ["q3"] and "<b>this" not in page.text
     assert f"/adjudication/instances/{Instance.objects.get(key='q3').pk}/" in page.text
     assert organiser.get("/api/v1/suspects/?dataset=quiz&task=other").status_code == 400
-    assert "Enter a number" in organiser.get(f"/datasets/{dataset.pk}/suspects/?min_probability=x").text
 
 
 def test_an_empty_dataset_has_no_suspects(suspects):
@@ -158,7 +158,7 @@ def test_chosen_instances_make_no_task_suspect_and_no_share_of_random_reviews(co
     row, share = audited(command, dataset)["task-0"], fault_shares(dataset)["task-0"]
     assert (row["status"], row["answers"]) == ("open", 0)
     assert row["evidence"] == "No blind human answers count yet."
-    assert share.low < 0.2 < share.high < 0.7 and "rests on no random review" in share.sentence
+    assert share.value is None and "unknown" in share.sentence
 
 
 def test_a_rewrite_is_no_further_question_and_a_task_that_is_judged_whole_has_an_exact_share():
@@ -183,7 +183,30 @@ def test_the_list_says_when_the_models_tell_nothing(organiser):
     assert f"/evaluations/import/?dataset={dataset.pk}" in organiser.get(page).text
     for name in ("a", "b", "c"):
         answer(name, instances, random.Random(name).choices(instances[0].options, k=80))
-    assert "little better than guessing" in organiser.get(page).text
-    assert "little better than guessing" in Suspects(dataset).caveat
+    assert "too weak to help" in organiser.get(page).text
+    assert "too weak to help" in Suspects(dataset).caveat
     quiz_answers(dataset, wrong=(3,))
     assert not Suspects(dataset).caveat
+
+
+def test_only_an_order_is_shown_until_reviews_have_calibrated_it(organiser, command):
+    wrong = range(0, 120, 3)
+    dataset = quiz(120, models=0)
+    page = f"/datasets/{dataset.pk}/suspects/"
+
+    def shown():
+        text, done = (
+            command("suspects", "quiz", as_json=False).out,
+            command("suspects", "quiz", "--unreviewed").json,
+        )
+        return (
+            done["calibrated"],
+            "%<small>faulty" in organiser.get(page).text,
+            "%" in text,
+            done["instances"],
+        )
+
+    assert shown()[:3] == (False, False, False)
+    hunt(cast(open_study(dataset=dataset, reviewers=["A"], reviews_per_item=1, sample=100))[0], wrong=wrong)
+    *flags, unreviewed = shown()
+    assert all(flags) and 0.25 < unreviewed[10]["probability"] < 0.42
