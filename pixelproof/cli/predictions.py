@@ -1,18 +1,19 @@
-"""`pixelproof predictions import | rescore | report | compare`."""
+"""`pixelproof predictions import | delete | rescore | report | compare`."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from pixelproof.apps.evaluations.params import ImportPredictions, ScoreAgain
+from pixelproof.apps.evaluations.params import Averaged, DeletePredictions, ImportPredictions, ScoreAgain
 from pixelproof.cli.database import open_database
-from pixelproof.cli.declared import runs
+from pixelproof.cli.declared import runs, takes
 from pixelproof.cli.output import Progress, Result, prints_result
 
 if TYPE_CHECKING:
-    from pixelproof.apps.evaluations.services.report import ModelReport, NoImageRow
+    from pixelproof.apps.evaluations.services.report import AccuracyRow, ModelReport, NoImageRow
     from pixelproof.stats.intervals import Estimate
 
 
@@ -24,11 +25,22 @@ def predictions() -> None:
 @predictions.command("import")
 @runs(ImportPredictions, "Importing")
 def import_file(params: ImportPredictions, progress: Progress) -> Result:
-    """Import a table of ids and answers, VLMEvalKit results, lmms-eval samples or an Inspect log."""
-    from pixelproof.apps.evaluations.services import work
+    """Import a table of ids and replies, VLMEvalKit results, lmms-eval samples, an Inspect log, or a folder of them."""
+    from pixelproof.apps.evaluations.services.importing import import_predictions
 
-    done = work.import_file(params, progress=progress)
+    done = import_predictions(params, progress=progress)
     return Result(done.as_json(), str(done))
+
+
+@predictions.command()
+@takes(DeletePredictions)
+def delete(given: dict[str, Any]) -> Result:
+    """Delete one model's responses to a dataset."""
+    open_database()
+    from pixelproof.apps.evaluations.services.deleting import delete_predictions
+
+    done = delete_predictions(DeletePredictions.of(given))
+    return Result(vars(done), str(done))
 
 
 @predictions.command()
@@ -48,13 +60,16 @@ def rescore(params: ScoreAgain, progress: Progress) -> Result:
 )
 @click.option("--panel", multiple=True, help="An evaluator for the hard rule; give it three times.")
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Write CSV and SVG files here.")
-@prints_result
-def report(*, dataset: str, by: tuple[str, ...], panel: tuple[str, ...], out: Path | None) -> Result:
+@takes(Averaged)
+def report(
+    given: dict[str, Any], *, dataset: str, by: tuple[str, ...], panel: tuple[str, ...], out: Path | None
+) -> Result:
     """Accuracy beside chance and the human reviewers, and the hard worlds."""
     open_database()
     from pixelproof.apps.catalog.services.datasets import get_dataset
     from pixelproof.apps.evaluations.services.evaluators import get_evaluator
-    from pixelproof.apps.evaluations.services.report import GROUPINGS, model_report
+    from pixelproof.apps.evaluations.services.leaderboard import GROUPINGS
+    from pixelproof.apps.evaluations.services.report import model_report
     from pixelproof.apps.evaluations.services.report_files import write_report
     from review.services.log import COMMAND_LINE
 
@@ -64,6 +79,7 @@ def report(*, dataset: str, by: tuple[str, ...], panel: tuple[str, ...], out: Pa
         actor=COMMAND_LINE,
         groupings=("model", *by) if by else tuple(GROUPINGS),
         panel=[get_evaluator(name=name) for name in panel] or None,
+        headline=Averaged.of(given).headline(),
     )
     if out:
         write_report(report=made, dataset=found, folder=out)
@@ -104,25 +120,34 @@ def compare(*, dataset: str) -> Result:
 def _text(made: "ModelReport", *, grouped: bool) -> str:
     if not made.rows:
         return f"No model has answered {made.dataset} yet. See `pixelproof evaluate --help`."
-    rows = [row for row in made.rows if grouped or row.by == "model"]
-    head = ["model", "group", "answered", "unread", "scored only", "unparseable wrong", "chance", "humans"]
-    table = [[*head, made.metric_name]] + [
-        [
-            row.model,
-            row.group if row.by == "model" else f"{row.by} {row.group}",
-            f"{row.answered:,}",
-            f"{row.unparseable:,}",
-            _percent(row.accuracy),
-            _percent(row.accuracy_unparseable_wrong),
-            _share(row.chance),
-            _percent(row.human_accuracy),
-            made.metric_name and _share(row.score),
-        ]
-        for row in rows
-    ]
-    lines = [*_aligned(table), "In brackets: 95% intervals, clustered by world."]
+    rows = sorted(
+        (row for row in made.rows if grouped or row.by == "model"), key=lambda row: row.rank or math.inf
+    )
+    columns: dict[str, Callable[[AccuracyRow], str]] = {
+        "rank": lambda row: str(row.rank or ""),
+        "model": lambda row: row.model,
+        "group": lambda row: "all" if row.by == "model" else f"{row.by} {row.group}",
+        "score": lambda row: _share(row.score),
+        "accuracy": lambda row: _percent(row.accuracy_all_replies),
+        "replies": lambda row: f"{row.replies:,} of {row.instances:,}",
+        "unread": lambda row: f"{row.unparseable:,}",
+        "scored only": lambda row: _share(row.accuracy.value),
+        "bias": lambda row: _share(row.bias_share),
+        "chance": lambda row: _share(row.chance),
+        "humans": lambda row: _percent(row.human_accuracy),
+    }
+    optional = {"group": grouped, "score": made.score_name, "bias": made.headline.bias_column}
+    shown = {name: cell for name, cell in columns.items() if optional.get(name, True)}
+    lines = _aligned([list(shown), *([cell(row) for cell in shown.values()] for row in rows)])
+    lines.append(
+        "Accuracy counts unread, refused and cut-off replies as wrong. Brackets: 95% intervals, by world."
+    )
+    if made.score_name:
+        lines.append(f"The score, which ranks: {made.score_name}.")
+    if made.headline.bias_column:
+        lines.append(f"Bias is the share of replies that give {made.headline.bias_column}.")
     if cut_off := sum(row.incomplete for row in rows if row.by == "model"):
-        lines.append(f"Cut off at the token limit, and not counted: {cut_off:,}. Raise the limit.")
+        lines.append(f"Cut off at the token limit: {cut_off:,}. Raise the limit.")
     if made.ruled_out:
         lines.append(
             f"Left out of scores, as invalid, defective, superseded or of a rejected world: {made.ruled_out:,}."

@@ -6,11 +6,7 @@ from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Any, Self
 
-import numpy as np
-from numpy.typing import NDArray
-
 from pixelproof.errors import InputError
-from pixelproof.stats.ratings import Codes, Floats
 
 
 class Average(StrEnum):
@@ -66,22 +62,6 @@ class Headline:
             Average.WEIGHTED: f"weighted by {self.column or 'task'}",
             Average.GROUPS: f"the share of groups ({self.column}) that are wholly right",
         }[self.average]
-
-    def value(self, scores: Floats, known: NDArray[np.bool_], part: Codes, names: list[str]) -> float | None:
-        """Each array has an entry for every instance that counts. `known` marks those that a model has a score on,
-        and `part` gives each one's place in `names`. A group counts only once all of it is known.
-        """
-        if self.average == Average.INSTANCES:
-            return float(scores[known].mean()) if known.any() else None
-        sizes = np.bincount(part[known], minlength=len(names))
-        means = np.bincount(part[known], scores[known], len(names)) / sizes.clip(1)
-        weights = (sizes > 0).astype(float)
-        if self.average == Average.WEIGHTED:
-            weights *= [self.weights.get(name, 0) for name in names]
-        elif self.average == Average.GROUPS:
-            weights *= sizes == np.bincount(part, minlength=len(names))
-            means = (means == 1).astype(float)
-        return float(np.average(means, weights=weights)) if weights.any() else None
 
 
 def _is_weight(value: object) -> bool:

@@ -18,9 +18,9 @@ from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.params import Import
 from pixelproof.apps.catalog.services.importing import import_dataset
 from pixelproof.apps.evaluations.models import Response
+from pixelproof.apps.evaluations.params import ImportPredictions
 from pixelproof.apps.evaluations.services.importing import import_predictions
 from pixelproof.errors import InputError
-from pixelproof.formats.predictions import read_predictions
 from pixelproof.formats.ratings.params import ReadRatings
 from review.models import Assignment
 from review.services.outside_ratings import import_file
@@ -172,7 +172,7 @@ def test_predictions(tmp_path, tool):
 
     def store(path):
         return import_predictions(
-            dataset=dataset, predictions=read_predictions(path), name="m" * (tool == "table")
+            ImportPredictions(file=path, dataset=dataset.name, name="m" * (tool == "table"))
         )
 
     fuzz(tmp_path, content, writers, Response, store)

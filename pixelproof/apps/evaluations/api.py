@@ -11,11 +11,19 @@ from rest_framework.serializers import BaseSerializer
 
 from pixelproof.apps.console.api import validated
 from pixelproof.apps.evaluations import models, serializers
-from pixelproof.apps.evaluations.params import Evaluate, ImportPredictions, ScoreAgain
+from pixelproof.apps.evaluations.params import (
+    Averaged,
+    DeletePredictions,
+    Evaluate,
+    ImportPredictions,
+    ScoreAgain,
+)
 from pixelproof.apps.evaluations.services import work
 from pixelproof.apps.evaluations.services.comparison import compare_labels
+from pixelproof.apps.evaluations.services.deleting import delete_predictions
 from pixelproof.apps.evaluations.services.evaluators import save_evaluator
-from pixelproof.apps.evaluations.services.report import GROUPINGS, model_report
+from pixelproof.apps.evaluations.services.leaderboard import GROUPINGS
+from pixelproof.apps.evaluations.services.report import model_report
 from pixelproof.apps.jobs.api import asked, queued, queues, serializer_for
 
 
@@ -62,6 +70,13 @@ class EvaluationViewSet(viewsets.ViewSet):
         """Queues the import of predictions made elsewhere."""
         return queued(request, ImportPredictions)
 
+    @extend_schema(request=serializer_for(DeletePredictions), responses=OpenApiTypes.OBJECT)
+    @action(detail=False, methods=["post"], url_path="delete")
+    def delete_predictions(self, request: Request) -> Response:
+        """Deletes one model's responses to a dataset."""
+        with asked(request, DeletePredictions) as params:
+            return Response(vars(delete_predictions(params)))
+
     @queues(ScoreAgain)
     @action(detail=False, methods=["post"])
     def rescore(self, request: Request) -> Response:
@@ -78,6 +93,7 @@ class EvaluationViewSet(viewsets.ViewSet):
             actor=request.user.get_username(),
             groupings=query.get("by") or list(GROUPINGS),
             panel=query.get("panel") or None,
+            headline=Averaged.of(query).headline(),
         )
         return Response(report.as_json())
 

@@ -4,6 +4,7 @@ from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.evaluations.models import DatasetReport, Response
 from pixelproof.apps.evaluations.params import Evaluate, ImportPredictions, ScoreAgain
 from pixelproof.apps.evaluations.services import work
+from pixelproof.apps.evaluations.services.importing import import_predictions
 from pixelproof.apps.evaluations.services.worlds import fixed_dataset
 from pixelproof.apps.jobs.registry import Outcome, Run, handles
 
@@ -27,7 +28,7 @@ def evaluate(params: Evaluate, run: Run) -> Outcome:
 
 @handles(ImportPredictions)
 def import_file(params: ImportPredictions, run: Run) -> Outcome:
-    done = work.import_file(params, progress=run.progress)
+    done = import_predictions(params, progress=run.progress)
     return Outcome(str(done), _report_url(params.dataset), done.as_json())
 
 

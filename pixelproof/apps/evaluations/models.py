@@ -203,6 +203,9 @@ class DatasetReport(Dataset):
         proxy = True
         verbose_name = "model report"
 
+    def get_absolute_url(self) -> str:
+        return self.url_of(self.pk)
+
     @staticmethod
     def url_of(dataset_id: int) -> str:
         return reverse("admin:evaluations_datasetreport_change", args=[dataset_id])

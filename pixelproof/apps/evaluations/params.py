@@ -1,11 +1,14 @@
 """The work on models' answers, as every interface asks for it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 from pixelproof.apps.catalog.params import CampaignName, WorldId
 from pixelproof.errors import InputError
+from pixelproof.formats.predictions.settings import PredictionReading
 from pixelproof.params import DatasetName, Interface, Params, Ref, option, required
+from pixelproof.stats.headline import Average, Headline
 
 EvaluatorName = Annotated[str, Ref("evaluations.Evaluator")]
 AskableName = Annotated[str, Ref("evaluations.Evaluator", exclude=(("provider", "imported"),))]
@@ -49,26 +52,53 @@ class ImportPredictions(Params):
     kind = "import predictions"
 
     file: Path = required(
-        "A table of ids and answers, VLMEvalKit results, lmms-eval samples or an Inspect log.", argument=True
+        "A table of ids and replies, VLMEvalKit results, lmms-eval samples, an Inspect log, or a zip of them.",
+        argument=True,
     )
     dataset: DatasetName = required("The dataset that the predictions are about.")
     name: str = option(
         "", "The evaluator to file them under. Needed unless the file names its model.", label="Model"
     )
-    id_column: str = option("", "Only where the usual names do not fit.")
-    answer_column: str = option("", "The column of the model's answers.")
-    verdict_column: str = option(
-        "", "A column, or an Inspect scorer, whose right or wrong counts in place of ours."
-    )
     split: str = option("", "The split of the dataset within which lmms-eval's doc_id counts.")
-    epoch: int = option(1, "Which epoch of an Inspect log to take.", low=1)
     scoring: str = _scoring()
     ignore_targets: bool = option(False, "Accept a file whose right answers differ from ours.")
     ignore_unknown: bool = option(False, "Pass over ids that the dataset does not have.")
     lettered: bool = option(False, "A letter in a reply is a position, even where the options are letters.")
+    reading: PredictionReading = PredictionReading()
 
     def __str__(self) -> str:
         return f"Import {self.file.name} for {self.dataset}"
+
+
+class DeletePredictions(Params):
+    dataset: DatasetName = required(argument=True)
+    model: EvaluatorName = required("The evaluator whose responses are deleted.", metavar="NAME")
+    with_paid_replies: bool = option(False, label="Also replies that may have cost money")
+
+
+class Averaged(Params):
+    """How one report averages, where not as its dataset does."""
+
+    average: str = option(
+        "",
+        "How to average the score, in place of the dataset's own way.",
+        choices={
+            "instances": "Every instance weighs alike",
+            "tasks": "The mean over tasks",
+            "weighted": "A weighted mean",
+            "groups": "The share of groups that are wholly right",
+        },
+    )
+    average_by: str = option("", "The imported column that names the tasks or groups.", metavar="COLUMN")
+    weight: Mapping[str, float] = option(
+        {}, "The weight of one of that column's values.", metavar="VALUE=WEIGHT"
+    )
+
+    def headline(self) -> Headline | None:
+        if not (self.average or self.average_by or self.weight):
+            return None
+        average = self.average or (Average.WEIGHTED if self.weight else Average.TASKS)
+        return Headline(Average(average), self.average_by, self.weight)
 
 
 class ScoreAgain(Params):

@@ -5,8 +5,10 @@ from rest_framework import serializers
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Evaluator, Response
+from pixelproof.apps.evaluations.params import Averaged
 from pixelproof.apps.evaluations.services.items import Item, items_for
-from pixelproof.apps.evaluations.services.report import GROUPINGS
+from pixelproof.apps.evaluations.services.leaderboard import GROUPINGS
+from pixelproof.apps.jobs.api import serializer_for
 from pixelproof.vlm.replies import Status
 
 
@@ -73,3 +75,6 @@ class ReportQuerySerializer(serializers.Serializer[Any]):
         help_text=f"{', '.join(GROUPINGS)}, or an imported column.",
     )
     panel = _named(Evaluator, many=True, required=False)
+
+    def get_fields(self) -> dict[str, Any]:
+        return super().get_fields() | serializer_for(Averaged)().get_fields()

@@ -1,14 +1,17 @@
 """The forms that queue work, and the leaderboard before and after verification."""
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.apps.console.downloads import csv_download
-from pixelproof.apps.evaluations.params import Evaluate, ImportPredictions, ScoreAgain
+from pixelproof.apps.evaluations.models import DatasetReport
+from pixelproof.apps.evaluations.params import DeletePredictions, Evaluate, ImportPredictions, ScoreAgain
 from pixelproof.apps.evaluations.services import work
 from pixelproof.apps.evaluations.services.comparison import CAUTION, compare_labels
+from pixelproof.apps.evaluations.services.deleting import delete_predictions
 from pixelproof.apps.evaluations.services.report_files import comparison_table
 from pixelproof.apps.jobs.forms import job_page
 
@@ -25,6 +28,18 @@ def evaluate(request: HttpRequest) -> HttpResponse:
 def import_predictions(request: HttpRequest) -> HttpResponse:
     lead = "The raw replies are stored, so they can be scored again later."
     return job_page(request, ImportPredictions, title="Import predictions", lead=lead, button="Import")
+
+
+@organiser_page
+def delete(request: HttpRequest) -> HttpResponse:
+    def start(params: DeletePredictions) -> DatasetReport:
+        messages.success(request, str(delete_predictions(params)))
+        return DatasetReport.objects.get(name=params.dataset)
+
+    lead = "The model's responses to this dataset are deleted for good. Those to other datasets stay."
+    return job_page(
+        request, DeletePredictions, start=start, title="Delete predictions", lead=lead, button="Delete"
+    )
 
 
 @organiser_page

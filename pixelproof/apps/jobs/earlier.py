@@ -36,6 +36,8 @@ def upgraded(kind: str, stored: dict[str, Any]) -> dict[str, Any]:
             found[today] = _names(model, field, value)
         elif name == "token" and kind in ("import", "restyle-upload"):
             found["file"] = uploads.path_of(value)
+        elif name == "answer_column" and isinstance(value, str):
+            found[name] = [value] if value else []
         else:
             found[_RENAMED.get(kind, {}).get(name, name)] = value
     if kind == "export" and "name" in stored and str(stored.get("format")).startswith("sft"):

@@ -10,6 +10,7 @@ from typing import Any
 
 from pixelproof.errors import InputError
 from pixelproof.formats.predictions.records import Prediction, Predictions, verdict_in
+from pixelproof.formats.predictions.settings import PredictionReading
 from pixelproof.formats.tables.encoding import open_text
 from pixelproof.vlm.replies import CUT_OFF, REFUSAL, Reply, dollars, token_count
 
@@ -36,13 +37,15 @@ def is_inspect_log(path: Path) -> bool:
     return bool(_JSON_LOG.search(start))
 
 
-def read_inspect_log(path: Path, *, epoch: int, scorer: str = "") -> Predictions:
+def read_inspect_log(path: Path, reading: PredictionReading) -> Predictions:
+    """Its `verdict_column` names a scorer."""
+    epoch, scorer = reading.epoch, reading.verdict_column
     try:
         if path.suffix.lower() == ".eval" or zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 header = next(name for name in _HEADERS if name in archive.namelist())
                 return _predictions(_member(archive, header), _samples(archive), epoch, scorer)
-        with open_text(path) as file:
+        with open_text(path, reading.encoding) as file:
             log = json.loads(file.read().lstrip("\ufeff"))
         return _predictions(log, log.get("samples") or [], epoch, scorer)
     except InputError as error:
@@ -76,7 +79,9 @@ def _predictions(header: Any, samples: Iterable[Any], epoch: int, scorer: str) -
     if epochs and epoch not in epochs:
         raise InputError(f"it has no epoch {epoch}, only {', '.join(map(str, sorted(epochs)))}")
     model = str(header["eval"]["model"])
-    return Predictions("inspect", rows, model=model, other_epochs=tuple(sorted(epochs - {epoch})))
+    return Predictions(
+        "inspect", rows, column="output.completion", model=model, other_epochs=tuple(sorted(epochs - {epoch}))
+    )
 
 
 def _prediction(sample: Any, scorer: str) -> Prediction:
@@ -84,7 +89,7 @@ def _prediction(sample: Any, scorer: str) -> Prediction:
     answered = output.get("choices") or output.get("completion")
     return Prediction(
         where=f"sample {sample['id']}",
-        id=str(sample["id"]),
+        ids={"id": str(sample["id"])},
         reply=_reply(output, sample.get("attachments") or {}) if answered else None,
         error="" if answered else str((sample.get("error") or {}).get("message") or "The log has no reply."),
         target=target if isinstance(target, str) else ", ".join(map(str, target or ())),

@@ -1,7 +1,7 @@
 """Predictions as plain values, and how their cells are read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from pixelproof.errors import InputError
 from pixelproof.formats.tables import as_text
@@ -18,15 +18,19 @@ _VERDICTS = {
 @dataclass(frozen=True, slots=True)
 class Prediction:
     where: str  # such as "row 7", for messages
-    id: str
+    ids: Mapping[str, str]  # by column, since several could hold the id
     reply: Reply | None  # None where the other tool got none
     error: str = ""
     target: str = ""  # the right answer according to the file
     options: tuple[str, ...] = ()  # in the order in which the model saw them, lettered from A
     targets: tuple[str, ...] = ()  # where the file lists several right answers
-    ids: Mapping[str, str] = field(default_factory=dict)  # by column, where several could hold the id
     question: str = ""
     verdict: bool | None = None  # the file's own right or wrong, where it was asked for
+    model: str = ""  # where the row names it
+
+    @property
+    def is_filled(self) -> bool:
+        return bool(self.error or (self.reply and (self.reply.text or self.reply.finish_reason)))
 
 
 @dataclass(frozen=True)
@@ -34,10 +38,11 @@ class Predictions:
     format: str
     rows: list[Prediction]
     problems: tuple[str, ...] = ()
-    by_position: bool = False  # `Prediction.id` is a position in the dataset, from 0
-    model: str = ""  # where the file names it
+    file: str = ""
+    column: str = ""  # of the replies
+    model: str = ""  # for rows that name none
     other_epochs: tuple[int, ...] = ()  # those that were left out
-    id_columns: tuple[str, ...] = ()  # the keys of `Prediction.ids`, the likeliest first
+    id_columns: tuple[str, ...] = ("id",)  # the keys of `Prediction.ids`, the likeliest first
 
 
 def verdict_in(cell: object) -> bool | None:

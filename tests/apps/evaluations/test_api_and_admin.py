@@ -99,7 +99,7 @@ def test_the_report_page_offers_its_tables_and_charts(organiser):
         assert ("&lt;i&gt;m" in text, "<i>m" in text, "<script>" in text) == (True, False, False)
     for table in ("accuracy", "hard-worlds", "responses"):
         assert b"shapes" in b"".join(organiser.get(url, {"csv": table}).streaming_content)
-    assert "counted wrong" in organiser.get(url, {"svg": "", "rule": "accuracy_unparseable_wrong"}).text
+    assert "without refused" in organiser.get(url, {"svg": "", "rule": "accuracy_unparseable_wrong"}).text
     assert [organiser.get(url, {name: "x"}).status_code for name in ("by", "rule", "csv", "svg")] == [404] * 4
 
 

@@ -120,7 +120,7 @@ def test_an_inspect_archive_gives_one_epoch_with_its_errors_and_tokens(load, tmp
             ["row 3: 'sizes' has no instance with the id 'z'", "row 4: 'a' has a second"],
         ),
         ("name,answer\na,A\n", ["--id-column", "name, answer"]),
-        ("id,response,output\na,A,B\n", ["response or output"]),
+        ("id,response,output\na,A,B\n", ["response or output", "--answer-column output reads row 2 as 'B'"]),
         ("id,question,answer\na,?,large\n", ["like the dataset itself"]),
         ("id,answer\n", ["no predictions"]),
         ("id,prediction\na,\nb,\n", ["no predictions"]),

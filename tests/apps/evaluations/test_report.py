@@ -101,7 +101,7 @@ def test_the_command_writes_tables_and_charts_in_which_text_stays_text(command, 
     assert float(row["accuracy_low"]) == pytest.approx(0.150, abs=0.001)
     assert (table("hard-worlds.csv")[0]["wrong: c"], table("responses.csv")[-1]["reply"]) == ("3", "'=1+1")
     assert "<b>&" in ElementTree.parse(tmp_path / "charts/accuracy-by-world-1-b.svg").getroot().itertext()
-    assert "50.0% (15.0% to 85.0%)" in command("predictions", "report", "sample", as_json=False).out
+    assert "40.0% (11.8% to 76.9%)" in command("predictions", "report", "sample", as_json=False).out
     assert command("predictions", "report", "sample", "--by", "colour").code == 2
     assert command("predictions", "report", "sample", "--panel", "c", "--panel", "c").code == 2
 
@@ -119,7 +119,7 @@ def test_a_report_groups_by_an_imported_column_and_charts_show_n_and_the_unread(
     assert "metadata.Grade; not by 'grade'" in command("predictions", "report", "sample", "--by", "grade").err
     url = f"/admin/evaluations/datasetreport/{dataset.pk}/change/"
     assert "?by=metadata.Grade" in organiser.get(url).text
-    assert "n = 1, 1 unread" in organiser.get(f"{url}?by=metadata.Grade").text
+    assert "n = 2, 1 unread" in organiser.get(f"{url}?by=metadata.Grade").text
 
 
 def test_chance_allows_for_several_right_options():

@@ -93,7 +93,10 @@ def test_a_files_verdict_counts_in_place_of_ours_which_stays_beside_it(command, 
     Instance.objects.filter(key="a").update(ruling="corrected", corrected_answer="no")
     assert table(organiser, dataset, "responses")[0]["final_correct"] == "0"
     assert command("predictions", "rescore", "--ignore-verdicts").json["changed"] == 2
-    assert "neither right nor wrong" in command(*load, "--verdict-column", "reply").err
+    assert (
+        "neither right nor wrong"
+        in command(*load, "--answer-column", "reply", "--verdict-column", "reply").err
+    )
 
 
 def test_responses_reconcile_with_accuracy_after_rulings(organiser):

@@ -1,4 +1,4 @@
-from pixelproof.apps.catalog.models.datasets import Dataset, Instance, form_of
+from pixelproof.apps.catalog.models.datasets import Dataset, Instance, LeftOutRow, form_of
 from pixelproof.apps.catalog.models.draws import Draw
 from pixelproof.apps.catalog.models.images import StoredImage
 from pixelproof.apps.catalog.models.patterns import Mask, Pattern
@@ -16,6 +16,7 @@ __all__ = [
     "Failure",
     "Fingerprint",
     "Instance",
+    "LeftOutRow",
     "Mask",
     "Pattern",
     "Replay",

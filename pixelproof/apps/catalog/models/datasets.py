@@ -208,6 +208,18 @@ class Instance(models.Model):
         return self.draft_id is not None or self.RESTYLED_BY in self.extra
 
 
+class LeftOutRow(models.Model):
+    """A question of the source that the import left out. Other tools' results still name it, and count its place."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="left_out_rows")
+    key = models.CharField("id", max_length=255, blank=True)  # empty where it could not be read
+    split = models.CharField(max_length=200, blank=True)
+    after = models.CharField(max_length=255, blank=True)  # the id of the last row before it that was kept
+
+    def __str__(self) -> str:
+        return self.key
+
+
 def form_of(row: Asked) -> AnswerForm:
     return AnswerForm(
         row.answer_kind, tuple(row.options), row.unit, row.precision, row.tolerance, row.question

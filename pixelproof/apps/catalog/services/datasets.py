@@ -106,14 +106,16 @@ def why_kept(dataset: Dataset) -> str:
 
 
 def replies_to(dataset: Dataset) -> tuple[int, int]:
-    """How many replies of models it has, and how many of those were paid for.
-
-    An endpoint's reply counts as paid for unless its price was given as 0.
-    """
+    """How many replies of models it has, and how many of those were paid for."""
     (replies,) = (rows for rows in _dependants(dataset) if rows.model._meta.label == _REPLIES)
+    return replies.count(), paid_for(replies).count()
+
+
+def paid_for(replies: QuerySet[Any]) -> QuerySet[Any]:
+    """An endpoint's reply counts as paid for unless its price was given as 0."""
     unpriced = Q(cost=None, evaluator__provider="endpoint") & ~Q(status=Status.FAILED)
     judged = Q(judgement__isnull=False) & (Q(judgement__cost=None) | Q(judgement__cost__gt=0))
-    return replies.count(), replies.filter(Q(cost__gt=0) | unpriced | judged).count()
+    return replies.filter(Q(cost__gt=0) | unpriced | judged)
 
 
 def delete_dataset(*, dataset: Dataset, with_paid_replies: bool = False) -> int:

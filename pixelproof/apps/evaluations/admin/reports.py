@@ -1,3 +1,5 @@
+import math
+from functools import partial
 from typing import Any
 
 from django.contrib import admin
@@ -9,11 +11,14 @@ from pixelproof.apps.console.access import is_organiser, render_in_admin
 from pixelproof.apps.console.downloads import csv_download, download
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
 from pixelproof.apps.evaluations.models import DatasetReport
+from pixelproof.apps.evaluations.params import Averaged
 from pixelproof.apps.evaluations.services import report_files
 from pixelproof.apps.evaluations.services.instance_arrays import response_counts
-from pixelproof.apps.evaluations.services.report import GROUPINGS, imported_columns, model_report
+from pixelproof.apps.evaluations.services.leaderboard import GROUPINGS, imported_columns
+from pixelproof.apps.evaluations.services.report import model_report
 from pixelproof.apps.evaluations.services.report_files import MAX_BARS, accuracy_charts
 from pixelproof.apps.evaluations.services.results import RULES
+from pixelproof.apps.jobs.forms import ParamsForm
 from pixelproof.errors import InputError
 
 _MOST_WORLDS = 50
@@ -52,20 +57,29 @@ class DatasetReportAdmin(ReadOnlyAdmin):
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         dataset, asked = self.viewable(request, object_id), request.GET
-        by, rule, table = asked.get("by", "model"), asked.get("rule", "accuracy"), asked.get("csv")
-        if rule not in RULES or table not in (None, "responses", *_TABLES):
+        by, table = asked.get("by", "model"), asked.get("csv")
+        if table not in (None, "responses", *_TABLES):
             raise Http404
         if table == "responses":
             return csv_download("responses.csv", report_files.response_table(dataset))
         groupings = [*GROUPINGS, by] if table == "accuracy" else [by]
+        averaged = ParamsForm(Averaged, asked)
+        make = partial(model_report, dataset=dataset, actor=request.user.get_username(), groupings=groupings)
         try:
-            report = model_report(dataset=dataset, actor=request.user.get_username(), groupings=groupings)
-        except InputError as error:  # no such column
-            raise Http404(str(error)) from None
+            report = make(headline=averaged.params.headline() if averaged.is_valid() else None)
+        except InputError as error:
+            averaged.refuse(error)
+            try:
+                report = make()
+            except InputError:  # there is no such column to group by
+                raise Http404(str(error)) from None
         if table:
             return csv_download(f"{table}.csv", _TABLES[table](report))
-        page = Paginator(report.rows, MAX_BARS).get_page(asked.get("page"))
-        charts = accuracy_charts(list(page), rule=rule)
+        if (rule := asked.get("rule", next(iter(report.charted)))) not in report.charted:
+            raise Http404
+        rows = sorted(report.rows, key=lambda row: row.rank or math.inf) if by == "model" else report.rows
+        page = Paginator(rows, MAX_BARS).get_page(asked.get("page"))
+        charts = accuracy_charts(list(page), rule=rule, title=report.charted[rule])
         if (model := asked.get("svg")) is not None:
             if model not in charts:
                 raise Http404
@@ -81,6 +95,7 @@ class DatasetReportAdmin(ReadOnlyAdmin):
             worlds=report.worlds[:_MOST_WORLDS],
             by=by,
             rule=rule,
+            form=averaged,
             no_image=report.no_image[:_MOST_WORLDS],
             groupings=list(dict.fromkeys([*GROUPINGS, *imported_columns(dataset), by])),
             rules=RULES,

@@ -8,10 +8,18 @@ from numpy.typing import NDArray
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Evaluator
-from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays, Scores, scores_of
+from pixelproof.apps.evaluations.services.instance_arrays import (
+    InstanceArrays,
+    Scores,
+    scores_of,
+    with_credit,
+)
+from pixelproof.apps.evaluations.services.leaderboard import Averaging, rank
+from pixelproof.apps.evaluations.services.results import score_name
 from pixelproof.infrastructure.columns import columns
 from pixelproof.markup import counted
 from pixelproof.stats.change import change_of_share
+from pixelproof.stats.headline import Average
 from pixelproof.stats.ratings import Codes
 
 CAUTION = (
@@ -22,7 +30,7 @@ CAUTION = (
 
 @dataclass(frozen=True)
 class ComparedModel:
-    """Accuracy counts unparseable responses as wrong. A figure is None where there is nothing to count."""
+    """The dataset's own score, over all replies. A figure is None where there is nothing to count."""
 
     model: str
     original: float | None
@@ -44,6 +52,7 @@ class LeaderboardComparison:
     corrected: int
     left_out: int  # not counting those that a rewritten question replaces
     rewritten: int
+    score_name: str  # empty for plain accuracy
 
     @property
     def notes(self) -> list[str]:
@@ -51,6 +60,8 @@ class LeaderboardComparison:
             f"Verification corrected {counted(self.corrected, 'label')}, left out "
             f"{counted(self.left_out, 'instance')} and rewrote {counted(self.rewritten, 'question')}."
         ]
+        if self.score_name:
+            notes.insert(0, f"The score: {self.score_name}.")
         if owing := [each.model for each in self.models if each.unanswered_rewrites]:
             notes.append(
                 f"A rewritten question counts once a model has answered it. Still to ask: {', '.join(owing)}."
@@ -74,18 +85,21 @@ def compare_labels(*, dataset: Dataset) -> LeaderboardComparison:
             is_rewrite[place], unit[place] = True, unit[found[0]]
     if len(arrays.first) > 1:  # one ruling corrects a whole generated world, so its instances vary together
         unit = np.where(arrays.version[unit] > 0, arrays.first[arrays.world[unit]], unit)
+    averaging = Averaging(arrays)
+    if averaging.headline.average == Average.GROUPS:  # a group is right or wrong as one
+        unit = averaging.part
     defective = np.isin(arrays.ids, columns(dataset.instances.exclude(defect=""), "pk")[0])
     original = ~is_rewrite & (arrays.counted | ~defective)
 
     names = dict(Evaluator.objects.filter(no_image=False).values_list("pk", "name"))
     models = [
-        _compare(names[pk], scores, original, arrays.counted, is_rewrite, unit)
-        for pk, scores in scores_of(arrays).items()
+        _compare(names[pk], scores, original, arrays.counted, is_rewrite, unit, averaging)
+        for pk, scores in with_credit(arrays, scores_of(arrays)).items()
         if pk in names
     ]
     before, after = [each.original for each in models], [each.verified for each in models]
     ranked = [
-        replace(each, rank_original=_rank(each.original, before), rank_verified=_rank(each.verified, after))
+        replace(each, rank_original=rank(each.original, before), rank_verified=rank(each.verified, after))
         for each in models
     ]
     return LeaderboardComparison(
@@ -96,6 +110,7 @@ def compare_labels(*, dataset: Dataset) -> LeaderboardComparison:
         ),
         left_out=int((~arrays.counted & ~replaced).sum()),
         rewritten=int((replaced & ~is_rewrite).sum()),
+        score_name=score_name(dataset.metric, dataset.headline),
     )
 
 
@@ -106,28 +121,20 @@ def _compare(
     verified: NDArray[np.bool_],
     is_rewrite: NDArray[np.bool_],
     unit: Codes,
+    averaging: Averaging,
 ) -> ComparedModel:
-    before, after = original & scores.answered, verified & scores.answered
-    sums = [
-        np.bincount(unit, each).astype(float)
-        for each in (before & scores.right_as_recorded, before, after & scores.right, after)
-    ]
-    right_before, n_before, right_after, n_after = (int(each.sum()) for each in sums)
+    before = averaging.sums(scores.credit_as_recorded, scores.replied, original)
+    after = averaging.sums(scores.credit, scores.replied, verified)
     change = low = high = None
-    if n_before and n_after:
-        paired = change_of_share(*sums)
+    if before.value is not None and after.value is not None:
+        paired = change_of_share(*(np.bincount(unit, each).astype(float) for each in (*before, *after)))
         change = paired.change
-        # Where no ruling moved this model's accuracy, the change is exactly nothing.
+        # Where no ruling moved this model's score, the change is exactly nothing.
         low, high = paired.interval or ((0.0, 0.0) if change == 0 else (None, None))
     return ComparedModel(
         name,
-        right_before / n_before if n_before else None,
-        right_after / n_after if n_after else None,
-        *(change, low, high, n_before, n_after),
+        *(before.value, after.value, change, low, high),
+        n_original=int(np.count_nonzero(before.weight)),
+        n_verified=int(np.count_nonzero(after.weight)),
         unanswered_rewrites=int((is_rewrite & verified & ~scores.asked).sum()),
     )
-
-
-def _rank(value: float | None, among: list[float | None]) -> int | None:
-    """Equal models share the better rank."""
-    return None if value is None else 1 + sum(other is not None and other > value for other in among)

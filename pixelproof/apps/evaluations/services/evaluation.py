@@ -11,12 +11,14 @@ from pixelproof.apps.evaluations.models import Evaluator, Response, Scoring
 from pixelproof.apps.evaluations.services import asking
 from pixelproof.apps.evaluations.services.evaluators import has_replies, warnings_about
 from pixelproof.apps.evaluations.services.items import Item, five_per_world, items_of
+from pixelproof.apps.evaluations.services.leaderboard import headline_score
 from pixelproof.apps.evaluations.services.results import DryRun, Evaluation, Tally
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError
 from pixelproof.infrastructure.locks import named_lock
 from pixelproof.markup import counted
 from pixelproof.vlm.calls import Spending
+from pixelproof.vlm.replies import Status
 
 
 def choose(
@@ -118,14 +120,17 @@ def standing(
 ) -> Evaluation:
     """Where the evaluator stands on these instances, by their final labels."""
     by_id, tally = {item.id: item for item in items}, Tally()
-    last_error, credit, shrunk = "", 0.0, 0
+    last_error, shrunk, temperatures = "", 0, set()
+    credits: dict[int, float] = {}
     rows = Response.objects.filter(evaluator=evaluator.pk, instance__dataset=dataset).order_by("created_at")
-    fields = ("instance", "status", "answer", "correct", "error", "shrunk")
-    for pk, status, answer, correct, error, smaller in rows.values_list(*fields).iterator(chunk_size=5000):
-        if item := by_id.get(pk):
-            tally.add(status, correct=item.label.accepts(answer, as_recorded=correct))
-            credit += item.label.score(answer, as_recorded=correct)
-            last_error, shrunk = error or last_error, shrunk + smaller
+    fields = ("instance", "status", "answer", "correct", "error", "shrunk", "temperature")
+    for row in rows.values_list(*fields, named=True).iterator(chunk_size=5000):
+        if item := by_id.get(row.instance):
+            tally.add(row.status, correct=item.label.accepts(row.answer, as_recorded=row.correct))
+            last_error, shrunk = row.error or last_error, shrunk + row.shrunk
+            if row.status != Status.FAILED:
+                credits[item.id] = item.label.score(row.answer, as_recorded=row.correct)
+                temperatures.add(row.temperature)
     warnings = list(warnings_about(evaluator))
     if tally.incomplete:
         imported = evaluator.provider == Evaluator.Provider.IMPORTED
@@ -133,9 +138,16 @@ def standing(
             "in the tool that made them" if imported else "(--max-tokens) and run again: only these are asked"
         )
         warnings.append(
-            f"The token limit cut off {counted(tally.incomplete, 'reply', 'replies')}, which no accuracy counts. "
+            f"The token limit cut off {counted(tally.incomplete, 'reply', 'replies')}, which count as wrong. "
             f"Raise the limit {how}."
         )
+    if None in temperatures and evaluator.provider == Evaluator.Provider.ENDPOINT:
+        why = (
+            "The model takes no temperature"
+            if evaluator.temperature == 0
+            else "This evaluator sends no temperature"
+        )
+        warnings.append(f"{why}, so another run could reply otherwise.")
     if shrunk:
         warnings.append(
             f"For {counted(shrunk, 'instance')} the provider took only a smaller copy of the images."
@@ -148,7 +160,9 @@ def standing(
         last_error,
         warnings=tuple(warnings),
         metric=dataset.metric,
-        score=credit / tally.answered if tally.answered else None,
+        headline=dataset.headline,
+        score=headline_score(dataset, credits),
+        temperature=temperatures.pop() if len(temperatures) == 1 else None,
     )
 
 

@@ -13,6 +13,7 @@ from django.db.models.functions import Cast, Coalesce, Concat, NullIf
 from numpy.typing import NDArray
 
 from pixelproof.answers import AnswerForm, Kind
+from pixelproof.answers.metrics import Metric
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.standings import settled_statuses
 from pixelproof.apps.evaluations.models import Response
@@ -118,11 +119,17 @@ class Scores(NamedTuple):
     status: dict[str, NDArray[np.bool_]]
     right: NDArray[np.bool_]  # after corrections
     flipped: Sequence[int] = ()  # the places where a correction turned right into wrong, or wrong into right
-    credit: Floats | None = None  # by the dataset's metric, where `with_credit` has added it
+    # What each answer earns by a metric other than accuracy, as recorded and after corrections. See `with_credit`.
+    partial: Floats | None = None
 
     @property
     def answered(self) -> NDArray[np.bool_]:
         return self.status[Status.SCORED] | self.status[Status.UNPARSEABLE]
+
+    @property
+    def replied(self) -> NDArray[np.bool_]:
+        """What a ranking counts: refused and cut-off replies too."""
+        return self.asked & ~self.status[Status.FAILED]
 
     @property
     def asked(self) -> NDArray[np.bool_]:
@@ -133,6 +140,14 @@ class Scores(NamedTuple):
         right = self.right.copy()
         right[list(self.flipped)] ^= True
         return right
+
+    @property
+    def credit(self) -> Floats:
+        return self.right.astype(float) if self.partial is None else self.partial[1]
+
+    @property
+    def credit_as_recorded(self) -> Floats:
+        return self.right_as_recorded.astype(float) if self.partial is None else self.partial[0]
 
 
 def scores_of(sheet: InstanceArrays) -> dict[int, Scores]:
@@ -161,18 +176,26 @@ def scores_of(sheet: InstanceArrays) -> dict[int, Scores]:
 
 
 def with_credit(sheet: InstanceArrays, scores: dict[int, Scores]) -> dict[int, Scores]:
-    """Adds the partial credit of VQA accuracy or ANLS. It reads every answer, so only such datasets pay for it."""
-    if sheet.dataset.metric == Dataset.Metric.ACCURACY or not scores:
+    """Applies the dataset's metric. That reads every answer, so datasets with plain accuracy are spared it."""
+    if sheet.dataset.metric == Metric.ACCURACY or not scores:
         return scores
-    items = {item.id: item for item in items_of(sheet.dataset)}
-    worth = cache(lambda pk, answer, correct: items[pk].label.score(answer, as_recorded=correct))
+    labels = {item.id: item.label for item in items_of(sheet.dataset)}
+
+    @cache
+    def worth(pk: int, answer: str, correct: bool) -> tuple[float, float]:
+        label = labels[pk]
+        final = label.score(answer, as_recorded=correct)
+        if not label.correction:
+            return final, final
+        return label.recorded.score(answer) if answer else float(correct), final
+
     places = {pk: place for place, pk in enumerate(sheet.ids.tolist())}
-    credit = {evaluator: np.zeros(len(sheet.ids)) for evaluator in scores}
+    partial = {evaluator: np.zeros((2, len(sheet.ids))) for evaluator in scores}
     rows = Response.objects.filter(instance__dataset=sheet.dataset, status=Status.SCORED)
     for evaluator, pk, answer, correct in rows.values_list("evaluator", "instance", "answer", "correct"):
-        if evaluator in credit and pk in places:  # others have come since the arrays were read
-            credit[evaluator][places[pk]] = worth(pk, answer, correct)
-    return {evaluator: each._replace(credit=credit[evaluator]) for evaluator, each in scores.items()}
+        if evaluator in partial and pk in places:  # others have come since the arrays were read
+            partial[evaluator][:, places[pk]] = worth(pk, answer, correct)
+    return {evaluator: each._replace(partial=partial[evaluator]) for evaluator, each in scores.items()}
 
 
 def response_counts(dataset_ids: Collection[int]) -> dict[int, list[int]]:

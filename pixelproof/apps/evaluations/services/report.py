@@ -1,17 +1,14 @@
 """A dataset's model report: accuracy by model and by group, beside chance and the human reviewers."""
 
-import json
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from django.db.models import TextField
-from django.db.models.functions import Cast
+from numpy.typing import ArrayLike, NDArray
 
-from pixelproof.apps.catalog.models import Dataset, WorldVersion
+from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console.hooks import human_answers
 from pixelproof.apps.console.lazy import LazyRows
 from pixelproof.apps.evaluations.models import Evaluator
@@ -23,26 +20,22 @@ from pixelproof.apps.evaluations.services.instance_arrays import (
     scores_of,
     with_credit,
 )
+from pixelproof.apps.evaluations.services.leaderboard import (
+    GROUPINGS,
+    Averaging,
+    biased_answers,
+    groups_of,
+    rank,
+)
 from pixelproof.apps.evaluations.services.responses import Outdated, outdated
-from pixelproof.apps.evaluations.services.results import RULES, Tally
-from pixelproof.errors import InputError
-from pixelproof.formats.tables import column_key
-from pixelproof.infrastructure.columns import coded, columns
+from pixelproof.apps.evaluations.services.results import RULES, Tally, score_name
+from pixelproof.infrastructure.moments import one_moment
+from pixelproof.stats.headline import Headline
 from pixelproof.stats.intervals import Estimate, clustered_proportion, proportion
 from pixelproof.stats.ratings import Codes, Floats
 from pixelproof.vlm.replies import Status
 
-# Each with the field of an instance that it needs. A report can also be grouped by an imported column.
-GROUPINGS = {
-    "model": "pk",
-    "profile": "profile",
-    "experiment": "experiment",
-    "agent": "version",
-    "difficulty": "difficulty",
-    "world": "task",
-}
 UNKNOWN = "(none)"
-_SAMPLED_ROWS, _MOST_GROUPS = 300, 50  # for finding the imported columns that are worth offering
 
 
 @dataclass(frozen=True)
@@ -63,12 +56,19 @@ class AccuracyRow:
     accuracy_unparseable_wrong: Estimate
     chance: float | None
     human_accuracy: Estimate
-    incomplete: int = 0
-    score: float | None = None  # by the dataset's metric, with unparseable responses counted wrong
+    incomplete: int
+    accuracy_all_replies: Estimate  # refused and cut-off ones count as wrong too
+    score: float | None  # the same by the dataset's metric. A whole model's is averaged as the headline says
+    rank: int | None = None  # of a whole model that saw the images, by its score
+    bias_share: float | None = None  # of the replies, where the headline names a column of expected errors
 
     @property
     def answered(self) -> int:
         return self.scored + self.unparseable
+
+    @property
+    def replies(self) -> int:
+        return self.answered + self.refused + self.incomplete
 
 
 @dataclass(frozen=True)
@@ -93,20 +93,27 @@ class ModelReport:
     panel: list[str]
     worlds: Sequence[WorldRow]
     hard_counts: dict[str, int]
-    metric: str = Dataset.Metric.ACCURACY
+    metric: str
+    headline: Headline
     no_image: Sequence[NoImageRow] = ()
     outdated: Outdated = field(default_factory=Outdated)
 
     @property
-    def metric_name(self) -> str:
-        """Empty for plain accuracy, which every report has."""
-        return "" if self.metric == Dataset.Metric.ACCURACY else str(Dataset.Metric(self.metric).label)
+    def score_name(self) -> str:
+        return score_name(self.metric, self.headline)
+
+    @property
+    def charted(self) -> dict[str, str]:
+        """The title of each figure that has a chart, by its field. The one that ranks comes first."""
+        own = {"score": self.score_name} if self.score_name else {}
+        return own | {rule: f"Accuracy {words.lower()}" for rule, words in RULES.items()}
 
     def as_json(self) -> dict[str, Any]:
         return vars(self) | {
             "rows": list(map(row_as_json, self.rows)),
             "worlds": list(map(vars, self.worlds)),
             "rules": RULES,
+            "headline": self.headline.as_json(),
             "no_image": list(map(row_as_json, self.no_image)),
             "outdated": vars(self.outdated),
         }
@@ -116,27 +123,37 @@ def row_as_json(row: AccuracyRow | NoImageRow) -> dict[str, Any]:
     return {name: vars(value) if isinstance(value, Estimate) else value for name, value in vars(row).items()}
 
 
+@one_moment()
 def model_report(
     *,
     dataset: Dataset,
     actor: str,
     groupings: Sequence[str] = tuple(GROUPINGS),
     panel: Sequence[Evaluator] | None = None,
+    headline: Headline | None = None,
 ) -> ModelReport:
-    """`actor` is who looks: the human figures are results of studies, which log each look."""
+    """`actor` is who looks: the human figures are results of studies, which log each look.
+
+    `headline` takes the place of the dataset's own.
+    """
     groupings = list(dict.fromkeys("world" if by == "task" else by for by in groupings))
     panel = checked_panel(panel)
     arrays = InstanceArrays(dataset, [CHANCE, *(GROUPINGS[by] for by in groupings if by in GROUPINGS)])
     scores = with_credit(arrays, scores_of(arrays))
     evaluators = Evaluator.objects.in_bulk()
     worlds, hard_counts = hard_worlds(sheet=arrays, panel=[scores.get(member.pk) for member in panel])
+    averaging = Averaging(arrays, headline)
+    bias_column = dataset.headline.bias_column
+    biased = biased_answers(arrays, bias_column) if bias_column and scores else None
     return ModelReport(
         dataset=dataset.name,
         instances=int(arrays.counted.sum()),
         ruled_out=int((~arrays.counted).sum()),
         rows=accuracy_rows(
             sheet=arrays,
-            marks={evaluators[pk].name: each for pk, each in scores.items()},
+            scores={evaluators[pk]: each for pk, each in scores.items()},
+            averaging=averaging,
+            biased=biased,
             humans=human_answers(dataset=dataset, actor=actor) if scores else [],
             groupings=groupings,
         ),
@@ -144,6 +161,7 @@ def model_report(
         worlds=worlds,
         hard_counts=hard_counts,
         metric=dataset.metric,
+        headline=replace(averaging.headline, bias_column=bias_column),
         no_image=_no_image_rows(arrays, {evaluators[pk]: each for pk, each in scores.items()}),
         outdated=outdated(arrays),
     )
@@ -163,8 +181,8 @@ def _no_image_rows(arrays: InstanceArrays, scores: Mapping[Evaluator, Scores]) -
     found = []
     for blind in (each for each in scores if each.no_image):
         twin = seeing.get(tuple(getattr(blind, name) for name in settings))
-        pair = {each.name: scores[each] for each in (blind, twin) if each}
-        rows = list(accuracy_rows(sheet=arrays, marks=pair, humans=[], groupings=["world"]))
+        pair = {each: scores[each] for each in (blind, twin) if each}
+        rows = list(accuracy_rows(sheet=arrays, scores=pair, humans=[], groupings=["world"]))
         looking = {row.group: row.accuracy_unparseable_wrong.value for row in rows if row.model != blind.name}
         for row in (row for row in rows if row.model == blind.name and row.answered):
             share = row.accuracy_unparseable_wrong
@@ -183,43 +201,46 @@ def _no_image_rows(arrays: InstanceArrays, scores: Mapping[Evaluator, Scores]) -
 def accuracy_rows(
     *,
     sheet: InstanceArrays,
-    marks: Mapping[str, Scores],
+    scores: Mapping[Evaluator, Scores],
     humans: Sequence[tuple[int, bool]],
     groupings: Sequence[str],
+    averaging: Averaging | None = None,
+    biased: Mapping[int, NDArray[np.bool_]] | None = None,
 ) -> Sequence[AccuracyRow]:
-    """By grouping, group and model. `marks` is by the model's name."""
-    groups = {by: _groups(sheet, by) for by in groupings if marks or by not in GROUPINGS}
-    if not marks:
+    """By grouping, group and model's name. `averaging` gives the whole models their headline and their rank."""
+    groups = {by: groups_of(sheet, by) for by in groupings if scores or by not in GROUPINGS}
+    if not scores:
         return []
     places, held = sheet.locate([pk for pk, _ in humans])
     right = np.array([right for _, right in humans], float)[held]
     people = [np.bincount(places, weights, len(sheet.ids)).astype(float) for weights in (right, None)]
-    summands = {model: _summands(marks[model], sheet.chance, people) for model in sorted(marks)}
+    summands = {
+        model.name: _summands(
+            scores[model], sheet.chance, people, biased[model.pk] if biased is not None else False
+        )
+        for model in sorted(scores, key=str)
+    }
     tables = [_Grouping(sheet, by, *groups[by], summands) for by in groupings]
     starts = np.cumsum([0, *(len(table.keys) for table in tables)]).tolist()
+    headlines = {
+        model.name: averaging.sums(each.credit, each.replied, sheet.counted).value
+        for model, each in scores.items()
+        if averaging
+    }
+    ranked = {model.name: headlines.get(model.name) for model in scores if not model.no_image}
 
     def row(number: int) -> AccuracyRow:
         at = bisect_right(starts, number) - 1
-        return tables[at].row(number - starts[at])
+        found = tables[at].row(number - starts[at])
+        if biased is None:
+            found = replace(found, bias_share=None)
+        if found.by != "model" or not averaging:
+            return found
+        return replace(
+            found, score=headlines[found.model], rank=rank(ranked.get(found.model), ranked.values())
+        )
 
     return LazyRows(row, range(starts[-1]))
-
-
-def imported_columns(dataset: Dataset) -> list[str]:
-    """Those that look like categories in the dataset's first rows. A nested one is named `a.b`."""
-    sample = list(dataset.instances.order_by("pk").values_list("extra", flat=True)[:_SAMPLED_ROWS])
-    values = defaultdict(list)
-    for extra in sample:
-        for name, value in _cells(extra):
-            if value:
-                values[name].append(value)
-    return [
-        name
-        for name, seen in values.items()
-        if name not in GROUPINGS
-        and len(set(seen)) <= min(_MOST_GROUPS, len(seen) - 1)
-        and max(map(len, seen)) <= 100
-    ]
 
 
 class _Grouping:
@@ -247,8 +268,8 @@ class _Grouping:
     def row(self, number: int) -> AccuracyRow:
         group, model = self.keys[number].tolist()
         cells = self.sums[model][:, self.starts[group] : self.starts[group + 1]]
-        asked, scored, correct, unparseable, *_, human_right, human_answers, _, _ = cells
-        *counts, _, _, chance, credit = cells[1:].sum(axis=1).tolist()
+        asked, scored, correct, unparseable, _, failed, _, human_right, human_answers, *_ = cells
+        *counts, _, _, chance, credit, biased = cells[1:].sum(axis=1).tolist()
         total = Tally(*map(int, counts))
         return AccuracyRow(
             by=self.by,
@@ -266,12 +287,14 @@ class _Grouping:
             chance=chance / total.answered if total.answered else None,
             human_accuracy=_share(human_right, human_answers),
             incomplete=total.incomplete,
-            score=credit / total.answered if total.answered else None,
+            accuracy_all_replies=_share(correct, asked - failed),
+            score=credit / total.replies if total.replies else None,
+            bias_share=biased / total.replies if total.replies else None,
         )
 
 
-def _summands(scores: Scores, chance: Floats, people: Sequence[Floats]) -> list[Any]:
-    """Whether each instance was asked, then the fields of `Tally`, the people's two counts, chance and credit."""
+def _summands(scores: Scores, chance: Floats, people: Sequence[Floats], biased: ArrayLike) -> list[Any]:
+    """Whether each instance was asked, then the fields of `Tally`, the people's two counts, chance, credit and bias."""
     scored, answered = scores.status[Status.SCORED], scores.answered
     right = scored & scores.right
     others = (Status.UNPARSEABLE, Status.REFUSED, Status.FAILED, Status.INCOMPLETE)
@@ -279,49 +302,9 @@ def _summands(scores: Scores, chance: Floats, people: Sequence[Floats]) -> list[
         *(scores.asked, scored, right),
         *(scores.status[status] for status in others),
         *(answered * each for each in (*people, chance)),
-        right if scores.credit is None else scores.credit,
+        scores.credit,
+        scored & biased,
     ]
-
-
-def _groups(arrays: InstanceArrays, by: str) -> tuple[list[str], Codes]:
-    if by == "model":
-        return ["all"], np.zeros(len(arrays.ids), np.intp)
-    if by == "world":
-        return arrays.tasks, arrays.task
-    if by == "agent":
-        agents = dict(zip(*columns(WorldVersion.objects.all(), "pk", "world__campaign__agent"), strict=True))
-        names, of_world = coded(
-            [agents.get(version, "") for version in arrays.version[arrays.first].tolist()]
-        )
-        return names, of_world[arrays.world]
-    if by not in GROUPINGS:
-        return _imported_groups(arrays, by)
-    names, codes = arrays.coded(GROUPINGS[by], key=lambda name: (name is not None, name))
-    return ["" if name is None else str(name) for name in names], codes
-
-
-def _imported_groups(arrays: InstanceArrays, column: str) -> tuple[list[str], Codes]:
-    places, (extras,) = arrays.read(arrays.dataset.instances.all(), Cast("extra", TextField()))
-    values, wanted = [""] * len(arrays.ids), column_key(column)
-    for place, extra in zip(places.tolist(), extras, strict=True):
-        values[place] = next(
-            (value for name, value in _cells(json.loads(extra)) if column_key(name) == wanted), ""
-        )
-    if not any(values):
-        offered = ", ".join([*GROUPINGS, *imported_columns(arrays.dataset)])
-        raise InputError(f"A report on {arrays.dataset.name!r} is by {offered}; not by {column[:80]!r}.")
-    return coded(values, key=lambda text: (len(text) if text.isdecimal() or not text else 1000, text))
-
-
-def _cells(extra: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for name, value in extra.items():
-        if isinstance(value, dict):
-            yield from _cells(value, f"{prefix}{name}.")
-        elif value is not None:
-            yield (
-                f"{prefix}{name}",
-                value if isinstance(value, str) else json.dumps(value, ensure_ascii=False),
-            )
 
 
 def _share(part: Floats, whole: Floats) -> Estimate:

@@ -17,7 +17,6 @@ from pixelproof.apps.evaluations.models import Response
 from pixelproof.apps.evaluations.services.comparison import ComparedModel, LeaderboardComparison
 from pixelproof.apps.evaluations.services.items import items_of, ruled_items
 from pixelproof.apps.evaluations.services.report import AccuracyRow, ModelReport, NoImageRow
-from pixelproof.apps.evaluations.services.results import RULES
 from pixelproof.formats.spreadsheet import write_csv
 from pixelproof.stats.intervals import Estimate
 
@@ -34,8 +33,8 @@ def write_report(*, report: ModelReport, dataset: Dataset, folder: Path) -> None
         write_csv(folder / "no-image.csv", no_image_table(report))
     for by, grouped in groupby(report.rows, attrgetter("by")):
         rows = list(grouped)
-        for rule in RULES:
-            charts = accuracy_charts(rows, rule=rule)
+        for rule, title in report.charted.items():
+            charts = accuracy_charts(rows, rule=rule, title=title)
             for number, (model, chart) in enumerate(charts.items(), 1):
                 # The number keeps apart two names with the same slug.
                 whose = f"-{number}-{slugify(model)[:80]}" if model else ""
@@ -126,20 +125,28 @@ def response_table(dataset: Dataset) -> Iterator[Sequence[object]]:
         yield (*row[:-3], *final, row.verdict, ours, row.judgement__judge__name)
 
 
-def accuracy_charts(rows: Sequence[AccuracyRow], *, rule: str) -> dict[str, SafeString]:
+def accuracy_charts(rows: Sequence[AccuracyRow], *, rule: str, title: str) -> dict[str, SafeString]:
     """For rows of one grouping: a chart that ranks the models, or else a chart of groups for each model."""
     charts = defaultdict(list)
     for row in rows:
         charts["" if row.by == "model" else row.model].append(row)
-    return {model: _chart(model, part, rule) for model, part in charts.items()}
+    return {model: _chart(model, part, rule, title) for model, part in charts.items()}
 
 
-def _chart(model: str, rows: Sequence[AccuracyRow], rule: str) -> SafeString:
+def _chart(model: str, rows: Sequence[AccuracyRow], rule: str, title: str) -> SafeString:
     bars = []
     for row in rows[:MAX_BARS]:
-        estimate = getattr(row, rule)
-        marks = row.chance, row.human_accuracy.value
-        counts = {"unread": row.unparseable, "cut off": row.incomplete}
+        is_score = (
+            rule == "score"
+        )  # it has no interval, and chance and the reviewers are given as plain accuracy
+        estimate = Estimate(row.score, None, None, n=row.replies) if is_score else getattr(row, rule)
+        marks = () if is_score else (row.chance, row.human_accuracy.value)
+        counts = {
+            "unread": row.unparseable,
+            "refused": row.refused,
+            "cut off": row.incomplete,
+            "failed": row.failed,
+        }
         note = ", ".join(
             [f"n = {estimate.n:,}", *(f"{count:,} {what}" for what, count in counts.items() if count)]
         )
@@ -147,10 +154,10 @@ def _chart(model: str, rows: Sequence[AccuracyRow], rule: str) -> SafeString:
         bars.append(Bar(label, estimate.value, estimate.low, estimate.high, marks, note))
     if not model:
         bars.sort(key=lambda bar: -(bar.value or 0))
-    subject = f"{Truncator(model).chars(40)} by {rows[0].by}" if model else "Accuracy"
+    subject = f"{Truncator(model).chars(40)} by {rows[0].by}: " if model else ""
     cut = f" (the first {MAX_BARS})" if len(rows) > MAX_BARS else ""
     names = ["Chance", "Human reviewers"] if any(row.human_accuracy.n for row in rows) else ["Chance"]
-    return bar_chart(f"{subject}, {RULES[rule].lower()}{cut}", bars, mark_names=names)
+    return bar_chart(f"{subject}{title}{cut}", bars, mark_names=[] if rule == "score" else names)
 
 
 def _label(name: str) -> str:

@@ -1,17 +1,26 @@
-"""Counts of responses, the two published rules for accuracy, and what a run tells its caller."""
+"""Counts of responses, the rules for accuracy, and what a run tells its caller."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from pixelproof.apps.catalog.models import Dataset
+from pixelproof.answers.metrics import Metric
+from pixelproof.markup import counted
+from pixelproof.stats.headline import Headline
 from pixelproof.vlm.calls import OUTAGE, Spending
 from pixelproof.vlm.replies import Status
 
 ANSWERED = (Status.SCORED, Status.UNPARSEABLE)
 RULES = {
+    "accuracy_all_replies": "Over all replies",
+    "accuracy_unparseable_wrong": "Without refused and cut-off ones",
     "accuracy": "Over scored responses only",
-    "accuracy_unparseable_wrong": "With unparseable ones counted wrong",
 }
+
+
+def score_name(metric: str, headline: Headline) -> str:
+    """Empty where the score is plain accuracy over all replies, which every report has."""
+    is_plain = metric == Metric.ACCURACY and not headline.wording
+    return "" if is_plain else ", ".join(filter(None, [Metric(metric).label, headline.wording]))
 
 
 @dataclass(slots=True)
@@ -29,12 +38,16 @@ class Tally:
 
     @property
     def answered(self) -> int:
-        """The second rule's denominator. Refused, failed and cut-off responses are in neither."""
         return self.scored + self.unparseable
 
     @property
+    def replies(self) -> int:
+        """What a ranking counts. A failed call is not the model's doing."""
+        return self.answered + self.refused + self.incomplete
+
+    @property
     def responses(self) -> int:
-        return self.answered + self.refused + self.failed + self.incomplete
+        return self.replies + self.failed
 
 
 @dataclass(frozen=True)
@@ -48,8 +61,10 @@ class Evaluation:
     last_error: str = ""
     error: str = ""  # what ended this evaluator's run, where others ran beside it
     warnings: tuple[str, ...] = ()
-    metric: str = Dataset.Metric.ACCURACY
-    score: float | None = None  # by the metric, with unparseable responses counted wrong
+    metric: str = Metric.ACCURACY
+    headline: Headline = field(default_factory=Headline)
+    score: float | None = None  # by the metric and the headline, over all replies
+    temperature: float | None = None  # None unless one was sent for every reply
 
     @property
     def got_through(self) -> bool:
@@ -66,6 +81,8 @@ class Evaluation:
             "not_asked": self.instances - tally.responses,
             "accuracy": tally.correct / tally.scored if tally.scored else None,
             "accuracy_unparseable_wrong": tally.correct / tally.answered if tally.answered else None,
+            "accuracy_all_replies": tally.correct / tally.replies if tally.replies else None,
+            "temperature": self.temperature,
             "calls": self.spending.calls,
             "cost": round(self.spending.cost, 8),
             "stop_reason": self.spending.stop_reason or None,
@@ -84,13 +101,14 @@ class Evaluation:
             f"{tally.refused:,} refused, {tally.failed:,} failed"
             + (f", {tally.incomplete:,} cut off." if tally.incomplete else ".")
         ]
-        if tally.scored:
+        if self.score is not None and (name := score_name(self.metric, self.headline)):
+            lines.append(f"{name}: {self.score:.1%}.")
+        if tally.replies:
+            scored = f", {tally.correct / tally.scored:.1%} over the scored ones" if tally.scored else ""
             lines.append(
-                f"Accuracy: {tally.correct / tally.scored:.1%} over scored responses only, "
-                f"{tally.correct / tally.answered:.1%} with unparseable ones counted wrong."
+                f"Accuracy: {tally.correct / tally.replies:.1%} over {counted(tally.replies, 'reply', 'replies')}"
+                f"{scored * (tally.scored < tally.replies)}."
             )
-        if self.score is not None and self.metric != Dataset.Metric.ACCURACY:
-            lines.append(f"{Dataset.Metric(self.metric).label}: {self.score:.1%}.")
         if spending.calls:
             lines.append(
                 f"Calls: {spending.calls:,}" + (f", ${spending.cost:.4f}." if spending.cost else ".")

@@ -10,15 +10,13 @@ from pixelproof.apps.catalog.models import World, WorldVersion
 from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.catalog.services.worlds import get_campaign
 from pixelproof.apps.evaluations.models import Evaluator
-from pixelproof.apps.evaluations.params import Evaluate, ImportPredictions, ScoreAgain
+from pixelproof.apps.evaluations.params import Evaluate, ScoreAgain
 from pixelproof.apps.evaluations.services import evaluation, responses
 from pixelproof.apps.evaluations.services.evaluators import get_evaluator
-from pixelproof.apps.evaluations.services.importing import Imported, import_predictions
 from pixelproof.apps.evaluations.services.judging import Judged, judge_unread
 from pixelproof.apps.evaluations.services.results import DryRun
 from pixelproof.apps.evaluations.services.worlds import WorldsEvaluation, dry_run_worlds, evaluate_worlds
 from pixelproof.apps.jobs.registry import Progress
-from pixelproof.formats.predictions import read_predictions
 from pixelproof.params import ParameterError
 
 
@@ -53,28 +51,6 @@ def evaluate(
     items = evaluation.choose(dataset=dataset, five=params.five)
     results = evaluation.evaluate_each(evaluators=evaluators, dataset=dataset, items=items, **how)
     return WorldsEvaluation(results, hardness={}, problems=[])
-
-
-def import_file(params: ImportPredictions, *, progress: Progress) -> Imported:
-    dataset = get_dataset(name=params.dataset)
-    predictions = read_predictions(
-        params.file,
-        id_column=params.id_column,
-        answer_column=params.answer_column,
-        epoch=params.epoch,
-        verdict_column=params.verdict_column,
-    )
-    progress(0, len(predictions.rows))
-    return import_predictions(
-        dataset=dataset,
-        predictions=predictions,
-        name=params.name,
-        ignore_targets=params.ignore_targets,
-        scoring=params.scoring,
-        ignore_unknown=params.ignore_unknown,
-        lettered=params.lettered,
-        split=params.split,
-    )
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,119 @@
+"""What ranks models: the dataset's metric, its headline, and every reply."""
+
+from pathlib import Path
+
+import pytest
+
+from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.evaluations.models import DatasetReport, Response
+from tests.support.factories import make_instance
+
+pytestmark = pytest.mark.django_db
+CASES = Path(__file__).parents[2] / "cases" / "predictions"
+PARTS = "aaaabc"
+
+
+@pytest.fixture
+def load(command, tmp_path):
+    def run(name, *replies):
+        rows = (f"{at},{reply},{'length' * (reply == 'cut')}" for at, reply in enumerate(replies) if reply)
+        (tmp_path / "p.csv").write_text("\n".join(["id,reply,finish_reason", *rows]))
+        return command("predictions", "import", tmp_path / "p.csv", "--dataset", "d", "--name", name).json
+
+    return run
+
+
+def six(**headline):
+    dataset = Dataset.objects.create(name="d", stated_headline=headline)
+    for at, part in enumerate(PARTS):
+        make_instance(dataset, key=str(at), task=part, extra={"source": part.upper(), "expected": "no"})
+    return dataset
+
+
+def ranking(command, dataset="d", *options):
+    rows = command("predictions", "report", dataset, *options).json["rows"]
+    return {row["model"]: (row["rank"], pytest.approx(row["score"])) for row in rows if row["by"] == "model"}
+
+
+def compared(command, dataset="d"):
+    rows = command("predictions", "compare", dataset).json["models"]
+    return {row["model"]: (row["rank_verified"], row["verified"]) for row in rows}
+
+
+@pytest.mark.parametrize(
+    ("headline", "large", "small"),
+    [
+        ({}, (1, 4 / 6), (2, 3 / 6)),
+        ({"average": "tasks"}, (2, 1.75 / 3), (1, 2.25 / 3)),
+        (
+            {"average": "weighted", "column": "source", "weights": {"A": 1, "B": 1, "C": 2}},
+            (2, 1.75 / 4),
+            (1, 3.25 / 4),
+        ),
+        ({"average": "groups", "column": "source"}, (2, 1 / 3), (1, 2 / 3)),
+    ],
+)
+def test_the_headline_ranks_everywhere(command, load, headline, large, small):
+    six(**headline)
+    assert load("large", "yes", "yes", "yes", "no", "yes", "no")["score"] == pytest.approx(large[1])
+    load("small", "yes", "no", "no", "no", "yes", "yes")
+    assert (
+        ranking(command)
+        == {"large": large, "small": small}
+        == {name: (rank, pytest.approx(score)) for name, (rank, score) in compared(command).items()}
+    )
+
+
+def test_a_group_counts_only_once_all_of_it_has_replies(load):
+    six(average="groups", column="source")
+    assert load("m", "yes", "yes", "yes", "", "yes", "no")["score"] == 0.5
+
+
+def test_one_report_can_average_in_another_way(command, load, organiser):
+    url = DatasetReport.url_of(six().pk)
+    load("m", "yes", "yes", "yes", "no", "yes", "no")
+    assert ranking(command, "d", "--average", "tasks") == {"m": (1, 1.75 / 3)}
+    assert "no weight for the task 'b'" in command("predictions", "report", "d", "--weight", "a=1").err
+    query = {"dataset": "d", "by": "model", "average_by": "source", "weight": ["A=1", "B=1", "C=2"]}
+    assert organiser.get("/api/v1/evaluations/report/", query).json()["rows"][0]["score"] == 1.75 / 4
+    assert "58.3%" in organiser.get(url, {"average": "tasks"}).text
+    assert "needs the column" in organiser.get(url, {"average": "groups"}).text
+
+
+def test_the_share_of_replies_that_give_a_columns_value(command, load):
+    six(bias_column="expected")
+    load("m", "No.", "B", "yes", "cut")
+    assert command("predictions", "report", "d").json["rows"][0]["bias_share"] == 0.5
+
+
+def test_a_model_gains_nothing_from_replies_that_were_cut_off(command, load):
+    six()
+    done = load("rambler", "yes", *["cut"] * 5)
+    assert (done["accuracy"], done["accuracy_all_replies"], done["score"]) == (1, 1 / 6, 1 / 6)
+    load("steady", "yes", "yes", "yes", "no", "no", "no")
+    assert ranking(command) == {"steady": (1, 0.5), "rambler": (2, 1 / 6)}
+    assert compared(command) == {"steady": (1, 0.5), "rambler": (2, 1 / 6)}
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "score", "accuracy"), [("vqa", (), 0.3, 0), ("chart", ("--metric", "relaxed"), 1, 1)]
+)
+def test_a_benchmark_is_scored_by_its_own_metric(command, name, options, score, accuracy):
+    command("import", CASES / f"{name}.jsonl", "--name", name, *options)
+    done = command(
+        "predictions", "import", CASES / f"{name}-replies.jsonl", "--dataset", name, "--name", "m"
+    ).json
+    assert (done["score"], done["accuracy"]) == (pytest.approx(score), accuracy)
+    assert ranking(command, name) == {"m": (1, score)}
+    assert compared(command, name) == {"m": (1, pytest.approx(score))}
+
+
+@pytest.mark.parametrize("url", ["/api/v1/evaluations/delete/", "/evaluations/delete/"])
+def test_predictions_are_deleted_over_http(load, organiser, url):
+    dataset = six()
+    load("kept", "yes")
+    load("wrong", "no")
+    model = Response.objects.get(answer="no").evaluator
+    form = {"dataset": dataset.pk, "model": model.pk}
+    reply = organiser.post(url, {"dataset": "d", "model": "wrong"} if "api" in url else form, follow=True)
+    assert (reply.status_code, Response.objects.get().evaluator.name) == (200, "kept")
