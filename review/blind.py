@@ -5,7 +5,9 @@ instance's id, an imported column or another's work, and not the recorded answer
 """
 
 import logging
+from base64 import b64encode
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -27,8 +29,7 @@ from review.sketches import Sketch
 
 _log = logging.getLogger(__name__)
 
-# Prolific accepts only an attention check that says what to do.
-_CHECK_INSTRUCTION = "This is an attention check. To pass it, flag the recorded answer as wrong."
+_SMALL_IMAGE = 128 * 128  # pixels
 
 
 class ImageMissingError(Exception):
@@ -43,9 +44,9 @@ class Brief:
     guidelines: str
     status: str
     reveal_batch: int
-    scratch_layer: bool = False
-    categories: bool = False
-    proofs: bool = False
+    scratch_layer: bool
+    categories: bool
+    quick: bool
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,8 @@ class Seat:
     token: str
     done: int
     total: int
-    answered: int = 0  # locked answers of a reveal batch, which wait for their verdicts
-    is_preview: bool = False
+    answered: int  # locked answers of a reveal batch, which wait for their verdicts
+    is_preview: bool
 
     @property
     def steps(self) -> int:
@@ -79,10 +80,10 @@ class Question:
     answer_kind: str
     answer_form: str  # completes "Give ..."
     practice: bool
-    images: int = 1  # how many
-    unit: str = ""
-    precision: int | None = None
-    tolerance: float | None = None
+    images: int  # how many
+    unit: str
+    precision: int | None
+    tolerance: float | None
 
 
 @dataclass(frozen=True)
@@ -97,13 +98,14 @@ class Reveal:
     note: str
     pin: tuple[float, float] | None
     revision: int
-    also_accepted: tuple[str, ...] = ()
-    has_proof: bool = False
-    pin_image: int = 0
-    category: str = ""
-    same_answer: bool = False
-    sketch: Sketch | None = None
-    instruction: str = ""
+    also_accepted: tuple[str, ...]
+    has_proof: bool
+    pin_image: int
+    category: str
+    same_answer: bool
+    sketch: Sketch | None
+    instruction: str
+    has_verdict: bool
 
 
 @dataclass(frozen=True)
@@ -135,6 +137,7 @@ class PastReview:
     has_image: bool
     same_answer: bool
     matches: bool
+    has_verdict: bool
 
 
 def brief(study: Study) -> Brief:
@@ -145,7 +148,7 @@ def brief(study: Study) -> Brief:
         study.reveal_batch,
         study.scratch_layer,
         study.categories,
-        study.proofs,
+        study.quick,
     )
 
 
@@ -208,7 +211,8 @@ def reveal(reviewer: Reviewer, assignment: Assignment) -> Reveal | None:
         category=assignment.category,
         same_answer=assignment.same_answer,
         sketch=assignment.sketch,
-        instruction=_CHECK_INSTRUCTION if item.role == Item.Role.CHECK and reviewer.prolific_pid else "",
+        instruction=decoys.instruction(reviewer, item),
+        has_verdict=assignment.valid is not None,
     )
 
 
@@ -286,6 +290,15 @@ def image(reviewer: Reviewer, key: UUID, number: int = 1) -> tuple[bytes, str]:
         raise ImageMissingError("This image's file is missing on the server. Skip the instance.") from None
 
 
+def small_image(reviewer: Reviewer, key: UUID) -> str:
+    """An assignment's first image as a data URL, if it is so small that a request would cost more than its pixels."""
+    for found in queries.FIRST_IMAGE(reviewer=reviewer.pk, key=key):
+        if found.width * found.height <= _SMALL_IMAGE:
+            with suppress(FileNotFoundError):  # The page then asks for it, and is told.
+                return f"data:{found.shown_type};base64,{b64encode(shown_bytes(found)).decode()}"
+    return ""
+
+
 def own_reviews(reviewer: Reviewer) -> QuerySet[Assignment]:
     """Latest first. Hand a page of them to `past_review`."""
     done = reviewer.assignments.filter(state=Assignment.State.DONE, imported=False)
@@ -303,4 +316,5 @@ def past_review(assignment: Assignment) -> PastReview:
         has_image=bool(instance.image_ids),
         same_answer=assignment.same_answer,
         matches=bool(assignment.answer_matches),
+        has_verdict=assignment.valid is not None,
     )

@@ -40,7 +40,7 @@ def find_study(slug: str) -> "Study":
 @click.option("--seed", type=int)
 @click.option("--stratify-by", type=click.Choice(["experiment", "profile", "world"]))
 @click.option("--stratum", "strata", metavar="NAME=SIZE", multiple=True, help="Default: an even split.")
-@click.option("--ids", "id_file", type=_FILE, help="Exactly these instances: a list, or a table's id column.")
+@click.option("--ids", "id_file", type=_FILE, help="These instances: a list, or a table's id column.")
 @click.option("--budget", type=int, help="Target up to this many reviews where labels are most in doubt.")
 @click.option(
     "--hunt", type=click.Choice(["instances", "worlds"]), help="What --budget seeks. Default: worlds."
@@ -52,6 +52,7 @@ def find_study(slug: str) -> "Study":
 @click.option("--guidelines", type=_FILE, help="A text file for reviewers.")
 @click.option("--claim-minutes", type=int, help="How long an unanswered instance is held. Default: 30.")
 @click.option("--reveal-batch", type=int, help="Hold recorded answers back until this many are locked.")
+@click.option("--quick", is_flag=True, help="An answer that matches ends the review, with no verdict.")
 @click.option("--practice-items", type=int)
 @click.option("--attention-checks", type=int)
 @click.option("--scratch-layer/--no-scratch-layer", default=True, help="Drawing on the image. Default: on.")
@@ -76,6 +77,7 @@ def create(slug: str, dataset: str, reviewers: str, strata: tuple[str, ...], **o
 
     from pixelproof.apps.catalog.services.datasets import get_dataset
     from pixelproof.formats.id_lists import read_ids
+    from review.services.log import LEFT_OUT
     from review.services.sampling import parse_quotas
     from review.services.studies import create_study
 
@@ -95,7 +97,10 @@ def create(slug: str, dataset: str, reviewers: str, strata: tuple[str, ...], **o
     lines = [f"The study {made.slug} is open, with {made.item_count} instances{more}."]
     lines += [f"  {each['name']}: {each['invite_url']}" for each in invited]
     lines += [f"  Open link: {open_link}"] if open_link else []
+    left_out = made.log.filter(action=LEFT_OUT).first()
+    lines += [f"Left out: {left_out.detail}."] if left_out else []
     data = {"study": made.slug, "items": made.item_count, "reviewers": invited, "open_link": open_link}
+    data["repeats"] = left_out.data["ids"] if left_out else []
     return Result(data, "\n".join(lines))
 
 

@@ -14,7 +14,14 @@ SECTIONS = {
     "Study": ["slug", "title", "dataset", "reviewers", "guidelines"],
     "Sample": ["sample", "seed", "stratify_by", "quotas", "ids"],
     "Targeting": ["budget", "hunt", "second_on_doubt", "random_share"],
-    "Reviewing": ["reviews_per_item", "reveal_batch", "claim_minutes", "practice_items", "attention_checks"],
+    "Reviewing": [
+        "reviews_per_item",
+        "quick",
+        "reveal_batch",
+        "claim_minutes",
+        "practice_items",
+        "attention_checks",
+    ],
     "Aids": ["scratch_layer", "proofs", "categories"],
     "Crowd": ["max_participants", "max_items_per_reviewer", "consent_text"],
     "Completion": [

@@ -64,7 +64,14 @@ class AnswerSerializer(serializers.Serializer[Any]):
     answer = AnswerField(allow_null=True, help_text="Null is “I can't tell”.")
 
 
+class LockSerializer(AnswerSerializer):
+    flagging = serializers.BooleanField(
+        default=False, help_text="In a quick study, asks for the second step."
+    )
+
+
 class RevealSerializer(serializers.Serializer[Any]):
+    finished = serializers.BooleanField(required=False, help_text="In a quick study: no verdict is due.")
     recorded_answer = serializers.CharField(allow_null=True, help_text="Null while the study holds it back.")
     answer_matches = serializers.BooleanField(allow_null=True)
     accepted_answers = serializers.ListField(
@@ -176,14 +183,16 @@ class ReadingView(ReviewerView):
 
 
 class AnswerView(ReviewerView):
-    @extend_schema(request=AnswerSerializer, responses=RevealSerializer, tags=["reviewing"])
+    @extend_schema(request=LockSerializer, responses=RevealSerializer, tags=["reviewing"])
     def post(self, request: Request, key: UUID) -> Response:
         """Locks the answer. The same answer again gets the same reply, and another gets 409."""
-        answer = validated(AnswerSerializer, request.data)["answer"]
-        assignment = reviewing.lock_answer(reviewer=self.reviewer, key=key, answer=answer)
+        body = validated(LockSerializer, request.data)
+        assignment = reviewing.lock_answer(reviewer=self.reviewer, key=key, **body)
         if (reveal := blind.reveal(self.reviewer, assignment)) is None:
             return Response({"recorded_answer": None, "answer_matches": None})
         shown: dict[str, Any] = {"recorded_answer": reveal.recorded_answer, "answer_matches": reveal.matches}
+        if self.reviewer.study.quick:
+            shown["finished"] = bool(reveal.revision)
         if reveal.also_accepted:
             shown["accepted_answers"] = [reveal.recorded_answer, *reveal.also_accepted]
         if reveal.instruction:

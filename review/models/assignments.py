@@ -12,7 +12,7 @@ FLAGS = ("instructions", "image", "answer")
 class VerdictFields(models.Model):
     """What a reviewer says in the second step."""
 
-    valid = models.BooleanField(null=True)
+    valid = models.BooleanField(null=True)  # None until the verdict, and where a quick study asked for none
     flag_instructions = models.BooleanField(default=False)
     flag_image = models.BooleanField(default=False)
     flag_answer = models.BooleanField(default=False)
@@ -48,7 +48,8 @@ class AssignmentQuerySet(models.QuerySet["Assignment"]):
     def checks(self) -> "AssignmentQuerySet":
         """Finished attention checks, each with `passed`: whether its first verdict flagged the recorded answer.
 
-        Later verdicts do not count, since by then the reviewer may know that they failed.
+        Later verdicts do not count, since by then the reviewer may know that they failed. In a quick study, an answer
+        that matches the planted one fails the check.
         """
         first = Verdict.objects.filter(assignment=models.OuterRef("pk")).values("flag_answer")[:1]
         done = self.filter(item__role=Item.Role.CHECK, state=Assignment.State.DONE)
@@ -115,4 +116,4 @@ class Verdict(VerdictFields):
         ordering = ["id"]
 
     def __str__(self) -> str:
-        return ", ".join(self.flags) or "valid"
+        return ", ".join(self.flags) or ("valid" if self.valid else "none was asked")

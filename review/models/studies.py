@@ -108,6 +108,10 @@ class Study(models.Model):
         validators=[MinValueValidator(1), MaxValueValidator(200)],
         help_text="Recorded answers are held back until a reviewer has locked this many answers.",
     )
+    quick = models.BooleanField(
+        default=False,
+        help_text="An answer that matches ends the review. Only a mismatch or a flag brings the second step.",
+    )
     practice_items = models.PositiveSmallIntegerField(
         default=0, validators=[MaxValueValidator(100)], help_text="Shown first, with feedback; never counted."
     )

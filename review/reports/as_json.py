@@ -19,6 +19,8 @@ def report_json(report: StudyReport) -> dict[str, Any]:
         **_full(report.total),
         "targeted": report.targeted,
         "random_sample": report.study.is_random_sample,
+        "quick": report.study.quick,
+        "without_verdict": report.arrays.without_verdict,
         "caveats": report.caveats,
         "progress": report.progress.as_json(),
         "hunt": report.account.hunt and report.account.hunt.as_json(),

@@ -29,7 +29,7 @@ def reviews_rows(account: Account) -> Rows:
         *("item_id", "world", "group", "reviewer", "answer", "recorded_answer", "answer_matches", "valid"),
         *(*_FLAGS, "note", "seconds", "submitted_at"),
         *("targeted", "same_answer", "category", "proof_shown", "final_answer", "final_matches", "left_out"),
-        "shown_answer",
+        *("shown_answer", "has_verdict"),
     )
     more = ("note", "seconds", "submitted_at", "same_answer", "category", PROOF_SHOWN)
     for (pk, key, task, group, recorded, targeted), reviews, _ in _by_item(account, (), more):
@@ -41,7 +41,7 @@ def reviews_rows(account: Account) -> Rows:
             yield (
                 *(key, task, group, reviewer, answer, recorded, matches, *verdict),
                 *(note, seconds and round(seconds, 1), at, targeted, same, category, proof),
-                *(final, None if left_out else right, left_out, shown),
+                *(final, None if left_out else right, left_out, shown, verdict[0] is not None),
             )
 
 

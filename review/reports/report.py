@@ -62,9 +62,21 @@ class StudyReport:
                 f"The rates leave out {counted(self.targeted, 'targeted instance')}, with "
                 f"{counted(left_out, 'review')}: they were chosen for doubt, and would bias them."
             )
+        if self.study.quick:
+            found.append(self.verdicts_not_asked)
         if later := self.account.rulings.later_rulings:
             found.append(later)
         return found
+
+    @property
+    def verdicts_not_asked(self) -> str:
+        """What it means for the figures that the study was quick."""
+        reviews = counted(len(self.arrays.item), "review")
+        return (
+            f"No verdict was asked in {self.arrays.without_verdict:,} of the {reviews}, "
+            "where the answer matched. So “valid” means only that nobody flagged an instance, and there is no "
+            "figure for agreement on validity."
+        )
 
     @cached_property
     def categories(self) -> dict[str, int]:

@@ -69,6 +69,7 @@ class ReviewArrays:
 
         self.raised = {flag: reviews[f"flag_{flag}"].astype(bool) for flag in FLAGS}
         self.invalid = reviews["valid"].astype(float) == 0
+        self.without_verdict = int(np.isnan(reviews["valid"].astype(float)).sum())  # as a quick study allows
         self.matches = reviews["answer_matches"].astype(float)  # not a number where no answer was collected
         self.answered = ~np.isnan(self.matches)
         self.same_answer = reviews["same_answer"].astype(bool) & (self.matches == 0)

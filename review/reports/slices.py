@@ -16,6 +16,7 @@ from review.reports.review_arrays import ReviewArrays
 
 VALID, FLAGGED = False, True
 _ONLY_ON_DOUBT = "Only doubtful instances got a second review, so the pairs of reviews are no fair sample."
+_QUICK = "The study was quick: no verdict was asked where an answer matched, so verdicts cannot be compared."
 
 
 # A cell holds these sums over one world's instances within a slice: from the second on, over the fully reviewed
@@ -121,7 +122,8 @@ class Slice:
     @property
     def why_no_agreement(self) -> str:
         """Why the way that the study was run allows no figure for agreement on verdicts. Empty if it allows one."""
-        return _ONLY_ON_DOUBT if self.arrays.study.second_on_doubt else ""
+        study = self.arrays.study
+        return _QUICK if study.quick else _ONLY_ON_DOUBT if study.second_on_doubt else ""
 
     @cached_property
     def validity_ratings(self) -> Ratings:

@@ -11,7 +11,7 @@ from pixelproof.answers import Kind, Target
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.errors import InputError
-from review.models import Item, Study
+from review.models import Item, Reviewer, Study
 from review.services.sampling import Candidate
 
 
@@ -50,6 +50,13 @@ def shown_target(item: Item) -> Target:
         lender = _siblings(item.instance).filter(answer=item.planted_answer).order_by("pk").first()
         borrowed = [each for each in lender.target.accepted[1:] if not target.accepts(each)] if lender else ()
     return Target(target.form, (item.planted_answer, *borrowed), metric=target.metric)
+
+
+def instruction(reviewer: Reviewer, item: Item) -> str:
+    """What the second step tells this reviewer to do. Prolific accepts only an attention check that says so."""
+    if item.role == Item.Role.CHECK and reviewer.prolific_pid:
+        return "This is an attention check. To pass it, flag the recorded answer as wrong."
+    return ""
 
 
 def _wrong_answer(instance: Instance, rng: random.Random) -> str | None:

@@ -59,9 +59,13 @@ def _as_offered(sent: str, form: AnswerForm) -> str:
     return next((each for each in form.options if each.splitlines() == sent.splitlines()), sent)
 
 
-@transaction.atomic
-def lock_answer(*, reviewer: Reviewer, key: UUID, answer: str | list[str] | None) -> Assignment:
-    """Locks the blind answer for good. None is "I can't tell"."""
+def record_answer(
+    *, reviewer: Reviewer, key: UUID, answer: str | list[str] | None, flagging: bool = False
+) -> Assignment:
+    """Locks the blind answer for good, in the caller's transaction. None is "I can't tell".
+
+    In a quick study an answer that matches ends the review, unless the reviewer is `flagging` something.
+    """
     assignment = _open(reviewer, key)
     target = decoys.shown_target(assignment.item)
     tidy = read_answer(target.form, answer)
@@ -88,7 +92,20 @@ def lock_answer(*, reviewer: Reviewer, key: UUID, answer: str | list[str] | None
     if not update(assignment, fields, if_state=[State.SHOWN]):
         _take_back(assignment)
         update(assignment, fields)
+    if (
+        reviewer.study.quick
+        and assignment.answer_matches
+        and not (flagging or _has_more_to_say(reviewer, assignment))
+    ):
+        _save_verdict(reviewer, assignment, {"valid": None}, now)
     return assignment
+
+
+lock_answer = transaction.atomic(record_answer)
+
+
+def _has_more_to_say(reviewer: Reviewer, assignment: Assignment) -> bool:
+    return assignment.item.role == Item.Role.PRACTICE or bool(decoys.instruction(reviewer, assignment.item))
 
 
 def record_verdict(
@@ -125,7 +142,7 @@ def record_verdict(
     if not (flags or assignment.answer_matches or owns_mistake or same_answer):
         raise InputError("The two answers differ. Choose “My mistake”, or flag what is wrong.")
     said["same_answer"] = same_answer and not assignment.answer_matches
-    if not (changed := {name: value for name, value in said.items() if getattr(assignment, name) != value}):
+    if all(getattr(assignment, name) == value for name, value in said.items()):
         return assignment
     claiming.require_not_closed(reviewer.study)
     if revision not in (None, assignment.revision):
@@ -134,7 +151,12 @@ def record_verdict(
         raise StaleVerdictError(
             f"You have already given another verdict, perhaps in another tab ({earlier})."
         )
-    now = timezone.now()
+    _save_verdict(reviewer, assignment, said, timezone.now())
+    return assignment
+
+
+def _save_verdict(reviewer: Reviewer, assignment: Assignment, said: dict[str, Any], now: datetime) -> None:
+    changed = {name: value for name, value in said.items() if getattr(assignment, name) != value}
     fields = changed | {"state": State.DONE, "submitted_at": now, "revision": assignment.revision + 1}
     if not assignment.revision:
         fields["seconds"] = (assignment.seconds or 0) + _seconds(
@@ -143,7 +165,6 @@ def record_verdict(
         update(reviewer, {"done_count": reviewer.done_count + 1, "active_at": now})
     update(assignment, fields)
     insert(Verdict(assignment=assignment, submitted_at=now, **said))
-    return assignment
 
 
 give_verdict = transaction.atomic(record_verdict)

@@ -36,6 +36,7 @@ FIXED = (
     "random_share",
     "reviews_per_item",
     "reveal_batch",
+    "quick",
     "practice_items",
     "attention_checks",
     "scratch_layer",
@@ -89,6 +90,10 @@ def create_study(
         _check_targeting(study, quotas)
         _check_pool(study, reviewers)
         check_limit(study)
+        if study.quick and study.reveal_batch > 1:
+            raise InputError(
+                "A quick study tells each reviewer at once whether they matched, so it has no reveal batch."
+            )
         sample = _sample(study, quotas or {}, ids)
         extras = side_items(study=study, spare=sample.spare, rng=random.Random(study.seed))
         study.status = Study.Status.CREATING
@@ -113,7 +118,7 @@ def _with_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
     if "budget" not in given:
         return given
     # A reveal can teach a wrong world's convention, but says nothing of another single label.
-    single = {"reveal_batch": 1} if given.get("hunt") == Study.Hunt.INSTANCES else {}
+    single = {"reveal_batch": 1} if given.get("quick") or given.get("hunt") == Study.Hunt.INSTANCES else {}
     if given.get("second_on_doubt") and given.get("reviews_per_item") == 2:
         given["reviews_per_item"] = 1  # the second is the one that is called in
     return TARGETED_DEFAULTS | single | given

@@ -59,6 +59,7 @@ class Review(NamedTuple):
     matches: bool
     valid: bool | None  # None until the verdict
     after_proof: bool
+    finished: bool  # by a verdict, or in a quick study by an answer that matched
 
     @property
     def doubts(self) -> bool:
@@ -86,7 +87,8 @@ class Heard:
 
     @property
     def verdicts(self) -> list[bool]:
-        return [review.valid for review in self.reviews if review.valid is not None]
+        """For each finished review, whether it raised no flag."""
+        return [review.valid is not False for review in self.reviews if review.finished]
 
     @property
     def faulty(self) -> bool | None:
@@ -122,13 +124,23 @@ def read_reviews(dataset: Dataset, among: Q, scope: Scope = EVERYTHING) -> dict[
     )
     rows = reviews.order_by("pk").values_list(
         *("item__instance", "item__targeted", "item__study", "answered_at", "answer"),
-        *("answer_matches", "same_answer", "valid", "proof_shown_at"),
+        *("answer_matches", "same_answer", "valid", "proof_shown_at", "state"),
     )
     rulings = read_rulings(dataset, Instance.objects.filter(pk__in=reviews.values("item__instance")), scope)
     found: dict[int, Heard] = defaultdict(Heard)
-    for pk, targeted, study, at, answer, matches, same, valid, proof in rows:
+    for pk, targeted, study, at, answer, matches, same, valid, proof, state in rows:
         heard = found[pk]
-        heard.reviews.append(Review(study, bool(at), answer, bool(matches or same), valid, bool(proof)))
+        heard.reviews.append(
+            Review(
+                study,
+                bool(at),
+                answer,
+                bool(matches or same),
+                valid,
+                bool(proof),
+                state == Assignment.State.DONE,
+            )
+        )
         heard.ruled_faulty = rulings.get(pk)
         heard.at_random |= not targeted
     return dict(found)
@@ -286,4 +298,8 @@ def _form_without_question(row: _Row) -> AnswerForm:
 
 def _against(target: Target, reviews: Iterable[Review]) -> Iterable[Review]:
     """Reviews of a label that has been corrected since: the blind answers still count, and the verdicts do not."""
-    return (r._replace(matches=target.accepts(r.answer), valid=None) for r in reviews if r.answered)
+    return (
+        r._replace(matches=target.accepts(r.answer), valid=None, finished=False)
+        for r in reviews
+        if r.answered
+    )

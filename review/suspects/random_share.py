@@ -51,7 +51,7 @@ def first_judged_in(study: Study, suspects: Suspects, places: list[int]) -> list
 
     def is_new(place: int) -> bool:
         heard = suspects.heard[place]
-        first = next((review for review in heard.reviews if review.valid is not None), heard.reviews[0])
+        first = next((review for review in heard.reviews if review.finished), heard.reviews[0])
         # A ruling that came with an import has no record here.
         ruled_before = heard.ruled_faulty is not None and not late.get(suspects.found.rows[place].id)
         return first.study == study.pk and not ruled_before

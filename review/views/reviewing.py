@@ -22,6 +22,8 @@ from review.views.guard import refusal, reviewer_page
 from review.views.preview import AfterPreview
 
 _REVISED = "pixelproof_revised"  # a cookie that carries a revision's confirmation across its redirect
+# A template is slow to find that a name is missing, so those that every step reads are always there.
+_USUAL: dict[str, Any] = dict.fromkeys(("notice", "confirmation", "refused", "following_pixels"), "")
 
 
 @reviewer_page
@@ -45,13 +47,18 @@ def start(request: HttpRequest, reviewer: Reviewer) -> HttpResponse:
 @require_POST
 def answer(request: HttpRequest, reviewer: Reviewer, key: UUID) -> HttpResponse:
     form = request.POST
-    typed = form.get("answer", "")
+    typed, flagging = form.get("answer", ""), "flagging" in form
     given = None if "cannot_tell" in form else form.getlist("chosen") if "several" in form else typed
     try:
-        assignment = reviewing.lock_answer(reviewer=reviewer, key=key, answer=given)
+        with transaction.atomic():
+            assignment = reviewing.record_answer(reviewer=reviewer, key=key, answer=given, flagging=flagging)
+            done = assignment.state == Assignment.State.DONE
+            moved = claiming.move_up(reviewer) if done and _is_htmx(request) else None
     except InputError as error:
-        return _refused(request, reviewer, key, error, "", typed=typed)
-    if assignment.state == Assignment.State.DONE or not assignment.revealed_at:
+        return _refused(request, reviewer, key, error, "", typed=typed, flagging=flagging)
+    if moved:
+        return _step(request, reviewer, moved[0], following=moved[1], matched=assignment.valid is None)
+    if done or not assignment.revealed_at:
         return _advance(request, reviewer)
     if not _is_htmx(request):
         return redirect(reviewer.invite_path)
@@ -224,6 +231,8 @@ def _step(
     brief = blind.brief(reviewer.study)
     context |= {"brief": brief, "here": _address(reviewer, assignment)}
     context["following"] = following and _address(reviewer, following)
+    if following and brief.quick:  # The image would be one of only two requests.
+        context["following_pixels"] = blind.small_image(reviewer, following.key)
     if reveal := blind.reveal(reviewer, assignment):
         return _page(request, reviewer, "verdict", **panels.of_verdict(reveal, brief, entered), **context)
     return _page(request, reviewer, "question", **panels.of_question(blind.question(assignment)), **context)
@@ -236,8 +245,7 @@ def _rest(request: HttpRequest, reviewer: Reviewer, **context: Any) -> HttpRespo
 
 
 def _page(request: HttpRequest, reviewer: Reviewer, step: str, **context: Any) -> HttpResponse:
-    # A template is slow to find that a name is missing, so those that every step reads are always there.
-    context = {"notice": "", "confirmation": "", "refused": False, "step": step} | context
+    context = _USUAL | {"step": step} | context
     context["step_template"] = f"review/steps/{step}.html"
     if step in ("welcome", "rest") and not reviewer.is_preview:
         context["link"] = request.build_absolute_uri(reviewer.invite_path)

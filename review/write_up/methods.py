@@ -97,12 +97,19 @@ def _procedure(report: StudyReport) -> Iterator[str]:
         yield f"Reviews collected elsewhere and imported: {imported:,}."
     if not here:
         return
+    when = (
+        "only where theirs differed, or they asked to give a verdict"
+        if study.quick
+        else _when_revealed(history)
+    )
     yield (
         f"{'In the others, reviewers' if imported else 'Reviewers'} were shown neither the name of the "
         f"{report.account.noun} nor each other's work, and first answered without the recorded answer; "
-        f"{_when_revealed(history)}, they saw it and marked the instance valid or flagged its instructions, image "
+        f"{when}, they saw it and marked the instance valid or flagged its instructions, image "
         "or answer."
     )
+    if study.quick:
+        yield report.verdicts_not_asked
     yield from _guidelines(history, here)
     if practised := history.practised:
         who = "They" if len(practised) == people else counted(len(practised), "reviewer")
@@ -168,6 +175,11 @@ def _conduct(account: Account) -> Iterator[str]:
             f"recorded answer, not counted; {'the reviewers whom we kept' if excluded else 'reviewers'} passed "
             f"{sum(passed for _, passed in checks):,} of the {met:,} they met, by their first verdicts."
         )
+        told = sum(account.checks[each.pk][0] for each in account.included if each.prolific_pid)
+        if (
+            told and study.labels == Study.Shown.FINAL
+        ):  # In a study that is older, checks may have said nothing.
+            yield f"The {told:,} met by Prolific's participants said outright to flag the recorded answer."
     if joined := [each for each in account.people if each.joined_at]:
         consented = " after agreeing to a consent text" if all(each.consented_to for each in joined) else ""
         prolific = sum(bool(each.prolific_pid) for each in joined)

@@ -52,6 +52,7 @@ def _valid_share(share: ValidShare) -> PrintedTable:
         + (", weighted by stratum" if len(share.strata) > 1 else "")
         + ("." if share.is_census else ", and from the faults that are known.")
         + (f" The 95% interval is clustered by {account.noun}." if both else "")
+        + _what_valid_means(share)
     )
     head = ("Stage", "Valid", "95% interval", *(["Without clustering"] if both else []))
     return PrintedTable("valid-share", caption, head, rows)
@@ -64,7 +65,12 @@ def _valid_counts(share: ValidShare) -> PrintedTable:
     ]
     reviewed = counted(share.stages["before"].estimate.n, "fully reviewed instance")
     caption = f"The valid share of {reviewed}, chosen by id. It is no estimate for the dataset."
+    caption += _what_valid_means(share)
     return PrintedTable("valid-share", caption, ("Stage", "Valid", "Share"), rows)
+
+
+def _what_valid_means(share: ValidShare) -> str:
+    return " No verdict was asked where an answer matched, so valid means not flagged." * share.study.quick
 
 
 def _accuracy(report: StudyReport) -> PrintedTable:
@@ -131,6 +137,8 @@ def _agreement(total: Slice) -> PrintedTable:
     ]
     rows.append(("Agreement on flags", _cell(total.flag_agreement), ""))
     caption = "Agreement between reviewers, with 95% intervals that treat instances as independent."
+    if total.why_no_agreement:
+        caption += f" {total.why_no_agreement}"
     if (pabak := total.answer_agreement.pabak).value is not None:
         caption += (
             " On answers, PABAK takes chance from each question's own options, over the "

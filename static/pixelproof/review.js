@@ -26,9 +26,9 @@ let choosingSpot = false; // whether "Pin a spot" waits for a finger
 
 function showPanel() {
   const panel = $("#panel");
-  const { here, images = 0, following } = panel.dataset;
+  const { here, images = 0, following, pixels } = panel.dataset;
   viewer.show(Array.from({ length: images }, (_, at) => `${here}image/${at ? `${at + 1}/` : ""}`));
-  if (following) viewer.preload(following);
+  if (following) viewer.preload(following, pixels);
   const draft = panel.dataset.refused ? null : drafts.restore(panel);
   if (here !== shownAddress) viewer.scratch?.load(draft?.sketch ?? JSON.parse($("#sent-sketch")?.textContent ?? "[]"));
   if (draft && $("#leave") && !shownAddress) complain("These are changes that you made earlier and did not save.");
@@ -301,8 +301,11 @@ addEventListener("htmx:configRequest", (event) => {
   if (target.send_sketch?.checked && target.querySelector(".flag :checked")) detail.parameters.sketch = JSON.stringify(sketch());
 });
 
+/** In a quick study an answer may end the review, and then the reply is no second step. */
+const isOver = ({ requestConfig, xhr }) => !requestConfig.path.endsWith("/answer/") || (Boolean($(".quick")) && !xhr.response.includes('id="verdict"'));
+
 addEventListener("htmx:beforeOnLoad", ({ detail }) => {
-  if (detail.xhr.status === 200 && /\/(verdict|skip)\/$/.test(detail.requestConfig.path)) drafts.forget($("#panel"));
+  if (detail.xhr.status === 200 && isOver(detail)) drafts.forget($("#panel"));
 });
 
 addEventListener("htmx:afterSwap", ({ target }) => target.id === "panel" && showPanel());

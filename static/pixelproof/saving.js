@@ -3,6 +3,7 @@
 import { elementFor } from "./hotkeys.js";
 
 const ECHO_MILLISECONDS = 500; // so long after a new step appears, the press that led to it is taken as pressed twice
+const QUICK_ECHO_MILLISECONDS = 250; // from one question to the next, where the same answer is often meant again
 const ECHO_PIXELS = 60;
 const CAUSES = {
   403: "Not saved. The page's security check failed. Allow cookies for this site and reload the page.",
@@ -44,7 +45,8 @@ function guard(event) {
   // A click that a key or a label passes on has been judged already.
   if (event.type === "click" && (!event.isTrusted || !event.detail)) return;
   const repeats = repeatsTheSending(event);
-  const echo = repeats && (event.timeStamp - arrivedAt < ECHO_MILLISECONDS || event.detail > 1);
+  const wait = $(".quick #panel.question") ? QUICK_ECHO_MILLISECONDS : ECHO_MILLISECONDS;
+  const echo = repeats && (event.timeStamp - arrivedAt < wait || event.detail > 1);
   // A key that is still held would be typed into the next answer.
   if ((repeats && event.repeat) || ((busy || echo) && changesTheStep(event))) {
     event.preventDefault();

@@ -19,6 +19,7 @@ const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const apart = (one, other) => Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY);
 const between = (one, other) => ({ clientX: (one.clientX + other.clientX) / 2, clientY: (one.clientY + other.clientY) / 2 });
+const addressOf = (image) => image?.dataset.address ?? image?.getAttribute("src");
 const isLoaded = (image) => image.complete && image.naturalWidth > 0;
 const hasFailed = (image) => image.complete && !image.naturalWidth;
 
@@ -89,8 +90,8 @@ export class Viewer {
 
   /** The old images go at once, so that they are never seen beside a new question. True if anything changed. */
   show(urls) {
-    if (String(urls) === String(this.images.map((image) => image.getAttribute("src")))) return false;
-    const ahead = (url) => this.#ahead?.getAttribute("src") === url && !hasFailed(this.#ahead);
+    if (String(urls) === String(this.images.map(addressOf))) return false;
+    const ahead = (url) => addressOf(this.#ahead) === url && !hasFailed(this.#ahead);
     const elements = urls.map((url) => {
       const element = make("div", { className: "sheet" });
       element.append(ahead(url) ? this.#ahead : make("img", { src: url }));
@@ -101,9 +102,11 @@ export class Viewer {
     return true;
   }
 
-  /** Images may not be cached, so the element itself is kept. */
-  preload(url) {
-    if (this.#ahead?.getAttribute("src") !== url) this.#ahead = make("img", { src: url });
+  /** Images may not be cached, so the element itself is kept. `pixels` is the image as a data URL, if it has come already. */
+  preload(url, pixels) {
+    if (addressOf(this.#ahead) === url) return;
+    this.#ahead = make("img", { src: pixels ?? url });
+    this.#ahead.dataset.address = url;
   }
 
   /** Shows one image alone, or all of them for null. */
@@ -230,7 +233,7 @@ export class Viewer {
 
   #reload() {
     for (const sheet of this.#sheets.filter(({ image }) => hasFailed(image))) {
-      const again = make("img", { src: sheet.image.getAttribute("src") });
+      const again = make("img", { src: addressOf(sheet.image) });
       sheet.image.replaceWith(again);
       sheet.image = again;
       this.#watch(sheet);

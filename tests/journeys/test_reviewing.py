@@ -325,6 +325,32 @@ def test_several_of_many_options_are_ticked_by_typing(page, begin):
     expect(page.locator(".compare")).to_contain_text("They match")
 
 
+def test_one_key_a_review_and_a_held_key_answers_once(page, begin):
+    asked = []
+    begin(open_study(size=4, quick=True))
+    page.on("request", lambda request: "/r/" in request.url and asked.append(request.url.split("/")[-2]))
+    for _ in range(2):  # The second is the repeat of a key that is held.
+        page.keyboard.down("1")
+        expect(page.locator("#matched")).to_be_visible()
+        pause(page)
+    page.keyboard.up("1")
+    assert (locked(), asked) == (["yes"], ["answer"])
+    assert_accessible(page)
+    press(page, "1", then="question")
+    press(page, "!", "1", then="verdict")
+    press(page, "i", "Enter", then="question")
+    press(page, "2", then="verdict")
+    press(page, "m", then="rest")
+    reviews = Assignment.objects.order_by("answered_at")
+    assert [(each.valid, each.flags) for each in reviews] == [
+        (None, []),
+        (None, []),
+        (False, ["image"]),
+        (True, []),
+    ]
+    assert "image" not in asked and page.evaluate("() => localStorage.length") == 0
+
+
 def test_a_second_click_or_a_second_save_changes_nothing_in_silence(page, begin):
     study = open_study(dataset=make_dataset(size=2, options=["yes", "no", "both", "neither"]))
     # Where a flag takes an option's place depends on the font, so the other reviewer goes first to find out.

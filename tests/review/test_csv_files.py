@@ -40,6 +40,7 @@ def test_reviews_has_its_columns_and_no_formula(reviewed, organiser):
         ("note", '\'=HYPERLINK("x"),\nünclear'),
         *[("targeted", "0"), ("same_answer", "0"), ("category", ""), ("proof_shown", "0")],
         *[("final_answer", "-3"), ("final_matches", "1"), ("left_out", ""), ("shown_answer", "-3")],
+        ("has_verdict", "1"),
     ]
     assert (unsure["answer"], unsure["answer_matches"], unsure["valid"]) == ("", "0", "1")
 

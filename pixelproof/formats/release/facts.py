@@ -51,6 +51,7 @@ class StudyFigures:
     flagged_by_none: int
     flagged_by_some: int
     flagged_by_all: int
+    quick: bool  # no verdict was asked where an answer matched
     validity: Agreement
     accuracy: Estimate
 

@@ -83,6 +83,9 @@ def corrected_generator(generator: Generator) -> str:
     )
 
 
+QUICK = "No verdict was asked where a reviewer's answer matched the recorded one."
+
+
 def study(figures: StudyFigures) -> str:
     imported = f" Reviews imported from elsewhere: {figures.imported_reviews:,}." * bool(
         figures.imported_reviews
@@ -91,7 +94,7 @@ def study(figures: StudyFigures) -> str:
         f"{counted(figures.instances, 'instance')} fully reviewed and {figures.unfinished:,} unfinished, "
         f"with {counted(figures.reviews_per_instance, 'review')} each from {counted(figures.reviewers, 'reviewer')}. "
         f"Flagged by none: {figures.flagged_by_none:,}; by some: {figures.flagged_by_some:,}; "
-        f"by all: {figures.flagged_by_all:,}.{imported}"
+        f"by all: {figures.flagged_by_all:,}.{imported}" + f" {QUICK}" * figures.quick
     )
 
 

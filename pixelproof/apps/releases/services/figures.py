@@ -8,6 +8,7 @@ from pixelproof.apps.catalog.models import CheckRun, Dataset, Replay, Standing, 
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import subject
 from pixelproof.formats.release.facts import Generator, ReplayFigures, StudyFigures, TaskAudit
+from pixelproof.formats.release.prose import QUICK
 from review.audit.fault_shares import fault_shares
 from review.models import Ruling, Study
 from review.reports.account import Account
@@ -64,10 +65,10 @@ def study_figures(*, dataset: Dataset, actor: str, what: str) -> list[StudyFigur
 
 def hunt_accounts(dataset: Dataset) -> dict[str, str]:
     """Of the hunts for single faults that have a review, by study. `study_figures` logs the look."""
-    results = {study.slug: Account(study, pseudonyms=True).hunt for study in dataset.studies.order_by("slug")}
+    results = {study: Account(study, pseudonyms=True).hunt for study in dataset.studies.order_by("slug")}
     return {
-        slug: " ".join([*each.method, *each.findings])
-        for slug, each in results.items()
+        study.slug: " ".join([*each.method, *[QUICK] * study.quick, *each.findings])
+        for study, each in results.items()
         if each and each.targeted.reviewed + each.at_random.reviewed
     }
 
@@ -111,6 +112,7 @@ def _study(study: Study) -> StudyFigures | None:
         flagged_by_none=total.outcomes[0],
         flagged_by_some=total.outcomes[1],
         flagged_by_all=total.outcomes[2],
+        quick=study.quick,
         validity=total.validity,
         accuracy=total.accuracy,
     )
