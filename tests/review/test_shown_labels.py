@@ -5,13 +5,14 @@ import pytest
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.errors import InputError
 from review import blind
+from review.adjudication.queue import cases
 from review.models import Assignment, Study
 from review.services.sampling import show_final_labels
 from review.services.studies import create_study
 from tests.support.auditing import work
 from tests.support.factories import make_instance
 from tests.support.reviewing import cast
-from tests.support.rulings import rule_instance
+from tests.support.rulings import rule_instance, rule_world
 
 pytestmark = pytest.mark.django_db
 
@@ -72,3 +73,23 @@ def test_an_invalid_row_is_left_out_of_chosen_ids_and_the_log_says_so(sums):
     study = study_of(sums, ids=["invalid", "plain"])
     assert [each.instance.key for each in study.items.all()] == ["plain"]
     assert study.log.filter(detail="1 id ruled invalid or superseded: invalid").exists()
+
+
+@pytest.mark.parametrize("on_world", [False, True])
+def test_a_doubt_about_a_ruled_label_waits_until_someone_rules_again(on_world):
+    instance = make_instance(dataset := Dataset.objects.create(name="d"))
+
+    def correct():
+        if on_world:
+            return rule_world(instance, "corrected", corrections={"yes": "no"})
+        return rule_instance(instance, "corrected", answer="no")
+
+    correct()
+    study = create_study(slug="s", dataset=dataset, reviewers=["A", "B"])
+    for reviewer in cast(study):
+        work(reviewer, lambda instance: "yes")
+    assert [(case.shown_answer, case.agreed_answer, case.waiting) for case in cases(study)] == [
+        ("no", "yes", True)
+    ]
+    correct()
+    assert not cases(study)[0].waiting

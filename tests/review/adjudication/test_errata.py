@@ -1,13 +1,18 @@
 import csv
+from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from review.adjudication.errata import errata_of
 from review.models import Ruling
 from tests.support.factories import make_instance
 from tests.support.forms import form_in
+from tests.support.rulings import rule_instance, rule_world
 
 TABLE = """\
 ID,Ruling,answer,accepted,question,options,category,reason,note,source
@@ -121,3 +126,109 @@ def test_the_page_previews_before_it_rules_and_the_api_does_the_same(organiser, 
         organiser.post(path, {"file": SimpleUploadedFile("known.csv", TABLE.encode())}).json()["rulings"] == 5
     )
     assert organiser.get(path).json()["count"] == 4 and outcome(first) == outcome(second)
+
+
+def finals(dataset):
+    labels = Labels(dataset)
+    return {
+        each.key: labels.final(each).left_out or labels.final(each).answer for each in dataset.instances.all()
+    }
+
+
+def test_an_old_table_undoes_no_later_ruling_unless_it_is_told_to(command, table):
+    dataset = benchmark("bench")
+    table.write_text(f"{TABLE}idle,withdrawn,,,,,,,,\n")
+    idle = make_instance(dataset, key="idle")
+    command("errata", "import", "bench", table)
+    as_imported, of = finals(dataset), {each.key: each for each in dataset.instances.all()}
+    rule_instance(of["key"], "withdrawn")
+    rule_instance(of["vague"], "rewritten", question="Is it a disc?")
+    rule_instance(of["blur"], "invalid", category="unclear_question")
+    rule_instance(idle, "invalid")
+    later, count = finals(dataset), Ruling.objects.count()
+
+    again = command("errata", "import", "bench", table).json
+    assert (again["rulings"], again["overtaken"], "--overrule" in again["warnings"][0]) == (
+        0,
+        ["key", "vague", "idle"],
+        True,
+    )
+    assert (finals(dataset), Ruling.objects.count()) == (later, count)
+    assert command("errata", "import", "bench", table, "--overrule").json["rulings"] == 3
+    assert [finals(dataset)[key] for key in ("key", "idle")] == [as_imported["key"], as_imported["idle"]]
+
+
+def test_an_old_export_does_not_bring_back_what_followed_from_a_copy_or_a_world(command, db, tmp_path):
+    dataset = Dataset.objects.create(name="bench")
+    first, flipped = make_instance(dataset, key="first"), make_instance(dataset, key="flipped", task="other")
+    make_instance(dataset, key="copy", image=first.image)
+    rule_instance(first, "corrected", answer="no", reason="It is square.")
+    rule_world(flipped, "corrected", corrections={"yes": "no"})
+    assert [(each.ruled_on, each.reason) for each in errata_of(dataset)][::2] == [
+        ("instance", "It is square."),
+        ("copy", "It is square."),
+    ]
+    command("errata", "export", "bench", "--out", tmp_path)
+    assert command("errata", "import", "bench", tmp_path / "errata.csv").json["unchanged"] == 3
+    rule_instance(first, "valid")
+    rule_world(flipped, "withdrawn")
+    assert len(command("errata", "import", "bench", tmp_path / "errata.csv").json["overtaken"]) == 3
+    assert set(finals(dataset).values()) == {"yes"}
+
+
+def test_a_stale_preview_is_refused_and_drawn_anew(organiser):
+    dataset = benchmark("bench")
+    path, other = f"/adjudication/datasets/{dataset.pk}/errata/", make_instance(dataset)
+    form = form_in(organiser.post(path, {"file": SimpleUploadedFile("known.csv", TABLE.encode())}))
+    rule_instance(dataset.instances.get(key="key"), "invalid")
+    refused = organiser.post(path, form | {"apply": ""})
+    assert (refused.status_code, "in place of invalid" in refused.text, Ruling.objects.count()) == (
+        409,
+        True,
+        1,
+    )
+    rule_instance(other, "invalid")  # the table does not name it
+    assert organiser.post(path, form_in(refused) | {"apply": ""}).status_code == 302
+
+
+def test_a_column_that_is_not_known_is_named(command, db):
+    cases = Path(__file__).parents[2] / "cases" / "errata"
+    command("import", cases / "sums.csv", "--name", "sums", "--map", "image=")
+    words = ("errata", "import", "sums", cases / "other-column-name.csv")
+    done = command(*words)
+    assert (done.code, "'accepted_answers'" in done.err, Ruling.objects.exists()) == (2, True, False)
+    assert command(*words, "--ignore-column", "Accepted answers").json["rulings"] == 1
+
+
+def test_the_export_keeps_the_users_own_table(command, db, tmp_path):
+    benchmark("bench")
+    (mine := tmp_path / "errata.csv").write_text(TABLE)
+    done = command("errata", "export", "bench", "--out", tmp_path)
+    assert (done.code, mine.read_text(), (tmp_path / "errata.html").exists()) == (2, TABLE, False)
+
+
+def test_the_pages_make_no_query_per_row(organiser):
+    def queries(size):
+        dataset, rows = Dataset.objects.create(name=str(size)), ["id,ruling,answer,accepted,question"]
+        for number in range(size):
+            for kind, said in {
+                "a": "corrected,no,,",
+                "b": "corrected,,no,",
+                "c": "rewritten,,,A disc?",
+                "d": "invalid,,,",
+            }.items():
+                ruled = make_instance(dataset, key=f"{kind}{number}", images=2, scene_key=f"{kind}{number}")
+                make_instance(dataset, image=ruled.image, scene_key=ruled.scene_key, question="Is it flat?")
+                rows.append(f"{ruled.key},{said}")
+        root = f"/adjudication/datasets/{dataset.pk}/errata"
+        with CaptureQueriesContext(connection) as made:
+            for _ in range(2):
+                preview = organiser.post(
+                    f"{root}/", {"file": SimpleUploadedFile("a.csv", "\n".join(rows).encode())}
+                )
+                assert organiser.post(f"{root}/", form_in(preview) | {"apply": ""}).status_code == 302
+            assert {organiser.get(root + end).status_code for end in ("/", ".csv", ".html")} == {200}
+        assert len(errata_of(dataset)) == 6 * size
+        return len(made)
+
+    assert queries(1) >= queries(5)

@@ -11,6 +11,7 @@ from tests.support.factories import make_dataset, make_instance
 from tests.support.forms import form_in
 from tests.support.reviewed import AGAINST, FINE, FLAGGED, reviewed_study, said
 from tests.support.reviewing import cast, open_study
+from tests.support.rulings import rule_instance
 
 
 @pytest.fixture
@@ -215,3 +216,33 @@ def test_an_adjudicator_always_has_the_proof_and_a_way_back_from_a_closed_page(c
     assert client.get(proof_url).json()["marks"]
     refused = client.get(study.get_absolute_url())
     assert refused.status_code == 403 and 'href="/admin/"' in refused.text
+
+
+def test_a_refused_world_page_keeps_both_peoples_corrections(organiser):
+    count = {"options": [], "answer_kind": "integer"}
+    study = reviewed_study({key: ([], count | {"answer": key}) for key in ("3", "5")})
+    path = f"/studies/study/adjudication/{study.dataset.instances.first().pk}/world/"
+    form = form_in(organiser.get(path)) | {"ruling": "corrected"}
+    assert organiser.post(path, form | {"right": ["4", ""]}).status_code == 302
+    refused = organiser.post(path, form | {"right": ["", "6"]})
+    assert (refused.status_code, form_in(refused)["right"]) == (409, ["4", "6"])
+    organiser.post(path, form_in(refused) | {"ruling": "corrected"})
+    assert Standing.objects.get().corrections == {"3": "4", "5": "6"}
+
+
+def test_a_ruling_on_a_copy_makes_a_page_stale_and_settles_its_case(organiser):
+    study = reviewed_study({"a": AGAINST})
+    (case,), asked = cases(study), study.dataset.instances.get()
+    copy, path = make_instance(study.dataset, image=asked.image), f"/studies/study/adjudication/{case.id}/"
+    page = organiser.get(path)
+    rule_instance(copy, "corrected", answer="no")
+    assert copy.key in page.text and not cases(study)[0].waiting
+    assert organiser.post(path, form_in(page) | {"ruling": "valid"}).status_code == 409
+    rule_instance(asked, "valid")
+    assert "contradict" in Labels(study.dataset).final(copy).left_out
+
+
+def test_the_api_takes_only_a_revision_for_what_was_seen(organiser):
+    instance = rule_instance(make_dataset(size=1).instances.get(), "corrected", answer="no")
+    path = f"/api/v1/adjudication/instances/{instance.pk}/"
+    assert organiser.post(path, {"ruling": "valid", "seen": "corrected"}).status_code == 409
