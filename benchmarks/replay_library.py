@@ -6,8 +6,8 @@ Exits 1 on any disagreement, or if 5% of the scenes at some level are quarantine
 import click
 
 from pixelproof.engine.library import builtin_worlds
-from pixelproof.engine.replay import DEFAULT_SCENES, Replay, replay
-from pixelproof.engine.seeds import random_seed
+from pixelproof.engine.replay import Replay, replay
+from pixelproof.engine.seeds import DEFAULT_SCENES, random_seed
 
 MAX_QUARANTINED = 0.05  # stricter than for other people's worlds
 

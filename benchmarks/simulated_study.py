@@ -14,7 +14,8 @@ from django.utils import timezone
 from pixelproof.apps.catalog.models import Dataset, Instance, World
 from pixelproof.apps.catalog.services.generation import generate_dataset
 from pixelproof.apps.catalog.services.library import sync_library
-from pixelproof.apps.catalog.services.queueing import queue_replay
+from pixelproof.apps.catalog.services.queueing import queue_for_each
+from pixelproof.apps.catalog.world_params import Generate, ReplayFresh
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.queue import cancel
 from review.models import Assignment, Item, Study, Verdict
@@ -24,7 +25,11 @@ from review.services.studies import create_study
 def make_study(slug: str, size: int, *, reviewers: int = 2) -> Study:
     """Real images of a built-in world, reused under questions that differ, as if from one world per 25."""
     worlds = [world for world in sync_library() if world.slug == "acute_angle"]
-    models = list(generate_dataset(name="images", worlds=worlds, per_world=20).dataset.instances.all())
+    models = list(
+        generate_dataset(
+            Generate(name="images", worlds=tuple(each.slug for each in worlds), per_world=20)
+        ).dataset.instances.all()
+    )
     dataset = Dataset.objects.create(name=slug)
     Instance.objects.bulk_create(
         Instance(
@@ -58,7 +63,7 @@ def reviews(study: Study) -> list[tuple[int, int]]:
 @contextmanager
 def replaying() -> Iterator[Callable[[], int]]:
     """Has the worker replay the whole library, and gives the number of scenes done; 0 if it is no longer running."""
-    group = queue_replay(worlds=World.objects.all(), scenes=1000)
+    group = queue_for_each(ReplayFresh(scenes=1000), World.objects.all())
     deadline = time.monotonic() + 60
     while not group.children.filter(done__gt=0).exists():
         if time.monotonic() > deadline:

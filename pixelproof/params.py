@@ -178,6 +178,9 @@ class Params:
             found |= value.values() if isinstance(value, Params) else {name: value}
         return found
 
+    def files(self) -> dict[str, Path]:
+        return {name: value for name, value in self.values().items() if isinstance(value, Path)}
+
     def as_json(self) -> dict[str, Any]:
         return {name: _plain(value) for name, value in self.values().items()}
 

@@ -8,6 +8,7 @@ from pixelproof import paths
 from pixelproof.apps.catalog.models import World
 from pixelproof.apps.catalog.services.generation import generate_dataset
 from pixelproof.apps.catalog.services.library import sync_library, sync_teaching_examples
+from pixelproof.apps.catalog.world_params import Generate
 from pixelproof.apps.console.logins import create_login
 from pixelproof.apps.jobs.registry import Progress
 from review.demo_dataset import planted_dataset
@@ -51,7 +52,10 @@ def prepare(*, progress: Progress) -> Demo:
     """Adds only what is missing, so running it again keeps the data."""
     worlds = sync_library()
     if not (study := Study.objects.filter(slug=NAME).first()):
-        made = generate_dataset(name=NAME, worlds=worlds, per_world=SCENES_PER_WORLD, progress=progress)
+        made = generate_dataset(
+            Generate(name=NAME, worlds=tuple(each.slug for each in worlds), per_world=SCENES_PER_WORLD),
+            progress=progress,
+        )
         study = create_study(
             slug=NAME,
             title="Demo study",
@@ -83,7 +87,10 @@ def _password() -> str:
 def teaching_study(library: list[World], *, progress: Progress) -> Study:
     """A world with a planted mistake among honest ones, for one newcomer to catch. They are not told which."""
     worlds = [*sync_teaching_examples(), *(world for world in library if world.slug in HONEST_COMPANY)]
-    made = generate_dataset(name=TEACHING, worlds=worlds, per_world=TEACHING_SCENES, progress=progress)
+    made = generate_dataset(
+        Generate(name=TEACHING, worlds=tuple(each.slug for each in worlds), per_world=TEACHING_SCENES),
+        progress=progress,
+    )
     return create_study(
         slug=TEACHING,
         title="Teaching example",

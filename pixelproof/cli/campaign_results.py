@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pixelproof.apps.campaigns.params import CampaignStudy
 from pixelproof.cli.database import open_database
+from pixelproof.cli.declared import takes, working
 from pixelproof.cli.output import Result, prints_result, progress_bar
 from pixelproof.cli.world_options import trust_option
-from pixelproof.engine.seeds import MAX_SCENES, MAX_SEED
 
 if TYPE_CHECKING:
     from pixelproof.apps.campaigns.models import Loop
@@ -64,32 +65,28 @@ def report(names: tuple[str, ...], by: str, out: Path | None) -> Result:
 
 
 @click.command()
-@click.argument("slug")
+@takes(CampaignStudy)
 @click.option("--campaign", "names", multiple=True, required=True, help="Give it once for each campaign.")
 @click.option("--reviewers", metavar="A,B", required=True, help="Their names. Each gets a link.")
-@click.option("--per-world", type=click.IntRange(1, MAX_SCENES), default=5, show_default=True, help="Scenes.")
-@click.option("--sample", type=int, help="Instances, split evenly between the experiments. Default: all.")
-@click.option("--seed", type=click.IntRange(0, MAX_SEED), default=0, show_default=True)
 @trust_option
-@prints_result
-def study(slug: str, names: tuple[str, ...], reviewers: str, trust: bool, **options: Any) -> Result:
+def study(given: dict[str, Any], *, names: tuple[str, ...], reviewers: str, trust: bool) -> Result:
     """Draw instances from the campaigns' worlds, and open a study on them, grouped by experiment."""
     open_database()
     from django.conf import settings
 
-    from pixelproof.apps.campaigns.services.studies import StudyOrder, open_study
+    from pixelproof.apps.campaigns.services.studies import open_study
     from pixelproof.apps.catalog.services.worlds import get_campaign
 
     campaigns = [get_campaign(name=name).pk for name in names]
-    order = StudyOrder(slug, campaigns, [name for name in reviewers.split(",") if name.strip()], **options)
-    with progress_bar("Generating instances") as progress:
-        opened = open_study(order=order, trust=trust, progress=progress)
+    params = CampaignStudy.of(given | {"campaigns": campaigns, "reviewers": [reviewers]})
+    with working(params, "Generating instances") as progress:
+        opened = open_study(params, trust=trust, progress=progress)
     invited = [
         {"name": each.name, "invite_url": settings.PUBLIC_URL + each.invite_path, "token": each.token}
         for each in opened.study.reviewers.all()
     ]
     data = {
-        "study": slug,
+        "study": params.slug,
         "items": opened.study.item_count,
         "reviewers": invited,
         "shortfalls": opened.shortfalls,

@@ -4,36 +4,28 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pixelproof.apps.catalog.world_params import Generate
 from pixelproof.cli.catalogue import DEFAULT_CAMPAIGN, world_with
 from pixelproof.cli.database import open_database
-from pixelproof.cli.output import Result, prints_result, progress_bar
-from pixelproof.cli.world_options import difficulty_option, find_world, trust_option
-from pixelproof.engine.seeds import MAX_SCENES, MAX_SEED
+from pixelproof.cli.declared import takes, working
+from pixelproof.cli.output import Result, progress_bar
+from pixelproof.cli.world_options import find_world, trust_option
 
 if TYPE_CHECKING:
     from pixelproof.apps.catalog.models import World
 
 
 @click.command()
-@click.argument("dataset")
+@takes(Generate)
 @click.option("--world", "names", multiple=True, help="An id or a folder. Default: every built-in world.")
 @click.option("--campaign", "campaigns", multiple=True, help="Use every world of this campaign.")
-@click.option("--per-world", type=click.IntRange(1, MAX_SCENES), required=True, help="Scenes of each world.")
-@click.option("--seed", type=click.IntRange(0, MAX_SEED), default=0, show_default=True)
-@difficulty_option
-@click.option(
-    "--purpose",
-    type=click.Choice(["review", "evaluation", "training"]),
-    default="review",
-    show_default=True,
-    help="Each purpose has seeds of its own, so no scene serves two.",
-)
 @trust_option
-@prints_result
 def generate(
-    dataset: str, names: tuple[str, ...], campaigns: tuple[str, ...], trust: bool, **options: Any
+    given: dict[str, Any], *, names: tuple[str, ...], campaigns: tuple[str, ...], trust: bool
 ) -> Result:
     """Fill DATASET with scenes on which a world's two programs agree. Run it again to resume or extend."""
+    params = Generate.of(given)
+    dataset = params.name
     open_database()
     from pixelproof.apps.catalog.models import Instance
     from pixelproof.apps.catalog.services.datasets import check_dataset_name
@@ -48,9 +40,9 @@ def generate(
         held = Instance.objects.filter(dataset__name=dataset).count()
         data = {"dataset": dataset, "instances": held, "added": 0, "unfit": {}, "shortfalls": refusals}
         return Result(data, "\n".join([*refusals, "Nothing was generated."]), exit_code=1)
-    with progress_bar(f"Generating {dataset}") as progress:
-        chosen = worlds if names or campaigns else library
-        made = generate_dataset(name=dataset, worlds=chosen, trust=trust, progress=progress, **options)
+    params = params.but(worlds=[each.slug for each in (worlds if names or campaigns else library)])
+    with working(params, f"Generating {dataset}") as progress:
+        made = generate_dataset(params, trust=trust, progress=progress)
     return Result(vars(made) | {"dataset": dataset}, made.summary, exit_code=1 if made.shortfalls else 0)
 
 

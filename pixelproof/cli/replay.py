@@ -4,18 +4,13 @@ from typing import Any
 
 import click
 
+from pixelproof.apps.catalog.world_params import ReplayFresh
 from pixelproof.cli.catalogue import history_of
-from pixelproof.cli.output import Result, prints_result, progress_bar
+from pixelproof.cli.declared import takes
+from pixelproof.cli.output import Result, progress_bar
 from pixelproof.cli.replay_catalogued import replay_campaign, replay_stored
-from pixelproof.cli.world_options import (
-    Evidence,
-    describe_failures,
-    difficulty_option,
-    find_world,
-    seed_option,
-    trust_option,
-)
-from pixelproof.engine.replay import DEFAULT_SCENES, Replay
+from pixelproof.cli.world_options import Evidence, describe_failures, find_world, trust_option
+from pixelproof.engine.replay import Replay
 from pixelproof.engine.replay import replay as replay_world
 from pixelproof.engine.results import to_json
 from pixelproof.engine.source import WorldSource
@@ -25,18 +20,20 @@ from pixelproof.errors import InputError
 @click.command()
 @click.argument("world", required=False)
 @click.option("--campaign", help="Replay every world of this campaign, in place of WORLD.")
-@click.option("--scenes", type=int, help=f"Default: {DEFAULT_SCENES}.")
-@seed_option
-@difficulty_option
+@takes(ReplayFresh)
 @click.option("--stored", is_flag=True, help="Re-render stored instances; report any changed pixel or label.")
 @click.option("--dataset", help="With --stored: only this dataset's instances.")
 @trust_option
-@prints_result
 def replay(
-    world: str | None, campaign: str | None, stored: bool, dataset: str | None, trust: bool, **fresh: Any
+    options: dict[str, Any],
+    *,
+    world: str | None,
+    campaign: str | None,
+    stored: bool,
+    dataset: str | None,
+    trust: bool,
 ) -> Result:
     """Check that the two programs of WORLD, an id or a folder, agree on fresh scenes."""
-    options = {name: value for name, value in fresh.items() if value is not None}
     if (world is None) == (campaign is None):
         raise InputError("Name either a WORLD or a --campaign.")
     if stored and options:

@@ -4,16 +4,11 @@ from typing import Any
 
 import click
 
+from pixelproof.apps.catalog.world_params import Verify
 from pixelproof.cli.catalogue import history_of
-from pixelproof.cli.output import Result, prints_result, progress_bar
-from pixelproof.cli.world_options import (
-    Evidence,
-    describe_failures,
-    difficulty_option,
-    find_world,
-    seed_option,
-    trust_option,
-)
+from pixelproof.cli.declared import takes
+from pixelproof.cli.output import Result, progress_bar
+from pixelproof.cli.world_options import Evidence, describe_failures, find_world, trust_option
 from pixelproof.engine.results import to_json
 from pixelproof.engine.verify import Verification
 from pixelproof.engine.verify import verify as verify_world
@@ -21,20 +16,13 @@ from pixelproof.engine.verify import verify as verify_world
 
 @click.command()
 @click.argument("world")
-@seed_option
-@difficulty_option
+@takes(Verify)
 @trust_option
-@prints_result
-def verify(world: str, seed: int | None, difficulty: int | None, trust: bool) -> Result:
+def verify(given: dict[str, Any], *, world: str, trust: bool) -> Result:
     """Run the eleven checks on WORLD, an id or a folder."""
     source = find_world(world)
     with progress_bar(f"Verifying {source.id}") as progress:
-        options: dict[str, Any] = {
-            "seed": seed,
-            "difficulty": difficulty,
-            "trust": trust,
-            "progress": progress,
-        }
+        options = given | {"trust": trust, "progress": progress}
         if version := history_of(source):
             from pixelproof.apps.catalog.services.checks import verify_version
 

@@ -18,8 +18,6 @@ from pixelproof.errors import InputError
 trust_option = click.option(
     "--trust", is_flag=True, help="Run code that cannot be confined here with your own rights."
 )
-difficulty_option = click.option("--difficulty", type=int, help="Default: the world's own.")
-seed_option = click.option("--seed", type=int, help="Chooses the fresh scenes. Default: at random.")
 
 
 def find_world(name: str) -> WorldSource:

@@ -6,10 +6,10 @@ from pixelproof.engine import seeds
 from pixelproof.engine.meter import Meter
 from pixelproof.engine.results import Failure, Progress, Provenance, WorldError
 from pixelproof.engine.runner import Runner
+from pixelproof.engine.seeds import DEFAULT_SCENES
 from pixelproof.engine.source import WorldSource
 from pixelproof.engine.trials import MAX_QUARANTINED, open_bench
 
-DEFAULT_SCENES = 200
 _KEPT_FAILURES = 10
 
 

@@ -16,6 +16,7 @@ RANGES: dict[Purpose, range] = {
     "evaluation": range(1_200_000_000, 1_600_000_000),
     "training": range(1_600_000_000, 2_000_000_000),
 }
+DEFAULT_SCENES = 200  # in a replay
 MAX_SCENES = 1_000_000  # in one run
 MAX_SEED = 2**31 - 1
 

@@ -24,8 +24,8 @@ from review.audit.auditing import (
 )
 from review.audit.gathering import has_more_worlds
 from review.models import Assignment, Ranking
+from review.params import AuditLabels
 
-KIND = "review.audit"
 PER_PAGE = 25
 MOST_AT_ONCE = 500  # worlds that a request audits by itself
 
@@ -85,7 +85,8 @@ def _summary_of_answers() -> list[int]:
 
 def _job_for(dataset: Dataset, again: str | None) -> Job:
     """One at a time. One that did not finish is replaced only when someone asks."""
-    latest = Job.objects.filter(kind=KIND, params__dataset=dataset.pk).first()
+    jobs = Job.objects.filter(kind=AuditLabels.kind, params__dataset=dataset.name)
+    latest = jobs.filter(created_at__gte=dataset.created_at).first()
     if latest and (latest.active or (latest.status != Job.Status.DONE and again != str(latest.pk))):
         return latest
-    return queue.enqueue(kind=KIND, label=f"Audit the labels of {dataset}", params={"dataset": dataset.pk})
+    return queue.submit(AuditLabels(dataset=dataset.name))

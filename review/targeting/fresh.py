@@ -12,9 +12,9 @@ from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.engine.seeds import random_seed
 from review.models import Reserve, Study
+from review.params import DrawFresh
 from review.services import sampling
 
-KIND = "review.draw"
 SCENES = 16
 MOST_DRAWS = 6  # of one world for one study
 
@@ -52,8 +52,8 @@ def queue_draws(*, study: Study, version_ids: Sequence[int]) -> None:
     """The caller holds the study's lock."""
     versions = WorldVersion.objects.filter(pk__in=list(filter(can_draw(study), version_ids)))
     for pk, world in versions.values_list("pk", "world__slug"):
-        params = {"study": study.pk, "version": pk, "seed": random_seed()}
-        queue.enqueue(kind=KIND, label=f"Draw instances of {world} for the study {study}", params=params)
+        params = DrawFresh(study=study.pk, version=pk, seed=random_seed())
+        queue.submit(params, label=f"Draw instances of {world} for the study {study}")
 
 
 def draw(*, study: Study, version: WorldVersion, seed: int, progress: Progress = no_progress) -> int:
@@ -86,4 +86,4 @@ def _dataset_name(study: Study) -> str:
 
 
 def _jobs(study: Study) -> QuerySet[Job]:
-    return Job.objects.filter(kind=KIND, params__study=study.pk)
+    return Job.objects.filter(kind=DrawFresh.kind, params__study=study.pk)

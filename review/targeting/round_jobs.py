@@ -8,8 +8,8 @@ from pixelproof.apps.catalog.models import Standing
 from pixelproof.apps.jobs import queue, runner
 from pixelproof.apps.jobs.models import Job
 from review.models import Assignment, Shortlist, Study
+from review.params import PlanRound
 
-KIND = "review.round"
 MOST_AT_ONCE = 3000  # shortlisted worlds for which a reviewer's own request plans the round
 
 
@@ -24,8 +24,8 @@ def ask(*, study: Study) -> None:
     with transaction.atomic():
         state, job = _state_of(Study.objects.select_for_update(no_key=True).get(pk=study.pk)), _latest(study)
         if not (job and (job.active or _found_nothing(job, state))):
-            params = {"study": study.pk, "marks": state}
-            job = queue.enqueue(kind=KIND, label=f"Plan a round of the study {study}", params=params)
+            params = PlanRound(study=study.pk, marks=tuple(state))
+            job = queue.submit(params, label=f"Plan a round of the study {study}")
     # Reviewing must go on without a worker or a broker. Only one request can claim the job.
     if job.status == Job.Status.QUEUED and timezone.now() - job.created_at > queue.LEASE:
         runner.run(job_id=job.pk)
@@ -52,4 +52,4 @@ def _state_of(study: Study) -> list[int]:
 
 
 def _latest(study: Study) -> Job | None:
-    return Job.objects.filter(kind=KIND, params__study=study.pk).first()
+    return Job.objects.filter(kind=PlanRound.kind, params__study=study.pk).first()

@@ -17,11 +17,11 @@ from pixelproof.infrastructure.locks import named_lock
 from review.audit import auditing
 from review.models import Assignment, Item, Shortlist, Study
 from review.models.studies import random_position
+from review.params import DrawFresh, PlanRound, RenewShortlist
 from review.services import sampling
 from review.targeting import fresh, instance_hunt, round_jobs, world_hunt
 from review.targeting.plans import Plan, most_items
 
-SHORTLIST_KIND = "review.shortlist"
 MOST_READ_AT_ONCE = (
     5000  # instances of a dataset that a reviewer's own request reads again for new model answers
 )
@@ -74,7 +74,7 @@ def is_settled(study: Study) -> bool:
 
 def stop(*, study: Study) -> None:
     """Cancels the study's jobs."""
-    kinds = (fresh.KIND, round_jobs.KIND, SHORTLIST_KIND)
+    kinds = (DrawFresh.kind, PlanRound.kind, RenewShortlist.kind)
     for job in Job.objects.filter(kind__in=kinds, params__study=study.pk, status__in=Job.ACTIVE):
         queue.cancel(job=job)
 
@@ -123,9 +123,10 @@ def _with_new_responses(study: Study, shortlist: Shortlist) -> Shortlist:
         Shortlist.objects.filter(study=study).update(last_response=last)
     elif not study.dataset.instances.all()[MOST_READ_AT_ONCE:].exists():
         return make_shortlist(study=study)
-    elif not Job.objects.filter(kind=SHORTLIST_KIND, params__study=study.pk, status__in=Job.ACTIVE).exists():
-        label = f"Read the new model answers for the study {study}"
-        queue.enqueue(kind=SHORTLIST_KIND, label=label, params={"study": study.pk})
+    else:
+        queue.submit(
+            RenewShortlist(study=study.pk), label=f"Read the new model answers for the study {study}"
+        )
     return shortlist
 
 

@@ -12,6 +12,7 @@ from django.contrib.auth.models import Group, Permission, User
 from django.test import Client
 
 from pixelproof.apps.catalog.models import Dataset, Instance, World
+from pixelproof.apps.catalog.params import Export
 from pixelproof.apps.catalog.services.checks import record_verification
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.jobs import queue, runner
@@ -212,4 +213,4 @@ def _mended_benchmark(folder):
 def _jobs(organiser):
     assert organiser.post("/api/v1/exports/", {"dataset": "imported", "format": "jsonl"}).status_code == 202
     run_jobs()
-    queue.cancel(job=queue.enqueue_group(kind="export", label=AWKWARD, children=[(AWKWARD, {})]))
+    queue.cancel(job=queue.submit_group({AWKWARD: Export(dataset=AWKWARD, format="jsonl")}, label=AWKWARD))

@@ -6,12 +6,12 @@ from django.db.models import F
 from django.test import Client
 
 from pixelproof.apps.catalog.services.admission import admit
-from pixelproof.apps.catalog.services.generation import generate_dataset
 from pixelproof.apps.catalog.services.worlds import open_campaign
 from review.models import Assignment, Reviewer
 from review.services.studies import create_study
 from tests.support import tiny
 from tests.support.factories import make_dataset
+from tests.support.samples import generated
 
 
 def open_study(size=4, reviewers=("A", "B"), slug="study", dataset=None, **settings):
@@ -22,9 +22,7 @@ def open_study(size=4, reviewers=("A", "B"), slug="study", dataset=None, **setti
 def study_with_a_proof(size=2, **settings):
     """On a tiny world whose proof is one dot, labelled "red"."""
     world = admit(source=tiny.world(proof=tiny.PROOF), campaign=open_campaign(name="Proved")).world
-    return open_study(
-        dataset=generate_dataset(name="proved", worlds=[world], per_world=size).dataset, **settings
-    )
+    return open_study(dataset=generated(name="proved", worlds=[world], per_world=size).dataset, **settings)
 
 
 def crowd(**settings):

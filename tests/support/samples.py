@@ -1,6 +1,9 @@
 """Tiny worlds for the catalogue's tests. Each keyword is code appended to that module."""
 
+from pixelproof.apps.catalog.services.generation import generate_dataset
 from pixelproof.apps.catalog.services.worlds import open_campaign, store_version, world_for
+from pixelproof.apps.catalog.world_params import Generate
+from pixelproof.apps.jobs.registry import no_progress
 from pixelproof.engine.source import WorldSource
 from tests.support import tiny
 
@@ -40,3 +43,7 @@ def catalogue(slug="tiny", campaign="Trials", **changes):
     world = world_for(source=made, campaign=open_campaign(name=campaign))
     store_version(world=world, source=made)
     return world
+
+
+def generated(*, worlds, progress=no_progress, **asked):
+    return generate_dataset(Generate(worlds=tuple(each.slug for each in worlds), **asked), progress=progress)

@@ -12,9 +12,10 @@ from pixelproof.engine.meter import Meter
 from pixelproof.engine.pattern import measure_pattern
 from pixelproof.engine.programs import Prompts, Renderer
 from pixelproof.engine.questions import Questions
-from pixelproof.engine.replay import DEFAULT_SCENES, replay
+from pixelproof.engine.replay import replay
 from pixelproof.engine.results import Failure, Progress, WorldError, to_json
 from pixelproof.engine.runner import Runner
+from pixelproof.engine.seeds import DEFAULT_SCENES
 from pixelproof.engine.source import WorldSource
 from pixelproof.engine.trials import draw
 from pixelproof.engine.verify import verify

@@ -7,12 +7,8 @@ from django import forms
 
 from pixelproof.agents.spec import CampaignSpec
 from pixelproof.apps.campaigns.services.profiles import every_profile, spec_of
-from pixelproof.apps.campaigns.services.studies import SCENES_PER_WORLD
-from pixelproof.apps.catalog.forms import DatasetNameForm
-from pixelproof.apps.catalog.models import Campaign, World
 from pixelproof.apps.console.guard import GuardedForm
 from pixelproof.apps.evaluations.models import Evaluator
-from pixelproof.engine.seeds import MAX_SCENES, MAX_SEED
 
 SECTIONS = {
     "Campaign": ["name", "steering", "profile", "experiment", "reviewer_notes"],
@@ -118,32 +114,3 @@ class CampaignForm(GuardedForm, forms.Form):
             values["profile"] = self.kept
         agent = {name: values.pop(name) for name in _OF_THE_AGENT if name in values}
         return spec_of(values | {"agent": agent})
-
-
-class StudyForm(DatasetNameForm):
-    name_field = "slug"
-
-    slug = forms.SlugField(label="Name", max_length=50, help_text="Of the study, and of its dataset.")
-    campaigns = forms.ModelMultipleChoiceField(
-        Campaign.objects.filter(pk__in=World.objects.values("campaign")), widget=forms.CheckboxSelectMultiple
-    )
-    reviewers = forms.CharField(
-        widget=forms.Textarea({"rows": 3}), help_text="Two or more names, one on each line. Each gets a link."
-    )
-    per_world = forms.IntegerField(
-        label="Scenes per world", initial=SCENES_PER_WORLD, min_value=1, max_value=MAX_SCENES
-    )
-    sample = forms.IntegerField(
-        required=False,
-        min_value=1,
-        help_text="Split evenly between the experiments. Empty takes every scene.",
-    )
-    seed = forms.IntegerField(initial=0, min_value=0, max_value=MAX_SEED)
-
-    def clean_campaigns(self) -> list[int]:
-        return [campaign.pk for campaign in self.cleaned_data["campaigns"]]
-
-    def clean_reviewers(self) -> list[str]:
-        """A study needs two, so a single line can only be a list with commas."""
-        typed = self.cleaned_data["reviewers"]
-        return [name for name in (typed.splitlines() if "\n" in typed else typed.split(",")) if name.strip()]

@@ -9,7 +9,9 @@ from pixelproof.apps.catalog.models import StoredImage
 from pixelproof.apps.catalog.services import images
 from pixelproof.apps.catalog.services.overview import campaigns_overview
 from pixelproof.apps.catalog.services.worlds import TEACHING
+from pixelproof.apps.catalog.world_params import Generate
 from pixelproof.apps.console.access import may_adjudicate, organiser_page, render_in_admin
+from pixelproof.apps.jobs.forms import job_page
 
 
 @cache_control(private=True, max_age=3600)
@@ -26,6 +28,8 @@ def image(request: HttpRequest, sha256: str, thumbnail: bool = False) -> HttpRes
 @organiser_page
 def choose_worlds(request: HttpRequest) -> HttpResponse:
     """The first step of generating a dataset. The campaigns' action of that name is the second."""
+    if "job" in request.GET:  # back from a job, whose worlds are known
+        return job_page(request, Generate, title="Generate a dataset", button="Generate")
     campaigns = campaigns_overview().filter(size__gt=0).exclude(name=TEACHING)
     return render_in_admin(
         request, "catalog/choose_worlds.html", title="Generate a dataset", campaigns=campaigns

@@ -93,15 +93,8 @@ class RunFinetune(Params):
     kind = "train"
 
     pk: int
-    name: str = ""
     setup: Setup
-
-    def __str__(self) -> str:
-        return f"Train {self.name}"
 
 
 class RunTransfer(RunFinetune):
     kind = "transfer"
-
-    def __str__(self) -> str:
-        return f"Run the transfer study {self.name}"

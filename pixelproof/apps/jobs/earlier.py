@@ -31,6 +31,10 @@ def upgraded(kind: str, stored: dict[str, Any]) -> dict[str, Any]:
     for name, value in stored.items():
         if name in _GROUPS:
             found |= value
+        elif (kind, name) == ("generate", "worlds") and value and isinstance(value[0], int):
+            found[name] = sorted(_names("catalog.World", "slug", value))
+        elif (kind, name) == ("review.audit", "dataset") and isinstance(value, int):
+            found[name] = _names("catalog.Dataset", "name", value)
         elif name in _BY_KEY:
             today, model, field = _BY_KEY[name]
             found[today] = _names(model, field, value)

@@ -15,7 +15,7 @@ from django.shortcuts import redirect
 from pixelproof.apps.console.access import render_in_admin
 from pixelproof.apps.jobs import queue, uploads
 from pixelproof.apps.jobs.models import Job
-from pixelproof.apps.jobs.registry import params_of
+from pixelproof.apps.jobs.registry import check, params_of
 from pixelproof.apps.jobs.usage import check_known
 from pixelproof.errors import InputError
 from pixelproof.markup import counted
@@ -71,10 +71,9 @@ class ParamsForm(forms.Form, Generic[P]):
                 {each.name: self._value(each) for each in self.options} | self.fixed
             )
             check_known(self.params)
+            self._ask_before_adding(self.params.fills)
         except InputError as error:
             self.refuse(error)
-        else:
-            self._ask_before_adding(self.params.fills)
 
     def refuse(self, error: InputError) -> None:
         name = error.parameter if isinstance(error, ParameterError) else None
@@ -94,7 +93,7 @@ class ParamsForm(forms.Form, Generic[P]):
             return uploads.path_of(self.kept[each.name]) if each.name in self.kept else None
         if each.ref and each.ref.listed:
             names = [getattr(row, each.ref.field) for row in (value if each.shape else [value]) if row]
-            value = names if each.shape else "".join(names)
+            value = names if each.shape else next(iter(names), None)
         elif each.shape:
             # An id holds no space or comma, so those part ids too.
             parts = value.replace(",", " ").split() if each.ref else value.splitlines()
@@ -112,15 +111,18 @@ class ParamsForm(forms.Form, Generic[P]):
             self.fields[name].required, self.kept[name] = False, token
 
     def _ask_before_adding(self, name: str) -> None:
-        """The box holds the dataset's name, so that a tick for one dataset is not taken for another."""
         datasets = apps.get_model(DATASET.model).objects
         if not (name and (dataset := datasets.filter(name=name).first())):
             return
-        box = forms.CheckboxInput({"value": name}, check_test=lambda _: self.data.get("add") == name)
+        # A tick for one dataset must not be taken for another, whose name was typed since.
+        is_ticked = "add" in self.data and self.data.get("add_to", name) == name
+        if not is_ticked:
+            check(self.params)  # where ticking would not help, say so at once
+        box = forms.CheckboxInput(check_test=lambda _: is_ticked)
         self.fields["add"] = forms.BooleanField(
             label=f"Add to the dataset {name}", required=False, widget=box
         )
-        if self.data.get("add") != name and "dry_run" not in self.data:
+        if not is_ticked and "dry_run" not in self.data:
             size = counted(dataset.instances.count(), "instance")
             advice = "Choose another name, or tick the box to add to it."
             self.add_error("add", f"There is a dataset named {name!r} already, with {size}. {advice}")
@@ -133,6 +135,7 @@ def job_page(
     *,
     dataset: Model | None = None,
     fixed: Mapping[str, Any] | None = None,
+    initial: Mapping[str, Any] | None = None,
     preview: Callable[[P], object] | None = None,
     start: Callable[[P], Model] | None = None,
     **context: Any,
@@ -150,6 +153,7 @@ def job_page(
             listed = each.shape and each.ref and each.ref.listed
             given = request.GET.getlist(each.name)
             form.initial[each.name] = given if listed else "\n".join(given)
+    form.initial.update(initial or {})
     if not sent and (earlier := _job_in(request, declaration)):
         form.fill(earlier)
     if form.is_valid():

@@ -2,10 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from datetime import timedelta
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -16,7 +15,7 @@ from django.utils import timezone
 from pixelproof.apps.jobs import QUEUES, uploads
 from pixelproof.apps.jobs.delivery import deliver
 from pixelproof.apps.jobs.models import Job
-from pixelproof.apps.jobs.registry import HANDLERS, KINDS, ROUTES, load_handlers, queue_of
+from pixelproof.apps.jobs.registry import HANDLERS, check, load_handlers, queue_of
 from pixelproof.celery import app
 from pixelproof.params import Params
 
@@ -24,28 +23,46 @@ LEASE = timedelta(seconds=settings.JOB_LEASE_SECONDS)
 MAX_ATTEMPTS = 5
 
 
-def submit(params: Params, *, actor: str = "", form_url: str = "", parent: Job | None = None) -> Job:
+def submit(params: Params, *, label: str = "", actor: str = "", form_url: str = "") -> Job:
     """Checks the work and queues it. If the same work is queued or running already, that job is the answer."""
-    load_handlers()
-    if check := KINDS[params.kind].check:
-        check(params)
-    stored = {"kind": params.kind, "label": str(params), "params": params.as_json()}
+    check(params)
+    stored = {"kind": params.kind, "label": label or str(params), "params": params.as_json()}
     job, is_new = Job.objects.filter(status__in=Job.ACTIVE).get_or_create(
-        fingerprint=_fingerprint(params),
-        defaults=stored | {"actor": actor, "form_url": form_url, "parent": parent},
+        fingerprint=_fingerprint([params]), defaults=stored | {"actor": actor, "form_url": form_url}
     )
     if is_new:
-        transaction.on_commit(partial(deliver, job.pk, queue_of(job.kind)))
+        _deliver_on_commit(job)
     return job
 
 
-def _fingerprint(params: Params) -> str:
-    files = {
-        name: uploads.content_of(value) for name, value in params.values().items() if isinstance(value, Path)
-    }
-    return hashlib.sha256(
-        json.dumps([params.kind, params.as_json() | files], sort_keys=True).encode()
-    ).hexdigest()
+@transaction.atomic
+def submit_group(parts: Mapping[str, Params], *, label: str) -> Job:
+    """One job for each label, spread over the workers, under a job that shows and cancels them all."""
+    group, is_new = Job.objects.filter(status__in=Job.ACTIVE).get_or_create(
+        fingerprint=_fingerprint(parts.values()),
+        defaults={"kind": Job.GROUP, "label": label, "total": len(parts), "status": Job.Status.RUNNING},
+    )
+    if is_new:
+        jobs = [
+            Job(kind=each.kind, label=name, params=each.as_json(), parent=group)
+            for name, each in parts.items()
+        ]
+        for job in Job.objects.bulk_create(jobs):
+            _deliver_on_commit(job)
+        update_group(group_id=group.pk)
+    return group
+
+
+def _deliver_on_commit(job: Job) -> None:
+    transaction.on_commit(partial(deliver, job.pk, queue_of(job.kind)))
+
+
+def _fingerprint(work: Iterable[Params]) -> str:
+    digest = hashlib.sha256()
+    for params in work:
+        files = {name: uploads.content_of(path) for name, path in params.files().items()}
+        digest.update(json.dumps([params.kind, params.as_json() | files], sort_keys=True).encode())
+    return digest.hexdigest()
 
 
 def enqueue(*, kind: str, label: str, params: dict[str, Any], parent: Job | None = None) -> Job:
@@ -55,16 +72,6 @@ def enqueue(*, kind: str, label: str, params: dict[str, Any], parent: Job | None
     job = Job.objects.create(kind=kind, label=label, params=params, parent=parent)
     transaction.on_commit(partial(deliver, job.pk, queue_of(kind)))
     return job
-
-
-@transaction.atomic
-def enqueue_group(*, kind: str, label: str, children: Sequence[tuple[str, dict[str, Any]]]) -> Job:
-    """One job for each (label, params), spread over the workers, under a job that shows and cancels them all."""
-    group = Job.objects.create(kind=Job.GROUP, label=label, total=len(children), status=Job.Status.RUNNING)
-    for child_label, params in children:
-        enqueue(kind=kind, label=child_label, params=params, parent=group)
-    update_group(group_id=group.pk)
-    return group
 
 
 @transaction.atomic
@@ -128,9 +135,9 @@ def sweep(*, queues: Collection[str] | None = None) -> None:
 
 def _on(queue: str) -> Q:
     load_handlers()
-    if queue == "default":
-        return ~Q(kind__in=list(ROUTES))
-    return Q(kind__in=[kind for kind in ROUTES if ROUTES[kind] == queue])
+    if queue == "default":  # which also takes a kind that this release does not know, and fails it
+        return ~Q(kind__in=[name for name, kind in KINDS.items() if kind.queue != queue])
+    return Q(kind__in=[name for name, kind in KINDS.items() if kind.queue == queue])
 
 
 def _read_here() -> list[str]:

@@ -32,16 +32,13 @@ class Outcome:
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Outcome])
 HANDLERS: dict[str, Callable[..., Outcome]] = hooks.job_handlers
-ROUTES: dict[str, str] = {}  # kind to queue, for those that are not on the default one
 
 
-def handler(kind: str, *, queue: str = "default") -> Callable[[_Handler], _Handler]:
+def handler(kind: str) -> Callable[[_Handler], _Handler]:
     """Registers `function(*, progress, **params)`. It may be run again after a crash, so it must be idempotent."""
 
     def register(function: _Handler) -> _Handler:
         HANDLERS[kind] = function
-        if queue != "default":
-            ROUTES[kind] = queue
         return function
 
     return register
@@ -74,6 +71,7 @@ class Kind:
     declaration: type[Params]
     run: Callable[[Any, Run], Outcome]
     check: Callable[[Any], object] | None = None
+    queue: str = "default"
 
 
 KINDS: dict[str, Kind] = {}
@@ -88,12 +86,17 @@ def handles(
     """
 
     def register(function: Callable[[P, Run], Outcome]) -> Callable[[P, Run], Outcome]:
-        KINDS[declaration.kind] = Kind(declaration, function, check)
-        if queue != "default":
-            ROUTES[declaration.kind] = queue
+        KINDS[declaration.kind] = Kind(declaration, function, check, queue)
         return function
 
     return register
+
+
+def check(params: Params) -> None:
+    """Raises InputError for what can be refused before a job is queued."""
+    load_handlers()
+    if checker := KINDS[params.kind].check:
+        checker(params)
 
 
 def params_of(job: Job) -> Params:
@@ -111,13 +114,13 @@ def summary_of(job: Job, interface: Interface) -> str:
 
 @cache
 def load_handlers() -> None:
-    """Call it before reading HANDLERS or ROUTES. Their modules are slow to import, and most commands run no job."""
+    """Call it before reading KINDS. Their modules are slow to import, and most commands run no job."""
     autodiscover_modules("handlers")
 
 
 def queue_of(kind: str) -> str:
     load_handlers()
-    return ROUTES.get(kind, "default")
+    return KINDS[kind].queue if kind in KINDS else "default"
 
 
 def no_progress(done: int, total: int) -> None:

@@ -3,8 +3,6 @@
 import logging
 import threading
 import time
-from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 from django.db import Error, connection
@@ -96,15 +94,10 @@ def run(*, job_id: int) -> None:
 def _work(run: Run) -> Outcome:
     """An upload is kept until its work has passed, so that the form can be sent again without it."""
     params = params_of(run.job)
-    tokens = {
-        name: uploads.token_in(value) for name, value in params.values().items() if isinstance(value, Path)
-    }
-    with using(params), ExitStack() as stack:
-        local = {name: stack.enter_context(uploads.local_copy(token)) for name, token in tokens.items()}
-        outcome = KINDS[run.job.kind].run(params.but(**local), run)
+    with using(params), uploads.local_copies(params) as local:
+        outcome = KINDS[run.job.kind].run(local, run)
     if not run.job.form_url or (outcome.passed and not params.values().get("dry_run")):
-        for token in tokens.values():
-            uploads.discard(token)
+        uploads.discard_files(params)
     return outcome
 
 

@@ -80,12 +80,23 @@ def local_copy(token: str) -> Iterator[Path]:
 
 @contextmanager
 def fetched(params: P) -> Iterator[P]:
-    """For work that a request does itself: the parameters with local files. An upload goes once its work is done."""
-    tokens = {name: token_in(value) for name, value in params.values().items() if isinstance(value, Path)}
+    """For work that a request does itself. An upload goes once its work is done."""
+    with local_copies(params) as local:
+        yield local
+    discard_files(params)
+
+
+@contextmanager
+def local_copies(params: P) -> Iterator[P]:
+    """The parameters, with a file on this machine in place of each upload."""
     with ExitStack() as stack:
-        yield params.but(**{name: stack.enter_context(local_copy(token)) for name, token in tokens.items()})
-    for token in tokens.values():
-        discard(token)
+        files = params.files().items()
+        yield params.but(**{name: stack.enter_context(local_copy(token_in(path))) for name, path in files})
+
+
+def discard_files(params: Params) -> None:
+    for path in params.files().values():
+        discard(token_in(path))
 
 
 def discard(token: str) -> None:

@@ -21,7 +21,8 @@ def check_known(params: Params) -> None:
             known = model.objects.only(each.ref.field).in_bulk(names, field_name=each.ref.field)
             if unknown := [name for name in names if name not in known]:
                 raise ParameterError(
-                    each.name, f"There is no {model._meta.verbose_name} named {unknown[0]!r}."
+                    each.name,
+                    f"There is no {model._meta.verbose_name} {'named ' * (each.type is str)}{unknown[0]!r}.",
                 )
 
 

@@ -4,18 +4,20 @@ from unittest.mock import Mock
 
 import pytest
 
-from pixelproof.apps.catalog.admin.actions import GenerateForm
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, StoredImage
 from pixelproof.apps.catalog.params import Export
 from pixelproof.apps.catalog.services import datasets
 from pixelproof.apps.catalog.services.images import images_of, shown_bytes
+from pixelproof.apps.catalog.world_params import Generate
 from pixelproof.apps.evaluations.models import Evaluator, Response
+from pixelproof.apps.jobs.forms import ParamsForm
 from pixelproof.apps.jobs.queue import submit
 from pixelproof.errors import ConflictError
 from review.services.studies import create_study
 from tests.support.factories import make_dataset, make_instance
 from tests.support.forms import form_in
 from tests.support.importing import image_files
+from tests.support.samples import catalogue
 
 
 def test_a_dataset_is_listed_and_renamed_but_never_onto_another(command):
@@ -134,9 +136,9 @@ def test_the_admin_and_the_api_rename_and_delete(organiser):
 
 def test_generating_into_a_dataset_that_exists_must_be_asked_for(db):
     make_dataset("d", size=0)
-    fields = {"name": "d", "per_world": 1, "purpose": "review", "seed": 0}
-    assert "tick the box" in str(GenerateForm(fields).errors)
-    assert GenerateForm(fields | {"add": "on"}).is_valid()
+    fields = {"name": "d", "worlds": catalogue().slug, "per_world": 1, "purpose": "review", "seed": 0}
+    assert "tick the box" in str(ParamsForm(Generate, fields).errors)
+    assert ParamsForm(Generate, fields | {"add": "on"}).is_valid()
 
 
 def test_pages_and_the_api_show_every_image_and_the_final_label(organiser):

@@ -6,8 +6,9 @@ from django.utils import timezone
 
 from pixelproof.apps.jobs import queue, runner
 from pixelproof.apps.jobs.models import Job
-from pixelproof.apps.jobs.registry import HANDLERS, Outcome
+from pixelproof.apps.jobs.registry import KINDS, Outcome
 from pixelproof.errors import InputError
+from tests.support.jobs import declare
 
 pytestmark = pytest.mark.django_db
 
@@ -17,7 +18,8 @@ def calls(monkeypatch):
     """Registers the kind "test", which does what its `act` says."""
     made = []
 
-    def work(*, progress, act="succeed"):
+    def work(params, run):
+        act, progress = params.act, run.progress
         made.append(act)
         progress(1, 2)
         if act == "refuse":
@@ -32,12 +34,17 @@ def calls(monkeypatch):
             made.append("ran on")
         return Outcome("Finished.")
 
-    monkeypatch.setitem(HANDLERS, "test", work)
+    declare(monkeypatch, work)
     return made
 
 
 def enqueue(act="succeed"):
-    return queue.enqueue(kind="test", label=act, params={"act": act})
+    return queue.submit(KINDS["test"].declaration(act=act))
+
+
+def enqueue_group(*acts):
+    parts = {f"part {number}": KINDS["test"].declaration(act=act) for number, act in enumerate(acts)}
+    return queue.submit_group(parts, label="all")
 
 
 def fall_silent(**fields):
@@ -53,7 +60,7 @@ def test_a_job_delivered_twice_runs_once(calls):
 
 
 def test_a_group_fails_if_a_child_does_and_names_the_cause(calls, run_jobs, organiser):
-    group = queue.enqueue_group(kind="test", label="all", children=[("a", {}), ("b", {"act": "refuse"})])
+    group = enqueue_group("succeed", "refuse")
     run_jobs()
     group.refresh_from_db()
     assert (group.status, group.done, group.summary) == ("failed", 2, "1 done, 1 failed")
@@ -61,7 +68,7 @@ def test_a_group_fails_if_a_child_does_and_names_the_cause(calls, run_jobs, orga
 
 
 def test_cancelling_a_group_keeps_its_children_from_running(calls, run_jobs, organiser):
-    group = queue.enqueue_group(kind="test", label="all", children=[("a", {}), ("b", {})])
+    group = enqueue_group("succeed", "succeed")
     assert organiser.post(f"/api/v1/jobs/{group.pk}/cancel/").json()["status"] == "cancelled"
     run_jobs()
     assert calls == []
@@ -97,7 +104,7 @@ def test_a_worker_that_lost_its_lease_writes_no_result(calls):
 
 @pytest.mark.parametrize("whole", [True, False])
 def test_a_cancelled_group_counts_only_what_ran(calls, whole):
-    group = queue.enqueue_group(kind="test", label="all", children=[("one", {})] * 3)
+    group = enqueue_group("succeed", "succeed", "succeed")
     first, *others = group.children.all()
     runner.run(job_id=first.pk)
     for job in [group] if whole else others:

@@ -12,12 +12,14 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from kombu import Connection
 
+from pixelproof.apps.catalog.world_params import Verify
 from pixelproof.apps.jobs import delivery, folder_queue, queue, runner
 from pixelproof.apps.jobs.models import Job
-from pixelproof.apps.jobs.registry import HANDLERS, Outcome
+from pixelproof.apps.jobs.registry import Outcome
 from pixelproof.errors import InputError
 from pixelproof.infrastructure.outages import outage
 from review.services import claiming
+from tests.support.jobs import declare
 from tests.support.reviewing import cast, open_study
 
 FULL = OSError(errno.ENOSPC, "No space left on device")
@@ -31,8 +33,7 @@ def raising(error):
 
 
 def job_that(monkeypatch, work):
-    monkeypatch.setitem(HANDLERS, "test", work)
-    return queue.enqueue(kind="test", label="test", params={})
+    return queue.submit(declare(monkeypatch, lambda params, run: work(progress=run.progress))())
 
 
 def test_an_outage_is_told_from_a_mistake(db):
@@ -90,7 +91,7 @@ def test_a_dead_broker_is_tried_once_for_a_whole_group(db, monkeypatch, django_c
         delivery.app, "send_task", lambda *words, **options: tries.append(1) or raising(ChannelError())()
     )
     with django_capture_on_commit_callbacks(execute=True):
-        queue.enqueue_group(kind="verify", label="all", children=[("one", {})] * 20)
+        queue.submit_group({str(version): Verify(version=version) for version in range(20)}, label="all")
     assert (tries, Job.objects.filter(status="queued").count()) == ([1], 20)
 
 

@@ -5,8 +5,9 @@ from django.utils import timezone
 
 from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
-from pixelproof.apps.jobs.registry import HANDLERS, ROUTES
+from pixelproof.apps.jobs.registry import KINDS
 from pixelproof.celery import app
+from tests.support.jobs import declare
 
 pytestmark = pytest.mark.django_db
 
@@ -15,9 +16,8 @@ pytestmark = pytest.mark.django_db
 def sent(monkeypatch):
     """Registers the kinds "light" and "heavy", and records the queue of each message."""
     messages = []
-    monkeypatch.setitem(HANDLERS, "light", print)
-    monkeypatch.setitem(HANDLERS, "heavy", print)
-    monkeypatch.setitem(ROUTES, "heavy", "training")
+    declare(monkeypatch, print, "light")
+    declare(monkeypatch, print, "heavy", queue="training")
     monkeypatch.setattr(app, "send_task", lambda name, *, args, queue, **_: messages.append(queue))
     return messages
 
@@ -29,8 +29,8 @@ def old_job(kind, **fields):
 
 def test_a_job_goes_to_the_queue_of_its_kind(sent, django_capture_on_commit_callbacks):
     with django_capture_on_commit_callbacks(execute=True):
-        queue.enqueue(kind="light", label="", params={})
-        queue.enqueue(kind="heavy", label="", params={})
+        queue.submit(KINDS["light"].declaration())
+        queue.submit(KINDS["heavy"].declaration())
     assert sent == [app.conf.task_default_queue, "training"]
 
 
@@ -48,4 +48,4 @@ def test_a_job_that_nobody_takes_names_the_worker_that_it_needs(sent):
     old_job("light", status="running")
     assert "`pixelproof worker --queue training`" in queue.waiting_note(job)
     assert "waits its turn" in queue.waiting_note(old_job("light"))
-    assert queue.waiting_note(queue.enqueue(kind="heavy", label="", params={})) == ""
+    assert queue.waiting_note(queue.submit(KINDS["heavy"].declaration())) == ""

@@ -1,6 +1,5 @@
 """Targeted studies of worlds that are really run."""
 
-from pixelproof.apps.catalog.services.generation import generate_dataset
 from pixelproof.apps.catalog.services.library import sync_library, sync_teaching_examples
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.queue import cancel
@@ -9,6 +8,7 @@ from review import demo
 from review.models import Study
 from tests.support.auditing import audited, work
 from tests.support.reviewing import cast, open_study
+from tests.support.samples import generated
 
 
 def test_a_newcomer_catches_the_demos_planted_mistake_in_a_few_dozen_answers(
@@ -33,7 +33,7 @@ def test_a_newcomer_catches_the_demos_planted_mistake_in_a_few_dozen_answers(
 
 
 def test_fresh_instances_come_from_a_job_and_leave_the_dataset_as_it_was(command, run_jobs):
-    dataset = generate_dataset(name="two", worlds=sync_teaching_examples(), per_world=2, difficulty=1).dataset
+    dataset = generated(name="two", worlds=sync_teaching_examples(), per_world=2, difficulty=1).dataset
     study = open_study(dataset=dataset, reviewers=["A"], budget=40)
     (reviewer,) = cast(study)
     work(reviewer)
@@ -51,7 +51,7 @@ def test_fresh_instances_come_from_a_job_and_leave_the_dataset_as_it_was(command
 
 def test_a_cancelled_draw_keeps_nobody_waiting():
     other = open_study(
-        dataset=generate_dataset(name="one", worlds=sync_library()[:1], per_world=1).dataset,
+        dataset=generated(name="one", worlds=sync_library()[:1], per_world=1).dataset,
         slug="other",
         budget=9,
     )

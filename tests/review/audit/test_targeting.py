@@ -7,9 +7,10 @@ from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.models import Job
 from pixelproof.errors import InputError
 from review.models import Assignment, Study
+from review.params import DrawFresh
 from review.reports.report import StudyReport
 from review.services.joining import ProlificIds, join
-from review.targeting import fresh, rounds, world_hunt
+from review.targeting import rounds, world_hunt
 from tests.support.auditing import audited, sees_truly, slopes, work
 from tests.support.replies import answer
 from tests.support.reviewed import account_of
@@ -160,7 +161,7 @@ def test_the_command_the_api_and_the_admin_open_the_same_study(command, organise
 def test_once_settled_it_records_its_suspects_and_leaves_no_draw_behind():
     dataset = slopes("slope", "honest", each=8)
     study = targeted(dataset, reveal_batch=100)
-    queue.enqueue(kind=fresh.KIND, label="Draw", params={"study": study.pk, "version": 1, "seed": 1})
+    queue.submit(DrawFresh(study=study.pk, version=1, seed=1))
     (reviewer,) = cast(study)
     assert not rounds.is_settled(study)
     work(reviewer)

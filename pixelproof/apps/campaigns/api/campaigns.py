@@ -14,14 +14,15 @@ from rest_framework.response import Response
 from pixelproof.agents.toml_config import read_toml
 from pixelproof.apps.campaigns.api import serializers
 from pixelproof.apps.campaigns.models import Loop
-from pixelproof.apps.campaigns.services import briefing, reports, running, setup, studies
+from pixelproof.apps.campaigns.params import CampaignStudy
+from pixelproof.apps.campaigns.services import briefing, reports, running, setup
 from pixelproof.apps.campaigns.services.profiles import spec_of
 from pixelproof.apps.campaigns.services.status import Status
 from pixelproof.apps.catalog.api import campaigns as catalogue
 from pixelproof.apps.console.api import AnyAccept, validated
 from pixelproof.apps.console.downloads import csv_download
 from pixelproof.apps.console.uploads import as_path
-from pixelproof.apps.jobs.api import JobSerializer, accepted
+from pixelproof.apps.jobs.api import queued, queues
 
 _STATUS = serializers.CampaignStatusSerializer
 _MOST_BYTES = 2**21
@@ -85,12 +86,11 @@ class CampaignViewSet(catalogue.CampaignViewSet):
         """The same, as CSV."""
         return csv_download("campaigns.csv", _compare(request).csv_rows())
 
-    @extend_schema(request=serializers.CampaignStudySerializer, responses={202: JobSerializer})
+    @queues(CampaignStudy)
     @action(detail=False, methods=["post"])
     def study(self, request: Request) -> Response:
         """Queues a study on the campaigns' worlds, grouped by experiment."""
-        order = studies.StudyOrder(**validated(serializers.CampaignStudySerializer, request.data))
-        return accepted(studies.queue_study(order=order))
+        return queued(request, CampaignStudy)
 
     def _loop(self) -> Loop:
         return setup.get_loop(name=self.get_object().name)

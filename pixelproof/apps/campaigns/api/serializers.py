@@ -7,9 +7,7 @@ from rest_framework import serializers
 from pixelproof.agents.spec import AgentKind, Steering
 from pixelproof.apps.campaigns.models.loops import STOP_REASONS
 from pixelproof.apps.campaigns.services import reports
-from pixelproof.apps.campaigns.services.studies import SCENES_PER_WORLD
 from pixelproof.apps.catalog.models import Campaign
-from pixelproof.engine.seeds import MAX_SCENES, MAX_SEED
 
 
 def _texts(help_text: str | None = None) -> serializers.ListField:
@@ -75,17 +73,3 @@ class ComparisonFilters(serializers.Serializer[Any]):
     campaign = serializers.PrimaryKeyRelatedField(
         queryset=Campaign.objects.all(), many=True, required=False, help_text="Default: all."
     )
-
-
-class CampaignStudySerializer(serializers.Serializer[Any]):
-    slug = serializers.CharField(help_text="Of the study, and the name of its dataset.")
-    campaigns = serializers.PrimaryKeyRelatedField(
-        queryset=Campaign.objects.all(), many=True, allow_empty=False
-    )
-    reviewers = serializers.ListField(child=serializers.CharField(), max_length=1000)
-    per_world = serializers.IntegerField(default=SCENES_PER_WORLD, min_value=1, max_value=MAX_SCENES)
-    sample = serializers.IntegerField(required=False, min_value=1)
-    seed = serializers.IntegerField(default=0, min_value=0, max_value=MAX_SEED)
-
-    def validate_campaigns(self, campaigns: list[Campaign]) -> list[int]:
-        return [campaign.pk for campaign in campaigns]

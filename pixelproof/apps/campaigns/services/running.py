@@ -15,6 +15,7 @@ from pixelproof.agents.campaign_file import parse_campaign
 from pixelproof.agents.episode import require_isolation
 from pixelproof.agents.spec import CampaignSpec
 from pixelproof.apps.campaigns.models import Episode, Loop
+from pixelproof.apps.campaigns.params import RunEpisode
 from pixelproof.apps.campaigns.services import setup as setups
 from pixelproof.apps.campaigns.services.episodes import advance, close_abandoned, halt, require_passwords
 from pixelproof.apps.campaigns.services.heartbeat import Heartbeat
@@ -24,7 +25,6 @@ from pixelproof.apps.jobs.registry import JobStopped, Progress, no_progress
 from pixelproof.errors import ConflictError
 from pixelproof.infrastructure.locks import named_lock
 
-EPISODE = "episode"
 PATIENCE_SECONDS = 1.0  # a stop, or a job that is handing over, holds the lock for a moment
 
 
@@ -142,7 +142,7 @@ def _dismiss_job(loop: Loop) -> None:
 def _queue_next(loop: Loop) -> None:
     loop.ticket += 1
     number = loop.episodes.filter(stage=Episode.Stage.DONE).count() + 1
-    loop.job = queue.enqueue(
-        kind=EPISODE, label=f"Episode {number} of {loop}", params={"campaign": loop.pk, "ticket": loop.ticket}
+    loop.job = queue.submit(
+        RunEpisode(campaign=loop.pk, ticket=loop.ticket), label=f"Episode {number} of {loop}"
     )
     loop.save(update_fields=["job", "ticket"])

@@ -6,16 +6,16 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.utils.safestring import mark_safe
 
-from pixelproof.apps.campaigns.forms import StudyForm
 from pixelproof.apps.campaigns.models import Loop
-from pixelproof.apps.campaigns.services import reports, studies
+from pixelproof.apps.campaigns.params import CampaignStudy
+from pixelproof.apps.campaigns.services import reports
 from pixelproof.apps.campaigns.services.reports import Figures, figures_of, hardness_of
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.apps.console.downloads import csv_download, download
-from pixelproof.errors import InputError
+from pixelproof.apps.jobs.forms import job_page
 
 _HARD = "Hard worlds"
 _NOTES = {
@@ -63,13 +63,18 @@ def report(request: HttpRequest) -> HttpResponseBase:
 
 @organiser_page
 def study(request: HttpRequest) -> HttpResponse:
-    form = StudyForm(request.POST or None, initial={"campaigns": _keys(request)}, label_suffix="")
-    if form.is_valid():
-        try:
-            return redirect(studies.queue_study(order=studies.StudyOrder(**form.cleaned_data)))
-        except InputError as error:
-            form.add_error(None, str(error))
-    return render_in_admin(request, "campaigns/study.html", title="Review campaigns in a study", form=form)
+    lead = (
+        "This draws fresh scenes from the campaigns' worlds, and opens a study whose report has a row for each "
+        "experiment. A world that has failed a replay, or that an adjudicator has rejected, is left out."
+    )
+    return job_page(
+        request,
+        CampaignStudy,
+        initial={"campaigns": _keys(request)},
+        title="Review campaigns in a study",
+        lead=lead,
+        button="Open the study",
+    )
 
 
 def _section(comparison: reports.Comparison, title: str) -> dict[str, Any]:

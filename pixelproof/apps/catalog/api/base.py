@@ -1,15 +1,17 @@
-"""What the catalogue's API views share: filtered lists, and naming the worlds that a job is for."""
+"""What the catalogue's API views share: filtered lists, and queueing a job for each world."""
 
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.urls import reverse
 from rest_framework import serializers, viewsets
+from rest_framework.request import Request
+from rest_framework.response import Response
 
-from pixelproof.apps.catalog.models import Campaign, World
-from pixelproof.apps.catalog.services.worlds import MAX_DIFFICULTY
+from pixelproof.apps.catalog.services.queueing import queue_for_each
+from pixelproof.apps.catalog.world_params import OnEachWorld
 from pixelproof.apps.console.api import validated
-from pixelproof.engine.seeds import MAX_SEED
+from pixelproof.apps.jobs.api import accepted, asked
 
 
 class Catalogued(viewsets.ReadOnlyModelViewSet[Any]):
@@ -38,23 +40,6 @@ class ImageUrlField(serializers.CharField):
         return reverse("catalog-image", args=[value])
 
 
-class WorldChoiceSerializer(serializers.Serializer[Any]):
-    """Becomes `worlds`: those that are named, and all of the campaign's."""
-
-    worlds = serializers.ListField(child=serializers.CharField(), required=False, max_length=10_000)
-    campaign = key_field()
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        slugs, campaign = set(attrs.pop("worlds", ())), attrs.pop("campaign", None)
-        if not (slugs or campaign):
-            raise serializers.ValidationError("Name some worlds or a campaign.")
-        if unknown := slugs - set(World.objects.filter(slug__in=slugs).values_list("slug", flat=True)):
-            raise serializers.ValidationError({"worlds": f"There is no world {min(unknown)!r}."})
-        if campaign and not Campaign.objects.filter(pk=campaign).exists():
-            raise serializers.ValidationError({"campaign": f"There is no campaign {campaign}."})
-        return attrs | {"worlds": World.objects.filter(Q(slug__in=slugs) | Q(campaign=campaign))}
-
-
-class SceneChoiceSerializer(WorldChoiceSerializer):
-    seed = serializers.IntegerField(required=False, min_value=0, max_value=MAX_SEED)
-    difficulty = serializers.IntegerField(required=False, min_value=0, max_value=MAX_DIFFICULTY)
+def queued_for_each(request: Request, declaration: type[OnEachWorld]) -> Response:
+    with asked(request, declaration) as params:
+        return accepted(queue_for_each(params))

@@ -5,12 +5,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from pixelproof.apps.catalog.api.base import Catalogued, SceneChoiceSerializer
+from pixelproof.apps.catalog.api.base import Catalogued, queued_for_each
 from pixelproof.apps.catalog.api.runs import RUN_FIELDS, FailureSerializer, OutcomeFilters, RunSerializer
 from pixelproof.apps.catalog.models import CheckRun
-from pixelproof.apps.catalog.services.queueing import queue_verify
-from pixelproof.apps.console.api import validated
-from pixelproof.apps.jobs.api import JobSerializer, accepted
+from pixelproof.apps.catalog.world_params import Verify
+from pixelproof.apps.jobs.api import queues
 
 
 class CheckSerializer(serializers.Serializer[Any]):
@@ -39,7 +38,7 @@ class CheckRunViewSet(Catalogued):
     serializer_class = CheckRunSerializer
     filters = OutcomeFilters
 
-    @extend_schema(request=SceneChoiceSerializer, responses={202: JobSerializer})
+    @queues(Verify)
     def create(self, request: Request) -> Response:
         """Queues the checks of the chosen worlds."""
-        return accepted(queue_verify(**validated(SceneChoiceSerializer, request.data)))
+        return queued_for_each(request, Verify)

@@ -6,14 +6,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from pixelproof.apps.catalog.api.base import Catalogued, SceneChoiceSerializer
+from pixelproof.apps.catalog.api.base import Catalogued
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services.datasets import delete_dataset, rename_dataset, set_metric
-from pixelproof.apps.catalog.services.generation import PURPOSES
 from pixelproof.apps.catalog.services.overview import datasets_overview
-from pixelproof.apps.catalog.services.queueing import queue_generate
+from pixelproof.apps.catalog.world_params import Generate
 from pixelproof.apps.console.api import validated
-from pixelproof.apps.jobs.api import JobSerializer, accepted
+from pixelproof.apps.jobs.api import queued, queues
 
 
 class DatasetSerializer(serializers.ModelSerializer[Dataset]):
@@ -33,12 +32,6 @@ class DatasetSerializer(serializers.ModelSerializer[Dataset]):
             "metric",
             "created_at",
         ]
-
-
-class GenerationSerializer(SceneChoiceSerializer):
-    name = serializers.CharField()
-    per_world = serializers.IntegerField()
-    purpose = serializers.ChoiceField(PURPOSES, default="review")
 
 
 class DatasetChangeSerializer(serializers.Serializer[Any]):
@@ -64,10 +57,10 @@ class DatasetViewSet(Catalogued):
     serializer_class = DatasetSerializer
     filters = DatasetFilters
 
-    @extend_schema(request=GenerationSerializer, responses={202: JobSerializer})
+    @queues(Generate)
     def create(self, request: Request) -> Response:
         """Queues the generation of a dataset from the chosen worlds, or extends one."""
-        return accepted(queue_generate(**validated(GenerationSerializer, request.data)))
+        return queued(request, Generate)
 
     @extend_schema(request=DatasetChangeSerializer, responses=DatasetSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:

@@ -3,12 +3,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from pixelproof.apps.catalog.api.base import Catalogued, ImageUrlField, WorldChoiceSerializer
+from pixelproof.apps.catalog.api.base import Catalogued, ImageUrlField, queued_for_each
 from pixelproof.apps.catalog.api.runs import RUN_FIELDS, RunFilters, RunSerializer
 from pixelproof.apps.catalog.models import Mask, Pattern
-from pixelproof.apps.catalog.services.queueing import queue_pattern
-from pixelproof.apps.console.api import validated
-from pixelproof.apps.jobs.api import JobSerializer, accepted
+from pixelproof.apps.catalog.world_params import MeasurePattern
+from pixelproof.apps.jobs.api import queues
 
 
 class MaskSerializer(serializers.ModelSerializer[Mask]):
@@ -41,7 +40,7 @@ class PatternViewSet(Catalogued):
     serializer_class = PatternSerializer
     filters = RunFilters
 
-    @extend_schema(request=WorldChoiceSerializer, responses={202: JobSerializer})
+    @queues(MeasurePattern)
     def create(self, request: Request) -> Response:
         """Queues the measurement of each chosen world."""
-        return accepted(queue_pattern(**validated(WorldChoiceSerializer, request.data)))
+        return queued_for_each(request, MeasurePattern)

@@ -1,55 +1,71 @@
-"""Jobs that run worlds. A world's job names the version that was current when it was queued."""
+"""The jobs that run worlds."""
 
-from typing import Any
-
-from pixelproof.apps.catalog.models import CheckRun, Instance, Replay, World, WorldVersion
+from pixelproof.apps.catalog.models import CheckRun, Instance, Replay, WorldVersion
 from pixelproof.apps.catalog.services.checks import verify_version
-from pixelproof.apps.catalog.services.generation import generate_dataset
+from pixelproof.apps.catalog.services.generation import check_request, generate_dataset
 from pixelproof.apps.catalog.services.patterns import mask_of, measure_version
 from pixelproof.apps.catalog.services.replays import replay_version
 from pixelproof.apps.catalog.services.rerenders import rerender_version
-from pixelproof.apps.jobs.registry import Outcome, Progress, handler
+from pixelproof.apps.catalog.world_params import (
+    Generate,
+    MeasureMask,
+    MeasurePattern,
+    OnEachWorld,
+    ReplayFresh,
+    Rerender,
+    Verify,
+)
+from pixelproof.apps.jobs.registry import Outcome, Run, handles
 
 
-@handler("verify")
-def verify(*, progress: Progress, version: int, **options: Any) -> Outcome:
-    run, _ = verify_version(version=WorldVersion.objects.get(pk=version), progress=progress, **options)
-    return _outcome(run, "check")
-
-
-@handler("replay")
-def replay(*, progress: Progress, version: int, **options: Any) -> Outcome:
-    run, _ = replay_version(version=WorldVersion.objects.get(pk=version), progress=progress, **options)
-    return _outcome(run, "replay")
-
-
-@handler("rerender")
-def rerender(*, progress: Progress, version: int) -> Outcome:
-    return _outcome(
-        rerender_version(version=WorldVersion.objects.get(pk=version), progress=progress), "replay"
+@handles(Verify)
+def verify(params: Verify, run: Run) -> Outcome:
+    made, _ = verify_version(
+        version=_version(params), seed=params.seed, difficulty=params.difficulty, progress=run.progress
     )
+    return _outcome(made, "check")
 
 
-@handler("pattern")
-def pattern(*, progress: Progress, version: int) -> Outcome:
-    found = measure_version(version=WorldVersion.objects.get(pk=version), progress=progress)
+@handles(ReplayFresh)
+def replay(params: ReplayFresh, run: Run) -> Outcome:
+    made, _ = replay_version(
+        version=_version(params),
+        scenes=params.scenes,
+        seed=params.seed,
+        difficulty=params.difficulty,
+        progress=run.progress,
+    )
+    return _outcome(made, "replay")
+
+
+@handles(Rerender)
+def rerender(params: Rerender, run: Run) -> Outcome:
+    return _outcome(rerender_version(version=_version(params), progress=run.progress), "replay")
+
+
+@handles(MeasurePattern)
+def pattern(params: MeasurePattern, run: Run) -> Outcome:
+    found = measure_version(version=_version(params), progress=run.progress)
     link = f"{found.version.get_absolute_url()}#pattern"
     return Outcome(f"{str(found).capitalize()}.", link, {"pattern": found.pk})
 
 
-@handler("mask")
-def mask(*, progress: Progress, instance: int) -> Outcome:
-    record = Instance.objects.get(pk=instance)
-    found = mask_of(instance=record, progress=progress)
+@handles(MeasureMask)
+def mask(params: MeasureMask, run: Run) -> Outcome:
+    record = Instance.objects.get(pk=params.instance)
+    found = mask_of(instance=record, progress=run.progress)
     return Outcome(f"{str(found).capitalize()}.", record.get_absolute_url(), {"cells": found.cells})
 
 
-@handler("generate")
-def generate(*, progress: Progress, worlds: list[int], **options: Any) -> Outcome:
-    chosen = sorted(World.objects.in_bulk(worlds).values(), key=str)
-    made = generate_dataset(worlds=chosen, progress=progress, **options)
+@handles(Generate, check=check_request)
+def generate(params: Generate, run: Run) -> Outcome:
+    made = generate_dataset(params, progress=run.progress)
     data = {"dataset": made.dataset.pk, "instances": made.instances, "added": made.added}
     return Outcome(made.summary, made.dataset.get_absolute_url(), data, passed=not made.shortfalls)
+
+
+def _version(params: OnEachWorld) -> WorldVersion:
+    return WorldVersion.objects.get(pk=params.version)
 
 
 def _outcome(run: CheckRun | Replay, key: str) -> Outcome:

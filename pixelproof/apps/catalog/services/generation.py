@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import get_args
+from typing import cast
 
 from django.db.models import F
 
@@ -10,11 +10,11 @@ from pixelproof.apps.catalog.models import Dataset, Draw, Instance, World, World
 from pixelproof.apps.catalog.services.datasets import check_dataset_name, check_not_imported
 from pixelproof.apps.catalog.services.draws import Purpose, plan_draw, run_draw
 from pixelproof.apps.catalog.services.worlds import current_version, difficulty_for, source_of
+from pixelproof.apps.catalog.world_params import Generate
 from pixelproof.apps.jobs.registry import Progress, no_progress
+from pixelproof.apps.jobs.usage import check_known
 from pixelproof.engine import seeds
 from pixelproof.errors import InputError
-
-PURPOSES: tuple[Purpose, ...] = get_args(Purpose)
 
 
 @dataclass(frozen=True)
@@ -34,41 +34,41 @@ class Generated:
         return "\n".join(lines + self.shortfalls)
 
 
-def check_request(*, name: str, worlds: Sequence[World], per_world: int, seed: int, purpose: Purpose) -> None:
-    """What can be refused without reading a world, and so before a job is queued."""
-    check_dataset_name(name)
-    seeds.require_count(per_world)
-    if purpose not in PURPOSES:
-        raise InputError(f"The purpose must be one of {', '.join(PURPOSES)}, not {purpose!r}.")
-    seeds.first_seed(purpose, seed)
+def check_request(params: Generate) -> list[World]:
+    """Refuses what it can without reading a world, and so before a job is queued. Returns the worlds."""
+    check_dataset_name(params.name)
+    check_known(params)
+    named = World.objects.in_bulk(params.worlds, field_name="slug")
+    worlds = [
+        *(named[slug] for slug in params.worlds),
+        *World.objects.filter(campaign=params.campaign).order_by("slug"),
+    ]
     if not worlds:
-        raise InputError("There are no worlds to generate from.")
-    check_not_imported(name)
+        raise InputError(
+            "There are no worlds to generate from. Name some worlds, or a campaign that has some."
+        )
+    check_not_imported(params.name)
+    return worlds
 
 
-def generate_dataset(
-    *,
-    name: str,
-    worlds: Sequence[World],
-    per_world: int,
-    seed: int = 0,
-    difficulty: int | None = None,
-    purpose: Purpose = "review",
-    trust: bool = False,
-    progress: Progress = no_progress,
-) -> Generated:
+def generate_dataset(params: Generate, *, trust: bool = False, progress: Progress = no_progress) -> Generated:
     """Brings the dataset up to `per_world` scenes of each world, with an instance for each prompt family.
 
     The same call again adds nothing, or finishes what was cut short. One world's failure stops no other.
     """
-    check_request(name=name, worlds=worlds, per_world=per_world, seed=seed, purpose=purpose)
+    worlds, purpose, seed = check_request(params), cast(Purpose, params.purpose), params.seed
     versions = {version.pk: version for version in map(current_version, worlds)}
-    levels = {pk: difficulty_for(source_of(version), difficulty) for pk, version in versions.items()}
-    dataset, made = Dataset.objects.get_or_create(name=name)
+    levels = {pk: difficulty_for(source_of(version), params.difficulty) for pk, version in versions.items()}
+    dataset, made = Dataset.objects.get_or_create(name=params.name)
     before = dataset.instances.count()
     draws = [
         plan_draw(
-            dataset=dataset, version_id=pk, purpose=purpose, seed=seed, difficulty=level, scenes=per_world
+            dataset=dataset,
+            version_id=pk,
+            purpose=purpose,
+            seed=seed,
+            difficulty=level,
+            scenes=params.per_world,
         )
         for pk, level in levels.items()
     ]

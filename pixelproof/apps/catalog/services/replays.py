@@ -10,12 +10,13 @@ from pixelproof.apps.catalog.services.runs import failure_rows, provenance_field
 from pixelproof.apps.catalog.services.worlds import difficulty_for, source_of
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.engine import replay as engine
+from pixelproof.engine.seeds import DEFAULT_SCENES
 
 
 def replay_version(
     *,
     version: WorldVersion,
-    scenes: int = engine.DEFAULT_SCENES,
+    scenes: int = DEFAULT_SCENES,
     seed: int | None = None,
     difficulty: int | None = None,
     trust: bool = False,

@@ -6,13 +6,13 @@ from itertools import count
 from django.db import transaction
 
 from pixelproof.apps.catalog.models import Campaign, World, WorldVersion
+from pixelproof.apps.catalog.world_params import MAX_DIFFICULTY
 from pixelproof.engine.library import bundled_world
 from pixelproof.engine.source import WorldSource
 from pixelproof.errors import InputError
 
 LIBRARY = "Built-in library"
 TEACHING = "Teaching examples"
-MAX_DIFFICULTY = 1000
 
 
 def open_campaign(*, name: str) -> Campaign:

@@ -66,8 +66,10 @@ def queue_rest(work: Finetune | Transfer, *, setup: Setup | None = None) -> Job:
     if not (job and job.active):
         setup = setup or Setup.of(job.params if job else {})
         setup.processes_for(Recipe.of(work.recipe))
-        declaration = RunFinetune if isinstance(work, Finetune) else RunTransfer
-        job = submit(declaration(pk=work.pk, name=work.name, setup=setup))
+        if isinstance(work, Finetune):
+            job = submit(RunFinetune(pk=work.pk, setup=setup), label=f"Train {work}")
+        else:
+            job = submit(RunTransfer(pk=work.pk, setup=setup), label=f"Run the transfer study {work}")
     work.job = job
     work.save(update_fields=["job"])
     return job

@@ -3,18 +3,18 @@ import json
 import pytest
 
 from pixelproof.apps.catalog.models import Campaign, Dataset, Instance
-from pixelproof.apps.catalog.services.generation import draw_fresh, generate_dataset
+from pixelproof.apps.catalog.services.generation import draw_fresh
 from pixelproof.apps.jobs.registry import JobStopped
 from pixelproof.engine.seeds import RANGES
 from pixelproof.errors import InputError
 from tests.support.factories import make_dataset
-from tests.support.samples import ALWAYS_LEFT, LEVELS, TWO_FAMILIES, catalogue
+from tests.support.samples import ALWAYS_LEFT, LEVELS, TWO_FAMILIES, catalogue, generated
 
 BROKEN = {"renderer": "raise RuntimeError('out of ink')"}
 
 
 def generate(*worlds, name="d", per_world=4, **options):
-    return generate_dataset(name=name, worlds=worlds, per_world=per_world, **options)
+    return generated(name=name, worlds=worlds, per_world=per_world, **options)
 
 
 def keys(name):

@@ -3,17 +3,16 @@ import json
 import pytest
 
 from pixelproof.apps.catalog.models import Instance, Mask, Pattern
-from pixelproof.apps.catalog.services.generation import generate_dataset
 from pixelproof.apps.catalog.services.patterns import coverage, mask_of, measure_version
 from pixelproof.apps.jobs.models import Job
 from pixelproof.errors import InputError
 from tests.support.factories import make_dataset, make_instance
-from tests.support.samples import catalogue
+from tests.support.samples import catalogue, generated
 
 
 @pytest.fixture
 def instance():
-    generate_dataset(name="d", worlds=[catalogue()], per_world=1)
+    generated(name="d", worlds=[catalogue()], per_world=1)
     return Instance.objects.get()
 
 

@@ -2,16 +2,15 @@ import json
 
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.admission import admit
-from pixelproof.apps.catalog.services.generation import generate_dataset
 from pixelproof.apps.catalog.services.library import sync_library
 from pixelproof.apps.catalog.services.proofs import has_proof, proof_of, proof_of_example
 from pixelproof.apps.catalog.services.worlds import open_campaign
 from tests.support import tiny
-from tests.support.samples import distinct
+from tests.support.samples import distinct, generated
 
 
 def one_instance(world):
-    return generate_dataset(name="one", worlds=[world], per_world=1).dataset.instances.get()
+    return generated(name="one", worlds=[world], per_world=1).dataset.instances.get()
 
 
 def dot_on_red(instance):
@@ -56,7 +55,7 @@ def test_a_new_proof_is_verified_and_joins_the_same_version(django_assert_num_qu
 def test_a_worlds_page_offers_each_examples_proof_and_its_own_question(library, organiser, client):
     tiny.write(library / "built_in", **tiny.ASKING, proof=tiny.PROOF)
     [world] = sync_library()
-    instance = generate_dataset(name="six", worlds=[world], per_world=6).dataset.instances.order_by("pk")[2]
+    instance = generated(name="six", worlds=[world], per_world=6).dataset.instances.order_by("pk")[2]
     url = f"/examples/{world.current.examples.get(position=2).pk}/proof/"
 
     page = organiser.get(world.get_absolute_url(), {"example": 2}).text

@@ -2,12 +2,11 @@ import pytest
 from django.core.files.storage import default_storage
 
 from pixelproof.apps.catalog.models import Instance
-from pixelproof.apps.catalog.services.generation import generate_dataset
 from pixelproof.apps.catalog.services.images import file_name
 from pixelproof.apps.catalog.services.rerenders import rerender_version
 from pixelproof.errors import InputError
 from tests.support.factories import make_instance
-from tests.support.samples import catalogue
+from tests.support.samples import catalogue, generated
 
 ONE_MORE_PIXEL = """
 def render(scene):
@@ -20,7 +19,7 @@ def render(scene):
 @pytest.fixture
 def world():
     world = catalogue()
-    generate_dataset(name="d", worlds=[world], per_world=3)
+    generated(name="d", worlds=[world], per_world=3)
     return world
 
 
