@@ -1,6 +1,6 @@
 """The jobs of campaigns. A campaign's own settings are those of its file, which `agents` reads."""
 
-from pixelproof.apps.catalog.world_params import MAX_KEY, CampaignId
+from pixelproof.apps.catalog.world_params import CampaignId
 from pixelproof.engine.seeds import MAX_SCENES, MAX_SEED
 from pixelproof.params import Interface, Params, option, required
 
@@ -18,7 +18,7 @@ class CampaignStudy(Params):
     kind = "campaign study"
 
     slug: str = required("Of the study, and of its dataset.", label="Name", argument=True)
-    campaigns: tuple[CampaignId, ...] = required(low=1, high=MAX_KEY, only=_OVER_HTTP)
+    campaigns: tuple[CampaignId, ...] = required(only=_OVER_HTTP)
     reviewers: tuple[str, ...] = required("Two or more names. Each gets a link.", only=_OVER_HTTP)
     per_world: int = option(5, "Scenes of each world.", label="Scenes per world", low=1, high=MAX_SCENES)
     sample: int | None = option(

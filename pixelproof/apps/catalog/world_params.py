@@ -7,7 +7,6 @@ from pixelproof.engine.seeds import DEFAULT_SCENES, MAX_SCENES, MAX_SEED
 from pixelproof.params import DatasetName, Interface, Params, Ref, option, required
 
 CampaignId = Annotated[int, Ref("catalog.Campaign", "id")]
-MAX_KEY = 2**63 - 1
 MAX_DIFFICULTY = 1000
 
 
@@ -15,7 +14,7 @@ class OnWorlds(Params):
     """A command names its worlds with options of its own, since it also takes folders."""
 
     worlds: tuple[WorldId, ...] = option((), "Their ids.", only=Interface.API | Interface.FORM)
-    campaign: CampaignId | None = option(None, "All of its worlds.", low=1, high=MAX_KEY, only=Interface.API)
+    campaign: CampaignId | None = option(None, "All of its worlds.", only=Interface.API)
 
 
 class _AtDifficulty(Params):

@@ -162,8 +162,3 @@ def register_random_reviews(source: _RandomReviews) -> _RandomReviews:
 def random_reviews(*, dataset: Model, actor: str) -> RandomReviews | None:
     autodiscover_modules("hooks")
     return _random_reviews[0](dataset, actor)
-
-
-# Kinds of job, by name. `jobs.registry.handler` registers one.
-
-job_handlers: dict[str, Callable[..., Any]] = {}

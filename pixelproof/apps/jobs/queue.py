@@ -5,7 +5,6 @@ import json
 from collections.abc import Collection, Iterable, Mapping
 from datetime import timedelta
 from functools import partial
-from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -15,7 +14,7 @@ from django.utils import timezone
 from pixelproof.apps.jobs import QUEUES, uploads
 from pixelproof.apps.jobs.delivery import deliver
 from pixelproof.apps.jobs.models import Job
-from pixelproof.apps.jobs.registry import HANDLERS, check, load_handlers, queue_of
+from pixelproof.apps.jobs.registry import KINDS, check, load_handlers, queue_of
 from pixelproof.celery import app
 from pixelproof.params import Params
 
@@ -63,15 +62,6 @@ def _fingerprint(work: Iterable[Params]) -> str:
         files = {name: uploads.content_of(path) for name, path in params.files().items()}
         digest.update(json.dumps([params.kind, params.as_json() | files], sort_keys=True).encode())
     return digest.hexdigest()
-
-
-def enqueue(*, kind: str, label: str, params: dict[str, Any], parent: Job | None = None) -> Job:
-    load_handlers()
-    if kind not in HANDLERS:
-        raise LookupError(f"No handler is registered for {kind!r}.")
-    job = Job.objects.create(kind=kind, label=label, params=params, parent=parent)
-    transaction.on_commit(partial(deliver, job.pk, queue_of(kind)))
-    return job
 
 
 @transaction.atomic

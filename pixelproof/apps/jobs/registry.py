@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from django.db.models import QuerySet, Sum
 from django.utils.module_loading import autodiscover_modules
 
-from pixelproof.apps.console import hooks
 from pixelproof.apps.jobs.earlier import upgraded
 from pixelproof.apps.jobs.models import Job
 from pixelproof.errors import InputError
@@ -28,20 +27,6 @@ class Outcome:
     data: dict[str, Any] = field(default_factory=dict)
     passed: bool = True  # False where a check ran to its end and failed
     stopped: bool = False  # True where a cost cap left work undone
-
-
-_Handler = TypeVar("_Handler", bound=Callable[..., Outcome])
-HANDLERS: dict[str, Callable[..., Outcome]] = hooks.job_handlers
-
-
-def handler(kind: str) -> Callable[[_Handler], _Handler]:
-    """Registers `function(*, progress, **params)`. It may be run again after a crash, so it must be idempotent."""
-
-    def register(function: _Handler) -> _Handler:
-        HANDLERS[kind] = function
-        return function
-
-    return register
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from pixelproof.apps.jobs import queue, uploads
 from pixelproof.apps.jobs.models import Job
-from pixelproof.apps.jobs.registry import HANDLERS, KINDS, JobStopped, Outcome, Run, load_handlers, params_of
+from pixelproof.apps.jobs.registry import KINDS, JobStopped, Outcome, Run, params_of
 from pixelproof.apps.jobs.usage import using
 from pixelproof.errors import InputError
 from pixelproof.infrastructure.outages import outage
@@ -70,11 +70,7 @@ def run(*, job_id: int) -> None:
     lease = _Lease(job)
     lease.start()
     try:
-        load_handlers()
-        if job.kind in KINDS:
-            outcome = _work(Run(job, lease.progress))
-        else:
-            outcome = HANDLERS[job.kind](progress=lease.progress, **job.params)
+        outcome = _work(Run(job, lease.progress))
         ending = _ended(outcome.summary, passed=outcome.passed)
         ending |= {"link": outcome.link, "result": outcome.data}
         if outcome.passed and outcome.stopped:

@@ -18,7 +18,10 @@ def check_known(params: Params) -> None:
     for each in options_of(type(params)).values():
         if each.ref and (names := each.each(values[each.name])):
             model = apps.get_model(each.ref.model)
-            known = model.objects.only(each.ref.field).in_bulk(names, field_name=each.ref.field)
+            storable = [
+                name for name in names if (name.isprintable() if each.type is str else 0 < name < 2**63)
+            ]
+            known = model.objects.only(each.ref.field).in_bulk(storable, field_name=each.ref.field)
             if unknown := [name for name in names if name not in known]:
                 raise ParameterError(
                     each.name,

@@ -42,7 +42,7 @@ def test_the_admins_job_opens_one_study_however_often_it_runs(organiser, run_job
         ({"slug": "no spaces"}, "letters, digits"),
         ({"reviewers": ["A", "a"]}, "cannot both be named"),
         ({"sample": 11}, "from 1 to 10"),
-        ({"campaigns": [2**70]}, "does not exist"),
+        ({"campaigns": [2**70]}, "There is no campaign"),
     ],
 )
 def test_a_mistake_is_named_before_any_scene_is_drawn(organiser, campaigns, change, message):

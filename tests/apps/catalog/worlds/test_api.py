@@ -76,7 +76,7 @@ def test_a_dataset_is_generated_listed_re_rendered_and_masked(api, finish):
         ("checks", {"campaign": 10**6}, "no campaign"),
         ("checks", {"worlds": ["tiny"], "seed": -1}, "seed"),
         ("patterns", {"worlds": ["\0"]}, "Null"),
-        ("datasets", {"worlds": ["tiny"], "name": "d", "per_world": 0}, "number of scenes"),
+        ("datasets", {"worlds": ["tiny"], "name": "d", "per_world": 0}, "`per_world` must be"),
         ("datasets", {"worlds": ["tiny"], "name": "d" * 201, "per_world": 1}, "name"),
     ],
 )
