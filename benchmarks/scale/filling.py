@@ -11,7 +11,7 @@ from benchmarks.scale.training import store_transfer
 from benchmarks.scale.worlds import sketch_tasks, sketch_worlds, store_worlds
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Evaluator
-from pixelproof.apps.evaluations.services.items import FIVE
+from pixelproof.apps.evaluations.services.scored_instances import FIVE
 from pixelproof.apps.releases.models import Release
 from pixelproof.apps.restyling.models import Edit
 

@@ -37,7 +37,7 @@ def import_file(params: ImportPredictions, progress: Progress) -> Result:
 def delete(given: dict[str, Any]) -> Result:
     """Delete one model's responses to a dataset."""
     open_database()
-    from pixelproof.apps.evaluations.services.deleting import delete_predictions
+    from pixelproof.apps.evaluations.services.work import delete_predictions
 
     done = delete_predictions(DeletePredictions.of(given))
     return Result(vars(done), str(done))

@@ -11,14 +11,9 @@ from pixelproof.vlm.prompts import chat_content
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    image: Path | None
+    images: tuple[Path, ...]
     prompt: str
     answer: str
-    more_images: tuple[Path, ...] = ()
-
-    @property
-    def images(self) -> tuple[Path, ...]:
-        return (self.image, *self.more_images) if self.image else ()
 
 
 @dataclass(frozen=True)
@@ -72,7 +67,7 @@ def _example(line: bytes, folder: Path) -> Example:
             images = [_image(name, folder) for name in names]
             prompt = _text(_joined(user.get("content"), len(images)), "question")
             answer = _text(assistant.get("content"), "answer")
-            return Example(images[0] if images else None, prompt, answer, tuple(images[1:]))
+            return Example(tuple(images), prompt, answer)
     raise InputError(
         "it needs `images` with a list of paths, and `messages` with a user's and an assistant's turn"
     )

@@ -7,12 +7,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pixelproof.vlm.calls import CallError
-from pixelproof.vlm.costs import bill_for
 from pixelproof.vlm.endpoint import Endpoint
 from pixelproof.vlm.http_errors import RefusedError, TooLargeError, WrongSettingError
 from pixelproof.vlm.images import ImageFile
 from pixelproof.vlm.prompts import interleave
-from pixelproof.vlm.replies import CUT_OFF, REFUSAL, Reply
+from pixelproof.vlm.replies import CUT_OFF, REFUSAL, Reply, bill_for
 
 _REFUSED = re.compile(r"content_filter|refusal|safety|prohibited_content|blocklist|recitation", re.IGNORECASE)
 _AT_THE_LIMIT = ("length", "max_tokens", "model_length")

@@ -8,8 +8,8 @@ from pixelproof.errors import InputError
 from pixelproof.params import Params, option, required
 from pixelproof.vlm.address import Address
 from pixelproof.vlm.calls import FatalError
-from pixelproof.vlm.costs import bill_for
 from pixelproof.vlm.http_errors import RefusedError
+from pixelproof.vlm.replies import bill_for
 
 if TYPE_CHECKING:  # it loads the SDK, which is slow
     from pixelproof.vlm.endpoint import Endpoint

@@ -73,10 +73,10 @@ class Chat:
         reply = {"role": "assistant", "content": [{"type": "text", "text": self.plain(answer)}]}
         return self._render([self._asking(question, images), reply])
 
-    def encode(self, texts: Sequence[str], pictures: Sequence[Image.Image | Sequence[Image.Image]]) -> Any:
-        """`pictures` has an entry for each text: its one picture, or a list of any number."""
+    def encode(self, texts: Sequence[str], pictures: Sequence[Sequence[Image.Image]]) -> Any:
+        """`pictures` has those of each text."""
         start = self.processor.tokenizer.bos_token
-        lists = [[each] if isinstance(each, Image.Image) else list(each) for each in pictures]
+        lists = list(map(list, pictures))
         return self.processor(
             text=list(texts),
             images=lists if any(lists) else None,

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from pixelproof.apps.catalog.models import Instance, Standing
 from pixelproof.apps.catalog.services.reach import copies_of
-from pixelproof.apps.evaluations.services.answers import model_answers
+from pixelproof.apps.evaluations.services.responses import model_answers
 from review.adjudication.evidence import reviews_of, scene_of, world_standing
 from review.adjudication.in_force import instance_revision, world_revision
 from review.adjudication.proposal import Entry, proposed_corrections

@@ -20,10 +20,10 @@ from pixelproof.apps.evaluations.params import (
 )
 from pixelproof.apps.evaluations.services import work
 from pixelproof.apps.evaluations.services.comparison import compare_labels
-from pixelproof.apps.evaluations.services.deleting import delete_predictions
 from pixelproof.apps.evaluations.services.evaluators import save_evaluator
 from pixelproof.apps.evaluations.services.leaderboard import GROUPINGS
 from pixelproof.apps.evaluations.services.report import model_report
+from pixelproof.apps.evaluations.services.work import delete_predictions
 from pixelproof.apps.jobs.api import asked, queued, queues, serializer_for
 
 

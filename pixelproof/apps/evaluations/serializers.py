@@ -6,8 +6,8 @@ from rest_framework import serializers
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.params import Averaged
-from pixelproof.apps.evaluations.services.items import Item, items_for
 from pixelproof.apps.evaluations.services.leaderboard import GROUPINGS
+from pixelproof.apps.evaluations.services.scored_instances import ScoredInstance, scored_by_id
 from pixelproof.apps.jobs.api import serializer_for
 from pixelproof.vlm.replies import Status
 
@@ -43,9 +43,9 @@ class ResponseSerializer(serializers.ModelSerializer[Response]):
         return None if label.left_out else label.accepts(response.answer, as_recorded=response.correct)
 
     @cached_property
-    def _items(self) -> dict[int, Item]:
+    def _scored(self) -> dict[int, ScoredInstance]:
         shown: Any = self.parent.instance if self.parent else [self.instance]
-        return items_for([response.instance for response in shown])
+        return scored_by_id([response.instance for response in shown])
 
 
 class ResponseFilterSerializer(serializers.Serializer[Any]):

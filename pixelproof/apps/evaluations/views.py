@@ -11,8 +11,8 @@ from pixelproof.apps.evaluations.models import DatasetReport
 from pixelproof.apps.evaluations.params import DeletePredictions, Evaluate, ImportPredictions, ScoreAgain
 from pixelproof.apps.evaluations.services import work
 from pixelproof.apps.evaluations.services.comparison import CAUTION, compare_labels
-from pixelproof.apps.evaluations.services.deleting import delete_predictions
 from pixelproof.apps.evaluations.services.report_files import comparison_table
+from pixelproof.apps.evaluations.services.work import delete_predictions
 from pixelproof.apps.jobs.forms import job_page
 
 

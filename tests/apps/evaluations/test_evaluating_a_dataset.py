@@ -13,8 +13,8 @@ from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services.images import images_of, shown_bytes, store_image
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.services import evaluation
-from pixelproof.apps.evaluations.services.answers import model_answers
 from pixelproof.apps.evaluations.services.evaluators import warnings_about
+from pixelproof.apps.evaluations.services.responses import model_answers
 from tests.support.factories import make_dataset, make_instance
 from tests.support.model_server import Sent, completion, error
 

@@ -8,11 +8,11 @@ from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.services.evaluation import choose
 from pixelproof.apps.evaluations.services.hardness import (
     default_panel,
-    hardness_of_items,
+    hardness_of_instances,
     hardness_of_versions,
 )
-from pixelproof.apps.evaluations.services.items import items_of, pick_five
 from pixelproof.apps.evaluations.services.report import model_report
+from pixelproof.apps.evaluations.services.scored_instances import pick_five, scored_instances
 from pixelproof.apps.evaluations.services.worlds import evaluate_worlds
 from tests.support.factories import make_dataset, make_instance
 from tests.support.model_server import completion
@@ -28,7 +28,7 @@ def judged(*patterns, **standing):
     for number, pattern in enumerate(patterns):
         answer(f"model {number}", instances, [TEXTS[mark] for mark in pattern], tier="frontier")
     Standing.objects.filter(pk=standing_of(subject_of(instances[0])).pk).update(**standing)
-    (hardness,) = hardness_of_items(items=items_of(dataset), instances=instances).values()
+    (hardness,) = hardness_of_instances(items=scored_instances(dataset), instances=instances).values()
     return hardness
 
 

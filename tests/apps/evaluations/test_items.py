@@ -2,7 +2,7 @@ import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Standing
 from pixelproof.apps.catalog.services import labels
-from pixelproof.apps.evaluations.services import items
+from pixelproof.apps.evaluations.services import scored_instances
 from tests.support.factories import make_instance
 
 pytestmark = pytest.mark.django_db
@@ -16,7 +16,7 @@ def test_many_instances_are_read_as_a_few_are(monkeypatch):
     make_instance(dataset, key="fixed", task="plain", ruling="corrected", corrected_answer="a dog", **asked)
     Standing.objects.create(dataset=dataset, task="doubted", audit="suspect")
     Standing.objects.create(dataset=dataset, task="rejected", ruling="rejected")
-    few = items.items_of(dataset)
+    few = scored_instances.items_of(dataset)
     assert [(item.standing, item.label.answer, bool(item.label.left_out)) for item in few] == [
         ("open", "a cat", False),
         ("suspect", "a cat", False),
@@ -24,4 +24,4 @@ def test_many_instances_are_read_as_a_few_are(monkeypatch):
         ("open", "a dog", False),
     ]
     monkeypatch.setattr(labels, "_FEW", 1)
-    assert items.items_of(dataset) == few
+    assert scored_instances.items_of(dataset) == few

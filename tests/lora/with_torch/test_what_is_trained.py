@@ -29,7 +29,7 @@ def collate(chat, tmp_path):
     def run(*pairs):
         for index in range(len(pairs)):  # of different shapes, so cut into different numbers of tiles
             (tmp_path / f"{index}.png").write_bytes(png((64, 20 + 44 * index)))
-        batch = Collator(chat)([Example(tmp_path / f"{i}.png", *pair) for i, pair in enumerate(pairs)])
+        batch = Collator(chat)([Example((tmp_path / f"{i}.png",), *pair) for i, pair in enumerate(pairs)])
         return batch, [chat.processor.decode(row[row != -100]) for row in batch["labels"]]
 
     return run

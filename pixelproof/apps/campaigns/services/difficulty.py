@@ -31,6 +31,6 @@ def judge(*, asked: Iterable[tuple[Sequence[Evaluator], Collection[int]]]) -> di
         arrays = InstanceArrays(dataset)
         scores = scores_of(arrays)
         for panel, versions in asked:
-            statuses = hard_versions(sheet=arrays, panel=[scores.get(member.pk) for member in panel])
+            statuses = hard_versions(arrays=arrays, panel=[scores.get(member.pk) for member in panel])
             found |= {pk: statuses[pk] for pk in versions if pk in statuses}
     return {pk: status == Hard.HARD for pk, status in found.items() if status != Hard.INCOMPLETE}

@@ -13,7 +13,7 @@ from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.services.evaluation import mean_cost
 from pixelproof.apps.evaluations.services.hardness import PANEL_SIZE, Hard, hardness_of_versions
-from pixelproof.apps.evaluations.services.items import FIVE
+from pixelproof.apps.evaluations.services.scored_instances import FIVE
 from pixelproof.apps.evaluations.services.worlds import evaluate_worlds
 from pixelproof.apps.jobs.registry import Progress
 from pixelproof.errors import InputError

@@ -1,3 +1,3 @@
 """The evaluation pages of the admin. Importing a module registers its pages."""
 
-from pixelproof.apps.evaluations.admin import additions, dashboard, evaluators, reports, responses  # noqa: F401
+from pixelproof.apps.evaluations.admin import additions, evaluators, reports, responses  # noqa: F401

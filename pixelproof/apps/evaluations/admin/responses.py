@@ -12,7 +12,7 @@ from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
 from pixelproof.apps.console.templatetags.maths import typeset
 from pixelproof.apps.evaluations.models import Response
-from pixelproof.apps.evaluations.services.items import flipped, items_for, ruled_items
+from pixelproof.apps.evaluations.services.scored_instances import flipped, ruled_instances, scored_by_id
 from pixelproof.vlm.replies import Status
 
 _DATASET = "instance__dataset__id__exact"
@@ -31,7 +31,7 @@ class _ResultFilter(admin.SimpleListFilter):
             return queryset
         chosen = request.GET.get(_DATASET, "")
         datasets = Dataset.objects.filter(pk=chosen) if chosen.isdecimal() else Dataset.objects.all()
-        ruled = {pk: item for dataset in datasets for pk, item in ruled_items(dataset).items()}
+        ruled = {pk: item for dataset in datasets for pk, item in ruled_instances(dataset).items()}
         left_out = [pk for pk, item in ruled.items() if item.label.left_out]
         if self.value() == "left-out":
             return queryset.filter(instance__in=left_out)
@@ -63,7 +63,7 @@ class ResponseAdmin(ReadOnlyAdmin):
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         """Gives each shown response the final label of its instance."""
         listed = super().get_changelist_instance(request)
-        items = items_for([response.instance for response in listed.result_list])
+        items = scored_by_id([response.instance for response in listed.result_list])
         for response in listed.result_list:
             response.item = items[response.instance_id]
         return listed

@@ -10,9 +10,13 @@ from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.evaluations.models import Evaluator, Response, Scoring
 from pixelproof.apps.evaluations.services import asking
 from pixelproof.apps.evaluations.services.evaluators import has_replies, warnings_about
-from pixelproof.apps.evaluations.services.items import Item, five_per_world, items_of
 from pixelproof.apps.evaluations.services.leaderboard import headline_score
 from pixelproof.apps.evaluations.services.results import DryRun, Evaluation, Tally
+from pixelproof.apps.evaluations.services.scored_instances import (
+    ScoredInstance,
+    five_per_world,
+    scored_instances,
+)
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError
 from pixelproof.infrastructure.locks import named_lock
@@ -23,9 +27,9 @@ from pixelproof.vlm.replies import Status
 
 def choose(
     *, dataset: Dataset, five: bool = False, instances: QuerySet[Instance] | None = None
-) -> list[Item]:
+) -> list[ScoredInstance]:
     """All of the dataset or of `instances`, or five of each world or task, but none that is left out of scores."""
-    items = items_of(dataset, instances)
+    items = scored_instances(dataset, instances)
     if five:
         items = [item for group in five_per_world(items).values() for item in group]
     if not (chosen := [item for item in items if not item.label.left_out]):
@@ -34,7 +38,7 @@ def choose(
     return chosen
 
 
-def dry_run(*, evaluator: Evaluator, dataset: Dataset, items: Sequence[Item]) -> DryRun:
+def dry_run(*, evaluator: Evaluator, dataset: Dataset, items: Sequence[ScoredInstance]) -> DryRun:
     calls = len(asking.plan(evaluator=evaluator, dataset=dataset, ids=[item.id for item in items]).to_call)
     return DryRun(evaluator.name, len(items), calls, mean_cost(evaluator), warnings_about(evaluator))
 
@@ -49,7 +53,7 @@ def evaluate_each(
     *,
     evaluators: Sequence[Evaluator],
     dataset: Dataset,
-    items: Sequence[Item],
+    items: Sequence[ScoredInstance],
     cost_cap: float | None = None,
     progress: Progress = no_progress,
     scoring: str = Scoring.READ,
@@ -89,7 +93,7 @@ def evaluate(
     *,
     evaluator: Evaluator,
     dataset: Dataset,
-    items: Sequence[Item],
+    items: Sequence[ScoredInstance],
     cost_cap: float | None = None,
     progress: Progress = no_progress,
     scoring: str = Scoring.READ,
@@ -116,7 +120,7 @@ def evaluate(
 
 
 def standing(
-    *, evaluator: Evaluator, dataset: Dataset, items: Sequence[Item], spending: Spending
+    *, evaluator: Evaluator, dataset: Dataset, items: Sequence[ScoredInstance], spending: Spending
 ) -> Evaluation:
     """Where the evaluator stands on these instances, by their final labels."""
     by_id, tally = {item.id: item for item in items}, Tally()

@@ -18,15 +18,15 @@ from pixelproof.apps.catalog.services.standings import Subject
 from pixelproof.apps.console.lazy import LazyRows
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays, Scores
-from pixelproof.apps.evaluations.services.items import (
+from pixelproof.apps.evaluations.services.results import ANSWERED
+from pixelproof.apps.evaluations.services.scored_instances import (
     FIVE,
     PIXELS,
-    Item,
+    ScoredInstance,
     five_per_world,
-    items_of,
     pick_five,
+    scored_instances,
 )
-from pixelproof.apps.evaluations.services.results import ANSWERED
 from pixelproof.errors import InputError
 
 PANEL_SIZE = 3
@@ -88,13 +88,18 @@ def hardness_of_versions(
     if dataset := Dataset.objects.filter(name=Dataset.FIXED).first():
         # By key, or SQLite would walk the whole dataset to find them.
         instances = dataset.instances.filter(pk__in=Instance.objects.filter(version__in=version_ids))
-        judged = hardness_of_items(items=items_of(dataset, instances), instances=instances, panel=panel)
+        judged = hardness_of_instances(
+            items=scored_instances(dataset, instances), instances=instances, panel=panel
+        )
         found = {about.version_id: hardness for about, hardness in judged.items()}
     return {pk: found.get(pk, Hardness()) for pk in version_ids}
 
 
-def hardness_of_items(
-    *, items: Sequence[Item], instances: QuerySet[Instance], panel: Sequence[Evaluator] | None = None
+def hardness_of_instances(
+    *,
+    items: Sequence[ScoredInstance],
+    instances: QuerySet[Instance],
+    panel: Sequence[Evaluator] | None = None,
 ) -> dict[Subject, Hardness]:
     """For each world or task among the items, which are the rows of `instances`."""
     panel = checked_panel(panel)
@@ -114,7 +119,7 @@ def hardness_of_items(
 
 
 def _judge(
-    five: Sequence[Item],
+    five: Sequence[ScoredInstance],
     panel: Sequence[Evaluator],
     responses: dict[tuple[int, int], tuple[int, str, bool]],
     *,
@@ -147,65 +152,65 @@ class WorldRow:
 
 
 def hard_worlds(
-    *, sheet: InstanceArrays, panel: Sequence[Scores | None]
+    *, arrays: InstanceArrays, panel: Sequence[Scores | None]
 ) -> tuple[Sequence[WorldRow], dict[str, int]]:
     """The rows, by status and then by name, and how many have each status. None is a member without responses."""
-    statuses, present, wrong = _judge_all(sheet, panel)
+    statuses, present, wrong = _judge_all(arrays, panel)
     names = list(Hard)
-    tasks, versions = sheet.task[sheet.first].tolist(), sheet.version[sheet.first].tolist()
+    tasks, versions = arrays.task[arrays.first].tolist(), arrays.version[arrays.first].tolist()
     standings, places, responses, errors = (
-        each.tolist() for each in (sheet.standing, statuses, present, wrong)
+        each.tolist() for each in (arrays.standing, statuses, present, wrong)
     )
 
     def row(at: int) -> WorldRow:
-        world, version = sheet.tasks[tasks[at]], versions[at] or None
+        world, version = arrays.tasks[tasks[at]], versions[at] or None
         return WorldRow(world, version, standings[at], names[places[at]], responses[at], errors[at])
 
-    order = np.lexsort((sheet.first, sheet.task[sheet.first], statuses)).tolist()
+    order = np.lexsort((arrays.first, arrays.task[arrays.first], statuses)).tolist()
     counts = np.bincount(statuses, minlength=len(names)).tolist()
     return LazyRows(row, order), {name.value: count for name, count in zip(names, counts, strict=True)}
 
 
-def hard_versions(*, sheet: InstanceArrays, panel: Sequence[Scores | None]) -> dict[int, Hard]:
+def hard_versions(*, arrays: InstanceArrays, panel: Sequence[Scores | None]) -> dict[int, Hard]:
     """The statuses alone, by the id of each world's version."""
-    names, statuses = list(Hard), _judge_all(sheet, panel)[0].tolist()
-    versions = sheet.version[sheet.first].tolist()
+    names, statuses = list(Hard), _judge_all(arrays, panel)[0].tolist()
+    versions = arrays.version[arrays.first].tolist()
     return {version: names[status] for version, status in zip(versions, statuses, strict=True) if version}
 
 
-def _judge_all(sheet: InstanceArrays, panel: Sequence[Scores | None]) -> tuple[NDArray[np.intp], ...]:
+def _judge_all(arrays: InstanceArrays, panel: Sequence[Scores | None]) -> tuple[NDArray[np.intp], ...]:
     """For each world: its status as a place in `Hard`, its responses, and each member's wrong answers."""
-    size = len(sheet.first)
+    size = len(arrays.first)
     present, wrong = np.zeros(size, np.intp), np.zeros((size, len(panel)), np.intp)
-    telling = np.any([sheet.invalid & bool(panel), *(scores.answered for scores in panel if scores)], axis=0)
-    five = _five(sheet, np.isin(sheet.world, sheet.world[telling]))
-    present += len(panel) * np.bincount(sheet.world[five & sheet.invalid], minlength=size)
+    telling = np.any([arrays.invalid & bool(panel), *(scores.answered for scores in panel if scores)], axis=0)
+    five = _five(arrays, np.isin(arrays.world, arrays.world[telling]))
+    present += len(panel) * np.bincount(arrays.world[five & arrays.invalid], minlength=size)
     for member, scores in enumerate(panel):
         if scores:
-            answered = five & scores.answered & ~sheet.invalid
-            present += np.bincount(sheet.world[answered], minlength=size)
-            wrong[:, member] = np.bincount(sheet.world[answered & ~scores.right], minlength=size)
-    doubted = _doubted(sheet.standing, sheet.version[sheet.first].tolist())
+            answered = five & scores.answered & ~arrays.invalid
+            present += np.bincount(arrays.world[answered], minlength=size)
+            wrong[:, member] = np.bincount(arrays.world[answered & ~scores.right], minlength=size)
+    doubted = _doubted(arrays.standing, arrays.version[arrays.first].tolist())
     return hard_rule(present, wrong, doubted), present, wrong
 
 
-def _five(sheet: InstanceArrays, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _five(arrays: InstanceArrays, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Which instances are among those that `five_per_world` chooses. Only the `wanted` need be right."""
-    chosen = np.zeros(len(sheet.ids), bool)
-    if sheet.dataset.name == Dataset.FIXED:  # its first five were picked when they were drawn
-        order = sheet.world.argsort(kind="stable")
-        worlds = sheet.world[order]
+    chosen = np.zeros(len(arrays.ids), bool)
+    if arrays.dataset.name == Dataset.FIXED:  # its first five were picked when they were drawn
+        order = arrays.world.argsort(kind="stable")
+        worlds = arrays.world[order]
         chosen[order] = np.arange(len(order)) - worlds.searchsorted(worlds) < FIVE
         return chosen
     is_few = wanted.sum() <= _MOST_IDS
     rows = (
-        Instance.objects.filter(pk__in=sheet.ids[wanted].tolist())
+        Instance.objects.filter(pk__in=arrays.ids[wanted].tolist())
         if is_few
-        else sheet.dataset.instances.all()
+        else arrays.dataset.instances.all()
     )
-    places, described = sheet.read(rows, "key", PIXELS, "answer")
+    places, described = arrays.read(rows, "key", PIXELS, "answer")
     candidates = defaultdict(list)
-    for world, *candidate in zip(sheet.world[places].tolist(), *described, places.tolist(), strict=True):
+    for world, *candidate in zip(arrays.world[places].tolist(), *described, places.tolist(), strict=True):
         candidates[world].append(candidate)
     picked = []
     for group in candidates.values():

@@ -15,9 +15,9 @@ from pixelproof.apps.evaluations.params import ImportPredictions
 from pixelproof.apps.evaluations.services import responses
 from pixelproof.apps.evaluations.services.evaluation import standing
 from pixelproof.apps.evaluations.services.evaluators import evaluator_with
-from pixelproof.apps.evaluations.services.items import Item, items_of
 from pixelproof.apps.evaluations.services.matching import Match, best_match, shown_options
 from pixelproof.apps.evaluations.services.results import Evaluation
+from pixelproof.apps.evaluations.services.scored_instances import ScoredInstance, scored_instances
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError, first_few
 from pixelproof.formats.predictions.reader import PredictionFiles, read_predictions
@@ -103,7 +103,7 @@ class Imported:
 def import_predictions(params: ImportPredictions, *, progress: Progress = no_progress) -> Imported:
     """All of them or none. Importing a file again adds nothing but verdicts, and no whole reply is replaced."""
     dataset = get_dataset(name=params.dataset)
-    if not (items := items_of(dataset)):
+    if not (items := scored_instances(dataset)):
         raise InputError(f"The dataset {dataset.name!r} has no instances.")
     files = read_predictions(params.file, params.reading, {item.key for item in items})
     total = sum(len(each.rows) for each in files.found)
@@ -188,7 +188,7 @@ def _run_twice(matched: Sequence[tuple[Predictions, Match]]) -> set[str]:
 @dataclass(frozen=True, slots=True)
 class _Row:
     prediction: Prediction
-    item: Item
+    item: ScoredInstance
     file: Predictions
     match: Match
     lettered: bool
@@ -272,7 +272,7 @@ class _Model:
             response.verdict = verdicts[response.instance_id]
             responses.score(response, scoring)
 
-    def store(self, counting: Sequence[Item], scoring: str) -> ImportedModel:
+    def store(self, counting: Sequence[ScoredInstance], scoring: str) -> ImportedModel:
         self.evaluator.save()
         for batch in in_batches(self.new, _WRITTEN_AT_ONCE):
             responses.store(batch)

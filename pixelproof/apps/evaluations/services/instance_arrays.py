@@ -17,7 +17,12 @@ from pixelproof.answers.metrics import Metric
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.standings import settled_statuses
 from pixelproof.apps.evaluations.models import Response
-from pixelproof.apps.evaluations.services.items import Item, flipped, items_of, ruled_items
+from pixelproof.apps.evaluations.services.scored_instances import (
+    ScoredInstance,
+    flipped,
+    ruled_instances,
+    scored_instances,
+)
 from pixelproof.infrastructure.columns import (
     Column,
     ListLength,
@@ -64,8 +69,8 @@ class InstanceArrays:
         found = [statuses.get(version or self.tasks[task], "open") for version, task in subjects]
         self.standing = np.array(found, dtype=object)  # of each world
 
-        ruled = list(ruled_items(dataset).values())
-        self.ruled: dict[int, Item] = {
+        ruled = list(ruled_instances(dataset).values())
+        self.ruled: dict[int, ScoredInstance] = {
             item.id: item for item in compress(ruled, self.locate([item.id for item in ruled])[1])
         }
         self.invalid = np.isin(self.ids, [item.id for item in self.ruled.values() if item.invalid])
@@ -150,17 +155,17 @@ class Scores(NamedTuple):
         return self.right_as_recorded.astype(float) if self.partial is None else self.partial[0]
 
 
-def scores_of(sheet: InstanceArrays) -> dict[int, Scores]:
+def scores_of(arrays: InstanceArrays) -> dict[int, Scores]:
     """By the id of each evaluator that has a response in the dataset."""
-    size, found = len(sheet.ids), {}
+    size, found = len(arrays.ids), {}
     if not size:
         return {}
     # One index answers this, with no join and no sorting. Adding 0 keeps SQLite from taking another for the range.
     place = F("instance") + 0 if connection.vendor == "sqlite" else F("instance")
-    near = Response.objects.alias(at=place).filter(at__range=sheet.ids[[0, -1]].tolist())
+    near = Response.objects.alias(at=place).filter(at__range=arrays.ids[[0, -1]].tolist())
     kinds = near.values_list("evaluator", "status", "correct").annotate(ids=Column("instance"))
     for evaluator, status, correct, ids in kinds:
-        if len(places := sheet.locate(integers(ids))[0]):
+        if len(places := arrays.locate(integers(ids))[0]):
             if evaluator not in found:
                 found[evaluator] = Scores(
                     {each: np.zeros(size, bool) for each in Status}, np.zeros(size, bool)
@@ -168,18 +173,18 @@ def scores_of(sheet: InstanceArrays) -> dict[int, Scores]:
             found[evaluator].status[status][places] = True
             found[evaluator].right[places] = correct
     turned = defaultdict(list)
-    for row in flipped(sheet.ruled if found else {}, Response.objects.all()):
-        turned[row.evaluator].append(int(sheet.ids.searchsorted(row.instance)))
+    for row in flipped(arrays.ruled if found else {}, Response.objects.all()):
+        turned[row.evaluator].append(int(arrays.ids.searchsorted(row.instance)))
     for evaluator, scores in found.items():
         scores.right[turned[evaluator]] ^= True
     return {evaluator: scores._replace(flipped=turned[evaluator]) for evaluator, scores in found.items()}
 
 
-def with_credit(sheet: InstanceArrays, scores: dict[int, Scores]) -> dict[int, Scores]:
+def with_credit(arrays: InstanceArrays, scores: dict[int, Scores]) -> dict[int, Scores]:
     """Applies the dataset's metric. That reads every answer, so datasets with plain accuracy are spared it."""
-    if sheet.dataset.metric == Metric.ACCURACY or not scores:
+    if arrays.dataset.metric == Metric.ACCURACY or not scores:
         return scores
-    labels = {item.id: item.label for item in items_of(sheet.dataset)}
+    labels = {item.id: item.label for item in scored_instances(arrays.dataset)}
 
     @cache
     def worth(pk: int, answer: str, correct: bool) -> tuple[float, float]:
@@ -189,9 +194,9 @@ def with_credit(sheet: InstanceArrays, scores: dict[int, Scores]) -> dict[int, S
             return final, final
         return label.recorded.score(answer) if answer else float(correct), final
 
-    places = {pk: place for place, pk in enumerate(sheet.ids.tolist())}
-    partial = {evaluator: np.zeros((2, len(sheet.ids))) for evaluator in scores}
-    rows = Response.objects.filter(instance__dataset=sheet.dataset, status=Status.SCORED)
+    places = {pk: place for place, pk in enumerate(arrays.ids.tolist())}
+    partial = {evaluator: np.zeros((2, len(arrays.ids))) for evaluator in scores}
+    rows = Response.objects.filter(instance__dataset=arrays.dataset, status=Status.SCORED)
     for evaluator, pk, answer, correct in rows.values_list("evaluator", "instance", "answer", "correct"):
         if evaluator in partial and pk in places:  # others have come since the arrays were read
             partial[evaluator][:, places[pk]] = worth(pk, answer, correct)

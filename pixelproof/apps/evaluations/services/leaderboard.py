@@ -15,7 +15,7 @@ from pixelproof.answers import Target
 from pixelproof.apps.catalog.models import Dataset, WorldVersion
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays
-from pixelproof.apps.evaluations.services.items import items_of
+from pixelproof.apps.evaluations.services.scored_instances import scored_instances
 from pixelproof.errors import InputError
 from pixelproof.formats.tables import column_key
 from pixelproof.infrastructure.columns import coded, columns
@@ -99,7 +99,7 @@ def biased_answers(arrays: InstanceArrays, column: str) -> dict[int, NDArray[np.
     values, value = _imported_groups(arrays, column)
     places = {pk: place for place, pk in enumerate(arrays.ids.tolist())}
     expected = {}
-    for item in items_of(arrays.dataset):
+    for item in scored_instances(arrays.dataset):
         if item.id in places and (text := values[value[places[item.id]]]):
             form = item.label.form
             expected[item.id] = Target(form, (form.parse(text) or text,))

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from pixelproof.answers import read_reply
 from pixelproof.apps.catalog.models import Dataset, LeftOutRow
-from pixelproof.apps.evaluations.services.items import Item
+from pixelproof.apps.evaluations.services.scored_instances import ScoredInstance
 from pixelproof.errors import InputError
 from pixelproof.formats.predictions.records import POSITION, Prediction, Predictions
 from pixelproof.markup import counted
@@ -27,11 +27,15 @@ class Match:
     """
 
     def __init__(
-        self, predictions: Predictions, column: str, by_id: Mapping[str, Item | None], split: str = ""
+        self,
+        predictions: Predictions,
+        column: str,
+        by_id: Mapping[str, ScoredInstance | None],
+        split: str = "",
     ) -> None:
         self.by_position = column == POSITION
         self.name = ("position" + (f" in the split {split}" if split else "")) if self.by_position else column
-        self.pairs: list[tuple[Prediction, Item]] = []
+        self.pairs: list[tuple[Prediction, ScoredInstance]] = []
         self.unknown: list[tuple[Prediction, str]] = []
         self.never_imported = 0
         for row in predictions.rows:
@@ -52,7 +56,7 @@ class Match:
         ]
 
     @cached_property
-    def contradictions(self) -> list[tuple[Prediction, Item]]:
+    def contradictions(self) -> list[tuple[Prediction, ScoredInstance]]:
         """A file that names other right answers is about other instances, or about these in another order."""
         pairs = zip(self.pairs, self._agreements, strict=True)
         return [pair for pair, ways in pairs if False in ways and True not in ways]
@@ -94,7 +98,7 @@ class Match:
         few = wrong <= _FEW_CONTRADICTIONS * (wrong + self.confirmed)
         return bool(self.unknown and not self.pairs) or not (few or self.same_questions == len(self.pairs))
 
-    def refuse_coded_keys(self, items: Sequence[Item]) -> None:
+    def refuse_coded_keys(self, items: Sequence[ScoredInstance]) -> None:
         """Keys that are all 0 or 1 may stand for no and yes, or the reverse. Only the dataset's recipe can say."""
         counting = {item.subject for item in items if item.label.recorded.answer not in _CODES}
         coded = [
@@ -129,10 +133,12 @@ class Match:
         )
 
 
-def best_match(dataset: Dataset, items: Sequence[Item], predictions: Predictions, split: str) -> Match:
+def best_match(
+    dataset: Dataset, items: Sequence[ScoredInstance], predictions: Predictions, split: str
+) -> Match:
     """Of several columns that could hold the id, the one that fits best. An id outranks a position."""
     columns, left_out = predictions.id_columns, list(dataset.left_out_rows.order_by("pk"))
-    by_key: dict[str, Item | None] = {row.key: None for row in left_out if row.key}
+    by_key: dict[str, ScoredInstance | None] = {row.key: None for row in left_out if row.key}
     by_key |= {item.key: item for item in items}
     if predictions.format == "vlmevalkit":  # its pandas turns 007 into 7
         numbers = [(key.lstrip("0") or "0", item) for key, item in by_key.items() if key.isdecimal()]
@@ -171,14 +177,14 @@ def best_match(dataset: Dataset, items: Sequence[Item], predictions: Predictions
 
 
 def _splits(
-    dataset: Dataset, items: Sequence[Item], left_out: Sequence[LeftOutRow]
-) -> dict[str, list[Item | None]]:
+    dataset: Dataset, items: Sequence[ScoredInstance], left_out: Sequence[LeftOutRow]
+) -> dict[str, list[ScoredInstance | None]]:
     """The rows of each split, in their source's order. One that the import left out keeps its place, as None."""
     names = dict(dataset.instances.filter(supersedes=None).values_list("pk", "extra__split"))
     following = defaultdict(list)
     for row in left_out:
         following[row.after].append(row.split)
-    splits: dict[str, list[Item | None]] = defaultdict(list)
+    splits: dict[str, list[ScoredInstance | None]] = defaultdict(list)
     for item in (None, *(item for item in items if item.id in names)):
         if item:
             splits[str(names[item.id] or "")].append(item)
@@ -187,7 +193,7 @@ def _splits(
     return splits
 
 
-def _agrees(row: Prediction, item: Item, *, lettered: bool) -> bool | None:
+def _agrees(row: Prediction, item: ScoredInstance, *, lettered: bool) -> bool | None:
     """None where the file states no right answer that could be one of this instance's."""
     if (lettered and not item.label.form.options) or not item.label.recorded.is_possible:
         return None
@@ -202,7 +208,7 @@ def _agrees(row: Prediction, item: Item, *, lettered: bool) -> bool | None:
     return any(target.accepts(answer) for target in ours for answer in stated) if stated else None
 
 
-def shown_options(row: Prediction, item: Item) -> Sequence[str]:
+def shown_options(row: Prediction, item: ScoredInstance) -> Sequence[str]:
     """Spreadsheets rewrite options such as 007 and drop `None`, so only a plain reordering is trusted.
 
     A blank stands for a letter that the model was not shown.

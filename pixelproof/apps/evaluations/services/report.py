@@ -141,7 +141,7 @@ def model_report(
     arrays = InstanceArrays(dataset, [CHANCE, *(GROUPINGS[by] for by in groupings if by in GROUPINGS)])
     scores = with_credit(arrays, scores_of(arrays))
     evaluators = Evaluator.objects.in_bulk()
-    worlds, hard_counts = hard_worlds(sheet=arrays, panel=[scores.get(member.pk) for member in panel])
+    worlds, hard_counts = hard_worlds(arrays=arrays, panel=[scores.get(member.pk) for member in panel])
     averaging = Averaging(arrays, headline)
     bias_column = dataset.headline.bias_column
     biased = biased_answers(arrays, bias_column) if bias_column and scores else None
@@ -150,7 +150,7 @@ def model_report(
         instances=int(arrays.counted.sum()),
         ruled_out=int((~arrays.counted).sum()),
         rows=accuracy_rows(
-            sheet=arrays,
+            arrays=arrays,
             scores={evaluators[pk]: each for pk, each in scores.items()},
             averaging=averaging,
             biased=biased,
@@ -182,7 +182,7 @@ def _no_image_rows(arrays: InstanceArrays, scores: Mapping[Evaluator, Scores]) -
     for blind in (each for each in scores if each.no_image):
         twin = seeing.get(tuple(getattr(blind, name) for name in settings))
         pair = {each: scores[each] for each in (blind, twin) if each}
-        rows = list(accuracy_rows(sheet=arrays, scores=pair, humans=[], groupings=["world"]))
+        rows = list(accuracy_rows(arrays=arrays, scores=pair, humans=[], groupings=["world"]))
         looking = {row.group: row.accuracy_unparseable_wrong.value for row in rows if row.model != blind.name}
         for row in (row for row in rows if row.model == blind.name and row.answered):
             share = row.accuracy_unparseable_wrong
@@ -200,7 +200,7 @@ def _no_image_rows(arrays: InstanceArrays, scores: Mapping[Evaluator, Scores]) -
 
 def accuracy_rows(
     *,
-    sheet: InstanceArrays,
+    arrays: InstanceArrays,
     scores: Mapping[Evaluator, Scores],
     humans: Sequence[tuple[int, bool]],
     groupings: Sequence[str],
@@ -208,22 +208,22 @@ def accuracy_rows(
     biased: Mapping[int, NDArray[np.bool_]] | None = None,
 ) -> Sequence[AccuracyRow]:
     """By grouping, group and model's name. `averaging` gives the whole models their headline and their rank."""
-    groups = {by: groups_of(sheet, by) for by in groupings if scores or by not in GROUPINGS}
+    groups = {by: groups_of(arrays, by) for by in groupings if scores or by not in GROUPINGS}
     if not scores:
         return []
-    places, held = sheet.locate([pk for pk, _ in humans])
+    places, held = arrays.locate([pk for pk, _ in humans])
     right = np.array([right for _, right in humans], float)[held]
-    people = [np.bincount(places, weights, len(sheet.ids)).astype(float) for weights in (right, None)]
+    people = [np.bincount(places, weights, len(arrays.ids)).astype(float) for weights in (right, None)]
     summands = {
         model.name: _summands(
-            scores[model], sheet.chance, people, biased[model.pk] if biased is not None else False
+            scores[model], arrays.chance, people, biased[model.pk] if biased is not None else False
         )
         for model in sorted(scores, key=str)
     }
-    tables = [_Grouping(sheet, by, *groups[by], summands) for by in groupings]
+    tables = [_Grouping(arrays, by, *groups[by], summands) for by in groupings]
     starts = np.cumsum([0, *(len(table.keys) for table in tables)]).tolist()
     headlines = {
-        model.name: averaging.sums(each.credit, each.replied, sheet.counted).value
+        model.name: averaging.sums(each.credit, each.replied, arrays.counted).value
         for model, each in scores.items()
         if averaging
     }

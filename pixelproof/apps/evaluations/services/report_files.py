@@ -15,8 +15,8 @@ from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console.charts import Bar, bar_chart
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.apps.evaluations.services.comparison import ComparedModel, LeaderboardComparison
-from pixelproof.apps.evaluations.services.items import items_of, ruled_items
 from pixelproof.apps.evaluations.services.report import AccuracyRow, ModelReport, NoImageRow
+from pixelproof.apps.evaluations.services.scored_instances import ruled_instances, scored_instances
 from pixelproof.formats.spreadsheet import write_csv
 from pixelproof.stats.intervals import Estimate
 
@@ -107,9 +107,9 @@ def response_table(dataset: Dataset) -> Iterator[Sequence[object]]:
     ]
     yield [*joined, *own, "final_answer", "final_correct", "left_out", "file_verdict", "own_correct", "judge"]
     rows: Any = Response.objects.filter(instance__dataset=dataset).order_by("instance", "evaluator__name")
-    items = ruled_items(dataset)
+    items = ruled_instances(dataset)
     if rows.filter(scored_by=Response.BY_FILE).exists():
-        items = {item.id: item for item in items_of(dataset)}
+        items = {item.id: item for item in scored_instances(dataset)}
     wanted = rows.values_list(
         *joined.values(), *own, "instance", "verdict", "judgement__judge__name", named=True
     )

@@ -1,8 +1,10 @@
 """Scores and stores replies. A stored score stays until someone scores the reply again."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from django.db.models import QuerySet
@@ -202,3 +204,23 @@ def loaded(ids: Sequence[int]) -> Iterator[list[Response]]:
 
 def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
+
+
+class ModelAnswer(NamedTuple):
+    evaluator: str
+    answer: str
+    correct: bool  # by the recorded answer, before any correction
+
+
+def model_answers(*, instances: QuerySet[Instance] | Iterable[int]) -> dict[int, list[ModelAnswer]]:
+    """Every answer that was read, by instance id. Models that saw no images are left out."""
+    rows = (
+        Response.objects.readings()
+        .filter(instance__in=instances)
+        .order_by("evaluator__name")
+        .values_list("instance", "evaluator__name", "answer", "correct")
+    )
+    found = defaultdict(list)
+    for instance_id, evaluator, answer, correct in rows.iterator(chunk_size=5000):
+        found[instance_id].append(ModelAnswer(evaluator, answer, correct))
+    return dict(found)

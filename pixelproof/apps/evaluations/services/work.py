@@ -1,22 +1,27 @@
 """Carries out the work that `params` declares, for the commands and the jobs alike."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from django.db.models import Q
+from django.db import transaction
+from django.db.models import ProtectedError, Q
 
 from pixelproof.apps.catalog.models import World, WorldVersion
-from pixelproof.apps.catalog.services.datasets import get_dataset
+from pixelproof.apps.catalog.services.datasets import get_dataset, paid_for
 from pixelproof.apps.catalog.services.worlds import get_campaign
-from pixelproof.apps.evaluations.models import Evaluator
-from pixelproof.apps.evaluations.params import Evaluate, ScoreAgain
+from pixelproof.apps.evaluations.models import Evaluator, Response
+from pixelproof.apps.evaluations.params import DeletePredictions, Evaluate, ScoreAgain
 from pixelproof.apps.evaluations.services import evaluation, responses
 from pixelproof.apps.evaluations.services.evaluators import get_evaluator
 from pixelproof.apps.evaluations.services.judging import Judged, judge_unread
 from pixelproof.apps.evaluations.services.results import DryRun
 from pixelproof.apps.evaluations.services.worlds import WorldsEvaluation, dry_run_worlds, evaluate_worlds
 from pixelproof.apps.jobs.registry import Progress
+from pixelproof.apps.jobs.usage import unused
+from pixelproof.errors import ConflictError, InputError
+from pixelproof.markup import counted
 from pixelproof.params import ParameterError
 
 
@@ -93,3 +98,32 @@ def score_again(params: ScoreAgain, *, progress: Progress) -> ScoredAgain:
     )
     judged = judge_unread(judge=judge, cost_cap=params.cost_cap, **chosen) if judge else None
     return ScoredAgain(counts, judged, params.dry_run)
+
+
+@dataclass(frozen=True)
+class Deleted:
+    dataset: str
+    model: str
+    deleted: int
+
+    def __str__(self) -> str:
+        return f"Deleted {counted(self.deleted, 'response')} of {self.model!r} to {self.dataset!r}."
+
+
+def delete_predictions(params: DeletePredictions) -> Deleted:
+    """All of them or none. An evaluator that only held imported predictions goes with its last one."""
+    dataset, evaluator = get_dataset(name=params.dataset), get_evaluator(name=params.model)
+    rows = Response.objects.filter(evaluator=evaluator, instance__dataset=dataset)
+    with unused(dataset.name), transaction.atomic():
+        if not (count := rows.count()):
+            raise InputError(f"{evaluator.name!r} has no responses to {dataset.name!r}.")
+        if not params.with_paid_replies and (paid := paid_for(rows).count()):
+            raise ConflictError(
+                f"{counted(paid, 'reply', 'replies')} of {evaluator.name!r} may have cost money. "
+                "To delete them, say so (--with-paid-replies)."
+            )
+        rows.only("pk").delete()
+        if evaluator.provider == Evaluator.Provider.IMPORTED:
+            with suppress(ProtectedError):  # it has responses to other datasets
+                evaluator.delete()
+    return Deleted(dataset.name, evaluator.name, count)

@@ -15,14 +15,14 @@ from pixelproof.apps.evaluations.services.hardness import (
     Hardness,
     hardness_of_versions,
 )
-from pixelproof.apps.evaluations.services.items import (
-    FIVE,
-    Item,
-    five_per_world,
-    items_of,
-    pick_five,
-)
 from pixelproof.apps.evaluations.services.results import DryRun, Evaluation
+from pixelproof.apps.evaluations.services.scored_instances import (
+    FIVE,
+    ScoredInstance,
+    five_per_world,
+    pick_five,
+    scored_instances,
+)
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.engine.generate import Scene, generate
 from pixelproof.engine.seeds import first_seed
@@ -68,7 +68,7 @@ def evaluate_worlds(
     evaluations = evaluation.evaluate_each(
         evaluators=evaluators,
         dataset=dataset,
-        items=_items(dataset, versions),
+        items=_scored(dataset, versions),
         cost_cap=cost_cap,
         progress=progress,
         scoring=scoring,
@@ -86,16 +86,16 @@ def dry_run_worlds(*, versions: Sequence[WorldVersion], evaluator: Evaluator) ->
     """Runs no world: one without fixed instances counts as five calls."""
     dataset = Dataset.objects.filter(name=Dataset.FIXED).first()
     if dataset:
-        known = evaluation.dry_run(evaluator=evaluator, dataset=dataset, items=_items(dataset, versions))
+        known = evaluation.dry_run(evaluator=evaluator, dataset=dataset, items=_scored(dataset, versions))
     else:
         known = DryRun(evaluator.name, 0, 0, evaluation.mean_cost(evaluator))
     more = FIVE * len(undrawn(versions))
     return replace(known, instances=known.instances + more, calls=known.calls + more)
 
 
-def _items(dataset: Dataset, versions: Sequence[WorldVersion]) -> list[Item]:
+def _scored(dataset: Dataset, versions: Sequence[WorldVersion]) -> list[ScoredInstance]:
     instances = dataset.instances.filter(version__in=versions)
-    fives = five_per_world(items_of(dataset, instances)).values()
+    fives = five_per_world(scored_instances(dataset, instances)).values()
     return [item for five in fives for item in five if not item.invalid]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Evaluator
-from pixelproof.apps.evaluations.services.items import Item
+from pixelproof.apps.evaluations.services.scored_instances import ScoredInstance
 from pixelproof.apps.finetunes.models import Benchmark, Finetune, Score
 from pixelproof.vlm.replies import Status
 
@@ -22,7 +22,7 @@ def score(
     finetune: Finetune,
     base: Evaluator,
     dataset: Dataset,
-    items: Sequence[Item],
+    items: Sequence[ScoredInstance],
     benchmark: Benchmark | None,
 ) -> None:
     """A reply that gives no answer is wrong: leaving it out would compare the two on different instances."""

@@ -8,7 +8,7 @@ from django.utils import timezone
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.evaluations.services.evaluation import evaluate
-from pixelproof.apps.evaluations.services.items import Item, items_of
+from pixelproof.apps.evaluations.services.scored_instances import ScoredInstance, scored_instances
 from pixelproof.apps.finetunes.models import Benchmark, Finetune, Transfer
 from pixelproof.apps.finetunes.services import work
 from pixelproof.apps.finetunes.services.finetunes import base_evaluator
@@ -24,7 +24,7 @@ from pixelproof.lora.recipe import Recipe, Setup
 
 class _Test(NamedTuple):
     dataset: Dataset
-    items: list[Item]
+    items: list[ScoredInstance]
     benchmark: Benchmark | None = None
 
 
@@ -52,10 +52,10 @@ def run_transfer(*, transfer: Transfer, setup: Setup, progress: Progress = no_pr
             require_extra()
         usable = Usable(transfer.dataset)
         outside = [
-            _Test(each.dataset, _items(Usable(each.scored_dataset)), each)
+            _Test(each.dataset, _scored(Usable(each.scored_dataset)), each)
             for each in transfer.benchmarks.all()
         ]
-        items = _items(usable)
+        items = _scored(usable)
         plan = [
             (each, _held_out(each, items) + outside) for each in lay_out(transfer=transfer, usable=usable)
         ]
@@ -73,11 +73,11 @@ def run_transfer(*, transfer: Transfer, setup: Setup, progress: Progress = no_pr
         Transfer.objects.filter(pk=transfer.pk).update(finished_at=timezone.now())
 
 
-def _items(usable: Usable) -> list[Item]:
-    return [item for item in items_of(usable.dataset) if item.id in usable.ids]
+def _scored(usable: Usable) -> list[ScoredInstance]:
+    return [item for item in scored_instances(usable.dataset) if item.id in usable.ids]
 
 
-def _held_out(finetune: Finetune, items: list[Item]) -> list[_Test]:
+def _held_out(finetune: Finetune, items: list[ScoredInstance]) -> list[_Test]:
     """Where rulings have since removed every instance, the test stays, empty, and so does its score."""
     assert finetune.split and finetune.dataset
     ids = set(finetune.split.members["test"])

@@ -1,6 +1,6 @@
 import pytest
 
-from pixelproof.vlm.costs import bill_for
+from pixelproof.vlm.replies import bill_for
 
 TOKENS = {"prompt_tokens": 1000, "completion_tokens": 100}
 

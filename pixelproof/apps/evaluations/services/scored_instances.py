@@ -25,7 +25,7 @@ _FEW = 500
 _Candidate = TypeVar("_Candidate")
 
 
-class Item(NamedTuple):
+class ScoredInstance(NamedTuple):
     """An instance as scores see it."""
 
     id: int
@@ -42,32 +42,34 @@ class Item(NamedTuple):
         return bool(self.label.left_out) and self.standing != Standing.Ruling.REJECTED
 
 
-def items_of(dataset: Dataset, instances: QuerySet[Instance] | None = None) -> list[Item]:
+def scored_instances(dataset: Dataset, instances: QuerySet[Instance] | None = None) -> list[ScoredInstance]:
     """In the dataset's order, those that are left out of scores included."""
     labels = Labels(dataset, instances)
-    return _items(
+    return _scored(
         dataset, labels, labels.every(), dataset.instances.all() if instances is None else instances
     )
 
 
-def items_for(instances: Collection[Instance]) -> dict[int, Item]:
+def scored_by_id(instances: Collection[Instance]) -> dict[int, ScoredInstance]:
     """By id, for a page of instances from any datasets."""
     chosen = Instance.objects.filter(pk__in={instance.pk for instance in instances})
     datasets = Dataset.objects.filter(pk__in={instance.dataset_id for instance in instances})
     return {
-        item.id: item for dataset in datasets for item in items_of(dataset, chosen.filter(dataset=dataset))
+        item.id: item
+        for dataset in datasets
+        for item in scored_instances(dataset, chosen.filter(dataset=dataset))
     }
 
 
-def ruled_items(dataset: Dataset) -> dict[int, Item]:
+def ruled_instances(dataset: Dataset) -> dict[int, ScoredInstance]:
     """Those that are corrected or left out, by id. Every other instance counts, with its recorded answer."""
     labels = Labels(dataset)
     affected = labels.affected()
     changed = (each for each in labels.each(affected) if each[1].correction or each[1].left_out)
-    return {item.id: item for item in sorted(_items(dataset, labels, changed, affected))}
+    return {item.id: item for item in sorted(_scored(dataset, labels, changed, affected))}
 
 
-def flipped(ruled: Mapping[int, Item], responses: QuerySet[Response]) -> Iterator[Any]:
+def flipped(ruled: Mapping[int, ScoredInstance], responses: QuerySet[Response]) -> Iterator[Any]:
     """The `pk`, `evaluator` and `instance` of each response that a correction turns right or wrong."""
     corrected = [pk for pk, item in ruled.items() if item.label.correction]
     for start in range(0, len(corrected), _FEW):
@@ -77,19 +79,21 @@ def flipped(ruled: Mapping[int, Item], responses: QuerySet[Response]) -> Iterato
                 yield row
 
 
-def _items(
+def _scored(
     dataset: Dataset, labels: Labels, rows: Iterable[tuple[LabelRow, Label]], among: QuerySet[Instance]
-) -> list[Item]:
+) -> list[ScoredInstance]:
     pixels, fixed = dict(among.order_by().values_list("pk", PIXELS)), dataset.name == Dataset.FIXED
     return [
-        Item(row.id, row.key, (about := row.subject), labels.status(about), pixels[row.id], fixed, label)
+        ScoredInstance(
+            row.id, row.key, (about := row.subject), labels.status(about), pixels[row.id], fixed, label
+        )
         for row, label in rows
         if row.id in pixels  # any other has come since
     ]
 
 
-def five_per_world(items: Iterable[Item]) -> dict[Subject, list[Item]]:
-    worlds: dict[Subject, list[Item]] = defaultdict(list)
+def five_per_world(items: Iterable[ScoredInstance]) -> dict[Subject, list[ScoredInstance]]:
+    worlds: dict[Subject, list[ScoredInstance]] = defaultdict(list)
     for item in items:
         # A study or a restyling may add instances later, and they must not displace the fixed five.
         if not item.fixed or len(worlds[item.subject]) < FIVE:
