@@ -40,7 +40,7 @@ def test_a_file_saved_on_windows_gives_the_same_examples(tmp_path):
     plain = read_examples(tmp_path)
     (tmp_path / "train.jsonl").write_text(f"\ufeff{json.dumps(ROW)}\r\n\r\n")
     assert read_examples(tmp_path) == plain
-    assert astuple(plain.train[0]) == (tmp_path / "a.png", "How many?", "3", ())
+    assert astuple(plain.train[0]) == ((tmp_path / "a.png",), "How many?", "3")
 
 
 @pytest.mark.parametrize(

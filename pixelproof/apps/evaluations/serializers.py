@@ -35,11 +35,11 @@ class ResponseSerializer(serializers.ModelSerializer[Response]):
 
     def get_final_answer(self, response: Response) -> str:
         """The right answer after corrections."""
-        return self._items[response.instance_id].label.answer
+        return self._scored[response.instance_id].label.answer
 
     def get_final_correct(self, response: Response) -> bool | None:
         """What reports count; `correct` is by the recorded answer. Null where the instance is left out."""
-        label = self._items[response.instance_id].label
+        label = self._scored[response.instance_id].label
         return None if label.left_out else label.accepts(response.answer, as_recorded=response.correct)
 
     @cached_property
