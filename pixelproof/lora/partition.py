@@ -14,17 +14,12 @@ class Candidate(NamedTuple):
     id: int
     key: str  # names alone seed every choice, so a split is the same in any database
     world: str
-    pixels: (
-        str  # a hash of the first image as decoded, the same in any file format; without one, of the question
-    )
+    pixels: tuple[
+        str, ...
+    ]  # a hash of each image as decoded, whatever its format; without one, of the question
     scene: str = ""
     profile: str = ""
     experiment: str = ""
-    more_pixels: tuple[str, ...] = ()  # of its other images
-
-    @property
-    def all_pixels(self) -> tuple[str, ...]:
-        return self.pixels, *self.more_pixels
 
 
 @dataclass(frozen=True)
@@ -44,7 +39,7 @@ def partitions(
         _require(design.train_experiment, {each.experiment for each in candidates}, "experiment")
     for label, repeat, is_held in _holdings(candidates, design):
         seed, held = f"{design.seed} {repeat}", list(filter(is_held, candidates))
-        worlds, pixels = {each.world for each in held}, {image for each in held for image in each.all_pixels}
+        worlds, pixels = {each.world for each in held}, {image for each in held for image in each.pixels}
         rest, left_out = [], {}
         for each in candidates:
             if is_held(each):
@@ -53,9 +48,9 @@ def partitions(
                 left_out[each.key] = "it is of another experiment"
             elif each.world in worlds:
                 left_out[each.key] = "its world is also held out"
-            elif not pixels.isdisjoint(each.all_pixels):
+            elif not pixels.isdisjoint(each.pixels):
                 left_out[each.key] = "its image is also held out"
-            elif any(image in benchmark_pixels for image in each.all_pixels):
+            elif any(image in benchmark_pixels for image in each.pixels):
                 left_out[each.key] = "its image is also in a benchmark"
             else:
                 rest.append(each)
@@ -112,8 +107,8 @@ def _capped(candidates: list[Candidate], most: int, seed: str, left_out: dict[st
     seen: Counter[tuple[str, str]] = Counter()
     worlds = defaultdict(list)
     for each in sorted(candidates, key=lambda each: _lot(seed, each.key)):
-        seen[each.world, each.pixels] += 1
-        worlds[each.world].append((seen[each.world, each.pixels], each.key))
+        seen[each.world, each.pixels[0]] += 1
+        worlds[each.world].append((seen[each.world, each.pixels[0]], each.key))
     for ranked in worlds.values():
         surplus = sorted(ranked, key=lambda pair: pair[0])[most:]
         left_out |= {key: "over the limit for a world" for _, key in surplus}
@@ -124,7 +119,7 @@ def _with_validation(
     rest: list[Candidate], share: float, seed: str
 ) -> tuple[list[Candidate], list[Candidate]]:
     """Instances that share an image or a scene stay together."""
-    parents = {image: image for each in rest for image in each.all_pixels}
+    parents = {image: image for each in rest for image in each.pixels}
 
     def root(pixels: str) -> str:
         while parents[pixels] != pixels:
@@ -134,15 +129,16 @@ def _with_validation(
 
     scenes: dict[tuple[str, str], str] = {}
     for each in rest:
-        of_scene = [scenes.setdefault((each.world, each.scene), each.pixels)] if each.scene else []
-        for other in (*each.more_pixels, *of_scene):
-            low, high = sorted(map(root, (each.pixels, other)))
+        first = each.pixels[0]
+        of_scene = [scenes.setdefault((each.world, each.scene), first)] if each.scene else []
+        for other in (*each.pixels, *of_scene):
+            low, high = sorted(map(root, (first, other)))
             parents[high] = low
     units = sorted(set(map(root, list(parents))), key=lambda unit: _lot(seed, unit))
     chosen = set(units[: min(len(units) - 1, max(1, round(share * len(units)))) if share else 0])
     return (
-        [each for each in rest if root(each.pixels) not in chosen],
-        [each for each in rest if root(each.pixels) in chosen],
+        [each for each in rest if root(each.pixels[0]) not in chosen],
+        [each for each in rest if root(each.pixels[0]) in chosen],
     )
 
 

@@ -4,7 +4,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 
@@ -34,19 +34,29 @@ class Sample:
     faulty: Sequence[str] = ()  # and those that were left out as invalid or superseded
 
 
+class _Row(NamedTuple):
+    key: str
+    pk: int
+    task: str
+    profile: str
+    experiment: str
+    scene_key: str
+    family: str
+    image__pixels_sha256: str | None
+    more_images: list[str]
+    question: str
+    options: list[str]
+    answer: str
+
+
 class _Distinct:
     """Admits no two instances of which one gives away the other's answer: a repeated question, or one scene."""
-
-    COLUMNS = (
-        *("key", "pk", "task", "profile", "experiment", "scene_key", "family"),
-        *("image__pixels_sha256", "more_images", "question", "options", "answer"),
-    )
 
     def __init__(self) -> None:
         self._scenes: set[tuple[str, str]] = set()
         self._repeats = Repeats()
 
-    def admits(self, row: Any, *, named: bool = False) -> bool:
+    def admits(self, row: _Row, *, named: bool = False) -> bool:
         """An instance that was `named` by its id may share a scene, unless it only rewords the scene's question."""
         scene, images = (row.task, row.scene_key), (row.image__pixels_sha256, *row.more_images)
         if scene in self._scenes and (row.family or not named):
@@ -58,8 +68,8 @@ class _Distinct:
         return True
 
 
-def _rows(instances: QuerySet[Instance]) -> list[Any]:
-    return sorted(instances.values_list(*_Distinct.COLUMNS, named=True))
+def _rows(instances: QuerySet[Instance]) -> list[_Row]:
+    return sorted(map(_Row._make, instances.values_list(*_Row._fields)))
 
 
 def candidates(

@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
-from pixelproof.answers import AnswerForm, Kind, Target
+from pixelproof.answers import Kind, Target
 from pixelproof.apps.catalog.models import Dataset, Instance, form_of
 from pixelproof.apps.catalog.services.label_rows import LabelRow
 from pixelproof.apps.catalog.services.labels import Label, Labels
@@ -20,34 +20,13 @@ from pixelproof.infrastructure.columns import columns, integers, packed_columns,
 from pixelproof.stats.suspects import rates, votes
 from pixelproof.stats.suspects.rates import Clues, Integers, Reviewed, Said
 from review.models import Assignment
-from review.suspects.signs import Sign, find_signs
+from review.suspects.signs import ClueRow, Sign, find_signs
 
 _LISTS = ("options", "more_images", "accepted_answers")
 _FEWEST_OPEN, _MOST_OPEN = 4, 30  # how many answers a guess at an open question chooses from
 
 # An answer, how many gave it, and their weight. None is any answer that the label accepts.
 Backing = tuple[str | None, int, float]
-
-
-class _Row(NamedTuple):
-    """The columns of an instance that bear on it. The last three are `_LISTS`."""
-
-    id: int
-    key: str
-    task: str
-    question: str
-    answer: str
-    answer_kind: str
-    image_id: str | None
-    unit: str
-    precision: int | None
-    tolerance: float | None
-    content_hash: str
-    defect: str
-    ruling: str
-    options: list[str]
-    more_images: list[str]
-    accepted_answers: list[str]
 
 
 class Review(NamedTuple):
@@ -242,7 +221,6 @@ class DatasetClues:
         changed = [place for place in self._changed if self.in_question[place]]
         spellings: list[str | None] = [None]
         known: dict[tuple[bool, str], int] = {}
-        key = cache(AnswerForm.key)
         relabelled = np.isin(places, changed)
         doubtful = np.flatnonzero(~right | relabelled)
         for at, place, anew in zip(
@@ -253,7 +231,7 @@ class DatasetClues:
                 continue
             # A stored choice is its option's text already. Other answers may be spelt in several ways.
             is_choice = row.answer_kind == Kind.CHOICE
-            same = (is_choice, text if is_choice else key(_form_without_question(row), text))
+            same = (is_choice, text if is_choice else form_of(row).key(text))
             if same not in known:
                 known[same] = len(spellings)
                 spellings.append(text)
@@ -278,22 +256,17 @@ def is_in_question(row: LabelRow, label: Label) -> bool:
     return not label.ruling and bool(row.defect or not label.target.is_possible or not label.left_out)
 
 
-def _read_rows(instances: QuerySet[Instance]) -> list[_Row]:
+def _read_rows(instances: QuerySet[Instance]) -> list[ClueRow]:
     """Each column of lists is parsed in one go, which is several times faster than row by row."""
-    plain = _Row._fields[: -len(_LISTS)]
+    plain = ClueRow._fields[: -len(_LISTS)]
     read = columns(instances, *plain, *(Cast(name, TextField()) for name in _LISTS))
     lists = (unpacked(f"[{','.join(column)}]") for column in read[len(plain) :])
-    return sorted(map(_Row._make, zip(*read[: len(plain)], *lists, strict=True)))
+    return sorted(map(ClueRow._make, zip(*read[: len(plain)], *lists, strict=True)))
 
 
 def _read_responses(rows: QuerySet[Response]) -> tuple[Integers, Integers, Any, list[str]]:
     ids, models, right, texts = packed_columns(rows, "instance", "evaluator", "correct", "answer")
     return integers(ids), integers(models), np.array(unpacked(right), bool), unpacked(texts)
-
-
-def _form_without_question(row: _Row) -> AnswerForm:
-    """Many instances share it, so that an answer's key is worked out once."""
-    return form_of(row._replace(question=""))
 
 
 def _against(target: Target, reviews: Iterable[Review]) -> Iterable[Review]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pixelproof.answers import Kind, Target
 from pixelproof.apps.catalog.models import Dataset
@@ -28,14 +28,37 @@ _PLACEHOLDER = re.compile(
 _MANY_ROWS, _LARGE_SHARE = 20, 0.05
 
 
+class ClueRow(NamedTuple):
+    """The columns of an instance that bear on it. The lists come last."""
+
+    id: int
+    key: str
+    task: str
+    question: str
+    answer: str
+    answer_kind: str
+    image_id: str | None
+    unit: str
+    precision: int | None
+    tolerance: float | None
+    content_hash: str
+    defect: str
+    ruling: str
+    options: list[str]
+    more_images: list[str]
+    accepted_answers: list[str]
+
+
 class Sign(NamedTuple):
     kind: str
     odds: float  # that the instance is faulty, on this sign alone
     reason: str
 
 
-def find_signs(dataset: Dataset, rows: Sequence[Any], targets: Mapping[int, Target]) -> dict[int, list[Sign]]:
-    """By place in `rows`, which are named rows of one dataset. `targets` holds the labels that rulings changed."""
+def find_signs(
+    dataset: Dataset, rows: Sequence[ClueRow], targets: Mapping[int, Target]
+) -> dict[int, list[Sign]]:
+    """By place in `rows`. `targets` holds the labels that rulings changed."""
     found = _repeated_questions(dataset, rows, targets)
     for place, row in enumerate(rows):
         if signs := _of_row(dataset, row, targets.get(place)):
@@ -49,7 +72,7 @@ def find_signs(dataset: Dataset, rows: Sequence[Any], targets: Mapping[int, Targ
     }
 
 
-def _of_row(dataset: Dataset, row: Any, changed: Target | None) -> list[Sign]:
+def _of_row(dataset: Dataset, row: ClueRow, changed: Target | None) -> list[Sign]:
     if row.defect:
         return [Sign("defect", 1e6, f"The row is defective: {row.defect.rstrip('.')}.")]
     signs, options = [], list(filter(None, row.options))  # a blank option only keeps a place
@@ -78,7 +101,7 @@ def _speaks_of_an_image(question: str) -> bool:
 
 
 def _repeated_questions(
-    dataset: Dataset, rows: Sequence[Any], targets: Mapping[int, Target]
+    dataset: Dataset, rows: Sequence[ClueRow], targets: Mapping[int, Target]
 ) -> defaultdict[int, list[Sign]]:
     copies = defaultdict(list)
     for place, row in enumerate(rows):
@@ -107,7 +130,7 @@ def _repeated_questions(
     return found
 
 
-def named(answer: str, row: Any) -> str:
+def named(answer: str, row: ClueRow) -> str:
     """An answer as a sentence gives it: C, 12 or “a red cube”."""
     plain = row.answer_kind in (Kind.INTEGER, Kind.NUMBER) or (len(answer) == 1 and answer.isalnum())
     return answer if plain else f"“{answer}”"

@@ -16,7 +16,7 @@ def grid(worlds=8, each=5):
             world * each + i,
             f"{world}-{i}",
             f"w{world}",
-            f"image {world}-{i}",
+            (f"image {world}-{i}",),
             "",
             f"p{world % 2}",
             f"e{world % 3}",
@@ -48,7 +48,9 @@ def only(candidates, **design):
     st.sampled_from([0, 2]),
 )
 def test_no_world_and_no_image_is_on_both_sides_and_every_instance_is_accounted_for(rows, design, cap):
-    candidates = [Candidate(i, str(i), *row) for i, row in enumerate(rows)]
+    candidates = [
+        Candidate(i, str(i), world, (image,), *rest) for i, (world, image, *rest) in enumerate(rows)
+    ]
     try:
         found = list(
             partitions(candidates, Design(**design, validation=0.3, train_per_world=cap, test_per_world=cap))
@@ -96,7 +98,7 @@ def test_an_image_of_a_benchmark_is_not_trained_on():
 
 
 def test_a_limit_takes_new_images_before_second_questions():
-    twice = [Candidate(i, str(i), "w", f"image {i % 4}") for i in range(12)]
+    twice = [Candidate(i, str(i), "w", (f"image {i % 4}",)) for i in range(12)]
     assert len(values(only(twice, train_per_world=4, validation=0).train, "pixels")) == 4
 
 

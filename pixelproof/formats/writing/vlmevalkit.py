@@ -69,7 +69,7 @@ def _limits(record: Record) -> Iterator[str]:
         yield _NO_IMAGE
     if not record.options:
         yield "VLMEvalKit cannot grade rows without options, so score its replies with `predictions import`"
-    if record.answer_kind == Kind.MULTIPLE:
+    if record.answer_kind == Kind.MULTIPLE or (record.options and record.accepted_answers):
         yield "VLMEvalKit grades one letter, not several right options"
 
 

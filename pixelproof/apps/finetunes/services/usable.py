@@ -25,19 +25,8 @@ class Usable:
             if reason := self.labels.final(row, Purpose.TRAINING).left_out:
                 self.left_out[row.key] = reason
             else:
-                first, *more = pixels[row.pk]
-                self.candidates.append(
-                    Candidate(
-                        row.pk,
-                        row.key,
-                        row.task,
-                        first,
-                        row.scene_key,
-                        row.profile,
-                        row.experiment,
-                        tuple(more),
-                    )
-                )
+                groups = (row.scene_key, row.profile, row.experiment)
+                self.candidates.append(Candidate(row.pk, row.key, row.task, pixels[row.pk], *groups))
         self.ids = {each.id for each in self.candidates}
         if not self.ids:
             causes = "".join(f" {count:,}: {why}." for why, count in Counter(self.left_out.values()).items())
@@ -48,11 +37,11 @@ def require_trainable(dataset: Dataset) -> None:
     Labels(dataset).require_trainable()
 
 
-def pixel_hashes(instances: QuerySet[Instance]) -> dict[int, list[str]]:
+def pixel_hashes(instances: QuerySet[Instance]) -> dict[int, tuple[str, ...]]:
     """By id, for each of its images. An instance without one is known by its content."""
     rows = list(instances.values_list("pk", "image__pixels_sha256", "more_images", "content_hash"))
     more = StoredImage.objects.only("pixels_sha256").in_bulk({sha256 for row in rows for sha256 in row[2]})
     return {
-        pk: [first or content, *(more[each].pixels_sha256 for each in others)]
+        pk: (first or content, *(more[each].pixels_sha256 for each in others))
         for pk, first, others, content in rows
     }
