@@ -13,10 +13,10 @@ MAX_IMAGES = 16
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """Each field's name is its column's name in an export."""
+    """Each field's name is its column's name in an export, which only spreads the images' hashes over two."""
 
     id: str
-    image_sha256: str  # of the first image; empty where there is none
+    image_hashes: tuple[str, ...]
     question: str
     options: tuple[str, ...]
     answer: str  # for a choice, the option's text
@@ -34,7 +34,6 @@ class Record:
     corrected_answer: str = ""
     standing: str = ""  # of its world or task
     extra: Mapping[str, Any] = field(default_factory=dict)
-    more_image_sha256: tuple[str, ...] = ()  # of the images after the first
     accepted_answers: tuple[str, ...] = ()  # where there are several: all of them, with their repeats
     unit: str = ""
     precision: int | None = None  # decimals
@@ -45,10 +44,6 @@ class Record:
     # The caller's own columns, written beside the others. Give every record the same names, and under each
     # name always a text, or always a whole number, a float or a bool.
     columns: Mapping[str, Any] = field(default_factory=dict)
-
-    @property
-    def image_hashes(self) -> tuple[str, ...]:
-        return (self.image_sha256, *self.more_image_sha256) if self.image_sha256 else ()
 
     @property
     def form(self) -> AnswerForm:
@@ -76,8 +71,7 @@ class Entry:
     images: tuple[ImageFile, ...] = ()
 
     def with_images(self, images: Sequence[ImageFile]) -> "Entry":
-        first, *more = [image.sha256 for image in images] or [""]
-        return Entry(replace(self.record, image_sha256=first, more_image_sha256=tuple(more)), tuple(images))
+        return Entry(replace(self.record, image_hashes=tuple(each.sha256 for each in images)), tuple(images))
 
     def with_columns(self, **columns: object) -> "Entry":
         """Adds to `Record.columns`."""

@@ -159,3 +159,28 @@ def test_plain_text_with_colour_codes_is_not_taken_for_utf16(read):
 @pytest.mark.parametrize("rows", [1, 2, 9000])
 def test_utf8_is_never_taken_for_anything_else(read, text, rows):
     assert {row.text("answer") for row in read("id,answer\n" + f"1,{text}\n" * rows)} == {text}
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda rows: {"info": {"year": 1}, "images": [{"size": 1}], "questions": rows, "version": 1234},
+        lambda rows: {row["id"]: {"question": row["question"]} for row in rows},
+    ],
+)
+def test_rows_inside_a_large_object_are_never_held_whole(tmp_path, monkeypatch, wrap):
+    rows = [{"id": str(number), "question": "?" * 3000} for number in range(1200)]
+    (tmp_path / "t.json").write_text(json.dumps(wrap(rows)))
+    monkeypatch.setattr("pixelproof.formats.tables.jsons.MAX_VALUE", 100_000)
+    assert [dict(row.cells) for row in read_table(tmp_path / "t.json", optional=["id", "question"])] == rows
+
+
+def test_rows_that_are_arrays_have_numbered_columns_unless_the_first_names_them(tmp_path):
+    for first, cells in [
+        ([], {"0": "Why?", "1": "So"}),
+        ([["Question", "Answer"]], {"question": "Why?", "answer": "So"}),
+    ]:
+        (tmp_path / "t.json").write_text(json.dumps([*first, ["Why?", "So"]]))
+        assert [row.cells for row in read_table(tmp_path / "t.json", optional=["question", "answer"])] == [
+            cells
+        ]

@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 
+import pyarrow.parquet
 from django.conf import settings
 
 from pixelproof.apps.catalog.models import Instance
@@ -21,6 +22,16 @@ def make_benchmark(folder, rows, name="shapes.jsonl"):
         lines.append(json.dumps({"question": "How many?", "answer": "3"} | row))
     (folder / name).write_text("\n".join(lines))
     return folder / name
+
+
+def write_rows(path, rows):
+    """As Parquet, JSON Lines or JSON, by the path's ending."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.suffix == ".parquet":
+        pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), path)
+    else:
+        path.write_text("\n".join(map(json.dumps, rows)) if path.suffix == ".jsonl" else json.dumps(rows))
+    return path
 
 
 def zipped(folder, prefix=""):

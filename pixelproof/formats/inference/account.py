@@ -82,8 +82,11 @@ def _table_lines(table: QuestionTable) -> Iterator[str]:
     if recipe.exported:
         yield "It is our own export, so its rulings and terms are read too."
         return
+    if recipe.class_folders:
+        yield "Each image is a question. Its folder is its answer, and its path is its id."
+        return
     for join, joined in zip(recipe.joins, table.joined, strict=True):
-        yield f"Each row is joined on {join.on} to {_first_few([other.name for other in joined.tables])}."
+        yield f"Each row is joined on `{join.on}` to {_first_few([other.name for other in joined.tables])}."
     if recipe.conversation:
         yield f"Each pair of turns in {recipe.conversation.column} is a question."
     elif recipe.each:

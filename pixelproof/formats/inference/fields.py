@@ -14,10 +14,11 @@ from pixelproof.formats.inference.doubts import Choice, Doubt
 from pixelproof.formats.reading import companions
 from pixelproof.formats.reading.choices import tidy
 from pixelproof.formats.reading.columns import list_columns
+from pixelproof.formats.reading.details import texts_in
 from pixelproof.formats.reading.problems import quoted
 from pixelproof.formats.reading.questions import QuestionTable
 from pixelproof.formats.reading.settings import ReadSettings
-from pixelproof.formats.reading.source_tables import SourceTable
+from pixelproof.formats.reading.source_tables import SourceTable, class_folders
 from pixelproof.formats.reading.sources import IMAGE_SUFFIXES
 from pixelproof.formats.recipes import KeyReading
 from pixelproof.formats.tables import column_key
@@ -112,7 +113,7 @@ def _pictured(table: SourceTable, free: Collection[str]) -> Iterator[str]:
         elif column in free and (path := tidy(cell)).lower().endswith(IMAGE_SUFFIXES) and "://" not in path:
             with suppress(InputError):
                 beside = posixpath.join(posixpath.dirname(table.name), path)
-                if table.source.read(beside) is not None or table.source.has_images():
+                if table.source.read(beside) is not None or table.source.has_images:
                     yield column
 
 
@@ -126,6 +127,11 @@ def _rivals(reading: QuestionTable, field: str, free: Collection[str]) -> Doubt 
         texts = {
             reading.names[name]: text for name in columns if (text := tidy(question.row.cells.get(name)))
         }
+        listed = texts_in(question.row.cells.get("answers")) or ()
+        if (
+            "answers" in columns and len(listed) > 1 and not set(listed).isdisjoint(texts.values())
+        ):  # the key is one of them
+            texts.pop(reading.names["answers"])
         if len(set(texts.values())) > 1:
             choices = [Choice(name, quoted(text), f"fields.{field}={name}") for name, text in texts.items()]
             return Doubt(question.file, question.number, f"which column holds the {field}?", choices)
@@ -137,7 +143,7 @@ def check_complete(reading: QuestionTable, settings: ReadSettings) -> None:
     origins, recipe = reading.origins[0], reading.recipe
     has_image = recipe.images.panels or not {*origins, *recipe.fields}.isdisjoint(_IMAGE_FIELDS)
     lacks_image = not (has_image or reading.recipe.exported) and bool(
-        settings.image_root or reading.table.source.has_images()
+        settings.image_root or reading.table.source.has_images
     )
     lacks = {
         "image": lacks_image,
@@ -145,8 +151,10 @@ def check_complete(reading: QuestionTable, settings: ReadSettings) -> None:
         "answer": reading.key_field not in origins,
     }
     if missing := [field for field, is_missing in lacks.items() if is_missing]:
+        is_sorted = "question" in missing and class_folders(reading.table.source)
         raise InputError(
             f"no column holds the {' or the '.join(missing)}; {'; '.join(_ADVICE[name] for name in missing)}. "
+            f"{'If each folder of images is a class, use --recipe classes. ' if is_sorted else ''}"
             f"Its columns are: {list_columns(reading.names)}"
         )
 

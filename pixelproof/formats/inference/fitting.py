@@ -12,7 +12,7 @@ from pixelproof.formats.reading.columns import columns_in, origin_of
 from pixelproof.formats.reading.joins import JoinedTables
 from pixelproof.formats.reading.questions import QuestionTable
 from pixelproof.formats.reading.settings import ReadSettings
-from pixelproof.formats.reading.source_tables import SourceTable, scan, table_names
+from pixelproof.formats.reading.source_tables import SourceTable, class_folders, scan, table_names
 from pixelproof.formats.reading.sources import Source
 from pixelproof.formats.recipes import Recipe, TableRecipe, built_in, changed
 from pixelproof.formats.recipes.schema import Join, matches
@@ -58,7 +58,7 @@ class Fitter:
                 self._source,
                 name,
                 self._expected,
-                files=self.names.get(name, ()),
+                files=self.names.get(name),
                 limit=limit,
                 encoding=self._settings.encoding,
             )
@@ -66,12 +66,32 @@ class Fitter:
 
     def candidates(self) -> list[str]:
         """Manifests where there are any, as the other files beside one only support it."""
+        if self._given.tables[0].class_folders or (self._has_no_table() and class_folders(self._source)):
+            return self._as_class_folders()
         for stem in () if any(table.files for table in self._given.tables[-1:]) else ("manifest", "metadata"):
             found = [name for name in self.names if posixpath.basename(name).lower().startswith(f"{stem}.")]
             # A metadata.json may as well describe the dataset as list its rows.
             firsts = (self.table(name, limit=1).names for name in found)
             if any("file_name" in names or holds_questions(names) for names in firsts):
                 return found
+        return list(self.names)
+
+    def _has_no_table(self) -> bool:
+        """Beside folders of images, a file with one row of settings is no table of questions."""
+        tables = (self.table(name, limit=2) for name in self.names)
+        return not (
+            self._is_named
+            or any(
+                t.size > 1 or t.unreadable or t.files or holds_questions(t.names, self._said) for t in tables
+            )
+        )
+
+    def _as_class_folders(self) -> list[str]:
+        if not (files := class_folders(self._source)):
+            raise InputError("The images must lie in a folder for each class, and there must be two or more.")
+        if not self._is_named:
+            self._given, self._is_named = changed(built_in()["classes"], self._changes), True
+        self.names = {"*": files}
         return list(self.names)
 
     def fit(self, name: str) -> Fit | None:
@@ -82,7 +102,7 @@ class Fitter:
         entries = self._given.for_file(name)
         entries = entries or [entry for entry in self._given.tables if entry.takes(table.full_name)]
         readings = [self._reading(table, entry) for entry in entries]
-        if not self._is_named:
+        if readings and not self._is_named:
             return Fit(self._given, self._with_structure(readings[0]), False)
         whole = [reading for reading in readings if _has_its_columns(reading)]
         known = [reading for reading in whole if _is_recognised(table, reading.recipe)]
@@ -118,19 +138,18 @@ class Fitter:
         if name not in self._changed:
             self._changed[name] = changed(built_in()[name], self._changes)
         recipe = self._changed[name]
-        return Fit(recipe, self._reading(table, recipe.tables[found[name][1]]), True)
+        entry = recipe.tables[found[name][1]]
+        return Fit(recipe, self._reading(table, entry), True) if entry.takes(table.full_name) else None
 
     def _reading(self, table: SourceTable, entry: TableRecipe) -> QuestionTable:
         if table.is_parquet and not (entry.empty or entry.exported):
             entry = entry.replace(empty=("nan",))  # what pandas leaves in an empty cell of text
-        joined = [self._join(table, join) for join in entry.joins]
-        kept = [
-            (join, each)
-            for join, each in zip(entry.joins, joined, strict=True)
-            if each.tables or not join.into
-        ]
-        entry = entry.replace(joins=tuple(join for join, _ in kept))
-        return QuestionTable(table, entry, [each for _, each in kept])
+        joined = {join: self._join(table, join) for join in entry.joins}
+        # A join that only adds an extra column is dropped where it cannot be made.
+        joined = {
+            join: each for join, each in joined.items() if not join.into or _can_join(table, join, each)
+        }
+        return QuestionTable(table, entry.replace(joins=tuple(joined)), list(joined.values()))
 
     def _join(self, table: SourceTable, join: Join) -> JoinedTables:
         column = join.to or join.on
@@ -141,8 +160,7 @@ class Fitter:
             self._partners[join] = [
                 self.table(name)
                 for name in sorted(names)
-                if {*columns_in([column]), *map(column_key, join.columns)}
-                <= self.table(name, limit=1).names.keys()
+                if all(_has(self.table(name, limit=1), said) for said in (column, *join.columns))
             ]
         others = [other for other in self._partners[join] if other.name != table.name]
         # Where each split or folder has its own, the ids of one may recur in another.
@@ -205,14 +223,24 @@ def _is_recognised(table: SourceTable, entry: TableRecipe) -> bool:
     )
 
 
+def _can_join(table: SourceTable, join: Join, joined: JoinedTables) -> bool:
+    return bool(joined.tables) and _has(table, join.on)
+
+
+def _has(table: SourceTable, said: str) -> bool:
+    try:
+        return bool(origin_of("the join", said, table.names, table.placeholders))
+    except InputError:
+        return False
+
+
 def _has_its_columns(reading: QuestionTable) -> bool:
     entry, table = reading.recipe, reading.table
     needed = [entry.each, entry.conversation and entry.conversation.column]
     needed += entry.images.panels.columns if entry.images.panels else ()
+    if not all(_can_join(table, *each) for each in zip(entry.joins, reading.joined, strict=True)):
+        return False
     try:
-        for join, joined in zip(entry.joins, reading.joined, strict=True):
-            if not (joined.tables and origin_of("the join", join.on, table.names, table.placeholders)):
-                return False
         return bool(reading.origins) and all(column_key(name) in table.names for name in needed if name)
     except InputError:
         return False

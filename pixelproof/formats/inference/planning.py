@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -34,6 +35,7 @@ class Plan:
     problems: list[Problem] = field(default_factory=list)  # of whole files, and of rows that cannot be parsed
     malformed: int = 0  # the rows that cannot be parsed
     ignored: list[str] = field(default_factory=list)  # tables that hold no questions
+    has_copies: bool = False  # some of those hold the same questions in another form
     splits: list[str] = field(default_factory=list)  # all that the source has
     split: str = ""  # the only one that is read
 
@@ -85,8 +87,10 @@ def _choose_tables(
     plan: Plan, fitter: Fitter, settings: ReadSettings, on_table: Callable[[], None]
 ) -> list[Fit]:
     if not (names := fitter.candidates()):
-        raise InputError(f"No table was found. Its name must end in {', '.join(SUFFIXES)}.")
-    found = []
+        raise InputError(
+            f"No table was found, nor a folder of images for each class. A table's name ends in {', '.join(SUFFIXES)}."
+        )
+    found: list[Fit] = []
     for name in names:
         on_table()
         found += filter(None, [fitter.fit(name)])
@@ -99,7 +103,8 @@ def _choose_tables(
     wanted = [fit for fit in wanted if fit.reading.table.name not in joined] or wanted
     wanted = [fit for fit in wanted if not holds_replies(fit.reading.table)] or wanted or found
     firsts = {fit.recipe.name for fit in wanted if fit.is_sure and not fit.reading.recipe.fallback}
-    wanted = [fit for fit in wanted if not (fit.reading.recipe.fallback and fit.recipe.name in firsts)]
+    preferred = [fit for fit in wanted if not (fit.reading.recipe.fallback and fit.recipe.name in firsts)]
+    plan.has_copies, wanted = len(preferred) < len(wanted), preferred
     tables = [fit.reading.table for fit in wanted]
     used = joined | {table.name for table in tables}
     plan.ignored = [name for name in names if name not in used]
@@ -220,4 +225,7 @@ def _write_recipe(plan: Plan, fits: list[Fit], surveys: list[Survey]) -> None:
         not_for_training=any(fit.recipe.not_for_training for fit in fits),
     )
     by_file = {fit.reading.table.name: fit.reading.recipe for fit in fits}
-    plan.recipe = recipe.with_files(by_file | {each.table.name: each.recipe for each in plan.tables})
+    by_file |= {each.table.name: each.recipe for each in plan.tables}
+    chosen = [table.files for table in recipe.tables]
+    rest = tuple(by_file) if plan.has_copies else tuple(dict.fromkeys(chain(*chosen))) * all(chosen)
+    plan.recipe = recipe.with_files(by_file, rest=rest)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from string import ascii_uppercase
 
 from pixelproof import answers
@@ -89,8 +90,15 @@ def letter_in(answer: str) -> str:
 
 def read_options(cell: object) -> Options:
     """From a list, from texts by letter, or from either of these written into one cell."""
-    if isinstance(cell, str):
-        cell = _unpack(tidy(cell))
+    return _written_options(cell) if isinstance(cell, str) else _listed_options(cell)
+
+
+@lru_cache(maxsize=64)  # many tables offer the same options in every row
+def _written_options(text: str) -> Options:
+    return _listed_options(_unpack(tidy(text)))
+
+
+def _listed_options(cell: object) -> Options:
     if cell is None:
         return Options()
     if not isinstance(cell, list | dict):

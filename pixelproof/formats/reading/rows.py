@@ -49,7 +49,7 @@ class RowReader:
     def read(self, question: Question, known_images: set[str]) -> Reading:
         """Finds every problem of the row. An image whose hash is known is not decoded again."""
         cells = {field: origin.value(question.row) for field, origin in question.origins.items()}
-        state = RowState(question, cells, {"extra": {}, "options": (), "image_sha256": ""})
+        state = RowState(question, cells, {"extra": {}, "options": (), "image_hashes": ()})
         place = question.file, question.number, question.part
         if question.fault:
             return Reading(*place, *self._judge(state, [UnstorableError(question.fault)]), (), True)
@@ -145,8 +145,7 @@ class RowReader:
                 hashes.append(sha256)
             except InputError as error:
                 errors.append(error)
-        if hashes:
-            state.fields |= {"image_sha256": hashes[0], "more_image_sha256": tuple(hashes[1:])}
+        state.fields["image_hashes"] = tuple(hashes)
         return pictures
 
     def _check_references(self, state: RowState, numbers: list[int], errors: list[InputError]) -> None:

@@ -3,14 +3,15 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from pixelproof.errors import InputError
-from pixelproof.formats.reading.arrays import ARRAYS, read_arrays
+from pixelproof.formats.reading.arrays import ARRAYS, UNREADABLE, read_arrays
+from pixelproof.formats.reading.class_folders import ClassFolders
 from pixelproof.formats.reading.problems import Problem
 from pixelproof.formats.reading.sources import Source
 from pixelproof.formats.tables import Row, TableError, read_table, table_encoding
@@ -21,6 +22,21 @@ _SHARD = re.compile(r"-[0-9]{5}-of-[0-9]{5}.*")
 _SPLIT = re.compile(r"(?:train|test|dev|val|valid|validation)(?:[-_]?(?:mini|dev|std|small|lite))?")
 _NAMELESS = ("manifest", "metadata", "data", "dataset", "questions")
 _SAMPLED = 300  # characters of each cell in the first row
+
+
+@dataclass(frozen=True)
+class FileRows:
+    """Files of which each is one row."""
+
+    names: Sequence[str]
+    split: Callable[[str], str]
+    cells: Callable[[str], dict[str, object]]
+
+    def rows(self, only_split: str = "") -> Iterator[Row]:
+        for number, name in enumerate(self.names, 1):
+            if not only_split or self.split(name) == only_split:
+                cells = self.cells(name)
+                yield Row(number, cells, {column: column for column in cells})
 
 
 @dataclass(frozen=True)
@@ -36,12 +52,12 @@ class SourceTable:
     encoding: str = ""  # empty for Parquet and xlsx
     splits: Mapping[str, int] = field(default_factory=dict)  # the sizes of those that a column names
     only_split: str = ""
-    files: tuple[str, ...] = ()  # where it is a folder in which each file is one row
+    files: FileRows | None = None
 
     def rows(self) -> Iterator[Row]:
         """No further than the scan came: it has reported whatever stopped it."""
         if self.files:
-            return islice(_file_rows(self.source, self.files, self.only_split), self.size)
+            return islice(self.files.rows(self.only_split), self.size)
         rows = read_table(
             self.path, optional=self.expected, on_bad_row=lambda number, message: None, encoding=self.encoding
         )
@@ -51,7 +67,7 @@ class SourceTable:
 
     def place(self, row: Row) -> tuple[str, int]:
         """The row's file, and its number there."""
-        return (self.files[row.number - 1], 1) if self.files else (self.name, row.number)
+        return (self.files.names[row.number - 1], 1) if self.files else (self.name, row.number)
 
     def in_split(self, split: str) -> "SourceTable | None":
         """The part of the table that is in this split: by its column, or else by its path."""
@@ -94,15 +110,26 @@ class SourceTable:
         return _split_in(self.name)
 
 
-def table_names(source: Source) -> dict[str, tuple[str, ...]]:
-    """Each table's name. A folder of arrays is one table, named like a pattern, and has its files listed."""
+def table_names(source: Source) -> dict[str, FileRows | None]:
+    """Each table's name. A folder of arrays is one table, which is named like a pattern."""
     tables: dict[str, list[str]] = {}
     for name in sorted(source.tables(), key=_in_natural_order):
         if name.lower().endswith(ARRAYS):
             tables.setdefault(posixpath.join(posixpath.dirname(name), f"*{ARRAYS}"), []).append(name)
         else:
             tables[name] = []
-    return {name: tuple(files) for name, files in tables.items()}
+
+    def cells(name: str) -> dict[str, object]:
+        return {"path": posixpath.splitext(name)[0], "split": _split_in(name)} | read_arrays(source, name)
+
+    return {name: FileRows(files, _split_in, cells) if files else None for name, files in tables.items()}
+
+
+def class_folders(source: Source) -> FileRows | None:
+    """The source's images as rows, if they lie in the folders of two or more classes."""
+    files = sorted(source.images(), key=_in_natural_order)
+    folders = ClassFolders(files, lambda name: bool(_SPLIT.fullmatch(name.lower())))
+    return FileRows(files, folders.split, folders.cells) if len(folders.classes) > 1 else None
 
 
 def scan(
@@ -110,16 +137,16 @@ def scan(
     name: str,
     expected: Collection[str],
     *,
-    files: tuple[str, ...] = (),
+    files: FileRows | None = None,
     limit: int | None = None,
     encoding: str = "",
 ) -> SourceTable:
     """Reads the table once without its images. The `expected` columns help to find its header."""
     table = SourceTable(source, name, expected=frozenset(expected), files=files)
     if files:
-        first = next(_file_rows(source, files, ""))
-        splits = Counter(filter(None, map(_split_in, files[:limit])))
-        return replace(table, names=first.names, size=len(files[:limit]), first=first, splits=splits)
+        first = min(islice(files.rows(), 3), key=lambda row: UNREADABLE in row.cells)
+        splits = Counter(filter(None, map(files.split, files.names[:limit])))
+        return replace(table, names=first.names, size=len(files.names[:limit]), first=first, splits=splits)
     unreadable: list[Problem] = []
 
     def report(number: int | None, message: str) -> None:
@@ -141,13 +168,6 @@ def scan(
     except InputError as error:
         report(None, error.cause if isinstance(error, TableError) else str(error))
     return replace(table, names=names, size=size, unreadable=tuple(unreadable), splits=splits)
-
-
-def _file_rows(source: Source, files: tuple[str, ...], only_split: str) -> Iterator[Row]:
-    for number, name in enumerate(files, 1):
-        if only_split in ("", split := _split_in(name)):
-            cells = {"path": posixpath.splitext(name)[0], "split": split} | read_arrays(source, name)
-            yield Row(number, cells, {column: column for column in cells})
 
 
 def _cut_short(cell: Any, depth: int = 3) -> Any:

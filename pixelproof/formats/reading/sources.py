@@ -6,6 +6,7 @@ import re
 import stat
 import unicodedata
 from abc import ABC, abstractmethod
+from functools import cached_property
 from pathlib import Path
 
 from pixelproof.errors import InputError
@@ -55,8 +56,12 @@ class Source(ABC):
         """An image in a folder next to the source, by its path from the folder above. None if there is none."""
         return None
 
+    def images(self) -> list[str]:
+        return self.files(IMAGE_SUFFIXES)
+
+    @cached_property
     def has_images(self) -> bool:
-        return bool(self.files(IMAGE_SUFFIXES))
+        return bool(self.images())
 
 
 def is_listed(name: str, suffixes: tuple[str, ...]) -> bool:
@@ -160,9 +165,9 @@ class OneTable(Folder):
         )
         return [name for name in paths if is_listed(name, SUFFIXES)]
 
-    def has_images(self) -> bool:
+    def images(self) -> list[str]:
         """Only in `images/`, as a lone table may lie among unrelated files."""
-        return Folder(self.root / "images").has_images()
+        return [f"images/{name}" for name in Folder(self.root / "images").images()]
 
     def path(self, name: str) -> Path:
         return self._file if name == self._name else super().path(name)

@@ -112,6 +112,7 @@ class TableRecipe(_Part):
     files: Texts = ()  # patterns for the end of its path; without any, every table
     fits: Fits = Fits()
     fallback: bool = False  # it is read only where the source has no other table of this recipe
+    class_folders: bool = False  # the rows are images, each in the folder of its class
     exported: bool = False  # we wrote it, so its rulings and terms are believed
     empty: Texts = ()  # what stands in a cell that holds nothing
     joins: tuple[Join, ...] = ()
@@ -124,7 +125,7 @@ class TableRecipe(_Part):
     options_in_question: bool | None = None
     shuffle: bool = False  # the source's order of options gives the answer away
     remove: Texts = ()  # from the question
-    rotation: int = Field(0, ge=0)  # ids that differ by a multiple of this are one scene
+    rotation: int = Field(default=0, ge=0)  # ids that differ by a multiple of this are one scene
 
     @model_validator(mode="before")
     @classmethod
@@ -163,23 +164,24 @@ class Recipe(_Part):
     metric: Metric | None = None
     headline: Annotated[dict[str, Any], AfterValidator(lambda said: Headline.of(said).as_json())] = {}
     not_for_training: bool = False
-    tables: tuple[TableRecipe, ...] = Field((TableRecipe(),), min_length=1)
+    tables: tuple[TableRecipe, ...] = Field(default=(TableRecipe(),), min_length=1)
 
     def for_file(self, name: str) -> list[TableRecipe]:
         """Those of its tables that may be this file."""
         listed = [table for table in self.tables if name in table.files]
         return listed or [table for table in self.tables if table.takes(name)]
 
-    def with_files(self, by_file: Mapping[str, TableRecipe]) -> Self:
-        """Reads each file as given. The commonest way names no files, so that it also takes new ones."""
+    def with_files(self, by_file: Mapping[str, TableRecipe], *, rest: tuple[str, ...] = ()) -> Self:
+        """Reads each file as given. The commonest way also takes new files: all, or those that match `rest`."""
         groups: dict[str, tuple[TableRecipe, list[str]]] = {}
         for name, table in by_file.items():
             plain = table.replace(files=(), fits=Fits(), fallback=False)
             groups.setdefault(plain.model_dump_json(), (plain, []))[1].append(name)
         if not groups:
             return self
-        *others, (usual, _) = sorted(groups.values(), key=lambda group: len(group[1]))
-        return self.replace(tables=(*(table.replace(files=tuple(names)) for table, names in others), usual))
+        by_size = sorted(groups.values(), key=lambda group: len(group[1]))
+        *others, usual = (table.replace(files=tuple(names)) for table, names in by_size)
+        return self.replace(tables=(*others, usual.replace(files=rest)))
 
 
 def matches(path: str, patterns: tuple[str, ...]) -> bool:

@@ -8,15 +8,31 @@ from typing import Any
 
 from pixelproof.formats.records import Entry, ImageFile, Record, Terms
 
-_RECORD_COLUMNS = tuple(field.name for field in fields(Record) if field.name != "columns")
-COLUMNS = (*_RECORD_COLUMNS, *(field.name for field in fields(Terms)))
+_RECORD_COLUMNS = tuple(
+    field.name for field in fields(Record) if field.name not in ("id", "image_hashes", "columns")
+)
+COLUMNS = (
+    "id",
+    "image_sha256",
+    "more_image_sha256",
+    *_RECORD_COLUMNS,
+    *(field.name for field in fields(Terms)),
+)
 LIST_COLUMNS = ("options", "more_image_sha256", "accepted_answers", "added_answers")
 _ALWAYS = ("options", "answer", "accepted_answers", "unit", "precision", "tolerance")
 
 
+def first_hash(record: Record) -> str:
+    """Empty where there is no image."""
+    return "".join(record.image_hashes[:1])
+
+
 def full_row(record: Record, terms: Terms) -> dict[str, Any]:
     """The terms stand in every row, so that they outlive copying, filtering and joining."""
-    return {name: getattr(record, name) for name in _RECORD_COLUMNS} | vars(terms) | dict(record.columns)
+    row = {"id": record.id, "image_sha256": first_hash(record), "more_image_sha256": record.image_hashes[1:]}
+    return (
+        row | {name: getattr(record, name) for name in _RECORD_COLUMNS} | vars(terms) | dict(record.columns)
+    )
 
 
 def sparse_row(record: Record, terms: Terms) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pixelproof.formats.records import Entry, Terms
-from pixelproof.formats.writing.rows import to_json, write_images, write_lines
+from pixelproof.formats.writing.rows import first_hash, to_json, write_images, write_lines
 from pixelproof.vlm.prompts import chat_content, prompt_for, short_answer
 
 
@@ -44,7 +44,7 @@ def sft_row(entry: Entry, terms: Terms, folder: Path) -> dict[str, Any]:
         ],
         # TRL drops the rest; `import` and `sdk.reward` read it. It is all text, as a long run of nulls or
         # empty lists would leave Arrow without a type.
-        "image_sha256": record.image_sha256,
+        "image_sha256": first_hash(record),
         "question": record.question,
         "options": to_json(record.options),
         "answer": record.answer,

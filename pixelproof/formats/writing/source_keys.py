@@ -42,18 +42,20 @@ def write_key(table: QuestionTable, question: Question, answer: str, also: Seque
     options, _ = table.options(question, table.key(question))
     options = replace(options, by_place=not keys.own_letters)
     accepted = list(dict.fromkeys([answer, *also]))
+    lists_accepted = table.key_field == "accepted_answers" or (keys.lists == "accepted" and not options.texts)
     if options.texts:
         reading = _reading(table.key(question), options, keys)
-        model = key_parts(old, options)[0] if old else ""
+        is_one = isinstance(old, str) and len(key_parts(old, options)) == 1
+        model = tidy(old) if is_one else next(iter(key_parts(old, options)), "")
         spelt = [
             [_coded(_spelt(option, options, reading, model), keys) for option in _chosen(each, options)]
             for each in accepted
         ]
         written = [parts[0] if len(parts) == 1 else _several(parts, old, reading) for parts in spelt]
     else:
-        written = [_open(each, old, keys) for each in accepted]
+        written = [_open(each, "" if lists_accepted else old, keys) for each in accepted]
     is_list = isinstance(old, list) or is_quoted_list(old)
-    if table.key_field == "accepted_answers" or (keys.lists == "accepted" and not options.texts):
+    if lists_accepted:
         listed = texts_in(old) or ()
         if len(set(listed)) < len(listed) or (
             isinstance(old, list) and any(isinstance(e, dict) for e in old)
@@ -141,7 +143,7 @@ def _open(answer: str, old: object, keys: Keys) -> object:
     if keys.commas == "decimal" and _NUMBER.fullmatch(answer):
         return answer.replace(".", ",")
     is_written_list = keys.lists in ("sequence", "set") and tidy(old).startswith("[")
-    if (isinstance(old, list) and keys.lists not in ("accepted", "text")) or is_written_list:
+    if (isinstance(old, list) and keys.lists != "text") or is_written_list:
         return _list_like(
             old, [] if answer == answers.EMPTY else [each.strip() for each in answer.split(",")]
         )

@@ -65,7 +65,7 @@ _NO_IMAGE = "VLMEvalKit skips rows without an image"
 
 
 def _limits(record: Record) -> Iterator[str]:
-    if not record.image_sha256:
+    if not record.image_hashes:
         yield _NO_IMAGE
     if not record.options:
         yield "VLMEvalKit cannot grade rows without options, so score its replies with `predictions import`"

@@ -121,7 +121,7 @@ def entry_of(instance: Instance, labels: Labels, *, final: bool, original: bool 
     metric = {} if label.target.metric == Dataset.Metric.ACCURACY else {"metric": label.target.metric}
     record = Record(
         id=instance.key,
-        image_sha256="",
+        image_hashes=(),
         question=instance.question,
         options=tuple(instance.options),
         answer=label.answer if final else instance.answer,

@@ -78,7 +78,7 @@ def test_a_zip_that_swells_is_refused_unopened(command, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
-    [("b.zip", b"PK", "not a readable zip"), ("t.csv", b"", "no rows"), ("gone", None, "no file or folder")],
+    [("b.zip", b"PK", "not a readable zip"), ("t.csv", b"", "no rows"), ("gone", None, "does not exist")],
 )
 def test_a_useless_path_names_its_cause(command, tmp_path, name, content, cause):
     if content is not None:
