@@ -60,7 +60,10 @@ def _fingerprint(request: HttpRequest) -> str:
     files = []
     for name, uploads in request.FILES.lists():
         for upload in uploads:
-            files.append((name, hashlib.file_digest(upload.file, "sha256").hexdigest()))  # type: ignore[arg-type]
+            digest = hashlib.sha256()
+            for block in upload.chunks():
+                digest.update(block)
+            files.append((name, digest.hexdigest()))
             upload.seek(0)
     sent = json.dumps([request.get_full_path(), list(request.POST.lists()), files])
     return salted_hmac("submission", sent, algorithm="sha256").hexdigest()
