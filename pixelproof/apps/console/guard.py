@@ -157,7 +157,7 @@ class GuardedForm(forms.BaseForm):
                 untouched = not each.field.has_changed(saw, typed)
             if untouched:
                 now = _stored(each)
-                sent.setlist(each.html_name, now if isinstance(now, list) else ["" if now is None else now])
+                sent.setlist(each.html_name, now if isinstance(now, list) else [] if now is None else [now])
 
 
 def _stored(field: forms.BoundField) -> Any:

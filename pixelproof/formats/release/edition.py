@@ -6,10 +6,7 @@ from datetime import date
 from pixelproof.formats.records import Terms
 from pixelproof.params import DatasetName, ParameterError, Params, option, required
 
-IMAGES = {
-    "shown": "As reviewers saw them: upright, opaque, without metadata",
-    "original": "The original files",
-}
+IMAGES = {"shown": "As shown", "original": "Original files"}
 _UNSTORABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 
 
