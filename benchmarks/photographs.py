@@ -1,6 +1,6 @@
 """Imports photographs of 640 px, beside a bare one-process loop that decodes and hashes them.
 
-Exits 1 unless the import takes at most 1.3 times as long on two cores, and its data folder at most 1.2 times their room.
+Exits 1 unless the import takes at most 1.3 times as long on two cores, and at most 1.2 times their room.
 """
 
 import json

@@ -23,6 +23,9 @@ _JPEG_SIDE = 65_500
 _GROUNDS = ((255, 255, 255), (0, 0, 0), (128, 128, 128), (120, 150, 190), (190, 160, 110))
 _FAINT = 32  # ink that is this near the ground in red, green and blue does not show on it
 
+# Pillow warns of large images and odd tags, which we judge ourselves. `catch_warnings` is not safe in threads.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -65,14 +68,13 @@ def png_bytes(image: Image.Image) -> bytes:
 
 def _decoded(data: bytes) -> tuple[Image.Image, str, bytes, str]:
     """The pixels, the file's extension, the redrawn copy if one is needed, and the media type of what is shown."""
-    with warnings.catch_warnings(action="ignore"):
-        image = Image.open(io.BytesIO(data), formats=_FORMATS)
-        if image.width * image.height > MAX_PIXELS:
-            raise Image.DecompressionBombError
-        image.load()
-        has_tags = bool(image.info) or image.format == "TIFF"
-        turned = has_tags and image.getexif().get(ExifTags.Base.Orientation, 1) != 1
-        rgb = _opaque(ImageOps.exif_transpose(image) if turned else image)
+    image = Image.open(io.BytesIO(data), formats=_FORMATS)
+    if image.width * image.height > MAX_PIXELS:
+        raise Image.DecompressionBombError
+    image.load()
+    has_tags = bool(image.info) or image.format == "TIFF"
+    turned = has_tags and image.getexif().get(ExifTags.Base.Orientation, 1) != 1
+    rgb = _opaque(ImageOps.exif_transpose(image) if turned else image)
     extension = {"JPEG": "jpg", "MPO": "jpg"}.get(str(image.format), str(image.format).lower())
     as_is = not turned and image.mode in ("RGB", "L") and not image.has_transparency_data
     if as_is and extension in ("png", "jpg"):

@@ -105,6 +105,7 @@ def test_files_that_show_the_same_have_one_pixel_hash():
     assert len({read_picture(saved(NOISE, format)).pixels_sha256 for format in ("PNG", "BMP", "TIFF")}) == 1
 
 
+@pytest.mark.filterwarnings("ignore:::PIL.TiffImagePlugin")  # pytest drops our own filter
 @pytest.mark.parametrize("format", ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF"])
 def test_a_damaged_file_is_refused_or_still_shows(format):
     data, random = saved(NOISE, format), np.random.default_rng(1)

@@ -2,13 +2,15 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import IO, NamedTuple
 
 from pixelproof.errors import InputError
-from pixelproof.formats.images import Picture, read_picture
+from pixelproof.formats.images import Picture
 from pixelproof.formats.reading.choices import tidy
 from pixelproof.formats.reading.columns import Origin, cell_of
+from pixelproof.formats.reading.decoding import Decoder
 from pixelproof.formats.reading.details import check_storable, texts_in
 from pixelproof.formats.reading.fields import FieldReader, HiddenAnswerError, RowState, UnstorableError
 from pixelproof.formats.reading.image_cells import ImageCells, images_in
@@ -46,16 +48,28 @@ class RowReader:
         self._fields = FieldReader(reading, task=reading.table.task or task)
         self._has_images = bool(self._panels) or not reading.origins[0].keys().isdisjoint(("image", "images"))
 
-    def read(self, question: Question, known_images: set[str]) -> Reading:
-        """Finds every problem of the row. An image whose hash is known is not decoded again."""
+    def begin(self, question: Question, decoder: Decoder) -> Callable[[], Reading]:
+        """Hands the row's images to the decoder. What it returns waits for them, and finds every problem."""
         cells = {field: origin.value(question.row) for field, origin in question.origins.items()}
         state = RowState(question, cells, {"extra": {}, "options": (), "image_hashes": ()})
-        place = question.file, question.number, question.part
         if question.fault:
-            return Reading(*place, *self._judge(state, [UnstorableError(question.fault)]), (), True)
+            judged = self._judge(state, [UnstorableError(question.fault)])
+            return partial(Reading, question.file, question.number, question.part, *judged, (), True)
         errors: list[InputError] = []
         numbered = self._drawn(state, errors) if self._panels else self._image_cells(state)
-        pictures = self._read_images(state, list(numbered.values()), known_images, errors)
+        fetched = self._fetch_images(state, list(numbered.values()), decoder, errors)
+        return lambda: self._finish(
+            state, list(numbered), _take_images(state, fetched, decoder, errors), errors
+        )
+
+    def _finish(
+        self,
+        state: RowState,
+        numbers: list[int],
+        pictures: list[tuple[str, Picture]],
+        errors: list[InputError],
+    ) -> Reading:
+        place = state.question.file, state.question.number, state.question.part
         unreadable = len(errors)
         for step in self._fields.steps:
             try:
@@ -63,7 +77,7 @@ class RowReader:
             except InputError as error:
                 errors.append(error)
         if not self._is_export:
-            self._check_references(state, list(numbered), errors)
+            self._check_references(state, numbers, errors)
         elif state.fields.get("defect") or state.fields.get("left_out"):  # it is known, and stays out
             errors[unreadable:] = [
                 error for error in errors[unreadable:] if isinstance(error, UnstorableError)
@@ -122,9 +136,10 @@ class RowReader:
             }
         return dict(enumerate((cell for each in found for cell in each), 1))
 
-    def _read_images(
-        self, state: RowState, cells: list[object], known: set[str], errors: list[InputError]
-    ) -> list[tuple[str, Picture]]:
+    def _fetch_images(
+        self, state: RowState, cells: list[object], decoder: Decoder, errors: list[InputError]
+    ) -> list[tuple[object, str]]:
+        """Each cell that could be read, with its file's hash."""
         if len(cells) > MAX_IMAGES:
             errors.append(UnstorableError(f"the row has {len(cells)} images, and the limit is {MAX_IMAGES}"))
             return []
@@ -133,20 +148,17 @@ class RowReader:
         stated = [tidy(state.cells.get("image_sha256"))]
         if self._is_export:
             stated += texts_in(state.question.row.cells.get("more_image_sha256")) or ()
-        hashes, pictures = [], []
+        fetched = []
         for position, cell in enumerate(cells):
             try:
                 data = self._images.read(cell)
                 sha256 = hashlib.sha256(data).hexdigest()
                 _check_hash(cell, sha256, stated[position] if position < len(stated) else "")
-                if sha256 not in known:
-                    pictures.append((sha256, _picture(cell, data)))
-                    known.add(sha256)
-                hashes.append(sha256)
+                decoder.begin(sha256, data)
+                fetched.append((cell, sha256))
             except InputError as error:
                 errors.append(error)
-        state.fields["image_hashes"] = tuple(hashes)
-        return pictures
+        return fetched
 
     def _check_references(self, state: RowState, numbers: list[int], errors: list[InputError]) -> None:
         """`<image 2>` must be the second image, also where the columns start at 0 or one of them is empty."""
@@ -181,11 +193,19 @@ def _check_hash(cell: object, sha256: str, stated: str) -> None:
         raise InputError(f"{_image_in(cell)} has the SHA-256 hash {sha256}, not {quoted(stated)}")
 
 
-def _picture(cell: object, data: bytes) -> Picture:
-    try:
-        return read_picture(data)
-    except InputError as error:
-        raise InputError(f"{_image_in(cell)} cannot be used: {error}") from None
+def _take_images(
+    state: RowState, fetched: list[tuple[object, str]], decoder: Decoder, errors: list[InputError]
+) -> list[tuple[str, Picture]]:
+    hashes, pictures = [], []
+    for cell, sha256 in fetched:
+        try:
+            if picture := decoder.take(sha256):
+                pictures.append((sha256, picture))
+            hashes.append(sha256)
+        except InputError as error:
+            errors.append(InputError(f"{_image_in(cell)} cannot be used: {error}"))
+    state.fields["image_hashes"] = tuple(hashes)
+    return pictures
 
 
 def _image_in(cell: object) -> str:

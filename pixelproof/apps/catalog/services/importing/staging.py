@@ -99,7 +99,7 @@ def _fill(staged: Staged, known: Deduplicator, readings: Iterable[Reading], tick
         staged.faulty += reading.faulty
         for sha256, picture in reading.pictures:
             pixel_hashes[sha256] = picture.pixels_sha256
-            staged.pictures.append((sha256, picture), size=len(picture.original) + len(picture.shown))
+            staged.pictures.append((sha256, picture), size=len(picture.original) + len(picture.redrawn))
         if record := reading.record:
             staged.defective += reading.faulty
             staged.first = staged.first or (None if reading.faulty else reading)
