@@ -71,18 +71,20 @@ def report(
     from pixelproof.apps.evaluations.services.leaderboard import GROUPINGS
     from pixelproof.apps.evaluations.services.report import model_report
     from pixelproof.apps.evaluations.services.report_files import write_report
+    from pixelproof.infrastructure.moments import one_moment
     from review.services.log import COMMAND_LINE
 
     found = get_dataset(name=dataset)
-    made = model_report(
-        dataset=found,
-        actor=COMMAND_LINE,
-        groupings=("model", *by) if by else tuple(GROUPINGS),
-        panel=[get_evaluator(name=name) for name in panel] or None,
-        headline=Averaged.of(given).headline(),
-    )
-    if out:
-        write_report(report=made, dataset=found, folder=out)
+    with one_moment():
+        made = model_report(
+            dataset=found,
+            actor=COMMAND_LINE,
+            groupings=("model", *by) if by else tuple(GROUPINGS),
+            panel=[get_evaluator(name=name) for name in panel] or None,
+            headline=Averaged.of(given).headline(),
+        )
+        if out:
+            write_report(report=made, dataset=found, folder=out)
     return Result(made.as_json(), _text(made, grouped=bool(by)) + (f"\nWrote {out}." if out else ""))
 
 

@@ -10,6 +10,7 @@ from pixelproof.apps.console.read_only import ReadOnlyAdmin
 from pixelproof.apps.jobs.forms import job_page
 from pixelproof.apps.releases import dashboard  # noqa: F401 - it registers itself
 from pixelproof.apps.releases.models import Release
+from pixelproof.apps.releases.services.building import columns_left_out
 from pixelproof.formats.release.edition import Freeze
 
 _MOST_SHOWN = 24
@@ -36,4 +37,7 @@ def releases_panel(dataset: Dataset) -> hooks.Panel:
 @organiser_page
 def release_form(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset, pk=pk)
-    return job_page(request, Freeze, "releases/release.html", dataset=dataset, title=f"Release {dataset}")
+    columns = columns_left_out(dataset, named=())
+    return job_page(
+        request, Freeze, "releases/release.html", dataset=dataset, title=f"Release {dataset}", columns=columns
+    )

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from pixelproof.apps.catalog.models import Dataset
 from tests.support.releasing import files, released
 
 CASE = Path(__file__).parents[2] / "cases" / "import" / "camera-metadata"
@@ -27,7 +28,10 @@ def test_it_holds_neither_a_cameras_metadata_nor_an_extra_column(command, tmp_pa
     assert not Image.open(image).getexif()
 
 
-def test_it_holds_the_columns_that_are_named(release, command):
+def test_it_holds_the_columns_that_are_named(release, command, organiser):
+    assert (
+        "annotator_email, explanation" in organiser.get(f"/datasets/{Dataset.objects.get().pk}/release/").text
+    )
     out = release("d", "--column", "explanation")
     assert json.loads(released(out, "extra")[0]) == {"explanation": "It is red"}
     assert json.loads((out / "release.json").read_text())["columns_left_out"] == ["annotator_email"]

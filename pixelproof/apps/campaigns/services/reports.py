@@ -20,6 +20,7 @@ from pixelproof.apps.evaluations.services.hardness import default_panel
 from pixelproof.errors import InputError
 from pixelproof.infrastructure.columns import Column as PackedColumn
 from pixelproof.infrastructure.columns import unpacked
+from pixelproof.infrastructure.moments import one_moment
 
 SAMPLE = 10  # coverage grows with the number of worlds, so campaigns are also compared on samples of one size
 _COLUMNS = (
@@ -258,6 +259,7 @@ class Comparison:
         return "\n\n".join(blocks)
 
 
+@one_moment()
 def compare(
     *, loops: QuerySet[Loop], by: str = "campaign", sources: Sequence[Source] = (figures_of, hardness_of)
 ) -> Comparison:

@@ -17,6 +17,7 @@ from pixelproof.apps.evaluations.services.instance_arrays import (
 from pixelproof.apps.evaluations.services.leaderboard import Averaging, rank
 from pixelproof.apps.evaluations.services.results import score_name
 from pixelproof.infrastructure.columns import columns
+from pixelproof.infrastructure.moments import one_moment
 from pixelproof.markup import counted
 from pixelproof.stats.change import change_of_share
 from pixelproof.stats.headline import Average
@@ -72,6 +73,7 @@ class LeaderboardComparison:
         return asdict(self) | {"caution": CAUTION}
 
 
+@one_moment()
 def compare_labels(*, dataset: Dataset) -> LeaderboardComparison:
     """Models that saw no images are left out. A defective row counts on neither side until it is mended."""
     arrays = InstanceArrays(dataset)

@@ -18,6 +18,7 @@ from pixelproof.apps.evaluations.services.comparison import ComparedModel, Leade
 from pixelproof.apps.evaluations.services.report import AccuracyRow, ModelReport, NoImageRow
 from pixelproof.apps.evaluations.services.scored_instances import ruled_instances, scored_instances
 from pixelproof.formats.spreadsheet import write_csv
+from pixelproof.infrastructure.moments import one_moment
 from pixelproof.stats.intervals import Estimate
 
 MAX_BARS = 100
@@ -80,6 +81,11 @@ def hard_table(report: ModelReport) -> Iterator[list[object]]:
 
 
 def response_table(dataset: Dataset) -> Iterator[Sequence[object]]:
+    with one_moment():
+        yield from _response_rows(dataset)
+
+
+def _response_rows(dataset: Dataset) -> Iterator[Sequence[object]]:
     """Every stored response. `correct` is by the recorded answer, and `final_correct` is what reports count.
 
     `final_correct` is empty where the instance is left out of scores. Where a file's verdict gave the score,

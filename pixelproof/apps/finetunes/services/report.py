@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pixelproof.apps.finetunes.models import Score, Transfer
+from pixelproof.infrastructure.moments import one_moment
 from pixelproof.lora.design import Design
 from pixelproof.stats.change import Change, average, paired_change
 
@@ -38,6 +39,7 @@ class TransferReport:
     notes: list[str]  # why it is not complete; empty if it is
 
 
+@one_moment()
 def report_of(transfer: Transfer) -> TransferReport:
     kind, notes = Design(**transfer.design).held_out, []
     scores = Score.objects.filter(finetune__transfer=transfer).order_by("finetune_id", "pk")

@@ -16,6 +16,7 @@ from pixelproof.apps.finetunes.services.usable import Usable, require_trainable
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.formats.writing.rows import write_lines
 from pixelproof.formats.writing.sft import sft_row
+from pixelproof.infrastructure.moments import one_moment
 from pixelproof.lora.balance import Balancer
 from pixelproof.lora.design import Design
 from pixelproof.lora.partition import Partition, partitions
@@ -29,6 +30,7 @@ def check_split(params: SplitDataset) -> Dataset:
     return dataset
 
 
+@one_moment()
 def export_splits(
     params: SplitDataset, *, out: Path, progress: Progress = no_progress
 ) -> list[dict[str, Any]]:

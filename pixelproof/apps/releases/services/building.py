@@ -1,7 +1,7 @@
 """Builds a release's folder from a dataset as it stands."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import metadata
 from itertools import chain
 from pathlib import Path
@@ -55,7 +55,7 @@ def build(
 def _build(
     dataset: Dataset, edition: Edition, folder: Path, actor: str, progress: Progress
 ) -> tuple[Facts, str]:
-    unpublished = columns_left_out(dataset, edition)
+    unpublished = columns_left_out(dataset, named=edition.columns)
     walk = _Walk(dataset, edition, progress)
     terms = walk.labels.terms | edition.terms
     studies = study_figures(dataset=dataset, actor=actor, what=f"release {edition.version}")
@@ -77,17 +77,17 @@ def _build(
     return facts, seal(facts, folder, tick=walk.tick)
 
 
-def columns_left_out(dataset: Dataset, edition: Edition) -> list[str]:
-    """The imported extra columns that the edition does not name. They may hold anything, such as addresses."""
+def columns_left_out(dataset: Dataset, *, named: Sequence[str]) -> list[str]:
+    """The imported extra columns that are not named. They may hold anything, such as addresses."""
     found = set(
         chain.from_iterable(dataset.instances.exclude(extra={}).values_list("extra", flat=True).iterator())
     )
-    if unknown := [name for name in edition.columns if name not in found]:
+    if unknown := [name for name in named if name not in found]:
         known = ", ".join(sorted(found)) or "none"
         raise ParameterError(
             "columns", f"{dataset.name!r} has no extra column {unknown[0]!r}. It has: {known}."
         )
-    return sorted(found.difference(edition.columns, _OUR_COLUMNS))
+    return sorted(found.difference(named, _OUR_COLUMNS))
 
 
 def _bring_audits_up_to_date(dataset: Dataset) -> None:

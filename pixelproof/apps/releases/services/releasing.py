@@ -56,7 +56,7 @@ def check_releasable(params: Freeze) -> Dataset:
     if not dataset.instances.exists():
         raise InputError(f"The dataset {dataset.name!r} has no instances.")
     if params.edition.columns:
-        columns_left_out(dataset, params.edition)
+        columns_left_out(dataset, named=params.edition.columns)
     return dataset
 
 
