@@ -76,7 +76,8 @@ def answer() -> Scorer:
         right = ExportedRow(state.metadata).target
         ending = CUT_OFF if state.output.stop_reason in _UNFINISHED else ""
         given = status_and_answer(state.output.completion, ending, right.form)[1] or None
-        return Score(value=CORRECT if right.accepts(given) else INCORRECT, answer=given)
+        earned = right.score(given)
+        return Score(value={1.0: CORRECT, 0.0: INCORRECT}.get(earned, earned), answer=given)
 
     return score
 

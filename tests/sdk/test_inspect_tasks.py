@@ -24,9 +24,9 @@ def _inspect(tmp_path, monkeypatch):
 
 
 def imported_score(command, dataset, log):
-    assert command("predictions", "import", log.location, "--dataset", dataset).code == 0
+    done = command("predictions", "import", log.location, "--dataset", dataset).json
     assert Response.objects.count() == log.results.total_samples
-    return Response.objects.filter(correct=True).count() / Response.objects.count()
+    return done["score"]
 
 
 def test_a_release_runs_with_any_number_of_images_and_its_log_gives_the_same_score(command, tmp_path):

@@ -162,3 +162,21 @@ def register_random_reviews(source: _RandomReviews) -> _RandomReviews:
 def random_reviews(*, dataset: Model, actor: str) -> RandomReviews | None:
     autodiscover_modules("hooks")
     return _random_reviews[0](dataset, actor)
+
+
+# What follows a change of a dataset
+
+_NewMetric = Callable[[Any], None]
+_new_metric: list[_NewMetric] = []
+
+
+def register_new_metric(follow: _NewMetric) -> _NewMetric:
+    """Registers `function(dataset)`, which runs once the dataset has another metric."""
+    _new_metric.append(follow)
+    return follow
+
+
+def after_new_metric(*, dataset: Model) -> None:
+    autodiscover_modules("hooks")
+    for follow in _new_metric:
+        follow(dataset)

@@ -156,10 +156,16 @@ def test_a_row_that_the_import_left_out_blocks_nothing_and_keeps_its_position(lo
     assert load(lines(*samples), name="by position").json["correct"] == 2
 
 
-def test_yes_and_no_for_keys_of_0_and_1_asks(load):
-    keyed(**{"1": "1", "2": "0"})
+def test_yes_and_no_for_keys_of_0_and_1_asks_unless_a_recipe_says_which_is_which(load, command):
+    source = ("import", CASES / "import/coded-yes-no.jsonl", "--name", "d", "--map", "image=")
+    command(*source, "--set", "keys.values.1=yes", "--set", "keys.values.0=no")
+    assert load(CASES / "import/coded-yes-no.jsonl").json["correct"] == 2
+    assert load("id,answer,prediction\n1,1,Yes\n2,0,Yes\n", name="with keys").json["correct"] == 1
+    assert "its right answer is '0'" in load("id,answer,prediction\n1,0,Yes\n", name="other keys").err
+    Dataset.objects.update(name="with a recipe")
+    command(*source)
     done = load(CASES / "import/coded-yes-no.jsonl")
-    assert (done.code, Response.objects.count()) == (2, 0)
+    assert (done.code, Response.objects.filter(instance__dataset__name="d").count()) == (2, 0)
     assert "keys.values.1=yes" in done.err
     assert load("id,reply\n1,1\n2,0\n").json["correct"] == 2
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.services.datasets import set_metric
 from pixelproof.apps.evaluations.models import DatasetReport, Response
 from tests.support.factories import make_instance
 
@@ -106,6 +107,15 @@ def test_a_benchmark_is_scored_by_its_own_metric(command, name, options, score, 
     assert (done["score"], done["accuracy"]) == (pytest.approx(score), accuracy)
     assert ranking(command, name) == {"m": (1, score)}
     assert compared(command, name) == {"m": (1, pytest.approx(score))}
+
+
+def test_stored_replies_follow_a_change_of_the_metric(command, django_capture_on_commit_callbacks):
+    command("import", CASES / "chart.jsonl", "--name", "d", "--metric", "accuracy")
+    command("predictions", "import", CASES / "chart-replies.jsonl", "--dataset", "d", "--name", "m")
+    for metric, right in (("relaxed", 4), ("accuracy", 1)):
+        with django_capture_on_commit_callbacks(execute=True):
+            set_metric(dataset=Dataset.objects.get(), metric=metric)
+        assert Response.objects.filter(correct=True).count() == right
 
 
 @pytest.mark.parametrize("url", ["/api/v1/evaluations/delete/", "/evaluations/delete/"])

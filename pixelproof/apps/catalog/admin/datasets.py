@@ -77,7 +77,7 @@ class DatasetSettingsForm(GuardedForm, forms.Form):
     metric = forms.ChoiceField(
         label="Score",
         choices=Dataset.Metric.choices,
-        help_text="Model reports give it beside plain accuracy.",
+        help_text="What an answer earns. It ranks the models, whose replies are scored again.",
     )
 
 

@@ -10,6 +10,7 @@ from django.db.models import PROTECT, Model, ProtectedError, Q, QuerySet
 
 from pixelproof.apps.catalog.models import Dataset, Failure, Instance, Standing
 from pixelproof.apps.catalog.services.images import delete_unused
+from pixelproof.apps.console.hooks import after_new_metric
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.usage import unused
 from pixelproof.errors import ConflictError, InputError
@@ -89,8 +90,10 @@ def rename_dataset(*, dataset: Dataset, name: str) -> None:
 
 def set_metric(*, dataset: Dataset, metric: str) -> None:
     check_metric(metric)
-    dataset.metric = metric or Dataset.Metric.ACCURACY
-    dataset.save(update_fields=["metric"])
+    if (metric := metric or Dataset.Metric.ACCURACY) != dataset.metric:
+        dataset.metric = metric
+        dataset.save(update_fields=["metric"])
+        transaction.on_commit(lambda: after_new_metric(dataset=dataset))  # it may be slow
 
 
 def why_kept(dataset: Dataset) -> str:

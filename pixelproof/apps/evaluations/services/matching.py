@@ -11,6 +11,7 @@ from pixelproof.apps.catalog.models import Dataset, LeftOutRow
 from pixelproof.apps.evaluations.services.scored_instances import ScoredInstance
 from pixelproof.errors import InputError
 from pixelproof.formats.predictions.records import POSITION, Prediction, Predictions
+from pixelproof.formats.recipes import KeyReading, Keys, parse_recipe
 from pixelproof.markup import counted
 
 # What files hold in place of a hidden answer. lmms-eval writes the column's name where a task has no such column.
@@ -23,7 +24,7 @@ _YES_OR_NO = re.compile(r"\W*(?:(?:the )?answer(?: is)?\W*)?(?:yes|no|true|false
 class Match:
     """The file's rows, matched to instances in one of the possible ways.
 
-    `by_id` has None for a row that the dataset's import left out.
+    `by_id` has None for a row that the dataset's import left out. `keys` are the ways in which its source writes a key.
     """
 
     def __init__(
@@ -31,8 +32,10 @@ class Match:
         predictions: Predictions,
         column: str,
         by_id: Mapping[str, ScoredInstance | None],
+        keys: Sequence[Keys],
         split: str = "",
     ) -> None:
+        self._keys = keys
         self.by_position = column == POSITION
         self.name = ("position" + (f" in the split {split}" if split else "")) if self.by_position else column
         self.pairs: list[tuple[Prediction, ScoredInstance]] = []
@@ -51,7 +54,7 @@ class Match:
     def _agreements(self) -> list[tuple[bool | None, bool | None]]:
         """For each pair, whether the file's right answer is ours: with letters as text, and as positions."""
         return [
-            (_agrees(row, item, lettered=False), _agrees(row, item, lettered=True))
+            (_agrees(row, item, self._keys, lettered=False), _agrees(row, item, self._keys, lettered=True))
             for row, item in self.pairs
         ]
 
@@ -138,13 +141,14 @@ def best_match(
 ) -> Match:
     """Of several columns that could hold the id, the one that fits best. An id outranks a position."""
     columns, left_out = predictions.id_columns, list(dataset.left_out_rows.order_by("pk"))
+    keys = [table.keys for table in parse_recipe(dataset.recipe).tables] if dataset.recipe else []
     by_key: dict[str, ScoredInstance | None] = {row.key: None for row in left_out if row.key}
     by_key |= {item.key: item for item in items}
     if predictions.format == "vlmevalkit":  # its pandas turns 007 into 7
         numbers = [(key.lstrip("0") or "0", item) for key, item in by_key.items() if key.isdecimal()]
         counts = Counter(number for number, _ in numbers)
         by_key = {number: item for number, item in numbers if counts[number] == 1} | by_key
-    own = [Match(predictions, column, by_key) for column in columns if column != POSITION]
+    own = [Match(predictions, column, by_key, keys) for column in columns if column != POSITION]
     best = min(own, key=lambda match: match.misfit, default=None)
     if best and (POSITION not in columns or (best.pairs and not best.contradictions)):
         return best
@@ -159,6 +163,7 @@ def best_match(
             predictions,
             POSITION,
             {str(at): item for at, item in enumerate(members)},
+            keys,
             name * (len(splits) > 1),
         )
         for name, members in splits.items()
@@ -181,31 +186,45 @@ def _splits(
 ) -> dict[str, list[ScoredInstance | None]]:
     """The rows of each split, in their source's order. One that the import left out keeps its place, as None."""
     names = dict(dataset.instances.filter(supersedes=None).values_list("pk", "extra__split"))
+    imported = {item.key: item for item in items if item.id in names}
     following = defaultdict(list)
-    for row in left_out:
-        following[row.after].append(row.split)
+    for row in left_out:  # one that was mended and imported later goes back to its place
+        following[row.after].append((row.split, imported.pop(row.key, None)))
     splits: dict[str, list[ScoredInstance | None]] = defaultdict(list)
-    for item in (None, *(item for item in items if item.id in names)):
+    for item in (None, *imported.values()):
         if item:
             splits[str(names[item.id] or "")].append(item)
-        for split in following[item.key if item else ""]:
-            splits[split].append(None)
+        for split, mended in following[item.key if item else ""]:
+            splits[split].append(mended)
     return splits
 
 
-def _agrees(row: Prediction, item: ScoredInstance, *, lettered: bool) -> bool | None:
+def _agrees(row: Prediction, item: ScoredInstance, keys: Sequence[Keys], *, lettered: bool) -> bool | None:
     """None where the file states no right answer that could be one of this instance's."""
     if (lettered and not item.label.form.options) or not item.label.recorded.is_possible:
         return None
     form = replace(item.label.form, options=tuple(shown_options(row, item)))
-    stated = [
-        answer
-        for text in (row.target, *row.targets)
-        if text not in _NO_TARGET
-        and (answer := read_reply(text, form, scoring="strict", letters_are_positions=lettered)) is not None
-    ]
+    texts = [text for text in (row.target, *row.targets) if text not in _NO_TARGET]
+    meant = [each for text in texts for way in keys for each in _meanings(text, way, item.label.form.options)]
+    if any(map(item.label.recorded.matches, meant)):
+        return True
+    read = (read_reply(text, form, scoring="strict", letters_are_positions=lettered) for text in texts)
+    stated = [answer for answer in read if answer is not None]
     ours = (item.label.recorded, item.label.target)
     return any(target.accepts(answer) for target in ours for answer in stated) if stated else None
+
+
+def _meanings(key: str, keys: Keys, options: Sequence[str]) -> Iterator[str]:
+    """A harness copies a key as its source writes it: 1 for yes, a position, or several answers with markers."""
+    key = key.strip()
+    if key in keys.values:
+        yield keys.values[key]
+    if keys.written_as in (KeyReading.INDEX, KeyReading.NUMBER):
+        places = enumerate(options, keys.written_as == KeyReading.NUMBER)
+        yield from (option for place, option in places if str(place) == key)
+    if keys.any_of or keys.all_of:
+        for one in key.split(keys.any_of) if keys.any_of else [key]:
+            yield "; ".join(part.strip() for part in (one.split(keys.all_of) if keys.all_of else [one]))
 
 
 def shown_options(row: Prediction, item: ScoredInstance) -> Sequence[str]:
