@@ -11,8 +11,8 @@ from pixelproof import sdk
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.params import FOR_TRAINING, FORMATS
 from pixelproof.apps.catalog.services.labels import Labels
-from pixelproof.apps.evaluations.services.items import items_of
 from pixelproof.apps.evaluations.services.report import model_report
+from pixelproof.apps.evaluations.services.scored_instances import scored_instances
 from pixelproof.apps.finetunes.models import Finetune
 from pixelproof.apps.finetunes.services import scoring
 from review.adjudication.queue import cases
@@ -175,7 +175,7 @@ def test_every_way_out_agrees_on_every_label(db, command, tmp_path, metric):
     model = model_report(dataset=dataset, actor="a").rows[0]
     assert (model.human_accuracy.value, model.correct) == (people, sum(right.values()))
     tuned = Finetune.objects.create(name="f", evaluator=answer("model", [], []), dataset=dataset, recipe={})
-    items = [item for item in items_of(dataset) if not item.label.left_out]
+    items = [item for item in scored_instances(dataset) if not item.label.left_out]
     scoring.score(finetune=tuned, base=tuned.evaluator, dataset=dataset, items=items, benchmark=None)
     assert sum(each[1] for each in tuned.scores.get().clusters.values()) == pytest.approx(
         sum(scores.values())
