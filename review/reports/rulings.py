@@ -11,7 +11,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import Max, Min, Q
+from django.db.models import Max, Min, Q, QuerySet
 
 from pixelproof.answers import Target
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
@@ -19,6 +19,7 @@ from pixelproof.apps.catalog.services.label_rows import LabelRow
 from pixelproof.apps.catalog.services.labels import Label, Labels
 from pixelproof.apps.catalog.services.reach import EarlierRulings
 from pixelproof.apps.catalog.services.standings import Subject, subject
+from pixelproof.infrastructure.columns import columns
 from pixelproof.markup import counted
 from review.adjudication import queue
 from review.adjudication.queue import Case, WorldRuling
@@ -55,18 +56,18 @@ class Ruled(NamedTuple):
 
 def final_labels(study: Study, dataset: Dataset, labels: Labels) -> dict[int, Label]:
     """By instance id, where a review's stored match may not be the last word. On any other instance it is."""
-    held = study.items.filter(role=Item.Role.REGULAR)
-    instances = dataset.instances.filter(pk__in=held.values("instance"))
-    if dataset.metric != Dataset.Metric.ACCURACY:  # the metric may have changed since the reviews
-        return {row.id: label for row, label in labels.each(instances)}
-    found = {row.id: label for row, label in labels.each(labels.affected().filter(items__in=held))}
+    held = Q(items__study=study, items__role=Item.Role.REGULAR)
+    # The metric may have changed since the reviews.
+    touched = labels.affected() if dataset.metric == Dataset.Metric.ACCURACY else dataset.instances
+    found = {row.id: label for row, label in labels.each(touched.filter(held))}
     # A ruling that changed what the study showed may have been withdrawn since.
-    if (
-        others := set(held.exclude(shown_answer="", shown_added=None).values_list("instance", flat=True))
-        - found.keys()
-    ):
-        found |= {row.id: label for row, label in labels.each(instances.filter(pk__in=others))}
+    if others := set(_shown_changed(study).values_list("instance", flat=True)) - found.keys():
+        found |= {row.id: label for row, label in labels.each(dataset.instances.filter(pk__in=others))}
     return found
+
+
+def _shown_changed(study: Study) -> QuerySet[Item]:
+    return study.items.filter(role=Item.Role.REGULAR).exclude(shown_answer="", shown_added=None)
 
 
 class StudyRulings:
@@ -116,8 +117,7 @@ class StudyRulings:
     @cached_property
     def shown(self) -> dict[int, Target]:
         """By instance id, the label that reviewers were shown, where earlier rulings had changed it."""
-        changed = self.study.items.filter(role=Item.Role.REGULAR).exclude(shown_answer="", shown_added=None)
-        items = changed.select_related("instance__dataset").defer("instance__scene", "instance__extra")
+        items = _shown_changed(self.study).select_related("instance__dataset").defer("instance__scene")
         return {item.instance_id: item.target for item in items}
 
     @cached_property
@@ -184,7 +184,7 @@ class StudyRulings:
     @cached_property
     def _held_worlds(self) -> set[Subject]:
         held = Instance.objects.filter(items__study=self.study, items__role=Item.Role.REGULAR)
-        rows = held.values_list("version", "dataset", "task").distinct()
+        rows = set(zip(*columns(held, "version", "dataset", "task"), strict=True))
         return {subject(version_id=version, dataset_id=dataset, task=task) for version, dataset, task in rows}
 
     @cached_property
@@ -212,10 +212,14 @@ class StudyRulings:
         return found
 
     @cached_property
+    def _may_stay_out(self) -> bool:
+        others = Ruling.objects.exclude(study=self.study)
+        return bool(self.closed_at and others.filter(at__gt=self.closed_at).exists())
+
+    @cached_property
     def _staying_out(self) -> dict[int | Subject, _Made]:
         """By instance or world, its latest ruling, where that stays out."""
-        others = Ruling.objects.exclude(study=self.study)
-        if not self.closed_at or not others.filter(at__gt=self.closed_at).exists():
+        if not self._may_stay_out:
             return {}
         latest = {made.about: made for made in self._made}
         return {about: made for about, made in latest.items() if made is not self._entered.get(about)}
@@ -224,7 +228,7 @@ class StudyRulings:
     def _entered(self) -> dict[int | Subject, _Made]:
         """By instance or world, its latest ruling among those that enter."""
         later = self.study.dataset.studies.filter(pk__gt=self.study.pk)
-        succeeded_at = self.closed_at and self._made and later.aggregate(at=Min("created_at"))["at"]
+        succeeded_at = self._may_stay_out and later.aggregate(at=Min("created_at"))["at"]
         found: dict[int | Subject, _Made] = {}
 
         def enters(made: _Made) -> bool:
@@ -244,7 +248,7 @@ class StudyRulings:
     @cached_property
     def _made(self) -> list[_Made]:
         """All that could bear on the study, the oldest first. Scenes and drafts are shared between datasets."""
-        sources = Labels(self.study.dataset).sources
+        sources = Labels(self.study.dataset).sources if self._may_stay_out else []
         bearing = (
             Q(instance__dataset__in=[self.study.dataset, *sources])
             | Q(instance__version__isnull=False)

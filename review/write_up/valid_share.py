@@ -288,9 +288,8 @@ class ValidShare:
     @cached_property
     def _task_sizes(self) -> list[int]:
         """A rewrite is a mend, and no further instance."""
-        tasks = self.study.dataset.instances.values_list("task").order_by()
-        sizes = Counter(dict(tasks.annotate(Count("task"))))
-        sizes.subtract(dict(tasks.filter(supersedes__gt=0).annotate(Count("task"))))
+        sizes = Counter(dict(self.study.dataset.instances.values_list("task").annotate(Count("task"))))
+        sizes.subtract(row.task for row, _ in self.account.rulings.affected if row.supersedes_id)
         return list(sizes.values())
 
     @property
