@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, Min
 
-from pixelproof.apps.catalog.models import Instance
-from pixelproof.apps.catalog.services.proofs import any_has_proof
 from review.models import Assignment, Item, LogEntry, Study
 from review.reports.review_arrays import ReviewArrays
 from review.services import log
@@ -48,12 +46,6 @@ class History:
     def turned_off(self, setting: str) -> bool:
         """By the organiser's choice, and not because the study is older than the setting."""
         return any(each.data.get(setting) is False for each in self._settings)
-
-    @cached_property
-    def met_a_proof(self) -> bool:
-        """Whether any instance that was reviewed here has one. Many worlds have none."""
-        reviewed = Instance.objects.filter(pk__in=self._reviews.values("item__instance"))
-        return any_has_proof(reviewed)
 
     @cached_property
     def batch_sizes(self) -> Counter[int]:

@@ -6,6 +6,7 @@ unless it settles a case that still waits here.
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
@@ -18,7 +19,7 @@ from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.services.label_rows import LabelRow
 from pixelproof.apps.catalog.services.labels import Label, Labels
 from pixelproof.apps.catalog.services.reach import EarlierRulings
-from pixelproof.apps.catalog.services.standings import Subject, subject
+from pixelproof.apps.catalog.services.standings import Subject
 from pixelproof.infrastructure.columns import columns
 from pixelproof.markup import counted
 from review.adjudication import queue
@@ -101,9 +102,10 @@ class StudyRulings:
         return Labels(self.study.dataset, earlier=self.earlier)
 
     @cached_property
-    def affected(self) -> list[tuple[LabelRow, Label]]:
-        """At least every instance of the dataset that a ruling reaches, or that is left out of scores."""
-        return list(self.labels.each(self.labels.affected()))
+    def beyond(self) -> list[tuple[LabelRow, Label]]:
+        """Of the dataset's instances that are not in the study, at least those that are ruled on or left out."""
+        held = self.study.items.filter(role=Item.Role.REGULAR).values("instance")
+        return list(self.labels.each(self.labels.affected().exclude(pk__in=held)))
 
     @cached_property
     def finals(self) -> dict[int, Label]:
@@ -160,10 +162,9 @@ class StudyRulings:
             made = self._entered.get(about)
             return not (made and self._is_own(made) and made.kind not in _STORED_AS)
 
-        worlds = self.on_worlds.keys() & self._held_worlds if self.on_worlds else ()
         return Ruled(
             Counter(each.ruling for pk, each in self.finals.items() if each.ruling and is_outside(pk)),
-            Counter(self.on_worlds[about] for about in worlds if is_outside(about)),
+            Counter(self.on_worlds[about] for about in self._held(self.on_worlds) if is_outside(about)),
         )
 
     @cached_property
@@ -174,18 +175,25 @@ class StudyRulings:
         ruled = Ruling.objects.filter(instance__dataset=self.study.dataset_id).values_list(
             "instance", flat=True
         )
-        if not (count := len(self._staying_out.keys() & {*ruled, *self._held_worlds})):
+        if not (count := len(self._staying_out.keys() & {*ruled, *self._held(self._staying_out)})):
             return ""
         return (
             f"These figures leave out {counted(count, 'ruling')} that other studies have brought since this one "
             "closed. Exports, releases and model reports follow every ruling."
         )
 
-    @cached_property
-    def _held_worlds(self) -> set[Subject]:
+    def _held(self, subjects: Iterable[int | Subject]) -> list[Subject]:
+        """The worlds among these of which the study holds an instance."""
+        if not (worlds := [about for about in subjects if isinstance(about, Subject)]):
+            return []
         held = Instance.objects.filter(items__study=self.study, items__role=Item.Role.REGULAR)
-        rows = set(zip(*columns(held, "version", "dataset", "task"), strict=True))
-        return {subject(version_id=version, dataset_id=dataset, task=task) for version, dataset, task in rows}
+        versions, tasks = map(set, columns(held, "version", "task"))
+        return [
+            about
+            for about in worlds
+            if (about.version_id in versions if about.version_id else about.task in tasks)
+            and about.dataset_id in (None, self.study.dataset_id)
+        ]
 
     @cached_property
     def _cases_today(self) -> list[Case]:

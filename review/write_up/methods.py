@@ -154,12 +154,11 @@ def _aids(report: StudyReport, history: History) -> Iterator[str]:
     if seen := history.proofs_shown:
         yield f"After the reveal they could ask for a proof of the answer, and did in {counted(seen, 'review')}."
     elif report.account.noun != "task":
-        if history.turned_off("proofs"):
-            yield "Proofs of the answers were turned off."
-        elif study.proofs and history.met_a_proof:
-            yield "Proofs of the answers were on offer, and nobody asked for one."
-        else:
-            yield "No proof of an answer was on offer."
+        yield (
+            "Proofs of the answers were turned off."
+            if history.turned_off("proofs")
+            else "No proof was shown."
+        )
     if report.categories:
         named = [f"{label.lower()} ({count:,})" for label, count in report.category_labels]
         yield f"With a flag they could name the kind of fault, and named {_listed(named)}."

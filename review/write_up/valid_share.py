@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import Count, Q
 
+from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.labels import Label
 from pixelproof.apps.catalog.services.reach import WORLD
 from pixelproof.errors import InputError
-from pixelproof.infrastructure.columns import integers, packed_columns
+from pixelproof.infrastructure.columns import columns, integers, packed_columns
 from pixelproof.stats.intervals import Estimate
 from pixelproof.stats.weighted import WeightedShare, weighted_shares
 from review.reports.report import StudyReport
@@ -214,7 +215,7 @@ class ValidShare:
         part: float = eligible / (eligible + sum(sizes.get("left_out", 0) for sizes in strata))
         if self.study.stratify_by == "world" and self._covered_ids is None:
             # A world that was wholly kept out is no stratum at all.
-            rows = [row for row, label in self.account.rulings.affected if label.left_out]
+            rows = [row for row, label in self.account.rulings.beyond if label.left_out]
             part *= (
                 1
                 - sum(row.task not in self._populations and not row.supersedes_id for row in rows)
@@ -275,7 +276,7 @@ class ValidShare:
         """By instance id, for every instance of the dataset that is fully reviewed, flagged, ruled on or defective."""
         found = {
             row.id: outcome
-            for row, label in self.account.rulings.affected
+            for row, label in self.account.rulings.beyond
             if ((outcome := _outcome_of(label)) != _Outcome.VALID or label.ruling) and not row.supersedes_id
         }
         outcomes = self._outcomes
@@ -288,9 +289,12 @@ class ValidShare:
     @cached_property
     def _task_sizes(self) -> list[int]:
         """A rewrite is a mend, and no further instance."""
-        sizes = Counter(dict(self.study.dataset.instances.values_list("task").annotate(Count("task"))))
-        sizes.subtract(row.task for row, _ in self.account.rulings.affected if row.supersedes_id)
-        return list(sizes.values())
+        rewrites = Instance.objects.filter(supersedes__gt=0).values("pk")
+        tasks = (
+            self.study.dataset.instances.exclude(pk__in=rewrites).values("task").annotate(size=Count("pk"))
+        )
+        sizes: list[int] = columns(tasks, "size")[0]
+        return sizes
 
     @property
     def _size(self) -> int:

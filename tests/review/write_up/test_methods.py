@@ -1,7 +1,6 @@
 """The methods paragraph says what happened, whatever the settings say now."""
 
 import re
-from unittest.mock import patch
 
 import pytest
 from django.utils import timezone
@@ -226,12 +225,10 @@ def test_proofs_are_told_by_their_use(methods):
     world = World.objects.create(slug="shapes", campaign=Campaign.objects.create(name="made up"))
     dataset = make_dataset(size=1, version=world.versions.create(digest="0", files={}))
     cast(open_study(dataset=dataset))[0].review()
-    assert "No proof of an answer was on offer" in methods() and "name of the world" in methods()
+    assert "No proof was shown" in methods() and "name of the world" in methods()
     cast(open_study(slug="off", dataset=dataset, proofs=False))[0].review()
     assert "turned off" in methods("off")
-    with patch("review.reports.history.any_has_proof", return_value=True):
-        assert "nobody asked for one" in methods()
-        LogEntry._base_manager.all().delete()  # as in a study from before there were proofs
-        assert "No proof of an answer was on offer" in methods("off")
+    LogEntry._base_manager.all().delete()  # as in a study from before there were proofs
+    assert "No proof was shown" in methods("off")
     Assignment.objects.update(proof_shown_at=timezone.now())
     assert "and did in 1 review" in methods()

@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable
 from functools import lru_cache
 
-from django.db.models import Q, QuerySet
 from django.db.models.signals import post_save
 
 from pixelproof.apps.catalog.models import Example, Instance, StoredImage, WorldVersion
@@ -35,14 +34,6 @@ def has_proof(instance: Instance) -> bool:
     if instance.draft_id or instance.supersedes_id or not instance.version_id:
         return False
     return version_has_proof(instance.version_id)
-
-
-def any_has_proof(instances: QuerySet[Instance]) -> bool:
-    """In one query, however many worlds they come from."""
-    drawn = instances.filter(draft=None, supersedes=None).values("version")
-    may_have = Q(files__has_key=PROOF) | Q(world__campaign__name__in=(LIBRARY, TEACHING))
-    versions = WorldVersion.objects.filter(may_have, pk__in=drawn).select_related("world__campaign")
-    return any(map(_proving_source, versions.iterator(100)))
 
 
 def version_has_proof(version_id: int) -> bool:
