@@ -16,8 +16,7 @@ from review.models import Assignment, Study, Verdict
 
 
 def case_json(case: Case) -> dict[str, Any]:
-    shown = {name: value for name, value in vars(case).items() if name != "raised_at"}
-    return shown | {"world": case.world.task, "waiting": case.waiting}
+    return vars(case) | {"world": case.world.task, "waiting": case.waiting}
 
 
 def ruling_json(instance: Instance) -> dict[str, Any]:

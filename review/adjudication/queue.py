@@ -1,7 +1,7 @@
 """The instances of a study that want a ruling."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -26,7 +26,6 @@ class Case:
     agreed_answer: str | None  # what the reviewers agree on, against the recorded answer
     ruling: str  # on the instance, or else on a copy of it
     world_ruling: str  # empty too where the world's ruling does not settle this case
-    raised_at: datetime  # of the latest verdict that doubts it
     same_answers: tuple[str, ...]  # what reviewers said differs from the recorded answer only in form
     shown_answer: str  # the answer that its reviewers saw, which an earlier ruling may have corrected
     reopened: bool  # they doubt a label that had been ruled on before their study, and nobody has ruled since
@@ -71,14 +70,24 @@ class WorldRuling(NamedTuple):
     at: datetime | None  # None for one that was imported with its dataset, before every review here
 
 
+class RulingsThen(NamedTuple):
+    """Stands in for some of the rulings in force, each with its time. An empty ruling stands for none."""
+
+    instances: Mapping[int, tuple[str, datetime | None]] = {}
+    worlds: Mapping[Subject, WorldRuling] = {}
+
+
+_AS_STORED = RulingsThen()
+
+
 def ruled_worlds(study: Study) -> dict[Subject, Standing]:
     rows = Standing.objects.exclude(ruling="").filter(Q(dataset=study.dataset_id) | Q(dataset=None))
     return {Subject(row.version_id, row.dataset_id, row.task): row for row in rows}
 
 
-def cases(study: Study) -> list[Case]:
+def cases(study: Study, then: RulingsThen = _AS_STORED) -> list[Case]:
     """Ruled ones too, so that a ruling never moves a case. The worlds with the most cases come first."""
-    found = [case for _, case in _cases(Q(item__study=study))]
+    found = [case for _, case in _cases(Q(item__study=study), then)]
     sizes = Counter(case.world for case in found)
     return sorted(found, key=lambda c: (-sizes[c.world], c.world.task, c.world.version_id or 0, c.id))
 
@@ -94,7 +103,7 @@ def cases_of_dataset(dataset: Dataset) -> list[Case]:
     return [case for _, case in _cases(Q(item__instance__dataset=dataset))]
 
 
-def _cases(among: Q) -> Iterator[tuple[str, Case]]:
+def _cases(among: Q, then: RulingsThen = _AS_STORED) -> Iterator[tuple[str, Case]]:
     doubting = Assignment.objects.counted().filter(
         among, Q(valid=False) | Q(answer_matches=False), state=Assignment.State.DONE
     )
@@ -106,7 +115,7 @@ def _cases(among: Q) -> Iterator[tuple[str, Case]]:
     items = Item.objects.filter(pk__in=doubting.values("item"))
     instances = Instance.objects.filter(pk__in=items.values("instance"))
     rows = {row.id: row for row in label_rows(instances)}
-    on_instances, on_worlds = _instance_rulings(instances), world_rulings()
+    on_instances, on_worlds = _instance_rulings(instances, then), world_rulings(then)
     for pk, *columns in items.values_list("pk", *_OF_ITEM):
         item = _Doubted(*columns)
         if (own := doubts.get(pk)) and (
@@ -126,7 +135,7 @@ def _case(
 ) -> Case:
     against = [(each.answer, each) for each in doubts if each.answer is not None and not each.answer_matches]
     raised_at = max(each.submitted_at for each in doubts)
-    world_ruling = settling(world, row.answer, raised_at=raised_at)
+    world_ruling = _settling(world, row.answer, raised_at=raised_at)
     settled = (ruled, (world_ruling, world.at if world else None))
     is_old = [kind not in _DROPPING and (at is None or at < item.study_began) for kind, at in settled if kind]
     return Case(
@@ -138,34 +147,31 @@ def _case(
         agreed_answer=majority([answer for answer, _ in against], out_of=item.reviews_wanted, form=row.form),
         ruling=ruled[0],
         world_ruling=world_ruling,
-        raised_at=raised_at,
         same_answers=tuple(dict.fromkeys(answer for answer, each in against if each.same_answer)),
         shown_answer=item.shown_answer or row.answer,
         reopened=item.labels == Study.Shown.FINAL and bool(is_old) and all(is_old),
     )
 
 
-def _instance_rulings(instances: QuerySet[Instance]) -> dict[int, tuple[str, datetime | None]]:
+def _instance_rulings(
+    instances: QuerySet[Instance], then: RulingsThen
+) -> dict[int, tuple[str, datetime | None]]:
     """By id, the ruling on each of these that has one, or else on a copy of it, and when it was last made."""
-    ruled = Instance.objects.exclude(ruling="")
-    near = ruled.filter(pk__in=perhaps_copies(instances))
-    found = {
-        pk: (ruling, at)
-        for pk, ruling, at in near.values_list("pk", "ruling").annotate(at=Max("rulings__at"))
-    }
-    copies = find_copies(of=instances.filter(ruling=""), among=ruled) if found else {}
-    return {
-        pk: found[copy] for copy, originals in copies.items() if copy in found for pk in originals
-    } | found
+    near = Instance.objects.filter(~Q(ruling="") | Q(pk__in=then.instances), pk__in=perhaps_copies(instances))
+    stored = near.values_list("pk", "ruling").annotate(at=Max("rulings__at"))
+    found = {pk: made for pk, ruling, at in stored if (made := then.instances.get(pk, (ruling, at)))[0]}
+    copies = find_copies(of=near, among=instances) if found else {}
+    return {pk: found[copy] for pk, others in copies.items() for copy in others if copy in found} | found
 
 
-def world_rulings() -> dict[Subject, WorldRuling]:
+def world_rulings(then: RulingsThen) -> dict[Subject, WorldRuling]:
     ruled = Standing.objects.exclude(ruling="").annotate(at=Max("rulings__at"))
     rows = ruled.values_list("version", "dataset", "task", *WorldRuling._fields)
-    return {Subject(version, dataset, task): WorldRuling(*made) for version, dataset, task, *made in rows}
+    stored = {Subject(version, dataset, task): WorldRuling(*made) for version, dataset, task, *made in rows}
+    return {about: made for about, made in {**stored, **then.worlds}.items() if made.ruling}
 
 
-def settling(made: WorldRuling | None, recorded: str, *, raised_at: datetime) -> str:
+def _settling(made: WorldRuling | None, recorded: str, *, raised_at: datetime) -> str:
     """The world's ruling, unless it was made before the doubt was raised and leaves the instance as it was."""
     if made is None:
         return ""

@@ -71,7 +71,8 @@ class History:
     @cached_property
     def added_late(self) -> int:
         """Named reviewers who were added after the first answer, and gave a review here."""
-        if not (began := self._reviews.aggregate(at=Min("answered_at"))["at"]):
+        added = self.study.log.filter(action=log.ADDED).exists()
+        if not (began := added and self._reviews.aggregate(at=Min("answered_at"))["at"]):
             return 0
         late = self.study.reviewers.filter(created_at__gt=began, joined_at=None).values_list("pk", flat=True)
         return len(set(late) & self.reviewed_here)

@@ -169,14 +169,14 @@ def _at_the_close(rulings: StudyRulings) -> Scope:
 
 def _faults_found(arrays: ReviewArrays, rulings: StudyRulings) -> tuple[Any, Any]:
     """For each item: whether a ruling settles it, and whether it was reviewed and found faulty."""
-    ruled = np.isin(
-        arrays.items["instance"].astype(int), [case.id for case in rulings.cases if not case.waiting]
-    )
-    changed = np.zeros(len(ruled), bool)
+    ruled, changed = np.zeros((2, len(arrays.sizes)), bool)
     for at, label in arrays.finals.items():
         shown = rulings.shown.get(arrays.items["instance"][at], label.recorded)
         changed[at] = bool(label.ruled_on and label.left_out) or label.target != shown
-        ruled[at] |= bool(label.ruling or (label.ruled_on and changed[at]))
+        ruled[at] = bool(label.ruling or (label.ruled_on and changed[at]))
+    places = {pk: at for at, pk in enumerate(arrays.items["instance"].tolist())}
+    for case in rulings.cases:
+        ruled[places[case.id]] = not case.waiting or (ruled[places[case.id]] and not case.reopened)
     return ruled, (arrays.sizes > 0) & np.where(ruled, changed, 2 * arrays.flagged >= arrays.sizes)
 
 

@@ -7,7 +7,6 @@ unless it settles a case that still waits here.
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
@@ -23,7 +22,7 @@ from pixelproof.apps.catalog.services.standings import Subject
 from pixelproof.infrastructure.columns import columns
 from pixelproof.markup import counted
 from review.adjudication import queue
-from review.adjudication.queue import Case, WorldRuling
+from review.adjudication.queue import Case, RulingsThen, WorldRuling
 from review.models import Item, Ruling, Study
 from review.services import log
 
@@ -125,21 +124,11 @@ class StudyRulings:
     @cached_property
     def on_worlds(self) -> dict[Subject, str]:
         """The ruling on each world that has one, whether or not the study holds it."""
-        return {about: made.ruling for about, made in self._world_rulings.items() if made.ruling}
+        return {about: made.ruling for about, made in queue.world_rulings(self._then).items()}
 
     @cached_property
     def cases(self) -> list[Case]:
-        if not self._staying_out:
-            return self._cases_today
-
-        def settled(case: Case) -> Case:
-            of_world = queue.settling(
-                self._world_rulings.get(case.world), case.recorded_answer, raised_at=case.raised_at
-            )
-            ruling = self.finals[case.id].ruling if case.id in self.finals else ""
-            return replace(case, ruling=ruling, world_ruling=of_world)
-
-        return list(map(settled, self._cases_today))
+        return queue.cases(self.study, self._then) if self._staying_out else self._cases_today
 
     @property
     def waiting(self) -> int:
@@ -209,15 +198,16 @@ class StudyRulings:
         return made.at >= self.study.created_at and made.about in self._doubted
 
     @cached_property
-    def _world_rulings(self) -> dict[Subject, WorldRuling]:
-        found = queue.world_rulings()
+    def _then(self) -> RulingsThen:
+        """`earlier`, with the times that the queue needs."""
+        instances, worlds = {}, {}
         for about, latest in self._staying_out.items():
-            if latest.standing and not isinstance(about, int):
-                kept = self._entered.get(about)
-                found[about] = WorldRuling(
-                    *self.earlier.standings[latest.standing], kept.at if kept else None
-                )
-        return found
+            at = self._entered[about].at if about in self._entered else None
+            if isinstance(about, int):
+                instances[about] = (self.earlier.instances[about][0], at)
+            elif latest.standing:
+                worlds[about] = WorldRuling(*self.earlier.standings[latest.standing], at)
+        return RulingsThen(instances, worlds)
 
     @cached_property
     def _may_stay_out(self) -> bool:
@@ -246,7 +236,9 @@ class StudyRulings:
                 return False
             if not succeeded_at or made.at < succeeded_at:
                 return True
-            return self._is_own(made) and (made.about not in found or found[made.about].kind in _STORED_AS)
+            last = found.get(made.about)
+            waits = not last or last.kind == Ruling.Kind.WITHDRAWN or last.at < self.study.created_at
+            return waits and self._is_own(made)
 
         for made in self._made:
             if enters(made):

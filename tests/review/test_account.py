@@ -168,7 +168,7 @@ class Recount:
                 or each.study is study
                 or (
                     each.study is None
-                    and (each.at < later or (self.is_own(each) and not self.kind(each.about)))
+                    and (each.at < later or (self.is_own(each) and not self.is_recent(each.about)))
                 )
             ):
                 self.ruled[each.about] = each
@@ -180,16 +180,21 @@ class Recount:
     def kind(self, about):
         return self.ruled[about].kind.replace("withdrawn", "") if about in self.ruled else ""
 
+    def is_recent(self, about):
+        return bool(self.kind(about)) and self.ruled[about].at > self.study.began
+
     def final(self, key):
         own, of_task = self.kind(key), self.kind(TASKS[key])
         return None if "invalid" in (own, of_task) else "blue" if (own or of_task) == "corrected" else "red"
 
     def waits(self, key):
-        if key not in self.cases or self.kind(key):
+        """A ruling from before the study settles no new doubt, unless it drops the instance."""
+        if key not in self.cases:
             return False
-        if self.kind(TASKS[key]) == "valid":
-            return self.ruled[TASKS[key]].at < max(each.at for each in self.study.doubts(key))
-        return not self.kind(TASKS[key])
+        task = TASKS[key]
+        raised = max(each.at for each in self.study.doubts(key))
+        by_task = self.is_recent(task) and (self.kind(task) != "valid" or self.ruled[task].at > raised)
+        return not (self.final(key) is None or self.is_recent(key) or by_task)
 
     def flags(self, key):
         return sum(bool(each.flags) for each in self.study.of(key))
@@ -200,12 +205,17 @@ class Recount:
     def is_valid(self, key, answers=("red",)):
         return self.final(key) in answers and not (self.flags(key) and self.waits(key))
 
+    def is_changed(self, key):
+        return self.final(key) != self.study.of(key)[0].shown
+
     def is_settled(self, key):
-        return bool(self.kind(key)) or self.final(key) != "red" or (key in self.cases and not self.waits(key))
+        if key in self.cases:
+            return not self.waits(key)
+        return bool(self.kind(key)) or (self.final(key) != "red" and self.is_changed(key))
 
     def is_faulty(self, key):
         if self.is_settled(key):
-            return self.final(key) != "red"
+            return self.is_changed(key)
         return 2 * self.flags(key) >= len(self.study.of(key))
 
     def rulings(self, *, own):
