@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+LATEX_NEEDS = "% Needs \\usepackage[T1]{fontenc} and \\usepackage{booktabs}.\n\n"
 _LATEX = str.maketrans(
     {
         **{mark: f"\\{mark}" for mark in "#$%&_{}"},

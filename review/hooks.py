@@ -3,7 +3,6 @@
 from django.db.models import Count, Q
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services.labels import Label, Labels
 from pixelproof.apps.console.hooks import (
     RandomReviews,
     ReviewTally,
@@ -12,9 +11,8 @@ from pixelproof.apps.console.hooks import (
     register_review_tallies,
 )
 from review.adjudication.queue import cases_of_dataset
-from review.models import Assignment, Study
-from review.reports.rulings import final_labels
-from review.services.log import record_look
+from review.models import Assignment
+from review.reports.human_answers import human_answers
 
 
 @register_review_tallies
@@ -39,24 +37,8 @@ def tallies(dataset: Dataset) -> dict[int, ReviewTally]:
 
 @register_human_answers
 def blind_answers(dataset: Dataset, actor: str) -> list[tuple[int, bool]]:
-    """Whether each is right after corrections; "I can't tell" is not.
-
-    Targeted items are left out: they were chosen for being doubtful, so they would understate people.
-    """
-    answered = (
-        Assignment.objects.counted()
-        .with_blind_answer()
-        .filter(item__study__dataset=dataset, item__targeted=False)
-    )
-    rows = list(answered.values_list("item__instance", "answer", "answer_matches"))
-    if not rows:
-        return []
-    labels: dict[int, Label] = {}
-    today = Labels(dataset)
-    for study in Study.objects.filter(pk__in=answered.values("item__study")):
-        labels |= final_labels(study, dataset, today)
-        record_look(study=study, actor=actor, what="the reviewers' accuracy in the model report")
-    return [(pk, labels[pk].accepts(said) if pk in labels else bool(matches)) for pk, said, matches in rows]
+    answers = human_answers(dataset, actor=actor, what="the reviewers' accuracy in the model report")
+    return [(each.instance, each.right) for each in answers]
 
 
 @register_random_reviews

@@ -11,6 +11,7 @@ from pixelproof.errors import InputError
 
 # Command name to "module:attribute" under pixelproof.cli.
 COMMANDS = {
+    "accuracy-table": "write_up:accuracy_table",
     "adjudicate": "adjudicate:adjudicate",
     "agreement": "agreement:agreement",
     "audit": "audit:audit",

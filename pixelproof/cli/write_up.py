@@ -1,10 +1,11 @@
-"""`pixelproof write-up`"""
+"""`pixelproof write-up` and `pixelproof accuracy-table`"""
 
 import textwrap
 from pathlib import Path
 
 import click
 
+from pixelproof.cli.database import open_database
 from pixelproof.cli.output import Result, prints_result
 from pixelproof.cli.study import find_study
 
@@ -36,3 +37,31 @@ def write_up(slug: str, out: Path | None, precision: float | None, names: bool) 
         out.write_bytes(archive)
         parts.append(f"Wrote {out}.")
     return Result(figures | {"file": str(out) if out else None}, "\n\n".join(parts))
+
+
+@click.command("accuracy-table")
+@click.argument("dataset")
+@click.option("--by", default="task", help="task, profile, experiment, difficulty, or an imported column.")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A folder for it as LaTeX, Markdown and CSV.",
+)
+@prints_result
+def accuracy_table(dataset: str, by: str, out: Path | None) -> Result:
+    """Accuracy by task for people, each model and chance, for a paper."""
+    open_database()
+    from pixelproof.apps.catalog.services.datasets import get_dataset
+    from pixelproof.infrastructure.moments import one_moment
+    from review.services.log import COMMAND_LINE
+    from review.write_up.accuracy_table import FILE_TYPES, AccuracyTable
+
+    with one_moment():
+        table = AccuracyTable(get_dataset(name=dataset), actor=COMMAND_LINE, by=by)
+        figures, parts = table.as_json(), [table.file("md").decode().rstrip(), table.note]
+    paths = [out / f"accuracy-table.{suffix}" for suffix in FILE_TYPES] if out else []
+    for path in paths:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(table.file(path.suffix[1:]))
+    parts.append("\n".join(f"Wrote {path}." for path in paths))
+    return Result(figures | {"files": list(map(str, paths))}, "\n\n".join(filter(None, parts)))

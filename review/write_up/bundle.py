@@ -21,8 +21,6 @@ from review.write_up.methods import methods
 from review.write_up.tables import tables
 from review.write_up.valid_share import STAGES, ValidShare, checked_points
 
-_PREAMBLE = "% Needs \\usepackage[T1]{fontenc} and \\usepackage{booktabs}.\n\n"
-
 
 def _paper(text: str) -> str:
     """A whole document around the methods and the tables.
@@ -110,7 +108,7 @@ class WriteUp:
             "methods.tex": markup.latex_text(self.methods) + "\n",
             "paper.tex": _paper(self.methods + "".join(map(markup.latex_table, self.tables))),
             "methods.md": markup.markdown_text(self.methods) + "\n",
-            "tables.tex": _PREAMBLE + "\n".join(map(markup.latex_table, self.tables)),
+            "tables.tex": markup.LATEX_NEEDS + "\n".join(map(markup.latex_table, self.tables)),
             "tables.md": "\n".join(map(markup.markdown_table, self.tables)),
             **{f"charts/{name}.svg": chart for name, chart in self.charts.items()},
             "figures.json": json.dumps(self.as_json(), indent=2, allow_nan=False) + "\n",

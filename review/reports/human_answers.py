@@ -1,0 +1,43 @@
+"""People's blind answers to a dataset, over all its studies, scored by today's final labels."""
+
+from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef, Q
+
+from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.services.labels import Label, Labels
+from review.models import Assignment, Study
+from review.reports.rulings import final_labels
+from review.services.log import record_look
+
+
+class HumanAnswer(NamedTuple):
+    instance: int
+    right: bool  # "I can't tell" is not
+    score: float  # by the dataset's metric
+
+
+def human_answers(dataset: Dataset, *, actor: str, what: str) -> list[HumanAnswer]:
+    """Each study that is not closed logs a look at `what`.
+
+    Targeted instances are left out, since they were chosen for being doubtful and would understate people. So is a
+    second answer that was called in on doubt, which would give a wrong answer a second try.
+    """
+    answered = Assignment.objects.counted().with_blind_answer()
+    is_second = Exists(answered.filter(item=OuterRef("item"), pk__lt=OuterRef("pk")))
+    fair = answered.filter(
+        Q(item__study__second_on_doubt=False) | ~is_second, item__study__dataset=dataset, item__targeted=False
+    )
+    if not (rows := list(fair.values_list("item__instance", "answer", "answer_matches"))):
+        return []
+    labels: dict[int, Label] = {}
+    today = Labels(dataset)
+    for study in Study.objects.filter(pk__in=fair.values("item__study")):
+        labels |= final_labels(study, dataset, today)
+        record_look(study=study, actor=actor, what=what)
+    return [
+        HumanAnswer(pk, labels[pk].accepts(said), labels[pk].score(said))
+        if pk in labels
+        else HumanAnswer(pk, bool(matches), float(bool(matches)))
+        for pk, said, matches in rows
+    ]
