@@ -101,9 +101,18 @@ class Evaluator(models.Model):
 
     def clean(self) -> None:
         try:
-            Address(self.base_url, self.api_key_env)
+            address = Address(self.base_url, self.api_key_env)
         except InputError as error:
             raise ValidationError(str(error)) from None
+        # One that has replies already may finish its runs, and its summary says what they are.
+        if (
+            self.reasoning_effort
+            and address.ignores_reasoning_effort
+            and not (self.pk and self.responses.exists())
+        ):
+            raise ValidationError(
+                "This endpoint ignores a reasoning effort, so the replies would not show it. Give none."
+            )
         if not f"{self.name}{self.model}{self.reasoning_effort}{self.adapter}".isprintable():
             raise ValidationError("An evaluator's name and settings must be printable text.")
         numbers = (self.input_price, self.output_price, self.timeout, self.temperature)

@@ -96,6 +96,12 @@ def test_an_evaluator_whose_replies_had_no_temperature_goes_on_without(evaluate,
     assert "temperature" not in model_server.seen[-1].json
 
 
+def test_a_reasoning_effort_that_the_endpoint_would_ignore_is_refused(command):
+    make_dataset(size=1)
+    asking = ("--model", "m", "--base-url", "https://api.anthropic.com/v1", "--reasoning-effort", "high")
+    assert "ignores a reasoning effort" in command("evaluate", "sample", *asking, "--dry-run").err
+
+
 def test_an_equal_instance_of_any_dataset_reuses_the_reply(evaluate, model_server):
     first = make_dataset(size=1).instances.get()
     make_instance(first.dataset, image=first.image)

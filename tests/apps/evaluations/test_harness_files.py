@@ -170,6 +170,15 @@ def test_yes_and_no_for_keys_of_0_and_1_asks_unless_a_recipe_says_which_is_which
     assert load("id,reply\n1,1\n2,0\n").json["correct"] == 2
 
 
+def test_a_benchmark_whose_keys_are_positions_is_answered_in_positions(load, command, tmp_path):
+    (tmp_path / "d.jsonl").write_text(
+        lines({"id": 7, "question": "Which?", "options": list("BCA"), "key": "C"})
+    )
+    command("import", tmp_path / "d.jsonl", "--name", "d", "--map", "image=", "--map", "answer_letter=key")
+    done = load("id,reply\n7.0,C\n").json
+    assert (done["correct"], done["letters_in_doubt"], Response.objects.get().answer) == (1, 0, "A")
+
+
 def test_text_that_is_not_unicode_needs_its_encoding(load):
     keyed(a="кот")
     content = "id,reply\na,кот\n".encode("cp1251")

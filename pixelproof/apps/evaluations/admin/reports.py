@@ -20,6 +20,7 @@ from pixelproof.apps.evaluations.services.report_files import MAX_BARS, accuracy
 from pixelproof.apps.evaluations.services.results import RULES
 from pixelproof.apps.jobs.forms import ParamsForm
 from pixelproof.errors import InputError
+from pixelproof.stats.headline import Headline
 
 _MOST_WORLDS = 50
 _TABLES = {
@@ -66,7 +67,9 @@ class DatasetReportAdmin(ReadOnlyAdmin):
         averaged = ParamsForm(Averaged, asked)
         make = partial(model_report, dataset=dataset, actor=request.user.get_username(), groupings=groupings)
         try:
-            report = make(headline=averaged.params.headline() if averaged.is_valid() else None)
+            headline = averaged.params.headline() if averaged.is_valid() else None
+            # Only a whole model has a headline, so a page of groups names the metric alone.
+            report = make(headline=headline if by == "model" or table else Headline())
         except InputError as error:
             averaged.refuse(error)
             try:

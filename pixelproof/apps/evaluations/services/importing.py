@@ -147,7 +147,7 @@ def _checked_models(
         place = f"{each.file}, " * files.is_folder
         problems += [place + problem for problem in (*each.problems, *match.problems(dataset, *ignoring))]
         advice += match.advice(*ignoring)
-        lettered = params.lettered or match.targets_are_positions
+        lettered = params.lettered or match.letters_are_positions
         for row, item in match.pairs:
             if (name := _name(params, row, each)) in run_twice:
                 name = each.file.rpartition(".")[0]

@@ -35,7 +35,7 @@ class Match:
         keys: Sequence[Keys],
         split: str = "",
     ) -> None:
-        self._keys = keys
+        self._keys, self._format = keys, predictions.format
         self.by_position = column == POSITION
         self.name = ("position" + (f" in the split {split}" if split else "")) if self.by_position else column
         self.pairs: list[tuple[Prediction, ScoredInstance]] = []
@@ -43,9 +43,14 @@ class Match:
         self.never_imported = 0
         for row in predictions.rows:
             given = row.ids[column]
-            if item := by_id.get(given) or by_id.get(given.strip()):
+            # pandas writes the id 7 as 7.0 in a column that has an empty cell.
+            key = next(
+                (each for each in (given, given.strip(), given.strip().removesuffix(".0")) if each in by_id),
+                None,
+            )
+            if key is not None and (item := by_id[key]):
                 self.pairs.append((row, item))
-            elif given.strip() in by_id:
+            elif key is not None:
                 self.never_imported += 1
             else:
                 self.unknown.append((row, given))
@@ -69,10 +74,18 @@ class Match:
         return sum(True in ways for ways in self._agreements)
 
     @property
-    def targets_are_positions(self) -> bool:
-        """Where the options are letters, the file's right answers show how the model's letters are meant."""
+    def letters_are_positions(self) -> bool:
+        """Where the options are letters, the file's right answers show how the model's letters are meant.
+
+        Failing that, a benchmark whose own keys are the letters of positions was answered in them.
+        """
         counts = Counter(self._agreements)
-        return counts[False, True] + counts[None, True] > counts[True, False]
+        as_positions, as_texts = counts[False, True] + counts[None, True], counts[True, False]
+        if as_positions or as_texts or self._format == "inspect":  # its log says whether it lettered them
+            return as_positions > as_texts
+        return bool(self._keys) and all(
+            keys.written_as == KeyReading.LETTER and not keys.own_letters for keys in self._keys
+        )
 
     @cached_property
     def same_questions(self) -> int:
