@@ -35,7 +35,8 @@ def main(path: Path, hunts: int) -> None:
         weight = np.isin(np.arange(size), run.at_random) * size / len(run.at_random)
         found = IfVerified(Checks(judged, np.zeros(size, bool), weight, run.chances))
         models = [
-            ModelScores(old, np.where(judged, new, old)) for old, new in zip(recorded, true, strict=True)
+            ModelScores(old, np.where(judged, new, old), np.ones(size))
+            for old, new in zip(recorded, true, strict=True)
         ]
         figures.append([(each.value, each.low, each.high) for each in map(found.score, models)])
         pairs = permutations(range(len(models)), 2)

@@ -92,17 +92,20 @@ def report(
 @click.argument("dataset")
 @prints_result
 def compare(*, dataset: str) -> Result:
-    """The leaderboard before and after verification: accuracy, its change and rank."""
+    """The leaderboard before and after rulings, and as it would be if every instance were checked."""
     open_database()
     from pixelproof.apps.catalog.services.datasets import get_dataset
-    from pixelproof.apps.evaluations.services.comparison import CAUTION, compare_labels
+    from pixelproof.apps.evaluations.services.comparison import compare_labels
+    from review.services.log import COMMAND_LINE
 
-    made = compare_labels(dataset=get_dataset(name=dataset))
+    made = compare_labels(dataset=get_dataset(name=dataset), actor=COMMAND_LINE)
     if not made.models:
         return Result(
             made.as_json(), f"No model has answered {made.dataset} yet. See `pixelproof evaluate --help`."
         )
-    table = [["model", "original", "verified", "change in points (95%)", "rank"]]
+    table = [["model", "recorded", "after rulings", "change in points (95%)", "rank"]]
+    if not made.why_no_estimate:
+        table[0] += ["if all were checked (95%)", "rank then"]
     for row in made.models:
         change = "-" if row.change is None else f"{100 * row.change:+z.1f}"
         if row.low is not None and row.high is not None:
@@ -116,7 +119,10 @@ def compare(*, dataset: str) -> Result:
                 f"{row.rank_original or '-'} -> {row.rank_verified or '-'}",
             ]
         )
-    return Result(made.as_json(), "\n".join([*_aligned(table), *made.notes, CAUTION]))
+        if not made.why_no_estimate:
+            interval = f"({_share(row.estimated_low)} to {_share(row.estimated_high)})"
+            table[-1] += [f"{_share(row.estimated)} {interval}", row.possible_ranks]
+    return Result(made.as_json(), "\n".join([*_aligned(table), *made.notes]))
 
 
 def _text(made: "ModelReport", *, grouped: bool) -> str:

@@ -46,6 +46,7 @@ class ModelScores:
 
     recorded: Floats  # by the label that it had when it was picked for a look
     final: Floats
+    worth: Floats  # each instance's weight in the model's mean
 
 
 class IfVerified:
@@ -69,7 +70,8 @@ class IfVerified:
         final = np.column_stack([each.final for each in models])
         counts = ~np.isnan(final).any(axis=1)
         known = counts & checks.judged & ~checks.flagged
-        totals = np.tile(np.append(final[known].sum(axis=0), known.sum()), (_DRAWS, 1))
+        worth = models[0].worth / models[0].worth.max()
+        totals = np.tile(np.append(worth[known] @ final[known], worth[known].sum()), (_DRAWS, 1))
         # The group of an instance is fixed before its check, which is why a checked one goes by its recorded score.
         before = np.where(checks.judged[:, None], recorded, final)
         had_score = ~np.isnan(before).any(axis=1)
@@ -80,9 +82,11 @@ class IfVerified:
                 continue
             # Nearly all of the suspects were checked, so there every check is a fair sample.
             weights = np.where(group, checks.judged if is_suspect else checks.weight, 0.0)
-            usual = final[unseen | flagged].mean(axis=0)
-            totals += self._group(rng, usual, weights, final - before, int(unseen.sum()), int(flagged.sum()))
-        return np.asarray(totals[:, :-1] / totals[:, -1:].clip(1)).clip(0, 1)
+            own = worth[unseen | flagged]
+            usual = own @ final[unseen | flagged] / own.sum()
+            drawn = self._group(rng, usual, weights, final - before, int(unseen.sum()), int(flagged.sum()))
+            totals += own.mean() * drawn
+        return np.asarray(totals[:, :-1] / totals[:, -1:].clip(1e-12)).clip(0, 1)
 
     def _group(
         self,

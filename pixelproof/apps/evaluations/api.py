@@ -100,6 +100,6 @@ class EvaluationViewSet(viewsets.ViewSet):
     @extend_schema(parameters=[serializers.ComparisonQuerySerializer], responses=OpenApiTypes.OBJECT)
     @action(detail=False)
     def compare(self, request: Request) -> Response:
-        """The leaderboard before and after verification, as `pixelproof predictions compare --json` prints it."""
+        """The leaderboard before and after rulings, as `pixelproof predictions compare --json` prints it."""
         query = validated(serializers.ComparisonQuerySerializer, request.query_params)
-        return Response(compare_labels(**query).as_json())
+        return Response(compare_labels(**query, actor=request.user.get_username()).as_json())

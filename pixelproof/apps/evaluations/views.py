@@ -1,4 +1,4 @@
-"""The forms that queue work, and the leaderboard before and after verification."""
+"""The forms that queue work, and the leaderboard before and after rulings."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -10,7 +10,7 @@ from pixelproof.apps.console.downloads import csv_download
 from pixelproof.apps.evaluations.models import DatasetReport
 from pixelproof.apps.evaluations.params import DeletePredictions, Evaluate, ImportPredictions, ScoreAgain
 from pixelproof.apps.evaluations.services import work
-from pixelproof.apps.evaluations.services.comparison import CAUTION, compare_labels
+from pixelproof.apps.evaluations.services.comparison import compare_labels
 from pixelproof.apps.evaluations.services.report_files import comparison_table
 from pixelproof.apps.evaluations.services.work import delete_predictions
 from pixelproof.apps.jobs.forms import job_page
@@ -51,14 +51,13 @@ def rescore(request: HttpRequest) -> HttpResponse:
 @organiser_page
 def compare(request: HttpRequest, dataset_id: int) -> HttpResponseBase:
     dataset = get_object_or_404(Dataset, pk=dataset_id)
-    comparison = compare_labels(dataset=dataset)
+    comparison = compare_labels(dataset=dataset, actor=request.user.get_username())
     if "csv" in request.GET:
         return csv_download("comparison.csv", comparison_table(comparison))
     return render_in_admin(
         request,
         "evaluations/compare.html",
-        title=f"Models on {dataset}, before and after verification",
+        title=f"Models on {dataset}, before and after rulings",
         dataset=dataset,
         comparison=comparison,
-        caution=CAUTION,
     )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from pixelproof.answers import AnswerForm, Target
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
@@ -193,6 +193,18 @@ class Labels:
         """Whether its reviews, or those of a copy, call for a ruling and still wait for one."""
         return self.tally(instance).waiting or (not instance.ruling and instance.pk in self._disputed_copies)
 
+    def judged_questions(self) -> set[int]:
+        """The ids of the instances that a person has judged or written, and of their copies."""
+        ruled = self._dataset.instances.filter(~Q(ruling="") | Q(supersedes__isnull=False))
+        judged = sorted({*ruled.values_list("pk", flat=True), *self._tallies})
+        return {*judged, *self._copies_of(judged)}
+
+    def disputed(self) -> set[int]:
+        """The ids for which `is_disputed` holds."""
+        copies = self._disputed_copies
+        ruled = self._dataset.instances.exclude(ruling="").values_list("pk", flat=True) if copies else ()
+        return {pk for pk, tally in self._tallies.items() if tally.waiting} | set(copies).difference(ruled)
+
     def verification(self, instance: Instance) -> Verification:
         label = self.final(instance)
         if label.ruling in (Ruling.INVALID, Ruling.REWRITTEN):
@@ -343,12 +355,14 @@ class Labels:
 
     @cached_property
     def _disputed_copies(self) -> set[int]:
-        waiting = [pk for pk, tally in self._tallies.items() if tally.waiting]
+        return self._copies_of([pk for pk, tally in self._tallies.items() if tally.waiting])
+
+    def _copies_of(self, ids: list[int]) -> set[int]:
         return {
             pk
-            for start in range(0, len(waiting), _IDS_AT_ONCE)
+            for start in range(0, len(ids), _IDS_AT_ONCE)
             for pk in find_copies(
-                of=Instance.objects.filter(pk__in=waiting[start : start + _IDS_AT_ONCE]),
+                of=Instance.objects.filter(pk__in=ids[start : start + _IDS_AT_ONCE]),
                 among=self._reach.instances,
             )
         }

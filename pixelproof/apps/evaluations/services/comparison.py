@@ -1,4 +1,4 @@
-"""The leaderboard before and after verification: by the recorded labels, and by the final ones."""
+"""The leaderboard by the recorded labels, by the final ones, and as it would be if every instance were checked."""
 
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Evaluator
+from pixelproof.apps.evaluations.services.estimates import EstimatedScore, estimates
 from pixelproof.apps.evaluations.services.instance_arrays import (
     InstanceArrays,
     Scores,
@@ -23,9 +24,9 @@ from pixelproof.stats.change import change_of_share
 from pixelproof.stats.headline import Average
 from pixelproof.stats.ratings import Codes
 
-CAUTION = (
+_CAUTION = (
     "Faults that the models pointed to tend to favour those models: a wrong label is found more often where they "
-    "disagree with it than where they share its error. The interval does not allow for that."
+    "disagree with it than where they share its error. The score after rulings does not allow for that."
 )
 
 
@@ -44,6 +45,18 @@ class ComparedModel:
     unanswered_rewrites: int
     rank_original: int | None = None
     rank_verified: int | None = None
+    estimated: float | None = None  # if every instance were checked
+    estimated_low: float | None = None
+    estimated_high: float | None = None
+    rank_best: int | None = None  # the ranks that it could then have
+    rank_worst: int | None = None
+
+    @property
+    def possible_ranks(self) -> str:
+        if self.rank_best is None:
+            return ""
+        is_settled = self.rank_best == self.rank_worst
+        return f"{self.rank_best}, settled" if is_settled else f"{self.rank_best} to {self.rank_worst}"
 
 
 @dataclass(frozen=True)
@@ -54,13 +67,28 @@ class LeaderboardComparison:
     left_out: int  # not counting those that a rewritten question replaces
     rewritten: int
     score_name: str  # empty for plain accuracy
+    unchecked: int
+    why_no_estimate: str
 
     @property
     def notes(self) -> list[str]:
         notes = [
-            f"Verification corrected {counted(self.corrected, 'label')}, left out "
+            f"Rulings corrected {counted(self.corrected, 'label')}, left out "
             f"{counted(self.left_out, 'instance')} and rewrote {counted(self.rewritten, 'question')}."
         ]
+        left = counted(self.unchecked, "instance")
+        if not self.unchecked:
+            notes.append("Every instance was checked.")
+        elif self.why_no_estimate:
+            notes.append(
+                f"Only the checked part is known: nobody has checked {left}, and {self.why_no_estimate}. "
+                f"{_CAUTION}"
+            )
+        else:
+            notes.append(
+                f"Nobody has checked {left}. {_CAUTION} The estimate does: it takes the faults that remain from the "
+                "instances that were reviewed at random."
+            )
         if self.score_name:
             notes.insert(0, f"The score: {self.score_name}.")
         if owing := [each.model for each in self.models if each.unanswered_rewrites]:
@@ -70,11 +98,11 @@ class LeaderboardComparison:
         return notes
 
     def as_json(self) -> dict[str, Any]:
-        return asdict(self) | {"caution": CAUTION}
+        return asdict(self) | {"caution": _CAUTION}
 
 
 @one_moment()
-def compare_labels(*, dataset: Dataset) -> LeaderboardComparison:
+def compare_labels(*, dataset: Dataset, actor: str) -> LeaderboardComparison:
     """Models that saw no images are left out. A defective row counts on neither side until it is mended."""
     arrays = InstanceArrays(dataset)
     unit = np.arange(len(arrays.ids))
@@ -94,10 +122,14 @@ def compare_labels(*, dataset: Dataset) -> LeaderboardComparison:
     original = ~is_rewrite & (arrays.counted | ~defective)
 
     names = dict(Evaluator.objects.filter(no_image=False).values_list("pk", "name"))
+    scores = {pk: each for pk, each in with_credit(arrays, scores_of(arrays)).items() if pk in names}
+    estimated = estimates(averaging, arrays, scores, original=original, actor=actor)
     models = [
-        _compare(names[pk], scores, original, arrays.counted, is_rewrite, unit, averaging)
-        for pk, scores in with_credit(arrays, scores_of(arrays)).items()
-        if pk in names
+        _with_estimate(
+            _compare(names[pk], each, original, arrays.counted, is_rewrite, unit, averaging),
+            estimated.by_model.get(pk),
+        )
+        for pk, each in scores.items()
     ]
     before, after = [each.original for each in models], [each.verified for each in models]
     ranked = [
@@ -113,7 +145,17 @@ def compare_labels(*, dataset: Dataset) -> LeaderboardComparison:
         left_out=int((~arrays.counted & ~replaced).sum()),
         rewritten=int((replaced & ~is_rewrite).sum()),
         score_name=score_name(dataset.metric, dataset.headline),
+        unchecked=estimated.unchecked,
+        why_no_estimate=estimated.why_none,
     )
+
+
+def _with_estimate(model: ComparedModel, found: EstimatedScore | None) -> ComparedModel:
+    if found is None:
+        return model
+    score = found.score
+    model = replace(model, estimated=score.value, estimated_low=score.low, estimated_high=score.high)
+    return replace(model, rank_best=found.best_rank, rank_worst=found.worst_rank)
 
 
 def _compare(
