@@ -13,8 +13,8 @@ from dataclasses import replace
 from math import inf
 from statistics import mean, median
 
-from pixelproof.stats.audit.policy import REVEAL_BATCH
 from pixelproof.stats.audit.simulation import Run, Scenario, simulate
+from review.study_params import REVEAL_BATCH
 
 RANDOM, ALONE, MODELS = "Random sampling", "Targeted", "Targeted, three models"
 TARGETS = {ALONE: 0.5, MODELS: 0.1}

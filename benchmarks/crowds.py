@@ -19,6 +19,7 @@ import click
 
 from benchmarks.serving import report
 from pixelproof.cli.database import open_database
+from review.study_params import NewStudy
 
 GROWTH, HOLD_SECONDS = 1.25, 2
 
@@ -58,7 +59,9 @@ def short_runs(runs: int) -> int:
     dataset, short = make_dataset("exact", 12), 0
     for run in range(runs):
         study = create_study(
-            slug=f"exact-{run}", dataset=dataset, reviewers="ABCDEF", max_items_per_reviewer=4
+            NewStudy(
+                slug=f"exact-{run}", dataset=dataset.name, reviewers=tuple("ABCDEF"), max_items_per_reviewer=4
+            )
         )
         turns = list(study.reviewers.all()) * 4
         random.Random(run).shuffle(turns)
@@ -75,7 +78,9 @@ def claim_growth(dataset: Any, reviews: int) -> tuple[float, float]:
     new, old = (
         list(
             create_study(
-                slug=slug, dataset=dataset, reviewers="AB", max_items_per_reviewer=reviews
+                NewStudy(
+                    slug=slug, dataset=dataset.name, reviewers=tuple("AB"), max_items_per_reviewer=reviews
+                )
             ).reviewers.all()
         )
         for slug in ("new", "old")

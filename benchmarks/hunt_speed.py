@@ -17,6 +17,7 @@ import click
 from benchmarks.scale.inserting import insert
 from benchmarks.serving import report
 from pixelproof.cli.database import open_database
+from review.study_params import NewStudy
 
 RANKING_SECONDS, GROWTH = 10, 1.5
 SMALL, MODELS, TASKS, BUDGET, ROUNDS = 5000, 10, 50, 400, 12
@@ -63,7 +64,7 @@ def round_seconds(dataset: Any, hunt: str) -> float:
 
     slug = f"{dataset.name}-{hunt}"
     study = studies.create_study(
-        slug=slug, dataset=dataset, reviewers=["A"], budget=BUDGET, hunt=hunt, reveal_batch=1
+        NewStudy(slug=slug, dataset=dataset.name, reviewers=("A",), budget=BUDGET, hunt=hunt, reveal_batch=1)
     )
     reviewer, times = study.reviewers.get(), []
     for _ in range(ROUNDS):

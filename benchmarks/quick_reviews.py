@@ -17,6 +17,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.serving import report, serve
 from pixelproof.formats.images import png_bytes
+from review.study_params import NewStudy
 
 LATENCY_MS, THINKING_MS, MISMATCH_EVERY, SHARE = 100, 600, 20, 0.6
 
@@ -60,7 +61,9 @@ def make_study(*, size: int, side: int, quick: bool) -> str:
             task="animals",
         )
     study = create_study(
-        slug=dataset.name, dataset=dataset, reviewers=["Simulated"], reviews_per_item=1, quick=quick
+        NewStudy(
+            slug=dataset.name, dataset=dataset.name, reviewers=("Simulated",), reviews_per_item=1, quick=quick
+        )
     )
     return str(study.reviewers.get().invite_path)
 

@@ -20,6 +20,7 @@ from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.queue import cancel
 from review.models import Assignment, Item, Study, Verdict
 from review.services.studies import create_study
+from review.study_params import NewStudy
 
 
 def make_study(slug: str, size: int, *, reviewers: int = 2) -> Study:
@@ -47,7 +48,9 @@ def make_study(slug: str, size: int, *, reviewers: int = 2) -> Study:
         for at in range(size)
     )
     names = [f"Simulated {number + 1}" for number in range(reviewers)]
-    return create_study(slug=slug, dataset=dataset, reviewers=names, stratify_by="experiment")
+    return create_study(
+        NewStudy(slug=slug, dataset=dataset.name, reviewers=tuple(names), stratify_by="experiment")
+    )
 
 
 def links(study: Study) -> list[str]:

@@ -14,6 +14,7 @@ from pixelproof.apps.jobs.registry import Progress
 from review.demo_dataset import planted_dataset
 from review.models import Study
 from review.services.studies import create_study
+from review.study_params import NewStudy
 
 NAME = "demo"
 _PASSWORD_FILE = "demo-password"
@@ -57,12 +58,17 @@ def prepare(*, progress: Progress) -> Demo:
             progress=progress,
         )
         study = create_study(
-            slug=NAME,
-            title="Demo study",
-            dataset=made.dataset,
-            reviewers=["Reviewer A", "Reviewer B"],
-            stratify_by=Study.Stratum.PROFILE,
-            guidelines=GUIDELINES,
+            NewStudy(
+                slug=NAME,
+                title="Demo study",
+                dataset=made.dataset.name,
+                reviewers=(
+                    "Reviewer A",
+                    "Reviewer B",
+                ),
+                stratify_by=Study.Stratum.PROFILE,
+                guidelines=GUIDELINES,
+            )
         )
     teaching = Study.objects.filter(slug=TEACHING).first() or teaching_study(worlds, progress=progress)
     if not Study.objects.filter(slug=HUNT).exists():
@@ -92,24 +98,28 @@ def teaching_study(library: list[World], *, progress: Progress) -> Study:
         progress=progress,
     )
     return create_study(
-        slug=TEACHING,
-        title="Teaching example",
-        dataset=made.dataset,
-        reviewers=["Newcomer"],
-        budget=TEACHING_BUDGET,
-        reveal_batch=TEACHING_BUDGET,
-        guidelines=TEACHING_GUIDELINES,
+        NewStudy(
+            slug=TEACHING,
+            title="Teaching example",
+            dataset=made.dataset.name,
+            reviewers=("Newcomer",),
+            budget=TEACHING_BUDGET,
+            reveal_batch=TEACHING_BUDGET,
+            guidelines=TEACHING_GUIDELINES,
+        )
     )
 
 
 def hunt_study() -> Study:
     """Simulated models point the way to a few planted wrong labels, and one newcomer checks them."""
     return create_study(
-        slug=HUNT,
-        title="Planted errors",
-        dataset=planted_dataset(),
-        reviewers=["Newcomer"],
-        budget=HUNT_BUDGET,
-        hunt=Study.Hunt.INSTANCES,
-        guidelines=HUNT_GUIDELINES,
+        NewStudy(
+            slug=HUNT,
+            title="Planted errors",
+            dataset=planted_dataset().name,
+            reviewers=("Newcomer",),
+            budget=HUNT_BUDGET,
+            hunt=Study.Hunt.INSTANCES,
+            guidelines=HUNT_GUIDELINES,
+        )
     )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pyarrow.parquet
 import pytest
+from pixelproof.apps.evaluations.services.items import items_of
 
 from pixelproof import sdk
 from pixelproof.apps.catalog.models import Dataset, Instance
@@ -16,12 +17,11 @@ from pixelproof.apps.evaluations.services.scored_instances import scored_instanc
 from pixelproof.apps.finetunes.models import Finetune
 from pixelproof.apps.finetunes.services import scoring
 from review.adjudication.queue import cases
-from review.services.studies import create_study
 from tests.support.auditing import work
 from tests.support.factories import make_instance
 from tests.support.replies import answer
 from tests.support.reviewed import report_of
-from tests.support.reviewing import cast
+from tests.support.reviewing import cast, open_study
 from tests.support.rulings import rule_instance, rule_world
 
 
@@ -108,7 +108,7 @@ def reviewed_and_ruled(metric):
         same = {"image": made[row.copy_of].image} if row.copy_of else {}
         made[key] = make_instance(dataset, key=key, **{"task": f"task {len(made) % 2}"} | row.fields | same)
     reviewed = [key for key, row in table.items() if not row.copy_of]
-    study = create_study(slug="s", dataset=dataset, reviewers=["A", "B"], ids=reviewed)
+    study = open_study(slug="s", dataset=dataset, reviewers=["A", "B"], ids=reviewed)
     study.items.update(targeted=False)  # so that the model report counts them
     first, second = cast(study)
     work(first, lambda instance: table[instance.key].given)

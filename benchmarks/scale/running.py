@@ -22,6 +22,7 @@ from review.audit.ranking import rank
 from review.models import Assignment
 from review.reports.csv_files import FILES
 from review.services.studies import create_study
+from review.study_params import NewStudy
 from review.targeting.rounds import add_round
 
 SECONDS = 1
@@ -109,7 +110,9 @@ def _audit(dataset: Dataset) -> Cost:
 
 def _plan_round(dataset: Dataset) -> Cost:
     with transaction.atomic():
-        study = create_study(slug="targeted", dataset=dataset, reviewers=["Simulated"], budget=100_000)
+        study = create_study(
+            NewStudy(slug="targeted", dataset=dataset.name, reviewers=("Simulated",), budget=100_000)
+        )
         cost = cost_of(lambda: add_round(study=study))
         transaction.set_rollback(True)
     return cost

@@ -15,13 +15,18 @@ from benchmarks.scale.instances import Drawn
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from review.models import Assignment, LogEntry, Study, Verdict
 from review.services.studies import create_study
+from review.study_params import NewStudy
 
 _REVIEWERS = 20
 
 
 def store_study(slug: str, dataset: Dataset, drawn: list[Drawn], size: int, rng: random.Random) -> Study:
     names = [f"Simulated {number}" for number in range(1, _REVIEWERS + 1)]
-    study = create_study(slug=slug, dataset=dataset, reviewers=names, sample=size, stratify_by="experiment")
+    study = create_study(
+        NewStudy(
+            slug=slug, dataset=dataset.name, reviewers=tuple(names), sample=size, stratify_by="experiment"
+        )
+    )
     by_id = {each.id: each for each in drawn}
     items = {pk: by_id[instance] for pk, instance in study.items.order_by("pk").values_list("pk", "instance")}
     reviews = list(_reviews(study, items, rng))

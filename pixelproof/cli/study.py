@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pixelproof.cli.database import open_database
-from pixelproof.cli.declared import takes
+from pixelproof.cli.declared import takes, working
 from pixelproof.cli.output import Result, prints_result
 from pixelproof.errors import InputError
 from pixelproof.formats.ratings.params import ReadRatings
+from review.study_params import NewStudy
 
 if TYPE_CHECKING:
     from review.models import Reviewer, Study
@@ -32,65 +33,18 @@ def find_study(slug: str) -> "Study":
 
 
 @study.command()
-@click.argument("slug")
-@click.option("--dataset", required=True)
-@click.option("--reviewers", metavar="A,B", default="", help="Their names. Each gets a link.")
-@click.option("--reviewer", "named", metavar="NAME", multiple=True, help="One name, which may hold a comma.")
-@click.option("--sample", type=int, help="How many instances. Default: all, one per scene.")
-@click.option("--seed", type=int)
-@click.option("--stratify-by", type=click.Choice(["experiment", "profile", "world"]))
-@click.option("--stratum", "strata", metavar="NAME=SIZE", multiple=True, help="Default: an even split.")
-@click.option("--ids", "id_file", type=_FILE, help="These instances: a list, or a table's id column.")
-@click.option("--budget", type=int, help="Target up to this many reviews where labels are most in doubt.")
-@click.option(
-    "--hunt", type=click.Choice(["instances", "worlds"]), help="What --budget seeks. Default: worlds."
-)
-@click.option("--second-on-doubt", is_flag=True, help="A second review only after a mismatch or a flag.")
-@click.option("--random-share", type=float, help="Of a targeted study, for its rates. Default: 0.2.")
-@click.option("--reviews-per-item", type=int, help="Default: 2, or 1 with --budget.")
-@click.option("--title", help="Reviewers see it.")
-@click.option("--guidelines", type=_FILE, help="A text file for reviewers.")
-@click.option("--claim-minutes", type=int, help="How long an unanswered instance is held. Default: 30.")
-@click.option("--reveal-batch", type=int, help="Hold recorded answers back until this many are locked.")
-@click.option("--quick", is_flag=True, help="An answer that matches ends the review, with no verdict.")
-@click.option("--practice-items", type=int)
-@click.option("--attention-checks", type=int)
-@click.option("--scratch-layer/--no-scratch-layer", default=True, help="Drawing on the image. Default: on.")
-@click.option("--proofs/--no-proofs", default=True, help="A world's proof, after the reveal. Default: on.")
-@click.option(
-    "--categories/--no-categories", default=False, help="Kinds of fault under the flags. Default: off."
-)
-@click.option("--max-participants", type=int, help="Turns the open link on, for this many people.")
-@click.option("--max-items-per-reviewer", type=int)
-@click.option("--consent", "consent_text", type=_FILE, help="A text file that participants must agree to.")
-@click.option("--completion-url")
-@click.option("--completion-code")
-@click.option("--completion-percent", type=int, help="Of their share, what earns the code. Default: 80.")
-@click.option("--max-failed-checks", type=int, help="More than this forfeits the code. Default: no limit.")
-@click.option("--incomplete-url", help="For those who fall short.")
-@click.option("--incomplete-code", help="For those who fall short.")
-@prints_result
-def create(slug: str, dataset: str, reviewers: str, strata: tuple[str, ...], **options: Any) -> Result:
+@takes(NewStudy)
+@click.option("--reviewers", "listed", metavar="A,B", default="", help="Several names at once.")
+def create(given: dict[str, Any], *, listed: str) -> Result:
     """Draw a sample and open the study."""
-    open_database()
-    from django.conf import settings
+    names = [name for name in (*listed.split(","), *given.get("reviewers", ())) if name.strip()]
+    with working(params := NewStudy.of(given | {"reviewers": names}), "Drawing the sample"):
+        from django.conf import settings
 
-    from pixelproof.apps.catalog.services.datasets import get_dataset
-    from pixelproof.formats.id_lists import read_ids
-    from review.services.log import LEFT_OUT
-    from review.services.sampling import parse_quotas
-    from review.services.studies import create_study
+        from review.services.log import LEFT_OUT
+        from review.services.studies import create_study
 
-    named, id_file = options.pop("named", ()), options.pop("id_file", None)
-    given = {name: _text(v) if isinstance(v, Path) else v for name, v in options.items() if v is not None}
-    made = create_study(
-        slug=slug,
-        dataset=get_dataset(name=dataset),
-        reviewers=[name for name in (*reviewers.split(","), *named) if name.strip()],
-        ids=read_ids(id_file) if id_file else None,
-        quotas=parse_quotas(strata),
-        **given,
-    )
+        made = create_study(params)
     invited = [_invitation(reviewer) for reviewer in made.reviewers.all()]
     open_link = settings.PUBLIC_URL + made.join_path if made.max_participants else None
     more = f" so far and a budget of {made.budget} reviews" if made.budget else ""
@@ -214,9 +168,3 @@ def _invitation(person: "Reviewer") -> dict[str, str]:
         "invite_url": settings.PUBLIC_URL + person.invite_path,
         "token": person.token,
     }
-
-
-def _text(path: Path) -> str:
-    from pixelproof.formats.tables.encoding import read_text
-
-    return read_text(path).strip()

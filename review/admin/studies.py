@@ -1,11 +1,9 @@
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.admin.helpers import AdminForm
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -14,12 +12,20 @@ from django.utils.html import format_html
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console import hooks
 from pixelproof.apps.console.access import is_organiser, render_in_admin
+from pixelproof.apps.console.guard import GuardedForm
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
+from pixelproof.apps.jobs.forms import ParamsForm, job_page
 from pixelproof.errors import InputError
-from review.admin.forms import SECTIONS, NewStudyForm, SettingsForm
 from review.models import Study
 from review.reports.progress import progress_of_each
 from review.services import studies
+from review.study_params import EDITABLE, NewStudy, Settings
+
+_FORM = "review/organiser/form.html"
+
+
+class SettingsForm(GuardedForm, ParamsForm[Settings]):
+    pass
 
 
 @admin.register(Study)
@@ -61,46 +67,34 @@ class StudyAdmin(ReadOnlyAdmin):
         return is_organiser(request.user)
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        """A link, or a POST with `prefill`, fills the form in. `ids` may be repeated there."""
-        if request.method == "POST" and "prefill" not in request.POST:
-            form = NewStudyForm(request.POST)
-        else:
-            given = request.POST or request.GET
-            ids = request.session.get("study_ids", []) if "selection" in given else given.getlist("ids")
-            form = NewStudyForm(initial=given.dict() | {"ids": "\n".join(ids)})
-        actor = request.user.get_username()
-        return _form_page(
-            request, form, "New study", lambda: studies.create_study(actor=actor, **form.cleaned_data)
+        if not is_organiser(request.user):
+            raise PermissionDenied
+        selected = "selection" in (request.POST or request.GET)
+        return job_page(
+            request,
+            NewStudy,
+            _FORM,
+            initial={"ids": "\n".join(request.session.get("study_ids", []))} if selected else {},
+            start=partial(studies.create_study, actor=request.user.get_username()),
+            title="New study",
+            button="Open the study",
         )
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         study = self.viewable(request, object_id)
-        form = SettingsForm(request.POST or None, instance=study)
-
-        def save() -> Any:
-            changes = {name: form.cleaned_data[name] for name in form.changed_data}
-            studies.update_study(study=study, actor=request.user.get_username(), **changes)
-            return study
-
-        return _form_page(request, form, f"Settings of {study.slug}", save)
-
-
-def _form_page(request: HttpRequest, form: BaseForm, title: str, save: Callable[[], Study]) -> HttpResponse:
-    """Django's own form view would hold SQLite's write lock while a large sample is drawn."""
-    if not is_organiser(request.user):
-        raise PermissionDenied
-    if form.is_valid():
-        try:
-            return redirect(save())
-        except InputError as error:
-            form.add_error(None, str(error))
-    sections: Any = [
-        (name, {"fields": shown})
-        for name, fields in SECTIONS.items()
-        if (shown := [field for field in fields if field in form.fields])
-    ]
-    admin_form = AdminForm(form, sections, {})  # type: ignore[arg-type]
-    return render_in_admin(request, "review/organiser/form.html", title=title, form=form, sections=admin_form)
+        if not is_organiser(request.user):
+            raise PermissionDenied
+        form = SettingsForm(
+            Settings, request.POST or None, initial={name: getattr(study, name) for name in EDITABLE}
+        )
+        if form.is_valid():
+            try:
+                changes = {name: getattr(form.params, name) for name in form.changed_data}
+                studies.update_study(study=study, actor=request.user.get_username(), **changes)
+                return redirect(study)
+            except InputError as error:
+                form.refuse(error)
+        return render_in_admin(request, _FORM, title=f"Settings of {study.slug}", form=form, button="Save")
 
 
 @hooks.on_page(Dataset)

@@ -23,6 +23,7 @@ from review.reports.as_json import report_json
 from review.reports.progress import progress
 from review.reports.report import StudyReport
 from review.services import log, outside_ratings, reviewers, studies
+from review.study_params import NewStudy
 from review.views.reports import stream_csv
 
 _PSEUDONYMS = OpenApiParameter("pseudonyms", bool, description="R1, R2 and so on in place of names.")
@@ -34,9 +35,10 @@ class StudyViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Ge
     lookup_field = "slug"
     lookup_value_regex = r"[-\w]+"
 
-    @extend_schema(request=shapes.NewStudySerializer, responses={201: shapes.StudySerializer})
+    @extend_schema(request=serializer_for(NewStudy), responses={201: shapes.StudySerializer})
     def create(self, request: Request) -> Response:
-        study = studies.create_study(actor=self.actor, **validated(shapes.NewStudySerializer, request.data))
+        with asked(request, NewStudy) as params:
+            study = studies.create_study(params, actor=self.actor)
         return Response(self.get_serializer(study).data, status=201)
 
     @extend_schema(request=shapes.StudyChangeSerializer)

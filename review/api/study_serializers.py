@@ -2,12 +2,11 @@ from typing import Any
 
 from rest_framework import serializers
 
-from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console.api import validated
 from pixelproof.apps.console.links import public_link
 from review.models import LogEntry, Reviewer, Study
 from review.services.reviewers import ACTIONS
-from review.services.studies import EDITABLE, FIXED
+from review.study_params import EDITABLE, FIXED
 
 
 class ReviewerSerializer(serializers.ModelSerializer[Reviewer]):
@@ -54,24 +53,6 @@ class StudySerializer(serializers.ModelSerializer[Study]):
 
     def get_open_link(self, study: Study) -> str | None:
         return public_link(self.context["request"], study.join_path) if study.max_participants else None
-
-
-class NewStudySerializer(serializers.ModelSerializer[Study]):
-    dataset = serializers.SlugRelatedField(slug_field="name", queryset=Dataset.objects.all())
-    reviewers = serializers.ListField(child=serializers.CharField(), default=list)
-    quotas = serializers.DictField(
-        child=serializers.IntegerField(), required=False, help_text="Size by stratum."
-    )
-    ids = serializers.ListField(
-        child=serializers.CharField(),
-        required=False,
-        help_text="Exactly these instances, in place of a sample.",
-    )
-    slug = serializers.SlugField(max_length=50)
-
-    class Meta:
-        model = Study
-        fields = ["slug", "dataset", "reviewers", "quotas", "ids", *FIXED, *EDITABLE]
 
 
 class StudyChangeSerializer(serializers.ModelSerializer[Study]):

@@ -1,5 +1,6 @@
 import random
 import secrets
+from typing import Any
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -9,8 +10,19 @@ from django.utils import timezone
 from pixelproof.answers import Target
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.errors import InputError
+from pixelproof.params import options_of
+from review.study_params import NewStudy
 
-DEFAULT_RANDOM_SHARE = 0.2  # as in `stats.audit.policy`, whose import would load NumPy for every command
+
+def _declared(name: str) -> dict[str, Any]:
+    """A setting's words, limits and default, from its declaration."""
+    each = options_of(NewStudy)[name]
+    limits = ((MinValueValidator, each.low), (MaxValueValidator, each.high))
+    return {
+        "verbose_name": each.label[0].lower() + each.label[1:],
+        "help_text": each.help,
+        "validators": [validator(limit) for validator, limit in limits if limit],
+    } | ({} if each.default in (..., None, "") else {"default": each.default})
 
 
 def new_token() -> str:
@@ -47,19 +59,15 @@ class Study(models.Model):
         WORLDS = "worlds", "Worlds that are wrong throughout"
         INSTANCES = "instances", "Single wrong labels"
 
-    slug = models.SlugField(unique=True, help_text="The study's name in commands, links and file names.")
-    title = models.CharField(max_length=200, blank=True, help_text="Reviewers see this: name no world in it.")
+    slug = models.SlugField(unique=True, **_declared("slug"))
+    title = models.CharField(max_length=200, blank=True, **_declared("title"))
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="studies")
-    guidelines = models.TextField(
-        blank=True, help_text="Plain text, shown to reviewers after the standard steps."
-    )
+    guidelines = models.TextField(blank=True, **_declared("guidelines"))
     status = models.CharField(max_length=10, choices=Status, default=Status.OPEN, editable=False)
 
-    sample = models.PositiveIntegerField(
-        null=True, blank=True, validators=[MinValueValidator(1)], help_text="Empty takes every instance."
-    )
-    seed = models.PositiveIntegerField(default=0)
-    stratify_by = models.CharField(max_length=10, choices=Stratum, blank=True)
+    sample = models.PositiveIntegerField(null=True, blank=True, **_declared("sample"))
+    seed = models.PositiveIntegerField(**_declared("seed"))
+    stratify_by = models.CharField(max_length=10, choices=Stratum, blank=True, **_declared("stratify_by"))
     chosen_by_id = models.BooleanField(default=False, editable=False)  # so it is no random sample
     labels = models.CharField(
         "labels shown", max_length=10, choices=Shown, default=Shown.FINAL, editable=False
@@ -69,107 +77,36 @@ class Study(models.Model):
     strata = models.JSONField(default=dict, editable=False)
     item_count = models.PositiveIntegerField(default=0, editable=False)  # without practice and checks
 
-    budget = models.PositiveIntegerField(
-        "budget of reviews",
-        null=True,
-        blank=True,
-        validators=[MinValueValidator(1)],
-        help_text="Makes the study targeted: it spends up to this many reviews where labels are most in doubt.",
-    )
-    hunt = models.CharField(
-        max_length=10,
-        choices=Hunt,
-        default=Hunt.WORLDS,
-        blank=True,
-        help_text="What a targeted study looks for.",
-    )
-    second_on_doubt = models.BooleanField(
-        "second review only on doubt",
-        default=False,
-        help_text="In a hunt for single labels, calls in more reviewers only where the first disagrees or flags.",
-    )
-    random_share = models.FloatField(
-        default=DEFAULT_RANDOM_SHARE,
-        blank=True,
-        validators=[MinValueValidator(0.05), MaxValueValidator(0.9)],
-        help_text="Of a targeted study's instances, the share drawn at random. Only those feed the report's rates.",
-    )
+    budget = models.PositiveIntegerField(null=True, blank=True, **_declared("budget"))
+    hunt = models.CharField(max_length=10, choices=Hunt, blank=True, **_declared("hunt"))
+    second_on_doubt = models.BooleanField(**_declared("second_on_doubt"))
+    random_share = models.FloatField(blank=True, **_declared("random_share"))
 
-    reviews_per_item = models.PositiveSmallIntegerField(
-        "reviews per instance", default=2, validators=[MinValueValidator(1), MaxValueValidator(20)]
-    )
-    claim_minutes = models.PositiveSmallIntegerField(
-        default=30,
-        validators=[MinValueValidator(1), MaxValueValidator(10_080)],
-        help_text="After this long without an answer, an instance may pass to someone else.",
-    )
-    reveal_batch = models.PositiveSmallIntegerField(
-        default=1,
-        validators=[MinValueValidator(1), MaxValueValidator(200)],
-        help_text="Recorded answers are held back until a reviewer has locked this many answers.",
-    )
-    quick = models.BooleanField(
-        default=False,
-        help_text="An answer that matches ends the review. Only a mismatch or a flag brings the second step.",
-    )
-    practice_items = models.PositiveSmallIntegerField(
-        default=0, validators=[MaxValueValidator(100)], help_text="Shown first, with feedback; never counted."
-    )
-    attention_checks = models.PositiveSmallIntegerField(
-        default=0,
-        validators=[MaxValueValidator(100)],
-        help_text="Instances shown with a wrong recorded answer, which a reviewer should flag; never counted.",
-    )
+    reviews_per_item = models.PositiveSmallIntegerField(default=2, **_declared("reviews_per_item"))
+    claim_minutes = models.PositiveSmallIntegerField(**_declared("claim_minutes"))
+    reveal_batch = models.PositiveSmallIntegerField(default=1, **_declared("reveal_batch"))
+    quick = models.BooleanField(**_declared("quick"))
+    practice_items = models.PositiveSmallIntegerField(**_declared("practice_items"))
+    attention_checks = models.PositiveSmallIntegerField(**_declared("attention_checks"))
 
-    scratch_layer = models.BooleanField(
-        default=True, help_text="Reviewers may draw and count on the image. This changes a human baseline."
-    )
-    proofs = models.BooleanField(
-        default=True,
-        help_text="After the reveal, reviewers may ask for the marks that prove a world's answer.",
-    )
-    categories = models.BooleanField(
-        default=False, help_text="Reviewers may name the kind of fault that they flag."
-    )
+    scratch_layer = models.BooleanField(**_declared("scratch_layer"))
+    proofs = models.BooleanField(**_declared("proofs"))
+    categories = models.BooleanField(**_declared("categories"))
 
     join_token = models.CharField(max_length=64, default=new_token, unique=True, editable=False)
-    max_participants = models.PositiveIntegerField(
-        default=0, help_text="How many people may join by the open link. 0 turns the link off."
-    )
+    max_participants = models.PositiveIntegerField(**_declared("max_participants"))
     max_items_per_reviewer = models.PositiveIntegerField(
-        "most instances per reviewer", null=True, blank=True, validators=[MinValueValidator(1)]
+        null=True, blank=True, **_declared("max_items_per_reviewer")
     )
-    consent_text = models.TextField(blank=True, help_text="People who use the open link must agree to this.")
-    completion_url = models.URLField(
-        "completion link", max_length=500, blank=True, help_text="Offered when a participant finishes."
-    )
-    completion_code = models.CharField(max_length=100, blank=True)
-    completion_percent = models.PositiveSmallIntegerField(
-        "share that earns completion",
-        default=80,
-        blank=True,
-        validators=[MaxValueValidator(100)],
-        help_text="The percentage of their instances that someone must review. A skip is no review.",
-    )
+    consent_text = models.TextField(blank=True, **_declared("consent_text"))
+    completion_url = models.URLField(max_length=500, blank=True, **_declared("completion_url"))
+    completion_code = models.CharField(max_length=100, blank=True, **_declared("completion_code"))
+    completion_percent = models.PositiveSmallIntegerField(blank=True, **_declared("completion_percent"))
     max_failed_checks = models.PositiveSmallIntegerField(
-        "most failed checks",
-        null=True,
-        blank=True,
-        validators=[MaxValueValidator(100)],
-        help_text="Someone who fails more attention checks does not earn completion. Empty means no limit.",
+        null=True, blank=True, **_declared("max_failed_checks")
     )
-    incomplete_url = models.URLField(
-        "link for those who fall short",
-        max_length=500,
-        blank=True,
-        help_text="In place of the completion link.",
-    )
-    incomplete_code = models.CharField(
-        "code for those who fall short",
-        max_length=100,
-        blank=True,
-        help_text="In place of the completion code.",
-    )
+    incomplete_url = models.URLField(max_length=500, blank=True, **_declared("incomplete_url"))
+    incomplete_code = models.CharField(max_length=100, blank=True, **_declared("incomplete_code"))
 
     created_at = models.DateTimeField(default=timezone.now, editable=False)
 

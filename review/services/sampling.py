@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -228,14 +228,3 @@ def _even_split(size: int, available: Mapping[str, int], *, seed: int) -> dict[s
         sizes[name] = min(available[name], size // (len(names) - len(sizes)))
         size -= sizes[name]
     return sizes
-
-
-def parse_quotas(entries: Iterable[str]) -> dict[str, int]:
-    """From NAME=SIZE entries."""
-    quotas = {}
-    for entry in filter(str.strip, entries):
-        name, _, size = (part.strip() for part in entry.rpartition("="))
-        if not (name and size.isdecimal()) or name in quotas:
-            raise InputError(f"Give each stratum once, as NAME=SIZE, unlike {entry!r}.")
-        quotas[name] = int(size)
-    return quotas

@@ -1,6 +1,5 @@
 """Creates studies and changes their settings and status."""
 
-import math
 import random
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -9,56 +8,25 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import DatabaseError, IntegrityError, transaction
 
-from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.errors import ConflictError, InputError, first_few
 from pixelproof.infrastructure.batches import in_batches
 from pixelproof.infrastructure.locks import named_lock
 from pixelproof.markup import counted
-from pixelproof.stats.audit.policy import REVEAL_BATCH
+from pixelproof.params import ParameterError, options_of
 from review.audit import auditing
 from review.models import Item, Reserve, Study
-from review.models.studies import DEFAULT_RANDOM_SHARE, random_position
+from review.models.studies import random_position
 from review.prepared import insert_many
 from review.services import log, sampling
 from review.services.completion import check_limit
 from review.services.decoys import side_items
 from review.services.reviewers import add_reviewer, check_names
+from review.study_params import DEFAULT_RANDOM_SHARE, EDITABLE, FIXED, REVEAL_BATCH, NewStudy
 from review.targeting import rounds
 
-# The settings that define the sample and the method, and those that may change once reviewing has begun.
-FIXED = (
-    "sample",
-    "seed",
-    "stratify_by",
-    "budget",
-    "hunt",
-    "second_on_doubt",
-    "random_share",
-    "reviews_per_item",
-    "reveal_batch",
-    "quick",
-    "practice_items",
-    "attention_checks",
-    "scratch_layer",
-    "proofs",
-    "categories",
-)
-EDITABLE = (
-    "title",
-    "guidelines",
-    "claim_minutes",
-    "max_participants",
-    "max_items_per_reviewer",
-    "consent_text",
-    "completion_url",
-    "completion_code",
-    "completion_percent",
-    "max_failed_checks",
-    "incomplete_url",
-    "incomplete_code",
-)
 # A second answer to an instance tells the audit less than a first to another, and a reveal weakens later ones.
-TARGETED_DEFAULTS = {"reviews_per_item": 1, "reveal_batch": REVEAL_BATCH}
+_TARGETED_DEFAULTS = {"reviews_per_item": 1, "reveal_batch": REVEAL_BATCH}
 # These bear on no result, and participants may still come for their codes.
 _AFTER_THE_CLOSE = (
     "title",
@@ -68,21 +36,11 @@ _AFTER_THE_CLOSE = (
 _ROWS_AT_ONCE = 8000
 
 
-def create_study(
-    *,
-    slug: str,
-    dataset: Dataset,
-    reviewers: Sequence[str],
-    quotas: Mapping[str, int] | None = None,
-    ids: Sequence[str] | None = None,
-    actor: str = log.COMMAND_LINE,
-    **settings: Any,
-) -> Study:
-    """Draws the sample, or takes the instances with these `ids`, and opens the study.
-
-    `settings` are further fields of Study.
-    """
-    study = Study(slug=slug, dataset=dataset, chosen_by_id=ids is not None, **_with_defaults(settings))
+def create_study(params: NewStudy, *, actor: str = log.COMMAND_LINE) -> Study:
+    """Draws the sample, or takes the instances with the given ids, and opens the study."""
+    slug, reviewers, quotas, ids = params.slug, params.reviewers, params.quotas, params.ids
+    dataset = get_dataset(name=params.dataset)
+    study = Study(slug=slug, dataset=dataset, chosen_by_id=ids is not None, **_with_defaults(params))
     with named_lock(f"creation of study {slug}", waiting=lambda: None):
         if killed := Study.objects.filter(slug=slug, status=Study.Status.CREATING).first():
             _discard(killed)  # a live process would hold the lock
@@ -94,7 +52,7 @@ def create_study(
             raise InputError(
                 "A quick study tells each reviewer at once whether they matched, so it has no reveal batch."
             )
-        sample = _sample(study, quotas or {}, ids)
+        sample = _sample(study, quotas, ids)
         extras = side_items(study=study, spare=sample.spare, rng=random.Random(study.seed))
         study.status = Study.Status.CREATING
         try:
@@ -113,18 +71,18 @@ def create_study(
     return study
 
 
-def _with_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
-    given = {name: value for name, value in settings.items() if value not in (None, "")}
+def _with_defaults(params: NewStudy) -> dict[str, Any]:
+    given = {name: value for name in (*FIXED, *EDITABLE) if (value := getattr(params, name)) is not None}
     if "budget" not in given:
         return given
     # A reveal can teach a wrong world's convention, but says nothing of another single label.
     single = {"reveal_batch": 1} if given.get("quick") or given.get("hunt") == Study.Hunt.INSTANCES else {}
     if given.get("second_on_doubt") and given.get("reviews_per_item") == 2:
         given["reviews_per_item"] = 1  # the second is the one that is called in
-    return TARGETED_DEFAULTS | single | given
+    return _TARGETED_DEFAULTS | single | given
 
 
-def _check_targeting(study: Study, quotas: Mapping[str, int] | None) -> None:
+def _check_targeting(study: Study, quotas: Mapping[str, int]) -> None:
     if study.second_on_doubt and study.hunt != Study.Hunt.INSTANCES:
         raise InputError("A second review only on doubt belongs to a hunt for single wrong labels.")
     if study.second_on_doubt and study.budget and study.reviews_per_item > 1:
@@ -140,8 +98,6 @@ def _check_targeting(study: Study, quotas: Mapping[str, int] | None) -> None:
         raise InputError(
             f"The budget must pay for one instance, which takes {study.reviews_per_item} reviews."
         )
-    elif math.isnan(study.random_share):
-        raise InputError("The random share must be a number from 0.05 to 0.9.")
 
 
 def _check_pool(study: Study, reviewers: Sequence[str]) -> None:
@@ -274,6 +230,5 @@ def _validate(study: Study) -> None:
     try:
         study.full_clean()
     except ValidationError as error:
-        raise InputError(
-            " ".join(f"{name}: {texts[0]}" for name, texts in error.message_dict.items())
-        ) from None
+        name, texts = next(iter(error.message_dict.items()))
+        raise ParameterError(name, f"{options_of(NewStudy)[name].spelled}: {texts[0]}") from None

@@ -8,14 +8,15 @@ from django.test import Client
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Evaluator
 from review.models import Study
-from review.services.studies import create_study, update_study
+from review.services.studies import update_study
 from tests.support.factories import make_dataset
 from tests.support.forms import form_in
+from tests.support.reviewing import open_study
 
 
 @pytest.fixture
 def study(db):
-    return create_study(slug="s", dataset=make_dataset(4), reviewers=["a", "b"], guidelines="One.\nTwo.")
+    return open_study(slug="s", dataset=make_dataset(4), reviewers=["a", "b"], guidelines="One.\nTwo.")
 
 
 def test_stale_settings_keep_what_was_typed_and_what_the_other_person_saved(organiser, study):

@@ -65,7 +65,7 @@ def test_one_instance_is_taken_per_scene_and_per_identical_image_and_question():
         ({"stratify_by": "experiment", "quotas": {"nope": 1}}, "It has: feedback, profile, spatial"),
         ({"stratify_by": "experiment", "quotas": {"feedback": 3}}, "from 1 to 2"),
         ({"sample": 17, "practice_items": 1}, "needed for practice"),
-        ({"completion_url": "javascript:alert(1)"}, "completion_url"),
+        ({"completion_url": "javascript:alert(1)"}, "--completion-url"),
     ],
 )
 def test_bad_settings_name_their_cause_and_leave_nothing(experiments, settings, cause):

@@ -8,10 +8,9 @@ from review import blind
 from review.adjudication.queue import cases
 from review.models import Assignment, Study
 from review.services.sampling import show_final_labels
-from review.services.studies import create_study
 from tests.support.auditing import work
 from tests.support.factories import make_instance
-from tests.support.reviewing import cast
+from tests.support.reviewing import cast, open_study
 from tests.support.rulings import rule_instance, rule_world
 
 pytestmark = pytest.mark.django_db
@@ -34,7 +33,7 @@ def sums():
 
 
 def study_of(dataset, **settings):
-    return create_study(slug="s", dataset=dataset, reviewers=["A"], reviews_per_item=1, **settings)
+    return open_study(slug="s", dataset=dataset, reviewers=["A"], reviews_per_item=1, **settings)
 
 
 def shown_to_one_who_answers_four(study):
@@ -85,7 +84,7 @@ def test_a_doubt_about_a_ruled_label_waits_until_someone_rules_again(on_world):
         return rule_instance(instance, "corrected", answer="no")
 
     correct()
-    study = create_study(slug="s", dataset=dataset, reviewers=["A", "B"])
+    study = open_study(slug="s", dataset=dataset, reviewers=["A", "B"])
     for reviewer in cast(study):
         work(reviewer, lambda instance: "yes")
     assert [(case.shown_answer, case.agreed_answer, case.waiting) for case in cases(study)] == [

@@ -20,13 +20,12 @@ from pixelproof.apps.jobs.models import Job
 from pixelproof.engine.verify import verify
 from review.audit.ranking import rank
 from review.models import Study
-from review.services.studies import create_study
 from tests.stored import fill_loop
 from tests.support import model_server, tiny
 from tests.support.commands import Command
 from tests.support.factories import png
 from tests.support.releasing import edited
-from tests.support.reviewing import ApiReviewer, cast
+from tests.support.reviewing import ApiReviewer, cast, open_study
 
 # A formula, an element, an attribute's end, a template, LaTeX, and text beyond ASCII. It fits in a name.
 AWKWARD = "=1+1\"'><script>alert(7)</script>{{7|add:7}}\\input{x}%$&_#é😀"
@@ -123,7 +122,7 @@ def _models(server):
 
 def _studies():
     texts = dict.fromkeys(("title", "guidelines", "consent_text", "completion_code"), AWKWARD)
-    study = create_study(
+    study = open_study(
         slug="study",
         dataset=Dataset.objects.get(name="imported"),
         reviewers=["A", AWKWARD, "Gone"],
@@ -196,9 +195,9 @@ def _mended_benchmark(folder):
     run("import", folder / "mended.jsonl", "--name", "mended", "--faulty", "keep")
 
     dataset = Dataset.objects.get(name="mended")
-    create_study(slug="hunt", dataset=dataset, reviewers=["C", "D"], budget=4, hunt="instances")
+    open_study(slug="hunt", dataset=dataset, reviewers=["C", "D"], budget=4, hunt="instances")
     settings = {"ids": ["m3", "m4", "m5", "m6"], "max_items_per_reviewer": 3, "categories": True}
-    first, *_ = cast(create_study(slug="capped", dataset=dataset, reviewers=["E", "F", "G"], **settings))
+    first, *_ = cast(open_study(slug="capped", dataset=dataset, reviewers=["E", "F", "G"], **settings))
     first.review("no", ["answer"], category="wrong_key", sketch=[{"kind": "dot", "at": [0.5, 0.25]}])
 
     said = dict.fromkeys(("reason", "note", "source"), AWKWARD)

@@ -9,6 +9,7 @@ from pixelproof.apps.catalog.services.admission import admit
 from pixelproof.apps.catalog.services.worlds import open_campaign
 from review.models import Assignment, Reviewer
 from review.services.studies import create_study
+from review.study_params import NewStudy
 from tests.support import tiny
 from tests.support.factories import make_dataset
 from tests.support.samples import generated
@@ -16,7 +17,7 @@ from tests.support.samples import generated
 
 def open_study(size=4, reviewers=("A", "B"), slug="study", dataset=None, **settings):
     dataset = dataset or make_dataset(f"for-{slug}", size)
-    return create_study(slug=slug, dataset=dataset, reviewers=reviewers, **settings)
+    return create_study(NewStudy(slug=slug, dataset=dataset.name, reviewers=tuple(reviewers), **settings))
 
 
 def study_with_a_proof(size=2, **settings):

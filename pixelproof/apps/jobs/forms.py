@@ -30,6 +30,16 @@ _PLAIN: dict[type, type[forms.Field]] = {
 }
 
 
+class _Lines(forms.CharField):
+    """A browser sends every line end as CR LF, which would make an untouched text look changed."""
+
+    def to_python(self, value: Any) -> str:
+        return str(super().to_python(value)).replace("\r\n", "\n")
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return self.to_python(initial) != self.to_python(data)
+
+
 class ParamsForm(forms.Form, Generic[P]):
     """Once it is valid, `params` holds what was asked. `fixed` has the values that the page itself decides."""
 
@@ -99,8 +109,6 @@ class ParamsForm(forms.Form, Generic[P]):
             parts = value.replace(",", " ").split() if each.ref else value.splitlines()
             lines = [line.strip() for line in parts if line.strip()]
             value = each.pairs(lines) if each.shape is Mapping else lines
-        elif each.long:
-            value = value.replace("\r\n", "\n")
         return None if value in ("", [], {}) else value
 
     def _keep(self, name: str, token: str) -> None:
@@ -143,15 +151,19 @@ def job_page(
     """Shows the form, and queues its work. `context` needs a `title`, and `dataset` is the one whose page it is.
 
     Work that is not one job gives `start`, which returns the record to show next.
-    The button named dry_run shows what `preview` returns. A link fills the form in, with fields or with `?job=ID`.
+    The button named dry_run shows what `preview` returns. A link fills the form in, with fields or with
+    `?job=ID`, and so does a POST with `prefill`.
     """
-    sent = (request.POST, request.FILES) if request.method == "POST" else ()
+    is_link = request.method != "POST" or "prefill" in request.POST
+    sent, linked = (
+        ((), request.POST or request.GET) if is_link else ((request.POST, request.FILES), request.GET)
+    )
     fixed = {**(fixed or {}), **({"dataset": getattr(dataset, DATASET.field)} if dataset else {})}
     form = ParamsForm(declaration, *sent, fixed=fixed)
     for each in form.options:
-        if each.name in request.GET:
+        if each.name in linked:
             listed = each.shape and each.ref and each.ref.listed
-            given = request.GET.getlist(each.name)
+            given = linked.getlist(each.name)
             form.initial[each.name] = given if listed else "\n".join(given)
     form.initial.update(initial or {})
     if not sent and (earlier := _job_in(request, declaration)):
@@ -193,7 +205,7 @@ def _field(each: Option) -> forms.Field:
             f" One {each.metavar or 'KEY=VALUE'} a line." if each.shape is Mapping else " One a line."
         )
     if each.shape or each.long:
-        return forms.CharField(widget=forms.Textarea({"rows": 3}), **how)
+        return _Lines(widget=forms.Textarea({"rows": 3}), **how)
     if each.choices:
         words = each.choices if isinstance(each.choices, Mapping) else {one: one for one in each.choices}
         unset = {} if each.required or each.default else {"": "Default"}

@@ -13,7 +13,6 @@ from pixelproof.stats.audit.faults import Masses, masses_if_right, masses_if_wro
 from pixelproof.stats.audit.rule import Finding, Status
 
 RANDOM_SHARE = 0.2
-REVEAL_BATCH = 20
 MOST_PER_WORLD = 60  # a world that is still open after this many instances needs an adjudicator, not more
 MOST_PER_ROUND = 3  # of one world, since the first answers may settle it
 _UNANSWERED = 0.3  # what is left of a world's priority for each of its instances that awaits an answer

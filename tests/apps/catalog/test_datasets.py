@@ -13,10 +13,10 @@ from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.jobs.forms import ParamsForm
 from pixelproof.apps.jobs.queue import submit
 from pixelproof.errors import ConflictError
-from review.services.studies import create_study
 from tests.support.factories import make_dataset, make_instance
 from tests.support.forms import form_in
 from tests.support.importing import image_files
+from tests.support.reviewing import open_study
 from tests.support.samples import catalogue
 
 
@@ -43,7 +43,7 @@ def test_deleting_takes_its_own_images_and_leaves_those_that_another_uses(comman
 @pytest.mark.parametrize(
     ("use", "reason"),
     [
-        (lambda d: create_study(slug="pilot", dataset=d, reviewers=["A", "B"]), "1 study (pilot)"),
+        (lambda d: open_study(slug="pilot", dataset=d, reviewers=["A", "B"]), "1 study (pilot)"),
         (lambda d: make_dataset("restyled", draft=d.instances.first()), "4 instances restyled from it"),
         (lambda d: submit(Export(dataset=d.name, format="jsonl")), "'Export d as jsonl' is using"),
     ],
@@ -112,7 +112,7 @@ def test_a_study_that_loses_the_race_with_a_deletion_is_refused(transactional_db
 
     monkeypatch.setattr("review.services.studies.side_items", delete)
     with pytest.raises(ConflictError, match="has just been deleted"):
-        create_study(slug="late", dataset=dataset, reviewers=["A", "B"])
+        open_study(slug="late", dataset=dataset, reviewers=["A", "B"])
     assert not Instance.objects.exists()
 
 

@@ -136,7 +136,7 @@ def test_the_random_share_has_no_place_of_its_own_in_the_order():
         ({"budget": 0}, "budget"),
         ({"budget": 9, "sample": 2}, "give no sample"),
         ({"budget": 1, "reviews_per_item": 2}, "pay for one instance"),
-        ({"budget": 9, "random_share": 1.0}, "random_share"),
+        ({"budget": 9, "random_share": 1.0}, "--random-share must be"),
         ({"budget": 9, "random_share": float("nan")}, "must be a number"),
         ({"random_share": 0.5}, "give a budget"),
     ],

@@ -15,6 +15,7 @@ from pixelproof.errors import ConflictError, InputError, first_few
 from review.models import Study
 from review.services.reviewers import check_names
 from review.services.studies import create_study
+from review.study_params import NewStudy
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,14 @@ class Opened:
 def open_study(params: CampaignStudy, *, trust: bool = False, progress: Progress = no_progress) -> Opened:
     made = generate_dataset(check_study(params), trust=trust, progress=progress)
     study = create_study(
-        slug=params.slug,
-        dataset=made.dataset,
-        reviewers=params.names,
-        sample=params.sample,
-        seed=params.seed,
-        stratify_by=Study.Stratum.EXPERIMENT,
+        NewStudy(
+            slug=params.slug,
+            dataset=made.dataset.name,
+            reviewers=tuple(params.names),
+            sample=params.sample,
+            seed=params.seed,
+            stratify_by=Study.Stratum.EXPERIMENT,
+        )
     )
     unfit = World.objects.filter(campaign__in=params.campaigns).exclude(pk__in=_fit_worlds(params.campaigns))
     return Opened(study, made.shortfalls, list(unfit.values_list("slug", flat=True)))

@@ -13,10 +13,10 @@ from PIL import ExifTags, Image
 from pixelproof.apps.catalog.models import Dataset, Instance, StoredImage
 from pixelproof.apps.catalog.services.images import original_bytes, shown_bytes, store_image
 from pixelproof.formats import images
-from review.services.studies import create_study
 from tests.support.factories import make_instance
 from tests.support.importing import image_files
 from tests.support.releasing import lines
+from tests.support.reviewing import open_study
 
 
 def stored(image, format, **options):
@@ -97,7 +97,7 @@ def test_an_upgrade_redraws_vanished_ink_that_nobody_has_judged(db, monkeypatch)
     with monkeypatch.context() as earlier:
         earlier.setattr(images, "_GROUNDS", images._GROUNDS[:1])
         free, judged = (make_instance(Dataset.objects.create(name=f"d{n}"), image=ink(n)) for n in (3, 4))
-    create_study(slug="s", dataset=judged.dataset, reviewers=["a", "b"])
+    open_study(slug="s", dataset=judged.dataset, reviewers=["a", "b"])
     import_module("pixelproof.apps.catalog.migrations.0009_grounds").redraw(apps, None)
     now = [StoredImage.objects.get(pk=each.image_id) for each in (free, judged)]
     assert [len(Image.open(io.BytesIO(shown_bytes(each))).getcolors()) for each in now] == [3, 2]
