@@ -53,6 +53,7 @@ services:
   worker:
     <<: *pixelproof
     command: [worker]
+    stop_grace_period: 10m # it waits for calls to models that are under way
     cpu_shares: 128 # of the usual 1024, so that a replay yields to reviewers
     volumes: ["store:/store"]
     deploy:

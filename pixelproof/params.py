@@ -281,7 +281,7 @@ def spell(message: str, interface: Interface, declaration: type[Params] | None =
             return match[0]
         words = flag.removeprefix("--").split("-")
         each = known.get(flag) or Option(name="_".join(words), label=" ".join(words).capitalize())
-        after = match[0].removeprefix(flag)
+        after = "" if match["word"] == each.metavar else match[0].removeprefix(flag)
         value, after = (f":{after}", "") if match["word"] in each.choices else ("", after)
         return (f"“{each.label}{value}”" if interface is Interface.FORM else f"`{each.name}{value}`") + after
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import pyarrow.parquet
 import pytest
-from pixelproof.apps.evaluations.services.items import items_of
 
 from pixelproof import sdk
 from pixelproof.apps.catalog.models import Dataset, Instance

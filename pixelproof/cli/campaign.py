@@ -14,7 +14,7 @@ import click
 from pixelproof.cli import campaign_results
 from pixelproof.cli.catalogue import DEFAULT_CAMPAIGN, world_with
 from pixelproof.cli.database import open_database
-from pixelproof.cli.output import Result, prints_result, progress_bar
+from pixelproof.cli.output import Result, prints_result, progress_bar, say
 from pixelproof.cli.world_options import trust_option
 from pixelproof.engine.source import WorldSource
 from pixelproof.errors import InputError
@@ -51,7 +51,7 @@ def run(file: Path, background: bool, trust: bool) -> Result:
             spec=spec,
             trust=trust,
             progress=stoppable,
-            on_episode=lambda episode: click.echo(describe(episode), err=True),
+            on_episode=lambda episode: say(describe(episode)),
         )
     return campaign_results.status_of(loop)
 

@@ -7,7 +7,7 @@ import click
 
 from pixelproof.apps.catalog.params import Export
 from pixelproof.cli.declared import runs
-from pixelproof.cli.output import Progress, Result
+from pixelproof.cli.output import Progress, Result, say
 
 
 @click.command()
@@ -19,5 +19,5 @@ def export(params: Export, progress: Progress, *, out: Path) -> Result:
 
     exported = export_dataset(params, out=out, progress=progress)
     for warning in exported.warnings:
-        click.echo(f"Warning: {warning}", err=True)
+        say(f"Warning: {warning}")
     return Result(asdict(exported), exported.summary)

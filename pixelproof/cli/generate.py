@@ -8,7 +8,7 @@ from pixelproof.apps.catalog.world_params import Generate
 from pixelproof.cli.catalogue import DEFAULT_CAMPAIGN, world_with
 from pixelproof.cli.database import open_database
 from pixelproof.cli.declared import takes, working
-from pixelproof.cli.output import Result, progress_bar
+from pixelproof.cli.output import Result, progress_bar, say
 from pixelproof.cli.world_options import find_world, trust_option
 
 if TYPE_CHECKING:
@@ -67,6 +67,6 @@ def _gather(names: tuple[str, ...], *, into: list["World"], trust: bool) -> list
             if not (world := admission.world):
                 refusals.append(f"{source.id} failed its checks.\n{admission.reason}")
                 continue
-            click.echo(f"Catalogued {world} in the campaign {DEFAULT_CAMPAIGN}.", err=True)
+            say(f"Catalogued {world} in the campaign {DEFAULT_CAMPAIGN}.")
         into.append(world)
     return refusals

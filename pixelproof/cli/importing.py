@@ -9,7 +9,7 @@ import click
 
 from pixelproof.apps.catalog.params import Import
 from pixelproof.cli.declared import runs
-from pixelproof.cli.output import Result
+from pixelproof.cli.output import Result, asking, say
 from pixelproof.errors import InputError
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def import_(
     if save_recipe:
         save_recipe.write_text(report.recipe_text, encoding="utf-8")
     for cause in report.causes:
-        click.echo("\n".join(cause.lines()), err=True)
+        say("\n".join(cause.lines()))
     return Result(report.as_json(), report.text, exit_code=2 if report.blocked else 0)
 
 
@@ -58,9 +58,10 @@ def _may_ask() -> bool:
 
 
 def _ask(doubt: "Doubt") -> dict[str, str]:
-    click.echo(f"\r{doubt.file}, row {doubt.row}: {doubt.question}", err=True)
+    say(f"{doubt.file}, row {doubt.row}: {doubt.question}")
     for number, choice in enumerate(doubt.choices, 1):
-        click.echo(f"  {number}. {choice.reading}: {choice.result} ({choice.option})", err=True)
-    number = click.prompt("Which is it", type=click.IntRange(1, len(doubt.choices)), err=True)
+        say(f"  {number}. {choice.reading}: {choice.result} ({choice.option})")
+    with asking():
+        number = click.prompt("Which is it", type=click.IntRange(1, len(doubt.choices)), err=True)
     name, _, value = doubt.choices[number - 1].line.partition("=")
     return {name: value}

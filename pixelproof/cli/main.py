@@ -44,6 +44,7 @@ COMMANDS = {
     "write-up": "write_up:write_up",
 }
 _WRITE_FILES = ("backup", "export", "import", "release", "restore", "split")
+_PAY_FOR_CALLS = ("evaluate", "predictions", "restyle")
 _RUN_A_WORLD = ("pattern", "replay", "verify")
 
 
@@ -64,8 +65,11 @@ class _Commands(click.Group):
         if args[0] in _RUN_A_WORLD and not ctx.resilient_parsing and {"-h", "--help"}.isdisjoint(args):
             # The sandbox takes as long to start as the command's module does to import.
             import_module("pixelproof.engine.sandbox.backends").warm_up()
-        if args[0] in _WRITE_FILES and threading.current_thread() is threading.main_thread():
-            # As after Ctrl-C, the command then removes what it has half written.
+        if (
+            args[0] in (*_WRITE_FILES, *_PAY_FOR_CALLS)
+            and threading.current_thread() is threading.main_thread()
+        ):
+            # As after Ctrl-C, the command then removes what it has half written, and keeps what it has paid for.
             before = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
             ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, before))
         return super().resolve_command(ctx, args)

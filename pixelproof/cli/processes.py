@@ -10,6 +10,8 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import cast
 
 from pixelproof import logs, paths
 from pixelproof.apps.jobs import QUEUES
@@ -17,7 +19,9 @@ from pixelproof.errors import InputError
 
 _PYTHON = [sys.executable, "-P", "-m"]  # -P: a folder named "review" where the user stands must not hide ours
 _GRACE_SECONDS = 5
+_WORKER_GRACE_SECONDS = 600  # a worker leaves within seconds by itself, unless it waits for paid calls
 _MOST_DEATHS_A_MINUTE = 6
+_TICK_SECONDS = 0.5
 logger = logging.getLogger(__name__)
 
 
@@ -58,23 +62,25 @@ def supervise(
     started: Callable[[], object] = lambda: None,
 ) -> None:
     """Runs the commands until a signal comes, and starts again any that ends."""
-    stop = threading.Event()
+    # A handler runs between any two steps of this thread, so it must take no lock, as setting an Event would.
+    signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stop.set())
+        signal.signal(number, lambda number, frame: signals.append(number))
     children = [_start(command, keep_open) for command in commands]
     threading.Thread(target=started, daemon=True).start()
     deaths: deque[float] = deque(maxlen=_MOST_DEATHS_A_MINUTE)
     try:
-        while not stop.wait(1):
+        while not signals:
+            time.sleep(_TICK_SECONDS)
             for index, child in enumerate(children):
-                if child.poll() is not None:
+                if child.poll() is not None and not signals:
                     deaths.append(time.monotonic())
                     if len(deaths) == deaths.maxlen and deaths[-1] - deaths[0] < 60:
                         raise InputError(f"{commands[index][3]} keeps stopping. Its messages are above.")
                     logger.error("%s ended with %s; starting it again.", commands[index][3], child.returncode)
                     children[index] = _start(commands[index], keep_open)
     finally:
-        _end(children)
+        _end(children, hurried=lambda: len(signals) > 1)
 
 
 def _start(command: list[str], keep_open: Sequence[int]) -> "subprocess.Popen[bytes]":
@@ -92,13 +98,15 @@ def _start(command: list[str], keep_open: Sequence[int]) -> "subprocess.Popen[by
     )
 
 
-def _end(children: Sequence["subprocess.Popen[bytes]"]) -> None:
-    """A job that is cut short is queued again when a worker next runs."""
+def _end(children: Sequence["subprocess.Popen[bytes]"], *, hurried: Callable[[], bool]) -> None:
+    """A job that is cut short is queued again."""
+    started = time.monotonic()
     for child in children:
         child.terminate()
     for child in children:
-        try:
-            child.wait(_GRACE_SECONDS)
-        except subprocess.TimeoutExpired:
+        grace = _WORKER_GRACE_SECONDS if "celery" in cast(list[str], child.args) else _GRACE_SECONDS
+        while child.poll() is None and not hurried() and time.monotonic() < started + grace:
+            time.sleep(0.05)
+        with suppress(ProcessLookupError, PermissionError):  # it has left nothing behind
             os.killpg(child.pid, signal.SIGKILL)
-            child.wait()
+        child.wait()

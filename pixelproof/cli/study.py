@@ -8,7 +8,7 @@ import click
 
 from pixelproof.cli.database import open_database
 from pixelproof.cli.declared import takes, working
-from pixelproof.cli.output import Result, prints_result
+from pixelproof.cli.output import Result, asking, prints_result
 from pixelproof.errors import InputError
 from pixelproof.formats.ratings.params import ReadRatings
 from review.study_params import NewStudy
@@ -138,7 +138,8 @@ def reviewer(slug: str, action: str, name: str, reason: str, new_name: str = "",
         raise InputError("Give the new name with --to.")
     if action == "exclude" and not yes and sys.stdin.isatty() and found.status != "closed":
         cost = reviewers.cost_of_excluding(reviewers.get_reviewer(study=found, name=name))
-        click.confirm(f"{cost} Go on?", abort=True, err=True)
+        with asking():
+            click.confirm(f"{cost} Go on?", abort=True, err=True)
     person = reviewers.manage(
         study=found, action=action, name=name, actor=log.COMMAND_LINE, reason=reason, new_name=new_name
     )

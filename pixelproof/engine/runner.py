@@ -31,7 +31,7 @@ def require_runnable(source: WorldSource, *, trust: bool, difficulty: int | None
     if not (trust or may_run(source)):
         raise UntrustedWorldError(
             f"{source.id} is not a built-in world, and there is no sandbox here (it needs Linux "
-            "5.13 with Landlock). Pass --trust to run its code with your own rights."
+            "5.13 with Landlock). A command runs its code with your own rights if you pass `--trust`."
         )
     levels = source.settings.difficulties
     if difficulty is not None and levels and difficulty not in levels:

@@ -57,6 +57,14 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result", bound=Paid)
 
 
+_runs: set[object] = set()
+
+
+def calls_under_way() -> bool:
+    """Whether ending this process now could lose a call that is paid for."""
+    return bool(_runs)
+
+
 def run_calls(
     items: Iterable[_Item],
     call: Callable[[_Item], _Result],
@@ -72,6 +80,7 @@ def run_calls(
     """
     run = _Run(call, keep, limits)
     stop_reason = ""
+    _runs.add(run)
     try:
         for item in items:
             while run.running and not run.has_room():
@@ -88,6 +97,8 @@ def run_calls(
             logger.warning("Waiting for the calls under way, which are paid for. Ctrl-C abandons them.")
         run.wind_down()
         raise
+    finally:
+        _runs.discard(run)
     return Spending(run.calls, run.cost, stop_reason)
 
 

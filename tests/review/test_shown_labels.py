@@ -61,7 +61,10 @@ def test_a_targeted_study_shows_final_labels_too(sums):
 
 
 def test_an_earlier_study_goes_on_showing_recorded_labels(sums):
-    study = study_of(sums, labels=Study.Shown.RECORDED)
+    study = study_of(sums)
+    study.labels = Study.Shown.RECORDED
+    study.save()
+    study.items.update(shown_answer="", shown_added=[])
     show_final_labels(study)
     assert shown_to_one_who_answers_four(study)["corrected"] == ("5", False)
 

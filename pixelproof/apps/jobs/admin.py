@@ -9,7 +9,7 @@ from pixelproof.apps.console.access import render_in_admin
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
 from pixelproof.apps.jobs import dashboard, queue  # noqa: F401 - dashboard registers itself
 from pixelproof.apps.jobs.models import Job
-from pixelproof.apps.jobs.registry import summary_of
+from pixelproof.apps.jobs.registry import spelled_for
 from pixelproof.params import Interface
 
 
@@ -25,7 +25,7 @@ class JobAdmin(ReadOnlyAdmin):
 
     @admin.display(description="summary")
     def summary_in_words(self, job: Job) -> str:
-        return summary_of(job, Interface.FORM)
+        return spelled_for(job.kind, job.summary, Interface.FORM)
 
     @admin.action(description="Cancel the chosen jobs", permissions=["operate"])
     def cancel(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
@@ -42,7 +42,6 @@ class JobAdmin(ReadOnlyAdmin):
             "jobs/job.html#state" if request.headers.get("HX-Request") else "jobs/job.html",
             title=job.label,
             job=job,
-            summary=self.summary_in_words(job),
             children=job.children.order_by("pk"),
             waiting_note=queue.waiting_note(job),
         )

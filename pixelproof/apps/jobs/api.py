@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from pixelproof.apps.console.api import validated
 from pixelproof.apps.jobs import queue, uploads
 from pixelproof.apps.jobs.models import Job
-from pixelproof.apps.jobs.registry import summary_of
+from pixelproof.apps.jobs.registry import spelled_for
 from pixelproof.apps.jobs.usage import check_known
 from pixelproof.errors import InputError
 from pixelproof.params import Interface, Option, Params, offered, spell
@@ -39,7 +39,7 @@ class JobSerializer(serializers.ModelSerializer[Job]):
         exclude = ["params", "attempt", "heartbeat_at", "fingerprint", "form_url"]
 
     def get_summary(self, job: Job) -> str:
-        return summary_of(job, Interface.API)
+        return spelled_for(job.kind, job.summary, Interface.API)
 
     def get_waiting_note(self, job: Job) -> str:
         return queue.waiting_note(job)

@@ -91,10 +91,10 @@ def params_of(job: Job) -> Params:
     return KINDS[job.kind].declaration.of(upgraded(job.kind, job.params))
 
 
-def summary_of(job: Job, interface: Interface) -> str:
+def spelled_for(kind: str, message: str, interface: Interface) -> str:
     """With the parameters that it names in that interface's words."""
     load_handlers()
-    return spell(job.summary, interface, KINDS[job.kind].declaration if job.kind in KINDS else None)
+    return spell(message, interface, KINDS[kind].declaration if kind in KINDS else None)
 
 
 @cache

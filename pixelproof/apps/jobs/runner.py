@@ -17,6 +17,7 @@ from pixelproof.errors import InputError
 from pixelproof.infrastructure.outages import outage
 
 HEARTBEAT_SECONDS = 0.5
+LEAVING = threading.Event()  # set when this worker is asked to stop
 logger = logging.getLogger(__name__)
 
 
@@ -33,7 +34,8 @@ class _Lease(threading.Thread):
 
     def progress(self, done: int, total: int) -> None:
         """The last step asks the database, so work that reports it within its transaction is undone by a cancel."""
-        if self.lost or (0 < total == done and not self.row.exists()):
+        is_last = 0 < total == done
+        if self.lost or (not self.row.exists() if is_last else LEAVING.is_set()):
             raise JobStopped
         self.counts = {"done": done, "total": total}
 
@@ -64,7 +66,7 @@ def run(*, job_id: int) -> None:
     """Does nothing unless the job is still queued."""
     waiting = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED)
     claim = {"status": Job.Status.RUNNING, "attempt": F("attempt") + 1, "summary": ""}
-    if not waiting.update(heartbeat_at=timezone.now(), **claim):
+    if LEAVING.is_set() or not waiting.update(heartbeat_at=timezone.now(), **claim):
         return
     job = Job.objects.get(pk=job_id)
     lease = _Lease(job)
@@ -76,7 +78,12 @@ def run(*, job_id: int) -> None:
         if outcome.passed and outcome.stopped:
             ending["status"] = Job.Status.STOPPED
     except JobStopped:
-        return
+        # If the job is still ours, the worker is leaving. That counts as no attempt, and the next starts at once.
+        ending = {
+            "status": Job.Status.QUEUED,
+            "attempt": F("attempt") - 1,
+            "heartbeat_at": timezone.now() - queue.LEASE,
+        }
     except Exception as error:
         ending = _after(error, job)
     finally:

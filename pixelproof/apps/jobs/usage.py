@@ -41,9 +41,9 @@ def using(params: Params) -> Iterator[None]:
 @contextmanager
 def unused(dataset: str) -> Iterator[None]:
     """Raises ConflictError if a job or a command rests on the dataset of this name. None starts meanwhile."""
-    if job := job_resting_on(dataset):
-        raise ConflictError(f"The job {job.label!r} is using {dataset!r}. Wait for it, or cancel it.")
     with sole_lock(f"use {dataset}") as is_held:
+        if job := _job_resting_on(dataset):
+            raise ConflictError(f"The job {job.label!r} is using {dataset!r}. Wait for it, or cancel it.")
         if not is_held:
             raise ConflictError(
                 f"A command, or a job that is still stopping, is using {dataset!r}. Wait for it to end."
@@ -51,7 +51,7 @@ def unused(dataset: str) -> Iterator[None]:
         yield
 
 
-def job_resting_on(dataset: str) -> Job | None:
+def _job_resting_on(dataset: str) -> Job | None:
     for job in Job.objects.filter(status__in=Job.ACTIVE).exclude(kind=Job.GROUP).order_by("pk").iterator():
         with suppress(InputError):  # a job whose parameters cannot be read will fail, and use nothing
             if dataset in params_of(job).datasets():

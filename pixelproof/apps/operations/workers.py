@@ -10,20 +10,20 @@ from datetime import timedelta
 from importlib.metadata import version
 from typing import Any
 
-from celery.signals import worker_ready, worker_shutting_down
+from celery.signals import worker_ready
 from django.db import Error, connection
 from django.db.models.functions import Now
 
 from pixelproof.apps.catalog.services.datasets import clear_deleted
 from pixelproof.apps.console.models import Worker
 from pixelproof.apps.jobs import QUEUES
+from pixelproof.apps.jobs.runner import LEAVING
 from pixelproof.apps.operations import probes
 from pixelproof.infrastructure.locks import named_lock
 
 BEAT_SECONDS = 10
 SILENCE = timedelta(seconds=35)
 logger = logging.getLogger(__name__)
-_leaving = threading.Event()
 
 
 def living() -> list[Worker]:
@@ -60,19 +60,14 @@ def _finish_deletions() -> None:
     connection.close()
 
 
-@worker_shutting_down.connect
-def _leave(**kwargs: Any) -> None:
-    _leaving.set()
-
-
 def _beat_until_shutdown(queues: Sequence[str]) -> None:
     name = f"{socket.gethostname()}:{os.getpid()}"
-    while not _leaving.is_set() and threading.main_thread().is_alive():
+    while not LEAVING.is_set() and threading.main_thread().is_alive():
         try:
             beat(name=name, queues=queues)
         except Error as error:
             logger.warning("The heartbeat waits for the database: %s", error)
         connection.close()
-        _leaving.wait(BEAT_SECONDS)
+        LEAVING.wait(BEAT_SECONDS)
     with suppress(Error):
         Worker.objects.filter(name=name).delete()

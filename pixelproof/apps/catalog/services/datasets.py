@@ -11,7 +11,6 @@ from django.db.models import PROTECT, Model, ProtectedError, Q, QuerySet
 from pixelproof.apps.catalog.models import Dataset, Failure, Instance, Standing
 from pixelproof.apps.catalog.services.images import delete_unused
 from pixelproof.apps.console.hooks import after_new_metric
-from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.usage import unused
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.formats.records import Terms
@@ -77,11 +76,10 @@ def rename_dataset(*, dataset: Dataset, name: str) -> None:
             "so no dataset can give up or take that name."
         )
     check_new_name(name)
-    _check_idle(dataset)
     if any(rows.model._meta.label == _RELEASES and rows.exists() for rows in _dependants(dataset)):
         raise ConflictError(f"{dataset.name!r} cannot be renamed: it has a release, which states its name.")
     try:
-        with transaction.atomic():
+        with unused(dataset.name), transaction.atomic():
             Dataset.objects.filter(pk=dataset.pk).update(name=name)
     except IntegrityError:
         raise ConflictError(f"There is a dataset named {name!r} already.") from None
@@ -123,12 +121,11 @@ def paid_for(replies: QuerySet[Any]) -> QuerySet[Any]:
 
 def delete_dataset(*, dataset: Dataset, with_paid_replies: bool = False) -> int:
     """Deletes it with its instances, models' replies and imported images. Returns how many instances it had."""
-    with named_lock(f"import {dataset.name}"), transaction.atomic():
+    with unused(dataset.name), named_lock(f"import {dataset.name}"), transaction.atomic():
         # Whoever would put it to use has either done so by now, or will find it gone.
         if not Dataset.objects.select_for_update().filter(pk=dataset.pk).first():
             raise ConflictError(f"{dataset.name!r} has been deleted already.")
         list(dataset.instances.select_for_update().values_list("pk"))
-        _check_idle(dataset)
         if reason := why_kept(dataset):
             raise ConflictError(reason)
         if (paid := replies_to(dataset)[1]) and not with_paid_replies:
@@ -211,12 +208,3 @@ def _in_words(model: type[Model], keys: set[int]) -> str:
         return words
     names = ", ".join(map(str, model._default_manager.filter(pk__in=sorted(keys)[:5])))
     return f"{words} ({names})" + " and the reviews there" * (model._meta.label != _RELEASES)
-
-
-def _check_idle(dataset: Dataset) -> None:
-    """A job that is queued knows the dataset by its name or its id."""
-    with unused(dataset.name):
-        pass
-    named = Q(params__name=dataset.name) | Q(params__dataset=dataset.name) | Q(params__dataset=dataset.pk)
-    if job := Job.objects.filter(named, status__in=Job.ACTIVE).first():
-        raise ConflictError(f"The job {job.label!r} is using {dataset.name!r}. Wait for it, or cancel it.")
