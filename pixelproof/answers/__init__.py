@@ -1,18 +1,9 @@
 """Answers, for people and models alike: how they are read, when they are right, and when two agree."""
 
-from pixelproof.answers.kinds import row_kind, task_kind
-from pixelproof.answers.parsing import (
-    EMPTY,
-    MAX_LENGTH,
-    Kind,
-    chosen_options,
-    infer_kind,
-    joined,
-    key,
-    parse,
-    parse_reply,
-)
-from pixelproof.answers.reading import hedges, read_reply
+from pixelproof.answers.asked import Kind
+from pixelproof.answers.inferring import infer_kind, row_kind, task_kind
+from pixelproof.answers.replies.reading import committed_span, firm_answer, read_reply
+from pixelproof.answers.stored import EMPTY, MAX_LENGTH, chosen_options, joined, parse
 from pixelproof.answers.target import AnswerForm, Target
 from pixelproof.answers.typed import means_cannot_tell
 
@@ -23,13 +14,12 @@ __all__ = [
     "Kind",
     "Target",
     "chosen_options",
-    "hedges",
+    "committed_span",
+    "firm_answer",
     "infer_kind",
     "joined",
-    "key",
     "means_cannot_tell",
     "parse",
-    "parse_reply",
     "read_reply",
     "row_kind",
     "task_kind",

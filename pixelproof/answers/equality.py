@@ -2,40 +2,31 @@
 
 import re
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
-from pixelproof.answers import quantities
-from pixelproof.answers.notation import plain
-from pixelproof.answers.parsing import Kind
+from pixelproof.answers import formulas, quantities
+from pixelproof.answers.asked import Asked, Kind
+from pixelproof.answers.notation import has_words, plain, text_key
 from pixelproof.answers.quantities import Quantity
 
-if TYPE_CHECKING:
-    from pixelproof.answers.target import AnswerForm
-
-_CODE = re.compile(r"0\d+")
-_ASKS_CODE = re.compile(r"(?i)\b(?:version|code|serial|plate|phone|isbn|section|chapter|date|score ?line)\b")
-_ASKS_FRACTION = re.compile(r"(?i)probabilit|fraction|\bratio\b|proportion|chance|decimal")
-_NAMED = re.compile(r"[^\W\d_](?:\(\w\))? ?= ?(?=[^=]+$)")
-
-
-def text_key(text: str) -> str:
-    """A plain text without case, a leading article, or the spacing and spelling of its mathematics."""
-    text = re.sub(r"^(?:the|an?) (?=[^\W\d]{3})", "", text.casefold())
-    if text.isalpha() and text != "pi":
-        return text
-    text = re.sub(r"(?<![a-z])pi\b", "π", text).replace("sqrt", "√").replace("**", "^")
-    text = re.sub(r" ?([^\w\s]|π) ?", r"\1", re.sub("[\u00d7·]", "*", text))
-    text = re.sub(r"(?<=[√^/])\(([\d.]+|\w)\)(?!\d)|(?<=\d)[* ](?=[^\W\d]|[√(])", r"\1", text)
-    return text.rstrip("!") if text.rstrip("!")[-1:].isalpha() and len(text) > 2 else text
+_NAME = re.compile(r"(?:m? ?[∠△] ?)?(?:[^\W\d][\w' ]{0,24}|(?<=[∠△])\d|(?<=[∠△] )\d)(?:\([\w, ]+\))?")
+_ESTIMATE = re.compile(
+    r"(?i)^(?:(?:approximately|approx\.|about|around|roughly|exactly) |[~≈] ?)(?=[-$€£]?\d)"
+)
+_AGAIN = re.compile(r"(.+?),? (?:\((?:or |about |approximately |[~≈] ?)?([^()]+)\)|(?:or|[=≈]) (.+))")
+_SYMBOL = re.compile(r"(?<=\d )([a-z]+) \((\w+)\)")  # "2 kilograms (kg)"
+_FRAME = re.compile(r"(?i)(.*?)(?:\b(?:is|are|was|were)|'s|'re) (.+)")
+_TRUTH = {"true": "yes", "false": "no"}
 
 
-def amount(text: str, form: "AnswerForm") -> Quantity | None:
+def amount(text: str, form: Asked) -> Quantity | None:
     """A plain text as a number, without the unit if the question gives it. None for words and codes."""
-    if form.kind == Kind.TEXT and (_CODE.match(text) or _ASKS_CODE.search(form.question)):
+    if form.kind == Kind.TEXT and (
+        re.match(r"0\d", text) or (re.fullmatch(r"\d+[./]\d+", text) and form.asks_code)
+    ):
         return None
     if not (found := quantities.quantity(text)):
         return None
-    if form.unit and (stated := plain(form.unit).casefold()) and text.casefold().endswith(stated):
+    if form.unit and (stated := plain(form.unit)) and text.endswith(stated):
         alone = quantities.quantity(text[: -len(stated)].strip())  # "3 million", where the unit is "million"
         if alone and not alone.rest and not alone.unit:
             return alone
@@ -43,68 +34,138 @@ def amount(text: str, form: "AnswerForm") -> Quantity | None:
         counted = found.rest.casefold().removesuffix("s")
         asked = len(counted) > 2 and f"how many {counted}" in form.question.casefold()
         return found._replace(rest="") if asked else None
-    if found.unit == "%" and _wants_fraction(form):
+    if found.unit == "%" and form.asks_fraction and not form.implies("%"):
         return Quantity(found.value / 100, quantities.decimal(found.value / 100), "", "")
-    return found._replace(unit="") if found.unit and _is_given(found.unit, form) else found
+    return found._replace(unit="") if found.unit and form.implies(found.unit) else found
 
 
-def key(answer: str, form: "AnswerForm") -> str:
+def key(answer: str, form: Asked) -> str:
+    """Equal for two answers exactly when they agree."""
     text = plain(answer) or answer
-    if not (found := amount(text, form)):
-        return text_key(text)
-    return f"{quantities.decimal(_at_precision(found.value, form))} {found.unit}".rstrip()
+    if (found := amount(text, form)) and not _is_pair(found, answer, form):
+        return f"{quantities.decimal(_at_precision(found.value, form))} {found.unit}".rstrip()
+    text = text_key(text, is_formula=form.asks_formula)
+    return _TRUTH[text] if text in _TRUTH and form.asks_yes_or_no else text
 
 
-def is_close(given: str, right: str, form: "AnswerForm") -> bool:
-    """The likenesses that no key can hold: a tolerance, a unit or "x =" on one side only, and algebra."""
-    given, right = plain(given), plain(right)
-    if bool(_NAMED.match(given)) != bool(_NAMED.match(right)):
-        given, right = (
-            each[found.end() :] if (found := _NAMED.match(each)) else each for each in (given, right)
-        )
-        if key(given, form) == key(right, form):
-            return True
-    ours, theirs = amount(right, form), amount(given, form)
-    if ours and theirs:
-        return _units_fit(theirs.unit, ours.unit, form) and _within(theirs.value, ours.value, right, form)
-    if _CODE.match(given) or _CODE.match(right) or _ASKS_CODE.search(form.question):
+def is_right(given: str, right: str, form: Asked) -> bool:
+    """Adds the likenesses that no key can hold: a tolerance, a unit or "x =" on one side only, and algebra."""
+    (our_name, ours), (their_name, theirs) = (_core(plain(each) or each, form) for each in (right, given))
+    if right.count("=") > 1:  # "a = b = 2" says more than "a = 2"
+        return key(given, form) == key(right, form)
+    (our_value, our_unit), (their_value, their_unit) = without_unit(ours, form), without_unit(theirs, form)
+    if (our_name and their_name and our_name != their_name) or (
+        our_unit and their_unit and our_unit != their_unit
+    ):
         return False
-    from pixelproof.answers import algebra  # noqa: PLC0415
-
-    if form.precision is not None or form.tolerance:
-        first, second = algebra.value_of(given), ours.value if ours else algebra.value_of(right)
-        if first is not None and second is not None:
-            return _within(first, second, right, form)
-    return algebra.equal(theirs.written if theirs else given, ours.written if ours else right)
-
-
-def wanted_unit(form: "AnswerForm") -> str:
-    return quantities.unit_named(plain(form.unit)) if form.unit else quantities.asked_unit(form.question)
-
-
-def _is_given(unit: str, form: "AnswerForm") -> bool:
-    if not form.unit:
-        return quantities.implies(form.question, unit)
-    return unit == (wanted := wanted_unit(form)) or (unit == "°" and wanted.startswith("°"))
-
-
-def _wants_fraction(form: "AnswerForm") -> bool:
-    return bool(_ASKS_FRACTION.search(form.question)) and not _is_given("%", form)
-
-
-def _units_fit(given: str, right: str, form: "AnswerForm") -> bool:
-    if given == right or not given:
+    if key(theirs, form) == key(ours, form):
         return True
-    return not right and given not in ("%", "°") and not form.unit and not wanted_unit(form)
+    wanted, said = amount(ours, form), amount(theirs, form)
+    if wanted and _is_pair(wanted, right, form):
+        return False
+    if not our_unit and not _may_be_added(said.unit if said else their_unit, form):
+        return False
+    if wanted and said:
+        return _within(said.value, wanted.value, our_value, form)
+    return _same_value(their_value, our_value, form) or (
+        bool(our_unit or their_unit) and their_value == our_value
+    )
 
 
-def _at_precision(value: Fraction, form: "AnswerForm") -> Fraction:
+def worked_out(text: str) -> tuple[str, str]:
+    """The name and the result in "x = 2 + 3 = 5". An equation, such as "2x = 10", is its own result."""
+    if "=" not in text or re.search(
+        r"[;<>≤≥]|,(?!\d{3})|!=|= ?[\d.]+ \w+ ?=|\b(?:or|and|if|not|but|almost|half|twice)\b", text
+    ):
+        return "", text
+    first, *steps = (step.strip() for step in text.split("="))
+    if _NAME.fullmatch(first):
+        return text_key(first, is_formula=True), steps[-1]
+    return "", steps[-1] if len(steps) > 1 or not re.search(r"[^\W\dπ]", first) else text
+
+
+def said_once(text: str, form: Asked) -> str:
+    """The first of "2 kg (4.4 lb)" or "√2 ≈ 1.41", where the second is the same amount. Any other text stays whole."""
+    short = _SYMBOL.sub(
+        lambda unit: (
+            unit[1] if quantities.unit_named(unit[1]) == quantities.unit_named(unit[2]) != "" else unit[0]
+        ),
+        text,
+    )
+    if not (found := _AGAIN.fullmatch(re.sub(" ?≈ ?", " ≈ ", short))):
+        return text
+    first, second = quantities.quantity(found[1]), quantities.quantity(found[2] or found[3])
+    if (
+        second
+        and not (first and not first.rest)
+        and (value := formulas.value_of(text_key(without_unit(found[1], form)[0])))
+    ):
+        first = Quantity(value, str(value), second.unit, "")
+    return found[1] if first and second and quantities.is_restated(first, second) else text
+
+
+def _core(text: str, form: Asked) -> tuple[str, str]:
+    """The name, if any, and the answer, without the words of the question that stand around it."""
+    if " " in text and (frame := _FRAME.fullmatch(text)) and frame[1] and form.supplies(frame[1]):
+        text = frame[2]
+    name, text = worked_out(text)
+    return name, said_once(_ESTIMATE.sub("", text), form)
+
+
+def without_unit(text: str, form: Asked) -> tuple[str, str]:
+    """A number or a formula without variables, and its unit. The thing that is counted is a unit too."""
+    if (found := quantities.quantity(text)) and not found.rest:
+        return (found.written, found.unit) if found.unit else (text, "")
+    if found and has_words(found.rest) and re.fullmatch(r"[A-Za-z ]+", found.rest) and not found.unit:
+        is_counted = (
+            form.asks_count and form.supplies(found.rest) and not re.search(r"\b(?:or|and)\b", found.rest)
+        )
+        return (found.written, found.rest.lower().removesuffix("s")) if is_counted else (text, "")
+    ending = re.fullmatch(r"([\d.+\-*/^√π() ]*[\dπ)]) ?(m|°|[a-z]{2}[a-z ]*)(\^\d)?", text)
+    unit = quantities.unit_named(ending[2] + (ending[3] or "")) if ending else ""
+    return (ending[1], unit) if ending and unit else (text, "")
+
+
+def _may_be_added(unit: str, form: Asked) -> bool:
+    """Whether an answer may carry a unit that the right one lacks."""
+    return not unit or form.implies(unit) or not (unit in ("%", "°") or form.unit or form.wanted_unit)
+
+
+def _is_pair(found: Quantity, written: str, form: Asked) -> bool:
+    return quantities.is_pair(found) and "frac" not in written and not form.asks_fraction
+
+
+def _same_value(given: str, right: str, form: Asked) -> bool:
+    if any(re.match(r"0\d", each) for each in (given, right)) or (
+        form.asks_code and not re.search("[√π^]", right)
+    ):
+        return False
+    is_formula = form.asks_formula
+    first, second = text_key(given, is_formula=is_formula), text_key(right, is_formula=is_formula)
+    if form.precision is not None or form.tolerance:
+        ours, theirs = (
+            found.value if (found := amount(each, form)) else formulas.value_of(each)
+            for each in (second, first)
+        )
+        if ours is not None and theirs is not None:
+            return _within(theirs, ours, right, form)
+    first, second = (
+        found.written if (found := amount(a, form)) else b for a, b in ((given, first), (right, second))
+    )
+    return formulas.equal(first, second)
+
+
+def _at_precision(value: Fraction, form: Asked) -> Fraction:
     return value if form.precision is None else quantities.rounded(value, form.precision)
 
 
-def _within(given: Fraction, right: Fraction, written: str, form: "AnswerForm") -> bool:
+def _within(given: Fraction, right: Fraction, written: str, form: Asked) -> bool:
     if _at_precision(given, form) == _at_precision(right, form):
         return True
-    if not form.tolerance or (not form.unit and quantities.is_year(written, form.question)):
+    if (
+        given.denominator > 10**12 and abs(given - right) < abs(right) / 10**12
+    ):  # a third, as a computer prints it
+        return True
+    if not form.tolerance or form.is_year(written):
         return False
     return abs(given - right) <= Fraction(str(form.tolerance)) * abs(right)

@@ -2,17 +2,17 @@
 
 import json
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 
-from pixelproof.answers import parsing
-from pixelproof.answers.equality import text_key
-from pixelproof.answers.notation import plain
-from pixelproof.answers.quantities import quantity
+from pixelproof.answers import equality, formulas, stored
+from pixelproof.answers.asked import Asked, Kind
+from pixelproof.answers.notation import plain, text_key
+from pixelproof.answers.quantities import is_pair, quantity
 
 _LETTERED = re.compile(
-    r"(?i:(?:option|choice) )?[(\[]?([A-Za-z])(?:[.):\]]+,? ?(.*)|(?: [-\u2013] |, )(.+)| (\(.+\)))?"
+    r"(?i:(?:option|choice) )?[(\[]?([A-Za-z])(?:[.):\]]+,? ?(.*)|(?: - |, )(.+)| (\(.+\)))?"
 )
+_OPEN = Asked(Kind.TEXT)
 _BETWEEN = re.compile(r"\s*(?:[,;&+\n]|\band\b)[\s,]*(?:and )?")
 
 
@@ -20,7 +20,7 @@ class Options:
     def __init__(self, options: tuple[str, ...], letters_are_positions: bool) -> None:
         self.all = options
         self.texts = [plain(option) for option in options]
-        self.keys = [text_key(_unbracketed(text)) for text in self.texts]
+        self.keys = [text_key(text) for text in self.texts]
         self.amounts = [None if re.match(r"0\d", text) else quantity(text) for text in self.texts]
         own = {key for key in self.keys if len(key) == 1 and "a" <= key <= "z"}
         # Among the options A, E and G, the letter B is a wrong reading of the image, not the second option.
@@ -31,7 +31,7 @@ class Options:
 
     def by_text(self, text: str) -> str | None:
         """For a plain text. From strict to lenient, so that options which are nearly alike stay apart."""
-        for wanted, forms in ((text, self.texts), (text_key(_unbracketed(text)), self.keys)):
+        for wanted, forms in ((text, self.texts), (text_key(text), self.keys)):
             if found := {option for option, form in zip(self.all, forms, strict=True) if form == wanted}:
                 return found.pop() if len(found) == 1 else None
         if not (given := quantity(text)) or re.match(r"0\d", text):
@@ -41,8 +41,19 @@ class Options:
             for option, ours in zip(self.all, self.amounts, strict=True)
             if ours
             and ours.value == given.value
+            and not (is_pair(ours) and ours.written != given.written)
             and (ours.unit == given.unit or not ours.unit or not given.unit)
             and (ours.rest == given.rest or (not given.rest and re.fullmatch("[a-z]{4,}", ours.rest)))
+        }
+        return found.pop() if len(found) == 1 else None
+
+    def by_value(self, text: str) -> str | None:
+        """As `by_text`, or else the one option that is the same formula."""
+        if (option := self.by_text(text)) or not _is_worked_out(text):
+            return option
+        pairs = zip(self.all, self.texts, strict=True)
+        found = {
+            each for each, said in pairs if _is_worked_out(said) and equality.is_right(text, said, _OPEN)
         }
         return found.pop() if len(found) == 1 else None
 
@@ -90,18 +101,14 @@ class Options:
         for way in ways:
             chosen = [part if part in self.all else self.named(plain(part)) for part in way]
             if chosen and all(chosen):
-                return parsing.joined(filter(None, chosen), self.all)
+                return stored.joined(filter(None, chosen), self.all)
         return None
 
 
+def _is_worked_out(text: str) -> bool:
+    return formulas.is_formula(text_key(equality.without_unit(text, _OPEN)[0]))
+
+
 @lru_cache(maxsize=256)
-def _cached(options: tuple[str, ...], letters_are_positions: bool) -> Options:
+def options_of(options: tuple[str, ...], letters_are_positions: bool = False) -> Options:
     return Options(options, letters_are_positions)
-
-
-def options_of(options: Sequence[str], letters_are_positions: bool = False) -> Options:
-    return _cached(tuple(options), letters_are_positions)
-
-
-def _unbracketed(text: str) -> str:
-    return text[1] if len(text) == 3 and text[0] + text[2] == "()" else text

@@ -1,14 +1,18 @@
-"""Numbers however they are written, with their units, and what a question implies about them."""
+"""Numbers however they are written, with their units."""
 
+import math
 import re
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from pixelproof.answers.parsing import _NUMBERS
-
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen twenty"
+)
+SMALL_NUMBERS = {word: str(number) for number, word in enumerate(_SMALL.split())}
 _TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
-_WORDS = {word: int(number) for word, number in _NUMBERS.items()}
+_WORDS = {word: int(number) for word, number in SMALL_NUMBERS.items()}
 _WORDS |= {word: 10 * tens for tens, word in enumerate(_TENS, 2)}
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _SPELLINGS = {
@@ -55,31 +59,44 @@ _SPELLINGS = {
     "watt": "watts",
 }
 _NAMES = {unit: re.compile(f"{re.escape(unit)}|{names}") for unit, names in _SPELLINGS.items()}
-_CAPITALS = {"N": "newton", "J": "joule", "V": "volt", "W": "watt"}
-_IMPLIED_BY = {
-    "%": r"%|per ?cent|\b(?:rate|share|accuracy)\b|百分",
-    "°": r"°|\\circ|∠|angle|degree|rotat|bearing|temperature|\barc\b|角|度",
-    "$": r"\$\d|dollar|cost|price|pay|paid|spen[dt]|money",
+# Symbols whose case tells them apart: mW is not MW, nor Mb MB.
+_SYMBOLS = {
+    "N": "newton",
+    "J": "joule",
+    "V": "volt",
+    "W": "watt",
+    "Pa": "Pa",
+    "Ω": "Ω",
+    "Mm": "Mm",
+    "Mg": "Mg",
 }
+_PREFIXED = re.compile("[nμmkMGT](?:[NJVWAΩBb]|Pa|Hz|Wh|Ah|eV)|[nμ][mgsl]")
+# Sizes in the first unit of each line, to tell an amount that is said twice from two guesses.
+_SIZES = [
+    {
+        "m": 1,
+        "mm": 0.001,
+        "cm": 0.01,
+        "dm": 0.1,
+        "km": 1000,
+        "in": 0.0254,
+        "ft": 0.3048,
+        "yd": 0.9144,
+        "mi": 1609.3,
+    },
+    {"g": 1, "mg": 0.001, "kg": 1000, "lb": 453.59, "oz": 28.35},
+    {"s": 1, "ms": 0.001, "min": 60, "h": 3600, "day": 86_400, "week": 604_800},
+    {"l": 1, "ml": 0.001},
+    {"": 1, "%": 0.01},
+]
 WORD = rf"(?:(?:{'|'.join(_TENS)})[- ](?:{'|'.join(list(_WORDS)[1:10])})|{'|'.join(_WORDS)})\b"
 DIGITS = r"(?:[1-9]\d{0,2}(?:[,\u2009\u202f]\d{3}){1,9}(?!\d)|\d{1,40})(?:\.\d{1,40})?|\.\d{1,40}"
 _QUANTITY = re.compile(
-    rf"(?P<sign>[+-]|minus |negative )? ?(?P<money>[$€£¥])? ?(?P<late_sign>-)?"
+    rf"(?P<sign>[+\u2014-]|minus |negative )? ?(?P<money>[$€£¥])? ?(?P<late_sign>-)?"
     rf"(?:(?P<whole>\d{{1,20}}) (?=\d+/\d))?(?:(?P<digits>{DIGITS})|(?P<word>{WORD}))"
     rf"(?: ?/ ?(?P<below>{DIGITS}))?(?:(?:e| ?[*x\u00d7·] ?10\^)(?P<power>[+-]?\d{{1,2}})(?!\d))?"
     rf"(?: (?P<scale>{'|'.join(_SCALES)})\b)? ?(?P<rest>.*)",
     re.IGNORECASE | re.ASCII,
-)
-_ASKS_YEAR = re.compile(
-    r"\b(?:wh(?:at|ich)(?:'s| is| was)?(?: the)?(?: \w+)? year|date)\b"
-    r"|(?<!in the )\byear (?:in which|when|of|with|that)\b|\byear:? ?_"
-    r"|(?:^|[.?,] )when (?:did|was|were|is|does|do|will)\b|哪一?年",
-    re.IGNORECASE,
-)
-_ASKS_AMOUNT = re.compile(
-    r"\b(?:how (?:many|much|\w+ (?:is|was|are|were))|number of|total|sum|average|mean|difference|amount"
-    r"|price|cost|revenue|sales|population|count|value|area|length|height|weight|distance|volume)\b",
-    re.IGNORECASE,
 )
 
 
@@ -102,14 +119,43 @@ def quantity(text: str) -> Quantity | None:
             return None
         value = value / below + int(found["whole"] or 0)
     value *= Fraction(10) ** int(found["power"] or 0) * _SCALES.get((found["scale"] or "").lower(), 1)
-    if value.denominator == 1 or found["below"]:
+    if found["below"] and not found["whole"] and not (found["power"] or found["scale"]):
+        written = f"{written}/{found['below']}"  # 120/80 may be a pair, so it is not reduced
+    elif value.denominator == 1 or found["below"]:
         written = str(value)
     elif found["power"] or found["scale"]:
         written = decimal(value)
     if value and (found["late_sign"] or found["sign"] not in (None, "+")):
         value, written = -value, f"-{written}"
     unit = unit_named(found["rest"])
-    return Quantity(value, written, unit or found["money"] or "", "" if unit else found["rest"])
+    if found["money"] and unit != found["money"]:
+        return Quantity(value, written, found["money"], found["rest"])
+    return Quantity(value, written, unit, "" if unit else found["rest"])
+
+
+def is_pair(found: Quantity) -> bool:
+    """Whether it is written like 120/80. Nobody leaves a fraction so unreduced."""
+    pair = re.fullmatch(r"(\d+)/(\d+)", found.written)
+    return bool(pair) and str(found.value) != found.written
+
+
+def is_restated(first: Quantity, second: Quantity) -> bool:
+    """Whether the second is the first again: in another unit, or rounded."""
+    ratio = next(
+        (of[first.unit] / of[second.unit] for of in _SIZES if first.unit in of and second.unit in of), None
+    )
+    if (
+        first.rest
+        or second.rest
+        or (ratio is None and first.unit != second.unit and first.unit and second.unit)
+    ):
+        return False
+    if ratio not in (None, 1):
+        return math.isclose(first.value * Fraction(ratio or 1), second.value, rel_tol=0.005)
+    decimals = len(second.written.partition(".")[2])
+    return second.value == (
+        rounded(first.value, decimals) if decimals and "/" in first.written else first.value
+    )
 
 
 def decimal(value: Fraction) -> str:
@@ -129,12 +175,12 @@ def unit_named(text: str) -> str:
     """A unit's short name, such as "cm^2" for "square centimetres". Empty if the text is no known unit."""
     if not text or len(text) > 40:
         return ""
-    if text in _CAPITALS:
-        return _CAPITALS[text]
+    if text in _SYMBOLS or _PREFIXED.fullmatch(text):
+        return _SYMBOLS.get(text, text)
     if len(text) == 1 and text in "GHMS":  # giga, henry, million: not grams, hours, metres
         return ""
-    name = text.lower().strip()
-    if known := next((unit for unit, names in _NAMES.items() if names.fullmatch(name)), ""):
+    name = text.strip()
+    if known := next((unit for unit, names in _NAMES.items() if names.fullmatch(name.lower())), ""):
         return known
     if len(parts := re.split(" ?/ ?| per ", name)) == 2:
         return "/".join(map(unit_named, parts)) if all(map(unit_named, parts)) else ""
@@ -142,35 +188,6 @@ def unit_named(text: str) -> str:
         (2, r"(?:square|sq\.?) (.+)|(.+?) ?(?:\^?2|squared)"),
         (3, r"cubic (.+)|(.+?) ?\^?3"),
     ):
-        if (found := re.fullmatch(form, name)) and (base := unit_named(found[1] or found[2])):
+        if (found := re.fullmatch(form, name, re.IGNORECASE)) and (base := unit_named(found[1] or found[2])):
             return f"{base}^{power}"
     return ""
-
-
-def implies(question: str, unit: str) -> bool:
-    """Whether a bare number, as the answer to this question, would be understood in this unit."""
-    if unit[0] in _IMPLIED_BY:
-        return bool(re.search(_IMPLIED_BY[unit[0]], question, re.IGNORECASE))
-    if asked := asked_unit(question):
-        return asked == unit
-    base = unit.partition("^")[0]
-    names = _SPELLINGS.get(base, re.escape(base)) + ("" if base in ("in", "s") else f"|{re.escape(base)}")
-    return bool(re.search(rf"(?<![A-Za-z'])(?:{names})(?![A-Za-z])", question, re.IGNORECASE))
-
-
-def asked_unit(question: str) -> str:
-    """The unit in "how many minutes" or "in square metres"."""
-    for words in re.findall(
-        r"(?i)(?:how many|\bin|unit:) ((?:square |cubic )?[^\s,.?)]{2,})(?! per)\b", question
-    ):
-        if unit := unit_named(words):
-            return unit
-    return ""
-
-
-def is_year(answer: str, question: str) -> bool:
-    if not re.fullmatch(r"\d{3,4}(?:\.0+)?", answer):
-        return False
-    if _ASKS_YEAR.search(question):
-        return True
-    return 1500 <= float(answer) <= 2100 and not _ASKS_AMOUNT.search(question)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pixelproof.answers import equality, metrics, parsing, typed
-from pixelproof.answers.parsing import Kind
+from pixelproof.answers import equality, metrics, stored, typed
+from pixelproof.answers.asked import Asked, Kind
 from pixelproof.markup import counted
 
 _WANTED = {
@@ -20,15 +20,8 @@ _OPEN = (Kind.INTEGER, Kind.NUMBER, Kind.TEXT)
 
 
 @dataclass(frozen=True)
-class AnswerForm:
+class AnswerForm(Asked):
     """All that a reviewer or a model is told about the answer. It holds no answer, so it is safe to show."""
-
-    kind: str
-    options: tuple[str, ...] = ()
-    unit: str = ""
-    precision: int | None = None  # decimals
-    tolerance: float | None = None  # relative: 0.05 is 5%
-    question: str = ""  # it may imply a unit, such as degrees
 
     def parse(self, text: str) -> str | None:
         """A bare answer in its tidy form, or None if the text has no clear reading."""
@@ -36,13 +29,13 @@ class AnswerForm:
 
     def problem(self, text: str) -> str:
         """Why typed text has no clear reading, as a sentence for whoever typed it. Empty if it has one."""
-        return typed.problem(text, self)
+        return typed.problem(text, self, f"Give {self.wanted}.")
 
     def key(self, answer: str) -> str:
         """Equal for two answers exactly when they agree. Tolerance plays no part, as it is not transitive."""
         if self.kind not in _OPEN:
-            return parsing.key(self.parse(answer) or answer, self.kind, self.options)
-        if answer.isascii() and answer.isdigit() and answer[0] != "0":
+            return stored.key(self.parse(answer) or answer, self.kind, self.options)
+        if _is_digits(answer):
             return answer
         return equality.key(answer, self)
 
@@ -109,11 +102,18 @@ class Target:
         if given is None:
             return False
         form = self.form
-        if given in self.accepted or form.key(given) in map(form.key, self.accepted):
+        if given in self.accepted:
             return True
-        if not form.tolerance and given.isdecimal() and all(map(str.isdecimal, self.accepted)):
+        if form.kind not in _OPEN:
+            return form.key(given) in map(form.key, self.accepted)
+        if not form.tolerance and all(map(_is_digits, (given, *self.accepted))):
             return False
-        return form.kind in _OPEN and any(equality.is_close(given, right, form) for right in self.accepted)
+        return any(equality.is_right(given, right, form) for right in self.accepted)
 
     def _is_added(self, given: str | None) -> bool:
         return bool(self.added) and Target(self.form, self.added).matches(given)
+
+
+def _is_digits(answer: str) -> bool:
+    """A whole number in its only spelling, as most answers are. It needs none of the slower rules."""
+    return answer.isascii() and answer.isdigit() and (answer[0] != "0" or answer == "0")

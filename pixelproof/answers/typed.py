@@ -1,16 +1,14 @@
 """Reads a text that is an answer and nothing else, as a person types it. What is unclear is refused."""
 
 import re
-from typing import TYPE_CHECKING
+from string import ascii_lowercase
 
-from pixelproof.answers import equality, parsing
+from pixelproof.answers import equality, stored
+from pixelproof.answers.asked import Asked, Kind
 from pixelproof.answers.notation import narrow, plain
 from pixelproof.answers.options import options_of
-from pixelproof.answers.parsing import EMPTY, MAX_LENGTH, Kind
 from pixelproof.answers.quantities import quantity
-
-if TYPE_CHECKING:
-    from pixelproof.answers.target import AnswerForm
+from pixelproof.answers.stored import EMPTY, MAX_LENGTH
 
 _CANNOT_TELL = re.compile(
     r"(?:sorry )?(?:i ?)?(?:really )?"
@@ -27,6 +25,9 @@ _PROSE = re.compile(
 )
 _CELL = r"[A-Za-z]\d{1,3}"
 _ABOUT_CELLS = re.compile(r"\b[A-Z]\d{1,2}\b")
+_ABOUT_DIGITS = re.compile(
+    r"(?i)\b(?:the|which|what) digits\b|\b(?:numbered|labell?ed)(?: from)? [01](?: to |-)[2-9]\b"
+)
 _ABOUT_LETTERS = re.compile(r"(?i)\bletter")
 _ABOUT_GROUPS = re.compile(r"(?i)\b(?:words?|pairs|edges|names)\b")
 
@@ -38,33 +39,39 @@ def means_cannot_tell(text: str) -> bool:
     return bool(_CANNOT_TELL.fullmatch(words)) or set(text.strip()) == {"?"}
 
 
-def parse(text: str, form: "AnswerForm") -> str | None:
+def parse(text: str, form: Asked) -> str | None:
     if text and text in form.options:  # a blank option only keeps a place
-        return parsing.parse(text, form.kind, form.options)
+        return stored.parse(text, form.kind, form.options)
     if form.kind == Kind.INTEGER and text.isascii() and text.isdigit():
-        return parsing.parse(text, form.kind)
+        return stored.parse(text, form.kind)
     text = text.strip()
-    if not text or len(text) > MAX_LENGTH or parsing._UNSTORABLE.search(text):
+    if not text or len(text) > MAX_LENGTH or stored.UNSTORABLE.search(text):
         return None
     if form.kind == Kind.CHOICE:
-        if option := parsing.parse(narrow(text), form.kind, form.options):
+        if option := stored.parse(narrow(text), form.kind, form.options):
             return option
-        return options_of(form.options).by_text(plain(text)) or None
+        return options_of(tuple(form.options)).by_text(plain(text)) or None
     if form.kind == Kind.MULTIPLE:
-        return options_of(form.options).several(text)
+        return options_of(tuple(form.options)).several(text)
     if form.kind in (Kind.INTEGER, Kind.NUMBER):
         return _number(plain(text), form)
     if form.kind in (Kind.SEQUENCE, Kind.SET):
-        return None if means_cannot_tell(text) else _listed(plain(text), form)
-    return parsing.parse(text, form.kind)
+        text = plain(text)
+        return None if means_cannot_tell(text) or _unclear_run(text, form) else listed(text, form)
+    return stored.parse(text, form.kind)
 
 
-def problem(text: str, form: "AnswerForm") -> str:
+def problem(text: str, form: Asked, wanted: str) -> str:
     if parse(text, form) is not None:
         return ""
     if len(text) > MAX_LENGTH:
         return f"That is too long: an answer has at most {MAX_LENGTH:,} characters."
-    text, wanted = plain(text), f"Give {form.wanted}."
+    text = plain(text)
+    if form.kind in (Kind.SEQUENCE, Kind.SET) and (run := _unclear_run(text, form)):
+        return (
+            f"“{text}” can be read in two ways. Put a comma between all the items, as in {', '.join(run)}, "
+            f"or write [{text}] if it has no more items than it shows."
+        )
     if means_cannot_tell(text):
         return f"{wanted} If you can't tell, choose “I can't tell”."
     if _HEDGE.search(text):
@@ -79,7 +86,7 @@ def problem(text: str, form: "AnswerForm") -> str:
     return wanted
 
 
-def _number(text: str, form: "AnswerForm") -> str | None:
+def _number(text: str, form: Asked) -> str | None:
     found = equality.amount(text, form)
     if not found or found.unit:
         return None
@@ -92,7 +99,24 @@ def _number(text: str, form: "AnswerForm") -> str | None:
     return found.written
 
 
-def _listed(text: str, form: "AnswerForm") -> str | None:
+def _unclear_run(text: str, form: Asked) -> str:
+    """The characters of "312" or "dac-hef", where each might be an item and the question does not say."""
+    run = re.sub("[ -]", "", text)
+    if re.fullmatch(r"[1-9]\d+", text):
+        return "" if _are_digits(form.question) else run
+    is_unclear = re.fullmatch(r"[a-l]{2,}(?:[ -][a-l]{2,})*", text) and len(set(run)) == len(run)
+    return run.upper() if is_unclear and not _are_letters(re.split("[ -]", text), text, form.question) else ""
+
+
+def _are_digits(question: str) -> bool:
+    """Whether the question says that every item is one digit."""
+    return bool(_ABOUT_DIGITS.search(question)) and not re.search(r"\d\d|-digit", question)
+
+
+def listed(text: str, form: Asked) -> str | None:
+    """The items of a plain text. A run that may be one item or several counts as one."""
+    if text.isdecimal() and _are_digits(form.question):
+        text = ",".join(text)
     if _NOTHING.fullmatch(text):
         return EMPTY
     text = re.sub(r"""["']""", "", text)
@@ -109,7 +133,7 @@ def _listed(text: str, form: "AnswerForm") -> str | None:
         if not about_cells and form.kind == Kind.SEQUENCE and re.fullmatch(r"\w( \w+){3,}", text):
             return None  # "A 1 B 2" may be two items or four
         text = ",".join(letter + row for letter, row in re.findall(r"([A-Za-z])\W*(\d+)", text))
-    words = [word for word in parsing._SEPARATOR.split(text) if word]
+    words = [word for word in stored.SEPARATOR.split(text) if word]
     if len(words) > 1 and EMPTY in map(str.casefold, words):
         return None
     words = [word.upper() if re.fullmatch(_CELL, word) else word for word in words]
@@ -126,8 +150,8 @@ def _listed(text: str, form: "AnswerForm") -> str | None:
     return _joined(words, form)
 
 
-def _joined(words: list[str], form: "AnswerForm") -> str | None:
-    return parsing.parse(", ".join(words), form.kind)
+def _joined(words: list[str], form: Asked) -> str | None:
+    return stored.parse(", ".join(words), form.kind)
 
 
 def _are_letters(words: list[str], text: str, question: str) -> bool:
@@ -139,4 +163,7 @@ def _are_letters(words: list[str], text: str, question: str) -> bool:
         return True
     if "," in text or any(re.search(rf"(?i)\b{run}\b", question) for run in runs[:20]):
         return False
+    letters = "".join(sorted("".join(words).lower()))
+    if len(letters) > 2 and ascii_lowercase.startswith(letters):  # "dac-bef" has each of A to F once
+        return True
     return text.isupper() or any(not re.search("(?i)[aeiouy]", run) for run in runs)

@@ -1,19 +1,15 @@
 """One question of a stream, and the reward for a reply to it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from PIL import Image
 
-from pixelproof.answers import AnswerForm, Target, hedges, read_reply
+from pixelproof.answers import AnswerForm, Target, firm_answer
 from pixelproof.errors import InputError
 from pixelproof.sdk._rows import COLUMNS, ExportedRow
 from pixelproof.vlm.prompts import chat_content, tagged_prompt
-
-_SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
-_TAG = re.compile(r"<answer>(?:(?!<answer>).)*?</answer>", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -67,14 +63,7 @@ def reward(prompts: object = None, completions: Sequence[Any] = (), **columns: A
 
 
 def _score(reply: str, target: Target) -> float:
-    # A question may give an example of an answer, which its echo must not earn.
-    sentences = [each for each in _SENTENCE_END.split(target.form.question) if len(each.split()) > 3]
-    for echo in (*sentences, "<answer> and </answer>"):
-        reply = reply.replace(echo, "")
-    # A benchmark lets a model change its mind. A reward must not, or a list of guesses would be as good as its last.
-    tags = set(_TAG.findall(reply.rpartition("</think>")[2]))
-    score = min(target.score(read_reply(text, target.form)) for text in (reply, *tags))
-    return score if score and not hedges(reply, target.form) else 0.0
+    return target.score(firm_answer(reply, target.form))
 
 
 def _text(completion: Any) -> str:

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pixelproof.answers import AnswerForm, Target, algebra
+from pixelproof.answers import AnswerForm, Target, formulas
 
 
 def target(right, kind="number", **details):
@@ -27,6 +27,10 @@ def target(right, kind="number", **details):
         (r"5 \mathrm{~cm}^2", "5 square centimetres", {}),
         ("$8", "8", {"unit": "$"}),
         ("1.25", "1.3", {"precision": 1}),
+        ("2.46", "2.5", {"precision": 1}),
+        ("120°", "120", {}),
+        ("March 4 2019", "march 4, 2019", {}),
+        ("T-shirt", "t shirt", {}),
         (r"25\pi", "25 * pi", {}),
         (r"2\sqrt{3}", "2 sqrt(3)", {}),
         ("(3,-4)", "(3, \u22124)", {}),
@@ -77,6 +81,24 @@ def test_answers_that_differ_only_in_form_agree(first, second, details, kind):
         (target("listen", "text"), "silent", False),
         (target("A-B-C", "text"), "A-C-B", False),
         (target("10-20", "text"), "20-30", False),
+        (target("-4"), "0-4", False),
+        (target("120/80"), "1.5", False),
+        (target("6/8", question="What fraction is shaded?"), "0.75", True),
+        (target("3x4", "text"), "2x6", False),
+        (target("5 cm", "text", question="One is 2 cm and one is 3 m. How long is the third?"), "5 m", False),
+        (target("5"), "2(3)", False),
+        (target("6"), "2(3)", True),
+        (target("x", "text"), "x^T", False),
+        (target("-1"), "I^2", False),
+        (target("x+500", "text"), "|x+500|", False),
+        (target("e^{x^2}e", "text"), "e^{x^2+1}", True),
+        (target("24"), "4!", True),
+        (target("3"), r"\log_2 8", True),
+        (target("x/2", "text"), "0.5x", True),
+        (target(r"\frac{1}{2x}", "text"), r"\frac{1}{2}x", False),
+        (target("2R", "text"), "2r", False),
+        (target("N/A", "text"), "n/a", True),
+        (target("T=5, N=500", "text"), "500", False),
     ],
 )
 def test_what_a_target_accepts(right, given, accepted):
@@ -85,17 +107,45 @@ def test_what_a_target_accepts(right, given, accepted):
 
 @pytest.mark.parametrize(
     "given",
-    ["9^9^9^9^9", "exp(exp(exp(99)))", "1/0", "0^-1", "ln(0)", "(" * 99 + "2", "exit()", "2()", "1e99^999"],
+    [
+        "9^9^9^9^9",
+        "exp(exp(exp(99)))",
+        "1/0",
+        "0^-1",
+        "ln(0)",
+        "(" * 99 + "2",
+        "exit()",
+        "2()",
+        "1e99^999",
+        "(9^(9^9))!",
+        "9999!!!",
+        "(" * 60 + "2" + ")" * 60,
+    ],
 )
 def test_a_formula_that_has_no_value_is_wrong_in_any_thread(given):
     with ThreadPoolExecutor(1) as pool:
         assert pool.submit(target(r"\sqrt{2}").accepts, given).result(60) is False
 
 
+@pytest.mark.parametrize(
+    "given",
+    [
+        "__import__('os').mkdir('@')",
+        r"\text{open('@','w')}+1",
+        r"\variable{open('@','w')}",
+        "x_(open('@','w'))",
+    ],
+)
+def test_a_formula_is_never_run_as_code(given, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert formulas._values(given.replace("@", "made")) == ()
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_comparison_ends_at_its_deadline(monkeypatch):
-    assert algebra.equal("x+x", "2x")
-    monkeypatch.setattr(algebra, "SECONDS", -1)
-    assert not algebra.equal("x+x", "2x")
+    assert formulas.equal("x+x", "2x")
+    monkeypatch.setattr(formulas, "SECONDS", -1)
+    assert not formulas.equal("y+y+y", "3y")
 
 
 def test_sympy_is_loaded_only_for_a_formula():

@@ -1,6 +1,7 @@
 import pytest
 
-from pixelproof.answers import AnswerForm, Kind, infer_kind, parse, parse_reply
+from pixelproof.answers import AnswerForm, Kind, infer_kind, parse
+from pixelproof.answers.replies import strict
 
 SIZES = ["small", "large", "medium"]
 
@@ -72,7 +73,7 @@ def test_what_is_no_possible_answer_is_refused(typed, kind, options):
     ids=lambda reply: reply[:30],
 )
 def test_the_answer_is_found_in_each_form_of_reply(reply):
-    assert parse_reply(reply, "integer") == "3"
+    assert strict.read(reply, "integer") == "3"
 
 
 @pytest.mark.parametrize(
@@ -91,7 +92,7 @@ def test_the_answer_is_found_in_each_form_of_reply(reply):
     ids=lambda reply: reply[:30],
 )
 def test_a_hedge_or_an_unfinished_reply_has_no_answer(reply):
-    assert parse_reply(reply, "integer") is None
+    assert strict.read(reply, "integer") is None
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pixelproof.answers import AnswerForm, Kind, parse, parse_reply
+from pixelproof.answers import AnswerForm, Kind, parse
+from pixelproof.answers.replies import strict
 from pixelproof.vlm.prompts import short_answer
 
 seeded = settings(
@@ -50,7 +51,7 @@ def dress(draw):
 @seeded
 @given(numbers, dress())
 def test_a_number_is_read_as_itself_in_any_dress(number, written):
-    assert parse_reply(written(str(number)), "integer") == str(number)
+    assert strict.read(written(str(number)), "integer") == str(number)
 
 
 @seeded
@@ -58,22 +59,22 @@ def test_a_number_is_read_as_itself_in_any_dress(number, written):
 def test_an_option_is_read_by_its_text_or_its_letter(options, data, written):
     position = data.draw(st.integers(0, len(options) - 1))
     for said in (options[position], ascii_uppercase[position]):
-        assert parse_reply(written(said), "choice", options) == options[position]
+        assert strict.read(written(said), "choice", options) == options[position]
 
 
 @seeded
 @given(options, st.sampled_from(["{} or {}", "{}/{}", "either {} or {}", "{}, maybe {}"]), dress())
 def test_a_hedge_between_two_answers_earns_neither(options, hedge, written):
-    assert parse_reply(written(hedge.format(*options[:2])), "choice", options) is None
+    assert strict.read(written(hedge.format(*options[:2])), "choice", options) is None
     for kind in ("integer", "sequence", "set"):
-        assert parse_reply(written(hedge.format(1, 2)), kind) is None
+        assert strict.read(written(hedge.format(1, 2)), kind) is None
 
 
 @seeded
 @given(*[st.lists(st.sampled_from([1, 2, 12, 21, -1]), min_size=1, max_size=3)] * 2, dress())
 def test_lists_are_the_same_exactly_when_their_elements_are(said, right, written):
     for kind, equal in (("sequence", said == right), ("set", set(said) == set(right))):
-        answer = parse_reply(written(", ".join(map(str, said))), kind)
+        answer = strict.read(written(", ".join(map(str, said))), kind)
         assert (AnswerForm(kind).key(answer) == AnswerForm(kind).key(",".join(map(str, right)))) is equal
 
 
@@ -81,7 +82,7 @@ def test_lists_are_the_same_exactly_when_their_elements_are(said, right, written
 @given(odd_text, st.sampled_from(Kind), st.lists(odd_text, max_size=3))
 def test_any_text_gives_none_or_an_answer_that_parses_to_itself(text, kind, options):
     options = options if kind == Kind.CHOICE else []
-    for read in (parse, parse_reply):
+    for read in (parse, strict.read):
         if (answer := read(text, kind, options)) is not None:
             assert parse(answer, kind, options) == answer
             assert kind != Kind.CHOICE or answer in options
@@ -91,7 +92,7 @@ def test_any_text_gives_none_or_an_answer_that_parses_to_itself(text, kind, opti
 @given(st.lists(odd_text.filter(str.strip), min_size=1, max_size=5, unique=True))
 def test_the_label_for_training_is_scored_as_right(options):
     for option in options:
-        assert parse_reply(short_answer(option, options), "choice", options) == option
+        assert strict.read(short_answer(option, options), "choice", options) == option
 
 
 @pytest.mark.parametrize(
@@ -100,5 +101,5 @@ def test_the_label_for_training_is_scored_as_right(options):
 def test_a_long_odd_reply_is_not_read_over_and_over(piece):
     """A megabyte takes well under a second when read a bounded number of times, and minutes otherwise."""
     started = time.process_time()
-    assert parse_reply(piece * (1_000_000 // len(piece)), "integer") is None
+    assert strict.read(piece * (1_000_000 // len(piece)), "integer") is None
     assert time.process_time() - started < 10

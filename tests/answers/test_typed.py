@@ -25,6 +25,9 @@ SEVERAL = AnswerForm("multiple", ("red", "salt and pepper", "blue"))
             for typed in ("BCD AE", "bcd,ae", "b.c.d.a.e", "b\u3001c d then ae")
         ),
         (SEQUENCE, "BCD AE", "B, C, D, A, E"),
+        (SEQUENCE, "dac-bef", "D, A, C, B, E, F"),
+        (LETTERS, "dac-bef", "D, A, C, B, E, F"),
+        (AnswerForm("sequence", question="The bars are numbered 1 to 3. Sort them."), "312", "3, 1, 2"),
         (SEQUENCE, "red blue", "red, blue"),
         (SEQUENCE, "A, 1, B, 2", "A, 1, B, 2"),
         (SEQUENCE, "9 5", "9, 5"),
@@ -65,6 +68,8 @@ def test_typed_text_is_stored_as_it_was_meant(form, typed, tidy):
         *((LETTERS, typed, "in order") for typed in ("i think a b", "A to C", "A/B", "no")),
         *((CELLS, typed, "any order") for typed in ("C6 D", "C6, 3", "none, C6")),
         (SOME_LETTERS, "green", "any order"),
+        *((form, "312", "as in 3, 1, 2, or write [312]") for form in (SEQUENCE, SET)),
+        (SEQUENCE, "dac-hef", "as in D, A, C, H, E, F"),
         (SEQUENCE, "A 1 B 2", "in order"),
         (SEVERAL, "A or C", "Give one answer"),
     ],
@@ -72,6 +77,11 @@ def test_typed_text_is_stored_as_it_was_meant(form, typed, tidy):
 def test_what_has_no_clear_reading_is_refused_with_a_reason(form, typed, said):
     assert form.parse(typed) is None
     assert said in form.problem(typed)
+
+
+def test_one_item_of_several_digits_is_typed_in_brackets():
+    assert SEQUENCE.parse("[312]") == "312"
+    assert SEQUENCE.key("312") != SEQUENCE.key("3, 1, 2")
 
 
 def test_cannot_tell_is_known_in_its_spellings():

@@ -5,7 +5,9 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pixelproof.answers import Kind, infer_kind, key, parse, parse_reply
+from pixelproof.answers import Kind, infer_kind, parse
+from pixelproof.answers.replies import strict
+from pixelproof.answers.stored import key
 from tests.fuzz import odd
 
 MARKS = [
@@ -28,7 +30,7 @@ replies = texts | st.builds(lambda said: json.dumps({"answer": said}), texts | o
 @given(replies, st.sampled_from(Kind), st.lists(st.text(min_size=1, max_size=4), max_size=4))
 def test_any_text_gives_nothing_or_a_storable_answer_that_reads_as_itself(text, kind, options):
     options = options if kind == Kind.CHOICE else []
-    for answer in (parse(text, kind, options), parse_reply(text, kind, options)):
+    for answer in (parse(text, kind, options), strict.read(text, kind, options)):
         if answer is not None:
             assert answer in options if kind == Kind.CHOICE else b"\0" not in answer.encode()
             assert parse(answer, kind, options) == answer

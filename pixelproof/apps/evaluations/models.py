@@ -13,7 +13,7 @@ from pixelproof.vlm.address import Address
 from pixelproof.vlm.replies import Status
 
 # Raise this when the reader of replies changes. Reports then check whether scoring again would change anything.
-READER_VERSION = 1
+READER_VERSION = 2
 _PRICE = [MinValueValidator(0), MaxValueValidator(1_000_000)]
 
 

@@ -1,13 +1,33 @@
-"""The kinds of a benchmark's open answers, which were saved by many hands and programs."""
+"""Which kind a task's open answers have, where nobody has said."""
 
 import re
 from collections.abc import Iterable
 
+from pixelproof.answers.asked import Kind
 from pixelproof.answers.notation import plain
-from pixelproof.answers.parsing import EMPTY, Kind, infer_kind
 from pixelproof.answers.quantities import quantity
+from pixelproof.answers.stored import EMPTY, parse
 
 _MOST_ODD = 0.2  # of a task's answers; one odd answer is always allowed
+
+
+def infer_kind(answers: Iterable[str]) -> Kind:
+    """The kind of a task without options, from all its answers: a list of one looks like an integer."""
+    distinct = set(answers)
+    if distinct and all(parse(answer, Kind.INTEGER) == answer for answer in distinct):
+        return Kind.INTEGER
+    lists = [answer for answer in distinct if answer.casefold() != EMPTY]
+    element = r"(?:[A-Za-z]|0|-?[1-9][0-9]{0,2})"
+    if lists and all(re.fullmatch(rf"{element}(?:, ?{element})*|[A-Z]-[A-Z]", answer) for answer in lists):
+        if all(re.fullmatch(r"[A-Z]-[A-Z]", answer) for answer in lists):
+            return Kind.SET
+        # Only an empty answer tells a set from a sequence that happens to be in order.
+        if len(lists) < len(distinct):
+            in_order = all(parse(a, Kind.SET) == parse(a, Kind.SEQUENCE) for a in lists)
+            return Kind.SET if in_order else Kind.SEQUENCE
+        if any("," in answer for answer in lists):
+            return Kind.SEQUENCE
+    return Kind.TEXT
 
 
 def task_kind(answers: Iterable[str]) -> Kind:

@@ -10,7 +10,8 @@ STATES = re.compile(
     "|".join(
         [
             rf"\b{_NOUN}(?: (?:to|for|among|from|here|in|with)\b[^.:\n]{{0,60}}?)?[*_\"']*"
-            r"(?: (?:is|are|(?:would|should|must|will|seems to|appears to|has to) be)\b| ?[:=]|(?<=final answer)\n)",
+            r"(?: (?:is|are|(?:would|should|must|will|seems to|appears to|has to) be)\b"
+            r"| ?[:=]| -(?= )|(?<=final answer)\n)",
             r"\bit(?:'s| is) (?=\(?(?-i:[A-Z])\)?\.?$)",
             r"^[#* ]*(?:final )?answer[* ]*$",
             r"\b(?:i|we)(?:'d|'ll| would| will)? (?:choose|pick|select|go with)\b",
@@ -30,7 +31,7 @@ STATES_AFTER = re.compile(
     r"(?:option|choice|one)|correct(?=[.,\n]|$))"
 )
 FILLER = re.compile(
-    r"(?i)(?:[\s:,*_`\"'#>=≈~]|[-\u2013\u2014] |(?:therefore|thus|then|indeed|clearly|simply|actually"
+    r"(?i)(?:[\s:,*_`\"'#=≈~]|[-\u2014] (?!\d)|(?:therefore|thus|then|indeed|definitely|clearly|simply|actually"
     r"|(?:most )?likely|probably|approximately|about|around|roughly|exactly|equal to|still|just|only|answer)\b)*"
 )
 _OR = r"(?:\b(?:or|maybe|perhaps|possibly|alternatively|oder|ou|или)\b|或者?|または|또는)"
@@ -41,8 +42,13 @@ ALTERNATIVE = re.compile(
     rf"(?:[\s,]*(?:{_OR}|even|else|also|it(?:'s| is| (?:could|might|may) be)))*"
 )
 NO_WORDS = re.compile(rf"(?i)(?:[\W_]|{_OR}|\b(?:and|also|the|so|text|q?quad|it|is|could|might|be)\b)*+")
-UNDECIDED = re.compile(
-    r"(?i)\b(?:either|between|one of|any of|at least|at most|more than|less than|up to)[ *$(:]*$"
+SETS_ASIDE = re.compile(
+    r"(?i)(?:\b(?:not|never|nor|neither|rather than|instead of|except|either|between|one of|any of"
+    r"|anything but|other than|opposite of|almost|nearly|half of)|n't|(?:not|n't) (?:think|believe|see|count)[^,;]*)"
+    r"(?: be| have| equal(?: to)?| exactly| quite)?(?: an?| the)?[ *$(:]*$"
+)
+DISMISSES = re.compile(
+    r"\)? (?:is|are|was) (?:not (?:correct|right|the answer|it)|wrong|incorrect)|\)? (?:isn|can|doesn)'t"
 )
 DOUBTS = re.compile(
     r"(?i)\b(?:maybe|perhaps|possibly|probably|presumably|likely|guess(?:ing)?|(?:could|might|may) be|(?:not |un)sure"
@@ -51,14 +57,14 @@ DOUBTS = re.compile(
 ROUNDS_OFF = re.compile(
     r"(?i)(?:\b(?:about|around|approx\w*\.?|roughly|nearly|almost|at (?:least|most))|[~≈])[ *$}]*-?\d"
 )
-REVISES = re.compile(
-    r"(?i)\b(?:wait|actually|correction|mistake|oops|on (?:reflection|second thought)|re-?(?:check|count|consider)\w*"
-    r"|let me (?:re|double|check|verify|look)\w*|hmm+)\b"
+TAKES_BACK = re.compile(
+    r"(?i)(?:^|(?<=[.!?,\n…]))[ *(]*(?:(?:but|oh|hmm+|no),? )*(?:wait|actually|correction|oops|sorry(?=,)|i meant?"
+    r"|make that|on (?:reflection|second thought|closer \w+)|looking (?:again|more closely)|no(?=, (?:it|there)\b))\b"
+    r"|\b(?:scratch that|never mind|my mistake|i (?:was wrong|made an? (?:mistake|error)|mis(?:counted|read))"
+    r"|take (?:that|it) back|(?:that|this)(?: answer)?(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct)))\b"
 )
+CONFIRMS = re.compile(r"(?i)\b(?:correct|right|confirm\w*|holds|stands|checks out|consistent|matches)\b")
 FINAL = re.compile(r"(?i)\bfinal\b")
-RETRACTS = re.compile(
-    r"(?i)\b(?:that(?:'s| is| was)|this is) (?:wrong|incorrect|not (?:right|correct))|\bwait,? no\b|\bno,? wait\b"
-)
 SUPPOSES = re.compile(r"(?i)\W*(?:if|suppose|for (?:example|instance)|e\.g|unless|otherwise|had)\b")
 DENIES = re.compile(
     r"(?i)\b(?:not|no|never|neither|nor|cannot|incorrect|wrong|rule[sd]? out|eliminat\w+)\b|n't\b"
@@ -80,25 +86,20 @@ PLEASANTRY = re.compile(
     r"(?i)\W*(?:i hope|hope (?:this|that)|let me know|please let|feel free|sure\b[^\d]*$|do you have|is there anything"
     r"|would you like|if you (?:have|need|want|would)|note\b)"
 )
-GOES_ON = re.compile(
-    r"(?i)\W*(?:(?:now|next|then|first|but|wait|hmm+),? )*(?:let me|let's|(?:i|we) (?:will|need to)|i'll) "
+LEAVES_OPEN = re.compile(
+    r"(?i)\W*(?:(?:(?:now|next|then|first|but|wait|hmm+),? )*(?:let me|let's|(?:i|we) (?:will|need to)|i'll) "
+    r"|(?:or|maybe|perhaps|alternatively|(?:but |however, )?it (?:could|might|may))\b)"
 )
 NEW_TURN = re.compile(r"\n\W{0,4}(?:Question|Human|User|Q)\W{0,2}:")
-YES = (
-    "yes",
-    "yep",
-    "yeah",
-    "true",
-    "correct",
-    "是的",
-    "是",
-    "对",
-    "はい",
-    "네",
-    "sí",
-    "oui",
-    "ja",
-    "sim",
-    "да",
+_YES = "yes yep yeah true correct 是的 是 对 はい 네 sí oui ja sim да"
+_NO = "no nope false incorrect 不是 否 不 いいえ 아니요 non nein não нет"
+YES, NO = _YES.split(), _NO.split()
+VERBS = (
+    "is|are|was|were|be|equals?|gets?|gives?(?: us)?|leaves|has|have"
+    "|contains?|shows?|says|reads|costs?|weighs|measures"
 )
-NO = ("no", "nope", "false", "incorrect", "不是", "否", "不", "いいえ", "아니요", "non", "nein", "não", "нет")
+SENTENCE_END = re.compile(
+    r"(?<=[^\d\s][.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|Mt|vs|al)\.)(?<!\b(?:Mrs|Fig)\.)\s+(?!\([a-z])"
+    r"|(?<=[\dA-Z][.!?])\s+(?=[A-Z][a-z']* [a-z]|Or\b|Wait|Actually)"
+    r"|(?<=\d[.!?])\s+(?=[A-Z])|(?<=[.!?]\*\*)\s+|(?<=。)|\n"
+)
