@@ -14,7 +14,7 @@ from benchmarks.scale.filling import LARGE, REVIEWED, SMALL, STUDY
 from pixelproof.apps.campaigns.models import Loop
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import DatasetReport
-from pixelproof.apps.evaluations.services.report import GROUPINGS
+from pixelproof.apps.evaluations.services.leaderboard import GROUPINGS
 from pixelproof.apps.finetunes.models import Transfer
 from review.models import Assignment
 

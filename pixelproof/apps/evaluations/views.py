@@ -32,7 +32,7 @@ def import_predictions(request: HttpRequest) -> HttpResponse:
 
 @organiser_page
 def delete(request: HttpRequest) -> HttpResponse:
-    def start(params: DeletePredictions) -> DatasetReport:
+    def start(params: DeletePredictions) -> Dataset:
         messages.success(request, str(delete_predictions(params)))
         return DatasetReport.objects.get(name=params.dataset)
 

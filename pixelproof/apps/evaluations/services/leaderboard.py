@@ -50,6 +50,9 @@ class Sums(NamedTuple):
 class Averaging:
     """A headline, laid over one dataset's instances. By default it is the dataset's own."""
 
+    names: list[str]  # of the parts: tasks, or a column's values
+    part: Codes  # of each instance
+
     def __init__(self, arrays: InstanceArrays, headline: Headline | None = None) -> None:
         self.headline = headline or arrays.dataset.headline
         column, weights = self.headline.column, self.headline.weights

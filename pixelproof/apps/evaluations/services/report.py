@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console.hooks import human_answers
@@ -293,7 +293,9 @@ class _Grouping:
         )
 
 
-def _summands(scores: Scores, chance: Floats, people: Sequence[Floats], biased: ArrayLike) -> list[Any]:
+def _summands(
+    scores: Scores, chance: Floats, people: Sequence[Floats], biased: NDArray[np.bool_] | bool
+) -> list[Any]:
     """Whether each instance was asked, then the fields of `Tally`, the people's two counts, chance, credit and bias."""
     scored, answered = scores.status[Status.SCORED], scores.answered
     right = scored & scores.right
