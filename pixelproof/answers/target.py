@@ -83,6 +83,11 @@ class Target:
         return bool(self.form.options)
 
     @property
+    def scores_spelling(self) -> bool:
+        """Whether its metric wants a reply's answer as it was written ("1,000", "57%"), and not in its tidy form."""
+        return self.metric != metrics.Metric.ACCURACY and not self.has_options
+
+    @property
     def is_possible(self) -> bool:
         """False where the answer is not among the options."""
         if self.form.kind == Kind.MULTIPLE:

@@ -6,7 +6,7 @@ from typing import Any
 
 from PIL import Image
 
-from pixelproof.answers import AnswerForm, Target, firm_answer
+from pixelproof.answers import AnswerForm, Target, committed_span, firm_answer
 from pixelproof.errors import InputError
 from pixelproof.sdk._rows import COLUMNS, ExportedRow
 from pixelproof.vlm.prompts import chat_content, tagged_prompt
@@ -63,7 +63,10 @@ def reward(prompts: object = None, completions: Sequence[Any] = (), **columns: A
 
 
 def _score(reply: str, target: Target) -> float:
-    return target.score(firm_answer(reply, target.form))
+    answer = firm_answer(reply, target.form)
+    if answer is not None and target.scores_spelling:
+        answer = committed_span(reply, target.form) or answer
+    return target.score(answer)
 
 
 def _text(completion: Any) -> str:

@@ -75,7 +75,12 @@ def answer() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         right = ExportedRow(state.metadata).target
         ending = CUT_OFF if state.output.stop_reason in _UNFINISHED else ""
-        given = status_and_answer(state.output.completion, ending, right.form)[1] or None
+        given = (
+            status_and_answer(state.output.completion, ending, right.form, as_written=right.scores_spelling)[
+                1
+            ]
+            or None
+        )
         earned = right.score(given)
         return Score(value={1.0: CORRECT, 0.0: INCORRECT}.get(earned, earned), answer=given)
 

@@ -60,17 +60,18 @@ def status_and_answer(
     *,
     scoring: str = "read",
     letters_are_positions: bool = False,
+    as_written: bool = False,
 ) -> tuple[Status, str]:
-    """The reply's status, and its answer where it is scored."""
+    """The reply's status, and its answer where it is scored. `as_written` is `Target.scores_spelling`."""
     if finish_reason == REFUSAL:
         return Status.REFUSED, ""
     if finish_reason == CUT_OFF:
         return Status.INCOMPLETE, ""
     answer = answers.read_reply(text, form, scoring=scoring, letters_are_positions=letters_are_positions)
-    # Any sentence is a possible text answer, a refusal included.
-    if _DECLINES.match((answer if form.kind == Kind.TEXT and answer else text)[:200]) and (
-        answer is None or form.kind == Kind.TEXT
-    ):
+    if as_written and (answer is not None or scoring == "read"):
+        answer = answers.committed_span(text, form) or answer
+    is_text = form.kind == Kind.TEXT or as_written  # any sentence is a possible text, a refusal included
+    if _DECLINES.match((answer if is_text and answer else text)[:200]) and (answer is None or is_text):
         return Status.REFUSED, ""
     return (Status.UNPARSEABLE, "") if answer is None else (Status.SCORED, answer)
 

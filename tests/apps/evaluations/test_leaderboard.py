@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from pixelproof import sdk
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services.datasets import set_metric
 from pixelproof.apps.evaluations.models import DatasetReport, Response
@@ -107,6 +108,29 @@ def test_a_benchmark_is_scored_by_its_own_metric(command, name, options, score, 
     assert (done["score"], done["accuracy"]) == (pytest.approx(score), accuracy)
     assert ranking(command, name) == {"m": (1, score)}
     assert compared(command, name) == {"m": (1, pytest.approx(score))}
+
+
+@pytest.mark.parametrize(
+    ("metric", "kind", "key", "reply", "score"),
+    [
+        ("anls", "integer", "1,000", "<answer>1000</answer>", 0.8),
+        ("anls", "integer", "1,000", "1,000", 1),
+        ("anls", "text", "ITC Ltd.", "ITC Ltd.", 1),
+        ("relaxed", "number", "0.57", "58%", 1),
+        ("relaxed", "number", "41.5", "The bar is 41.", 1),
+        ("parts", "text", "-1; -5", "-5 and -1", 1),
+    ],
+)
+def test_a_report_and_the_reward_score_the_answer_as_written(
+    command, tmp_path, metric, kind, key, reply, score
+):
+    make_instance(
+        Dataset.objects.create(name="d", metric=metric), key="a", options=[], answer_kind=kind, answer=key
+    )
+    (tmp_path / "p.csv").write_text(f'id,reply\na,"{reply}"')
+    done = command("predictions", "import", tmp_path / "p.csv", "--dataset", "d", "--name", "m").json
+    (reward,) = sdk.reward(completions=[reply], answer=[key], answer_kind=[kind], metric=[metric])
+    assert done["score"] == reward == pytest.approx(score)
 
 
 def test_stored_replies_follow_a_change_of_the_metric(command, django_capture_on_commit_callbacks):

@@ -134,6 +134,7 @@ def read(
         form,
         scoring=scoring,
         letters_are_positions=lettered,
+        as_written=response.instance.target.scores_spelling,
     )
     if answer and lettered and form.kind == Kind.MULTIPLE:  # back into the instance's own order
         answer = response.instance.form.parse(answer) or answer
