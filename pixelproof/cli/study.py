@@ -67,9 +67,8 @@ def report(slug: str, pseudonyms: bool) -> Result:
     found = find_study(slug)
     from pixelproof.infrastructure.moments import one_moment
     from review.reports.account import Account
-    from review.reports.as_json import report_json
+    from review.reports.output import report_json, report_text
     from review.reports.report import StudyReport
-    from review.reports.text import report_text
     from review.services import log
 
     log.record_look(study=found, actor=log.COMMAND_LINE, what="the report")

@@ -26,7 +26,7 @@ def with_interval(estimate: Estimate, *, percent: bool) -> str:
     return (
         f"{number(estimate.value, percent=percent, places=2)} "
         f"(95% interval {span(estimate.low, estimate.high, percent=percent)}; "
-        + (f"clustered by world {clustered}; " if clustered else "")
+        + (f"with clustering {clustered}; " if clustered else "")
         + f"n = {estimate.n})"
     )
 

@@ -19,7 +19,7 @@ from pixelproof.infrastructure.moments import one_moment
 from review.api import study_serializers as shapes
 from review.models import Study
 from review.reports.account import Account
-from review.reports.as_json import report_json
+from review.reports.output import report_json
 from review.reports.progress import progress
 from review.reports.report import StudyReport
 from review.services import log, outside_ratings, reviewers, studies

@@ -12,7 +12,7 @@ from pixelproof.stats.intervals import Estimate
 from review.models import Assignment
 from review.models.assignments import FLAGS
 from review.reports.account import Account
-from review.reports.as_json import OUTCOME_KEYS
+from review.reports.output import OUTCOME_KEYS
 from review.reports.report import StudyReport
 from review.reports.review_arrays import PROOF_SHOWN
 from review.reports.slices import Slice

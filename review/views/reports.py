@@ -12,9 +12,9 @@ from pixelproof.infrastructure.moments import one_moment
 from review.api.study_serializers import wants_pseudonyms
 from review.models import Study
 from review.reports.account import Account
-from review.reports.as_json import two_by_two
 from review.reports.charts import report_charts
 from review.reports.csv_files import FILES, Rows
+from review.reports.output import two_by_two
 from review.reports.report import RARE_FLAGS, StudyReport
 from review.services.log import record_look
 

@@ -72,7 +72,7 @@ def _targeting(report: StudyReport) -> Iterator[str]:
     terms = f"a budget of {counted(study.budget or 0, 'review')} and a random share of {100 * study.random_share:g}%"
     if report.account.hunt:
         yield from report.account.hunt.method
-        yield f"It had {terms}."
+        yield f"The hunt had {terms}."
     elif report.targeted:
         yield (
             f"The study was targeted, with {terms}: it chose {counted(report.targeted, 'further instance')} from "
@@ -174,11 +174,10 @@ def _conduct(account: Account) -> Iterator[str]:
             f"recorded answer, not counted; {'the reviewers whom we kept' if excluded else 'reviewers'} passed "
             f"{sum(passed for _, passed in checks):,} of the {met:,} they met, by their first verdicts."
         )
-        told = sum(account.checks[each.pk][0] for each in account.included if each.prolific_pid)
-        if (
-            told and study.labels == Study.Shown.FINAL
-        ):  # In a study that is older, checks may have said nothing.
-            yield f"The {told:,} met by Prolific's participants said outright to flag the recorded answer."
+        on_prolific = sum(account.checks[each.pk][0] for each in account.included if each.prolific_pid)
+        # In an older study, which shows recorded labels, a check may have said nothing.
+        if on_prolific and study.labels == Study.Shown.FINAL:
+            yield f"The {on_prolific:,} met by Prolific's participants said outright to flag the recorded answer."
     if joined := [each for each in account.people if each.joined_at]:
         consented = " after agreeing to a consent text" if all(each.consented_to for each in joined) else ""
         prolific = sum(bool(each.prolific_pid) for each in joined)
@@ -285,11 +284,11 @@ def _intervals(share: ValidShare) -> Iterator[str]:
         yield "The share that is valid follows from the faults that were found and those estimated to remain."
     if share.is_census:
         yield "All instances were reviewed, so the shares are counts; the intervals are for more made alike."
-    elif (known := share.known("after")).not_valid:
+    else:
+        known = share.known("after")
         yield (
-            f"No estimate or interval goes above what is known: {known.not_valid:,} of the dataset's "
-            f"{counted(known.instances, 'instance')} {'is' if known.not_valid == 1 else 'are'} flagged or faulty "
-            "as recorded."
+            f"All are held within what is known: of the dataset's {counted(known.instances, 'instance')}, "
+            f"{known.not_valid:,} flagged or faulty as recorded and {known.valid:,} found valid."
         )
 
 

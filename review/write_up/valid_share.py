@@ -49,11 +49,12 @@ class Known(NamedTuple):
     instances: int
 
     def holding(self, estimate: Estimate) -> Estimate:
-        """The lower end is never raised, since a review that passes an instance is no proof."""
-        most = 1 - self.not_valid / self.instances
-        value = min(max(estimate.value or 0, self.valid / self.instances), most)
-        high = min(max(estimate.high or 0, value), most)
-        return replace(estimate, value=value, low=min(estimate.low or 0, value), high=high)
+        """The estimate and its interval, moved into the range that these leave possible."""
+        least, most = self.valid / self.instances, 1 - self.not_valid / self.instances
+        value, low, high = (
+            min(max(each or 0, least), most) for each in (estimate.value, estimate.low, estimate.high)
+        )
+        return replace(estimate, value=value, low=low, high=high)
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ class Need:
 class ValidShare:
     """From the fully reviewed instances of the random sample, or of a study of chosen ids.
 
-    What else the account knows of the dataset then bounds it, so that no estimate contradicts a known fault.
+    What else the account knows of the dataset then bounds it, so that no estimate contradicts it.
     """
 
     def __init__(self, report: StudyReport) -> None:
@@ -178,7 +179,7 @@ class ValidShare:
                 f"{(instances - now.n) * each:,} reviews more."
             )
             if instances > available:
-                advice += f" The dataset has only {available:,} to draw from, so it would have to grow."
+                advice += f" The dataset has only {available:,} to draw from. With all reviewed, its share is a count."
         return Need(points, instances, None if instances is None else instances * each, unclustered, advice)
 
     def _stage(self, stage: str) -> StageShare:

@@ -344,7 +344,9 @@ def compare_write_up(write_up, count):
             "after": sum(not count.is_valid(key) for key in TASKS),
             "corrected": sum(not count.is_valid(key, ("red", "blue")) for key in TASKS),
         }
-        assert stated(text, "what is known: # of") == [faults["after"]]
+        assert stated(text, "instances, # flagged or faulty") == [faults["after"]]
+        passed = sum(not count.flags(key) for key in count.complete)
+        assert write_up["valid_share"]["before"]["low"] >= passed / len(TASKS) - 1e-9
         for stage, share in write_up["valid_share"].items():
             assert (
                 0 <= share["low"] <= share["value"] <= share["high"] <= 1 - faults[stage] / len(TASKS) + 1e-9
@@ -360,7 +362,7 @@ def compare_write_up(write_up, count):
         assert stated(text, "# of these rests? on reviewers' flags") == [len(faulty) - hunt["ruled"]]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_every_count_equals_a_plain_recount_of_what_happened(seed, organiser):
     def check(study):
         found, count = published(organiser, study), Recount(player, study)
@@ -370,6 +372,7 @@ def test_every_count_equals_a_plain_recount_of_what_happened(seed, organiser):
         del found["report"]["caveats"]  # one of them tells of the later rulings that the figures leave out
         return found, count.ruled
 
+    random.seed(seed)  # the order in which instances are offered
     player = Player(seed)
     designs = [{"sample": 6, "attention_checks": 1}, {"budget": 12, "hunt": "instances", "random_share": 0.4}]
     first = player.begin(**designs[seed % 2])

@@ -5,7 +5,7 @@ from django.utils import timezone
 from pixelproof.apps.catalog.models import Dataset
 from review.models import Assignment, Study
 from review.reports.account import Account
-from review.reports.as_json import report_json
+from review.reports.output import report_json
 from review.reports.report import StudyReport
 from tests.support.factories import make_instance
 from tests.support.reviewing import open_study

@@ -39,7 +39,7 @@ def test_it_gives_the_sample_the_procedure_and_the_result(command, methods):
         "capped at 3 instances",
         "could draw and place tally marks",
         "1 look at results",
-        "estimated at 100.0% (95% interval 29.2% to 100.0%)",
+        "estimated at 100.0% (95% interval 37.5% to 100.0%)",
     ):
         assert fact in text
     assert "had not closed" not in text

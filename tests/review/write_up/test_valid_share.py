@@ -57,7 +57,7 @@ def test_no_estimate_is_above_what_faults_outside_the_sample_allow(command):
     found = command("write-up", "study").json
     ends = {stage: (share["value"], share["high"]) for stage, share in found["valid_share"].items()}
     assert ends == {"before": (1, 1), "after": (0.8, 0.8), "corrected": (0.9, 0.9)}
-    assert "2 of the dataset's 10 instances are flagged or faulty" in found["methods"]
+    assert "dataset's 10 instances, 2 flagged or faulty as recorded and 4 found valid" in found["methods"]
 
 
 def test_a_correction_in_the_sample_mends_one_instance_and_one_of_a_world_mends_them_all(command):
