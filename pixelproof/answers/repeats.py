@@ -15,17 +15,17 @@ class Repeats:
     """
 
     def __init__(self) -> None:
-        self._earlier: dict[Hashable, list[tuple[Sequence[str], str]] | set[tuple[str, Hashable]]] = {}
+        self._earlier: dict[int, tuple[Sequence[str], str] | set[tuple[str, Hashable]]] = {}
 
     def is_repeat(self, images: Sequence[str], question: str, options: Sequence[str], key: str) -> bool:
         """Whether it repeats one that was passed in before. If not, it is remembered. `images` are hashes."""
-        asked = (*images, _plain(question))
+        asked = hash((*images, _plain(question)))  # an import cannot keep every question in memory
         known = self._earlier.get(asked)
         if known is None:  # Most are asked once, and their options need never be read.
-            self._earlier[asked] = [(options, key)]
+            self._earlier[asked] = options, key
             return False
-        if isinstance(known, list):
-            known = self._earlier[asked] = _facts(*known[0])
+        if isinstance(known, tuple):
+            known = self._earlier[asked] = _facts(*known)
         facts = _facts(options, key)
         if any((_CLASHES_WITH[kind], text) in known for kind, text in facts):
             return True

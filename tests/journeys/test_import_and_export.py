@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.browsing import assert_accessible
 from tests.support.factories import png
-from tests.support.importing import stored, zipped
+from tests.support.importing import make_benchmark, stored, zipped
 
 pytestmark = pytest.mark.browser
 
@@ -57,3 +57,37 @@ def test_an_organiser_uploads_maps_imports_and_exports(admin_page, live_server, 
     with page.expect_download() as download:
         finish_job("Export as a zip")
     assert zipfile.ZipFile(download.value.path()).namelist() == ["data.parquet"]
+
+
+def test_an_organiser_chooses_a_reading_and_edits_and_saves_the_recipe(
+    admin_page, live_server, run_jobs, tmp_path
+):
+    page, folder = admin_page, tmp_path / "quiz"
+    make_benchmark(folder, [{"question": "Capital of France?", "options": ["Paris", "Rome"], "answer": 1}])
+    (tmp_path / "d.zip").write_bytes(zipped(folder))
+    page.goto(f"{live_server.url}/datasets/import/")
+    page.set_input_files("#id_file", tmp_path / "d.zip")
+    page.get_by_role("button", name="Upload and preview").click()
+    expect(page.get_by_role("group", name="how does the key '1' name its option?")).to_contain_text("'Rome'")
+    assert_accessible(page)
+
+    page.get_by_role("button", name="positions from 1").click()
+    expect(page.get_by_role("cell", name="Paris", exact=True)).to_be_visible()
+    page.get_by_text("The whole recipe").click()
+    page.get_by_role("button", name="Edit it").click()
+    recipe = page.get_by_label("Recipe", exact=True)
+    with page.expect_response(page.url):
+        recipe.fill(recipe.input_value().replace("[fields]", "[fields]\ntask = '\"capitals\"'"))
+        recipe.blur()
+    expect(page.get_by_role("cell", name="capitals")).to_be_visible()
+    assert_accessible(page)
+    page.get_by_text("The whole recipe").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save it as a file").click()
+
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.locator("#job-status")).to_have_text("Queued")
+    run_jobs()
+    assert stored("answer", "task", "dataset__recipe") == [
+        ("Paris", "capitals", download.value.path().read_text())
+    ]

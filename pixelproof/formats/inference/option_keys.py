@@ -56,6 +56,8 @@ class OptionTally:
         parts = key_parts(cell, options)
         found = {}
         for reading in _READINGS:
+            if reading is not _TEXT and not (parts and has_shape(parts[0], reading)):
+                continue
             named = [option for part in parts if (option := option_named(part, options, reading))]
             if named and len(named) == len(parts):
                 found[reading] = ", ".join(named)

@@ -5,7 +5,7 @@ import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
-from string import ascii_uppercase
+from string import ascii_letters, ascii_uppercase
 
 from pixelproof import answers
 from pixelproof.errors import InputError
@@ -78,12 +78,14 @@ def tidy(cell: object) -> str:
 
 
 def whole_number(cell: object) -> int | None:
-    number = _WHOLE.fullmatch(as_text(cell).strip())
+    number = _WHOLE.fullmatch((cell if isinstance(cell, str) else as_text(cell)).strip())
     return int(number[1].replace(",", "")) if number else None
 
 
 def letter_in(answer: str) -> str:
     """In lower case, from `B`, `(b)` or `Option B`. Empty if the answer is no letter."""
+    if len(answer) == 1:  # most keys, so it is kept short
+        return answer.lower() if answer in ascii_letters else ""
     letter = _LETTER.fullmatch(answer.lower())
     return letter[1] if letter else ""
 
@@ -106,7 +108,7 @@ def _listed_options(cell: object) -> Options:
     listed = list(cell.values()) if isinstance(cell, dict) else cell
     if not {dict, bytes}.isdisjoint(map(type, listed)):
         raise InputError("an option is not text")
-    places = [tidy(each) for each in listed]
+    places = list(map(tidy, listed))
     while places and not places[-1]:
         places.pop()
     texts = tuple(filter(None, places))

@@ -28,7 +28,7 @@ class Deduplicator:
         self._taken: set[str] = set()
         self._serials: Counter[str] = Counter()
         self._tasks: dict[str, set[str]] = {}  # the spellings of each
-        self._asked: dict[str, _First] = {}  # by content hash
+        self._asked: dict[str | int, _First] = {}  # by content hash, or by a quicker one within this import
 
     def add_known(self, key: str, content: str, answer: str) -> None:
         """Notes an instance of the dataset by its content hash."""
@@ -71,16 +71,14 @@ class Deduplicator:
             key = f"{record.task}-{self._serials[f'{record.task}-']}"
         self._taken.add(key)
         self._note_spelling(record.task, file, row)
-        if own not in self._asked:
-            own = content_hash(
-                pixels, record.question, sorted(record.options)
-            )  # in any order, it is a repeat
+        # With its options in any order, it is a repeat.
+        asked = own if own in self._asked else hash((*pixels, record.question, *sorted(record.options)))
         is_repeat = self._repeats.is_repeat(pixels, record.question, record.options, record.answer)
         self.repeats += is_repeat
-        if is_repeat and own not in self._asked:
+        if is_repeat and asked not in self._asked:
             message = "it asks an earlier row's question of the same images, with other options; kept"
             self.problems.append(Problem(file, row, message, blocking=False))
-        self._note_repeat(own, _First(file, row, record.answer, record.scene_id))
+        self._note_repeat(asked, _First(file, row, record.answer, record.scene_id))
         return key
 
     def _note_spelling(self, task: str, file: str, row: int) -> None:
@@ -92,7 +90,7 @@ class Deduplicator:
             self.problems.append(Problem(file, row, message, blocking=False))
             spellings.add(task)
 
-    def _note_repeat(self, content: str, this: _First) -> None:
+    def _note_repeat(self, content: str | int, this: _First) -> None:
         first = self._asked.setdefault(content, this)
         # One scene may be asked with its options in several orders on purpose.
         if first is this or (this.scene and (first.scene, first.answer) == (this.scene, this.answer)):

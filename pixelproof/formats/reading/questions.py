@@ -96,7 +96,8 @@ class QuestionTable:
         keys = origins[0].get(self.key_field, Origin()).columns
         classes = {name: each for name, each in companions.class_names(table).items() if name not in keys}
         for row in table.rows():
-            (file, number), homes = table.place(row), dict[str, Home]()
+            file, number = table.place(row)
+            homes: dict[str, Home] = {}
             fault = row.text(UNREADABLE) if table.files else ""
             if recipe.empty or classes:
                 row = _decoded(row, recipe.empty, classes, keys)

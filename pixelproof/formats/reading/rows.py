@@ -118,9 +118,11 @@ class RowReader:
 
     def _image_cells(self, state: RowState) -> dict[int, object]:
         """Each image's cell, under the number by which the row's text refers to it."""
+        if not self._has_images:
+            return {}
         cells, row = state.cells, state.question.row
         columns = state.question.origins.get("image", _NOWHERE).columns
-        listed = images_in(cells.get("images"))
+        listed = images_in(cells["images"]) if "images" in cells else []
         if listed and (not columns or listed != [cells["images"]]):  # beside `image`, only a list counts
             return dict(enumerate(listed, 1))
         if not columns and tidy(cells.get("image")).endswith("/"):  # a template whose file name is empty
