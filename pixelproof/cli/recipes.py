@@ -2,8 +2,10 @@
 
 import click
 
+from pixelproof.cli.database import open_database
 from pixelproof.cli.output import Result, prints_result
-from pixelproof.formats.recipes import described, listed
+from pixelproof.errors import InputError
+from pixelproof.formats.recipes import described, listed, parse_recipe
 
 
 @click.group()
@@ -22,8 +24,19 @@ def list_() -> Result:
 
 @recipes.command()
 @click.argument("name")
+@click.option("--dataset", is_flag=True, help="NAME is a dataset: print the recipe by which it was imported.")
 @prints_result
-def show(*, name: str) -> Result:
-    """Print a built-in recipe as TOML, which you can save, edit and give to `import --recipe`."""
-    recipe = described(name)
+def show(*, name: str, dataset: bool) -> Result:
+    """Print a recipe as TOML, which you can save, edit and give to `import --recipe`."""
+    recipe = _of_dataset(name) if dataset else described(name)
     return Result(recipe, recipe["text"].rstrip())
+
+
+def _of_dataset(name: str) -> dict[str, str]:
+    open_database()
+    from pixelproof.apps.catalog.services.datasets import get_dataset
+
+    if not (text := get_dataset(name=name).recipe):
+        raise InputError(f"{name!r} has no recipe: it was generated, or imported by an earlier release.")
+    recipe = parse_recipe(text)
+    return {"name": recipe.name, "title": recipe.title, "text": text}

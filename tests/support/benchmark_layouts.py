@@ -225,6 +225,11 @@ LAYOUTS = {
         },
         [("07", "Who?", [], "boy", 1)],
     ),
+    "gqa, with its images inside": Layout(
+        "gqa",
+        {"val.parquet": [_row("id imageId question answer image", "07", "n1", "Who?", "boy", PICTURE)]},
+        [("07", "Who?", [], "boy", 1)],
+    ),
     "raven": Layout(
         "raven",
         {

@@ -9,6 +9,7 @@ from typing import IO, NamedTuple
 from pixelproof.errors import InputError
 from pixelproof.formats.inference.fields import USUAL, has_usual, holds_questions
 from pixelproof.formats.reading.columns import columns_in, origin_of
+from pixelproof.formats.reading.image_cells import images_in
 from pixelproof.formats.reading.joins import JoinedTables
 from pixelproof.formats.reading.questions import QuestionTable
 from pixelproof.formats.reading.settings import ReadSettings
@@ -139,6 +140,14 @@ class Fitter:
             self._changed[name] = changed(built_in()[name], self._changes)
         recipe = self._changed[name]
         entry = recipe.tables[found[name][1]]
+        if (
+            "fields.image" not in self._changes
+            and "{" in entry.fields.get("image", "")
+            and _embeds_images(table)
+        ):
+            entry = entry.replace(
+                fields={field: said for field, said in entry.fields.items() if field != "image"}
+            )
         return Fit(recipe, self._reading(table, entry), True) if entry.takes(table.full_name) else None
 
     def _reading(self, table: SourceTable, entry: TableRecipe) -> QuestionTable:
@@ -165,7 +174,7 @@ class Fitter:
         others = [other for other in self._partners[join] if other.name != table.name]
         # Where each split or folder has its own, the ids of one may recur in another.
         near = [other for other in others if _home(other) == _home(table)]
-        others = near or others
+        others = near or [other for other in others if table.split and other.split == table.split] or others
         key = (column, *(other.name for other in others))
         return self._joined.setdefault(key, JoinedTables(others, column, self._scratch))
 
@@ -221,6 +230,12 @@ def _is_recognised(table: SourceTable, entry: TableRecipe) -> bool:
     return all(column_key(column) in table.names for column in entry.fits.columns) and all(
         matches_one(*each) for each in entry.fits.first_row.items()
     )
+
+
+def _embeds_images(table: SourceTable) -> bool:
+    """A benchmark's copy in Parquet may hold the images that its own files only name."""
+    cells = (table.first.cells.get(column) for column in (*USUAL["image"], *USUAL["images"]))
+    return any(isinstance(each, dict | bytes) for cell in cells for each in images_in(cell))
 
 
 def _can_join(table: SourceTable, join: Join, joined: JoinedTables) -> bool:

@@ -69,6 +69,8 @@ def _load(archive: zipfile.ZipFile, member: str) -> NDArray[Any]:
 def _cell(value: object) -> object:
     if isinstance(value, list):
         return [_cell(each) for each in value]
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
     if isinstance(value, bool):
         return value
     return Number(value) if isinstance(value, int | float) else str(value)

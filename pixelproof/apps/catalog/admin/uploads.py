@@ -65,7 +65,7 @@ def choose_recipe(request: HttpRequest, token: str) -> HttpResponseBase:
     if request.method != "POST":
         earlier = last_import(token)
         data = as_typed(Import.of(params_of(earlier).values())) if earlier else {"name": file.stem}
-    elif line := data.get("choice"):
+    if line := request.POST.get("choice") or request.GET.get("choice"):
         data = with_line(data, line)
     form = ImportForm(data, file)
     if form.is_valid() and action in ("import", "check"):

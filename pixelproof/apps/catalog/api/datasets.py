@@ -30,6 +30,7 @@ class DatasetSerializer(serializers.ModelSerializer[Dataset]):
             "credit",
             "not_for_training",
             "metric",
+            "recipe",
             "created_at",
         ]
 

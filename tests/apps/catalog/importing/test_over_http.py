@@ -130,3 +130,13 @@ def test_an_import_that_was_queued_before_recipes_still_runs(db, run_jobs, tmp_p
     Job.objects.create(kind="import", label="Import", params=params)
     run_jobs()
     assert stored("answer", "dataset__licence") == [("y", "MIT")]
+
+
+def test_a_doubt_that_only_the_import_meets_is_settled_from_its_report(organiser, run_jobs, tmp_path):
+    make_benchmark(tmp_path, [{"options": ["x", "y"], "says": 1}])
+    page = f"/datasets/import/{uploads.receive(file=SimpleUploadedFile('d.zip', zipped(tmp_path)))}/"
+    organiser.post(page, {"name": "d", "map_answer": "says", "action": "import"})
+    run_jobs()
+    assert 'value="fields.answer_number=says"' in organiser.get(f"{page}report/").text
+    shown = organiser.get(page, {"choice": "fields.answer_number=says"}).context["preview"]
+    assert [reading.record.answer for reading, _ in shown.rows] == ["x"]

@@ -127,7 +127,7 @@ def test_a_dataset_that_grows_keeps_how_each_file_was_read(command, tmp_path):
             tmp_path / f"{name}.jsonl", [{"question": name, "options": ["x", "y"], "answer": key}]
         )
         command("import", table, "--name", "d")
-    recipe = parse_recipe(Dataset.objects.get().recipe)
+    recipe = parse_recipe(command("recipes", "show", "--dataset", "d").json["text"])
     assert [recipe.for_file(name)[0].keys.written_as for name in stored("source_file")] == [
         "letters",
         "texts",
