@@ -1,10 +1,13 @@
 """Finds copies: instances of one dataset with the same images, question and options, in any order of options."""
 
+import json
 from collections import defaultdict
 from collections.abc import Hashable
+from functools import cache
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from pixelproof.apps.catalog.models import Instance, StoredImage
 
@@ -16,9 +19,10 @@ def find_copies(*, of: QuerySet[Instance], among: QuerySet[Instance]) -> dict[in
         originals[content].append(pk)
     if not originals:
         return {}
+    near = among.filter(pk__in=perhaps_copies(of), question__in=of.values("question"))
     return {
         pk: others
-        for pk, content in _contents(among.filter(pk__in=perhaps_copies(of))).items()
+        for pk, content in _contents(near).items()
         if (others := [each for each in originals.get(content, ()) if each != pk])
     }
 
@@ -34,11 +38,17 @@ def perhaps_copies(of: QuerySet[Instance]) -> QuerySet[Instance, Any]:
 def _contents(instances: QuerySet[Instance]) -> dict[int, Hashable]:
     # A defective row without an image may have lost it, and then its words alone do not say what it asks.
     known = instances.exclude(image=None, defect__gt="").order_by()
-    rows = list(
-        known.values_list("pk", "dataset", "image__pixels_sha256", "more_images", "question", "options")
-    )
-    more = StoredImage.objects.only("pixels_sha256").in_bulk({sha256 for row in rows for sha256 in row[3]})
+    lists = (Cast(name, TextField()) for name in ("more_images", "options"))
+    rows = sorted(known.values_list("pk", "dataset", "image__pixels_sha256", "question", *lists))
+    decoded = cache(json.loads)  # most rows repeat a few lists
+    further = {sha256 for *_, more, _ in rows for sha256 in decoded(more)}
+    images = StoredImage.objects.only("pixels_sha256").in_bulk(further)
     return {
-        pk: (dataset, first, tuple(more[each].pixels_sha256 for each in others), question, *sorted(options))
-        for pk, dataset, first, others, question, options in sorted(rows)
+        pk: (
+            dataset,
+            question,
+            (first, *(images[each].pixels_sha256 for each in decoded(more))),
+            *sorted(decoded(options)),
+        )
+        for pk, dataset, first, question, more, options in rows
     }
