@@ -97,6 +97,15 @@ TABLES = {
         ),
         "outvoted": Row(VOTES, "red", 0, "blue", NO | {"answer": "blue"}),
     },
+    "anls": {
+        "exact": Row(text("Acme"), "acme", 1),
+        "a slip": Row(text("Acme"), "Acne", 0.75, ruling={"ruling": "valid"}, case=True),
+        "a slip, corrected": Row(text("Oboe"), "Acne", 0.75, "Acme", NO | {"answer": "Acme"}, case=True),
+    },
+    "relaxed": {
+        "near": Row(number("1000"), "1040", 1),
+        "near, corrected": Row(number("10"), "1040", 1, "1000", NO | {"answer": "1000"}, case=True),
+    },
 }
 DISPUTED = {"decimals", "degrees", "disputed", "disputed, copied"}
 
@@ -146,7 +155,7 @@ def test_every_way_out_agrees_on_every_label(db, command, tmp_path, metric):
     study, table = reviewed_and_ruled(metric), TABLES[metric]
     dataset = study.dataset
     scores = {key: row.score for key, row in table.items() if row.score is not None}
-    right = {key: score > 0.5 for key, score in scores.items()}
+    right = {key: score >= 0.9 for key, score in scores.items()}
     finals = {key: table[key].final or table[key].fields["answer"] for key in scores}
     disputed = DISPUTED & table.keys()
 

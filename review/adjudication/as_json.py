@@ -10,7 +10,7 @@ from pixelproof.apps.catalog.services.reach import copies_of
 from pixelproof.apps.evaluations.services.responses import model_answers
 from review.adjudication.evidence import reviews_of, scene_of, world_standing
 from review.adjudication.in_force import instance_revision, world_revision
-from review.adjudication.proposal import Entry, proposed_corrections
+from review.adjudication.proposal import Proposed, proposed_corrections
 from review.adjudication.queue import Case
 from review.models import Assignment, Study, Verdict
 
@@ -48,7 +48,7 @@ def standing_json(standing: Standing) -> dict[str, Any]:
     return {"world": standing.task, **stored, "revision": world_revision(standing)}
 
 
-def proposal_json(standing: Standing, entries: list[Entry]) -> dict[str, Any]:
+def proposal_json(standing: Standing, entries: list[Proposed]) -> dict[str, Any]:
     proposal = {"proposed": proposed_corrections(entries), "answers": list(map(asdict, entries))}
     return standing_json(standing) | proposal
 

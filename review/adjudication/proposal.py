@@ -21,15 +21,17 @@ BY_OFFSET = "Proposed because the other counts are all off by the same amount."
 
 
 @dataclass(frozen=True)
-class Tally:
+class FamilyAnswers:
     family: str
     answers: list[tuple[str | None, int]]  # the most given first; None is "I can't tell"
 
 
 @dataclass(frozen=True)
-class Entry:
+class Proposed:
+    """What reviewers gave where one answer is recorded, and what follows."""
+
     recorded: str
-    tallies: list[Tally]
+    tallies: list[FamilyAnswers]
     proposed: str | None = None  # the recorded answer itself, where the reviewers bear it out
     remark: str = ""
 
@@ -38,7 +40,7 @@ class Entry:
         return "" if self.proposed in (None, self.recorded) else str(self.proposed)
 
 
-def propose(*, study: Study | None, instance: Instance) -> list[Entry]:
+def propose(*, study: Study | None, instance: Instance) -> list[Proposed]:
     """An entry for every recorded answer of the instance's world: corrections first, unreviewed ones last."""
     rows = (
         counted_in(study)
@@ -65,18 +67,18 @@ def propose(*, study: Study | None, instance: Instance) -> list[Entry]:
     return sorted(entries, key=lambda e: (not e.correction, not e.tallies, len(e.recorded), e.recorded))
 
 
-def proposed_corrections(entries: Sequence[Entry]) -> dict[str, str]:
+def proposed_corrections(entries: Sequence[Proposed]) -> dict[str, str]:
     return {entry.recorded: entry.correction for entry in entries if entry.correction}
 
 
-def _entry(recorded: str, by_family: Mapping[str, list[str | None]], forms: set[AnswerForm]) -> Entry:
-    form = min(forms, key=repr)
+def _entry(recorded: str, by_family: Mapping[str, list[str | None]], forms: set[AnswerForm]) -> Proposed:
+    form = min(forms, key=lambda each: (each.kind, each.options, each.question))
 
     def most(given: list[str | None]) -> str | None:
         return majority([answer for answer in given if answer is not None], out_of=len(given), form=form)
 
-    entry = Entry(
-        recorded, [Tally(name, Counter(by_family[name]).most_common()) for name in sorted(by_family)]
+    entry = Proposed(
+        recorded, [FamilyAnswers(name, Counter(by_family[name]).most_common()) for name in sorted(by_family)]
     )
     # One family may ask the opposite of another, so that a fault in one is none in the other.
     verdicts = {form.key(found) for each in by_family.values() if (found := most(each))}
@@ -89,7 +91,9 @@ def _entry(recorded: str, by_family: Mapping[str, list[str | None]], forms: set[
     return replace(entry, proposed=right, remark="" if right else NOT_AN_OPTION)
 
 
-def _without_lone_pictures(entries: list[Entry], votes: Mapping[tuple[str, object], int]) -> list[Entry]:
+def _without_lone_pictures(
+    entries: list[Proposed], votes: Mapping[tuple[str, object], int]
+) -> list[Proposed]:
     """Two people can miss one hard picture. It speaks for a correction only where most pictures do."""
     against = [key for key, balance in votes.items() if balance > 0]
     pictures = len({picture for _, picture in against})
@@ -104,7 +108,7 @@ def _without_lone_pictures(entries: list[Entry], votes: Mapping[tuple[str, objec
     ]
 
 
-def _with_offset(entries: list[Entry]) -> list[Entry]:
+def _with_offset(entries: list[Proposed]) -> list[Proposed]:
     """A count that is always off by one needs an entry for every count, reviewed or not."""
     try:
         counts = [int(entry.recorded) for entry in entries]

@@ -58,7 +58,7 @@ class _Distinct:
 
     def admits(self, row: _Row, *, named: bool = False) -> bool:
         """An instance that was `named` by its id may share a scene, unless it only rewords the scene's question."""
-        scene, images = (row.task, row.scene_key), (row.image__pixels_sha256, *row.more_images)
+        scene, images = (row.task, row.scene_key), (row.image__pixels_sha256 or "", *row.more_images)
         if scene in self._scenes and (row.family or not named):
             return False
         if self._repeats.is_repeat(images, row.question, row.options, row.answer):
