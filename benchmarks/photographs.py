@@ -31,7 +31,7 @@ def make_photographs(folder: Path, count: int) -> None:
     exif[ExifTags.Base.Model] = "A camera"
     layers = (Image.fromarray(random.integers(0, 256, (2**n, 2**n, 3), np.uint8)) for n in range(3, 11))
     landscape = Image.fromarray(
-        np.mean([each.resize((1400, 1400)) for each in layers], axis=0).astype(np.uint8)
+        np.mean([np.asarray(each.resize((1400, 1400))) for each in layers], axis=0).astype(np.uint8)
     )
     with (folder / "rows.jsonl").open("w") as table:
         for number in range(count):

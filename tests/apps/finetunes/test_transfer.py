@@ -40,7 +40,7 @@ def test_a_study_reports_base_mean_sd_and_change_over_four_splits(machine, comma
 def test_no_checkpoint_is_trained_on_what_it_is_tested_on(machine, command):
     command(*TWO_SPLITS)
     for finetune, (_, examples, _) in zip(Finetune.objects.order_by("pk"), machine.runs, strict=True):
-        trained = Instance.objects.filter(image__in=[each.image.stem for each in examples])
+        trained = Instance.objects.filter(image__in=[each.images[0].stem for each in examples])
         worlds = set(trained.values_list("task", flat=True))
         assert sorted([*worlds, *finetune.scores.get().clusters]) == ["w0", "w1", "w2", "w3"]
 
