@@ -3,12 +3,14 @@
     python -m benchmarks.replies FOLDER [--mathv FOLDER] [--show missed|extra] [--lettered]
 
 FOLDER holds JSON Lines with question, options, answer, reply and published_correct. --mathv names MATH-V as it is
-published, with data/testmini.jsonl and outputs/.
+published, with data/testmini.jsonl and outputs/. A fixed third of the questions is also counted apart: leave it unread
+while you change the rules, to see how they do on replies that did not shape them.
 """
 
 import argparse
 import json
 import time
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,6 +33,7 @@ HOSTILE = [
     '{"',
     "1. ",
     "9",
+    "x - ",
 ]
 
 
@@ -113,6 +116,8 @@ def main() -> None:
         "all",
         sum((compare(path.stem, rows_of(path), given.show, given.lettered) for path in files), Counter()),
     )
+    third = [row for path in files for row in rows_of(path) if zlib.crc32(row["question"].encode()) % 3 == 0]
+    compare("the third apart", third, None, given.lettered)
     for name, rows in mathv(given.mathv) if given.mathv else ():
         compare(name, rows, given.show, given.lettered)
     if not given.show:

@@ -44,7 +44,8 @@ def read_answer(form: AnswerForm, answer: str | list[str] | None) -> str | None:
             raise InputError("Choose at least one option.")
         if form.kind == Kind.MULTIPLE and set(answer) <= set(form.options):
             return answers.joined(answer, form.options)
-        answer = json.dumps(answer) if form.kind == Kind.MULTIPLE else ", ".join(answer) or answers.EMPTY
+        is_listed = form.kind == Kind.MULTIPLE or (form.is_list and len(answer) == 1)  # ["12"] is one item
+        answer = json.dumps(answer, ensure_ascii=False) if is_listed else ", ".join(answer) or answers.EMPTY
     if answer is None or (not form.options and answers.means_cannot_tell(answer)):
         return None
     if not (tidy := form.parse(_as_offered(answer, form))):

@@ -64,6 +64,9 @@ AWKWARD = [
         [
             *(
                 "There are more than 4 kites.",
+                "There are 4 birds.",
+                "Answer: 4\nEdit: 5",
+                "So 2x = 4.",
                 "There are 4 or more kites.",
                 "There are 4-6 kites.",
                 "4+",
@@ -219,6 +222,7 @@ AWKWARD = [
         ],
         [
             "Answer: light blue",
+            "Unlike blue, it is warm.",
             "The ring is blue-green.",
             "Answer: B\nWait, it is green.",
             "Answer: B or C",

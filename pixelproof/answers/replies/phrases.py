@@ -44,7 +44,8 @@ ALTERNATIVE = re.compile(
 NO_WORDS = re.compile(rf"(?i)(?:[\W_]|{_OR}|\b(?:and|also|the|so|text|q?quad|it|is|could|might|be)\b)*+")
 SETS_ASIDE = re.compile(
     r"(?i)(?:\b(?:not|never|nor|neither|rather than|instead of|except|either|between|one of|any of"
-    r"|anything but|other than|opposite of|almost|nearly|half of)|n't|(?:not|n't) (?:think|believe|see|count)[^,;]*)"
+    r"|unlike|anything but|other than|opposite of|almost|nearly|half of)"
+    r"|n't|(?:not|n't) (?:think|believe|see|count)[^,;]*)"
     r"(?: be| have| equal(?: to)?| exactly| quite)?(?: an?| the)?[ *$(:]*$"
 )
 DISMISSES = re.compile(
@@ -59,6 +60,7 @@ ROUNDS_OFF = re.compile(
 )
 TAKES_BACK = re.compile(
     r"(?i)(?:^|(?<=[.!?,\n…]))[ *(]*(?:(?:but|oh|hmm+|no),? )*(?:wait|actually|correction|oops|sorry(?=,)|i meant?"
+    r"|edit(?=:)"
     r"|make that|on (?:reflection|second thought|closer \w+)|looking (?:again|more closely)|no(?=, (?:it|there)\b))\b"
     r"|\b(?:scratch that|never mind|my mistake|i (?:was wrong|made an? (?:mistake|error)|mis(?:counted|read))"
     r"|take (?:that|it) back|(?:that|this)(?: answer)?(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct)))\b"
@@ -101,5 +103,5 @@ VERBS = (
 SENTENCE_END = re.compile(
     r"(?<=[^\d\s][.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|Mt|vs|al)\.)(?<!\b(?:Mrs|Fig)\.)\s+(?!\([a-z])"
     r"|(?<=[\dA-Z][.!?])\s+(?=[A-Z][a-z']* [a-z]|Or\b|Wait|Actually)"
-    r"|(?<=\d[.!?])\s+(?=[A-Z])|(?<=[.!?]\*\*)\s+|(?<=。)|\n"
+    r"|(?<=\d[.!?])\s+(?=[A-Z])|(?<=[.!?]\*\*)\s+|(?<=[.!?]\")\s+(?=[A-Z])|(?<=。)|\n"
 )

@@ -3,6 +3,7 @@
 import re
 
 from pixelproof.answers.asked import Asked, stems
+from pixelproof.answers.quantities import unit_named
 from pixelproof.answers.replies import mentions, phrases, statements
 from pixelproof.answers.replies.mentions import Mention
 from pixelproof.answers.replies.spans import SpanReader, flat
@@ -20,9 +21,12 @@ _REASON = re.compile(
     r"(?i),? (?:because|since|as (?:it|the|there)|which|that|while|whereas|with|out of)\b| \((?=[a-z\d])"
     r"|(?<=[a-z]): (?=\d+ \D+\d)"
 )
+_QUOTES = re.compile(r"The \w+ (?:reads|says|shows):? ")
+_UNSOLVED = re.compile(r"[^=]*(?:\d[a-z]|\b[a-z] ?[-+^] ?\d+) ?= ?")  # "2x = ", which is no value of x yet
 _BOLD = re.compile(r"\*\*([^*:]+)\*\*(?!:)")
 _TOTAL_ROW = re.compile(r"(?i)\|[ *]*total[ *:]*\|([^|]+)\|")
 _COUNTED = re.compile(r"(?i)\bhow many (?:[a-z]+ ){0,3}?([a-z]{2,}[^\Wisu])s\b")
+_ANYTHING = ("object", "item", "thing", "shape", "animal", "vehicle")
 _AT_EACH_END = 12  # sentences that are looked at
 
 
@@ -165,13 +169,17 @@ def _chosen(
     nouns = {at: word[1] for at in places if (word := re.match(r" ([a-z]{3,})", text[found[at].end :]))}
     if counted and any(word.startswith(counted) for word in nouns.values()):  # "6 faces and 12 edges"
         places = [at for at in places if nouns.get(at, counted).startswith(counted)]
+    elif counted not in (*_ANYTHING, "") and all(
+        _counts_another(nouns.get(at, ""), reader.form) for at in places
+    ):
+        return None
     if (reason := _REASON.search(text, found[places[0]].end)) and "=" not in text[reason.end() :]:
         places = [at for at in places if found[at].start < reason.start()]
     if turn := list(re.finditer(r"\b(?:but|however|so)\b", text))[-1:]:  # "Most have 6, but this has 7"
         places = [at for at in places if found[at].start > turn[0].start()] or places
     linked = [at for at in places if _is_linked(text, found[at])]
     if linked and re.search(r"[=≈] ?$", text[: found[linked[-1]].start]):
-        return linked[-1]
+        return None if _UNSOLVED.fullmatch(text, 0, found[linked[-1]].start) else linked[-1]
     if reader.form.options:
         if len({found[at].answer for at in places}) == 1:
             return places[0]
@@ -194,6 +202,12 @@ def _chosen(
         if kept:
             return kept[-1] if kept[-1] in linked or len({found[at].answer for at in kept}) == 1 else None
     return places[0] if len(places) == 1 else None
+
+
+def _counts_another(word: str, form: Asked) -> bool:
+    return word.endswith("s") and not (
+        form.supplies(word) or unit_named(word) or re.fullmatch(phrases.VERBS, word)
+    )
 
 
 def _restated(text: str, reader: SpanReader) -> str | None:
@@ -231,7 +245,7 @@ def _completion(text: str, reader: SpanReader) -> str | None:
             and not (len(stems(rest)) == 1 and form.supplies(subject))
         ):
             return subject.strip()  # "Ridge has the lowest error"
-        elif form.supplies(subject) or _echoes(subject, reader):
+        elif form.supplies(subject) or _echoes(subject, reader) or _QUOTES.fullmatch(text[: verb.end()]):
             return _trimmed(rest, form)
     return None
 

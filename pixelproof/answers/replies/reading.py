@@ -268,6 +268,6 @@ def _short_text(text: str, reader: SpanReader) -> Reading | None:
         found.insert(0, lines[-1])
     first = statements.first_sentence(lines[0])
     if len(first.split()) <= 3 < len(text[len(first) :].split()) and not _IS_SENTENCE.search(first):
-        found += [first] * (first[-1] not in "!,?" and not phrases.PLEASANTRY.match(first))
+        found += [first] * (not first.endswith(("!", ",", "?")) and not phrases.PLEASANTRY.match(first))
     said = next((each for each in found if not re.match(r"[-*•] |\d+[.)] |#|```|\|", each)), None)
     return (Span(0, text.find(said) + len(said), said), reader.read(flat(said))) if said else None
