@@ -13,7 +13,7 @@ from dataclasses import replace
 from math import inf
 from statistics import mean, median
 
-from pixelproof.stats.audit.simulation import Run, Scenario, simulate
+from benchmarks.simulated_audit import Run, Scenario, simulate
 from review.study_params import REVEAL_BATCH
 
 RANDOM, ALONE, MODELS = "Random sampling", "Targeted", "Targeted, three models"

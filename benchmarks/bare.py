@@ -22,7 +22,7 @@ def load(folder: Path, *more: str) -> list[ModuleType]:
     return list(modules.values())
 
 
-def told(renderer: Any, oracle: Any, prompts: Any, scene: object) -> dict[str, object]:
+def wording_for(renderer: Any, oracle: Any, prompts: Any, scene: object) -> dict[str, object]:
     """What the inverse program gets beside the image: those it asks for of the first question and its options."""
     if not hasattr(renderer, "question_fields"):
         return {}

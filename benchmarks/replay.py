@@ -18,7 +18,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks.bare import load, told
+from benchmarks.bare import load, wording_for
 from pixelproof import paths
 from pixelproof.engine.seeds import first_seed
 
@@ -37,7 +37,7 @@ def bare_loop(folder: Path, seeds: range) -> tuple[float, float]:
         scene = renderer.sample_scene(seed)
         if not hasattr(renderer, "is_quarantined") or not renderer.is_quarantined(scene):
             decision = oracle.decision_from_image(
-                renderer.render(scene), **told(renderer, oracle, prompts, scene)
+                renderer.render(scene), **wording_for(renderer, oracle, prompts, scene)
             )
             if decision != renderer.analytic_gold(scene):
                 raise RuntimeError(f"The programs disagree on seed {seed}.")

@@ -14,7 +14,7 @@ from pathlib import Path
 import click
 import cv2
 
-from benchmarks.bare import load, told
+from benchmarks.bare import load, wording_for
 from pixelproof import paths
 from pixelproof.engine import seeds
 from pixelproof.engine.library import builtin_worlds
@@ -48,7 +48,7 @@ def run_slice(world: WorldSource, level: int, scenes: range) -> Slice:
                 continue
             image = renderer.render(scene).convert("RGB")
             forward = renderer.analytic_gold(scene)
-            inverse = oracle.decision_from_image(image, **told(renderer, oracle, prompts, scene))
+            inverse = oracle.decision_from_image(image, **wording_for(renderer, oracle, prompts, scene))
             checked_marks(proof.marks(scene), *image.size)
         except Exception as error:
             result.failures.append(f"scene {seed} at level {level}: {error!r}")

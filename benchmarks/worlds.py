@@ -9,7 +9,7 @@ import time
 
 import click
 
-from benchmarks.bare import load, told
+from benchmarks.bare import load, wording_for
 from pixelproof import paths
 from pixelproof.engine.library import builtin_worlds
 
@@ -29,7 +29,7 @@ def time_scenes(world_id: str, *, difficulty: int, scenes: int) -> list[tuple[fl
             continue
         renderer.analytic_gold(scene)
         middle = time.process_time()
-        oracle.decision_from_image(image, **told(renderer, oracle, prompts, scene))
+        oracle.decision_from_image(image, **wording_for(renderer, oracle, prompts, scene))
         times.append((1000 * (middle - start), 1000 * (time.process_time() - middle)))
     return times[1:]  # the first scene fills the caches of glyphs
 

@@ -56,7 +56,7 @@ def measure_pattern(source: WorldSource, *, trust: bool = False, progress: Progr
         drawings = renderers.map(draw, _SEEDS, step=0)
     with runner.start(Oracle, calls=len(_CELLS)) as oracles:
         scenes = [
-            _measure(oracles, seed, each.picture, each.told)
+            _measure(oracles, seed, each.picture, each.wording)
             for seed, each in zip(_SEEDS, drawings, strict=True)
         ]
     footprints = [scene.footprint for scene in scenes if scene.footprint]
@@ -86,30 +86,30 @@ def measure_image(
 ) -> ScenePattern:
     """The mask of one stored image of this world. The seed is only its label, and the scene gives its question."""
     runner = Runner(source, trust=trust, meter=Meter(progress, len(_CELLS)))
-    told = _told(runner, scene_json, seed) if scene_json else None
+    wording = _wording(runner, scene_json, seed) if scene_json else None
     with runner.start(Oracle, calls=len(_CELLS)) as oracles:
-        return _measure(oracles, seed, Picture.from_png(png), told)
+        return _measure(oracles, seed, Picture.from_png(png), wording)
 
 
-def _told(runner: Runner, scene_json: str, seed: int) -> Wording | None:
+def _wording(runner: Runner, scene_json: str, seed: int) -> Wording | None:
     def redraw(renderer: Renderer) -> Wording | None:
         with renderer.blame(seed):
-            return with_question(renderer.redraw(scene_json), questions, seed).told
+            return with_question(renderer.redraw(scene_json), questions, seed).wording
 
     with runner.start(Renderer) as renderers:
         questions = questions_to_fill(runner, renderers)
         return renderers.one(redraw) if questions else None
 
 
-def _measure(oracles: Pool[Oracle], seed: int, picture: Picture, told: Wording | None) -> ScenePattern:
-    whole = oracles.one(lambda oracle: oracle.read(picture, seed, told))
+def _measure(oracles: Pool[Oracle], seed: int, picture: Picture, wording: Wording | None) -> ScenePattern:
+    whole = oracles.one(lambda oracle: oracle.read(picture, seed, wording))
     colour = border_colour(picture)
 
     def is_active(oracle: Oracle, cell: tuple[int, int]) -> bool:
         covered = masked(picture, *cell, colour)
         if covered == picture:
             return False
-        reading = oracle.read(covered, seed, told)
+        reading = oracle.read(covered, seed, wording)
         return (reading.decision, bool(reading.traceback)) != (whole.decision, bool(whole.traceback))
 
     active = [cell for cell, changed in zip(_CELLS, oracles.map(is_active, _CELLS), strict=True) if changed]

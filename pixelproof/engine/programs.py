@@ -5,13 +5,34 @@ import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NoReturn
 
-from pixelproof.engine import replies
+from pixelproof.engine import programs
 from pixelproof.engine.picture import Picture
 from pixelproof.engine.results import Failure, WorldError
-from pixelproof.engine.sandbox.process import CallError, Process
+from pixelproof.engine.sandbox.process import UNPRINTABLE, CallError, Process
 from pixelproof.engine.wording import Fields, Wording
+
+
+def text(value: Any, what: str, most: int = 1000) -> str:
+    if len(expect(value, str)) > most or UNPRINTABLE.search(value):
+        raise CallError(f"{what} must be printable text of at most {most:,} characters, not {value!r:.80}.")
+    return str(value)
+
+
+def rows(value: Any, *, width: int, most: int) -> list[list[Any]]:
+    if len(expect(value, list)) > most:
+        raise CallError(f"It gave {len(value)} entries, and the limit is {most}.")
+    return [row if len(expect(row, list)) == width else malformed() for row in value]
+
+
+def expect(value: Any, kind: type) -> Any:
+    return value if type(value) is kind else malformed()
+
+
+def malformed(_: object = None) -> NoReturn:
+    raise CallError("Its reply cannot be read: it has the wrong form.", fatal=True)
+
 
 _DECLINES = ("abstain", "ambiguous")
 MAX_QUESTION, _MAX_FAMILIES, MAX_OPTIONS = 20_000, 32, 256
@@ -24,7 +45,7 @@ class Drawing:
     margin: float | None
     picture: Picture
     fields: Fields | None = None  # None: the scene is quarantined, or the world's questions are fixed
-    told: Wording | None = (
+    wording: Wording | None = (
         None  # what the inverse program gets beside the pixels, once the fields are filled in
     )
 
@@ -50,7 +71,7 @@ class Program:
             try:
                 for name, text in self._texts.items():
                     abilities = self.process.call("load", name=name, text=text)
-                self._abilities = replies.expect(abilities, dict)
+                self._abilities = programs.expect(abilities, dict)
             except CallError as error:
                 raise WorldError(self.failure(error, None)) from None
 
@@ -103,45 +124,45 @@ class Renderer(Program):
         return self._drawing(self.process.call("redraw", scene=scene_json))
 
     def twins(self, scene_json: str) -> list[tuple[str, str]]:
-        pairs = replies.rows(self.process.call("twins", scene=scene_json), width=2, most=16)
-        return [(replies.text(name, "A twin's name"), self._scene(twin)) for name, twin in pairs]
+        pairs = programs.rows(self.process.call("twins", scene=scene_json), width=2, most=16)
+        return [(programs.text(name, "A twin's name"), self._scene(twin)) for name, twin in pairs]
 
     def _drawing(self, reply: Any) -> Drawing:
         width, height = (
-            replies.expect(replies.expect(reply, dict).get(side), int) for side in ("width", "height")
+            programs.expect(programs.expect(reply, dict).get(side), int) for side in ("width", "height")
         )
         if not self.process.limits.fits_image(width, height):
-            replies.malformed()
+            programs.malformed()
         (decision, fields), margin = self._decided(reply), reply.get("margin")
         return Drawing(
             scene_json=self._scene(reply.get("scene")),
             decision=decision,
-            margin=margin if margin is not None and math.isfinite(replies.expect(margin, float)) else None,
+            margin=margin if margin is not None and math.isfinite(programs.expect(margin, float)) else None,
             picture=self.process.shared_memory.read(width, height),
             fields=fields,
         )
 
     def _decided(self, reply: Any) -> tuple[str | None, Fields | None]:
-        if (decision := replies.expect(reply, dict).get("decision")) is None:
+        if (decision := programs.expect(reply, dict).get("decision")) is None:
             return None, None
-        return replies.text(decision, "The decision"), _fields(reply.get("fields")) if self.has(
+        return programs.text(decision, "The decision"), _fields(reply.get("fields")) if self.has(
             "fields"
         ) else None
 
     def _scene(self, text: Any) -> str:
-        if len(replies.expect(text, str)) > self.process.limits.output or not text.isascii():
-            replies.malformed()
+        if len(programs.expect(text, str)) > self.process.limits.output or not text.isascii():
+            programs.malformed()
         try:
-            replies.expect(json.loads(text, parse_constant=replies.malformed), dict)
+            programs.expect(json.loads(text, parse_constant=programs.malformed), dict)
         except (ValueError, RecursionError):
-            replies.malformed()
+            programs.malformed()
         return str(text)
 
 
 def _fields(given: Any) -> Fields:
     def word(name: str, value: Any) -> str:
         # What a reader cannot see in the text must not reach the inverse program either.
-        text = replies.text(value, f"The field {name!r}")
+        text = programs.text(value, f"The field {name!r}")
         if not text.isprintable() or text != " ".join(text.split()):
             raise CallError(f"The field {name!r} has unseen characters, or spaces to spare: {text!r:.80}.")
         return text
@@ -149,20 +170,20 @@ def _fields(given: Any) -> Fields:
     def field(name: str, value: Any) -> str | tuple[str, ...]:
         return tuple(word(name, item) for item in value) if isinstance(value, list) else word(name, value)
 
-    return {name: field(name, value) for name, value in replies.expect(given, dict).items()}
+    return {name: field(name, value) for name, value in programs.expect(given, dict).items()}
 
 
 class Oracle(Program):
     module = "oracle"
 
-    def read(self, picture: Picture, seed: int | None, told: Wording | None = None) -> Reading:
+    def read(self, picture: Picture, seed: int | None, wording: Wording | None = None) -> Reading:
         """The seed only labels an error; the process gets nothing but the pixels and what a reader is told."""
         self.process.shared_memory.write(picture)
         try:
             reply = self.process.call(
-                "read", width=picture.width, height=picture.height, **(asdict(told) if told else {})
+                "read", width=picture.width, height=picture.height, **(asdict(wording) if wording else {})
             )
-            decision = replies.text(reply, "The decision")
+            decision = programs.text(reply, "The decision")
         except CallError as error:
             if error.fatal:
                 raise WorldError(self.failure(error, seed, picture)) from None
@@ -176,20 +197,20 @@ class Prompts(Program):
     def families(self) -> list[tuple[str, str, tuple[str, ...]]]:
         """Each family's name, question and options."""
         found = []
-        for name, question, options in replies.rows(
+        for name, question, options in programs.rows(
             self.process.call("families"), width=3, most=_MAX_FAMILIES
         ):
-            if len(replies.expect(options, list)) > MAX_OPTIONS:
+            if len(programs.expect(options, list)) > MAX_OPTIONS:
                 raise CallError(f"A family has over {MAX_OPTIONS} options.")
-            question = replies.text(question, "A question", MAX_QUESTION)
+            question = programs.text(question, "A question", MAX_QUESTION)
             found.append(
                 (
-                    replies.text(name, "A family's name", 100),
+                    programs.text(name, "A family's name", 100),
                     question,
-                    tuple(replies.text(o, "An option") for o in options),
+                    tuple(programs.text(o, "An option") for o in options),
                 )
             )
         return found
 
     def answer(self, family: str, decision: str) -> str:
-        return replies.text(self.process.call("answer", family=family, decision=decision), "The answer")
+        return programs.text(self.process.call("answer", family=family, decision=decision), "The answer")

@@ -71,7 +71,7 @@ class Questions:
             for i, (name, question, options) in enumerate(self._listed)
         )
 
-    def told(self, fields: Fields | None, seed: int | None) -> Wording | None:
+    def wording(self, fields: Fields | None, seed: int | None) -> Wording | None:
         """What the inverse program gets: the first family's question and options, if a scene fills them in."""
         return None if fields is None else self._wordings(fields, seed)[0]
 

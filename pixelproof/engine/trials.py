@@ -71,7 +71,7 @@ def questions_to_fill(runner: Runner, renderers: Pool[Renderer]) -> Questions | 
 
 
 def with_question(drawing: Drawing, questions: Questions | None, seed: int) -> Drawing:
-    return replace(drawing, told=questions.told(drawing.fields, seed)) if questions else drawing
+    return replace(drawing, wording=questions.wording(drawing.fields, seed)) if questions else drawing
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ class Bench:
             if isinstance(drawing, Failure) or drawing.decision is None:
                 return Trial(seed, drawing, None)
             drawing = with_question(drawing, self.to_fill, seed)
-            return Trial(seed, drawing, oracle.read(drawing.picture, seed, drawing.told))
+            return Trial(seed, drawing, oracle.read(drawing.picture, seed, drawing.wording))
 
         return self.oracles.map(read, range(len(seeds)), step=0.5)
 

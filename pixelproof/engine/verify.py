@@ -117,7 +117,7 @@ def _run_checks(
         if PROOF in runner.source.files:
             yield proof(runner, decided)
     yield repeatable.deterministic(runner, survey.scenes, questions)
-    yield blank(runner, survey.example, survey.example_told)
+    yield blank(runner, survey.example, survey.example_wording)
     yield contract(len(survey.scenes), () if bench.to_fill else questions.families, answers)
 
 

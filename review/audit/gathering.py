@@ -20,8 +20,8 @@ from pixelproof.apps.catalog.services.standings import Subject, subject
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.infrastructure.columns import ListLength, columns
 from pixelproof.stats.audit import policy, rule
-from pixelproof.stats.audit.evidence import Labels, Look, model_weight
-from review.audit import spelling
+from pixelproof.stats.audit.evidence import AnswerClasses, Look, model_weight
+from review.audit import answer_classes
 from review.models import Assignment, Study
 
 _MOST_LISTED = 5000  # values in a query. With more worlds, most of the table is wanted anyway.
@@ -71,8 +71,8 @@ class Evidence:
         return [look for _, look in self.people]
 
     @cached_property
-    def labels(self) -> Labels:
-        return spelling.labels_of(self.classes, median_high(self.options or [0]), self.unlisted)
+    def labels(self) -> AnswerClasses:
+        return answer_classes.classes_of(self.classes, median_high(self.options or [0]), self.unlisted)
 
     @property
     def priority(self) -> float:
@@ -148,8 +148,11 @@ def scene_of(instance_id: int, scene_key: str) -> Hashable:
 
 
 def _look(recorded: str, answer: str | None, kind: str, family: str, weight: float) -> Look:
-    right, given = spelling.label(recorded, kind), None if answer is None else spelling.label(answer, kind)
-    return Look(right, given, weight, family=family, slip=spelling.slip(right, given))
+    right, given = (
+        answer_classes.label(recorded, kind),
+        None if answer is None else answer_classes.label(answer, kind),
+    )
+    return Look(right, given, weight, family=family, slip=answer_classes.slip(right, given))
 
 
 def _add_people(worlds: _Worlds, among: Q) -> None:

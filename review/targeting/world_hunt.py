@@ -13,7 +13,7 @@ from pixelproof.apps.catalog.services.standings import Subject, subject
 from pixelproof.infrastructure.columns import columns
 from pixelproof.stats.audit import policy
 from review.adjudication.queue import ruled_worlds
-from review.audit import spelling
+from review.audit import answer_classes
 from review.audit.gathering import Evidence, gather, hear_people, scene_of
 from review.models import Assignment, Item, Study
 from review.targeting import fresh, plans
@@ -63,7 +63,7 @@ def _listed(about: Subject, found: Evidence, stock: _Stock) -> dict[str, Any]:
         key=lambda each: (each not in common, -found.lift.get(each, 1), not stock.get(each), -shares[each]),
     )
     kept = set(ranked[:_MOST_CLASSES]) | {look.recorded for look in found.looks}
-    classes = [row for row in found.classes if spelling.label(row[2], row[1]) in kept]
+    classes = [row for row in found.classes if answer_classes.label(row[2], row[1]) in kept]
     return {
         "version": about.version_id,
         "task": about.task,
@@ -147,8 +147,8 @@ def _restored(
     return worlds, stock
 
 
-def _target(found: Evidence, stock: _Stock, asked: Counter[str], unanswered: int) -> policy.Target:
-    return policy.Target(
+def _target(found: Evidence, stock: _Stock, asked: Counter[str], unanswered: int) -> policy.WorldInPlay:
+    return policy.WorldInPlay(
         found.finding, found.lift, {label: len(ids) for label, ids in stock.items()}, asked, unanswered
     )
 
@@ -186,4 +186,6 @@ def _asked(study: Study) -> tuple[dict[Subject, Counter[str]], Counter[Subject]]
 
 def _class_of(study: Study, *row: Any) -> tuple[Subject, str]:
     version, task, answer, kind = row
-    return subject(version_id=version, dataset_id=study.dataset_id, task=task), spelling.label(answer, kind)
+    return subject(version_id=version, dataset_id=study.dataset_id, task=task), answer_classes.label(
+        answer, kind
+    )

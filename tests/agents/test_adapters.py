@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.adapters.programs import PROGRAMS
 from pixelproof.agents.adapters import ADAPTERS
-from pixelproof.agents.adapters.causes import cause_of
+from pixelproof.agents.adapters.base import cause_of
 from pixelproof.agents.outcome import Usage
 from pixelproof.agents.running.endings import name_ending
 from pixelproof.agents.running.process import ExitReport

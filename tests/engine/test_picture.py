@@ -4,8 +4,7 @@ import random
 import pytest
 from PIL import Image
 
-from pixelproof.engine.digest import pixel_digest
-from pixelproof.engine.picture import Picture
+from pixelproof.engine.picture import Picture, pixel_digest
 
 
 @pytest.mark.parametrize("size", [(1, 1), (7, 3), (64, 65)])

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchmarks.bare import told
+from benchmarks.bare import wording_for
 from pixelproof import paths
 
 
@@ -30,7 +30,7 @@ def both_answers(load_world):
     def answer(world_id, scene):
         world = load_world(world_id)
         image = world.renderer.render(scene)
-        words = told(world.renderer, world.oracle, world.prompts, scene)
+        words = wording_for(world.renderer, world.oracle, world.prompts, scene)
         return world.renderer.analytic_gold(scene), world.oracle.decision_from_image(image, **words)
 
     return answer

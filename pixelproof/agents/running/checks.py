@@ -92,11 +92,12 @@ class Checks:
                 image = self._save(drawing.picture.png())
                 lines.append(f"Scene {each}: {image}  decision: {drawing.decision or '(quarantined)'}")
                 data.append({"seed": each, "image": image, "decision": drawing.decision})
-                if told := questions.told(drawing.fields, each):
+                if wording := questions.wording(drawing.fields, each):
                     lines.append(
-                        f"  {told.question}" + f" Options: {', '.join(told.options)}" * bool(told.options)
+                        f"  {wording.question}"
+                        + f" Options: {', '.join(wording.options)}" * bool(wording.options)
                     )
-                    data[-1] |= to_json(told)
+                    data[-1] |= to_json(wording)
             questions.settle_kinds({})
             lines += [f"Question {family.name}: {family.question}" for family in questions.families]
         return Answer(True, "\n".join(lines), data)

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from pixelproof.agents.adapters.base import Adapter
-from pixelproof.agents.adapters.causes import cause_of
+from pixelproof.agents.adapters.base import Adapter, cause_of
 from pixelproof.agents.outcome import Ending
 from pixelproof.agents.running.process import ExitReport
 

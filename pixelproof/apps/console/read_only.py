@@ -5,11 +5,22 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.admin.utils import unquote
 from django.core.exceptions import PermissionDenied
+from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 
 from pixelproof.apps.console.access import is_organiser
-from pixelproof.apps.console.paging import KeyPaginator
+
+
+class KeyPaginator(Paginator):  # type: ignore[type-arg]
+    """Finds a page's keys first, so the database sorts and skips those, and joins and annotates only what is shown."""
+
+    def page(self, number: int | str) -> "Page[Any]":
+        rows: Any = self.object_list
+        number = self.validate_number(number)
+        keys = rows.values("pk")[(number - 1) * self.per_page : number * self.per_page]
+        return Page(rows.filter(pk__in=keys), number, self)
+
 
 _MANY = 10_000
 

@@ -9,11 +9,11 @@ from pixelproof.engine.runner import Runner
 from pixelproof.engine.wording import Wording
 
 
-def blank(runner: Runner, like: Picture, told: Wording | None = None) -> Check:
+def blank(runner: Runner, like: Picture, wording: Wording | None = None) -> Check:
     def answers(oracle: Oracle) -> Check:
         for colour in dict.fromkeys([border_colour(like), (255, 255, 255)]):
             empty = Picture(like.width, like.height, bytes(colour) * (like.width * like.height))
-            if (decision := oracle.read(empty, None, told).decision) is not None:
+            if (decision := oracle.read(empty, None, wording).decision) is not None:
                 return Check("blank", "warn", f"The inverse program says {decision!r} on an empty image.")
         return Check("blank", "pass", "The inverse program declines an empty image.")
 

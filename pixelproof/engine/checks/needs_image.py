@@ -72,7 +72,7 @@ def _inverse_follows_the_text(runner: Runner, bench: Bench, scenes: Sequence[See
 
     def keeps(oracle: Oracle, index: int) -> bool:
         scene = pairs[index][0]
-        return oracle.read(drawings[index].picture, scene.seed, scene.told).decision == scene.decision
+        return oracle.read(drawings[index].picture, scene.seed, scene.wording).decision == scene.decision
 
     with runner.start(Oracle, calls=len(pairs)) as oracles:
         kept = sum(oracles.map(keeps, range(len(pairs)), step=0))

@@ -46,7 +46,7 @@ class Seen:
     features: dict[str, list[float]]
     size: tuple[int, int] = (0, 0)  # the image's width and height
     fields: Fields | None = None  # this and the next are None unless the scene fills in its questions
-    told: Wording | None = None
+    wording: Wording | None = None
 
 
 def failed(name: str, summary: str, failures: Sequence[Failure]) -> Check:

@@ -42,7 +42,7 @@ def variety(scenes: Sequence[Seen], png_of: Callable[[Seen], bytes | None], figu
     first: dict[tuple[str, Wording | None], Seen] = {}
     for scene in scenes:
         if scene.decision is not None:
-            other = first.setdefault((scene.pixel_digest, scene.told), scene)
+            other = first.setdefault((scene.pixel_digest, scene.wording), scene)
             if other.decision != scene.decision:
                 message = (
                     f"It is {scene.decision!r}, but its double, seed {other.seed}, is {other.decision!r}."

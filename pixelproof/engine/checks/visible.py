@@ -47,11 +47,11 @@ class Visible:
             drawing = agreed[seed]
             runs = Runs.of(drawing.picture)  # again, since a batch of noisy ones would take gigabytes
             picture = stirred(drawing.picture, runs.paint(shared), shared_colours)
-            reading = oracle.read(picture, seed, drawing.told)
+            reading = oracle.read(picture, seed, drawing.wording)
             if reading.decision is None:  # an honest program may refuse another scene's palette
                 own = _as_seen([runs])
                 picture = stirred(drawing.picture, runs.paint(own), _channels(np.unique(own[1])))
-                reading = oracle.read(picture, seed, drawing.told)
+                reading = oracle.read(picture, seed, drawing.wording)
             if reading.decision == drawing.decision:
                 return None
             now = f"is lost ({reading.reason})" if reading.decision is None else f"reads {reading.decision!r}"
@@ -105,14 +105,8 @@ class Runs:
         return Picture(self.width, self.height, np.repeat(rgb[self.which], self.lengths, axis=0).tobytes())
 
 
-def merged_palette(pictures: Iterable[Runs]) -> tuple[Colours, Colours]:
-    """Every colour, and what it becomes: the commonest in its bucket, and then in its shifted bucket."""
-    originals, counts = _counted(pictures)
-    return originals, originals[_by_buckets(originals, counts)]
-
-
 def _as_seen(pictures: Iterable[Runs]) -> tuple[Colours, Colours]:
-    """As `merged_palette`, and then each common colour joins a commoner one that an eye would take for it."""
+    """Every colour, and what it becomes: the commonest in its buckets, or a commoner one that looks the same."""
     originals, counts = _counted(pictures)
     becomes = _by_buckets(originals, counts)
     totals = np.bincount(becomes, counts, len(originals))

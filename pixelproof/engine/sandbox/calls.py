@@ -85,12 +85,12 @@ class Calls:
     def read(self, width: int, height: int, question: str | None = None, options: Sequence[str] = ()) -> str:
         image = Image.new("RGB", (width, height), None)
         image.frombytes(memoryview(self._shared_memory))
-        read, told = self._module.decision_from_image, {}
+        read, wording = self._module.decision_from_image, {}
         if question is not None:
             wanted = inspect.signature(read).parameters
             offered = {"question": question, "options": tuple(options)}
-            told = {name: value for name, value in offered.items() if name in wanted}
-        return _text(read(image, **told), "decision_from_image")
+            wording = {name: value for name, value in offered.items() if name in wanted}
+        return _text(read(image, **wording), "decision_from_image")
 
     def families(self) -> list[tuple[str, str, list[str]]]:
         return [

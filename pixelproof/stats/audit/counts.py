@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pixelproof.stats.audit.evidence import Labels, World
+from pixelproof.stats.audit.evidence import AnswerClasses, World
 
 Array = NDArray[np.float64]
 _MOST_CLASSES = 24  # pairs of classes are weighed one by one, and open answers can have thousands
@@ -46,7 +46,7 @@ def classes_of(world: World) -> list[str]:
     return [each for _, _, each in ranked[:_MOST_CLASSES]]
 
 
-def size_of(classes: Sequence[str], labels: Labels) -> int:
+def size_of(classes: Sequence[str], labels: AnswerClasses) -> int:
     return max(len(classes), min(labels.choices, _MOST_CLASSES))
 
 

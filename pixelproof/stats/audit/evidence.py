@@ -19,7 +19,7 @@ class Look(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Labels:
+class AnswerClasses:
     """A world's recorded answers."""
 
     shares: Mapping[str, float]  # of its instances, by answer class
@@ -32,7 +32,7 @@ class Labels:
         return [label for label, share in self.shares.items() if share >= COMMON_SHARE]
 
 
-World = tuple[Sequence[Look], Labels]
+World = tuple[Sequence[Look], AnswerClasses]
 
 
 def model_weight(answers: int) -> float:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pixelproof.stats.audit.counts import Array, Counts, batches, size_of
-from pixelproof.stats.audit.evidence import Labels, World
+from pixelproof.stats.audit.evidence import AnswerClasses, World
 
 SWAPPED, ONE_CLASS, EVERY_CLASS, SLIPPED = "swapped", "one class", "every class", "slipped"
 _ODDS = {SWAPPED: 4, ONE_CLASS: 1, EVERY_CLASS: 1, SLIPPED: 4}
@@ -54,7 +54,7 @@ def masses_if_wrong(worlds: Sequence[World], skills: Mapping[float, float]) -> l
     return [found[at] for at in range(len(worlds))]
 
 
-def priors_by_class(classes: Sequence[str], labels: Labels) -> list[float]:
+def priors_by_class(classes: Sequence[str], labels: AnswerClasses) -> list[float]:
     """What `by_class` holds before any answer."""
     size = size_of(classes, labels)
     shares = [labels.shares.get(name, 1e-12) for name in classes]
@@ -127,7 +127,7 @@ def _weigh(worlds: Sequence[World], counts: Counts, skills: Mapping[float, float
     ]
 
 
-def _fault(number: int, scope: int, classes: list[str], labels: Labels, size: int) -> Fault:
+def _fault(number: int, scope: int, classes: list[str], labels: AnswerClasses, size: int) -> Fault:
     """By its place in the order: every class, each slip, each swap, and each class recorded as another."""
     family = labels.families[scope - 1] if scope else None
     if number <= len(labels.slips):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import exp, log
 
-from pixelproof.stats.audit.evidence import Labels, Look, World
+from pixelproof.stats.audit.evidence import AnswerClasses, Look, World
 from pixelproof.stats.audit.faults import Masses, masses_if_right, masses_if_wrong, priors_by_class
 from pixelproof.stats.audit.rule import Finding, Status
 
@@ -21,7 +21,7 @@ _MODEL_TRUST = 5
 _MOST_MODEL_RATIO = 100  # models share biases, so their agreement is never worth more than this
 
 
-def model_lift(looks: Sequence[Look], labels: Labels) -> dict[str, float]:
+def model_lift(looks: Sequence[Look], labels: AnswerClasses) -> dict[str, float]:
     """By answer class, the factor by which the models' answers raise its priority. It is never under 1."""
     return model_lifts([(looks, labels)])[0]
 
@@ -43,7 +43,7 @@ def _lift(world: World, right: float, wrong: Masses) -> dict[str, float]:
 
 
 @dataclass(frozen=True)
-class Target:
+class WorldInPlay:
     """A world as the policy sees it. The mappings are by answer class."""
 
     finding: Finding
@@ -95,7 +95,7 @@ def round_size(worlds: int) -> int:
     return max(8, worlds // 25)
 
 
-def plan_round(targets: Sequence[Target], budget: Budget, rng: random.Random) -> Round:
+def plan_round(targets: Sequence[WorldInPlay], budget: Budget, rng: random.Random) -> Round:
     """Empty once the budget is spent or no open world has an instance left. Each round holds both shares."""
     size = min(round_size(len(targets)), budget.total - budget.spent)
     offers = [

@@ -8,7 +8,7 @@ from math import exp, log
 import numpy as np
 
 from pixelproof.stats.audit.counts import Array
-from pixelproof.stats.audit.evidence import Labels, Look, World
+from pixelproof.stats.audit.evidence import AnswerClasses, Look, World
 from pixelproof.stats.audit.faults import (
     EVERY_CLASS,
     Fault,
@@ -59,7 +59,7 @@ class Finding:
         return self.class_doubts.get(label, self.worldwide_doubt)
 
 
-def judge(looks: Sequence[Look], labels: Labels) -> Finding:
+def judge(looks: Sequence[Look], labels: AnswerClasses) -> Finding:
     return judge_all([(looks, labels)])[0]
 
 
@@ -78,16 +78,18 @@ def judge_all(worlds: Sequence[World]) -> list[Finding]:
     ]
 
 
-def _kind(labels: Labels) -> tuple[tuple[float, ...], int, int, tuple[str, ...]]:
+def _kind(labels: AnswerClasses) -> tuple[tuple[float, ...], int, int, tuple[str, ...]]:
     return tuple(sorted(labels.shares.values())), labels.choices, len(labels.families), labels.slips
 
 
-def _numbered(shares: tuple[float, ...], choices: int, families: int, slips: tuple[str, ...]) -> Labels:
+def _numbered(
+    shares: tuple[float, ...], choices: int, families: int, slips: tuple[str, ...]
+) -> AnswerClasses:
     numbered = {str(place): share for place, share in enumerate(shares)}
-    return Labels(numbered, choices, tuple(map(str, range(families))), slips)
+    return AnswerClasses(numbered, choices, tuple(map(str, range(families))), slips)
 
 
-def _named(prior: Finding, labels: Labels) -> Finding:
+def _named(prior: Finding, labels: AnswerClasses) -> Finding:
     names = sorted(labels.shares, key=labels.shares.__getitem__)
     doubts = {names[int(place)]: doubt for place, doubt in prior.class_doubts.items()}
     return replace(prior, fault=Fault(EVERY_CLASS), unseen=tuple(labels.common), class_doubts=doubts)

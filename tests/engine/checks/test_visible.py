@@ -1,6 +1,6 @@
 import pytest
 
-from pixelproof.engine.checks.visible import Runs, merged_palette
+from pixelproof.engine.checks.visible import Runs, _by_buckets, _counted
 from pixelproof.engine.picture import Picture
 
 HIDDEN = """
@@ -65,7 +65,10 @@ def test_each_colour_becomes_the_commonest_of_its_bucket_and_then_of_its_shifted
     # 0 and 1 share a bucket; 7 and 8 share only the shifted one; 20 is alone.
     before, after = [0, 1, 1, 7, 8, 8, 20], [1, 1, 1, 8, 8, 8, 20]
     runs = Runs.of(Picture(7, 1, b"".join(bytes([9, level, 200]) for level in before)))
-    assert runs.paint(merged_palette([runs])).rgb == b"".join(bytes([9, level, 200]) for level in after)
+    colours, counts = _counted([runs])
+    assert runs.paint((colours, colours[_by_buckets(colours, counts)])).rgb == b"".join(
+        bytes([9, level, 200]) for level in after
+    )
 
 
 NOISE = """

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from pixelproof.stats.audit.evidence import Labels, Look
+from pixelproof.stats.audit.evidence import AnswerClasses, Look
 from pixelproof.stats.audit.faults import masses_if_wrong, priors_by_class
 from pixelproof.stats.audit.policy import model_lift, model_lifts
 from pixelproof.stats.audit.rule import judge, judge_all
@@ -11,7 +11,7 @@ from pixelproof.stats.audit.rule import judge, judge_all
 def random_world(rng):
     sizes = {str(at): rng.randint(1, 5) for at in range(rng.choice([1, 2, 4, 30]))}
     shares = {name: size / sum(sizes.values()) for name, size in sizes.items()}
-    labels = Labels(
+    labels = AnswerClasses(
         shares, rng.choice([2, 4]), rng.choice([("",), ("a", "b")]), rng.choice([(), ("up", "down")])
     )
     looks = [

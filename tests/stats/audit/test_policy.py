@@ -1,12 +1,12 @@
 import random
 from dataclasses import replace
 
-from pixelproof.stats.audit.evidence import Labels, Look
-from pixelproof.stats.audit.policy import MOST_PER_WORLD, Budget, Round, Target, model_lift, plan_round
+from benchmarks.simulated_audit import Scenario, simulate
+from pixelproof.stats.audit.evidence import AnswerClasses, Look
+from pixelproof.stats.audit.policy import MOST_PER_WORLD, Budget, Round, WorldInPlay, model_lift, plan_round
 from pixelproof.stats.audit.rule import judge
-from pixelproof.stats.audit.simulation import Scenario, simulate
 
-FOUR = Labels(dict.fromkeys("abcd", 0.25), 4)
+FOUR = AnswerClasses(dict.fromkeys("abcd", 0.25), 4)
 PLENTY = Budget(total=100, random_share=0.25, random_left=100)
 
 
@@ -16,7 +16,7 @@ def looks(pairs):
 
 def target(people="", models=""):
     asked = {label: sum(look.recorded == label for look in looks(people)) for label in "abcd"}
-    return Target(
+    return WorldInPlay(
         judge(looks(people), FOUR), model_lift(looks(models), FOUR), dict.fromkeys("abcd", 9), asked
     )
 

@@ -2,13 +2,13 @@ import random
 
 import pytest
 
-from pixelproof.stats.audit.evidence import Labels, Look
+from pixelproof.stats.audit.evidence import AnswerClasses, Look
 from pixelproof.stats.audit.rule import PRIOR, judge
 from pixelproof.stats.audit.wording import sentence
 
-FOUR = Labels(dict.fromkeys("abcd", 0.25), 4)
-YES_NO = Labels({"yes": 0.5, "no": 0.5}, 2)
-COUNTS = Labels(dict.fromkeys("23456", 0.2), 4, slips=("one more than", "one less than"))
+FOUR = AnswerClasses(dict.fromkeys("abcd", 0.25), 4)
+YES_NO = AnswerClasses({"yes": 0.5, "no": 0.5}, 2)
+COUNTS = AnswerClasses(dict.fromkeys("23456", 0.2), 4, slips=("one more than", "one less than"))
 
 
 def looks(pairs, times=1, **fields):
@@ -23,7 +23,7 @@ def test_without_answers_the_probabilities_are_the_prior():
 
 
 def test_the_short_cut_for_unanswered_worlds_gives_each_class_its_own_doubt():
-    labels = Labels({"b": 0.7, "a": 0.1, "c": 0.2}, 4)
+    labels = AnswerClasses({"b": 0.7, "a": 0.1, "c": 0.2}, 4)
     in_full = judge([Look("a", "a", weight=0)], labels)
     assert judge([], labels).class_doubts == pytest.approx(in_full.class_doubts)
 
@@ -47,7 +47,7 @@ def test_inverted_yes_and_no_are_suspect():
 
 
 def test_one_inverted_prompt_family_is_suspect_beside_a_right_one():
-    labels = Labels(YES_NO.shares, 2, families=("apart", "touch"))
+    labels = AnswerClasses(YES_NO.shares, 2, families=("apart", "touch"))
     given = [Look("yes", "no", family="apart"), Look("no", "yes", family="apart")] * 5
     given += [Look("yes", "yes", family="touch"), Look("no", "no", family="touch")] * 5
     found = judge(given, labels)
@@ -112,5 +112,5 @@ def test_errors_after_a_reveal_count_for_less_but_still_convict():
 
 
 def test_thousands_of_open_answers_are_judged():
-    labels = Labels(dict.fromkeys(map(str, range(3000)), 1 / 3000), 10)
+    labels = AnswerClasses(dict.fromkeys(map(str, range(3000)), 1 / 3000), 10)
     assert judge([Look(label, label) for label in labels.shares], labels).status == "confirmed"

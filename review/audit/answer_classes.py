@@ -1,11 +1,11 @@
-"""Puts stored answers in the terms of the audit's rule."""
+"""Sorts a world's answers into the classes that the audit's rule compares."""
 
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
 from pixelproof.answers import AnswerForm, Kind
-from pixelproof.stats.audit.evidence import Labels
+from pixelproof.stats.audit.evidence import AnswerClasses
 
 ONE_MORE, ONE_LESS, REVERSED = "one more than", "one less than", "the reverse of"
 # Without options, how many answers the errors are taken to scatter over. A wrong count is seldom far out.
@@ -26,7 +26,9 @@ def slip(recorded: str, answer: str | None) -> str:
     return REVERSED if answer.split(", ") == recorded.split(", ")[::-1] else ""
 
 
-def labels_of(classes: Iterable[tuple[str, str, str, int]], options: int, unlisted: int = 0) -> Labels:
+def classes_of(
+    classes: Iterable[tuple[str, str, str, int]], options: int, unlisted: int = 0
+) -> AnswerClasses:
     """From a world's (family, answer kind, recorded answer, instances), and a typical number of options.
 
     `unlisted` counts the instances of rare classes that are left out of `classes`.
@@ -41,7 +43,7 @@ def labels_of(classes: Iterable[tuple[str, str, str, int]], options: int, unlist
     if not slips and any(_number(each) is not None for each in sizes):
         slips = (ONE_MORE, ONE_LESS)
     total = sizes.total() + unlisted
-    return Labels(
+    return AnswerClasses(
         shares={name: sizes[name] / total for name in sorted(sizes)},
         choices=max(2, options or (_COUNTS if Kind.INTEGER in kinds else _OTHERS)),
         families=tuple(sorted(families)),

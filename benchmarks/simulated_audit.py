@@ -7,11 +7,11 @@ from functools import lru_cache
 from math import inf
 
 from pixelproof.stats.audit import policy
-from pixelproof.stats.audit.evidence import Labels, Look, model_weight
+from pixelproof.stats.audit.evidence import AnswerClasses, Look, model_weight
 from pixelproof.stats.audit.rule import Finding, Status, judge
 
 CLASSES = ("a", "b", "c", "d")
-_LABELS = Labels(dict.fromkeys(CLASSES, 1 / len(CLASSES)), len(CLASSES))
+_LABELS = AnswerClasses(dict.fromkeys(CLASSES, 1 / len(CLASSES)), len(CLASSES))
 _STOCK = dict.fromkeys(CLASSES, policy.MOST_PER_WORLD)  # fresh instances never run out
 _MODEL_INSTANCES = 5
 
@@ -51,9 +51,9 @@ class _World:
     revealed_to: set[int] = field(default_factory=set)
     adapted: set[int] = field(default_factory=set)
 
-    def target(self) -> policy.Target:
+    def target(self) -> policy.WorldInPlay:
         asked = Counter(look.recorded for look in self.looks)
-        return policy.Target(_judge(tuple(sorted(self.looks))), self.lift, _STOCK, asked)
+        return policy.WorldInPlay(_judge(tuple(sorted(self.looks))), self.lift, _STOCK, asked)
 
 
 @lru_cache(maxsize=50_000)
