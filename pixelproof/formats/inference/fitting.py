@@ -39,6 +39,7 @@ class Fitter:
     ) -> None:
         self._source, self._settings, self._limit, self._scratch = source, settings, limit, scratch
         self._changes, self._is_named = changes, recipe is not None
+        self._image_is_ours = "fields.image" not in changes and (not recipe or recipe in built_in().values())
         self._given = changed(recipe or Recipe(), changes)
         self._said = columns_in(
             said
@@ -140,19 +141,15 @@ class Fitter:
             self._changed[name] = changed(built_in()[name], self._changes)
         recipe = self._changed[name]
         entry = recipe.tables[found[name][1]]
-        if (
-            "fields.image" not in self._changes
-            and "{" in entry.fields.get("image", "")
-            and _embeds_images(table)
-        ):
-            entry = entry.replace(
-                fields={field: said for field, said in entry.fields.items() if field != "image"}
-            )
         return Fit(recipe, self._reading(table, entry), True) if entry.takes(table.full_name) else None
 
     def _reading(self, table: SourceTable, entry: TableRecipe) -> QuestionTable:
         if table.is_parquet and not (entry.empty or entry.exported):
             entry = entry.replace(empty=("nan",))  # what pandas leaves in an empty cell of text
+        if self._image_is_ours and "{" in entry.fields.get("image", "") and _embeds_images(table):
+            entry = entry.replace(
+                fields={name: said for name, said in entry.fields.items() if name != "image"}
+            )
         joined = {join: self._join(table, join) for join in entry.joins}
         # A join that only adds an extra column is dropped where it cannot be made.
         joined = {

@@ -205,6 +205,12 @@ def _turns(row: Row, said: Conversation) -> Iterator[_Part]:
     roles = [tidy(turn.get(said.role)).lower() for turn in turns]
     numbers = count(1)
     for position, text in enumerate(texts):
+        if roles[position] in said.answers and roles[position - 1] not in (
+            *said.asks,
+            *said.answers,
+            "system",
+        ):
+            yield {"question": "", "answer": text}, {}  # the turn before it has a role that we do not know
         if roles[position] not in said.asks:
             continue
         # Where one turn has several images, its text may say which is which.

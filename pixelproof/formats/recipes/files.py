@@ -55,6 +55,8 @@ def parse_recipe(text: str) -> Recipe:
         said = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"The recipe is not valid TOML: {error}.") from None
+    if not said:
+        raise InputError("The recipe is empty.")
     return _validated(said)
 
 

@@ -90,6 +90,17 @@ def test_shuffled_options_no_longer_give_the_answer_away(command, tmp_path):
     assert {options.index("right") for options in stored("options")} == {0, 1, 2, 3}
 
 
+def test_no_turn_of_a_conversation_is_lost_in_silence(command, tmp_path):
+    turns = [("human", "A?"), ("gpt", "a"), ("asker", "B?"), ("gpt", "b"), ("human", "C?")]
+    table = write_rows(tmp_path / "t.json", [{"conversations": [{"from": r, "value": v} for r, v in turns]}])
+    command("import", table, "--name", "d", "--faulty", "keep")
+    assert stored("answer", "defect") == [
+        ("a", ""),
+        ("b", "the question is empty"),
+        ("", "the answer is empty"),
+    ]
+
+
 def test_an_ordinary_table_says_what_was_read_and_shows_a_row(command, tmp_path):
     table = make_benchmark(tmp_path, [{"choices": ["x", "y"], "answer": "B", "type": "quiz"}])
     result = command("import", table, "--name", "d", "--dry-run", "--save-recipe", tmp_path / "r.toml").json
@@ -137,6 +148,7 @@ def test_a_dataset_that_grows_keeps_how_each_file_was_read(command, tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("", "is empty"),
         ("[fields", "not valid TOML"),
         ("[keys]\nwriten_as = 'letters'", "has no 'keys.writen_as'"),
         ("[keys]\nwritten_as = 'roman'", "'letters', 'positions from 0'"),
