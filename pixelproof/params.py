@@ -17,11 +17,10 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import MISSING, dataclass, field, fields, replace
 from enum import Flag, auto
-from functools import cache
 from inspect import get_annotations
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Annotated, Any, ClassVar, Self, Union, dataclass_transform, get_args, get_origin
+from typing import Annotated, Any, ClassVar, Literal, Self, Union, dataclass_transform, get_args, get_origin
 
 from pixelproof.errors import InputError
 
@@ -59,6 +58,7 @@ class Option:
     """One parameter. A declaration gives the first block to `option` or `required`."""
 
     help: str = ""
+    command_help: str = ""  # a further sentence, for `--help` alone
     label: str = ""  # in a form. By default its name in words
     flag: str = ""  # by default its name, as in --cost-cap. "--on/--off" gives a bool both
     argument: bool = False  # a command takes it by position
@@ -132,7 +132,10 @@ class Option:
 
 def option(default: Any, help: str = "", **how: Any) -> Any:
     """A parameter with a default. `how` takes the fields of Option."""
-    return field(default_factory=lambda: default, metadata={Option: Option(help, default=default, **how)})
+    metadata = {Option: Option(help, default=default, **how)}
+    if isinstance(default, dict):
+        return field(default_factory=default.copy, metadata=metadata)
+    return field(default=default, metadata=metadata)
 
 
 def required(help: str = "", **how: Any) -> Any:
@@ -206,13 +209,17 @@ class Params:
         return self.of(self.values() | changes)
 
 
-@cache
+_known: dict[type[Params], dict[str, Option]] = {}
+
+
 def options_of(declaration: type[Params]) -> dict[str, Option]:
     """By name, in the order of the declaration. Groups that have a name in common share that parameter."""
-    found: dict[str, Option] = {}
-    for each in _options(declaration):
-        found.setdefault(each.name, each)
-    return found
+    if declaration not in _known:
+        found: dict[str, Option] = {}
+        for each in _options(declaration):
+            found.setdefault(each.name, each)
+        _known[declaration] = found
+    return _known[declaration]
 
 
 def offered(declaration: type[Params], interface: Interface) -> list[Option]:
@@ -255,7 +262,7 @@ def _typed(annotation: Any) -> dict[str, Any]:
         return {"type": parts[0], "ref": parts[1]}
     if origin in (tuple, Mapping):
         return _typed(parts[0] if origin is tuple else parts[1]) | {"shape": origin}
-    return {"type": annotation}
+    return {"type": str if origin is Literal else annotation}
 
 
 def _plain(value: Any) -> Any:

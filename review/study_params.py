@@ -55,8 +55,8 @@ class _Chosen(Params):
     )
     ids: tuple[str, ...] | None = option(
         None,
-        "In place of a random sample. The report then describes these alone. "
-        "A command takes a list in a file, or a table's id column.",
+        "In place of a random sample. The report then describes these alone.",
+        command_help="The file holds a list, or a table with an id column.",
         label="Only these instances",
         from_file=_ids,
     )
@@ -179,6 +179,8 @@ class _Completion(Params):
 
 class Settings(_Completion, _Crowd):
     """Those that may change once reviewing has begun."""
+
+    section = ""
 
     title: str = option("", "Reviewers see this: name no world in it.")
     guidelines: str = option(

@@ -75,8 +75,8 @@ def _parameter(each: Option, *, required: bool) -> Callable[[Any], Any]:
         how["multiple"] = True
     elif not each.required and each.default and not each.from_file:
         how |= {"default": each.default, "show_default": True}
-    repeatable = " Repeatable." if how.get("multiple") else ""
-    return click.option(each.flag, each.name, help=f"{each.help or each.label + '.'}{repeatable}", **how)
+    sentences = (each.help or f"{each.label}.", each.command_help, "Repeatable." * ("multiple" in how))
+    return click.option(each.flag, each.name, help=" ".join(filter(None, sentences)), **how)
 
 
 def _type(each: Option) -> Any:

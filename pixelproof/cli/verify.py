@@ -22,7 +22,7 @@ def verify(given: dict[str, Any], *, world: str, trust: bool) -> Result:
     """Run the eleven checks on WORLD, an id or a folder."""
     source = find_world(world)
     with progress_bar(f"Verifying {source.id}") as progress:
-        options = given | {"trust": trust, "progress": progress}
+        options: dict[str, Any] = given | {"trust": trust, "progress": progress}
         if version := history_of(source):
             from pixelproof.apps.catalog.services.checks import verify_version
 

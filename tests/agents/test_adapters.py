@@ -22,7 +22,9 @@ def events(kind, case):
 
 def read(kind, lines, **prices):
     entries = []
-    adapter = ADAPTERS[kind](Agent(kind, (kind,), **prices), lambda *entry: entries.append(entry))
+    adapter = ADAPTERS[kind](
+        Agent(kind=kind, command=(kind,), **prices), lambda *entry: entries.append(entry)
+    )
     for line in lines:
         adapter.read(line)
     return adapter, entries

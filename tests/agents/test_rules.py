@@ -6,7 +6,7 @@ from pixelproof.agents.rules import STOP_REASONS, Past, episode_limit, stop_reas
 from pixelproof.agents.spatial import PAIRS, Attempt, next_pair, priority
 from pixelproof.agents.spec import Agent, CampaignSpec
 
-SPEC = CampaignSpec("c", Agent("codex", ("codex",)))
+SPEC = CampaignSpec(name="c", agent=Agent(kind="codex", command=("codex",)))
 WORLD, EMPTY, QUOTA = Past(10), Past(10, "empty"), Past(0, "quota_exhausted")
 CUT_SHORT, INCOMPLETE = Past(10, counted=False), Past(10, evaluation_complete=False)
 

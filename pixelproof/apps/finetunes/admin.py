@@ -1,17 +1,20 @@
+from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import yesno
+from django.urls import reverse
 from django.utils.html import format_html
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console import hooks
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.apps.console.charts import Bar, bar_chart
+from pixelproof.apps.console.dashboard import Action, Advice, Figure, Part, Urgency
+from pixelproof.apps.console.hooks import adds_to
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
-from pixelproof.apps.finetunes import dashboard  # noqa: F401 - it registers itself
 from pixelproof.apps.finetunes.models import Finetune, Transfer, Work
 from pixelproof.apps.finetunes.params import NewFinetune, NewTransfer, SplitDataset
 from pixelproof.apps.finetunes.services import finetunes, tables, transfers
@@ -161,3 +164,15 @@ def new_transfer(request: HttpRequest) -> HttpResponse:
         "Splits the dataset, evaluates the base model, then trains and evaluates a checkpoint for each split."
     )
     return job_page(request, NewTransfer, _FORM, start=start, title="Run a transfer study", lead=lead)
+
+
+@adds_to("training")
+def training() -> Iterator[Part]:
+    adapters = Finetune.objects.exclude(adapter="").count()
+    yield Figure(adapters, "adapters", reverse("admin:finetunes_finetune_changelist"))
+    yield Figure(Transfer.objects.count(), "transfer studies", reverse("admin:finetunes_transfer_changelist"))
+    if Dataset.objects.filter(not_for_training=False).exists():
+        yield Action("Run a transfer study", reverse("new-transfer"))
+    if (latest := Transfer.objects.select_related("job").first()) and latest.status == "failed":
+        look = Action("See why", latest.get_absolute_url())
+        yield Advice(f"The transfer study {latest} stopped on an error.", look, Urgency.WAITING)

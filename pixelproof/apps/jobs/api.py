@@ -117,15 +117,15 @@ class _Pairs(serializers.DictField):
         )
 
 
-@cache
-def serializer_for(declaration: type[Params]) -> type[serializers.Serializer[Any]]:
+@cache  # the schema names each class once
+def serializer_for(declaration: Any) -> type[serializers.Serializer[Any]]:
     def get_fields(self: object) -> dict[str, Any]:
-        return {each.name: _field(each) for each in offered(declaration, Interface.API)}
+        return {each.name: api_field(each) for each in offered(declaration, Interface.API)}
 
     return type(f"{declaration.__name__}OrderSerializer", (_Strict,), {"get_fields": get_fields})
 
 
-def _field(each: Option) -> Any:
+def api_field(each: Option) -> Any:
     how: dict[str, Any] = {"help_text": spell(each.help, Interface.API) or None}
     if not each.required:
         how |= {"required": False, "allow_null": True}

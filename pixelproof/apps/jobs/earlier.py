@@ -27,7 +27,7 @@ _GROUPS = ("edition", "scope", "design", "terms", "reading")
 
 def upgraded(kind: str, stored: dict[str, Any]) -> dict[str, Any]:
     """Today's parameters come back as they are."""
-    found = dict(_IMPLIED.get(kind, {}))
+    found: dict[str, Any] = dict(_IMPLIED.get(kind, {}))
     for name, value in stored.items():
         if name in _GROUPS:
             found |= value

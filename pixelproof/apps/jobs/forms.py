@@ -48,10 +48,11 @@ class ParamsForm(forms.Form, Generic[P]):
     def __init__(
         self, declaration: type[P], *args: Any, fixed: Mapping[str, Any] | None = None, **kwargs: Any
     ) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
         self.declaration, self.fixed = declaration, dict(fixed or {})
         self.options = [each for each in offered(declaration, Interface.FORM) if each.name not in self.fixed]
-        self.fields.update({each.name: _field(each) for each in self.options})
+        self.fields.update({each.name: form_field(each) for each in self.options})
         self.kept: dict[str, str] = {}  # the token of each file that the form has already
         for each in self.options:
             if each.type is Path:
@@ -92,7 +93,7 @@ class ParamsForm(forms.Form, Generic[P]):
         )
 
     def sections(self) -> list[tuple[str, list[forms.BoundField]]]:
-        found: dict[str, list[forms.BoundField]] = {"": [self["add"]]} if "add" in self.fields else {}
+        found: dict[str, list[forms.BoundField]] = {"": [self["add"]] if "add" in self.fields else []}
         for each in self.options:
             found.setdefault(each.section, []).append(self[each.name])
         return list(found.items())
@@ -145,7 +146,7 @@ def job_page(
     fixed: Mapping[str, Any] | None = None,
     initial: Mapping[str, Any] | None = None,
     preview: Callable[[P], object] | None = None,
-    start: Callable[[P], Model] | None = None,
+    start: Callable[[P], Any] | None = None,
     **context: Any,
 ) -> HttpResponse:
     """Shows the form, and queues its work. `context` needs a `title`, and `dataset` is the one whose page it is.
@@ -189,7 +190,7 @@ def _job_in(request: HttpRequest, declaration: type[P]) -> P | None:
     return None
 
 
-def _field(each: Option) -> forms.Field:
+def form_field(each: Option) -> forms.Field:
     how: dict[str, Any] = {"label": each.label, "required": each.required}
     how["help_text"] = spell(each.help, Interface.FORM)
     if each.type is Path:
@@ -202,7 +203,7 @@ def _field(each: Option) -> forms.Field:
     how["initial"] = None if each.required else _shown(each, each.default)
     if each.shape:
         how["help_text"] += (
-            f" One {each.metavar or 'KEY=VALUE'} a line." if each.shape is Mapping else " One a line."
+            f" One {each.metavar or 'KEY=VALUE'} per line." if each.shape is Mapping else " One per line."
         )
     if each.shape or each.long:
         return _Lines(widget=forms.Textarea({"rows": 3}), **how)

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import logging
+import time
 from collections.abc import Collection, Iterable, Mapping
 from datetime import timedelta
 from functools import partial
@@ -12,7 +14,6 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from pixelproof.apps.jobs import QUEUES, uploads
-from pixelproof.apps.jobs.delivery import deliver
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.registry import KINDS, check, load_handlers, queue_of
 from pixelproof.celery import app
@@ -20,6 +21,9 @@ from pixelproof.params import Params
 
 LEASE = timedelta(seconds=settings.JOB_LEASE_SECONDS)
 MAX_ATTEMPTS = 5
+PAUSE_SECONDS = 5
+logger = logging.getLogger(__name__)
+_paused_until = 0.0
 
 
 def submit(params: Params, *, label: str = "", actor: str = "", form_url: str = "") -> Job:
@@ -132,3 +136,18 @@ def _on(queue: str) -> Q:
 
 def _read_here() -> list[str]:
     return [queue for queue, name in QUEUES.items() if name in app.amqp.queues.consume_from]
+
+
+def deliver(job_id: int, queue: str) -> None:
+    """Tells the workers of a job. It may fail quietly, as the sweep delivers again whatever is left waiting.
+
+    After a failure it pauses, or a request would wait for a dead broker once for each job of a group.
+    """
+    global _paused_until
+    if time.monotonic() < _paused_until:
+        return
+    try:
+        app.send_task("pixelproof.run_job", args=[job_id], queue=QUEUES[queue])
+    except Exception as error:  # kombu, amqp, redis and the system each have their own
+        _paused_until = time.monotonic() + PAUSE_SECONDS
+        logger.warning("Job %s waits for the broker: %s", job_id, error)

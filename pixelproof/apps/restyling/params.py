@@ -42,7 +42,8 @@ class Restyle(_Restyling):
 
     prompts: Mapping[str, str] = option(
         {},
-        'Your own prompt for each task. A command takes a TOML file of task = "prompt" lines.',
+        "Your own prompt for each task.",
+        command_help='The file is TOML, with task = "prompt" lines.',
         label="Prompts by task",
         metavar="TASK=PROMPT",
         from_file=read_prompts,
@@ -65,8 +66,8 @@ class AddRestyled(_Restyling):
     kind = "restyle-upload"
 
     file: Path = required(
-        "A zip of images restyled elsewhere, each named after its draft's id or image hash. "
-        "A command also takes a folder.",
+        "A zip of images restyled elsewhere, each named after its draft's id or image hash.",
+        command_help="A folder will do too.",
         flag="--from",
         label="Zip",
     )

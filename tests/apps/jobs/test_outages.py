@@ -13,7 +13,7 @@ from django.utils import timezone
 from kombu import Connection
 
 from pixelproof.apps.catalog.world_params import Verify
-from pixelproof.apps.jobs import delivery, folder_queue, queue, runner
+from pixelproof.apps.jobs import folder_queue, queue, runner
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.registry import Outcome
 from pixelproof.errors import InputError
@@ -86,9 +86,9 @@ def test_a_message_that_no_database_takes_still_ends_its_job(db, monkeypatch):
 
 def test_a_dead_broker_is_tried_once_for_a_whole_group(db, monkeypatch, django_capture_on_commit_callbacks):
     tries = []
-    monkeypatch.setattr(delivery, "_paused_until", 0)
+    monkeypatch.setattr(queue, "_paused_until", 0)
     monkeypatch.setattr(
-        delivery.app, "send_task", lambda *words, **options: tries.append(1) or raising(ChannelError())()
+        queue.app, "send_task", lambda *words, **options: tries.append(1) or raising(ChannelError())()
     )
     with django_capture_on_commit_callbacks(execute=True):
         queue.submit_group({str(version): Verify(version=version) for version in range(20)}, label="all")

@@ -1,50 +1,45 @@
 """The shapes of a campaign's requests and replies."""
 
-from typing import Any, get_args
+from dataclasses import replace
+from typing import Any
 
 from rest_framework import serializers
 
-from pixelproof.agents.spec import AgentKind, Steering
+from pixelproof.agents.spec import Agent, CampaignSpec
 from pixelproof.apps.campaigns.models.loops import STOP_REASONS
 from pixelproof.apps.campaigns.services import reports
 from pixelproof.apps.catalog.models import Campaign
+from pixelproof.apps.jobs.api import api_field
+from pixelproof.params import options_of
 
-
-def _texts(help_text: str | None = None) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(), required=False, help_text=help_text)
+_SETTINGS, _AGENT = options_of(CampaignSpec), options_of(Agent)
+_KIND = replace(_AGENT["kind"], default="command")
 
 
 class AgentSettingsSerializer(serializers.Serializer[Any]):
-    kind = serializers.ChoiceField(get_args(AgentKind), default="command")
-    command = _texts("On the worker.")
-    model = serializers.CharField(required=False)
-    effort = serializers.CharField(required=False)
-    args = _texts()
-    env = _texts("Names of the worker's variables, never their values.")
-    read = _texts("Paths on the worker that the agent may read.")
-    input_price = serializers.FloatField(required=False)
-    cached_price = serializers.FloatField(required=False)
-    output_price = serializers.FloatField(required=False)
+    def get_fields(self) -> dict[str, Any]:
+        return {name: api_field(each) for name, each in (_AGENT | {"kind": _KIND}).items()}
 
 
 class LimitsSerializer(serializers.Serializer[Any]):
-    agent_seconds = serializers.FloatField(required=False)
-    episode_seconds = serializers.FloatField(required=False)
-    max_episodes = serializers.IntegerField(required=False, allow_null=True)
-    cost_cap = serializers.FloatField(required=False, allow_null=True, help_text="US dollars.")
+    """A limit that is left out stays as it is."""
+
+    def get_fields(self) -> dict[str, Any]:
+        names = ("agent_seconds", "episode_seconds", "max_episodes", "cost_cap")
+        return {name: api_field(replace(_SETTINGS[name], default=None)) for name in names}
 
 
-class CampaignSettingsSerializer(LimitsSerializer):
+class CampaignSettingsSerializer(serializers.Serializer[Any]):
     """The keys of a campaign file, whose parser checks them."""
 
-    name = serializers.CharField()
     agent = AgentSettingsSerializer()
-    steering = serializers.ChoiceField(get_args(Steering), default="profile")
     profile = serializers.JSONField(required=False, help_text="An id, or a whole profile.")
-    experiment = serializers.CharField(required=False)
-    starting_worlds = _texts("Ids in the catalogue.")
-    evaluators = _texts("Three names.")
-    reviewer_notes = serializers.BooleanField(default=False, help_text="Pass them on to the agent.")
+
+    def get_fields(self) -> dict[str, Any]:
+        own = _SETTINGS.keys() - {*_AGENT, "profile"}
+        return {
+            name: api_field(each) for name, each in _SETTINGS.items() if name in own
+        } | super().get_fields()
 
 
 class StopSerializer(serializers.Serializer[Any]):
