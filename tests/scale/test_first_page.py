@@ -49,7 +49,7 @@ def test_the_first_advice_leads_from_an_empty_installation_to_a_release(organise
 
 
 def test_every_link_opens(organiser):
-    reviewed_study({"a": FLAGGED}, status="closed").reviewers.update(done_count=1)
+    reviewed_study({"a": FLAGGED}).reviewers.update(done_count=1)
     content = organiser.get("/admin/").text.partition('id="content"')[2]
     links = set(re.findall(r'<a [^>]*href="(/[^"]+)"', content))
     assert len(links) > 20

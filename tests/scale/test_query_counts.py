@@ -16,7 +16,7 @@ def queries_by_page(client, *, worlds, others):
     with transaction.atomic():
         filling.fill(worlds)
         for number in range(others):
-            reviewed_study({"a": FLAGGED}, name=f"other-{number}", slug=f"other-{number}", status="closed")
+            reviewed_study({"a": FLAGGED}, name=f"other-{number}", slug=f"other-{number}")
             Evaluator.objects.create(name=f"other-{number}")
             Campaign.objects.create(name=f"other-{number}")
         counts = []

@@ -3,12 +3,15 @@
 import subprocess
 import sys
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import click
 import pytest
 from click.testing import CliRunner
 from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connections
 
 from pixelproof.apps.catalog.params import Export
 from pixelproof.apps.catalog.services.datasets import delete_dataset, rename_dataset
@@ -59,6 +62,19 @@ def paid(model_server):
 def predictions(dataset, answer="yes", column="prediction"):
     rows = "".join(f"{key},{answer}\n" for key in dataset.instances.values_list("key", flat=True))
     return SimpleUploadedFile("replies.csv", f"id,{column}\n{rows}".encode())
+
+
+@contextmanager
+def in_use_elsewhere(dataset):
+    """From another thread, since PostgreSQL lets a connection past its own locks."""
+    use = using(Export(dataset=dataset, format="jsonl"))
+    with ThreadPoolExecutor(1) as other:
+        other.submit(use.__enter__).result()
+        try:
+            yield
+        finally:
+            other.submit(use.__exit__, None, None, None).result()
+            other.submit(connections.close_all).result()
 
 
 def test_every_interface_reads_the_same_parameters():
@@ -139,7 +155,7 @@ def test_a_dataset_is_kept_under_a_job_and_under_a_command(post, paid):
     with pytest.raises(ConflictError, match="'Evaluate big on d' is using"):
         delete_dataset(dataset=paid)
     queue.cancel(job=job)
-    with using(Export(dataset="d", format="jsonl")):
+    with in_use_elsewhere("d"):
         with pytest.raises(ConflictError, match="A command"):
             delete_dataset(dataset=paid)
         with pytest.raises(ConflictError, match="A command"):
