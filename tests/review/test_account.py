@@ -94,16 +94,21 @@ class Player:
         self.studies.append(Diary(row, self.tick()))
         return self.studies[-1]
 
-    def play(self, study, *, steps):
+    def play(self, study, *, steps, named=(True, False)):
         for _ in range(steps):
             luck = self.rng.random()
             if luck < 0.12:
-                self.rule(study)
-            elif luck < 0.16 and not study.excluded:
-                study.excluded.add(name := self.rng.choice("ABC"))
-                manage(study=study.row, action="exclude", name=name, actor="organiser")
+                self.rule(study, named)
+            elif luck < 0.14:
+                self.exclude(study)
             else:
                 self.review(study, self.rng.choice(sorted({*"ABC"} - study.excluded)))
+
+    def exclude(self, study):
+        """At most one reviewer: the last to meet an attention check, if anyone has."""
+        if not study.excluded:
+            study.excluded.add(name := study.checks[-1][0] if study.checks else self.rng.choice("ABC"))
+            manage(study=study.row, action="exclude", name=name, actor="organiser")
 
     def review(self, study, name):
         reviewer = ApiReviewer(study.row.reviewers.get(name=name))
@@ -125,10 +130,10 @@ class Player:
         else:
             study.done.append(Review(name, item.instance.key, shown, answer, verdicts[-1], self.tick()))
 
-    def rule(self, study):
+    def rule(self, study, named=(True, False)):
         """On a case or any instance, or on its task; in the study, or with none named."""
         key = self.rng.choice(self.rng.choice([sorted(study.cases), []]) or list(TASKS))
-        on_task, study = self.rng.random() < 0.2, self.rng.choice([study, None])
+        on_task, study = self.rng.random() < 0.2, study if self.rng.choice(named) else None
         about = TASKS[key] if on_task else key
         before = next((each.kind for each in reversed(self.rulings) if each.about == about), "withdrawn")
         kind = self.rng.choice(
@@ -370,27 +375,28 @@ def test_every_count_equals_a_plain_recount_of_what_happened(seed, organiser):
         compare_report(found["report"], count)
         compare_write_up(found["write-up"], count)
         del found["report"]["caveats"]  # one of them tells of the later rulings that the figures leave out
-        return found, count.ruled
+        return found
 
     random.seed(seed)  # the order in which instances are offered
     player = Player(seed)
     designs = [{"sample": 6, "attention_checks": 1}, {"budget": 12, "hunt": "instances", "random_share": 0.4}]
     first = player.begin(**designs[seed % 2])
-    player.play(first, steps=22)
+    player.play(first, steps=18)
+    player.exclude(first)
+    player.play(first, steps=5)
     check(first)
     player.close(first)
     for _ in range(3):
         player.rule(first)
-    before, rulings_before = check(first)
+    before = check(first)
 
     second = player.begin(**player.rng.choice([{"sample": 4}, {"budget": 8, "hunt": "instances"}]))
-    player.play(second, steps=12)
-    for _ in range(4):
-        player.rule(second)
-    after, rulings_after = check(first)
-    assert after == before or rulings_after != rulings_before
+    player.play(second, steps=12, named=[True])
+    for _ in range(3):
+        player.rule(second, named=[True])
+    assert check(first) == before
     player.close(second)
-    for study in (first, second, first):
+    for study in (first, second, first, first, second):
         player.rule(study)
     check(first)
     check(second)
