@@ -35,10 +35,17 @@ def files(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+# Up to 0.3.0, these took chance from the answers that were given, and not from each question's options.
+_RECOMPUTED = ("answer_gwet_ac1", "answer_pabak")
+
+
 def sheets(folder):
     def read(path):
         with path.open(encoding="utf-8-sig", newline="") as file:
-            return list(csv.DictReader(file))
+            rows = list(csv.DictReader(file))
+        return [
+            {name: cell for name, cell in row.items() if not name.startswith(_RECOMPUTED)} for row in rows
+        ]
 
     return {path.name: read(path) for path in folder.glob("*.csv")}
 
