@@ -10,9 +10,8 @@ from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from html import escape
+from pathlib import Path
 from xml.etree.ElementTree import Element
-
-from pixelproof import paths
 
 _FONT = "fonts/latinmodern-math.woff2"
 _LONGEST_FORMULA = 2000  # characters
@@ -96,9 +95,8 @@ def _spaced(html: str, text: str) -> str:
     return f'<span class="spaced">{html}</span>' if _SPACED.search(text) else html
 
 
-def standalone_styles(texts: Iterable[str]) -> str:
-    """`maths.css` for a page that must be one file. It holds the font only if one of `texts` has a formula."""
-    folder = paths.STATIC / "pixelproof"
+def standalone_styles(folder: Path, texts: Iterable[str]) -> str:
+    """The folder's `maths.css` for a page that must be one file. It holds the font only if `texts` have a formula."""
     styles = (folder / "maths.css").read_text("utf-8")
     if not any("<math" in typeset(text) for text in texts):
         return re.sub(r"@font-face \{.*\}", "", styles)

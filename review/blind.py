@@ -92,8 +92,8 @@ class Reveal:
 
     asked: Question
     answer: str | None
-    recorded_answer: str
-    matches: bool
+    recorded_answer: str | None  # None where the instance has no label, and then `matches` is None too
+    matches: bool | None
     flags: tuple[str, ...]
     note: str
     pin: tuple[float, float] | None
@@ -136,7 +136,7 @@ class PastReview:
     submitted_at: datetime | None
     has_image: bool
     same_answer: bool
-    matches: bool
+    matches: bool | None
     has_verdict: bool
 
 
@@ -199,8 +199,8 @@ def reveal(reviewer: Reviewer, assignment: Assignment) -> Reveal | None:
     return Reveal(
         asked=question(assignment),
         answer=assignment.answer,
-        recorded_answer=target.answer,
-        matches=bool(assignment.answer_matches),
+        recorded_answer=target.answer if item.has_label else None,
+        matches=assignment.answer_matches,
         flags=tuple(assignment.flags),
         note=assignment.note,
         pin=assignment.pin,
@@ -315,6 +315,6 @@ def past_review(assignment: Assignment) -> PastReview:
         submitted_at=assignment.submitted_at,
         has_image=bool(instance.image_ids),
         same_answer=assignment.same_answer,
-        matches=bool(assignment.answer_matches),
+        matches=assignment.answer_matches,
         has_verdict=assignment.valid is not None,
     )

@@ -7,6 +7,7 @@ from html import unescape
 import pytest
 from django.template import Context, Template
 
+from pixelproof import paths
 from pixelproof.typesetting import formulas, standalone_styles, typeset
 
 
@@ -141,8 +142,9 @@ def test_indentation_is_kept(text):
 
 
 def test_a_page_that_is_one_file_holds_the_font_only_if_it_has_a_formula():
-    assert "url(" not in standalone_styles(["two"])
-    assert 'url("data:font/woff2;base64,d09GM' in standalone_styles(["two", "$x^2$"])
+    folder = paths.STATIC / "pixelproof"
+    assert "url(" not in standalone_styles(folder, ["two"])
+    assert 'url("data:font/woff2;base64,d09GM' in standalone_styles(folder, ["two", "$x^2$"])
 
 
 def test_the_filter_takes_any_value():

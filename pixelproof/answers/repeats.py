@@ -17,7 +17,7 @@ class Repeats:
     def __init__(self) -> None:
         self._earlier: dict[int, tuple[Sequence[str], str] | set[tuple[str, Hashable]]] = {}
 
-    def is_repeat(self, images: Sequence[str], question: str, options: Sequence[str], key: str) -> bool:
+    def is_repeat(self, images: Sequence[Hashable], question: str, options: Sequence[str], key: str) -> bool:
         """Whether it repeats one that was passed in before. If not, it is remembered. `images` are hashes."""
         asked = hash((*images, _plain(question)))  # an import cannot keep every question in memory
         known = self._earlier.get(asked)

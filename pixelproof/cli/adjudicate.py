@@ -36,7 +36,7 @@ def queue(slug: str, ruled: bool) -> Result:
     log.record_look(study=study, actor=log.COMMAND_LINE, what="the adjudication queue")
     found = [case for case in cases(study) if ruled or case.waiting]
     lines = [
-        f"{case.key} ({case.world.task}): recorded {case.recorded_answer}"
+        f"{case.key} ({case.world.task}): {f'recorded {case.recorded_answer}' if case.recorded_answer else 'no label'}"
         + (f", shown as {case.shown_answer}" if case.shown_answer != case.recorded_answer else "")
         + (f", answered {case.agreed_answer}" if case.agreed_answer else "")
         + "".join(f", said to be the same as {answer}" for answer in case.same_answers)
@@ -45,6 +45,19 @@ def queue(slug: str, ruled: bool) -> Result:
         for case in found
     ]
     return Result({"study": slug, "cases": list(map(case_json, found))}, "\n".join(lines) or "No case waits.")
+
+
+@adjudicate.command()
+@click.argument("slug", metavar="STUDY")
+@prints_result
+def agreed(slug: str) -> Result:
+    """Give each unlabelled instance the answer on which all its reviewers agree."""
+    study = find_study(slug)
+    from review.adjudication.first_labels import label_agreed
+    from review.services.log import COMMAND_LINE
+
+    done = label_agreed(study=study, actor=COMMAND_LINE)
+    return Result(done._asdict(), str(done))
 
 
 @adjudicate.command()

@@ -58,7 +58,8 @@ class _Collector:
 
     def __iter__(self) -> Iterator[Erratum]:
         for instance in self._labels.affected().defer("scene", "extra").order_by("pk").iterator(2000):
-            if (label := self._labels.final(instance)).ruled_on:
+            label = self._labels.final(instance)
+            if label.ruled_on and (label.left_out or not label.came_unlabelled):
                 yield self._erratum(instance, label)
 
     @cached_property

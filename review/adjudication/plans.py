@@ -151,6 +151,8 @@ def _checked_answers(label: Label, answer: str, accepted: Sequence[str]) -> tupl
         if not accepted:
             raise InputError(f"{right!r} is the recorded answer. If it is right, rule the instance valid.")
         right = ""
+    if not (right or recorded.answer):
+        raise InputError("It has no recorded answer that could stand. Give its answer, or rule it invalid.")
     if not right and not recorded.is_possible:
         raise InputError(
             f"The recorded answer, {recorded.answer!r}, is not among the options, so it cannot stand. "

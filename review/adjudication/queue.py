@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.db.models import Max, Q, QuerySet
 
 from pixelproof.answers import AnswerForm
-from pixelproof.apps.catalog.models import Dataset, Instance, Standing
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing, is_unlabelled
 from pixelproof.apps.catalog.services.copies import find_copies, perhaps_copies
 from pixelproof.apps.catalog.services.label_rows import LabelRow, label_rows
 from pixelproof.apps.catalog.services.standings import Subject
@@ -36,9 +36,9 @@ class Case:
 
 
 class _Doubt(NamedTuple):
-    """A review that flags its instance, or whose answer did not match."""
+    """A review that flags its instance, or whose answer did not match or had no label to match."""
 
-    valid: bool
+    valid: bool | None
     answer: str | None
     answer_matches: bool | None
     same_answer: bool
@@ -105,7 +105,7 @@ def cases_of_dataset(dataset: Dataset) -> list[Case]:
 
 def _cases(among: Q, then: RulingsThen = _AS_STORED) -> Iterator[tuple[str, Case]]:
     doubting = Assignment.objects.counted().filter(
-        among, Q(valid=False) | Q(answer_matches=False), state=Assignment.State.DONE
+        among, Q(valid=False) | Q(answer_matches=False) | Assignment.UNMATCHED, state=Assignment.State.DONE
     )
     doubts: dict[int, list[_Doubt]] = defaultdict(list)
     for item, *doubt in doubting.values_list("item", *_Doubt._fields):
@@ -122,8 +122,15 @@ def _cases(among: Q, then: RulingsThen = _AS_STORED) -> Iterator[tuple[str, Case
             row := rows.get(item.instance)
         ):  # any other was doubted only just now
             case = _case(item, row, own, on_instances.get(row.id, ("", None)), on_worlds.get(row.subject))
-            if case.flagged_by or case.agreed_answer is not None or case.same_answers:
+            if case.flagged_by or _answers_make_a_case(case, item, row, own):
                 yield item.study, case
+
+
+def _answers_make_a_case(case: Case, item: _Doubted, row: LabelRow, reviews: list[_Doubt]) -> bool:
+    """Against a label, it takes reviewers who agree. Without one, it takes reviewers who do not."""
+    if item.shown_answer or not is_unlabelled(row):
+        return case.agreed_answer is not None or bool(case.same_answers)
+    return len(reviews) >= item.reviews_wanted and not unanimous([each.answer for each in reviews], row.form)
 
 
 def _case(
@@ -143,7 +150,7 @@ def _case(
         key=row.key,
         world=row.subject,
         recorded_answer=row.answer,
-        flagged_by=sum(not each.valid for each in doubts),
+        flagged_by=sum(each.valid is False for each in doubts),
         agreed_answer=majority([answer for answer, _ in against], out_of=item.reviews_wanted, form=row.form),
         ruling=ruled[0],
         world_ruling=world_ruling,
@@ -188,6 +195,13 @@ def majority(given: Sequence[str], *, out_of: int, form: AnswerForm) -> str | No
         alike[form.key(answer)].append(answer)
     most = max(alike.values(), key=len)
     return most[0] if len(most) >= 2 and 2 * len(most) > out_of else None
+
+
+def unanimous(given: Sequence[str | None], form: AnswerForm) -> str | None:
+    """The answer of all who were asked, if they are at least two. None among them is "I can't tell"."""
+    answers = [each for each in given if each is not None]
+    agree = len(answers) == len(given) >= 2 and len(set(map(form.key, answers))) == 1
+    return answers[0] if agree else None
 
 
 def next_waiting(queue: Sequence[Case], *, after: int | None = None) -> Case | None:

@@ -14,7 +14,7 @@ from enum import Enum, auto
 from django.db import transaction
 from django.db.models import Max, QuerySet
 
-from pixelproof.apps.catalog.models import Instance, Standing
+from pixelproof.apps.catalog.models import Instance, Standing, is_unlabelled
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import standing_of, subject_of
 from review.adjudication.evidence import world_instances
@@ -134,7 +134,12 @@ class Adjudicator:
             for fields, pks in alike.items():
                 Instance.objects.filter(pk__in=pks).update(**json.loads(fields))
             insert_many(Ruling, map(_record, batch), study_id=self.study and self.study.pk, actor=self.actor)
-        for instance in (each.planned.instance for each in stored) if self.study else ():
+        if self.study and len(stored) > 1:
+            log.record(
+                study=self.study, actor=self.actor, action="ruled on instances", detail=f"{len(stored):,}"
+            )
+        elif self.study:
+            instance = stored[0].planned.instance
             self._log(instance.rulings.latest("pk"), "ruled on an instance", str(instance))
 
     def _log(self, made: Ruling, action: str, name: str) -> None:
@@ -206,7 +211,7 @@ def _record(weighed: _Weighed) -> dict[str, object]:
         "kind": planned.kind,
         "answer": planned.answer,
         "accepted": planned.accepted,
-        **planned.words.after(earlier, corrects=bool(planned.answer)),
+        **planned.words.after(earlier, corrects=bool(planned.answer) and not is_unlabelled(planned.instance)),
     }
 
 

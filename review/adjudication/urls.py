@@ -2,11 +2,12 @@
 
 from django.urls import include, path
 
-from review.api.adjudication import CaseView, ErrataView, QueueView, WorldView
+from review.api.adjudication import AgreedView, CaseView, ErrataView, QueueView, WorldView
 from review.views import adjudication, adjudicator, errata
 
 pages = [
     path("adjudication/", adjudication.queue, name="adjudication"),
+    path("adjudication/agreed/", adjudication.agreed, name="agreed"),
     path("adjudication/<int:pk>/", adjudication.case, name="case"),
     path("adjudication/<int:pk>/world/", adjudication.world, name="case-world"),
     path("adjudication/<int:pk>/mask/", adjudicator.mask, name="case-mask"),
@@ -15,6 +16,7 @@ pages = [
 
 api = [
     path("adjudication/", QueueView.as_view()),
+    path("adjudication/agreed/", AgreedView.as_view()),
     path("adjudication/<int:pk>/", CaseView.as_view()),
     path("adjudication/<int:pk>/world/", WorldView.as_view()),
 ]

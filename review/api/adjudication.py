@@ -19,6 +19,7 @@ from pixelproof.apps.jobs.uploads import fetched
 from review.adjudication import as_json, evidence, in_force, plans
 from review.adjudication.errata import errata_of
 from review.adjudication.errata_import import ErrataTable
+from review.adjudication.first_labels import label_agreed
 from review.adjudication.params import ImportErrata
 from review.adjudication.proposal import propose
 from review.adjudication.queue import cases
@@ -64,6 +65,21 @@ class WorldRulingSerializer(_RulingSerializer):
 
 class _QueueQuerySerializer(serializers.Serializer[Any]):
     ruled = serializers.BooleanField(default=False)
+
+
+class FirstLabelsSerializer(serializers.Serializer[Any]):
+    labelled = serializers.IntegerField()
+    waiting = serializers.IntegerField(help_text="Still without a label.")
+
+
+class AgreedView(APIView):
+    permission_classes = [MayAdjudicate]
+
+    @extend_schema(request=None, responses=FirstLabelsSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """Gives each unlabelled instance the answer on which all its reviewers, and at least two, agree."""
+        study = get_object_or_404(Study, slug=slug)
+        return Response(label_agreed(study=study, actor=request.user.get_username())._asdict())
 
 
 class QueueView(APIView):

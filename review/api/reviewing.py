@@ -72,7 +72,9 @@ class LockSerializer(AnswerSerializer):
 
 class RevealSerializer(serializers.Serializer[Any]):
     finished = serializers.BooleanField(required=False, help_text="In a quick study: no verdict is due.")
-    recorded_answer = serializers.CharField(allow_null=True, help_text="Null while the study holds it back.")
+    recorded_answer = serializers.CharField(
+        allow_null=True, help_text="Null while the study holds it back, or if there is none."
+    )
     answer_matches = serializers.BooleanField(allow_null=True)
     accepted_answers = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="Where several are accepted: all of them."

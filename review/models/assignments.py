@@ -43,7 +43,8 @@ class AssignmentQuerySet(models.QuerySet["Assignment"]):
         return self.filter(item__role=Item.Role.REGULAR, reviewer__excluded_at=None)
 
     def with_blind_answer(self) -> "AssignmentQuerySet":
-        return self.filter(answered_at__isnull=False)
+        """Those whose answer was matched against a label."""
+        return self.filter(answer_matches__isnull=False)
 
     def checks(self) -> "AssignmentQuerySet":
         """Finished attention checks, each with `passed`: whether its first verdict flagged the recorded answer.
@@ -69,6 +70,7 @@ class Assignment(VerdictFields):
         ABANDONED = "abandoned"  # answered, then passed on by the organiser with no verdict
 
     HELD = (State.RESERVED, State.SHOWN)  # the states that can expire
+    UNMATCHED = models.Q(answered_at__isnull=False, answer_matches=None)  # answered where there was no label
 
     # Random, so that a URL tells nothing about the instance or the order of the dataset.
     key = models.UUIDField(default=uuid.uuid4, unique=True)

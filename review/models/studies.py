@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from pixelproof.answers import Target
-from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.models import Dataset, Instance, is_unlabelled
 from pixelproof.errors import InputError
 from pixelproof.params import options_of
 from review.study_params import NewStudy
@@ -176,6 +176,11 @@ class Item(models.Model):
 
     def __str__(self) -> str:
         return f"Item {self.pk}"
+
+    @property
+    def has_label(self) -> bool:
+        """Whether its reviewers have a recorded answer to see."""
+        return bool(self.shown_answer) or not is_unlabelled(self.instance)
 
     @property
     def target(self) -> Target:

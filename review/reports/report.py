@@ -64,6 +64,8 @@ class StudyReport:
             )
         if self.study.quick:
             found.append(self.verdicts_not_asked)
+        if self.without_labels:
+            found.append(self.without_labels)
         if later := self.account.rulings.later_rulings:
             found.append(later)
         return found
@@ -74,8 +76,18 @@ class StudyReport:
         reviews = counted(len(self.arrays.item), "review")
         return (
             f"No verdict was asked in {self.arrays.without_verdict:,} of the {reviews}, "
-            "where the answer matched. So “valid” means only that nobody flagged an instance, and there is no "
-            "figure for agreement on validity."
+            f"where the answer matched{' or had no label to match' * bool(self.without_labels)}. "
+            "So “valid” means only that nobody flagged an instance, and there is no figure for agreement on validity."
+        )
+
+    @cached_property
+    def without_labels(self) -> str:
+        """What it means for the figures that some instances had no label. Empty if all had one."""
+        if not (count := len(np.unique(self.arrays.item[self.arrays.unmatched]))):
+            return ""
+        return (
+            f"Reviewers saw no recorded answer for {counted(count, 'instance')} that had no label. Those enter no "
+            "accuracy, and a first label counts among the corrected rulings but as no fault."
         )
 
     @cached_property

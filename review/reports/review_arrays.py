@@ -29,6 +29,7 @@ _OF_ITEM: dict[str, Any] = {
 _OF_WORK: dict[str, Any] = {
     **{name: name for name in ("pk", "item", "reviewer", "state", "answer", "answer_matches", "valid")},
     **{name: name for name in ("same_answer", "category", "imported", *(f"flag_{flag}" for flag in FLAGS))},
+    "unmatched": ExpressionWrapper(Assignment.UNMATCHED, BooleanField()),
     "proof_shown": PROOF_SHOWN,
     "milliseconds": Cast(Round(F("seconds") * 1000), BigIntegerField()),
 }
@@ -70,8 +71,9 @@ class ReviewArrays:
         self.raised = {flag: reviews[f"flag_{flag}"].astype(bool) for flag in FLAGS}
         self.invalid = reviews["valid"].astype(float) == 0
         self.without_verdict = int(np.isnan(reviews["valid"].astype(float)).sum())  # as a quick study allows
-        self.matches = reviews["answer_matches"].astype(float)  # not a number where no answer was collected
-        self.answered = ~np.isnan(self.matches)
+        self.matches = reviews["answer_matches"].astype(float)  # not a number without an answer, or a label
+        self.unmatched = reviews["unmatched"].astype(bool)
+        self.answered = ~np.isnan(self.matches) | self.unmatched
         self.same_answer = reviews["same_answer"].astype(bool) & (self.matches == 0)
         self.sizes = np.bincount(self.item, minlength=len(ids))
         self.starts = self.sizes.cumsum() - self.sizes
@@ -91,11 +93,12 @@ class ReviewArrays:
     @cached_property
     def scored(self) -> Any:
         """The reviews that enter accuracy. One that was called in on doubt would give a wrong answer a second try."""
+        matched = self.answered & ~self.unmatched
         if not self.study.second_on_doubt:
-            return self.answered
+            return matched
         ids, first = self.reviews["pk"].astype(int), np.full(len(self.sizes), np.inf)
         np.minimum.at(first, self.item, ids)
-        return self.answered & (ids == first[self.item])
+        return matched & (ids == first[self.item])
 
     @cached_property
     def finals(self) -> dict[int, Label]:
@@ -109,7 +112,7 @@ class ReviewArrays:
         matches = self.matches.copy()
         for at, final in self.finals.items():
             for review in range(self.starts[at], self.starts[at] + self.sizes[at]):
-                if self.answered[review]:
+                if not np.isnan(matches[review]):
                     given = self.reviews["answer"][review]
                     matches[review] = np.nan if final.left_out else final.accepts(given)
         return matches

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from datetime import timedelta
 
+from django.db.models import Q
 from django.utils import timezone
 
 from pixelproof.errors import InputError
@@ -62,7 +63,7 @@ def shortfall(reviewer: Reviewer) -> str:
         return f"Completing this study takes {counted(needed, 'review')}, and you gave {reviews:,}."
     if (allowed := study.max_failed_checks) is not None:
         allowed = max(allowed, 1) if reviewer.prolific_pid else allowed  # an earlier release took 0
-        if (failed := on_side_items.checks().filter(passed=False).count()) > allowed:
+        if (failed := on_side_items.checks().filter(Q(passed=False)).count()) > allowed:
             return f"You missed {counted(failed, 'attention check')}, and this study allows {allowed}."
     return ""
 

@@ -12,7 +12,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import F, Max
 from django.utils import timezone
 
-from pixelproof.answers import Target, means_cannot_tell
+from pixelproof.answers import means_cannot_tell
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.formats.ratings.layouts import Layout
 from pixelproof.formats.ratings.params import ReadRatings
@@ -151,7 +151,7 @@ def _checked(study: Study, ratings: Sequence[Rating], reviewers: dict[str, Revie
                 "answer_matches": None,
             }
             if typed := rating.extra.get("answer"):
-                said |= _answer(typed, shown[item_id].target, rating.item)
+                said |= _answer(typed, shown[item_id], rating.item)
             if (item_id, who) in known:
                 if known[item_id, who] != said:
                     raise InputError(f"{rating.reviewer} already has other work on {rating.item!r}")
@@ -175,7 +175,7 @@ def _store(study: Study, batch: list[_Review], reviewers: dict[str, Reviewer]) -
             "key": uuid.uuid4(),
             "item_id": item_id,
             "reviewer_id": reviewers[reviewer_key(name)].pk,
-            "answered_at": None if said["answer_matches"] is None else now,
+            "answered_at": None if said["answer"] is said["answer_matches"] is None else now,
             **said,
         }
         for item_id, name, said in batch
@@ -217,9 +217,9 @@ def _note(rating: Rating) -> str:
     return checked_text(rating.extra.get("note", "").encode(errors="replace").decode(), "note")
 
 
-def _answer(typed: str, target: Target, item: str) -> dict[str, Any]:
-    if typed not in target.form.options and means_cannot_tell(typed):
-        return {"answer": None, "answer_matches": False}
-    if (tidy := target.form.parse(typed)) is None:
-        raise InputError(f"{typed!r} is not a possible answer to {item!r}")
-    return {"answer": tidy, "answer_matches": target.accepts(tidy)}
+def _answer(typed: str, item: Item, name: str) -> dict[str, Any]:
+    target, tidy = item.target, None
+    cannot_tell = typed not in target.form.options and means_cannot_tell(typed)
+    if not cannot_tell and (tidy := target.form.parse(typed)) is None:
+        raise InputError(f"{typed!r} is not a possible answer to {name!r}")
+    return {"answer": tidy, "answer_matches": target.accepts(tidy) if item.has_label else None}

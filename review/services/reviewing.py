@@ -84,7 +84,7 @@ def record_answer(
     fields = {
         "state": State.ANSWERED,
         "answer": tidy,
-        "answer_matches": target.accepts(tidy),
+        "answer_matches": target.accepts(tidy) if assignment.item.has_label else None,
         "answered_at": now,
         "revealed_at": now if at_once else None,
         "expires_at": None,
@@ -93,11 +93,7 @@ def record_answer(
     if not update(assignment, fields, if_state=[State.SHOWN]):
         _take_back(assignment)
         update(assignment, fields)
-    if (
-        reviewer.study.quick
-        and assignment.answer_matches
-        and not (flagging or _has_more_to_say(reviewer, assignment))
-    ):
+    if reviewer.study.quick and not (flagging or _needs_second_step(reviewer, assignment)):
         _save_verdict(reviewer, assignment, {"valid": None}, now)
     return assignment
 
@@ -105,7 +101,10 @@ def record_answer(
 lock_answer = transaction.atomic(record_answer)
 
 
-def _has_more_to_say(reviewer: Reviewer, assignment: Assignment) -> bool:
+def _needs_second_step(reviewer: Reviewer, assignment: Assignment) -> bool:
+    """In a quick study. Where there is no label, any answer but "I can't tell" ends the review."""
+    if assignment.answer is None or assignment.answer_matches is False:
+        return True
     return assignment.item.role == Item.Role.PRACTICE or bool(decoys.instruction(reviewer, assignment.item))
 
 
@@ -140,7 +139,9 @@ def record_verdict(
         raise InputError("“I can't tell” is not the same as the recorded answer.")
     if same_answer and "answer" in flags:
         raise InputError("The recorded answer cannot be both wrong and the same as yours. Choose one.")
-    if not (flags or assignment.answer_matches or owns_mistake or same_answer):
+    if (same_answer or "answer" in flags) and not assignment.item.has_label:
+        raise InputError("This instance has no recorded answer.")
+    if assignment.answer_matches is False and not (flags or owns_mistake or same_answer):
         raise InputError("The two answers differ. Choose “My mistake”, or flag what is wrong.")
     said["same_answer"] = same_answer and not assignment.answer_matches
     if all(getattr(assignment, name) == value for name, value in said.items()):

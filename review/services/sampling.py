@@ -63,7 +63,7 @@ class _Distinct:
             return False
         if self._repeats.is_repeat(images, row.question, row.options, row.answer):
             return False
-        if row.scene_key:
+        if row.scene_key and row.answer:  # Without a label, nothing is shown that could give an answer away.
             self._scenes.add(scene)
         return True
 
@@ -89,6 +89,8 @@ def _candidates(
     study: Study, pool: QuerySet[Instance], distinct: _Distinct
 ) -> tuple[list[Candidate], list[Candidate]]:
     """Those that may be drawn, and those that rulings keep out. A superseded instance is neither."""
+    if study.budget:  # It seeks wrong labels.
+        pool = pool.exclude(Instance.UNLABELLED, ruling="")
     ruled_out, rows = _ruled_out(study.dataset), _rows(pool.exclude(ruling=Instance.Ruling.REWRITTEN))
     random.Random(study.seed).shuffle(rows)
     rows.sort(key=lambda row: row.pk in ruled_out)  # so that none takes the place of a sound one

@@ -93,7 +93,11 @@ def read_rulings(dataset: Dataset, among: QuerySet[Instance], scope: Scope = EVE
     """By id, for the instances with a ruling of their own: whether it found them faulty as they were recorded."""
     ruled = among.filter(~Q(ruling="") | Q(pk__in=scope.rulings.instances))
     found = Labels(dataset, ruled, scope.rulings).each(ruled)
-    return {row.id: label.ruled_on == "instance" for row, label in found if row.ruling}
+    return {
+        row.id: label.ruled_on == "instance" and (bool(label.left_out) or not label.came_unlabelled)
+        for row, label in found
+        if row.ruling
+    }
 
 
 def read_reviews(dataset: Dataset, among: Q, scope: Scope = EVERYTHING) -> dict[int, Heard]:
@@ -101,6 +105,7 @@ def read_reviews(dataset: Dataset, among: Q, scope: Scope = EVERYTHING) -> dict[
     reviews = Assignment.objects.counted().filter(
         among, scope.reviews, Q(answered_at__isnull=False) | Q(state=Assignment.State.DONE)
     )
+    reviews = reviews.exclude(Assignment.UNMATCHED)
     rows = reviews.order_by("pk").values_list(
         *("item__instance", "item__targeted", "item__study", "answered_at", "answer"),
         *("answer_matches", "same_answer", "valid", "proof_shown_at", "state"),
@@ -253,6 +258,8 @@ class DatasetClues:
 
 def is_in_question(row: LabelRow, label: Label) -> bool:
     """Whether finding a fault in it would change anything."""
+    if label.came_unlabelled:
+        return False
     return not label.ruling and bool(row.defect or not label.target.is_possible or not label.left_out)
 
 

@@ -9,7 +9,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from pixelproof.answers import Kind
 from pixelproof.apps.catalog.models import Instance
@@ -21,7 +21,7 @@ from pixelproof.apps.console.access import adjudicator_page, render_in_admin
 from pixelproof.apps.console.guard import Guard
 from pixelproof.apps.evaluations.admin.additions import replies
 from pixelproof.errors import ConflictError, InputError
-from review.adjudication import evidence, in_force, plans
+from review.adjudication import evidence, first_labels, in_force, plans
 from review.adjudication.proposal import propose, proposed_corrections
 from review.adjudication.queue import Case, by_world, cases, next_waiting
 from review.adjudication.rulings import Adjudicator
@@ -52,7 +52,21 @@ def queue(request: HttpRequest, slug: str) -> HttpResponse:
         worlds=sorted(worlds, key=lambda world: -world[2])[:MOST_WORLDS],
         world_count=len(worlds),
         suspects=evidence.suspects(study),
+        first_labels=first_labels.foresee_agreed(study),
     )
+
+
+@adjudicator_page
+@require_POST
+def agreed(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_object_or_404(Study, slug=slug)
+    try:
+        messages.success(
+            request, str(first_labels.label_agreed(study=study, actor=request.user.get_username()))
+        )
+    except ConflictError as error:
+        messages.error(request, str(error))
+    return redirect("review:adjudication", slug)
 
 
 @adjudicator_page

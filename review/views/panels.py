@@ -64,8 +64,10 @@ def of_verdict(reveal: blind.Reveal, brief: blind.Brief, entered: Entered | None
         "reveal": reveal,
         "given": _listed(reveal.answer, asked),
         "recorded": _listed(reveal.recorded_answer, asked),
-        "fields": _fields(entered, bool(asked.images), brief.categories, closed),
-        "buttons": "" if closed else _buttons(reveal.matches, typed, entered.same_answer),
+        "fields": _fields(
+            entered, bool(asked.images), brief.categories, closed, reveal.recorded_answer is not None
+        ),
+        "buttons": "" if closed else _buttons(reveal.matches is not False, typed, entered.same_answer),
     }
 
 
@@ -81,8 +83,8 @@ def _listed(answer: str | None, asked: blind.Question) -> list[str]:
 
 
 @lru_cache(maxsize=64)
-def _fields(entered: Entered, has_image: bool, categories: bool, closed: bool) -> str:
-    context = {"entered": entered, "has_image": has_image, "closed": closed}
+def _fields(entered: Entered, has_image: bool, categories: bool, closed: bool, has_label: bool) -> str:
+    context = {"entered": entered, "has_image": has_image, "closed": closed, "has_label": has_label}
     return render_to_string(
         "review/steps/verdict_fields.html", context | {"categories": categories and _CATEGORIES}
     )

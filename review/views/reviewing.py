@@ -57,7 +57,7 @@ def answer(request: HttpRequest, reviewer: Reviewer, key: UUID) -> HttpResponse:
     except InputError as error:
         return _refused(request, reviewer, key, error, "", typed=typed, flagging=flagging)
     if moved:
-        return _step(request, reviewer, moved[0], following=moved[1], matched=assignment.valid is None)
+        return _step(request, reviewer, moved[0], following=moved[1], matched=assignment.answer_matches)
     if done or not assignment.revealed_at:
         return _advance(request, reviewer)
     if not _is_htmx(request):

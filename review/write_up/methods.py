@@ -105,11 +105,13 @@ def _procedure(report: StudyReport) -> Iterator[str]:
     yield (
         f"{'In the others, reviewers' if imported else 'Reviewers'} were shown neither the name of the "
         f"{report.account.noun} nor each other's work, and first answered without the recorded answer; "
-        f"{when}, they saw it and marked the instance valid or flagged its instructions, image "
-        "or answer."
+        f"{when}, they saw it{' if there was one' * bool(report.without_labels)} "
+        "and marked the instance valid or flagged its instructions, image or answer."
     )
     if study.quick:
         yield report.verdicts_not_asked
+    if report.without_labels:
+        yield report.without_labels
     yield from _guidelines(history, here)
     if practised := history.practised:
         who = "They" if len(practised) == people else counted(len(practised), "reviewer")

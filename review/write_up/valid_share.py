@@ -323,6 +323,8 @@ def checked_points(given: str | float) -> float:
 
 
 def _outcome_of(label: Label) -> _Outcome:
+    if label.came_unlabelled and not (label.left_out and label.ruled_on):
+        return _Outcome.VALID
     if label.left_out:
         return _Outcome.FAULTY
     if not label.correction:

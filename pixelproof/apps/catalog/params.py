@@ -87,6 +87,7 @@ class Import(Params):
         label="Faulty rows",
         choices={"keep": "Keep them for a ruling", "skip": "Leave them out"},
     )
+    unlabelled: bool = option(False, "Rows may have no answer. A study then gives them their first labels.")
     metric: str = option(
         "",
         "What an answer earns. By default, what the recipe says.",

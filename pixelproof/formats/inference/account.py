@@ -37,7 +37,7 @@ class Example:
             f"    {letter}. {text[:200]}" for letter, text in zip(ascii_uppercase, self.options, strict=False)
         )
         yield f"  Give {self.wanted}."
-        yield f"Its recorded answer: {self.answer[:200]}"
+        yield f"Its recorded answer: {self.answer[:200]}" if self.answer else "It has no label."
 
 
 def read_as(recipe: TableRecipe) -> dict[str, str]:

@@ -37,7 +37,8 @@ _ADVICE = {
     "image": "map one, as in image=COLUMN, or a template, as in image=images/{id}.png, or image= for none",
     "question": "map one, as in question=COLUMN, or give every row a constant question, "
     """as in --map 'question="Answer the question in the image."'""",
-    "answer": "map one, as in answer=COLUMN, or choose another --split if this one's answers are hidden",
+    "answer": "map one, as in answer=COLUMN, or choose another --split if this one's answers are hidden, "
+    "or give --unlabelled",
 }
 
 
@@ -148,7 +149,7 @@ def check_complete(reading: QuestionTable, settings: ReadSettings) -> None:
     lacks = {
         "image": lacks_image,
         "question": "question" not in origins,
-        "answer": reading.key_field not in origins,
+        "answer": reading.key_field not in origins and not recipe.keys.unlabelled,
     }
     if missing := [field for field, is_missing in lacks.items() if is_missing]:
         is_sorted = "question" in missing and class_folders(reading.table.source)

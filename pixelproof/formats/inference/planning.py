@@ -145,6 +145,7 @@ def _hidden(plan: Plan, found: Survey, settings: ReadSettings) -> Problem:
     table = found.reading.table
     others = ", ".join(split for split in plan.splits if split not in (table.split, table.only_split))
     advice = f"choose another with --split ({others})" if others else "import one that has its answers"
+    advice += ", or give --unlabelled"
     message = f"this split's answers are hidden; {'left out' if settings.faulty else advice}"
     return Problem(table.name, None, message, blocking=not settings.faulty)
 

@@ -12,7 +12,7 @@ from pixelproof.formats.reading.choices import tidy, whole_number
 from pixelproof.formats.reading.columns import cell_of
 from pixelproof.formats.reading.details import texts_in
 from pixelproof.formats.reading.image_cells import images_in
-from pixelproof.formats.reading.keys import is_hidden
+from pixelproof.formats.reading.keys import NO_OPTION, is_hidden
 from pixelproof.formats.reading.questions import Question, QuestionTable
 from pixelproof.formats.recipes import KeyReading
 from pixelproof.formats.tables import column_key
@@ -35,7 +35,11 @@ class Survey:
 
     @property
     def is_hidden(self) -> bool:
-        """Whether the table withholds all its keys."""
+        """Whether the table withholds all its keys, and so cannot be imported."""
+        return self._withholds_keys and not self.reading.recipe.keys.unlabelled
+
+    @property
+    def _withholds_keys(self) -> bool:
         if self.reading.recipe.exported or self.has_faults or self.named.rows:
             return False
         return self.open.are_hidden(self.reading.key_column)
@@ -67,6 +71,8 @@ class Survey:
             ), []
         fields, column = dict(recipe.fields), reading.key_column
         keys, doubts = recipe.keys, list[Doubt]()
+        if self._withholds_keys and self.open.rows:
+            keys = keys.replace(hidden=(*keys.hidden, *NO_OPTION))
         if reading.key_field == "answer":
             lists_accepted = keys.lists is None and _lists_answers(reading)
             keys, doubts = self.open.settle(keys, column, lists_accepted=lists_accepted)

@@ -121,11 +121,16 @@ class FieldReader:
         fields, key = state.fields, self._reading.key(state.question)
         fields["answer"] = tidy(key)  # a defective row keeps its key as typed
         options, question = self._reading.options(state.question, key)
-        if question:
-            state.cells["question"] = question
         accepted, are_the_key = self._accepted(state, key, options)
         # People's most frequent answer may well be "?".
-        if not self._is_export and is_hidden(key, options, self._keys) and set(accepted) <= {tidy(key)}:
+        hidden = not self._is_export and is_hidden(key, options, self._keys) and set(accepted) <= {tidy(key)}
+        is_empty = not (accepted or (fields["answer"] and key != []))
+        if (hidden or is_empty) and (self._keys.unlabelled or self._was_unlabelled(fields)):
+            self._without_label(state)
+            return
+        if question:
+            state.cells["question"] = question
+        if hidden:
             raise HiddenAnswerError(f"the answer is hidden ({quoted(tidy(key))})")
         if accepted and (are_the_key or not (fields["answer"] or self._is_export)):
             key = max(accepted, key=accepted.count)
@@ -140,6 +145,26 @@ class FieldReader:
             self._open_answer(state, key)
         if len(accepted) > 1 or set(accepted) - {fields["answer"]}:
             fields["accepted_answers"] = tuple(accepted)
+
+    def _was_unlabelled(self, fields: dict[str, Any]) -> bool:
+        """An export says why it has no answer for a row, or what the row's first label is."""
+        return (
+            self._is_export
+            and bool(fields.get("left_out") or fields.get("ruling"))
+            and not fields.get("defect")
+        )
+
+    def _without_label(self, state: RowState) -> None:
+        # No key can show that lettered lines in the question are its options, so the recipe must say so.
+        key = "A" if self._recipe.options_in_question else "?"
+        options, question = self._reading.options(state.question, key)
+        if question:
+            state.cells["question"] = question
+        state.fields["answer"] = ""
+        if options.texts:
+            self._offer(state, options)
+        elif (kind := state.fields.get("answer_kind")) in (Kind.CHOICE, Kind.MULTIPLE):
+            raise UnstorableError(f"the answer's kind is {kind}, but the row has no options")
 
     def _accepted(self, state: RowState, key: object, options: Options) -> tuple[list[str], bool]:
         """The answers that the source accepts, with their repeats, and whether the key itself lists them."""
@@ -177,7 +202,7 @@ class FieldReader:
             key = tidy(key).replace(",", ".")
         fields["answer"] = choices.read_answer(key, Options())
 
-    def _choice(self, state: RowState, key: object, options: Options) -> None:
+    def _offer(self, state: RowState, options: Options) -> None:
         fields, reading = state.fields, self._written_as
         is_multiple = fields.get("answer_kind") == Kind.MULTIPLE
         # A blank in a list stays where keys count places, so that a model's letter means what the key's does.
@@ -191,6 +216,11 @@ class FieldReader:
             fields["extra"]["option_letters"] = "".join(options.by_letter).upper()
         if "" in texts and not self._is_export:
             state.warnings.append("an option is blank; it keeps its place")
+
+    def _choice(self, state: RowState, key: object, options: Options) -> None:
+        self._offer(state, options)
+        fields, reading = state.fields, self._written_as
+        texts, is_multiple = fields["options"], fields["answer_kind"] == Kind.MULTIPLE
         if key is None or not fields["answer"]:
             raise InputError("the answer is empty")
         if self._is_export and reading == KeyReading.TEXT:  # it holds the answer as we store it

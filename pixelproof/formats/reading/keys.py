@@ -12,7 +12,7 @@ from pixelproof.formats.recipes import KeyReading, Keys
 BETWEEN_PARTS = "; "  # of an answer whose parts are all needed
 COMMA_NUMBER = re.compile(r"-?[0-9]+(?:,[0-9]+)?")
 _BETWEEN = re.compile(r"\s*[,;&/+]\s*(?:and )?|\s+and\s+|\s+")
-_NO_OPTION = ("-1", "-1.0", "hidden")  # in place of an option, these can only mean that it is withheld
+NO_OPTION = ("-1", "-1.0", "hidden")  # in place of an option, these can only mean that it is withheld
 _MOST_WAYS = 100  # of combining the parts of one key
 
 
@@ -33,10 +33,11 @@ def has_shape(text: str, reading: KeyReading) -> bool:
 
 
 def is_hidden(key: object, options: Options, keys: Keys) -> bool:
-    if not isinstance(key, str):
+    if not isinstance(key, str) and key != -1:
         return False
-    text = key.strip()
-    is_mark = text == "?" or text in keys.hidden or (bool(options.texts) and text.lower() in _NO_OPTION)
+    text = str(key).strip()
+    marks = NO_OPTION if options.texts else ()
+    is_mark = text == "?" or text in keys.hidden or text.lower() in (*keys.hidden, *marks)
     return is_mark and not options.spelt(text)
 
 

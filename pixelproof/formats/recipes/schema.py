@@ -58,6 +58,7 @@ class Keys(_Part):
     several: bool = False  # a question that says "select all" takes several options, even if its key is one
     values: dict[str, str] = {}  # what a key stands for, such as 1 for yes
     hidden: Texts = ()  # what stands in place of a key that is withheld
+    unlabelled: bool = False  # a question whose key is empty or withheld is stored without a label
     any_of: str | None = None  # the marker between accepted answers
     all_of: str | None = None  # the marker between parts that are all needed
     lists: Literal["accepted", "sequence", "set", "text"] | None = None  # what an open key's list means

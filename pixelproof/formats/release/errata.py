@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from html import escape
+from itertools import chain
 
 from PIL import Image
 
@@ -72,15 +73,13 @@ def page(errata: Sequence[Erratum], *, title: str, image: Callable[[str], bytes]
         f"{heading.lower()}: {kinds[kind]:,}" for kind, heading in _HEADINGS.items() if kinds[kind]
     )
     shown = on_page(errata)
-    styles = (paths.STATIC / "pixelproof" / "errata.css").read_text("utf-8") + standalone_styles(
-        text
+    folder = paths.STATIC / "pixelproof"
+    texts = (
+        (each.original_question, *each.original_options, each.original_answer, each.question or "")
         for each in shown
-        for text in (
-            each.original_question,
-            *each.original_options,
-            each.original_answer,
-            each.question or "",
-        )
+    )
+    styles = (folder / "errata.css").read_text("utf-8") + standalone_styles(
+        folder, chain.from_iterable(texts)
     )
     yield (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'

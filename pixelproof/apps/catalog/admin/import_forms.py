@@ -49,7 +49,7 @@ class ImportForm(ParamsForm[Import]):
         return [self[f"map_{name}"] for name in FIELDS if name not in _MAIN_FIELDS]
 
     def reading_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in ("split", "faulty", "image_root", "encoding")]
+        return [self[name] for name in ("split", "faulty", "unlabelled", "image_root", "encoding")]
 
     def terms_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in ("name", "licence", "credit", "metric")]

@@ -1,4 +1,4 @@
-from pixelproof.apps.catalog.models.datasets import Dataset, Instance, LeftOutRow, form_of
+from pixelproof.apps.catalog.models.datasets import Dataset, Instance, LeftOutRow, form_of, is_unlabelled
 from pixelproof.apps.catalog.models.draws import Draw
 from pixelproof.apps.catalog.models.images import StoredImage
 from pixelproof.apps.catalog.models.patterns import Mask, Pattern
@@ -25,4 +25,5 @@ __all__ = [
     "World",
     "WorldVersion",
     "form_of",
+    "is_unlabelled",
 ]

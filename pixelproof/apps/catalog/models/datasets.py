@@ -107,6 +107,7 @@ class Instance(models.Model):
         CORRECTED = "corrected"
         REWRITTEN = "rewritten"  # a new instance supersedes it
 
+    UNLABELLED = models.Q(answer="", defect="")  # as `is_unlabelled`
     MAX_IMAGES = 16
     # The columns behind `form`, for queries that load no others.
     FORM_FIELDS = ("answer_kind", "options", "unit", "precision", "tolerance", "question")
@@ -168,6 +169,7 @@ class Instance(models.Model):
         indexes = [
             models.Index(fields=["dataset", "task"]),
             models.Index(fields=["ruling"], condition=~models.Q(ruling=""), name="ruled_instances"),
+            models.Index(fields=["dataset"], condition=models.Q(answer=""), name="unlabelled_instances"),
             models.Index(fields=["dataset"], condition=~models.Q(defect=""), name="defective_instances"),
             models.Index(
                 fields=["supersedes"], condition=models.Q(supersedes__isnull=False), name="rewrites"
@@ -218,6 +220,11 @@ class LeftOutRow(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+def is_unlabelled(row: Any) -> bool:
+    """Whether an instance, or a row of one, came without an answer. A ruling may have given it a label since."""
+    return not (row.answer or row.defect)
 
 
 def form_of(row: Asked) -> AnswerForm:

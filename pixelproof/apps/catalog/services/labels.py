@@ -11,7 +11,7 @@ from functools import cached_property
 from django.db.models import Q, QuerySet
 
 from pixelproof.answers import AnswerForm, Target
-from pixelproof.apps.catalog.models import Dataset, Instance, Standing
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing, is_unlabelled
 from pixelproof.apps.catalog.services.copies import find_copies
 from pixelproof.apps.catalog.services.datasets import terms_of
 from pixelproof.apps.catalog.services.label_rows import LabelRow, label_rows
@@ -73,6 +73,9 @@ class Label:
     ruled_on: str = ""  # where the ruling that changed or dropped it was made: instance, copy, scene or world
     correction: str = ""  # what changed the recorded label, in words
     left_out: str = ""  # why it must not be used for the purpose that it was asked for
+    came_unlabelled: bool = (
+        False  # then its answer is empty until a ruling gives it one, which mends no fault
+    )
 
     @property
     def answer(self) -> str:
@@ -211,6 +214,8 @@ class Labels:
             return Verification.FAULTY
         if self.is_disputed(instance):
             return Verification.DISPUTED
+        if label.came_unlabelled:
+            return Verification.PASSED if label.answer else Verification.UNREVIEWED
         if label.correction:
             return Verification.CORRECTED
         if not self.is_seen(instance):
@@ -267,6 +272,7 @@ class Labels:
             ruled_on=ruled_on,
             correction=_CORRECTIONS[found.corrected_by],
             left_out=self._unscored(row, found, copies),
+            came_unlabelled=is_unlabelled(row),
         )
 
     def _unscored(self, row: LabelRow, found: Reached, copies: list[LabelRow]) -> str:
@@ -282,6 +288,8 @@ class Labels:
             return "its world was rejected"
         if found.doubt:
             return found.doubt
+        if not found.target.answer:
+            return "it has no label yet"
         if not found.target.is_possible:
             return f"its {'corrected ' * bool(found.corrected_by)}answer is not among its options"
         return self._against_draft(row, found.target.answer, Purpose.SCORING)

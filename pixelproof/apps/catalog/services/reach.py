@@ -13,7 +13,7 @@ from typing import NamedTuple
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from pixelproof.answers import Kind, Target
-from pixelproof.apps.catalog.models import Dataset, Instance, Standing
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing, is_unlabelled
 from pixelproof.apps.catalog.services.copies import find_copies, perhaps_copies
 from pixelproof.apps.catalog.services.decisions import Decisions
 from pixelproof.apps.catalog.services.label_rows import LabelRow, label_rows
@@ -144,6 +144,7 @@ class Reach:
         parts = [
             self._with_ruling,
             Instance.objects.exclude(defect=""),
+            Instance.objects.filter(answer=""),
             Instance.objects.filter(supersedes__isnull=False),
             Instance.objects.filter(draft__gt=0),
             Instance.objects.filter(
@@ -193,7 +194,8 @@ class Reach:
             rows = rows.filter(scene_key__in=self.instances.values("scene_key"))
         scenes = defaultdict(list)
         for row in self._ruled_rows(rows):
-            if row.ruling != Ruling.REWRITTEN:
+            # A first label corrects nothing, so it casts no doubt on the rest of its scene.
+            if row.ruling != Ruling.REWRITTEN and not (row.ruling == Ruling.CORRECTED and is_unlabelled(row)):
                 scenes[_scene_of(row)].append(row)
         return scenes
 

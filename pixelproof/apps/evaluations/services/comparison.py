@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.evaluations.services.estimates import EstimatedScore, estimates
 from pixelproof.apps.evaluations.services.instance_arrays import (
@@ -119,7 +119,8 @@ def compare_labels(*, dataset: Dataset, actor: str) -> LeaderboardComparison:
     if averaging.headline.average == Average.GROUPS:  # a group is right or wrong as one
         unit = averaging.part
     defective = np.isin(arrays.ids, columns(dataset.instances.exclude(defect=""), "pk")[0])
-    original = ~is_rewrite & (arrays.counted | ~defective)
+    unlabelled = np.isin(arrays.ids, columns(dataset.instances.filter(Instance.UNLABELLED), "pk")[0])
+    original = ~is_rewrite & ~unlabelled & (arrays.counted | ~defective)
 
     names = dict(Evaluator.objects.filter(no_image=False).values_list("pk", "name"))
     scores = {pk: each for pk, each in with_credit(arrays, scores_of(arrays)).items() if pk in names}

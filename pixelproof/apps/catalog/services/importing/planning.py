@@ -37,6 +37,7 @@ def changes_of(params: Import) -> dict[str, str]:
     mapped = {f"fields.{column_key(field)}": said for field, said in params.map.items()}
     if len(mapped) < len(params.map):
         raise InputError("A field is mapped twice.")
+    mapped |= {"keys.unlabelled": "true"} if params.unlabelled else {}
     return mapped | dict(params.set) | ({"metric": params.metric} if params.metric else {})
 
 

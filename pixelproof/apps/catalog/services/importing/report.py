@@ -8,6 +8,8 @@ from pixelproof.formats.reading.problems import Cause, Problem, by_cause
 from pixelproof.formats.records import Terms
 from pixelproof.markup import counted
 
+_NO_ANSWER = ("the answer is empty", "the answer is hidden")
+
 
 @dataclass(frozen=True)
 class ImportReport:
@@ -31,6 +33,7 @@ class ImportReport:
     faulty: int  # rows that are defective in themselves
     defective: int  # those of them that are kept
     skipped: int  # those of them that are left out
+    unlabelled: int  # new rows that have no answer
     repeats: int  # questions whose answer an earlier one gives away
 
     @property
@@ -45,6 +48,8 @@ class ImportReport:
         return (
             f"{counted(blocking, 'row is', 'rows are')} defective: --faulty keep stores such rows for a "
             "ruling, and --faulty skip leaves them out."
+            + " Rows that have no answer yet need --unlabelled."
+            * any(each.blocking and each.message.startswith(_NO_ANSWER) for each in self.problems)
         )
 
     @property
@@ -68,6 +73,10 @@ class ImportReport:
             sentences.append(f"Already there: {self.already_there:,}.")
         if self.defective:
             sentences.append(f"Defective, and kept out until they are ruled on: {self.defective:,}.")
+        if self.unlabelled:
+            sentences.append(
+                f"Without a label, and kept out until a study gives them one: {self.unlabelled:,}."
+            )
         if self.skipped:
             sentences.append(f"Left out as faulty: {self.skipped:,}.")
         if (warned := len({(p.file, p.row) for p in self.problems if p.row}) - self.faulty) > 0:

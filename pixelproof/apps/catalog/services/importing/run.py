@@ -115,6 +115,7 @@ def _report(
         faulty=faulty,
         defective=staged.defective,
         skipped=faulty - staged.defective if params.faulty else 0,
+        unlabelled=staged.unlabelled,
         repeats=staged.repeats,
     )
 

@@ -32,6 +32,7 @@ class Staged:
     already_there: int = 0
     faulty: int = 0  # rows that are defective in themselves
     defective: int = 0  # those of them that are kept
+    unlabelled: int = 0
     left_out: dict[str, str] = field(default_factory=dict)  # by key: why an export's row was unfit
     repeats: int = 0  # questions whose answer an earlier one gives away
     first: Reading | None = None  # the first sound one
@@ -40,9 +41,7 @@ class Staged:
     def example(self) -> Example | None:
         if not (self.first and (record := self.first.record)):
             return None
-        kind = _stated_kind(record) or row_kind(
-            [record.answer, *record.accepted_answers], self.kinds[record.task]
-        )
+        kind = _stated_kind(record) or row_kind(_answers(record), self.kinds[record.task])
         wanted = replace(record, answer_kind=kind).form.wanted
         place, images = (self.first.file, self.first.row), len(record.image_hashes)
         return Example(*place, images, record.question, record.options, wanted, record.answer)
@@ -57,6 +56,7 @@ class Staged:
         self.columns = self.columns or list(values)
         self.instances.append(tuple(values.values()))
         self.used_images.update(record.image_hashes)
+        self.unlabelled += not (record.answer or record.defect or record.corrected_answer)
         if record.left_out:
             self.left_out[key] = record.left_out
         if record.standing:
@@ -68,7 +68,7 @@ class Staged:
 
         @lru_cache(maxsize=4096)
         def inferred(task: str, answer: str, accepted: str) -> str:
-            return row_kind([answer, *json.loads(accepted)], Kind(self.kinds[task])).value
+            return row_kind(filter(None, [answer, *json.loads(accepted)]), Kind(self.kinds[task])).value
 
         for kind, *values in self.instances:
             yield kind or inferred(*values[:3]), *values
@@ -115,11 +115,15 @@ def _fill(staged: Staged, known: Deduplicator, readings: Iterable[Reading], tick
     staged.kinds = {task: task_kind(counts.elements()).value for task, counts in open_answers.items()}
 
 
+def _answers(record: Record) -> Iterator[str]:
+    return filter(None, [record.answer, *record.accepted_answers])
+
+
 def _stated_kind(record: Record) -> str:
     """Decimals or a tolerance make a number of an answer that is one, whatever else its task holds."""
     if record.answer_kind or not (record.precision or record.tolerance):
         return record.answer_kind
-    return row_kind([record.answer, *record.accepted_answers], Kind.NUMBER).value
+    return row_kind(_answers(record), Kind.NUMBER).value
 
 
 def _ruling(record: Record) -> str:
