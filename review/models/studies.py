@@ -1,5 +1,6 @@
 import random
 import secrets
+from functools import cached_property
 from typing import Any
 
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -182,7 +183,7 @@ class Item(models.Model):
         """Whether its reviewers have a recorded answer to see."""
         return bool(self.shown_answer) or not is_unlabelled(self.instance)
 
-    @property
+    @cached_property
     def target(self) -> Target:
         """What its reviews are matched against."""
         target = self.instance.target

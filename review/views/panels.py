@@ -28,23 +28,31 @@ class Entered(NamedTuple):
 
 
 def of_question(asked: blind.Question) -> dict[str, Any]:
-    """The options with their keys, and the classes that fit all of them on a laptop's screen."""
-    options = asked.options
-    searched = len(options) > len(_LETTERS)
-    classes = {
-        "long": len(asked.question) > _LONG_QUESTION,
-        "wide": len(asked.question) + sum(map(len, options[: len(_LETTERS)])) > _LONG_TEXT
-        or any(len(option) > _LONG_FORMULA and ("$" in option or "\\" in option) for option in options),
-        "many": len(options) > 5,
-        "searched": searched,
-        "short": all(len(option) <= _SHORT_OPTION for option in options),
-    }
+    options, searched = asked.options, len(asked.options) > len(_LETTERS)
     return {
         "asked": asked,
+        # A template finds a plain name several times faster than an attribute.
+        "images": asked.images,
+        "practice": asked.practice,
         "options": [] if searched else list(zip(options, option_keys(options), strict=True)),
         "searched": searched and _searched(options, asked.answer_kind == answers.Kind.MULTIPLE),
-        "layout": " ".join(name for name, applies in classes.items() if applies),
+        "layout": _layout(len(asked.question), options),
     }
+
+
+@lru_cache(maxsize=64)  # Both steps ask.
+def _layout(question_length: int, options: tuple[str, ...]) -> str:
+    """The classes that fit all the options on a laptop's screen."""
+    listed = options[: len(_LETTERS)]
+    has_long_formula = any(len(each) > _LONG_FORMULA and ("$" in each or "\\" in each) for each in listed)
+    classes = {
+        "long": question_length > _LONG_QUESTION,
+        "wide": has_long_formula or question_length + sum(map(len, listed)) > _LONG_TEXT,
+        "many": len(options) > 5,
+        "searched": len(options) > len(listed),
+        "short": all(len(option) <= _SHORT_OPTION for option in options),
+    }
+    return " ".join(name for name, applies in classes.items() if applies)
 
 
 @lru_cache(maxsize=8)
@@ -62,6 +70,8 @@ def of_verdict(reveal: blind.Reveal, brief: blind.Brief, entered: Entered | None
     typed = not asked.options and reveal.answer is not None
     return of_question(asked) | {
         "reveal": reveal,
+        "revision": reveal.revision,
+        "matches": reveal.matches,
         "given": _listed(reveal.answer, asked),
         "recorded": _listed(reveal.recorded_answer, asked),
         "fields": _fields(

@@ -229,7 +229,7 @@ def _step(
     **context: Any,
 ) -> HttpResponse:
     brief = blind.brief(reviewer.study)
-    context |= {"brief": brief, "here": _address(reviewer, assignment)}
+    context |= {"brief": brief, "quick": brief.quick, "here": _address(reviewer, assignment)}
     context["following"] = following and _address(reviewer, following)
     if following and brief.quick:  # The image would be one of only two requests.
         context["following_pixels"] = blind.small_image(reviewer, following.key)

@@ -143,3 +143,14 @@ def test_a_reviewer_is_told_to_keep_their_link_at_the_start_and_at_the_end(first
     first.review_all()
     for page in [*pages, client.get(first.link).text]:
         assert "Keep this link" in page and f">http://testserver{first.link}<" in page
+
+
+@pytest.mark.parametrize(
+    ("recorded", "typed", "status", "said"),
+    [("3, 1, 2", "312", 400, "as in 3, 1, 2"), ("D, A, C, B, E, F", "dac-bef", 200, "They match")],
+)
+def test_a_run_of_items_is_read_or_asked_about_and_never_locked_as_wrong(htmx, recorded, typed, status, said):
+    reviewer, _ = cast(open_study(dataset=make_dataset(options=[], answer_kind="sequence", answer=recorded)))
+    reply = htmx.post(f"{reviewer.link}{reviewer.take()}/answer/", {"answer": typed})
+    assert (reply.status_code, said in reply.text) == (status, True)
+    assert not Assignment.objects.filter(answer_matches=False).exists()
