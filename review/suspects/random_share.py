@@ -14,7 +14,7 @@ from review.suspects.listing import Suspects, look_at_suspects
 
 def random_reviews(dataset: Dataset, actor: str) -> RandomReviews | None:
     """Over all the dataset's studies. One that left a stratum out is no sample of the whole."""
-    reviewed = Assignment.objects.counted().filter(state=Assignment.State.DONE)
+    reviewed = Assignment.objects.counted().filter(state=Assignment.State.DONE).exclude(Assignment.UNMATCHED)
     drawn = Item.objects.filter(targeted=False, study__dataset=dataset, pk__in=reviewed.values("item"))
     studies = [
         study
