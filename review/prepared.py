@@ -89,7 +89,7 @@ class Load(Generic[_Model]):
             names = [field.attname for field in current._meta.concrete_fields if field.name not in defer]
             columns += ["__".join([*chain[:depth], name]) for name in names]
             self._parts.append((link, current, names))
-        self.select = Select(lambda: narrow(model._default_manager.order_by()).values_list(*columns))
+        self.select = Select(lambda: narrow(model._base_manager.order_by()).values_list(*columns))
 
     def __call__(self, **values: Any) -> list[_Model]:
         return [self._assemble(row) for row in self.select(**values)]

@@ -81,11 +81,6 @@ def scene_of(instance: Instance) -> list[tuple[Instance, Label]]:
     return [(each, Labels.of(each).final(each)) for each in siblings_of(instance)]
 
 
-def defective() -> QuerySet[Instance]:
-    """Rows that were imported with a defect, and wait for a ruling."""
-    return Instance.objects.exclude(defect="").filter(ruling="").order_by("pk")
-
-
 def record_case_look(*, study: Study | None, instance: Instance, actor: str) -> None:
     _record_looks(study, Instance.objects.filter(pk=instance.pk), actor, f"the case {instance.key}")
 

@@ -12,7 +12,7 @@ from pixelproof.markup import counted
 # Not the world version, the scene or the prompt family: no program vouches for the new words.
 _KEPT = (
     *("dataset_id", "image_id", "more_images", "unit", "precision", "tolerance", "task", "profile"),
-    *("experiment", "difficulty", "scene_key", "extra", "draft_id"),
+    *("experiment", "difficulty", "scene_key", "extra", "draft_id", "added_in", "retired_in"),
 )
 _MAX_TEXT = 20_000
 

@@ -5,9 +5,10 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.http import require_safe
 
 from pixelproof.apps.catalog.masks import mask_fragment
+from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.catalog.services.labels import defective
 from pixelproof.apps.catalog.services.proofs import proof_of
 from pixelproof.apps.console.access import adjudicator_page, render_in_admin
-from review.adjudication import evidence
 from review.models import Study
 from review.views.adjudication import PAGE_SIZE, study_and_instance
 
@@ -16,14 +17,14 @@ from review.views.adjudication import PAGE_SIZE, study_and_instance
 @require_safe
 def studies(request: HttpRequest) -> HttpResponse:
     page = Paginator(Study.objects.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page"))
-    defective = evidence.defective().select_related("dataset")
+    waiting = defective(Instance.current.all()).select_related("dataset").order_by("pk")
     return render_in_admin(
         request,
         "review/adjudication/studies.html",
         title="Adjudication",
         page=page,
-        defective=defective[:PAGE_SIZE],
-        defects=defective.count(),
+        defective=waiting[:PAGE_SIZE],
+        defects=waiting.count(),
     )
 
 

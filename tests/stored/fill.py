@@ -108,6 +108,7 @@ def _benchmark(folder):
     (folder / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
     run("import", folder / "rows.jsonl", "--name", "imported", "--licence", AWKWARD, "--credit", AWKWARD)
     Dataset.objects.create(name=AWKWARD).left_out_rows.create(key=AWKWARD, split=AWKWARD, after=AWKWARD)
+    Dataset.objects.get(name=AWKWARD).versions.create(number=1, source=AWKWARD, former_ids={"1": AWKWARD})
 
 
 def _models(server):

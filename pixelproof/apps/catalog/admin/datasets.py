@@ -13,7 +13,7 @@ from django.utils.html import format_html
 from pixelproof.apps.catalog.admin.base import CatalogAdmin, link, list_url
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services import datasets
-from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.labels import Labels, defective
 from pixelproof.apps.catalog.services.overview import datasets_overview
 from pixelproof.apps.catalog.services.standings import subject
 from pixelproof.apps.console import hooks
@@ -63,7 +63,7 @@ class DatasetAdmin(CatalogAdmin):
         return {
             "tasks": page,
             "terms": Labels(record).terms,
-            "defective": record.instances.exclude(defect="").filter(ruling="").count(),
+            "defective": defective(record.instances.all()).count(),
             "cards": cards,
             "short": Paginator(draws.filter(stored__lt=F("wanted")), _TASKS_PER_PAGE).page(1),
             "unfit": draws.filter(unfit__gt=0).order_by("-unfit")[:_TASKS_PER_PAGE],

@@ -13,7 +13,7 @@ from pixelproof.apps.catalog.admin.base import CatalogAdmin, thumbnail
 from pixelproof.apps.catalog.admin.filters import choice_filter
 from pixelproof.apps.catalog.models import Instance, World
 from pixelproof.apps.catalog.services.images import images_of
-from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.catalog.services.labels import Labels, Purpose, defective
 from pixelproof.apps.catalog.services.standings import subject_of
 from pixelproof.typesetting import typeset
 
@@ -31,7 +31,7 @@ class _DefectFilter(admin.SimpleListFilter):
         return [("waiting", "awaiting a ruling")]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return queryset.exclude(defect="").filter(ruling="") if self.value() else queryset
+        return defective(queryset) if self.value() else queryset
 
 
 @admin.register(Instance)

@@ -5,12 +5,14 @@ from pixelproof.apps.catalog.models.patterns import Mask, Pattern
 from pixelproof.apps.catalog.models.runs import CheckRun, Failure, Replay
 from pixelproof.apps.catalog.models.standings import Standing
 from pixelproof.apps.catalog.models.traits import Example, Fingerprint
+from pixelproof.apps.catalog.models.versions import DatasetVersion
 from pixelproof.apps.catalog.models.worlds import Campaign, World, WorldVersion
 
 __all__ = [
     "Campaign",
     "CheckRun",
     "Dataset",
+    "DatasetVersion",
     "Draw",
     "Example",
     "Failure",

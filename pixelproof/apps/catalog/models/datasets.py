@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any, Protocol
 
 from django.db import models
@@ -87,6 +88,34 @@ class Dataset(models.Model):
     def headline(self) -> Headline:
         return Headline.of(self.stated_headline)
 
+    @property
+    def version_number(self) -> int:
+        return self.versions.aggregate(last=models.Max("number"))["last"] or 1
+
+    def version_before_updates(self, since: datetime | None) -> int | None:
+        """The number of the version that it had then. None if that is still the current one."""
+        if not since:
+            return None
+        later = self.versions.filter(number__gt=1, created_at__gt=since).values_list("number", flat=True)
+        return first - 1 if (first := later.first()) else None
+
+    @property
+    def every_instance(self) -> models.QuerySet["Instance"]:
+        """Of all its versions. `instances` holds only those of the current one."""
+        return self.instances(manager="objects").all()
+
+    def instances_at(self, moment: datetime | None) -> models.QuerySet["Instance"]:
+        """Those of the version that it had then, such as when a study began. None is now."""
+        if not (number := self.version_before_updates(moment)):
+            return self.instances.all()
+        return self.every_instance.filter(added_in__lte=number).exclude(retired_in__range=(1, number))
+
+    def ids_at(self, moment: datetime | None) -> dict[int, str]:
+        """By primary key, the id that each instance had then, where an update has given it another since."""
+        later = self.versions.filter(created_at__gt=moment) if moment else self.versions.none()
+        newest_first = later.reverse().values_list("former_ids", flat=True)
+        return {int(pk): key for former in newest_first for pk, key in former.items()}
+
 
 class InstanceQuerySet(models.QuerySet["Instance"]):
     def bulk_create(self, objs: Iterable["Instance"], *args: Any, **kwargs: Any) -> list["Instance"]:
@@ -95,10 +124,18 @@ class InstanceQuerySet(models.QuerySet["Instance"]):
         return super().bulk_create(rows, *args, **kwargs)
 
 
+class _CurrentInstances(models.Manager["Instance"]):
+    def get_queryset(self) -> InstanceQuerySet:
+        return InstanceQuerySet(self.model).filter(retired_in=0)
+
+
 class Instance(models.Model):
     """One question about its images, with its recorded answer. What reviewers were shown never changes.
 
     Ask `services.labels` for the final answer, and for whether the instance may be used.
+
+    An update retires the instances whose rows it changes or removes. `Instance.objects` still holds them, but
+    `Instance.current` and every relation, such as `dataset.instances`, leave them out.
     """
 
     class Ruling(models.TextChoices):
@@ -106,6 +143,13 @@ class Instance(models.Model):
         INVALID = "invalid"
         CORRECTED = "corrected"
         REWRITTEN = "rewritten"  # a new instance supersedes it
+
+    class Change(models.TextChoices):
+        """How it differs from its `previous`."""
+
+        UNCHANGED = "unchanged"  # it asks the same with the same key, as when a removed row comes back
+        REKEYED = "rekeyed"
+        CHANGED = "changed"
 
     UNLABELLED = models.Q(answer="", defect="")  # as `is_unlabelled`
     MAX_IMAGES = 16
@@ -145,6 +189,14 @@ class Instance(models.Model):
     source_file = models.TextField(blank=True)
     source_row = models.PositiveIntegerField(null=True, blank=True)
     source_part = models.PositiveIntegerField(null=True, blank=True)
+    # The dataset's first version that holds it, and the first that no longer does, or 0. A rewrite has its original's.
+    added_in = models.PositiveIntegerField(db_default=1, default=1)
+    retired_in = models.PositiveIntegerField(db_default=0, default=0)
+    # The retired instance whose place it took in an update.
+    previous = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="+", db_index=False
+    )
+    change = models.CharField(max_length=10, choices=Change, blank=True, db_default="", default="")
 
     version = models.ForeignKey(WorldVersion, models.PROTECT, null=True, blank=True, related_name="instances")
     seed = models.BigIntegerField(null=True, blank=True)
@@ -163,11 +215,16 @@ class Instance(models.Model):
     added_answers = models.JSONField(default=list, blank=True)  # further answers that the ruling accepts
 
     objects = InstanceQuerySet.as_manager()
+    current = _CurrentInstances()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["dataset", "key"], name="one_instance_per_key")]
+        default_manager_name = "current"
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "key", "retired_in"], name="one_instance_per_key")
+        ]
         indexes = [
-            models.Index(fields=["dataset", "task"]),
+            models.Index(fields=["dataset", "task", "retired_in"], name="instances_by_task"),
+            models.Index(fields=["previous"], condition=models.Q(previous__isnull=False), name="successors"),
             models.Index(fields=["ruling"], condition=~models.Q(ruling=""), name="ruled_instances"),
             models.Index(fields=["dataset"], condition=models.Q(answer=""), name="unlabelled_instances"),
             models.Index(fields=["dataset"], condition=~models.Q(defect=""), name="defective_instances"),
@@ -203,7 +260,9 @@ class Instance(models.Model):
     @property
     def rewrite(self) -> "Instance | None":
         """The instance that now supersedes this one."""
-        return self.rewrites.order_by("pk").last() if self.ruling == self.Ruling.REWRITTEN else None
+        if self.ruling != self.Ruling.REWRITTEN:
+            return None
+        return Instance.objects.filter(supersedes=self).order_by("pk").last()
 
     @property
     def is_restyled(self) -> bool:

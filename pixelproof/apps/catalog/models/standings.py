@@ -31,6 +31,8 @@ class Standing(models.Model):
     evidence = models.TextField(blank=True)
     ruling = models.CharField(max_length=10, choices=Ruling, blank=True)  # it overrides the audit
     corrections = models.JSONField(default=dict)  # recorded answer to right answer, where corrected
+    # Of a dataset's task: the dataset's version when it was ruled on. A later row may be mended already.
+    ruled_in = models.PositiveIntegerField(db_default=1, default=1)
 
     class Meta:
         constraints = [

@@ -125,7 +125,7 @@ def delete_dataset(*, dataset: Dataset, with_paid_replies: bool = False) -> int:
         # Whoever would put it to use has either done so by now, or will find it gone.
         if not Dataset.objects.select_for_update().filter(pk=dataset.pk).first():
             raise ConflictError(f"{dataset.name!r} has been deleted already.")
-        list(dataset.instances.select_for_update().values_list("pk"))
+        list(dataset.every_instance.select_for_update().values_list("pk"))
         if reason := why_kept(dataset):
             raise ConflictError(reason)
         if (paid := replies_to(dataset)[1]) and not with_paid_replies:
@@ -153,10 +153,16 @@ def delete_unfinished() -> None:
 @transaction.atomic
 def _discard(dataset: Dataset) -> int:
     """The dataset goes in one short step. Deleting its instances would keep reviewers waiting, so they move."""
-    size = dataset.instances.update(dataset=Dataset.objects.create(name=secrets.token_hex(), deleted=True))
+    size = dataset.instances.count()
+    dataset.every_instance.update(dataset=hidden_dataset())
     dataset.standings.all().delete()
     dataset.delete()
     return size
+
+
+def hidden_dataset() -> Dataset:
+    """One that shows nowhere, and that `clear_deleted` removes with all that it holds."""
+    return Dataset.objects.create(name=secrets.token_hex(), deleted=True)
 
 
 def clear_deleted() -> None:
@@ -165,9 +171,9 @@ def clear_deleted() -> None:
     The caller holds the lock "store".
     """
     for remains in Dataset._base_manager.filter(deleted=True):
-        rows = remains.instances.filter(version=None, draft=None).values_list("image", "more_images")
+        rows = remains.every_instance.filter(version=None, draft=None).values_list("image", "more_images")
         images = {sha256 for first, more in rows.iterator() for sha256 in (first, *more) if sha256}
-        keys = list(remains.instances.order_by("-pk").values_list("pk", flat=True))
+        keys = list(remains.every_instance.order_by("-pk").values_list("pk", flat=True))
         with suppress(ProtectedError):  # work that was under way has just come to rest on one of them
             for batch in in_batches(keys, _BATCH):
                 _delete_instances(remains, batch)
@@ -180,7 +186,7 @@ def _delete_instances(dataset: Dataset, keys: list[int]) -> None:
     for model, field in _protecting(Instance):
         if model._meta.label in (_REPLIES, Failure._meta.label):
             model._default_manager.filter(**{f"{field}__in": keys}).delete()
-    dataset.instances.filter(pk__in=keys).only("pk").delete()
+    dataset.every_instance.filter(pk__in=keys).only("pk").delete()
 
 
 def _protecting(model: type[Model]) -> Iterator[tuple[type[Model], str]]:
@@ -196,7 +202,7 @@ def _dependants(dataset: Dataset) -> Iterator[QuerySet[Any]]:
     """The rows outside the dataset that point into it. Found from the schema, so that none is forgotten."""
     for target, path in ((Dataset, ""), (Instance, "__dataset"), (Standing, "__dataset")):
         for model, field in _protecting(target):
-            rows = model._default_manager.filter(**{f"{field}{path}": dataset})
+            rows = model._base_manager.filter(**{f"{field}{path}": dataset})
             yield rows.exclude(dataset=dataset) if model in (Instance, Standing) else rows
 
 

@@ -78,7 +78,7 @@ def delete_unused(hashes: Collection[str]) -> None:
     unused = set(hashes)
     for relation in StoredImage._meta.get_fields(include_hidden=True) if unused else ():
         if relation.auto_created and (field := relation.remote_field):
-            unused -= set(field.model._default_manager.values_list(field.name, flat=True).iterator())
+            unused -= set(field.model._base_manager.values_list(field.name, flat=True).iterator())
     for more in Instance.objects.exclude(more_images=[]).values_list("more_images", flat=True).iterator():
         unused.difference_update(more)
     files: set[str] = set()

@@ -34,6 +34,9 @@ class LabelRow(NamedTuple):
     defect: str
     draft_id: int | None
     supersedes_id: int | None
+    added_in: int
+    retired_in: int
+    change: str
     ruling: str
     corrected_answer: str
     answer: str

@@ -3,17 +3,19 @@
 It follows the rulings that reach the instance, the draft of a restyled image, and what reviewers found.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
+from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from pixelproof.answers import AnswerForm, Target
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, is_unlabelled
 from pixelproof.apps.catalog.services.copies import find_copies
 from pixelproof.apps.catalog.services.datasets import terms_of
+from pixelproof.apps.catalog.services.heirs import heirs_of
 from pixelproof.apps.catalog.services.label_rows import LabelRow, label_rows
 from pixelproof.apps.catalog.services.reach import (
     COPY,
@@ -40,6 +42,7 @@ _CORRECTIONS = {
 }
 _GRAVEST_FIRST = (Ruling.INVALID, Ruling.REWRITTEN, Ruling.CORRECTED, Ruling.VALID)
 _AS_STORED = EarlierRulings()
+_DEFECTIVE = "defective and not ruled on"
 _FEW = 500
 _IDS_AT_ONCE = 5000
 
@@ -114,6 +117,13 @@ class Label:
     def agree(self, first: str, second: str) -> bool:
         """Whether two people gave the same answer, right or wrong."""
         return self.form.key(first) == self.form.key(second)
+
+
+class _Copy(NamedTuple):
+    id: int
+    same_key: bool  # as the instance that it is a copy of
+    of_retired: bool
+    reordered: bool  # an update changed it, and it is still a copy
 
 
 class Labels:
@@ -193,20 +203,40 @@ class Labels:
         return bool(row.ruling or self._reach.ruled_copies(row) or self.tally(instance).reviews)
 
     def is_disputed(self, instance: Instance) -> bool:
-        """Whether its reviews, or those of a copy, call for a ruling and still wait for one."""
-        return self.tally(instance).waiting or (not instance.ruling and instance.pk in self._disputed_copies)
+        """Whether its reviews or those of a copy still wait for a ruling, or it is contested."""
+        if self.tally(instance).waiting or self.contested_by(instance):
+            return True
+        return not instance.ruling and instance.pk in self._disputed_copies
+
+    def contested_by(self, instance: Instance) -> str:
+        """The earlier ruling that an update has put in doubt, as words that complete "It was ruled ..."."""
+        return self._reach.contested_by(self._reach.row(instance))
+
+    def contested(self) -> list[LabelRow]:
+        if self._dataset.version_number == 1:
+            return []
+        rows = map(self._reach.row, label_rows(self.affected()))
+        return sorted(filter(self._reach.contested_by, rows), key=lambda row: row.id)
+
+    def judged(self) -> set[int]:
+        """The ids of the instances that a person has judged as they now are, with this key, be it in a copy."""
+        ruled = {row.id for row, label in self.each(self.affected()) if label.ruling}
+        copies = self._copies_of(sorted(self._tallies))
+        same = {each.id for each in copies if each.same_key and not (each.of_retired and each.reordered)}
+        return {*ruled, *self._tallies, *same}
 
     def judged_questions(self) -> set[int]:
-        """The ids of the instances that a person has judged or written, and of their copies."""
-        ruled = self._dataset.instances.filter(~Q(ruling="") | Q(supersedes__isnull=False))
-        judged = sorted({*ruled.values_list("pk", flat=True), *self._tallies})
-        return {*judged, *self._copies_of(judged)}
+        """Those that are `judged`, and those that a person has written."""
+        return self.judged().union(
+            self._reach.instances.filter(supersedes__gt=0).values_list("pk", flat=True)
+        )
 
     def disputed(self) -> set[int]:
         """The ids for which `is_disputed` holds."""
         copies = self._disputed_copies
         ruled = self._dataset.instances.exclude(ruling="").values_list("pk", flat=True) if copies else ()
-        return {pk for pk, tally in self._tallies.items() if tally.waiting} | set(copies).difference(ruled)
+        waiting = {pk for pk, tally in self._tallies.items() if tally.waiting}
+        return waiting | set(copies).difference(ruled) | {row.id for row in self.contested()}
 
     def verification(self, instance: Instance) -> Verification:
         label = self.final(instance)
@@ -276,12 +306,14 @@ class Labels:
         )
 
     def _unscored(self, row: LabelRow, found: Reached, copies: list[LabelRow]) -> str:
+        if row.retired_in:
+            return f"it left the dataset with version {row.retired_in}"
         if row.ruling == Ruling.INVALID:
             return "ruled invalid"
         if row.ruling == Ruling.REWRITTEN:
             return "superseded by a rewritten question"
         if row.defect and not row.ruling and all(each.defect != row.defect for each in copies):
-            return "defective and not ruled on"
+            return _DEFECTIVE
         if (status := self._world_status(row)) is None:
             return "a rewrite that was withdrawn"
         if status == Standing.Ruling.REJECTED:
@@ -359,18 +391,59 @@ class Labels:
 
     @cached_property
     def _tallies(self) -> dict[int, hooks.ReviewTally]:
-        return hooks.review_tallies(dataset=self._dataset)
+        """An heir with the same key has the earlier reviews too. Their dispute reaches it as a copy's does."""
+        found = hooks.review_tallies(dataset=self._dataset)
+        for pk, heir in heirs_of(self._dataset, self._reach.earlier.rows_at).items() if found else ():
+            if heir.same_key and (old := found.get(pk)):
+                own = found.get(heir.id, hooks.ReviewTally())
+                found[heir.id] = own._replace(
+                    reviews=own.reviews + old.reviews,
+                    flags=own.flags + old.flags,
+                    complete=own.complete or old.complete,
+                    disputed=own.disputed or old.disputed,
+                )
+        return found
 
     @cached_property
     def _disputed_copies(self) -> set[int]:
-        return self._copies_of([pk for pk, tally in self._tallies.items() if tally.waiting])
+        """A doubt about a retired instance ends with its key, or with a ruling on the question as it now is."""
+        copies = list(self._copies_of([pk for pk, tally in self._tallies.items() if tally.waiting]))
+        found = {each.id for each in copies if not each.of_retired}
+        for batch in _batches({each.id for each in copies if each.same_key} - found):
+            rows = map(self._reach.row, label_rows(Instance.objects.filter(pk__in=batch)))
+            found.update(row.id for row in rows if not self._reach.ruled_copies(row))
+        return found
 
-    def _copies_of(self, ids: list[int]) -> set[int]:
-        return {
-            pk
-            for start in range(0, len(ids), _IDS_AT_ONCE)
-            for pk in find_copies(
-                of=Instance.objects.filter(pk__in=ids[start : start + _IDS_AT_ONCE]),
-                among=self._reach.instances,
-            )
-        }
+    def _copies_of(self, ids: list[int]) -> Iterator[_Copy]:
+        for batch in _batches(ids):
+            copies = find_copies(of=Instance.objects.filter(pk__in=batch), among=self._reach.instances)
+            rows = {
+                row.id: self._reach.row(row)
+                for some in _batches({*copies}.union(*copies.values()))
+                for row in label_rows(Instance.objects.filter(pk__in=some))
+            }
+            for pk, originals in copies.items():
+                for copy, original in ((rows[pk], rows[each]) for each in originals):
+                    same = (copy.answer, copy.accepted_answers) == (
+                        original.answer,
+                        original.accepted_answers,
+                    )
+                    yield _Copy(pk, same, bool(original.retired_in), copy.change == Instance.Change.CHANGED)
+
+
+def _batches(ids: Iterable[int]) -> Iterator[list[int]]:
+    listed = list(ids)
+    return (listed[start : start + _IDS_AT_ONCE] for start in range(0, len(listed), _IDS_AT_ONCE))
+
+
+def defective(among: QuerySet[Instance]) -> QuerySet[Instance]:
+    """Those that were imported with a defect, and that no ruling on them or on a copy has dealt with."""
+    unruled = among.exclude(defect="").filter(ruling="", retired_in=0)
+    mended = [
+        row.id
+        for dataset in Dataset.objects.filter(pk__in=unruled.values("dataset"))
+        for own in [unruled.filter(dataset=dataset)]
+        for row, label in Labels(dataset, own).each(own)
+        if label.left_out != _DEFECTIVE
+    ]
+    return unruled.exclude(pk__in=mended)

@@ -1,11 +1,17 @@
 """Works out which rulings reach an instance, and the answer that they leave it with. Only `labels` asks here.
 
 A ruling on the instance outranks one on a copy of it. Next comes its scene, and last its world.
+
+A ruling stays on its instance when an update retires that, and still reaches the copies. So it follows a question from
+version to version. Where a later version gives the question a key that contradicts it, it is set aside: the instance
+is then contested, until it has a ruling of its own.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
@@ -21,6 +27,7 @@ from pixelproof.apps.catalog.services.standings import STILL_OPEN, Subject, subj
 
 Ruling = Instance.Ruling
 INSTANCE, COPY, SCENE, WORLD = "instance", "copy", "scene", "world"
+_DROPPING = (Ruling.INVALID, Ruling.REWRITTEN)
 _OPEN = Standing()
 _Scene = tuple[Subject, str, str | None]
 
@@ -43,6 +50,8 @@ class EarlierRulings(NamedTuple):
     instances: Mapping[int, tuple[str, str, list[str]]] = {}
     # By a standing's id: its ruling and its corrections.
     standings: Mapping[int, tuple[str, dict[str, str]]] = {}
+    # The rows are those that the dataset had at this time. None is now.
+    rows_at: datetime | None = None
 
 
 class Reach:
@@ -50,12 +59,15 @@ class Reach:
 
     def __init__(self, dataset: Dataset, among: QuerySet[Instance] | None, earlier: EarlierRulings) -> None:
         self._dataset, self._narrowed, self.earlier = dataset, among is not None, earlier
-        self.instances = dataset.instances.all() if among is None else among.order_by()
+        self.instances = dataset.instances_at(earlier.rows_at) if among is None else among.order_by()
+        self._version = dataset.version_before_updates(earlier.rows_at) or math.inf
         self._decisions: dict[Subject, Decisions] = {}
 
     def row(self, instance: Instance | LabelRow) -> LabelRow:
         """Every row that the other methods take has passed through here."""
         row = instance if isinstance(instance, LabelRow) else LabelRow.of(instance)
+        if row.retired_in > self._version:
+            row = row._replace(retired_in=0)
         if not (then := self.earlier.instances.get(row.id)):
             return row
         return row._replace(ruling=then[0], corrected_answer=then[1], added_answers=then[2])
@@ -102,14 +114,85 @@ class Reach:
         return Reached(recorded.target.corrected(answer), ruled.decision, SCENE)
 
     def ruled_copies(self, row: LabelRow) -> list[LabelRow]:
-        """A rewrite is not superseded by a question that it happens to repeat, such as its own earlier form."""
-        found = self._ruled_copies.get(row.id, ())
-        return [each for each in found if not (row.supersedes_id and each.ruling == Ruling.REWRITTEN)]
+        """Those whose rulings reach it. One that drops the question holds whatever the key has become."""
+        return [
+            each
+            for each in self._latest_copies(row)
+            if each.ruling in _DROPPING or not self._sets_aside(row, each)
+        ]
+
+    def contested_by(self, row: LabelRow) -> str:
+        """The ruling that an update has put in doubt, as words that complete "ruled ...". Empty if there is none."""
+        if row.ruling or row.retired_in or (row.added_in == 1 and row.id not in self._ruled_copies):
+            return ""
+        for each in self._latest_copies(row):
+            if self._sets_aside(row, each) or (each.ruling == Ruling.REWRITTEN and each.retired_in):
+                answer = self._ruled(each).target.answer
+                return each.ruling if each.ruling in _DROPPING else f"to have the answer {answer}"
+        corrections = self.standing(row.subject).corrections
+        is_adopted = row.change == Instance.Change.REKEYED and row.answer in corrections.values()
+        if self._came_after_world_ruling(row) and not (is_adopted or self.ruled_copies(row)):
+            right = corrections.get(row.answer, row.answer)
+            return f"to have the answer {right}, with its whole task" if right != row.answer else ""
+        return ""
+
+    def _latest_copies(self, row: LabelRow) -> list[LabelRow]:
+        """Its ruled copies, less those whose word a later version's has replaced."""
+        if not (found := self._ruled_copies.get(row.id)):
+            return []
+        # A rewrite is not superseded by a question that it happens to repeat, such as its own earlier form.
+        found = [
+            each
+            for each in found
+            if self._came_in_time(each, row) and not (row.supersedes_id and each.ruling == Ruling.REWRITTEN)
+        ]
+
+        def lasted_until(each: LabelRow) -> float:
+            return min(each.retired_in or math.inf, row.retired_in or math.inf)
+
+        latest = max(map(lasted_until, [row, *found] if row.ruling else found), default=0)
+        found = [each for each in found if lasted_until(each) == latest]
+        if not row.ruling and any(each.added_in >= row.added_in for each in found):
+            return [each for each in found if not self._sets_aside(row, each)]  # someone has ruled since
+        return found
+
+    def _sets_aside(self, row: LabelRow, ruled: LabelRow) -> bool:
+        """Whether it came later than a ruled copy, with a key that is neither that one's nor what was ruled."""
+        if row.ruling or row.added_in <= ruled.added_in:
+            return False
+        own = self._answers(row, self._recorded(row))
+        if own == self._answers(row, self._recorded(ruled)):
+            return False
+        return ruled.ruling in _DROPPING or not own <= self._answers(row, self._ruled(ruled))
+
+    @staticmethod
+    def _answers(row: LabelRow, found: Reached) -> set[str]:
+        return set(map(row.form.key, found.target.accepted))
+
+    def _came_in_time(self, ruled: LabelRow, row: LabelRow) -> bool:
+        """A ruling on a later version's instance does not reach back."""
+        return ruled.added_in <= self._version and ruled.added_in < (row.retired_in or math.inf)
+
+    def _were_together(self, ruled: LabelRow, row: LabelRow) -> bool:
+        """Whether one version held both. A mended row owes nothing to the scene that it has replaced."""
+        return self._came_in_time(ruled, row) and row.added_in < (ruled.retired_in or math.inf)
+
+    def _came_after_world_ruling(self, row: LabelRow) -> bool:
+        """Then the source may have mended its key already, and correcting it again would break it."""
+        standing = self.standing(row.subject)
+        is_later = row.added_in > standing.ruled_in and row.change != Instance.Change.UNCHANGED
+        return is_later and standing.ruling == Standing.Ruling.CORRECTED
 
     def ruled_siblings(self, row: LabelRow) -> list[LabelRow]:
         if not row.scene_key:
             return []
-        return [each for each in self._ruled_scenes.get(_scene_of(row), ()) if each.id != row.id]
+        return [
+            each
+            for each in self._ruled_scenes.get(_scene_of(row), ())
+            if each.id != row.id
+            and self._were_together(each, row)
+            and not (_ask_the_same(each, row) and self._sets_aside(row, each))
+        ]
 
     def standing(self, about: Subject) -> Standing:
         """Every open one is the same unsaved standing."""
@@ -139,7 +222,7 @@ class Reach:
 
     def affected(self) -> QuerySet[Instance]:
         ruled = [row for row in self.standings.values() if row.ruling not in ("", Standing.Ruling.VALID)]
-        own, scenes = self._dataset.instances, (*self._ruled_scenes, *self._rewritten_scenes)
+        own, scenes = self._dataset.every_instance, (*self._ruled_scenes, *self._rewritten_scenes)
         # Each part follows an index, where one condition with OR would read every instance.
         parts = [
             self._with_ruling,
@@ -154,6 +237,8 @@ class Reach:
             own.filter(task__in=[row.task for row in ruled if row.dataset_id]),
             own.filter(image=None, scene_key__in=[key for _, key, image in scenes if not image]),
         ]
+        if self._narrowed:
+            parts.append(self.instances.filter(retired_in__gt=0))
         first, *others = (part.values("pk") for part in parts)
         return self.instances.filter(pk__in=first.union(*others))
 
@@ -241,6 +326,13 @@ class Reach:
 
         if other.ruling == Ruling.VALID and form.key(ruled.answer) == form.key(row.answer):
             target = recorded.target.accepting(reordered(ruled.added))
+        elif row.added_in > other.added_in and self._answers(row, recorded) <= set(
+            map(form.key, ruled.accepted)
+        ):
+            # The source has adopted the ruling, or one of the answers that it accepts.
+            target = recorded.target.accepting(
+                [each for each in reordered(ruled.accepted) if not recorded.target.matches(each)]
+            )
         else:
             target = replace(
                 ruled, form=form, accepted=reordered(ruled.accepted), added=reordered(ruled.added)
@@ -280,7 +372,11 @@ class Reach:
 
     def _by_world(self, row: LabelRow) -> Reached:
         found, standing = self._recorded(row), self.standing(row.subject)
-        if standing.ruling != Standing.Ruling.CORRECTED or row.supersedes_id:
+        if (
+            standing.ruling != Standing.Ruling.CORRECTED
+            or row.supersedes_id
+            or self._came_after_world_ruling(row)
+        ):
             return found
         if (answer := str(standing.corrections.get(row.answer, row.answer))) != row.answer:
             found = self._changed(row, found.target.corrected(answer), WORLD)
@@ -299,7 +395,7 @@ class Reach:
         return any(
             (new.corrected_answer or new.answer) != self._by_world(old).target.answer
             for old, new in self._rewritten_scenes.get(_scene_of(row), {}).values()
-            if old.id != row.id and old.options == new.options
+            if old.id != row.id and old.options == new.options and self._were_together(old, row)
         )
 
 
@@ -307,14 +403,16 @@ def siblings_of(instance: Instance) -> list[Instance]:
     """The other questions of its scene that a ruling on it reaches, in any dataset."""
     if not instance.scene_key:
         return []
-    rows = Instance.objects.filter(image=instance.image_id, scene_key=instance.scene_key)
+    rows = Instance.current.filter(image=instance.image_id, scene_key=instance.scene_key)
     others = rows.exclude(pk=instance.pk).defer("scene").order_by("pk")
     return [each for each in others if _scene_of(each) == _scene_of(instance)]
 
 
 def copies_of(instance: Instance) -> list[Instance]:
-    found = find_copies(of=Instance.objects.filter(pk=instance.pk), among=instance.dataset.instances.all())
-    return sorted(instance.dataset.instances.defer("scene").in_bulk(found).values(), key=lambda each: each.pk)
+    """In every version of its dataset."""
+    every = instance.dataset.every_instance
+    found = find_copies(of=Instance.objects.filter(pk=instance.pk), among=every)
+    return sorted(every.defer("scene").in_bulk(found).values(), key=lambda each: each.pk)
 
 
 def _contradict(first: Target, second: Target) -> bool:
