@@ -36,6 +36,8 @@ class Reading(NamedTuple):
     problems: Sequence[Problem]
     pictures: Sequence[tuple[str, Picture]]  # with their hashes; without those that an earlier row had
     faulty: bool  # whether the row is defective in itself
+    id: str = ""  # with `split`, what names a question that has no record
+    split: str | None = None
 
 
 class RowReader:
@@ -54,7 +56,16 @@ class RowReader:
         state = RowState(question, cells, {"extra": {}, "options": (), "image_hashes": ()})
         if question.fault:
             judged = self._judge(state, [UnstorableError(question.fault)])
-            return partial(Reading, question.file, question.number, question.part, *judged, (), True)
+            return partial(
+                Reading,
+                question.file,
+                question.number,
+                question.part,
+                *judged,
+                (),
+                True,
+                tidy(cells.get("id")),
+            )
         errors: list[InputError] = []
         numbered = self._drawn(state, errors) if self._panels else self._image_cells(state)
         fetched = self._fetch_images(state, list(numbered.values()), decoder, errors)
@@ -86,7 +97,8 @@ class RowReader:
             check_storable(state.fields)
         except InputError as error:
             errors.append(UnstorableError(str(error)))
-        return Reading(*place, *self._judge(state, errors), pictures, bool(errors))
+        names = state.fields.get("id", ""), str(state.fields["extra"].get("split") or "")
+        return Reading(*place, *self._judge(state, errors), pictures, bool(errors), *names)
 
     def _judge(self, state: RowState, errors: list[InputError]) -> tuple[Record | None, list[Problem]]:
         fields, file, number = state.fields, state.question.file, state.question.number

@@ -148,12 +148,24 @@ def test_one_bad_file_keeps_a_whole_folder_out(load, tmp_path):
     assert not Evaluator.objects.exists()
 
 
-def test_a_row_that_the_import_left_out_blocks_nothing_and_keeps_its_position(load):
-    keyed(a="x", c="z").left_out_rows.create(key="b", after="a")
-    done = load("id,reply\na,x\nb,y\nc,z\n").json
-    assert (done["correct"], done["never_imported"], done["unknown"]) == (2, 1, 0)
-    samples = [{"doc_id": at, "filtered_resps": reply} for at, reply in enumerate("xyz")]
-    assert load(lines(*samples), name="by position").json["correct"] == 2
+def test_a_row_that_the_import_left_out_blocks_nothing_and_keeps_its_position(load, command, tmp_path):
+    rows = [
+        {"id": key, "question": f"Which is {key}?", "options": ["x", "y"], "answer": "xy"[at % 2]}
+        for at, key in enumerate("abcde")
+    ]
+    rows[0]["answer"] = "no option"
+    source = lines(*rows).replace('"id": "c"', '"id": "c" oops')
+    (tmp_path / "d.jsonl").write_text(source)
+    for _ in range(2):
+        assert (
+            command("import", tmp_path / "d.jsonl", "--name", "d", "--map", "image=", "--faulty", "skip").code
+            == 0
+        )
+    done = load("id,reply\na,x\nb,y\nc,x\nd,y\ne,x\n").json
+    assert (done["correct"], done["never_imported"], done["unknown"]) == (3, 2, 0)
+    samples = [{"doc_id": at, "filtered_resps": reply} for at, reply in enumerate("xyxyx")]
+    assert load(lines(*samples), name="by position").json["correct"] == 3
+    assert "no instance with the id" in load("id,reply\nb,y\nc,x\nz,x\n", name="other").err
 
 
 def test_yes_and_no_for_keys_of_0_and_1_asks_unless_a_recipe_says_which_is_which(load, command):

@@ -162,6 +162,9 @@ def best_match(
         counts = Counter(number for number, _ in numbers)
         by_key = {number: item for number, item in numbers if counts[number] == 1} | by_key
     own = [Match(predictions, column, by_key, keys) for column in columns if column != POSITION]
+    for match in own:  # a row that could not be parsed has no id to know it by
+        if match.pairs and len(match.unknown) <= sum(not row.key for row in left_out):
+            match.never_imported, match.unknown = match.never_imported + len(match.unknown), []
     best = min(own, key=lambda match: match.misfit, default=None)
     if best and (POSITION not in columns or (best.pairs and not best.contradictions)):
         return best

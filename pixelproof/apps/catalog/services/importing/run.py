@@ -6,10 +6,12 @@ from django.conf import settings
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.params import Import
 from pixelproof.apps.catalog.services.datasets import check_dataset_name, check_new_name
+from pixelproof.apps.catalog.services.importing.left_out import SkippedRow
 from pixelproof.apps.catalog.services.importing.planning import changes_of, plan_of, recipe_of, settings_of
 from pixelproof.apps.catalog.services.importing.report import ImportReport
 from pixelproof.apps.catalog.services.importing.staging import Staged, stage
 from pixelproof.apps.catalog.services.importing.storing import About, store
+from pixelproof.apps.console.hooks import after_new_metric
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.formats.inference import Plan
 from pixelproof.formats.inference.account import account, read_as
@@ -55,6 +57,7 @@ def import_dataset(
             earlier = Dataset.objects.filter(name=name).first()
             report = _report(params, plan, benchmark, staged, is_new=not earlier)
             if not report.blocked and not params.dry_run:
+                staged.skipped += [SkippedRow(each.file, each.row) for each in plan.problems if each.row]
                 about = About(
                     report.terms,
                     report.metric,
@@ -70,6 +73,8 @@ def import_dataset(
                         tick=tick,
                         finish=partial(progress, total, total),
                     )
+                if earlier and report.metric not in ("", earlier.metric):
+                    after_new_metric(dataset=earlier)
     return report
 
 

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from pixelproof.answers import Kind, row_kind, task_kind
 from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.catalog.services.importing.left_out import SkippedRow
 from pixelproof.apps.catalog.services.importing.spool import Spool, open_spool
 from pixelproof.formats.inference.account import Example
 from pixelproof.formats.reading.deduplication import Deduplicator
@@ -34,6 +35,7 @@ class Staged:
     defective: int = 0  # those of them that are kept
     unlabelled: int = 0
     left_out: dict[str, str] = field(default_factory=dict)  # by key: why an export's row was unfit
+    skipped: list[SkippedRow] = field(default_factory=list)
     repeats: int = 0  # questions whose answer an earlier one gives away
     first: Reading | None = None  # the first sound one
 
@@ -110,6 +112,10 @@ def _fill(staged: Staged, known: Deduplicator, readings: Iterable[Reading], tick
             pixels = [pixel_hashes[sha256] for sha256 in record.image_hashes]
             if key := known.admit(record, pixels, file=reading.file, row=reading.row):
                 staged.add(key, reading, record, pixels)
+        else:
+            staged.skipped.append(
+                SkippedRow(reading.file, reading.row, reading.part, reading.id, reading.split)
+            )
     staged.problems += known.problems
     staged.already_there, staged.repeats = known.already_there, known.repeats
     staged.kinds = {task: task_kind(counts.elements()).value for task, counts in open_answers.items()}

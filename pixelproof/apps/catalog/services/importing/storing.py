@@ -12,6 +12,7 @@ from django.db.models import Model
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, StoredImage
 from pixelproof.apps.catalog.services import images
 from pixelproof.apps.catalog.services.datasets import UNFINISHED, delete_unfinished, terms_of
+from pixelproof.apps.catalog.services.importing.left_out import remember_left_out
 from pixelproof.apps.catalog.services.importing.spool import open_spool
 from pixelproof.apps.catalog.services.importing.staging import Staged
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
@@ -97,7 +98,8 @@ def _insert_instances(dataset: Dataset, staged: Staged) -> None:
 
 
 def _apply_findings(dataset: Dataset, staged: Staged) -> None:
-    """What was known of the rows' labels where they were exported."""
+    """What was known of the rows' labels where they were exported, and which rows were left out."""
+    remember_left_out(dataset, staged.skipped)
     Standing.objects.bulk_create(
         (_standing(dataset, *each) for each in staged.standings.items()), ignore_conflicts=True
     )
