@@ -65,6 +65,7 @@ def real_paths():
         "r/token": "{token}",
         "join/token": study.join_token,
         "import/token": upload,
+        "recipes/name": "vsr",
         "exports/token": Job.objects.filter(kind="export", status="done").get().link.split("/")[-2],
         "studies/slug": study.slug,
         "worlds/slug": World.objects.earliest("pk").slug,

@@ -418,6 +418,7 @@ LAYOUTS = {
         "chartqa",
         {
             "test/png/a.png": PICTURE,
+            "test/annotations/a.json": [{"Answer": "Agree", "Share": 57}],
             "test/test_human.json": [_row("imgname query label", "a.png", "Share?", "57")],
         },
         [("test_human-1", "Share?", [], "57", 1)],

@@ -21,6 +21,7 @@ from pixelproof.formats.reading.questions import QuestionTable
 from pixelproof.formats.reading.settings import ReadSettings
 from pixelproof.formats.reading.source_tables import SourceTable
 from pixelproof.formats.recipes import KeyReading, Recipe
+from pixelproof.formats.recipes.schema import matches
 from pixelproof.formats.tables import SUFFIXES
 from pixelproof.formats.tables.jsons import NOT_A_ROW
 
@@ -35,7 +36,6 @@ class Plan:
     problems: list[Problem] = field(default_factory=list)  # of whole files, and of rows that cannot be parsed
     malformed: int = 0  # the rows that cannot be parsed
     ignored: list[str] = field(default_factory=list)  # tables that hold no questions
-    has_copies: bool = False  # some of those hold the same questions in another form
     splits: list[str] = field(default_factory=list)  # all that the source has
     split: str = ""  # the only one that is read
 
@@ -98,13 +98,12 @@ def _choose_tables(
         raise InputError(
             f"The recipe's `files` match none of the tables, which are: {', '.join(names[:20])}."
         )
+    beside = tuple({pattern for fit in found for pattern in fit.reading.recipe.ignore})
+    found = [fit for fit in found if not matches(fit.reading.table.name, beside)] or found
     wanted = [fit for fit in found if _is_broken(fit.reading.table) or fitter.holds_questions(fit)]
     joined = joined_names(fit.reading for fit in wanted)
     wanted = [fit for fit in wanted if fit.reading.table.name not in joined] or wanted
     wanted = [fit for fit in wanted if not holds_replies(fit.reading.table)] or wanted or found
-    firsts = {fit.recipe.name for fit in wanted if fit.is_sure and not fit.reading.recipe.fallback}
-    preferred = [fit for fit in wanted if not (fit.reading.recipe.fallback and fit.recipe.name in firsts)]
-    plan.has_copies, wanted = len(preferred) < len(wanted), preferred
     tables = [fit.reading.table for fit in wanted]
     used = joined | {table.name for table in tables}
     plan.ignored = [name for name in names if name not in used]
@@ -176,9 +175,10 @@ def _settle(plan: Plan, surveys: list[Survey], changes: Mapping[str, str]) -> No
         plan.tables.append(_with_prefix(table, prefix) if prefix and "fields.id" not in changes else table)
         plan.doubts += doubts
         plan.size += found.size
-    plan.doubts = list({tuple(c.line for c in doubt.choices): doubt for doubt in plan.doubts[::-1]}.values())[
-        ::-1
-    ]
+    distinct: dict[tuple[str, ...], Doubt] = {}  # one option settles the same doubt in every table
+    for doubt in plan.doubts:
+        distinct.setdefault(tuple(choice.line for choice in doubt.choices), doubt)
+    plan.doubts = list(distinct.values())
     asked = [way for way in KeyReading if way is not KeyReading.TEXT and changes.get(f"fields.{way.field}")]
     if asked and surveys and not any(found.named.rows or found.reading.recipe.exported for found in surveys):
         message = f"the answers are {asked[0]}, but no row has options"
@@ -187,7 +187,9 @@ def _settle(plan: Plan, surveys: list[Survey], changes: Mapping[str, str]) -> No
 
 def _id_prefixes(surveys: list[Survey]) -> list[str]:
     """Where tables each count their ids from the start, a name that tells each table from the others."""
-    if len(set[int]().union(*(found.ids for found in surveys))) == sum(len(found.ids) for found in surveys):
+    ids = [found.ids for found in surveys if found.ids]
+    shared = sum(map(len, ids)) - len(set[int]().union(*ids))
+    if 2 * shared <= min(map(len, ids), default=0):  # a few are only repeats
         return [""] * len(surveys)
     readings = [found.reading for found in surveys]
     for names in (
@@ -228,5 +230,5 @@ def _write_recipe(plan: Plan, fits: list[Fit], surveys: list[Survey]) -> None:
     by_file = {fit.reading.table.name: fit.reading.recipe for fit in fits}
     by_file |= {each.table.name: each.recipe for each in plan.tables}
     chosen = [table.files for table in recipe.tables]
-    rest = tuple(by_file) if plan.has_copies else tuple(dict.fromkeys(chain(*chosen))) * all(chosen)
+    rest = tuple(dict.fromkeys(chain(*chosen))) if all(chosen) else ()
     plan.recipe = recipe.with_files(by_file, rest=rest)

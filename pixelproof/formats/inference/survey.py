@@ -9,10 +9,10 @@ from pixelproof.formats.inference.doubts import Doubt
 from pixelproof.formats.inference.open_keys import OpenTally
 from pixelproof.formats.inference.option_keys import OptionTally
 from pixelproof.formats.reading.choices import tidy, whole_number
-from pixelproof.formats.reading.columns import cell_of
+from pixelproof.formats.reading.columns import Origin, cell_of
 from pixelproof.formats.reading.details import texts_in
 from pixelproof.formats.reading.image_cells import images_in
-from pixelproof.formats.reading.keys import NO_OPTION, is_hidden
+from pixelproof.formats.reading.keys import NO_OPTION, is_hidden, is_quoted_list
 from pixelproof.formats.reading.questions import Question, QuestionTable
 from pixelproof.formats.recipes import KeyReading
 from pixelproof.formats.tables import column_key
@@ -62,13 +62,10 @@ class Survey:
         """The table with all that its rows tell. Tables with the same columns may have shown a reading."""
         reading, recipe, tally = self.reading, self.reading.recipe, self.named
         if recipe.exported:
-            is_lettered = (
-                len(reading.origins[0]["options"].columns) > 1 if "options" in reading.origins[0] else False
-            )
-            written_as = recipe.keys.written_as or (KeyReading.LETTER if is_lettered else KeyReading.TEXT)
-            return replace(
-                reading, recipe=recipe.replace(keys=recipe.keys.replace(written_as=written_as))
-            ), []
+            is_lettered = len(reading.origins[0].get("options", Origin()).columns) > 1
+            usual = KeyReading.LETTER if is_lettered else KeyReading.TEXT
+            keys = recipe.keys.replace(written_as=recipe.keys.written_as or usual)
+            return replace(reading, recipe=recipe.replace(keys=keys)), []
         fields, column = dict(recipe.fields), reading.key_column
         keys, doubts = recipe.keys, list[Doubt]()
         if self._withholds_keys and self.open.rows:
@@ -110,11 +107,11 @@ def survey(reading: QuestionTable, *, with_ids: bool) -> Survey:
         for column in origin.sources
         if column not in reading.names
     }
-    votes = "answer" if _lists_answers(reading) else "accepted_answers"
+    may_have_images = not reading.origins[0].keys().isdisjoint(("image", "images"))
     rotated: Counter[tuple[int, int]] = Counter()
     for question in reading.questions():
         found.size += 1
-        found.has_images = found.has_images or _names_an_image(question)
+        found.has_images = found.has_images or (may_have_images and _names_an_image(question))
         found.has_faults |= bool(question.fault)
         nested = nested and {
             column: name for column, name in nested.items() if cell_of(question.row, column) is None
@@ -124,8 +121,6 @@ def survey(reading: QuestionTable, *, with_ids: bool) -> Survey:
         if recipe.rotation and (number := whole_number(question.cell("id"))) is not None:
             rotated[scene := (number % recipe.rotation, hash(tidy(question.cell("question"))))] += 1
             found.has_rotations |= rotated[scene] > 1
-        if votes in question.origins and len(given := texts_in(question.cell(votes)) or ()) == _VQA_PEOPLE:
-            found.voted += len(set(given)) < _VQA_PEOPLE
         try:
             _count_key(found, question)
         except InputError:  # reading the row reports it
@@ -138,6 +133,9 @@ def survey(reading: QuestionTable, *, with_ids: bool) -> Survey:
 def _count_key(found: Survey, question: Question) -> None:
     reading = found.reading
     key = reading.key(question)
+    listed = key if isinstance(key, list) or is_quoted_list(key) else question.cell("accepted_answers")
+    if listed and len(votes := texts_in(listed) or ()) == _VQA_PEOPLE and _may_list_votes(reading):
+        found.voted += len(set(votes)) < _VQA_PEOPLE
     if key is None or key == [] or not tidy(key):
         return
     options, rest = reading.options(question, key)
@@ -152,6 +150,11 @@ def _count_key(found: Survey, question: Question) -> None:
 
 def _lists_answers(reading: QuestionTable) -> bool:
     return reading.key_field == "answer" and column_key(reading.key_column) == "answers"
+
+
+def _may_list_votes(reading: QuestionTable) -> bool:
+    """Ten things in a list may as well be one long sequence."""
+    return reading.recipe.keys.lists in (None, "accepted") and "answer_kind" not in reading.origins[0]
 
 
 def _names_an_image(question: Question) -> bool:

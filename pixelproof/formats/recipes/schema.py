@@ -112,7 +112,7 @@ class TableRecipe(_Part):
 
     files: Texts = ()  # patterns for the end of its path; without any, every table
     fits: Fits = Fits()
-    fallback: bool = False  # it is read only where the source has no other table of this recipe
+    ignore: Texts = ()  # patterns for other tables of the source, which are not read beside this one
     class_folders: bool = False  # the rows are images, each in the folder of its class
     exported: bool = False  # we wrote it, so its rulings and terms are believed
     empty: Texts = ()  # what stands in a cell that holds nothing
@@ -176,7 +176,7 @@ class Recipe(_Part):
         """Reads each file as given. The commonest way also takes new files: all, or those that match `rest`."""
         groups: dict[str, tuple[TableRecipe, list[str]]] = {}
         for name, table in by_file.items():
-            plain = table.replace(files=(), fits=Fits(), fallback=False)
+            plain = table.replace(files=(), fits=Fits())
             groups.setdefault(plain.model_dump_json(), (plain, []))[1].append(name)
         if not groups:
             return self

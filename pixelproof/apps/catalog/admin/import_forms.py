@@ -1,6 +1,6 @@
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 
@@ -12,6 +12,7 @@ from pixelproof.params import Option
 
 _MAIN_FIELDS = ("image", "question", "options", "answer", "id", "task")
 _NOTHING = "-"
+_UNSET = {"faulty": "Block the import", "metric": "As the recipe says"}
 
 
 class UploadForm(forms.Form):
@@ -25,6 +26,9 @@ class ImportForm(ParamsForm[Import]):
         super().__init__(Import, data, fixed={"file": file})
         self.fields["split"].widget.attrs |= {"list": "splits", "placeholder": "all"}
         self.fields["recipe"].widget.attrs |= {"rows": min(24, 3 + data.get("recipe", "").count("\n"))}
+        for name, unset in _UNSET.items():
+            select = cast(forms.Select, self.fields[name].widget)
+            select.choices = [(value, words if value else unset) for value, words in select.choices]
         self.fields["set"].widget.attrs["rows"] = 2
         for name in FIELDS:
             widget = forms.TextInput({"list": "columns", "autocomplete": "off"})

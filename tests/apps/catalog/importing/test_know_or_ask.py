@@ -178,3 +178,18 @@ def test_a_question_with_other_distractors_is_reported_as_a_repeat(command, tmp_
     rows = [row | {"options": ["cat", other]} for other in ("dog", "eel", "fox")]
     finished = command("import", write_rows(tmp_path / "t.jsonl", rows), "--name", "d")
     assert (finished.json["repeats"], [row for row, _ in problems(finished)]) == (2, [2, 3])
+
+
+def test_ten_answers_written_into_a_cell_ask_for_vqa_accuracy(command, tmp_path):
+    rows = [{"question": "Colour?", "answer": repr(["teal"] * 9 + ["blue"])}]
+    assert command("import", write_rows(tmp_path / "t.json", rows), "--name", "d").json["metric"] == "vqa"
+
+
+@pytest.mark.parametrize(("second", "first_of_it"), [([1, 2, 3], "b-1"), ([3, 4, 5], "3~2")])
+def test_files_that_each_count_from_1_get_ids_of_their_own(command, tmp_path, second, first_of_it):
+    for name, ids in {"a": [1, 2, 3], "b": second}.items():
+        write_rows(
+            tmp_path / f"{name}.json", [{"id": n, "question": f"{name}{n}?", "answer": "x"} for n in ids]
+        )
+    command("import", tmp_path, "--name", "d")
+    assert stored("key")[3] == first_of_it
