@@ -42,7 +42,7 @@ def test_an_upload_outlasts_a_disk_that_was_full(organiser, finish, tmp_path, mo
     make_benchmark(tmp_path, [{}])
     file = SimpleUploadedFile("b.zip", zipped(tmp_path))
     with monkeypatch.context() as patch:
-        patch.setattr("pixelproof.apps.catalog.handlers.uploads.import_dataset", full_once)
+        patch.setattr("pixelproof.apps.catalog.handlers.import_dataset", full_once)
         job = finish(organiser.post("/api/v1/imports/", {"name": "d", "file": file}))
     assert (job["status"], Job.objects.get().attempt) == ("done", 2)
 
