@@ -1,8 +1,9 @@
 """A new study, as every interface asks for it. The fields of `Study` take their words and limits from here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
+from pixelproof.apps.catalog.params import ids_in
 from pixelproof.params import DatasetName, Params, option, options_of, required
 
 DEFAULT_RANDOM_SHARE = 0.2  # as in `stats.audit.policy`, whose import would load NumPy for every command
@@ -10,12 +11,6 @@ REVEAL_BATCH = 20  # in a hunt for worlds
 
 
 # Every command loads this module with the models, so the readers of files load only when they are needed.
-def _ids(path: Path) -> Sequence[str]:
-    from pixelproof.formats.id_lists import read_ids  # noqa: PLC0415
-
-    return read_ids(path)
-
-
 def _text(path: Path) -> str:
     from pixelproof.formats.tables.encoding import read_text  # noqa: PLC0415
 
@@ -58,7 +53,7 @@ class _Chosen(Params):
         "In place of a random sample. The report then describes these alone.",
         command_help="The file holds a list, or a table with an id column.",
         label="Only these instances",
-        from_file=_ids,
+        from_file=ids_in,
     )
 
 

@@ -1,6 +1,6 @@
 """The catalogue's work, as every interface asks for it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -23,6 +23,13 @@ FOR_TRAINING = ("sft", "sft-completion")
 _FOR_MODELS = ("vlmevalkit", *FOR_TRAINING)
 
 
+def ids_in(path: Path) -> Sequence[str]:
+    """Every command loads this module, so the readers of files load only when they are needed."""
+    from pixelproof.formats.id_lists import read_ids  # noqa: PLC0415
+
+    return read_ids(path)
+
+
 class Export(Params):
     kind = "export"
 
@@ -39,6 +46,13 @@ class Export(Params):
     images: str = option(
         "", "By default shown for vlmevalkit and the sft formats, and else original.", choices=IMAGES
     )
+    ids: tuple[str, ...] | None = option(
+        None,
+        "Only these instances.",
+        command_help="The file holds a list, or a table with an id column.",
+        from_file=ids_in,
+        only=Interface.COMMAND | Interface.API,
+    )
 
     @property
     def has_originals(self) -> bool:
@@ -53,7 +67,7 @@ class Export(Params):
             )
 
     def __str__(self) -> str:
-        return f"Export {self.dataset} as {self.format}"
+        return f"Export {'part of ' * bool(self.ids)}{self.dataset} as {self.format}"
 
 
 class Import(Params):

@@ -14,14 +14,14 @@ from pixelproof.apps.console.access import may_adjudicate, organiser_page, rende
 from pixelproof.apps.jobs.forms import job_page
 
 
-@cache_control(private=True, max_age=3600)
+@cache_control(private=True, max_age=24 * 3600)
 def image(request: HttpRequest, sha256: str, thumbnail: bool = False) -> HttpResponse:
     """For organisers and adjudicators. Reviewers get theirs through their assignments."""
     if not (request.user.has_perm("catalog.view_instance") or may_adjudicate(request.user)):
         raise PermissionDenied
     stored = get_object_or_404(StoredImage, pk=sha256)
     if thumbnail:
-        return HttpResponse(images.thumbnail_bytes(stored), content_type="image/png")
+        return HttpResponse(images.thumbnail_bytes(stored), content_type="image/webp")
     return HttpResponse(images.shown_bytes(stored), content_type=stored.shown_type)
 
 

@@ -1,4 +1,5 @@
 import math
+from collections.abc import Iterable
 from typing import Self
 
 from django.core.exceptions import ValidationError
@@ -189,6 +190,22 @@ class Response(models.Model):
 
     def __str__(self) -> str:
         return f"{self.evaluator} on {self.instance}"
+
+
+class ResponsesChanged(models.Model):
+    """When a dataset's responses last changed. Counting them to find that out would take too long."""
+
+    dataset = models.OneToOneField(Dataset, models.CASCADE, primary_key=True, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.dataset} at {self.at}"
+
+    @classmethod
+    def note(cls, dataset_ids: Iterable[int]) -> None:
+        """Whoever stores, scores or deletes responses calls this afterwards."""
+        rows = [cls(dataset_id=pk) for pk in sorted(set(dataset_ids))]
+        cls.objects.bulk_create(rows, update_conflicts=True, unique_fields=["dataset"], update_fields=["at"])
 
 
 class Judgement(models.Model):

@@ -20,3 +20,8 @@ class StoredImage(models.Model):
 
     def __str__(self) -> str:
         return self.sha256
+
+    @property
+    def is_tiny(self) -> bool:
+        """Whether a page should enlarge it as sharp squares, which smoothing would blur."""
+        return max(self.width, self.height) <= 96

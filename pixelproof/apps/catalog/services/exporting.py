@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,7 @@ from pixelproof.apps.catalog.services.images import image_file, images_of
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.catalog.services.standings import subject_of
 from pixelproof.apps.jobs.registry import Progress, no_progress
-from pixelproof.errors import InputError
+from pixelproof.errors import InputError, first_few
 from pixelproof.formats.records import Entry, Record
 from pixelproof.formats.writing import WRITERS
 from pixelproof.formats.writing.rows import write_lines
@@ -55,7 +55,21 @@ def check_export(params: Export) -> Dataset:
         Labels(dataset).require_trainable()
     if not dataset.instances.exists():
         raise InputError(f"The dataset {dataset.name!r} has no instances.")
+    if params.ids is not None:
+        _chosen(dataset, params.ids)
     return dataset
+
+
+def _chosen(dataset: Dataset, ids: Sequence[str] | None) -> set[int]:
+    """The primary keys of the instances with these ids, or of all."""
+    known = dict(dataset.instances.values_list("key", "pk"))
+    if ids is None:
+        return set(known.values())
+    if not ids:
+        raise InputError("The list of ids is empty.")
+    if unknown := [key for key in ids if key not in known]:
+        raise InputError(f"{dataset.name!r} has no instance with the id {', '.join(first_few(unknown))}.")
+    return {known[key] for key in ids}
 
 
 @one_moment()
@@ -63,13 +77,13 @@ def export_dataset(params: Export, *, out: Path, progress: Progress = no_progres
     """Final labels apply the rulings. Recorded labels keep every row, and carry the rulings along as fields."""
     dataset, final = check_export(params), params.labels == "final"
     purpose = Purpose.TRAINING if params.format in FOR_TRAINING else Purpose.RELEASE
-    labels, total = Labels(dataset), dataset.instances.count()
+    labels, total = Labels(dataset), len(chosen := _chosen(dataset, params.ids))
     unfit: list[dict[str, str]] = []
     corrected = 0
 
     def entries() -> Iterator[Entry]:
         nonlocal corrected
-        for done, instance in enumerate(in_order(dataset.instances.all()), 1):
+        for done, instance in enumerate(in_order(dataset.instances.all(), chosen), 1):
             progress(done, total)
             label = labels.final(instance, purpose)
             if label.left_out:
@@ -99,12 +113,12 @@ def _reasons(excluded: Mapping[str, int]) -> str:
     return "; ".join(f"{count:,} ({reason})" for reason, count in excluded.items())
 
 
-def in_order(instances: QuerySet[Instance]) -> Iterator[Instance]:
+def in_order(instances: QuerySet[Instance], only: Collection[int] | None = None) -> Iterator[Instance]:
     """In the order of their making, a page at a time, with what `entry_of` needs."""
     rows = instances.select_related("image").order_by("pk")
     rows = rows.annotate(world_version=F("version__digest"), draft_key=F("draft__key"))
     # Sorting the ids once spares the database from sorting the whole dataset for each page.
-    ids = list(instances.order_by("pk").values_list("pk", flat=True))
+    ids = sorted(instances.values_list("pk", flat=True) if only is None else only)
     for start in range(0, len(ids), _PAGE):
         yield from rows.filter(pk__in=ids[start : start + _PAGE])
 

@@ -8,7 +8,7 @@ from PIL import Image
 
 from pixelproof.apps.catalog.models import Instance, StoredImage
 from pixelproof.formats.image_parts import without_metadata
-from pixelproof.formats.images import Picture, png_bytes, read_picture
+from pixelproof.formats.images import Picture, read_picture
 from pixelproof.formats.records import ImageFile
 from pixelproof.infrastructure.batches import in_batches
 from pixelproof.infrastructure.storage import store
@@ -65,12 +65,20 @@ def image_file(image: StoredImage, *, original: bool) -> ImageFile:
 
 
 def thumbnail_bytes(image: StoredImage) -> bytes:
-    name = file_name(image.shown_sha256, folder="thumbnails")
+    """A WebP file, which is made once. A tiny image keeps every pixel, since pages enlarge it."""
+    name = _thumbnail_name(image.shown_sha256)
     if not store.exists(name):
-        small = Image.open(io.BytesIO(shown_bytes(image))).convert("RGB")
-        small.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
-        store.add(name, png_bytes(small))
+        small, file = Image.open(io.BytesIO(shown_bytes(image))), io.BytesIO()
+        small.draft(None, (2 * THUMBNAIL_SIDE, 2 * THUMBNAIL_SIDE))  # a JPEG file then decodes faster
+        rgb = small.convert("RGB")
+        rgb.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+        rgb.save(file, "WEBP", lossless=image.is_tiny, quality=75)
+        store.add(name, file.getvalue())
     return store.read(name)
+
+
+def _thumbnail_name(sha256: str) -> str:
+    return f"{file_name(sha256, folder='thumbnails')}.webp"
 
 
 def delete_unused(hashes: Collection[str]) -> None:
@@ -96,7 +104,8 @@ def delete_unused_files(hashes: Collection[str]) -> None:
         unused.difference_update(used)
     for sha256 in unused:
         store.delete(file_name(sha256))
-        store.delete(file_name(sha256, folder="thumbnails"))
+        store.delete(_thumbnail_name(sha256))
+        store.delete(file_name(sha256, folder="thumbnails"))  # as releases before 0.4 named it
 
 
 def file_name(sha256: str, *, folder: str = "images") -> str:

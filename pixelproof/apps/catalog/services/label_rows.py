@@ -51,6 +51,10 @@ class LabelRow(NamedTuple):
         return cls._make(_values(instance))
 
     @property
+    def pk(self) -> int:
+        return self.id
+
+    @property
     def form(self) -> AnswerForm:
         return form_of(self)
 

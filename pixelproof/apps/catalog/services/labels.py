@@ -41,6 +41,7 @@ _CORRECTIONS = {
     WORLD: "a ruling on its world or task",
 }
 _GRAVEST_FIRST = (Ruling.INVALID, Ruling.REWRITTEN, Ruling.CORRECTED, Ruling.VALID)
+_SUPERSEDED, _WITHDRAWN = "superseded by a rewritten question", "a rewrite that was withdrawn"
 _AS_STORED = EarlierRulings()
 _DEFECTIVE = "defective and not ruled on"
 _FEW = 500
@@ -87,6 +88,11 @@ class Label:
     @property
     def form(self) -> AnswerForm:
         return self.target.form
+
+    @property
+    def is_superseded(self) -> bool:
+        """Whether another wording of its question stands in its place."""
+        return self.left_out in (_SUPERSEDED, _WITHDRAWN)
 
     @property
     def changes(self) -> tuple[str, tuple[str, ...]]:
@@ -194,15 +200,15 @@ class Labels:
 
     # What people found
 
-    def tally(self, instance: Instance) -> hooks.ReviewTally:
+    def tally(self, instance: Instance | LabelRow) -> hooks.ReviewTally:
         return self._tallies.get(instance.pk, hooks.ReviewTally())
 
-    def is_seen(self, instance: Instance) -> bool:
+    def is_seen(self, instance: Instance | LabelRow) -> bool:
         """Whether a reviewer has judged this very instance, or an adjudicator it or a copy."""
         row = self._reach.row(instance)
         return bool(row.ruling or self._reach.ruled_copies(row) or self.tally(instance).reviews)
 
-    def is_disputed(self, instance: Instance) -> bool:
+    def is_disputed(self, instance: Instance | LabelRow) -> bool:
         """Whether its reviews or those of a copy still wait for a ruling, or it is contested."""
         if self.tally(instance).waiting or self.contested_by(instance):
             return True
@@ -239,7 +245,17 @@ class Labels:
         return waiting | set(copies).difference(ruled) | {row.id for row in self.contested()}
 
     def verification(self, instance: Instance) -> Verification:
-        label = self.final(instance)
+        return self._verification(instance, self.final(instance))
+
+    def verifications(self) -> Iterator[tuple[LabelRow, Label, Verification]]:
+        """With labels for scoring, in no order. Any instance that it omits is unreviewed, and as recorded."""
+        ids = sorted({*self.affected().values_list("pk", flat=True), *self._tallies, *self._disputed_copies})
+        for start in range(0, len(ids), _IDS_AT_ONCE):
+            some = Instance.current.filter(pk__in=ids[start : start + _IDS_AT_ONCE])
+            for row, label in self.each(some):
+                yield row, label, self._verification(row, label)
+
+    def _verification(self, instance: Instance | LabelRow, label: Label) -> Verification:
         if label.ruling in (Ruling.INVALID, Ruling.REWRITTEN):
             return Verification.FAULTY
         if self.is_disputed(instance):
@@ -311,11 +327,11 @@ class Labels:
         if row.ruling == Ruling.INVALID:
             return "ruled invalid"
         if row.ruling == Ruling.REWRITTEN:
-            return "superseded by a rewritten question"
+            return _SUPERSEDED
         if row.defect and not row.ruling and all(each.defect != row.defect for each in copies):
             return _DEFECTIVE
         if (status := self._world_status(row)) is None:
-            return "a rewrite that was withdrawn"
+            return _WITHDRAWN
         if status == Standing.Ruling.REJECTED:
             return "its world was rejected"
         if found.doubt:

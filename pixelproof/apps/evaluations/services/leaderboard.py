@@ -119,7 +119,7 @@ def imported_columns(dataset: Dataset) -> list[str]:
     sample = list(dataset.instances.order_by("pk").values_list("extra", flat=True)[:_SAMPLED_ROWS])
     values = defaultdict(list)
     for extra in sample:
-        for name, value in _cells(extra):
+        for name, value in cells_of(extra):
             if value:
                 values[name].append(value)
     return [
@@ -155,7 +155,7 @@ def _imported_groups(arrays: InstanceArrays, column: str) -> tuple[list[str], Co
     values, wanted = [""] * len(arrays.ids), column_key(column)
     for place, extra in zip(places.tolist(), extras, strict=True):
         values[place] = next(
-            (value for name, value in _cells(json.loads(extra)) if column_key(name) == wanted), ""
+            (value for name, value in cells_of(json.loads(extra)) if column_key(name) == wanted), ""
         )
     return coded(values, key=lambda text: (len(text) if text.isdecimal() or not text else 1000, text))
 
@@ -166,10 +166,10 @@ def _require_values(arrays: InstanceArrays, column: str, values: Iterable[str]) 
         raise InputError(f"A report on {arrays.dataset.name!r} is by {offered}; not by {column[:80]!r}.")
 
 
-def _cells(extra: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+def cells_of(extra: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     for name, value in extra.items():
         if isinstance(value, dict):
-            yield from _cells(value, f"{prefix}{name}.")
+            yield from cells_of(value, f"{prefix}{name}.")
         elif value is not None:
             yield (
                 f"{prefix}{name}",

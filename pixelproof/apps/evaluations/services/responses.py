@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from pixelproof.answers import AnswerForm, Kind
 from pixelproof.apps.catalog.models import Instance
-from pixelproof.apps.evaluations.models import READER_VERSION, Evaluator, Response, Scoring
+from pixelproof.apps.evaluations.models import READER_VERSION, Evaluator, Response, ResponsesChanged, Scoring
 from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.infrastructure.columns import integers, packed_columns
@@ -92,6 +92,7 @@ def store(responses: Sequence[Response]) -> None:
     Response.objects.bulk_create(
         responses, _BATCH, update_conflicts=True, unique_fields=unique, update_fields=rest
     )
+    ResponsesChanged.note(each.instance.dataset_id for each in responses)
 
 
 def score(response: Response, scoring: str = Scoring.READ, *, use_verdict: bool = True) -> bool:
@@ -179,6 +180,7 @@ def score_again(
 def save_scores(scored: Sequence[Response], changed: Sequence[Response]) -> None:
     """`changed` are those of `scored` that have a new score. Most others need only a note of what scored them."""
     Response.objects.bulk_update(changed, _SCORE)
+    ResponsesChanged.note(each.instance.dataset_id for each in changed)
     for scorer in {(row.scored_by, row.reader_version) for row in scored}:
         values = dict(zip(_SCORER, scorer, strict=True))
         ids = [row.pk for row in scored if (row.scored_by, row.reader_version) == scorer]

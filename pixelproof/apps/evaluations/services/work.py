@@ -11,7 +11,7 @@ from django.db.models import ProtectedError, Q
 from pixelproof.apps.catalog.models import World, WorldVersion
 from pixelproof.apps.catalog.services.datasets import get_dataset, paid_for
 from pixelproof.apps.catalog.services.worlds import get_campaign
-from pixelproof.apps.evaluations.models import Evaluator, Response
+from pixelproof.apps.evaluations.models import Evaluator, Response, ResponsesChanged
 from pixelproof.apps.evaluations.params import DeletePredictions, Evaluate, ScoreAgain
 from pixelproof.apps.evaluations.services import evaluation, responses
 from pixelproof.apps.evaluations.services.evaluators import get_evaluator
@@ -123,6 +123,7 @@ def delete_predictions(params: DeletePredictions) -> Deleted:
                 "To delete them, say so (--with-paid-replies)."
             )
         rows.only("pk").delete()
+        ResponsesChanged.note([dataset.pk])
         if evaluator.provider == Evaluator.Provider.IMPORTED:
             with suppress(ProtectedError):  # it has responses to other datasets
                 evaluator.delete()
