@@ -8,6 +8,7 @@ import click
 from pixelproof.cli.database import open_database
 from pixelproof.cli.output import Result, prints_result
 from pixelproof.cli.study import find_study
+from pixelproof.errors import InputError
 
 
 @click.command("write-up")
@@ -16,10 +17,13 @@ from pixelproof.cli.study import find_study
     "--out", type=click.Path(dir_okay=False, path_type=Path), help="A zip of tables, charts and methods."
 )
 @click.option("--precision", type=float, help="The wanted half-width, in percentage points. Default: 2.")
-@click.option("--names/--pseudonyms", help="Reviewers' real names, or R1, R2 and so on. Default: pseudonyms.")
+@click.option("--names", is_flag=True, help="Reviewers' real names.")
+@click.option("--pseudonyms", is_flag=True, help="R1, R2 and so on in place of names. This is the default.")
 @prints_result
-def write_up(slug: str, out: Path | None, precision: float | None, names: bool) -> Result:
+def write_up(slug: str, out: Path | None, precision: float | None, names: bool, pseudonyms: bool) -> Result:
     """A study's valid share and methods, for a paper."""
+    if names and pseudonyms:
+        raise InputError("Give --names or --pseudonyms, not both.")
     study = find_study(slug)
     from pixelproof.infrastructure.moments import one_moment
     from review.services.log import COMMAND_LINE

@@ -59,7 +59,7 @@ class Slice:
 
     @cached_property
     def complete(self) -> Codes:
-        return self.members[self.arrays.complete[self.members]]
+        return self.members.compress(self.arrays.complete[self.members])
 
     @property
     def instances(self) -> int:

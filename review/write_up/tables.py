@@ -70,7 +70,8 @@ def _valid_counts(share: ValidShare) -> PrintedTable:
 
 
 def _what_valid_means(share: ValidShare) -> str:
-    return " No verdict was asked where an answer matched, so valid means not flagged." * share.study.quick
+    meaning = " No verdict was asked where an answer matched, so valid means not flagged."
+    return meaning if share.study.quick else ""
 
 
 def _accuracy(report: StudyReport) -> PrintedTable:

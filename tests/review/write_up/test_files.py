@@ -62,6 +62,7 @@ def test_no_file_holds_a_name_unless_names_are_asked_for(organiser, command, tmp
     for flags, expected in (([], set()), (["--pseudonyms"], set()), (["--names"], with_names)):
         command("write-up", "study", "--out", tmp_path / "paper.zip", *flags)
         assert named((tmp_path / "paper.zip").read_bytes()) == expected
+    assert command("write-up", "study", "--names", "--pseudonyms").code == 2
     queries = {
         "": 0,
         "pseudonyms": 0,
