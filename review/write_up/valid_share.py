@@ -167,9 +167,9 @@ class ValidShare:
         wanted = f"±{points:g} points"
         if instances is None:
             advice = (
-                f"No number of reviews of these {share.clusters} {nouns} reaches {wanted}. They differ so "
-                f"much that the interval stays at about ±{100 * now.best_half_width:.1f}: add {nouns}, or "
-                "mend the wrong ones."
+                f"No number of reviews of these {share.clusters} {nouns} reaches {wanted} for {nouns} in general. "
+                f"They differ so much that such an interval stays at about ±{100 * now.best_half_width:.1f}: add "
+                f"{nouns}, or mend the wrong ones."
             )
         elif instances == now.n:
             advice = f"The study has reached {wanted}: it stands at ±{100 * now.half_width(now.n):.2f}."
