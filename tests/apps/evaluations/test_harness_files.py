@@ -168,6 +168,13 @@ def test_a_row_that_the_import_left_out_blocks_nothing_and_keeps_its_position(lo
     assert "no instance with the id" in load("id,reply\nb,y\nc,x\nz,x\n", name="other").err
 
 
+def test_a_position_is_the_rows_place_in_its_source(load):
+    for place, instance in zip((2, 1), keyed(a="x", b="y").instances.order_by("pk"), strict=True):
+        instance.source_file, instance.source_row = "d.csv", place
+        instance.save()
+    assert load(lines({"doc_id": 0, "filtered_resps": "y"})).json["correct"] == 1
+
+
 def test_yes_and_no_for_keys_of_0_and_1_asks_unless_a_recipe_says_which_is_which(load, command):
     source = ("import", CASES / "import/coded-yes-no.jsonl", "--name", "d", "--map", "image=")
     command(*source, "--set", "keys.values.1=yes", "--set", "keys.values.0=no")
