@@ -60,7 +60,7 @@ class Reviewer(models.Model):
 
 
 class Earmark(models.Model):
-    """An item that is planned for a capped reviewer and not yet claimed. See `services.shares`."""
+    """An item that is planned for a capped reviewer and not yet claimed. See `services.earmarks`."""
 
     reviewer = models.ForeignKey(Reviewer, models.CASCADE, related_name="earmarks", db_index=False)
     item = models.ForeignKey(Item, models.CASCADE, related_name="earmarks")

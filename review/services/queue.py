@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from review import queries
 from review.models import Assignment, Item, Reviewer, Study
-from review.services import shares, slots
+from review.services import earmarks, slots
 
 State = Assignment.State
 
@@ -27,14 +27,14 @@ def take_item(reviewer: Reviewer) -> int | None:
     if study.practice_items > reviewer.done_count and (practice := _side(reviewer, Item.Role.PRACTICE)):
         return practice[0]
     planned = _follows_a_plan(reviewer)
-    while not _at_cap(reviewer) and (item_id := (shares.next_item if planned else _free_item)(reviewer)):
+    while not _at_cap(reviewer) and (item_id := (earmarks.next_item if planned else _free_item)(reviewer)):
         if study.attention_checks and (checks := _side(reviewer, Item.Role.CHECK)):
             # These odds spread the checks evenly over what the reviewer is expected to do.
             left = expected_total(reviewer) - reviewer.done_count - len(queries.IN_HAND(reviewer=reviewer.pk))
             if random.random() * (left - 1) < len(checks):
                 return random.choice(checks)
         if planned:
-            shares.cross_off(reviewer, item_id)
+            earmarks.cross_off(reviewer, item_id)
         if slots.take(item_id):
             return item_id
     # Quicker reviewers may have taken the share over which this one's checks were spread.
@@ -57,7 +57,7 @@ def replenish(reviewer: Reviewer) -> None:
 
         rounds.top_up(study=study)
     elif _follows_a_plan(reviewer):
-        shares.plan(reviewer, size=(study.max_items_per_reviewer or 0) - _taken(reviewer))
+        earmarks.plan(reviewer, size=(study.max_items_per_reviewer or 0) - _taken(reviewer))
 
 
 def has_work(reviewer: Reviewer) -> bool:
@@ -118,7 +118,7 @@ def may_grow(study: Study) -> bool:
 
 
 def _follows_a_plan(reviewer: Reviewer) -> bool:
-    return shares.has_planned_shares(reviewer.study) and not reviewer.is_preview
+    return earmarks.has_planned_shares(reviewer.study) and not reviewer.is_preview
 
 
 def _free_item(reviewer: Reviewer) -> int | None:

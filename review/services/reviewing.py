@@ -18,7 +18,7 @@ from review.models import Assignment, Item, Reviewer, Study, Verdict
 from review.models.assignments import FLAGS
 from review.models.categories import UNDER_FLAG
 from review.prepared import insert, update
-from review.services import claiming, decoys, shares, slots
+from review.services import claiming, decoys, earmarks, slots
 
 MAX_NOTE = 4000
 IMPOSSIBLE = "That is not a possible answer. "
@@ -185,7 +185,7 @@ def skip(*, reviewer: Reviewer, key: UUID, reason: str) -> None:
     live = mine.exclude(state=State.EXPIRED).first()
     if live is None:  # the claim had lapsed, and its slot is already back
         mine.filter(pk=assignment.pk).update(state=State.SKIPPED, skip_reason=reason)
-        shares.drop(assignment)
+        earmarks.drop(assignment)
     else:
         slots.release(live, among=mine, state=State.SKIPPED, skip_reason=reason)
 
@@ -252,7 +252,7 @@ def _take_back(assignment: Assignment) -> None:
         raise ConflictError(
             "This instance waited too long and was handed out again, so your answer was not kept."
         )
-    shares.drop(assignment)
+    earmarks.drop(assignment)
 
 
 def _same(first: str | None, second: str | None, form: AnswerForm) -> bool:

@@ -10,7 +10,7 @@ from review.models import Assignment, Item
 from review.models.reviewers import Earmark
 from review.models.studies import random_position
 from review.prepared import execute
-from review.services.shares import has_planned_shares
+from review.services.earmarks import has_planned_shares
 
 
 def take(item_id: int) -> bool:

@@ -1,16 +1,16 @@
-"""The guard on every reviewer's page."""
+"""The guard on every reviewer's page, which also runs an organiser's preview. Their session remembers its progress."""
 
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
 
-from review.models import Assignment
-from review.services.preview import PREFIX
+from pixelproof.apps.console.access import is_organiser
+from review.models import Assignment, Study
+from review.services import preview
 from review.services.reviewers import find_reviewer
-from review.views import preview
 
 _NEVER_CACHE = "max-age=0, no-cache, no-store, must-revalidate, private"
 
@@ -28,8 +28,8 @@ def reviewer_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespon
         return response
 
     def respond(request: HttpRequest, token: str, **kwargs: Any) -> HttpResponse:
-        if token.startswith(PREFIX):
-            return preview.respond(request, token, view, kwargs)
+        if token.startswith(preview.PREFIX):
+            return _in_preview(request, token, view, kwargs)
         if (reviewer := find_reviewer(token=token)) is None:
             return refusal(
                 request, "This link is incomplete or has been withdrawn. Ask the organiser for a new one."
@@ -44,3 +44,33 @@ def reviewer_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespon
 
 def refusal(request: HttpRequest, message: str, status: int = 404) -> HttpResponse:
     return render(request, "review/refusal.html", {"message": message}, status=status)
+
+
+class AfterPreview(HttpResponse):
+    """Stands for proof marks that `_in_preview` makes once its transaction has ended."""
+
+    def __init__(self, marks: Callable[[], object]) -> None:
+        super().__init__()
+        self.marks = marks
+
+
+def start_preview(request: HttpRequest, study: Study) -> HttpResponse:
+    request.session[preview.token_of(study)] = ""
+    return redirect("review:home", preview.token_of(study))
+
+
+def _in_preview(
+    request: HttpRequest, token: str, view: Callable[..., HttpResponse], kwargs: dict[str, Any]
+) -> HttpResponse:
+    """Runs one of the reviewer's views for a token that begins with `preview.PREFIX`."""
+    if not (is_organiser(request.user) and token in request.session):
+        raise Http404
+    study = get_object_or_404(Study, pk=token.removeprefix(preview.PREFIX))
+    try:
+        with preview.previewing(study, request.session[token]) as reviewer:
+            response = view(request, reviewer, **kwargs)
+            if request.method == "POST":
+                request.session[token] = preview.work_of(reviewer)
+    except Assignment.DoesNotExist:  # a page from before the preview was started again
+        raise Http404 from None
+    return JsonResponse({"marks": response.marks()}) if isinstance(response, AfterPreview) else response

@@ -18,8 +18,7 @@ from review import blind
 from review.models import Assignment, Reviewer, Study
 from review.services import claiming, reviewing
 from review.views import panels
-from review.views.guard import refusal, reviewer_page
-from review.views.preview import AfterPreview
+from review.views.guard import AfterPreview, refusal, reviewer_page
 
 _REVISED = "pixelproof_revised"  # a cookie that carries a revision's confirmation across its redirect
 # A template is slow to find that a name is missing, so those that every step reads are always there.

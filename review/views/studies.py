@@ -15,7 +15,7 @@ from pixelproof.errors import InputError
 from review.models import Assignment, Reviewer, Study
 from review.reports.progress import progress
 from review.services import reviewers, studies
-from review.views import preview
+from review.views import guard
 
 _DONE = {
     "add": "{} can now review: send them their link.",
@@ -57,7 +57,7 @@ def manage(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_object_or_404(Study, slug=slug)
     action = request.POST.get("action")
     if action == "preview":
-        return preview.start(request, study)
+        return guard.start_preview(request, study)
     try:
         if action == "exclude" and "confirmed" not in request.POST and study.status != Study.Status.CLOSED:
             return _ask_before_excluding(request, study)
