@@ -119,7 +119,7 @@ def of_worlds(scenes: int) -> Iterator[Target]:
             }
             for family, question in prompts.PROMPT_FAMILIES.items():
                 asked = Wording(question, tuple(prompts.candidates_for(family))).filled(texts)
-                kind = Kind.CHOICE if asked.options else world.settings.answer_kind
+                kind = Kind.CHOICE if asked.options else world.settings.answer_kind or Kind.TEXT
                 form = AnswerForm(kind, asked.options, question=asked.question)
                 yield Target(form, (prompts.correct_answer(family, renderer.analytic_gold(scene)),))
 

@@ -71,8 +71,8 @@ def _agree(first: str, second: str) -> bool:
         return Fraction(ours[1]) * int(theirs[2] or 1) == Fraction(theirs[1]) * int(ours[2] or 1)
     if not all(is_formula(text) or _PLAIN.fullmatch(text) or len(text) == 1 for text in (first, second)):
         return False
-    ours, theirs = _values(first), _values(second)
-    pairs = [(a, b) for a, b in zip(ours, theirs, strict=False) if a is not None and b is not None]
+    values = zip(_values(first), _values(second), strict=False)
+    pairs = [(a, b) for a, b in values if a is not None and b is not None]
     return len(pairs) > 3 and all(
         abs(a - b) <= 1e-30 * (max(abs(a), abs(b)) if a and b else 1) for a, b in pairs
     )
@@ -116,7 +116,7 @@ def _as_latex(text: str) -> str | None:
         if after_value and (is_value or is_function or token == "("):
             written.append(r"\cdot")
         if token == "(":
-            opener, closer = {"^": "{}", "√": "{}", "abs": "||"}.get(last, "()")
+            opener, closer = ("{", "}") if last in ("^", "√") else ("|", "|") if last == "abs" else ("(", ")")
             written.append(opener)
             closers.append(closer)
         elif token == ")" and closers:

@@ -71,7 +71,7 @@ def text_key(text: str, *, is_formula: bool = False) -> str:
         r"(?<=\d) to (?=\d)", "-", text.replace("<=", "≤").replace(">=", "≥").replace("\u2014", "-")
     )
     if has_words(text):
-        text = re.sub(r"^(?:an? )(?=[^\W\d]{3})|\bthe (?=\w)|(?<=[^\W\d]{2})[!.]+$", "", text.casefold())
+        text = re.sub(r"^(?:an? )(?=[^\W\d]{3})|\bthe (?=\w)|(?<=[^\W\d]{2})!+$|\.+$", "", text.casefold())
         text = re.sub(r", |,(?!\d)", " ", text.replace(" & ", " and "))
         text = re.sub(r"(?<=[^\W\d])(?: +|- ?)(?=[^\W\d])", "", text)  # "T-shirt", "ice cream"
     elif not (is_formula or _VARIABLES.search(text)):

@@ -31,10 +31,16 @@ class Options:
 
     def by_text(self, text: str) -> str | None:
         """For a plain text. From strict to lenient, so that options which are nearly alike stay apart."""
-        for wanted, forms in ((text, self.texts), (text_key(text), self.keys)):
+        given = None if re.match(r"0\d", text) else quantity(text)
+        # The key ignores case, which tells mW from MW.
+        keys = [
+            "" if given and ours and given.unit and ours.unit != given.unit else key
+            for key, ours in zip(self.keys, self.amounts, strict=True)
+        ]
+        for wanted, forms in ((text, self.texts), (text_key(text), keys)):
             if found := {option for option, form in zip(self.all, forms, strict=True) if form == wanted}:
                 return found.pop() if len(found) == 1 else None
-        if not (given := quantity(text)) or re.match(r"0\d", text):
+        if not given:
             return None
         found = {
             option

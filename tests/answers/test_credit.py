@@ -212,6 +212,11 @@ AWKWARD = [
         ],
     ),
     (
+        ("What power is stated?", "5 mW", ("5 mW", "9 mW")),
+        ["5 mW", "It is 5mW."],
+        ["5 MW", "It is 5 MW.", "A. 5 MW"],
+    ),
+    (
         ("Which colour is the ring?", "blue", ("red", "blue", "green")),
         [
             "The ring looks blue.",

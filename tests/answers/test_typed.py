@@ -1,6 +1,8 @@
 import pytest
 
 from pixelproof.answers import AnswerForm, means_cannot_tell, row_kind, task_kind
+from pixelproof.errors import InputError
+from review.services.reviewing import read_answer
 
 CELLS = AnswerForm("set", question="A cell is named by its letter and number, such as B3. Which differ?")
 LETTERS = AnswerForm("sequence", question="Answer with all the letters, separated by commas.")
@@ -80,7 +82,9 @@ def test_what_has_no_clear_reading_is_refused_with_a_reason(form, typed, said):
 
 
 def test_one_item_of_several_digits_is_typed_in_brackets():
-    assert SEQUENCE.parse("[312]") == "312"
+    assert SEQUENCE.parse("[312]") == read_answer(SEQUENCE, ["312"]) == "312"
+    with pytest.raises(InputError, match="two ways"):
+        read_answer(SEQUENCE, "312")
     assert SEQUENCE.key("312") != SEQUENCE.key("3, 1, 2")
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pixelproof.answers import quantities
 from pixelproof.answers.asked import SMALL_WORDS, Asked
-from pixelproof.answers.notation import FUNCTIONS
+from pixelproof.answers.notation import FUNCTIONS, has_words
 from pixelproof.answers.options import Options
 from pixelproof.answers.replies import phrases
 
@@ -93,7 +93,8 @@ def of_options(text: str, options: Options, form: Asked, *, letters: bool) -> li
     for option, words in zip(options.all, options.texts, strict=True):
         if (len(words.strip("()")) > 1 and not quantities.quantity(words)) or " " in words:
             pattern = rf"(?<![A-Za-z\d√/^+-])(?<!\d\.){re.escape(words)}s?(?![A-Za-z\d√π/^+]|[.,]\d|-\w)"
-            named = re.finditer(pattern, text, re.IGNORECASE) if words.lower() in text.lower() else ()
+            case = re.IGNORECASE if has_words(words) or words.isalpha() else re.NOFLAG  # not for R^2 or 5 mW
+            named = re.finditer(pattern, text, case) if words.lower() in text.lower() else ()
             found += [Mention(*each.span(), option) for each in named if _is_unqualified(each, form)]
     if any(re.search(r"[\dπ]", words) for words in options.texts):
         found += [Mention(start, end, options.by_value(text[start:end])) for start, end in terms(text)]
