@@ -99,7 +99,8 @@ def expected_total(reviewer: Reviewer) -> int:
     study = reviewer.study
     pool: int = sum(count for (count,) in queries.POOL(study=study.pk))
     share = math.ceil(study.reviews_wanted / max(pool, study.reviews_per_item))
-    return min(share, study.max_items_per_reviewer or share) + study.practice_items + study.attention_checks
+    extras: int = study.practice_items + study.attention_checks
+    return min(share, int(study.max_items_per_reviewer or share)) + extras
 
 
 def position(reviewer: Reviewer) -> Position:
