@@ -1,6 +1,5 @@
 """A pass over a table's questions, for what no single row can tell."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from pixelproof.answers.metrics import Metric
@@ -108,7 +107,7 @@ def survey(reading: QuestionTable, *, with_ids: bool) -> Survey:
         if column not in reading.names
     }
     may_have_images = not reading.origins[0].keys().isdisjoint(("image", "images"))
-    rotated: Counter[tuple[int, int]] = Counter()
+    first_ids: dict[tuple[int, int], int] = {}  # by scene
     for question in reading.questions():
         found.size += 1
         found.has_images = found.has_images or (may_have_images and _names_an_image(question))
@@ -119,8 +118,8 @@ def survey(reading: QuestionTable, *, with_ids: bool) -> Survey:
         if with_ids and (own := tidy(question.cell("id"))):
             found.ids.add(hash(own))
         if recipe.rotation and (number := whole_number(question.cell("id"))) is not None:
-            rotated[scene := (number % recipe.rotation, hash(tidy(question.cell("question"))))] += 1
-            found.has_rotations |= rotated[scene] > 1
+            scene = number % recipe.rotation, hash(tidy(question.cell("question")))
+            found.has_rotations |= first_ids.setdefault(scene, number) != number
         try:
             _count_key(found, question)
         except InputError:  # reading the row reports it

@@ -1,4 +1,4 @@
-"""A row's options, and which of them an answer names. `keys` decides how a whole column is read."""
+"""A row's options, and which of them an answer names. A recipe says how a whole column is read."""
 
 import re
 import unicodedata
@@ -92,12 +92,14 @@ def letter_in(answer: str) -> str:
 
 def read_options(cell: object) -> Options:
     """From a list, from texts by letter, or from either of these written into one cell."""
-    return _written_options(cell) if isinstance(cell, str) else _listed_options(cell)
+    if isinstance(cell, list) and {str}.issuperset(map(type, cell)):
+        return _plain_options(tuple(cell))
+    return _plain_options(cell) if isinstance(cell, str) else _listed_options(cell)
 
 
 @lru_cache(maxsize=64)  # many tables offer the same options in every row
-def _written_options(text: str) -> Options:
-    return _listed_options(_unpack(tidy(text)))
+def _plain_options(cell: str | tuple[str, ...]) -> Options:
+    return _listed_options(_unpack(tidy(cell)) if isinstance(cell, str) else list(cell))
 
 
 def _listed_options(cell: object) -> Options:
@@ -162,15 +164,6 @@ def read_answer(cell: object, options: Options) -> str:
     elif options.lettered(answer):
         message += "; if it is a position's letter, map its column to answer_letter"
     raise InputError(message)
-
-
-def answer_at(cell: object, options: Options) -> str:
-    if option := options.at(whole_number(cell)):
-        return option
-    raise InputError(
-        f"the answer's index {quoted(tidy(cell))} names none of the {len(options.texts)} options, "
-        "counting from 0"
-    )
 
 
 def not_among(answer: str, options: Options) -> str:
