@@ -55,6 +55,11 @@ class _Chosen(Params):
         label="Only these instances",
         from_file=ids_in,
     )
+    unreviewed: bool = option(
+        False,
+        "Only instances that nobody has judged as they now are, as after an update.",
+        label="Only unreviewed instances",
+    )
 
 
 class _Targeting(Params):

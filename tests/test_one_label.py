@@ -22,6 +22,7 @@ from tests.support.replies import answer
 from tests.support.reviewed import report_of
 from tests.support.reviewing import cast, open_study
 from tests.support.rulings import rule_instance, rule_world
+from tests.support.versions import Source, reviewed
 
 
 class Row(NamedTuple):
@@ -107,7 +108,21 @@ TABLES = {
         "near, corrected": Row(number("10"), "1040", 1, "1000", NO | {"answer": "1000"}, case=True),
     },
 }
-DISPUTED = {"decimals", "degrees", "disputed", "disputed, copied"}
+# Each has the answer "yes" while it is reviewed and ruled on. An update then gives it these fields.
+UPDATED = {
+    "unchanged": Row(YES, "yes", 1),
+    "unchanged, corrected": Row(YES, "no", 1, "no", NO),
+    "adopted": Row({"answer": "no"}, "no", 1, ruling=NO),
+    "adopted, copied": Row(YES, "yes", 0, "no", copy_of="adopted"),
+    "widened and adopted": Row({"answer": "no"}, "yes", 1, ruling={"ruling": "valid", "accepted": ["no"]}),
+    "contested": Row({"answer": "partly"}, "no", 0, ruling=NO),
+    "moved": Row(YES | {"task": "task 2"}, "no", 1, "no", NO),
+    "moved, disputed": Row(YES | {"task": "task 2"}, "no", 0),
+    "reordered": Row({"options": ["partly", "no", "yes"], "answer": "yes"}, "no", 1, "no", NO),
+    "invalid, rekeyed": Row({"answer": "no"}, "yes", None, ruling={"ruling": "invalid"}),
+    "copy of a removed one": Row(YES, "no", 1, "no", copy_of="ruled and removed"),
+}
+DISPUTED = {"decimals", "degrees", "disputed", "disputed, copied", "contested", "moved, disputed"}
 
 
 def reviewed_and_ruled(metric):
@@ -115,8 +130,8 @@ def reviewed_and_ruled(metric):
     for key, row in table.items():
         same = {"image": made[row.copy_of].image} if row.copy_of else {}
         made[key] = make_instance(dataset, key=key, **{"task": f"task {len(made) % 2}"} | row.fields | same)
-    reviewed = [key for key, row in table.items() if not row.copy_of]
-    study = open_study(slug="s", dataset=dataset, reviewers=["A", "B"], ids=reviewed)
+    asked = [key for key, row in table.items() if not row.copy_of]
+    study = open_study(slug="s", dataset=dataset, reviewers=["A", "B"], ids=asked)
     study.items.update(targeted=False)  # so that the model report counts them
     first, second = cast(study)
     work(first, lambda instance: table[instance.key].given)
@@ -153,7 +168,50 @@ def exported(command, folder, format, labels):
 @pytest.mark.parametrize("metric", TABLES)
 def test_every_way_out_agrees_on_every_label(db, command, tmp_path, metric):
     study, table = reviewed_and_ruled(metric), TABLES[metric]
-    dataset = study.dataset
+    right = {key: row.score >= 0.9 for key, row in table.items() if row.score is not None}
+    disputed = DISPUTED & table.keys()
+
+    # The queue and the study's report
+    assert {case.key for case in cases(study) if case.waiting} == {key for key in disputed if table[key].case}
+    by_people = {key: each for key, each in right.items() if not table[key].copy_of}
+    command("study", "export", "s", "--out", tmp_path / "study")
+    reviews = [row for row in rows_in(tmp_path / "study" / "reviews.csv") if row["final_matches"]]
+    assert {(row["item_id"], row["final_matches"] == "1") for row in reviews} == set(by_people.items())
+    people = pytest.approx(sum(by_people.values()) / len(by_people))
+    total = report_of(study)
+    assert (total["final_accuracy"]["value"], total["answers"]["percent_agreement"]["value"]) == (people, 1)
+    check_every_way_out(command, tmp_path, table, people)
+
+
+def test_every_way_out_agrees_after_an_update(db, command, tmp_path):
+    source = Source(command, tmp_path / "source")
+    first = {
+        key: {"task": f"task {at % 2}"} | ({"image": row.copy_of} if row.copy_of else {})
+        for at, (key, row) in enumerate(UPDATED.items())
+    }
+    dataset = source.first(first | {"removed": {"task": "task 0"}, "ruled and removed": {"task": "task 0"}})
+    made = {each.key: each for each in dataset.instances.all()}
+    given = dict.fromkeys(made, "yes") | {key: row.given for key, row in UPDATED.items()}
+    ids = [key for key in made if "image" not in first.get(key, {})]
+    reviewed(dataset, lambda instance: given[instance.key], ids=ids).items.update(targeted=False)
+    answer("model", made.values(), given.values())
+    rule_instance(made["ruled and removed"], **NO)
+    for key, row in UPDATED.items():
+        if row.ruling:
+            rule_instance(made[key], **row.ruling)
+    source.update({key: first[key] | row.fields for key, row in UPDATED.items()})
+    reordered = dataset.instances.filter(change="changed")
+    answer("model", reordered, [UPDATED[each.key].given for each in reordered])
+    by_people = [
+        row.score
+        for row in UPDATED.values()
+        if row.score is not None and not row.copy_of and "options" not in row.fields
+    ]
+    check_every_way_out(command, tmp_path, UPDATED, pytest.approx(sum(by_people) / len(by_people)))
+
+
+def check_every_way_out(command, tmp_path, table, people):
+    dataset = Dataset.objects.get(name="d")
     scores = {key: row.score for key, row in table.items() if row.score is not None}
     right = {key: score >= 0.9 for key, score in scores.items()}
     finals = {key: table[key].final or table[key].fields["answer"] for key in scores}
@@ -165,16 +223,6 @@ def test_every_way_out_agrees_on_every_label(db, command, tmp_path, metric):
         assert label == Labels.of(instance).final(instance), instance.key
         assert (None if label.left_out else label.score(row.given)) == pytest.approx(row.score), instance.key
         assert label.agree(row.given, row.spelt or row.given), instance.key
-
-    # The queue and the study's report
-    assert {case.key for case in cases(study) if case.waiting} == {key for key in disputed if table[key].case}
-    by_people = {key: each for key, each in right.items() if not table[key].copy_of}
-    command("study", "export", "s", "--out", tmp_path / "study")
-    reviews = [row for row in rows_in(tmp_path / "study" / "reviews.csv") if row["final_matches"]]
-    assert {(row["item_id"], row["final_matches"] == "1") for row in reviews} == set(by_people.items())
-    people = pytest.approx(sum(by_people.values()) / len(by_people))
-    total = report_of(study)
-    assert (total["final_accuracy"]["value"], total["answers"]["percent_agreement"]["value"]) == (people, 1)
 
     # The model report and a transfer study
     command("predictions", "report", "d", "--out", tmp_path / "models")

@@ -30,17 +30,18 @@ def queue(slug: str, ruled: bool) -> Result:
     """List the cases that wait."""
     study = find_study(slug)
     from review.adjudication.as_json import case_json
-    from review.adjudication.queue import cases
+    from review.adjudication.queue import queue_of
     from review.services import log
 
     log.record_look(study=study, actor=log.COMMAND_LINE, what="the adjudication queue")
-    found = [case for case in cases(study) if ruled or case.waiting]
+    found = [case for case in queue_of(study) if ruled or case.waiting]
     lines = [
         f"{case.key} ({case.world.task}): {f'recorded {case.recorded_answer}' if case.recorded_answer else 'no label'}"
         + (f", shown as {case.shown_answer}" if case.shown_answer != case.recorded_answer else "")
         + (f", answered {case.agreed_answer}" if case.agreed_answer else "")
         + "".join(f", said to be the same as {answer}" for answer in case.same_answers)
         + f", flagged by {case.flagged_by}"
+        + (f"; before an update it was ruled {case.contested}" if case.contested else "")
         + ("" if case.waiting else f"; {case.ruling or 'world ' + case.world_ruling}")
         for case in found
     ]
@@ -80,7 +81,7 @@ def instance(slug: str, key: str, ruling: str, options: tuple[str, ...], **said:
     from review.services.log import COMMAND_LINE
 
     study, dataset = evidence.find_place(slug)
-    found = evidence.find_instance(dataset=dataset, key=key)
+    found = evidence.find_instance(study=study, dataset=dataset, key=key)
     Adjudicator(COMMAND_LINE, study).rule(found, ruling, options=options or None, **said)
     return Result(as_json.ruling_json(found), "\n".join(in_force.outcome(found)))
 

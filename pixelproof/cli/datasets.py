@@ -9,7 +9,7 @@ from pixelproof.markup import counted
 
 @click.group()
 def datasets() -> None:
-    """List, rename and delete datasets."""
+    """List, rename and delete datasets, and show their versions."""
 
 
 @datasets.command("list")
@@ -29,6 +29,26 @@ def list_datasets() -> Result:
         for row in rows
     ]
     return Result(rows, "\n".join(lines) or "There are no datasets yet.")
+
+
+@datasets.command()
+@click.argument("name")
+@prints_result
+def versions(*, name: str) -> Result:
+    """Show a dataset's history."""
+    open_database()
+    from pixelproof.apps.catalog.api.datasets import DatasetVersionSerializer
+    from pixelproof.apps.catalog.services.datasets import get_dataset
+    from pixelproof.apps.catalog.services.versions import history
+
+    found = history(get_dataset(name=name))
+    lines = [
+        f"{each.number}  {each.created_at:%Y-%m-%d}  "
+        + ", ".join(f"{count:,} {kind}" for kind in each.COUNTS if (count := getattr(each, kind)))
+        + f"  from {each.source}" * bool(each.source)
+        for each in found
+    ]
+    return Result(DatasetVersionSerializer(found, many=True).data, "\n".join(lines))
 
 
 @datasets.command()

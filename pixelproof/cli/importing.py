@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from pixelproof.cli.output import Result, asking, say
 from pixelproof.errors import InputError
 
 if TYPE_CHECKING:
+    from pixelproof.apps.catalog.services.importing.changes import Changes
     from pixelproof.formats.inference import Doubt
 
 
@@ -24,25 +26,48 @@ if TYPE_CHECKING:
     metavar="FILE",
     help="Write the recipe that was used, to edit it or to pass it on.",
 )
+@click.option("--yes", is_flag=True, help="At a terminal, update without asking first.")
 @click.option("--license", "license_", default="", hidden=True)
 def import_(
-    params: Import, progress: Callable[[int, int], None], *, save_recipe: Path | None, license_: str
+    params: Import,
+    progress: Callable[[int, int], None],
+    *,
+    save_recipe: Path | None,
+    yes: bool,
+    license_: str,
 ) -> Result:
-    """Import a benchmark from a file, a folder or a zip."""
+    """Import a benchmark, or its next version, from a file, a folder or a zip."""
     from pixelproof.apps.catalog.services.importing import import_dataset
 
     if save_recipe:
         _check_free(save_recipe)
     params = params.but(licence=params.licence or license_)
-    report = import_dataset(params, progress, is_local=True)
+    confirm = partial(_confirm, params.name, asks=_may_ask() and not yes)
+    run = partial(import_dataset, progress=progress, is_local=True, confirm=confirm)
+    report = run(params)
     while report.doubts and _may_ask():
         params = params.but(set={**params.set, **_ask(report.doubts[0])})
-        report = import_dataset(params, progress, is_local=True)
+        report = run(params)
     if save_recipe:
         save_recipe.write_text(report.recipe_text, encoding="utf-8")
+    if report.changes and params.dry_run:
+        _show(report.changes)
     for cause in report.causes:
         say("\n".join(cause.lines()))
     return Result(report.as_json(), report.text, exit_code=2 if report.blocked else 0)
+
+
+def _show(changes: "Changes") -> None:
+    for line in changes.lines():
+        say(line)
+
+
+def _confirm(name: str, changes: "Changes", *, asks: bool) -> None:
+    _show(changes)
+    if asks and changes.version != changes.earlier_version:
+        say(changes.summary(name, dry_run=True))
+        with asking():
+            click.confirm("Update it?", abort=True, err=True)
 
 
 def _check_free(path: Path) -> None:

@@ -26,17 +26,22 @@ def find_place(name: str) -> tuple[Study | None, Dataset]:
 
 
 def find_instance(*, study: Study | None = None, key: str, dataset: Dataset | None = None) -> Instance:
-    """Any instance of the dataset may be ruled on, whether or not a study holds it."""
+    """Any instance of the dataset may be ruled on. After an update, an id means what the study's queue lists by it."""
     dataset = study.dataset if study else dataset
-    if instance := Instance.objects.filter(dataset=dataset, key=key).first():
-        return instance
+    current = Instance.current.filter(dataset=dataset, key=key).first()
+    if study and not (current and Labels.of(current).contested_by(current)):
+        former = study.former_ids
+        named = study.instances.filter(Q(key=key) | Q(pk__in=[pk for pk in former if former[pk] == key]))
+        current = next((each for each in named if former.get(each.pk, each.key) == key), current)
+    if current:
+        return current
     raise InputError(f"The dataset {dataset} has no instance with the id {key!r}.")
 
 
 def find_world(*, study: Study | None = None, name: str, dataset: Dataset | None = None) -> Instance:
     """An instance that stands for the world. `name` is the world's, or else the id of one of its instances."""
     dataset = study.dataset if study else dataset
-    every = Instance.objects.filter(dataset=dataset)
+    every = Instance.current.filter(dataset=dataset)
     named: QuerySet[Instance] = every.filter(task=name, supersedes=None)
     if study and (held := instances_of(study).filter(task=name, supersedes=None)).exists():
         named = held

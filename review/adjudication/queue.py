@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from pixelproof.answers import AnswerForm
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, is_unlabelled
 from pixelproof.apps.catalog.services.copies import find_copies, perhaps_copies
 from pixelproof.apps.catalog.services.label_rows import LabelRow, label_rows
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import Subject
 from review.models import Assignment, Item, Study
 
@@ -29,6 +30,7 @@ class Case:
     same_answers: tuple[str, ...]  # what reviewers said differs from the recorded answer only in form
     shown_answer: str  # the answer that its reviewers saw, which an earlier ruling may have corrected
     reopened: bool  # they doubt a label that had been ruled on before their study, and nobody has ruled since
+    contested: str = ""  # as `Labels.contested_by`
 
     @property
     def waiting(self) -> bool:
@@ -87,9 +89,31 @@ def ruled_worlds(study: Study) -> dict[Subject, Standing]:
 
 def cases(study: Study, then: RulingsThen = _AS_STORED) -> list[Case]:
     """Ruled ones too, so that a ruling never moves a case. The worlds with the most cases come first."""
-    found = [case for _, case in _cases(Q(item__study=study), then)]
+    ids = study.former_ids
+    found = [
+        replace(case, key=ids[case.id]) if case.id in ids else case
+        for _, case in _cases(Q(item__study=study), then)
+    ]
     sizes = Counter(case.world for case in found)
     return sorted(found, key=lambda c: (-sizes[c.world], c.world.task, c.world.version_id or 0, c.id))
+
+
+def queue_of(study: Study) -> list[Case]:
+    """Its cases, after the dataset's contested instances. Those are no part of the study's account."""
+    waiting = {case.id: case for case in contested(study.dataset)}
+    own = cases(study)
+    for case in own:
+        if case.id in waiting:
+            waiting[case.id] = replace(case, reopened=True, contested=waiting[case.id].contested)
+    return [*waiting.values(), *(case for case in own if case.id not in waiting)]
+
+
+def contested(dataset: Dataset) -> list[Case]:
+    """A case for each instance whose key, since an update, contradicts an earlier ruling."""
+    return [
+        Case(row.id, row.key, row.subject, row.answer, 0, None, "", "", (), row.answer, True, ruled)
+        for row, ruled in Labels(dataset).contested()
+    ]
 
 
 def waiting_by_study(studies: QuerySet[Study]) -> Counter[str]:
@@ -167,8 +191,14 @@ def _instance_rulings(
     near = Instance.objects.filter(~Q(ruling="") | Q(pk__in=then.instances), pk__in=perhaps_copies(instances))
     stored = near.values_list("pk", "ruling").annotate(at=Max("rulings__at"))
     found = {pk: made for pk, ruling, at in stored if (made := then.instances.get(pk, (ruling, at)))[0]}
-    copies = find_copies(of=near, among=instances) if found else {}
-    return {pk: found[copy] for pk, others in copies.items() for copy in others if copy in found} | found
+    unruled = instances.filter(Q(ruling="") | Q(pk__in=then.instances))
+    copies = find_copies(of=near, among=unruled) if found else {}
+    reaching = [(pk, copy) for pk, others in copies.items() for copy in others if copy in found]
+    if later := dict(near.filter(added_in__gt=1).values_list("pk", "added_in")) if reaching else {}:
+        # A ruling on a later version's instance settles nothing about the one that it replaced.
+        retired = dict(instances.filter(retired_in__gt=0).values_list("pk", "retired_in"))
+        reaching = [(pk, copy) for pk, copy in reaching if not 0 < retired.get(pk, 0) <= later.get(copy, 1)]
+    return {pk: found[copy] for pk, copy in reaching} | found
 
 
 def world_rulings(then: RulingsThen) -> dict[Subject, WorldRuling]:

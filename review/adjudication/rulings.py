@@ -96,10 +96,10 @@ class Adjudicator:
         stored = {WITHDRAWN: "", INVALID: Standing.Ruling.REJECTED.value}.get(ruling, ruling)
         with transaction.atomic():
             standing = Standing.objects.select_for_update().get(pk=standing_of(subject_of(instance)).pk)
-            latest, is_new = (
-                standing.rulings.last(),
-                (standing.ruling, standing.corrections) != (stored, mapped),
-            )
+            # Made again after an update, corrections reach the rows that have come since.
+            number = instance.dataset.version_number if mapped and standing.dataset_id else standing.ruled_in
+            latest = standing.rulings.last()
+            is_new = (standing.ruling, standing.corrections, standing.ruled_in) != (stored, mapped, number)
             if (
                 is_new
                 or said.add_to(latest)
@@ -107,8 +107,8 @@ class Adjudicator:
             ):
                 if check:
                     check()
-                standing.ruling, standing.corrections = stored, mapped
-                standing.save(update_fields=["ruling", "corrections"])
+                standing.ruling, standing.corrections, standing.ruled_in = stored, mapped, number
+                standing.save(update_fields=["ruling", "corrections", "ruled_in"])
                 made = Ruling.objects.create(
                     standing=standing,
                     study=self.study,

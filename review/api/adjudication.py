@@ -22,7 +22,7 @@ from review.adjudication.errata_import import ErrataTable
 from review.adjudication.first_labels import label_agreed
 from review.adjudication.params import ImportErrata
 from review.adjudication.proposal import propose
-from review.adjudication.queue import cases
+from review.adjudication.queue import queue_of
 from review.adjudication.rulings import Adjudicator
 from review.models import Category, Study
 from review.services.log import record_look
@@ -98,7 +98,7 @@ class QueueView(APIView):
         study = get_object_or_404(Study, slug=slug)
         record_look(study=study, actor=request.user.get_username(), what="the adjudication queue")
         ruled = validated(_QueueQuerySerializer, request.query_params)["ruled"]
-        found: Any = [case for case in cases(study) if ruled or case.waiting]
+        found: Any = [case for case in queue_of(study) if ruled or case.waiting]
         pages = PageNumberPagination()
         page: Any = pages.paginate_queryset(found, request)
         return pages.get_paginated_response([as_json.case_json(case) for case in page])

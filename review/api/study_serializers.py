@@ -46,6 +46,7 @@ class StudySerializer(serializers.ModelSerializer[Study]):
             "reviewers",
             "open_link",
             "chosen_by_id",
+            "unreviewed",
             "labels",
             *FIXED,
             *EDITABLE,

@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import Q
 
 from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.services.heirs import heirs_of
 from pixelproof.markup import counted
 from pixelproof.stats.intervals import proportion
 from review.suspects.clues import read_reviews, read_rulings
@@ -45,9 +46,11 @@ class FaultShare:
 
 def fault_shares(dataset: Dataset, tasks: Collection[str] | None = None) -> dict[str, FaultShare]:
     """By task. A question is faulty if it is ruled so or, without a ruling, if it is defective or half flag it."""
-    recorded = dataset.instances.filter(supersedes=None)  # a rewrite is a mend, and no further question
+    recorded = dataset.every_instance.filter(supersedes=None)  # a rewrite is a mend, and no further question
     task_of = dict(recorded.values_list("pk", "task"))
-    sizes = Counter(task_of.values())
+    # The random sample keeps those that an update retired. Without the faults among them it would look too good.
+    current = task_of.keys() - recorded.filter(retired_in__gt=0).values_list("pk", flat=True)
+    sizes = Counter(map(task_of.__getitem__, current))
     heard = read_reviews(dataset, Q(item__instance__dataset=dataset, item__instance__supersedes=None))
     certain = dict.fromkeys(recorded.exclude(defect="").values_list("pk", flat=True), True)
     certain |= read_rulings(dataset, recorded)
@@ -57,7 +60,9 @@ def fault_shares(dataset: Dataset, tasks: Collection[str] | None = None) -> dict
         return Counter((task_of[pk], judged[pk]) for pk in ids if pk in judged and pk in task_of)
 
     sampled = tally(pk for pk, each in heard.items() if each.at_random)
-    seen, known = tally(judged), tally(certain)
+    inherited = {heir.id: pk for pk, heir in heirs_of(dataset).items() if heir.same_key and pk in judged}
+    judged = {heir: judged[pk] for heir, pk in inherited.items()} | judged
+    seen, known = tally(current & judged.keys()), tally(current & certain.keys())
     wanted = list(sizes if tasks is None else tasks)
     whole = {task for task in wanted if seen[task, True] + seen[task, False] == sizes[task]}
     shares = {}

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from statistics import median_high
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from django.db.models.functions import Coalesce
 from django.db.models.lookups import In
 
 from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.services.heirs import heirs_of
 from pixelproof.apps.catalog.services.standings import Subject, subject
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.infrastructure.columns import ListLength, columns
@@ -80,6 +81,7 @@ class Evidence:
         return self.finding.doubt * max(self.lift.values(), default=1)
 
 
+_OF_CLASS = ("version", "task", "family", "answer_kind", "answer")
 _Worlds = dict[tuple[int | None, str], Evidence]  # by version and task
 
 
@@ -88,14 +90,12 @@ def gather(
 ) -> dict[Subject, Evidence]:
     """`only` holds ids of versions and names of imported tasks. The models' answers change no status."""
     instances = _instances(dataset, only)
-    ids, *fields = columns(
-        instances, "pk", "version", "task", "family", "answer_kind", "answer", ListLength("options")
-    )
+    ids, *fields = columns(instances.filter(retired_in=0), "pk", *_OF_CLASS, ListLength("options"))
     classes = dict(zip(ids, map(cache(_Class), *fields), strict=True))
     worlds: _Worlds = defaultdict(Evidence)
     for each, size in Counter(map(classes.__getitem__, sorted(classes))).items():
         worlds[each[:2]].classes.append((each.family, each.kind, each.recorded, size))
-    _add_people(worlds, Q(item__instance__in=instances))
+    _add_people(dataset, worlds, Q(item__instance__in=instances))
     if models:
         _add_models(worlds, classes, instances)
     findings = rule.judge_all([(each.looks, each.labels) for each in worlds.values()])
@@ -117,7 +117,9 @@ def hear_people(dataset: Dataset, worlds: Mapping[Subject, Evidence]) -> None:
     if len(versions) < len(worlds):
         among |= Q(item__study__dataset=dataset, item__instance__version=None)
     if worlds:
-        _add_people({(about.version_id, about.task): found for about, found in worlds.items()}, among)
+        _add_people(
+            dataset, {(about.version_id, about.task): found for about, found in worlds.items()}, among
+        )
     findings = rule.judge_all([(each.looks, each.labels) for each in worlds.values()])
     for evidence, finding in zip(worlds.values(), findings, strict=True):
         evidence.finding = finding
@@ -155,22 +157,28 @@ def _look(recorded: str, answer: str | None, kind: str, family: str, weight: flo
     return Look(right, given, weight, family=family, slip=answer_classes.slip(right, given))
 
 
-def _add_people(worlds: _Worlds, among: Q) -> None:
+def _add_people(dataset: Dataset, worlds: _Worlds, among: Q) -> None:
     rows = Assignment.objects.counted().with_blind_answer().filter(among, _UNBIASED)
-    of_class = [f"item__instance__{name}" for name in ("version", "task", "family", "answer_kind", "answer")]
+    of_class = [f"item__instance__{name}" for name in _OF_CLASS]
     fields: tuple[Any, ...] = (
-        *("pk", "item__instance", "item__instance__scene_key", "item__study"),
+        *("pk", "item__instance", "item__instance__retired_in", "item__instance__scene_key", "item__study"),
         *("answer", "answer_matches", "same_answer", "item__shown_answer", "answered_at", *_PERSON),
         *(*of_class, ListLength("item__instance__options")),
     )
     reveals, look = _first_reveals({task for _, task in worlds}), cache(_look)
     scenes: dict[Hashable, list[tuple[_Class, Asked, str | None, bool]]] = defaultdict(list)
-    for _, pk, scene_key, study, answer, matches, same, shown, at, *rest in sorted(rows.values_list(*fields)):
-        person, own = _person(*rest[:4]), _Class(*rest[4:])
+    heirs = cache(partial(_classes_of_heirs, dataset))
+    for _, first, retired, scene_key, study, answer, matches, same, shown, at, *rest in sorted(
+        rows.values_list(*fields)
+    ):
+        if retired and first not in heirs():
+            continue
+        person, as_asked = _person(*rest[:4]), _Class(*rest[4:])
+        pk, own = heirs()[first] if retired else (first, as_asked)
         if own[:2] in worlds:
             asked, after_reveal = Asked(pk, scene_of(pk, scene_key)), reveals.get((person, own.task), at) < at
             # Any accepted answer, and one that differs only in form, is the answer that was shown.
-            given = (shown or own.recorded) if answer is not None and (matches or same) else answer
+            given = (shown or as_asked.recorded) if answer is not None and (matches or same) else answer
             scenes[own[:2], asked.scene].append((own, asked, given, after_reveal))
             worlds[own[:2]].studies.add(study)
     for answers in scenes.values():
@@ -181,6 +189,13 @@ def _add_people(worlds: _Worlds, among: Q) -> None:
             blind = look(own.recorded, answer, own.kind, own.family, 1 / len(answers))
             evidence.people.append((asked, blind._replace(after_reveal=after_reveal)))
             evidence.options.append(own.options)
+
+
+def _classes_of_heirs(dataset: Dataset) -> dict[int, tuple[int, _Class]]:
+    """By the id of a retired instance. The blind answers to it count for its heir."""
+    successors = dataset.instances.filter(previous__gt=0).values_list("pk", *_OF_CLASS, ListLength("options"))
+    classes = {pk: _Class(*fields) for pk, *fields in successors}
+    return {pk: (heir.id, classes[heir.id]) for pk, heir in heirs_of(dataset).items() if heir.id in classes}
 
 
 def _first_reveals(tasks: set[str]) -> dict[tuple[Hashable, str], datetime]:

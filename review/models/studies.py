@@ -70,6 +70,9 @@ class Study(models.Model):
     seed = models.PositiveIntegerField(**_declared("seed"))
     stratify_by = models.CharField(max_length=10, choices=Stratum, blank=True, **_declared("stratify_by"))
     chosen_by_id = models.BooleanField(default=False, editable=False)  # so it is no random sample
+    unreviewed = models.BooleanField(
+        default=False, editable=False
+    )  # its ids were those that nobody had judged
     labels = models.CharField(
         "labels shown", max_length=10, choices=Shown, default=Shown.FINAL, editable=False
     )
@@ -127,6 +130,21 @@ class Study(models.Model):
             return study
         known = ", ".join(cls.objects.values_list("slug", flat=True)[:20])
         raise InputError(f"There is no study named {slug!r}." + (f" There are: {known}." if known else ""))
+
+    @property
+    def instances(self) -> models.QuerySet[Instance]:
+        """All of its dataset's, in the version that there was when it began."""
+        return self.dataset.instances_at(self.created_at)
+
+    @property
+    def former_ids(self) -> dict[int, str]:
+        """By an instance's primary key, the id by which the study knows it, where an update has given it another."""
+        return self.dataset.ids_at(self.created_at)
+
+    @property
+    def how_chosen(self) -> str:
+        """For one that is no random sample."""
+        return "chosen for being unreviewed" if self.unreviewed else "chosen by id"
 
     @property
     def reviews_wanted(self) -> int:

@@ -121,9 +121,14 @@ def activity_rows(account: Account) -> Rows:
     }
     yield ("reviewer", "reviewer_status", "prolific_pid", *columns)
     assignments = Assignment.objects.filter(reviewer__in=list(reviewers)).order_by("pk", "verdicts__pk")
-    for reviewer_id, *cells in assignments.values_list("reviewer_id", *columns.values()).iterator(_CHUNK):
+    ids, rows = (
+        account.study.former_ids,
+        assignments.values_list("reviewer", "item__instance", *columns.values()),
+    )
+    for reviewer_id, instance, key, *cells in rows.iterator(_CHUNK):
         who = reviewers[reviewer_id]
-        yield (account.names[who.pk], who.status, "" if account.pseudonyms else who.prolific_pid, *cells)
+        pid = "" if account.pseudonyms else who.prolific_pid
+        yield (account.names[who.pk], who.status, pid, ids.get(instance, key), *cells)
 
 
 def _final(label: Label | None, recorded: str) -> tuple[str | None, str]:
@@ -153,12 +158,13 @@ def _by_item(
     )
     groups = groupby(work.iterator(_CHUNK), itemgetter(0))
     at, group = next(groups, (None, iter(())))
-    for pk, *item in items.iterator(_CHUNK):
+    ids = account.study.former_ids
+    for pk, instance, key, *others in items.iterator(_CHUNK):
         while at is not None and at < pk:
             at, group = next(groups, (None, iter(())))
         own = [row for row in group if row[2] in names] if at == pk else []
         reviews: list[Sequence[Any]] = [(names[row[2]], *row[3:]) for row in own if row[1] == "done"]
-        yield item, reviews, len(own) - len(reviews)
+        yield [instance, ids.get(instance, key), *others], reviews, len(own) - len(reviews)
 
 
 def _estimates(part: Slice) -> list[Estimate]:

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from django.db.models import Max, Q
 
-from pixelproof.apps.catalog.services.reach import WORLD
+from pixelproof.apps.catalog.services.reach import WORLD, EarlierRulings
 from pixelproof.markup import counted
 from pixelproof.stats.intervals import Estimate
 from pixelproof.stats.suspects import hunt
 from review.models import Shortlist
 from review.reports.review_arrays import ReviewArrays
 from review.reports.rulings import StudyRulings
-from review.suspects.clues import EVERYTHING, Scope
+from review.suspects.clues import Scope
 from review.suspects.listing import Suspects
 from review.suspects.random_share import first_judged_in, weights_of
 
@@ -156,9 +156,9 @@ def _at_the_close(rulings: StudyRulings) -> Scope:
     """Later studies and later models' answers are no part of a closed hunt, and neither are later rewrites."""
     study, closed_at = rulings.study, rulings.closed_at
     if not closed_at:
-        return EVERYTHING
+        return Scope(EarlierRulings(rows_at=study.created_at))
     held = [each.aggregate(last=Max("instance"))["last"] or 0 for each in (study.items, study.reserves)]
-    recorded = study.dataset.instances.filter(supersedes=None).aggregate(last=Max("pk"))["last"]
+    recorded = study.instances.filter(supersedes=None).aggregate(last=Max("pk"))["last"]
     return Scope(
         rulings=rulings.earlier,
         instances=Q(pk__lte=max(recorded, *held)),

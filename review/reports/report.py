@@ -53,8 +53,8 @@ class StudyReport:
         found = []
         if not self.study.is_random_sample:
             found.append(
-                "These instances were chosen by id, not at random. The figures describe them alone, and say "
-                "nothing about the rest of the dataset."
+                f"These instances were {self.study.how_chosen}, not at random. The figures describe them alone, "
+                "and say nothing about the rest of the dataset."
             )
         if self.targeted:
             left_out = int(self.arrays.sizes[self.arrays.targeted].sum())

@@ -2,7 +2,7 @@
 
 Until a study closes, every ruling in force enters. After that, a ruling stays out if it was made in another study.
 One that names no study, as from an errata table, also stays out once a later study of the dataset has begun,
-unless it settles a case that still waits here.
+unless it settles a case that still waits here. An update of the dataset changes no study that began before it.
 """
 
 from collections import Counter
@@ -58,11 +58,11 @@ def final_labels(study: Study, dataset: Dataset, labels: Labels) -> dict[int, La
     """By instance id, where a review's stored match may not be the last word. On any other instance it is."""
     held = Q(items__study=study, items__role=Item.Role.REGULAR)
     # The metric may have changed since the reviews.
-    touched = labels.affected() if dataset.metric == Dataset.Metric.ACCURACY else dataset.instances
+    touched = labels.affected() if dataset.metric == Dataset.Metric.ACCURACY else labels.instances
     found = {row.id: label for row, label in labels.each(touched.filter(held))}
     # A ruling that changed what the study showed may have been withdrawn since.
     if others := set(_shown_changed(study).values_list("instance", flat=True)) - found.keys():
-        found |= {row.id: label for row, label in labels.each(dataset.instances.filter(pk__in=others))}
+        found |= {row.id: label for row, label in labels.each(labels.instances.filter(pk__in=others))}
     return found
 
 
@@ -94,7 +94,7 @@ class StudyRulings:
                 instances[about] = (_STORED_AS.get(kind, kind), *answers)
             elif latest.standing:
                 standings[latest.standing] = (_STANDING_AS.get(kind, kind), kept.corrections if kept else {})
-        return EarlierRulings(instances, standings)
+        return EarlierRulings(instances, standings, rows_at=self.study.created_at)
 
     @cached_property
     def labels(self) -> Labels:
@@ -254,6 +254,8 @@ class StudyRulings:
             | Q(instance__version__isnull=False)
             | Q(standing__isnull=False)
         )
+        if number := self.study.dataset.version_before_updates(self.study.created_at):
+            bearing &= ~Q(instance__dataset=self.study.dataset, instance__added_in__gt=number)
         rows = (
             Ruling.objects.filter(bearing)
             .order_by("pk")

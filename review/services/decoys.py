@@ -82,7 +82,7 @@ def _wrong_answer(instance: Instance, rng: random.Random) -> str | None:
 
 
 def _siblings(instance: Instance) -> QuerySet[Instance]:
-    return Instance.objects.filter(
+    return Instance.current.filter(
         dataset=instance.dataset_id, task=instance.task, answer_kind=instance.answer_kind, defect=""
     )
 

@@ -116,7 +116,8 @@ def _import_ratings(study: Study, ratings: Sequence[Rating], actor: str) -> int:
 def _checked(study: Study, ratings: Sequence[Rating], reviewers: dict[str, Reviewer]) -> list[_Review]:
     """Those that the study does not hold yet."""
     regular = study.items.filter(role=Item.Role.REGULAR)
-    items = {key: rest for key, *rest in regular.values_list("instance__key", "pk", "open_slots")}
+    ids, rows = study.former_ids, regular.values_list("instance", "instance__key", "pk", "open_slots")
+    items = {ids.get(instance, key): rest for instance, key, *rest in rows}
     if unknown := {each.item for each in ratings} - set(items):  # they may differ in their characters' width
         alike = defaultdict(list)
         for key, item in items.items():

@@ -3,7 +3,8 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -17,6 +18,7 @@ from pixelproof.markup import counted
 from review.models import Item, Study
 
 UNNAMED = "(none)"
+_GONE = (Instance.Ruling.INVALID, Instance.Ruling.REWRITTEN)
 
 
 class Candidate(NamedTuple):
@@ -140,21 +142,46 @@ def choose(*, study: Study, ids: Sequence[str], keep_back: int) -> Sample:
             f"{', '.join(first_few(missing))}."
         )
     distinct, ruled_out = _Distinct(), _ruled_out(study.dataset)
-    gone = (Instance.Ruling.INVALID, Instance.Ruling.REWRITTEN)
-    faulty = [key for key in wanted if ruled_out.get(found[key].pk) in gone]
+    faulty = [key for key in wanted if ruled_out.get(found[key].pk) in _GONE]
     if len(faulty) == len(wanted):
         raise InputError("Each of these instances is ruled invalid or superseded, so none can be reviewed.")
     for key in faulty:
         del found[key]
     repeats = [key for key in wanted if key in found and not distinct.admits(found[key], named=True)]
     kept = [found[key] for key in sorted(found.keys() - repeats)]
+    return replace(_exactly(study, kept, distinct, keep_back), repeats=repeats, faulty=faulty)
+
+
+def unreviewed(*, study: Study, keep_back: int) -> Sample:
+    """The distinct instances that nobody has judged as they now are: all of them, or `study.sample` at most."""
+    dataset, distinct = study.dataset, _Distinct()
+    passed_over = Labels(dataset).judged().union(_ruled_out(dataset))
+    rows = [row for row in _rows(dataset.instances.all()) if row.pk not in passed_over]
+    random.Random(study.seed).shuffle(rows)
+    if not (kept := list(islice(filter(distinct.admits, rows), study.sample))):
+        raise InputError(
+            f"Nothing in {dataset.name!r} is left to review: someone has judged all that is in use."
+        )
+    return _exactly(study, kept, distinct, keep_back)
+
+
+def _exactly(study: Study, kept: Sequence[_Row], distinct: _Distinct, keep_back: int) -> Sample:
     return Sample(
         chosen=[Candidate(row.pk, "", row.experiment or row.task) for row in kept],
-        spare=_candidates(study, instances, distinct)[0] if keep_back else [],
+        spare=_candidates(study, study.dataset.instances.all(), distinct)[0] if keep_back else [],
         strata={"": {"population": len(kept), "sampled": len(kept)}},
-        repeats=repeats,
-        faulty=faulty,
     )
+
+
+def spoilt_reserves(study: Study) -> dict[int, bool]:
+    """By instance id, those that must no longer be served: True if a ruling dropped it, and False if an update did."""
+    labels = Labels(study.dataset)
+    rows = labels.each(labels.affected().filter(reserves__study=study))
+    found = {row.id: True for row, label in rows if label.ruling in _GONE}
+    if study.dataset.version_before_updates(study.created_at):
+        retired = study.reserves.filter(instance__retired_in__gt=0).values_list("instance", flat=True)
+        found |= dict.fromkeys(retired, False)
+    return found
 
 
 def draw(*, study: Study, quotas: Mapping[str, int], keep_back: int) -> Sample:

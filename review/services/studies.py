@@ -40,7 +40,8 @@ def create_study(params: NewStudy, *, actor: str = log.COMMAND_LINE) -> Study:
     """Draws the sample, or takes the instances with the given ids, and opens the study."""
     slug, reviewers, quotas, ids = params.slug, params.reviewers, params.quotas, params.ids
     dataset = get_dataset(name=params.dataset)
-    study = Study(slug=slug, dataset=dataset, chosen_by_id=ids is not None, **_with_defaults(params))
+    chosen = {"chosen_by_id": ids is not None or params.unreviewed, "unreviewed": params.unreviewed}
+    study = Study(slug=slug, dataset=dataset, **chosen, **_with_defaults(params))
     with named_lock(f"creation of study {slug}", waiting=lambda: None):
         if killed := Study.objects.filter(slug=slug, status=Study.Status.CREATING).first():
             _discard(killed)  # a live process would hold the lock
@@ -54,6 +55,8 @@ def create_study(params: NewStudy, *, actor: str = log.COMMAND_LINE) -> Study:
             )
         sample = _sample(study, quotas, ids)
         extras = side_items(study=study, spare=sample.spare, rng=random.Random(study.seed))
+        if dataset.version_before_updates(study.created_at):
+            raise ConflictError(f"The dataset {dataset.name!r} has just been updated. Try again.")
         study.status = Study.Status.CREATING
         try:
             study.save()
@@ -115,7 +118,11 @@ def _check_pool(study: Study, reviewers: Sequence[str]) -> None:
 def _sample(study: Study, quotas: Mapping[str, int], ids: Sequence[str] | None) -> sampling.Sample:
     """It also notes the sample's sizes on the study."""
     keep_back = study.practice_items + study.attention_checks
-    if ids is None:
+    if study.unreviewed:
+        if ids is not None or study.budget or study.stratify_by or quotas:
+            raise InputError("A study of what is unreviewed takes no ids, strata or budget.")
+        sample = sampling.unreviewed(study=study, keep_back=keep_back)
+    elif ids is None:
         sample = sampling.draw(study=study, quotas=quotas, keep_back=keep_back)
     elif study.sample or study.budget or study.stratify_by or quotas:
         raise InputError("A study of chosen ids holds exactly those: give no sample size, strata or budget.")

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from django.db.models.functions import Cast
 
 from pixelproof.answers import Kind, Target
 from pixelproof.apps.catalog.models import Dataset, Instance, form_of
+from pixelproof.apps.catalog.services.heirs import heirs_of
 from pixelproof.apps.catalog.services.label_rows import LabelRow
 from pixelproof.apps.catalog.services.labels import Label, Labels
 from pixelproof.apps.catalog.services.reach import EarlierRulings
@@ -63,6 +65,12 @@ class Heard:
     reviews: list[Review] = field(default_factory=list)
     ruled_faulty: bool | None = None  # None without a ruling
     at_random: bool = False  # some study drew it at random
+
+    def inherit(self, earlier: "Heard") -> None:
+        """Adds what was said of a retired instance with the same question and key."""
+        self.reviews[:0] = earlier.reviews
+        self.ruled_faulty = earlier.ruled_faulty if self.ruled_faulty is None else self.ruled_faulty
+        self.at_random |= earlier.at_random
 
     @property
     def verdicts(self) -> list[bool]:
@@ -145,7 +153,7 @@ class DatasetClues:
 
     def __init__(self, dataset: Dataset, scope: Scope = EVERYTHING) -> None:
         self.dataset, self._scope = dataset, scope
-        self.rows = _read_rows(dataset.instances.filter(scope.instances))
+        self.rows = _read_rows(dataset.instances_at(scope.rulings.rows_at).filter(scope.instances))
         self.ids = np.array([row.id for row in self.rows], np.int64)
         self.tasks = sorted({row.task for row in self.rows})
         # Those that could still be found faulty: not ruled on, and not left out for another reason than a defect.
@@ -164,6 +172,11 @@ class DatasetClues:
     def places(self, ids: Iterable[int]) -> Integers:
         return np.searchsorted(self.ids, np.fromiter(ids, np.int64))
 
+    def holds(self, ids: Iterable[int]) -> Any:
+        """For each id, whether it is of this version of the dataset."""
+        wanted = np.fromiter(ids, np.int64)
+        return self.ids.take(np.searchsorted(self.ids, wanted), mode="clip") == wanted
+
     def target(self, place: int) -> Target:
         """The label under suspicion: as recorded, or as a ruling on its world or scene has left it."""
         return self._changed.get(place) or self.dataset.target_of(self.rows[place])
@@ -176,7 +189,15 @@ class DatasetClues:
         """By place."""
         own = Q(item__instance__dataset=self.dataset, item__instance__lte=self.ids.max(initial=0))
         by_id = read_reviews(self.dataset, own & (among or Q()), self._scope)
-        found = dict(zip(self.places(by_id).tolist(), by_id.values(), strict=True))
+        for pk, heir in sorted(heirs_of(self.dataset, self._scope.rulings.rows_at).items(), reverse=True):
+            if (old := by_id.get(pk)) and self.holds([heir.id])[0]:
+                new = by_id.setdefault(heir.id, Heard())
+                if heir.same_key:
+                    new.inherit(old)
+                else:
+                    new.reviews[:0] = _against(self.target(self.places([heir.id])[0]), old.reviews)
+        held = [pk for pk in compress(by_id, self.holds(by_id)) if by_id[pk].reviews]
+        found = dict(zip(self.places(held).tolist(), map(by_id.__getitem__, held), strict=True))
         for place in found.keys() & self._changed.keys():
             if self.in_question[place]:
                 found[place].reviews = list(_against(self._changed[place], found[place].reviews))
@@ -221,6 +242,8 @@ class DatasetClues:
         rows = Response.objects.readings().filter(
             self._scope.responses, instance__dataset=self.dataset, instance__lte=self.ids.max(initial=0)
         )
+        if self.dataset.version_number > 1:
+            rows = rows.filter(instance__in=self.dataset.instances_at(self._scope.rulings.rows_at))
         ids, models, right, texts = _read_responses(rows)
         places, codes = np.searchsorted(self.ids, ids), np.full(len(ids), votes.KEY)
         changed = [place for place in self._changed if self.in_question[place]]

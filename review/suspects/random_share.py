@@ -6,6 +6,7 @@ import numpy as np
 from django.db.models import Exists, OuterRef
 
 from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.services.heirs import heirs_of
 from pixelproof.apps.console.hooks import RandomReviews
 from pixelproof.stats.suspects.rates import Array
 from review.models import Assignment, Item, Ruling, Study
@@ -24,9 +25,14 @@ def random_reviews(dataset: Dataset, actor: str) -> RandomReviews | None:
     if not studies:
         return None
     suspects = look_at_suspects(dataset=dataset, actor=actor)
-    weights = np.zeros(len(suspects.found.ids))
+    weights, heirs = np.zeros(len(suspects.found.ids)), heirs_of(dataset)
     for study in studies:
         groups = dict(drawn.filter(study=study).values_list("instance", "group"))
+        groups = {
+            heirs[pk].id if pk in heirs and heirs[pk].same_key else pk: each for pk, each in groups.items()
+        }
+        if not suspects.found.holds(groups).all():
+            continue  # an update has mended or removed some, so the rest would make the unseen look too good
         by_place = dict(zip(suspects.found.places(groups).tolist(), groups.values(), strict=True))
         if new := first_judged_in(study, suspects, list(by_place)):
             own = weights_of(study, (by_place[place] for place in new))

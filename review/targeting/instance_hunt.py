@@ -10,11 +10,12 @@ from django.db.models import Count, Q
 
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.reach import EarlierRulings
 from pixelproof.infrastructure.columns import columns
 from pixelproof.stats.suspects import hunt, rates
 from pixelproof.stats.suspects.rates import Clues
 from review.models import Assignment, Item, Study
-from review.suspects.clues import DatasetClues, Heard, as_reviewed, is_in_question, read_reviews
+from review.suspects.clues import DatasetClues, Heard, Scope, as_reviewed, is_in_question, read_reviews
 from review.targeting import plans
 
 State = Assignment.State
@@ -31,7 +32,7 @@ class _Seconds(NamedTuple):
 
 def make_shortlist(study: Study) -> plans.Listed:
     """Reads the whole dataset. Other studies' reviews are summed up here, so that a round reads only its own."""
-    found = DatasetClues(study.dataset)
+    found = DatasetClues(study.dataset, Scope(EarlierRulings(rows_at=study.created_at)))
     heard = found.heard(~Q(item__study=study))
     by_rate, earlier = found.learn(heard).summed_up(found.weighed.by_rate, found.reviewed(heard))
     clues = found.clues._replace(earlier=found.clues.earlier.copy())
@@ -66,7 +67,7 @@ def make_shortlist(study: Study) -> plans.Listed:
 
 def plan(study: Study, contents: dict[str, Any]) -> plans.Plan:
     heard = read_reviews(study.dataset, Q(item__study=study))
-    taken = set(study.items.values_list("instance", flat=True))
+    taken = plans.unavailable(study)
     at_random = [pk for pk in contents["at_random"] if pk not in taken]
     budget, waiting = plans.budget_of(study, random_left=len(at_random)), False
     seconds: list[int] = []

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from pixelproof.stats.audit.policy import Budget
 from review.models import Study
+from review.services.sampling import spoilt_reserves
 
 
 class Listed(NamedTuple):
@@ -35,6 +36,11 @@ def most_items(study: Study) -> int:
 def random_order(study: Study) -> list[int]:
     """The instances that are set apart for the random share, in the order of their use."""
     return list(study.reserves.filter(at_random=True).order_by("pk").values_list("instance", flat=True))
+
+
+def unavailable(study: Study) -> set[int]:
+    """The instances that it holds already, and the reserves that a ruling or an update has dropped since it began."""
+    return {*study.items.values_list("instance", flat=True), *spoilt_reserves(study)}
 
 
 def budget_of(study: Study, *, random_left: int) -> Budget:

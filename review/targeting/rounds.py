@@ -4,6 +4,7 @@ The dataset is read once, into the study's shortlist. A round reads only that an
 the budget and not on the dataset. `world_hunt` and `instance_hunt` make the two kinds of shortlist and plan.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 
 from django.db import transaction
@@ -166,7 +167,18 @@ def _release(study: Study, instance_ids: Sequence[int]) -> None:
     sampling.show_final_labels(study, Instance.objects.filter(pk__in=instance_ids))
     reserves.delete()
     study.item_count += len(items)
+    _count_passed_over(study)
     study.save(update_fields=["item_count", "strata"])
+
+
+def _count_passed_over(study: Study) -> None:
+    """The random share cannot stand for reserves that rulings have dropped, so they count as kept out of the draw."""
+    dropped = [pk for pk, by_ruling in sampling.spoilt_reserves(study).items() if by_ruling]
+    now = Counter(study.reserves.filter(instance__in=dropped).values_list("stratum", flat=True))
+    for name, sizes in study.strata.items():
+        if more := now[name] - sizes.get("passed_over", 0):
+            sizes["population"] -= more
+            sizes |= {"left_out": sizes.get("left_out", 0) + more, "passed_over": now[name]}
 
 
 def _wind_up(study: Study) -> None:

@@ -84,7 +84,7 @@ def plan(study: Study, contents: dict[str, Any]) -> plans.Plan:
     worlds, stock = _restored(study, contents)
     worlds = {about: found for about, found in worlds.items() if about not in ruled}
     hear_people(study.dataset, worlds)
-    taken = set(study.items.values_list("instance", flat=True))
+    taken = plans.unavailable(study)
     for about, found in worlds.items():
         used = {asked.pk for asked, _ in found.people}
         for ids in stock[about].values():

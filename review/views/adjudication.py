@@ -23,7 +23,7 @@ from pixelproof.apps.evaluations.admin.additions import replies
 from pixelproof.errors import ConflictError, InputError
 from review.adjudication import evidence, first_labels, in_force, plans
 from review.adjudication.proposal import propose, proposed_corrections
-from review.adjudication.queue import Case, by_world, cases, next_waiting
+from review.adjudication.queue import Case, by_world, next_waiting, queue_of
 from review.adjudication.rulings import Adjudicator
 from review.models import Category, Study
 from review.services.log import record_look
@@ -39,7 +39,7 @@ MOST_OUTCOMES = 6
 @require_safe
 def queue(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_object_or_404(Study, slug=slug)
-    found = cases(study)
+    found = queue_of(study)
     worlds = [(own[0], len(own), _waiting(own)) for own in by_world(found).values()]
     record_look(study=study, actor=request.user.get_username(), what="the adjudication queue")
     return _render(
@@ -82,7 +82,7 @@ def case(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
         except InputError as refusal:
             error = refusal
     evidence.record_case_look(study=study, instance=instance, actor=request.user.get_username())
-    found = cases(study) if study else []
+    found = queue_of(study) if study else []
     at = next((at for at, each in enumerate(found) if each.id == pk), None)
     reviews = list(evidence.reviews_of(study=study, instance=instance))
     labels = Labels.of(instance)
@@ -96,6 +96,7 @@ def case(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
         proof_url=_urls(study, instance)["proof"] if has_proof(instance) else None,
         standing=labels.standing(subject_of(instance)),
         label=labels.final(instance),
+        contested=labels.contested_by(instance),
         guard=guard,
         copies=copies_of(instance),
         reviews=reviews,
@@ -143,7 +144,7 @@ def world(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
         except InputError as refusal:
             error = refusal
     evidence.record_world_look(study=study, instance=instance, actor=request.user.get_username())
-    own = [each.id for each in (cases(study) if study else ()) if each.world == subject_of(instance)]
+    own = [each.id for each in (queue_of(study) if study else ()) if each.world == subject_of(instance)]
     return _render(
         request,
         study,
@@ -165,7 +166,7 @@ def world(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
 
 def study_and_instance(slug: str | None, pk: int) -> tuple[Study | None, Instance]:
     study = get_object_or_404(Study, slug=slug) if slug else None
-    return study, get_object_or_404(study.dataset.instances if study else Instance, pk=pk)
+    return study, get_object_or_404(study.dataset.every_instance if study else Instance.objects, pk=pk)
 
 
 def _said(request: HttpRequest) -> dict[str, Any]:
@@ -214,7 +215,7 @@ def _move_on(request: HttpRequest, study: Study | None, instance: Instance, mess
     if request.POST.get("ruling") == plans.WITHDRAWN or not study:
         return redirect(request.get_full_path())
     back = {"world" if request.path.endswith("/world/") else "case": instance.pk}
-    if following := next_waiting(cases(study), after=instance.pk):
+    if following := next_waiting(queue_of(study), after=instance.pk):
         return redirect(reverse("review:case", args=[study.slug, following.id], query=back))
     return redirect(reverse("review:adjudication", args=[study.slug], query=back))
 

@@ -5,10 +5,11 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.http import require_safe
 
 from pixelproof.apps.catalog.masks import mask_fragment
-from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.labels import defective
 from pixelproof.apps.catalog.services.proofs import proof_of
 from pixelproof.apps.console.access import adjudicator_page, render_in_admin
+from review.adjudication.queue import contested
 from review.models import Study
 from review.views.adjudication import PAGE_SIZE, study_and_instance
 
@@ -18,6 +19,7 @@ from review.views.adjudication import PAGE_SIZE, study_and_instance
 def studies(request: HttpRequest) -> HttpResponse:
     page = Paginator(Study.objects.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page"))
     waiting = defective(Instance.current.all()).select_related("dataset").order_by("pk")
+    updated = Dataset.objects.filter(versions__number=2)
     return render_in_admin(
         request,
         "review/adjudication/studies.html",
@@ -25,6 +27,7 @@ def studies(request: HttpRequest) -> HttpResponse:
         page=page,
         defective=waiting[:PAGE_SIZE],
         defects=waiting.count(),
+        contested=[(each, case) for each in updated for case in contested(each)][:PAGE_SIZE],
     )
 
 

@@ -49,7 +49,7 @@ def _sample(report: StudyReport) -> Iterator[str]:
     yield f"Reviews were managed with PixelProof, and these figures made with its version {version('pixelproof')}."
     if study.chosen_by_id:
         yield (
-            f"The study held {counted(drawn, 'instance')} of the dataset {study.dataset.name}, chosen by id and "
+            f"The study held {counted(drawn, 'instance')} of the dataset {study.dataset.name}, {study.how_chosen} and "
             "not at random, so its figures describe them alone."
         )
     elif drawn >= population:

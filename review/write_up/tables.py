@@ -64,7 +64,7 @@ def _valid_counts(share: ValidShare) -> PrintedTable:
         for stage, each in share.stages.items()
     ]
     reviewed = counted(share.stages["before"].estimate.n, "fully reviewed instance")
-    caption = f"The valid share of {reviewed}, chosen by id. It is no estimate for the dataset."
+    caption = f"The valid share of {reviewed}, {share.study.how_chosen}. It is no estimate for the dataset."
     caption += _what_valid_means(share)
     return PrintedTable("valid-share", caption, ("Stage", "Valid", "Share"), rows)
 

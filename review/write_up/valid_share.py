@@ -291,9 +291,7 @@ class ValidShare:
     def _task_sizes(self) -> list[int]:
         """A rewrite is a mend, and no further instance."""
         rewrites = Instance.objects.filter(supersedes__gt=0).values("pk")
-        tasks = (
-            self.study.dataset.instances.exclude(pk__in=rewrites).values("task").annotate(size=Count("pk"))
-        )
+        tasks = self.study.instances.exclude(pk__in=rewrites).values("task").annotate(size=Count("pk"))
         sizes: list[int] = columns(tasks, "size")[0]
         return sizes
 
@@ -308,7 +306,7 @@ class ValidShare:
             return None
         field = "task" if self.study.stratify_by == "world" else self.study.stratify_by
         names = ["" if name == UNNAMED else name for name in covered]
-        rows = self.study.dataset.instances.filter(Q((f"{field}__in", names)), supersedes=None)
+        rows = self.study.instances.filter(Q((f"{field}__in", names)), supersedes=None)
         return set(integers(packed_columns(rows, "pk")[0]).tolist())
 
 

@@ -36,6 +36,8 @@ def import_upload(params: Import, run: Run) -> Outcome:
     report = import_dataset(params, run.progress)
     if report.blocked or report.problems or params.dry_run:
         link = reverse("import-report", args=[upload_of(run.job)])
+    elif params.update:
+        link = reverse("dataset-versions", args=[get_dataset(name=params.name).pk])
     else:
         link = get_dataset(name=params.name).get_absolute_url()
     return Outcome(report.text, link, report.as_json(), passed=not report.blocked)

@@ -74,7 +74,7 @@ class Import(Params):
     kind = "import"
 
     file: Path = required("A zip, or a table that holds its images.", argument=True, metavar="PATH")
-    name: str = required("The dataset to make or add to.", label="Dataset", metavar="DATASET")
+    name: str = required("The dataset to make, add to or update.", label="Dataset", metavar="DATASET")
     recipe: str = option(
         "",
         "A built-in recipe's name, or your own in TOML. By default, the one that fits.",
@@ -110,14 +110,33 @@ class Import(Params):
     licence: str = option("", "The licence, in place of the source's.")
     credit: str = option("", "Who made the data, in place of the source's credit.")
     not_for_training: bool = option(False, "Bar the dataset from training exports.")
+    update: bool = option(
+        False,
+        "The source is the dataset's next version: rows that differ are replaced, and rows that it lacks are removed.",
+    )
+    append: bool = option(
+        False, "Add the rows even if they look like a new version of the dataset.", label="Add anyway"
+    )
+    from_version: int | None = option(
+        None, "Refuse the update unless the dataset is still at this version.", low=1, only=Interface.API
+    )
     dry_run: bool = option(
         False, "Check every row and store nothing.", only=Interface.COMMAND | Interface.API
     )
     only_new: bool = option(False, "Refuse to add to a dataset that exists.", only=Interface.API)
+
+    def check(self) -> None:
+        if self.update and (self.append or self.only_new):
+            raise ParameterError(
+                "update",
+                "An update replaces the rows of a dataset that exists, so it cannot also add or make one.",
+            )
 
     @property
     def fills(self) -> str:
         return self.name
 
     def __str__(self) -> str:
+        if self.update:
+            return f"{'Compare' if self.dry_run else 'Update'} {self.name} with {self.file.name}"
         return f"{'Check' if self.dry_run else 'Import'} {self.file.name} for {self.name}"

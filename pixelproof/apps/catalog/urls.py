@@ -3,6 +3,7 @@ from django.urls import include, path, re_path
 from pixelproof.apps.catalog import examples, masks, views
 from pixelproof.apps.catalog.admin import uploads as pages
 from pixelproof.apps.catalog.admin.datasets import dataset_settings
+from pixelproof.apps.catalog.admin.versions import versions
 from pixelproof.apps.catalog.api import recipes
 from pixelproof.apps.catalog.api import uploads as api
 from pixelproof.apps.jobs.uploads import TOKEN
@@ -12,6 +13,7 @@ urlpatterns = [
     re_path(rf"^datasets/import/(?P<token>{TOKEN})/$", pages.choose_recipe, name="import-preview"),
     re_path(rf"^datasets/import/(?P<token>{TOKEN})/report/$", pages.report, name="import-report"),
     path("datasets/<int:pk>/export/", pages.export, name="export"),
+    path("datasets/<int:pk>/versions/", versions, name="dataset-versions"),
     path("datasets/<int:pk>/settings/", dataset_settings, name="dataset-settings"),
     path("api/v1/imports/", api.ImportView.as_view()),
     path("api/v1/recipes/", recipes.RecipeListView.as_view()),

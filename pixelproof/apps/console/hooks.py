@@ -168,6 +168,23 @@ def random_reviews(*, dataset: Model, actor: str) -> RandomReviews | None:
 
 _NewMetric = Callable[[Any], None]
 _new_metric: list[_NewMetric] = []
+_Heirs = Callable[[Any, Callable[[], None]], None]
+_heirs: list[_Heirs] = []
+
+
+def register_heirs(carry: _Heirs) -> _Heirs:
+    """Registers `function(heirs, tick)`, for the new instances of an update that ask what their `previous` did.
+
+    They show nowhere yet. What it stores for them must go with them if the update fails.
+    """
+    _heirs.append(carry)
+    return carry
+
+
+def before_update(*, heirs: Any, tick: Callable[[], None]) -> None:
+    autodiscover_modules("hooks")
+    for carry in _heirs:
+        carry(heirs, tick)
 
 
 def register_new_metric(follow: _NewMetric) -> _NewMetric:

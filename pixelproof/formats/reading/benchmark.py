@@ -1,6 +1,6 @@
 """A whole source, read question by question as its recipe says."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -23,9 +23,11 @@ class Benchmark:
         self.terms = Terms()
         self.problems: list[Problem] = []  # of whole files
 
-    def readings(self, *, task: str, scratch: Path | None = None) -> Generator[Reading]:
+    def readings(
+        self, *, task: str, scratch: Path | None = None, known_images: Iterable[str] = ()
+    ) -> Generator[Reading]:
         """`task` is for rows whose file has no telling name."""
-        with Decoder() as decoder:
+        with Decoder(known_images) as decoder:
             for reading in self._tables:
                 try:
                     with TemporaryFile(dir=scratch) as file:

@@ -19,9 +19,10 @@ _WORTH_A_THREAD = 8000  # bytes; handing a smaller file over costs more than dec
 class Decoder(ThreadPoolExecutor):
     """Pillow and hashlib let other threads run. Each file is decoded once, however many rows have it."""
 
-    def __init__(self) -> None:
+    def __init__(self, known: Iterable[str] = ()) -> None:
+        """`known` holds the hashes of files that need no decoding, as if an earlier row had taken them."""
         super().__init__(_THREADS)
-        self._results: dict[str, Callable[[], Picture] | None] = {}  # by hash; None once it has been taken
+        self._results: dict[str, Callable[[], Picture] | None] = dict.fromkeys(known)  # None once taken
         self._faults: dict[str, str] = {}
 
     def begin(self, sha256: str, data: bytes) -> None:

@@ -20,11 +20,11 @@ class _First(NamedTuple):
 class Deduplicator:
     def __init__(self) -> None:
         self.problems: list[Problem] = []
-        self.already_there = 0
+        self.there: set[str] = set()  # the keys of the dataset's instances that came again
         self.repeats = 0  # questions whose answer an earlier one gives away
         self._repeats = Repeats()
         self._stored: dict[str, bytes] = {}  # key to the digest of its content hash and answer
-        self._unclaimed: Counter[bytes] = Counter()
+        self._unclaimed: dict[bytes, list[str]] = {}
         self._taken: set[str] = set()
         self._serials: Counter[str] = Counter()
         self._tasks: dict[str, set[str]] = {}  # the spellings of each
@@ -33,7 +33,7 @@ class Deduplicator:
     def add_known(self, key: str, content: str, answer: str) -> None:
         """Notes an instance of the dataset by its content hash."""
         self._stored[key] = whole = _digest(content, answer)
-        self._unclaimed[whole] += 1
+        self._unclaimed.setdefault(whole, []).append(key)
         self._asked.setdefault(content, _First("", key, answer))
 
     def admit(self, record: Record, pixels: Sequence[str], *, file: str, row: int) -> str | None:
@@ -51,17 +51,17 @@ class Deduplicator:
         if key in self._stored:
             self._taken.add(key)
             if self._stored[key] == content:
-                self.already_there += 1
+                self.there.add(key)
             else:
                 message = (
                     f"the dataset has the id {quoted(key)} with another image, question or answer; "
-                    "import into a new dataset, or map id to a template such as new-{id}"
+                    "give --update if this is its next version, import into a new dataset, "
+                    "or map id to a template such as new-{id}"
                 )
                 self.problems.append(Problem(file, row, message))
             return None
-        if not key and self._unclaimed[content] > 0:
-            self._unclaimed[content] -= 1
-            self.already_there += 1
+        if not key and self._unclaimed.get(content):
+            self.there.add(self._unclaimed[content].pop())
             return None
         if record.id and key != record.id:
             message = f"the id {quoted(record.id)} is repeated; kept as {quoted(key)}"

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
-from pixelproof.formats.release import prose
+from pixelproof.formats.release import prose, since
 from pixelproof.formats.release.facts import Facts, Generator
 from pixelproof.formats.writing.rows import to_json
 from pixelproof.markup import markdown_grid, markdown_text
@@ -30,7 +30,7 @@ _FILES = (
 
 
 def card(facts: Facts) -> str:
-    parts = (_header, _opening, _terms, _contents, _verification, _replay, _review, _closing)
+    parts = (_header, _opening, _terms, _since, _contents, _verification, _replay, _review, _closing)
     return "\n\n".join(block for part in parts for block in part(facts)) + "\n"
 
 
@@ -73,6 +73,19 @@ def _terms(facts: Facts) -> Iterator[str]:
     yield f"Licence:\n\n{_verbatim(terms.licence)}" if terms.licence else prose.NO_LICENCE
     if terms.credit:
         yield f"Credit:\n\n{_verbatim(terms.credit)}"
+
+
+def _since(facts: Facts) -> Iterator[str]:
+    if not (last := facts.since):
+        return
+    yield f"## Changes since {markdown_text(last.version)}"
+    if last.counts is None:
+        yield "The files of that release were no longer at hand, so the two could not be compared."
+        return
+    renumbered = f" Unchanged, but under another id: {last.renumbered:,}." if last.renumbered else ""
+    yield f"These come from new versions of the source and from rulings. `{since.CHANGES}` lists each.{renumbered}"
+    rows = [(name.capitalize(), f"{count:,}", since.MEANINGS[name]) for name, count in last.counts.items()]
+    yield _table(("Change", "Instances", "Meaning"), rows)
 
 
 def _contents(facts: Facts) -> Iterator[str]:

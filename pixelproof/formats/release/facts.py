@@ -80,6 +80,15 @@ class TaskAudit:
 
 
 @dataclass(frozen=True)
+class Since:
+    """How a release differs from the one before it."""
+
+    version: str  # that one's
+    counts: dict[str, int] | None  # of rows, by kind of change. None where its files are gone
+    renumbered: int = 0  # unchanged rows that have another id
+
+
+@dataclass(frozen=True)
 class Facts:
     dataset: str
     edition: Edition
@@ -91,6 +100,7 @@ class Facts:
     audits: list[TaskAudit] = field(default_factory=list)
     columns_left_out: list[str] = field(default_factory=list)  # of the imported extra columns
     hunts: dict[str, str] = field(default_factory=dict)  # by study: what it did and found
+    since: Since | None = None
 
     @property
     def instances(self) -> int:

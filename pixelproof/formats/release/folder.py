@@ -88,6 +88,7 @@ def _as_json(facts: Facts) -> dict[str, object]:
         "audits": [asdict(each) for each in facts.audits],
         "columns_left_out": facts.columns_left_out,
         "hunts": facts.hunts,
+        "since": facts.since and asdict(facts.since),
         "studies": [asdict(each) for each in facts.studies],
     }
 

@@ -7,6 +7,7 @@ from django import forms
 from pixelproof.apps.catalog.params import Import
 from pixelproof.apps.catalog.services.importing.preview import Preview
 from pixelproof.apps.jobs.forms import ParamsForm
+from pixelproof.apps.jobs.registry import check
 from pixelproof.formats.recipes import FIELDS
 from pixelproof.params import Option
 
@@ -39,6 +40,12 @@ class ImportForm(ParamsForm[Import]):
             return super()._value(each)
         typed = {name: self.cleaned_data[f"map_{name}"] for name in FIELDS}
         return {name: "" if text == _NOTHING else text for name, text in typed.items() if text}
+
+    def _ask_before_adding(self, name: str) -> None:
+        if self.params.update:
+            check(self.params)
+        else:
+            super()._ask_before_adding(name)
 
     def suggest(self, shown: Preview) -> None:
         """Shows in each empty field what will be used."""

@@ -3,13 +3,15 @@ from typing import Any
 from django.db import transaction
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from pixelproof.apps.catalog.api.base import Catalogued
-from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.models import Dataset, DatasetVersion
 from pixelproof.apps.catalog.services.datasets import delete_dataset, rename_dataset, set_metric
 from pixelproof.apps.catalog.services.overview import datasets_overview
+from pixelproof.apps.catalog.services.versions import history
 from pixelproof.apps.catalog.world_params import Generate
 from pixelproof.apps.console.api import validated
 from pixelproof.apps.jobs.api import queued, queues
@@ -33,6 +35,12 @@ class DatasetSerializer(serializers.ModelSerializer[Dataset]):
             "recipe",
             "created_at",
         ]
+
+
+class DatasetVersionSerializer(serializers.ModelSerializer[DatasetVersion]):
+    class Meta:
+        model = DatasetVersion
+        fields = ["number", "source", "created_at", *DatasetVersion.COUNTS]
 
 
 class DatasetChangeSerializer(serializers.Serializer[Any]):
@@ -62,6 +70,12 @@ class DatasetViewSet(Catalogued):
     def create(self, request: Request) -> Response:
         """Queues the generation of a dataset from the chosen worlds, or extends one."""
         return queued(request, Generate)
+
+    @extend_schema(responses=DatasetVersionSerializer(many=True))
+    @action(detail=True, pagination_class=None)
+    def versions(self, request: Request, pk: str) -> Response:
+        """Its history, the oldest first. The counts compare each version with the one before."""
+        return Response(DatasetVersionSerializer(history(self.get_object()), many=True).data)
 
     @extend_schema(request=DatasetChangeSerializer, responses=DatasetSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:

@@ -1,6 +1,7 @@
 from functools import cached_property
 from typing import Any
 
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_view
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -69,6 +70,10 @@ class InstanceViewSet(Catalogued):
     queryset = Instance.objects.select_related("version").defer("version__files").order_by("pk")
     serializer_class = InstanceSerializer
     filters = InstanceFilters
+
+    def get_queryset(self) -> QuerySet[Instance]:
+        """One that an update has retired is in no list, but keeps its address."""
+        return super().get_queryset().filter(**{"retired_in": 0} if self.action == "list" else {})
 
     @extend_schema(responses=MaskSerializer)
     @action(detail=True)

@@ -106,7 +106,11 @@ class Dataset(models.Model):
 
     def instances_at(self, moment: datetime | None) -> models.QuerySet["Instance"]:
         """Those of the version that it had then, such as when a study began. None is now."""
-        if not (number := self.version_before_updates(moment)):
+        return self.instances_in(self.version_before_updates(moment))
+
+    def instances_in(self, number: int | None) -> models.QuerySet["Instance"]:
+        """Those of one version. None is the current one."""
+        if not number:
             return self.instances.all()
         return self.every_instance.filter(added_in__lte=number).exclude(retired_in__range=(1, number))
 
@@ -194,7 +198,7 @@ class Instance(models.Model):
     retired_in = models.PositiveIntegerField(db_default=0, default=0)
     # The retired instance whose place it took in an update.
     previous = models.ForeignKey(
-        "self", models.SET_NULL, null=True, blank=True, related_name="+", db_index=False
+        "self", models.PROTECT, null=True, blank=True, related_name="+", db_index=False
     )
     change = models.CharField(max_length=10, choices=Change, blank=True, db_default="", default="")
 
@@ -218,7 +222,7 @@ class Instance(models.Model):
     current = _CurrentInstances()
 
     class Meta:
-        default_manager_name = "current"
+        base_manager_name, default_manager_name = "objects", "current"
         constraints = [
             models.UniqueConstraint(fields=["dataset", "key", "retired_in"], name="one_instance_per_key")
         ]

@@ -22,6 +22,8 @@ class DatasetVersion(models.Model):
     changed = models.PositiveIntegerField(default=0)
     added = models.PositiveIntegerField(default=0)
     removed = models.PositiveIntegerField(default=0)
+    # For each of the other kinds, the primary keys of each row's old and new instance. One of them may be null.
+    rows = models.JSONField(default=dict, blank=True)
     # An unchanged row follows its source to a new id. By the instance's primary key, the id that it had before.
     former_ids = models.JSONField(default=dict, blank=True)
 

@@ -160,9 +160,9 @@ def _discard(dataset: Dataset) -> int:
     return size
 
 
-def hidden_dataset() -> Dataset:
+def hidden_dataset(metric: str = Dataset.Metric.ACCURACY) -> Dataset:
     """One that shows nowhere, and that `clear_deleted` removes with all that it holds."""
-    return Dataset.objects.create(name=secrets.token_hex(), deleted=True)
+    return Dataset.objects.create(name=secrets.token_hex(), deleted=True, metric=metric)
 
 
 def clear_deleted() -> None:
@@ -186,6 +186,7 @@ def _delete_instances(dataset: Dataset, keys: list[int]) -> None:
     for model, field in _protecting(Instance):
         if model._meta.label in (_REPLIES, Failure._meta.label):
             model._default_manager.filter(**{f"{field}__in": keys}).delete()
+    dataset.every_instance.filter(pk__in=keys, previous__isnull=False).update(previous=None)
     dataset.every_instance.filter(pk__in=keys).only("pk").delete()
 
 
@@ -203,7 +204,8 @@ def _dependants(dataset: Dataset) -> Iterator[QuerySet[Any]]:
     for target, path in ((Dataset, ""), (Instance, "__dataset"), (Standing, "__dataset")):
         for model, field in _protecting(target):
             rows = model._base_manager.filter(**{f"{field}{path}": dataset})
-            yield rows.exclude(dataset=dataset) if model in (Instance, Standing) else rows
+            own = Q(dataset=dataset) | Q(dataset__deleted=True)
+            yield rows.exclude(own) if model in (Instance, Standing) else rows
 
 
 def _in_words(model: type[Model], keys: set[int]) -> str:

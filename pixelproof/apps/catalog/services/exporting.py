@@ -17,6 +17,7 @@ from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.catalog.services.images import image_file, images_of
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.catalog.services.standings import subject_of
+from pixelproof.apps.catalog.services.versions import in_source_order
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError, first_few
 from pixelproof.formats.records import Entry, Record
@@ -114,13 +115,15 @@ def _reasons(excluded: Mapping[str, int]) -> str:
 
 
 def in_order(instances: QuerySet[Instance], only: Collection[int] | None = None) -> Iterator[Instance]:
-    """In the order of their making, a page at a time, with what `entry_of` needs."""
-    rows = instances.select_related("image").order_by("pk")
+    """In their source's order, or else that of their making, a page at a time, with what `entry_of` needs."""
+    rows = instances.select_related("image")
     rows = rows.annotate(world_version=F("version__digest"), draft_key=F("draft__key"))
     # Sorting the ids once spares the database from sorting the whole dataset for each page.
-    ids = sorted(instances.values_list("pk", flat=True) if only is None else only)
+    wanted = None if only is None else set(only)
+    ids = [pk for pk, *_ in in_source_order(instances) if wanted is None or pk in wanted]
     for start in range(0, len(ids), _PAGE):
-        yield from rows.filter(pk__in=ids[start : start + _PAGE])
+        page = rows.in_bulk(some := ids[start : start + _PAGE])
+        yield from map(page.__getitem__, some)
 
 
 def entry_of(instance: Instance, labels: Labels, *, final: bool, original: bool = False) -> Entry:

@@ -146,6 +146,10 @@ class Labels:
         """For questions about this one instance."""
         return cls(instance.dataset, Instance.objects.filter(pk=instance.pk))
 
+    @property
+    def instances(self) -> QuerySet[Instance]:
+        return self._reach.instances
+
     def final(self, instance: Instance, purpose: Purpose = Purpose.SCORING) -> Label:
         label = self._for_scoring(self._reach.row(instance))
         if label.left_out or purpose == Purpose.SCORING:
@@ -218,11 +222,12 @@ class Labels:
         """The earlier ruling that an update has put in doubt, as words that complete "It was ruled ..."."""
         return self._reach.contested_by(self._reach.row(instance))
 
-    def contested(self) -> list[LabelRow]:
+    def contested(self) -> list[tuple[LabelRow, str]]:
+        """In the dataset's order, each with its `contested_by`."""
         if self._dataset.version_number == 1:
             return []
-        rows = map(self._reach.row, label_rows(self.affected()))
-        return sorted(filter(self._reach.contested_by, rows), key=lambda row: row.id)
+        rows = sorted(map(self._reach.row, label_rows(self.affected())), key=lambda row: row.id)
+        return [(row, ruled) for row in rows if (ruled := self._reach.contested_by(row))]
 
     def judged(self) -> set[int]:
         """The ids of the instances that a person has judged as they now are, with this key, be it in a copy."""
@@ -242,7 +247,7 @@ class Labels:
         copies = self._disputed_copies
         ruled = self._dataset.instances.exclude(ruling="").values_list("pk", flat=True) if copies else ()
         waiting = {pk for pk, tally in self._tallies.items() if tally.waiting}
-        return waiting | set(copies).difference(ruled) | {row.id for row in self.contested()}
+        return waiting | set(copies).difference(ruled) | {row.id for row, _ in self.contested()}
 
     def verification(self, instance: Instance) -> Verification:
         return self._verification(instance, self.final(instance))

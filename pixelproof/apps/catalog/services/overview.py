@@ -40,7 +40,7 @@ def campaigns_overview() -> QuerySet[Any]:
 def datasets_overview() -> QuerySet[Any]:
     """A dataset is incomplete while a world still owes it scenes."""
     owing = Draw.objects.filter(dataset=OuterRef("pk"), stored__lt=F("wanted"))
-    return Dataset.objects.annotate(size=_count(Instance.objects.all(), "dataset"), complete=~Exists(owing))
+    return Dataset.objects.annotate(size=_count(Instance.current.all(), "dataset"), complete=~Exists(owing))
 
 
 def _count(rows: QuerySet[Any], field: str) -> Coalesce:

@@ -59,8 +59,9 @@ class Reach:
 
     def __init__(self, dataset: Dataset, among: QuerySet[Instance] | None, earlier: EarlierRulings) -> None:
         self._dataset, self._narrowed, self.earlier = dataset, among is not None, earlier
-        self.instances = dataset.instances_at(earlier.rows_at) if among is None else among.order_by()
-        self._version = dataset.version_before_updates(earlier.rows_at) or math.inf
+        number = dataset.version_before_updates(earlier.rows_at)
+        self.instances = dataset.instances_in(number) if among is None else among.order_by()
+        self._version = number or math.inf
         self._decisions: dict[Subject, Decisions] = {}
 
     def row(self, instance: Instance | LabelRow) -> LabelRow:

@@ -205,7 +205,7 @@ def with_credit(arrays: InstanceArrays, scores: dict[int, Scores]) -> dict[int, 
 
 def response_counts(dataset_ids: Collection[int]) -> dict[int, list[int]]:
     """For each dataset, how many responses each evaluator that has any gave. A join would take five times as long."""
-    held = Instance.objects.filter(dataset__in=dataset_ids).values_list("dataset").annotate(ids=Column("pk"))
+    held = Instance.current.filter(dataset__in=dataset_ids).values_list("dataset").annotate(ids=Column("pk"))
     members = {dataset: integers(ids) for dataset, ids in held}
     counts = defaultdict(list)
     size = max((ids.max() for ids in members.values()), default=0) + 1

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from django.db.models import QuerySet
-
 from pixelproof.answers import read_reply
-from pixelproof.apps.catalog.models import Dataset, Instance, LeftOutRow
+from pixelproof.apps.catalog.models import Dataset, LeftOutRow
+from pixelproof.apps.catalog.services.versions import in_source_order
 from pixelproof.apps.evaluations.services.scored_instances import ScoredInstance
 from pixelproof.errors import InputError
 from pixelproof.formats.predictions.records import POSITION, Prediction, Predictions
@@ -203,10 +202,10 @@ def _splits(
     dataset: Dataset, items: Sequence[ScoredInstance], left_out: Sequence[LeftOutRow]
 ) -> dict[str, list[ScoredInstance | None]]:
     """The rows of each split, in their source's order. One that the import left out keeps its place, as None."""
-    rows = dataset.instances.filter(supersedes=None).order_by("pk")
-    names = dict(rows.values_list("pk", "extra__split"))
+    rows = in_source_order(dataset.instances.filter(supersedes=None), "extra__split")
+    names = {row[0]: row[-1] for row in rows}
     by_id = {item.id: item for item in items}
-    imported = {by_id[pk].key: by_id[pk] for pk in _in_source_order(rows) if pk in by_id and pk in names}
+    imported = {by_id[pk].key: by_id[pk] for pk in names if pk in by_id}
     following = defaultdict(list)
     for row in left_out:  # one that was mended and imported later goes back to its place
         following[row.after].append((row.split, imported.pop(row.key, None)))
@@ -217,15 +216,6 @@ def _splits(
         for split, mended in following[item.key if item else ""]:
             splits[split].append(mended)
     return splits
-
-
-def _in_source_order(instances: QuerySet[Instance]) -> list[int]:
-    """An update stores a changed row last, so the ids alone do not give the order. Without places, they must."""
-    rows = list(instances.values_list("pk", "source_file", "source_row", "source_part"))
-    files = {file: place for place, file in enumerate(dict.fromkeys(row[1] for row in rows))}
-    if len({row[1:] for row in rows}) == len(rows):
-        rows.sort(key=lambda row: (files[row[1]], row[2] or 0, row[3]))
-    return [row[0] for row in rows]
 
 
 def _agrees(row: Prediction, item: ScoredInstance, keys: Sequence[Keys], *, lettered: bool) -> bool | None:

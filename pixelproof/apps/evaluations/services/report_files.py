@@ -112,7 +112,9 @@ def _response_rows(dataset: Dataset) -> Iterator[Sequence[object]]:
         "scored_by",
     ]
     yield [*joined, *own, "final_answer", "final_correct", "left_out", "file_verdict", "own_correct", "judge"]
-    rows: Any = Response.objects.filter(instance__dataset=dataset).order_by("instance", "evaluator__name")
+    rows: Any = Response.objects.filter(instance__dataset=dataset, instance__retired_in=0).order_by(
+        "instance", "evaluator__name"
+    )
     items = ruled_instances(dataset)
     if rows.filter(scored_by=Response.BY_FILE).exists():
         items = {item.id: item for item in scored_instances(dataset)}

@@ -150,7 +150,7 @@ def shown_form(response: Response) -> AnswerForm:
 def stored_replies(*, dataset_id: int | None = None, evaluator_ids: Sequence[int] = ()) -> QuerySet[Response]:
     rows = Response.objects.exclude(status=Status.FAILED)
     if dataset_id:
-        rows = rows.filter(instance__dataset=dataset_id)
+        rows = rows.filter(instance__dataset=dataset_id, instance__retired_in=0)
     return rows.filter(evaluator__in=evaluator_ids) if evaluator_ids else rows
 
 

@@ -54,5 +54,7 @@ def score(
 
 
 def _replies(evaluator: Evaluator, dataset: Dataset) -> dict[int, _Reply]:
-    rows = evaluator.responses.filter(instance__dataset=dataset).exclude(status=Status.FAILED)
+    rows = evaluator.responses.filter(instance__dataset=dataset, instance__retired_in=0).exclude(
+        status=Status.FAILED
+    )
     return {pk: _Reply(*reply) for pk, *reply in rows.values_list("instance", *_Reply._fields)}

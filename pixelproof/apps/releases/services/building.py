@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib import metadata
 from itertools import chain
 from pathlib import Path
@@ -19,6 +20,7 @@ from pixelproof.apps.releases.services.figures import (
     study_figures,
     task_audits,
 )
+from pixelproof.apps.releases.services.since import write_changes
 from pixelproof.errors import InputError
 from pixelproof.formats.records import Entry
 from pixelproof.formats.release import prose
@@ -73,6 +75,10 @@ def _build(
     version, hunts = metadata.version("pixelproof"), hunt_accounts(dataset)
     facts = Facts(
         dataset.name, edition, terms, walk.counts, generators, studies, version, audits, unpublished, hunts
+    )
+    facts = replace(
+        facts,
+        since=write_changes(dataset=dataset, version=edition.version, folder=folder, size=facts.instances),
     )
     return facts, seal(facts, folder, tick=walk.tick)
 

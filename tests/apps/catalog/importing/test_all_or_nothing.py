@@ -70,14 +70,14 @@ def test_cancelling_while_files_are_written_removes_the_new_ones_only(db, tmp_pa
 @pytest.mark.parametrize("batch", [1, 10])
 def test_a_failure_among_the_inserts_undoes_rows_and_files(db, tmp_path, monkeypatch, batch):
     monkeypatch.setattr(storing, "_ROWS_AT_ONCE", batch)
-    insert = storing._insert
+    insert = storing.insert
 
     def fail_after_instances(model, *arguments, **options):
         insert(model, *arguments, **options)
         if model is Instance:
             raise OSError("No space left on device")
 
-    monkeypatch.setattr(storing, "_insert", fail_after_instances)
+    monkeypatch.setattr(storing, "insert", fail_after_instances)
     before = image_files()
     with pytest.raises(OSError, match="No space"):
         import_dataset(Import(file=make_benchmark(tmp_path, [{}, {}]), name="d"))
@@ -107,7 +107,7 @@ def test_a_large_import_that_is_killed_never_has_its_name_and_the_next_one_clear
 
     def killed():
         with monkeypatch.context() as patch, pytest.raises(SystemExit):
-            patch.setattr(storing, "_apply_findings", lambda *_: sys.exit())
+            patch.setattr(storing, "apply_findings", lambda *_: sys.exit())
             patch.setattr(storing, "delete_unfinished", lambda: None)  # a killed process tidies nothing
             import_dataset(Import(file=table, name="d"))
         return Dataset.objects.get()

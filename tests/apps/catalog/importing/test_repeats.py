@@ -41,5 +41,5 @@ def test_a_conflict_with_the_dataset_names_its_instance(command, tmp_path):
     table = make_benchmark(tmp_path, [{}])
     command("import", table, "--name", "d")
     table.write_text(table.read_text().replace('"3"', '"4"'))
-    [(_, message)] = problems(command("import", table, "--name", "d"))
+    [(_, message)] = problems(command("import", table, "--name", "d", "--append"))
     assert "instance 'shapes-1', but their answers conflict" in message

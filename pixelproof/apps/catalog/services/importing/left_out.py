@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from pixelproof.apps.catalog.models import Dataset, LeftOutRow
+from pixelproof.apps.catalog.services.versions import in_source_order
 
 
 class SkippedRow(NamedTuple):
@@ -38,12 +39,11 @@ def _placed(dataset: Dataset, skipped: Sequence[SkippedRow]) -> Iterator[tuple[s
         key, own = (text if text.isprintable() and len(text) <= 200 else "" for text in texts)
         return key, own, last
 
-    kept = dataset.instances.filter(supersedes=None).order_by("pk")
-    rows = kept.values_list("source_file", "source_row", "source_part", "key", "extra__split")
+    rows = in_source_order(dataset.instances.filter(supersedes=None), "key", "extra__split")
     last = split = ""
-    for file, members in groupby(rows.iterator(), itemgetter(0)):
+    for file, members in groupby(rows, itemgetter(1)):
         own_file = waiting.pop(file, [])
-        for _, row, part, key, named in members:
+        for _, _, row, part, key, named in members:
             split = str(named or "")
             while own_file and (own_file[-1].row, own_file[-1].part) < (row or 0, part):
                 yield placed(own_file.pop())

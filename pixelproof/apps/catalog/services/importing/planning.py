@@ -1,32 +1,58 @@
 """What an import's parameters say about reading its source."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 from django.conf import settings
 
+from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.params import Import
 from pixelproof.errors import InputError
 from pixelproof.formats.inference import Plan, open_plan
 from pixelproof.formats.reading.settings import ReadSettings
-from pixelproof.formats.recipes import Recipe, find_recipe
+from pixelproof.formats.recipes import Recipe, find_recipe, parse_recipe
 from pixelproof.formats.tables import column_key
 
 
+@contextmanager
 def plan_of(
     params: Import, *, is_local: bool, limit: int | None = None, on_table: Callable[[], None] = lambda: None
-) -> AbstractContextManager[Plan]:
-    """`is_local` is for a command. An upload may name no file outside itself."""
-    return open_plan(
+) -> Iterator[Plan]:
+    """`is_local` is for a command. An upload may name no file outside itself.
+
+    Unless a recipe is named, an update is read by its dataset's, where that still fits.
+    """
+    opened = partial(
+        open_plan,
         params.file,
-        recipe=recipe_of(params, is_local=is_local),
         changes=changes_of(params),
         settings=settings_of(params, is_local=is_local),
         limit=limit,
         scratch=settings.HOME,
         on_table=on_table,
     )
+    named, dataset = recipe_of(params, is_local=is_local), Dataset.objects.filter(name=params.name).first()
+    if params.update and not named and dataset and dataset.recipe:
+        own = parse_recipe(dataset.recipe)
+        with ExitStack() as stack:
+            try:
+                plan = stack.enter_context(opened(recipe=own))
+            except InputError:  # it is for other files
+                plan = None
+            if plan and _still_fits(own, plan):
+                yield plan
+                return
+    with opened(recipe=named) as plan:
+        yield plan
+
+
+def _still_fits(recipe: Recipe, plan: Plan) -> bool:
+    """Where it reads some files in a way of their own, it knows them by name, and would misread them under another."""
+    particular = {name for table in recipe.tables[:-1] for name in table.files}
+    has_them = particular <= {table.name for table in plan.sources}
+    return has_them and not any(each.blocking and each.row is None for each in plan.problems)
 
 
 def recipe_of(params: Import, *, is_local: bool) -> Recipe | None:

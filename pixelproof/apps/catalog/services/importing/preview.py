@@ -12,7 +12,7 @@ from PIL import Image
 from pixelproof.apps.catalog.params import Import
 from pixelproof.apps.catalog.services.importing.planning import plan_of, settings_of
 from pixelproof.errors import InputError
-from pixelproof.formats.images import Picture, png_bytes
+from pixelproof.formats.images import Picture
 from pixelproof.formats.inference import Doubt, Plan
 from pixelproof.formats.inference.account import account, read_as
 from pixelproof.formats.reading.benchmark import Benchmark
@@ -51,7 +51,7 @@ def _preview(params: Import, plan: Plan) -> Preview:
     rows, thumbnails = [], dict[str, str]()
     with closing(benchmark.readings(task=params.name, scratch=settings.HOME)) as readings:
         for row in islice(readings, _SHOWN):
-            thumbnails |= {sha256: _thumbnail(picture) for sha256, picture in row.pictures}
+            thumbnails |= {sha256: thumbnail(picture) for sha256, picture in row.pictures}
             hashes = row.record.image_hashes if row.record else [sha256 for sha256, _ in row.pictures]
             rows.append((row, [thumbnails[sha256] for sha256 in hashes]))
     notes = account(plan, is_named=bool(params.recipe))
@@ -74,7 +74,8 @@ def _preview(params: Import, plan: Plan) -> Preview:
     )
 
 
-def _thumbnail(picture: Picture) -> str:
+def thumbnail(picture: Picture) -> str:
     small = Image.open(io.BytesIO(picture.shown)).convert("RGB")
     small.thumbnail((240, 240))
-    return f"data:image/png;base64,{base64.b64encode(png_bytes(small)).decode()}"
+    small.save(file := io.BytesIO(), "JPEG", quality=85)
+    return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"

@@ -1,7 +1,8 @@
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from pixelproof.apps.catalog.services.importing.changes import Changes
 from pixelproof.formats.inference import Doubt
 from pixelproof.formats.inference.account import Example
 from pixelproof.formats.reading.problems import Cause, Problem, by_cause
@@ -35,6 +36,7 @@ class ImportReport:
     skipped: int  # those of them that are left out
     unlabelled: int  # new rows that have no answer
     repeats: int  # questions whose answer an earlier one gives away
+    changes: Changes | None = None  # of an update
 
     @property
     def causes(self) -> list[Cause]:
@@ -69,7 +71,9 @@ class ImportReport:
             return f"Nothing was imported: {counted(count, 'problem')} must be mended first. {self.advice}".strip()
         verb = "Would import" if self.dry_run else "Imported"
         sentences = [f"{verb} {counted(self.new, 'instance')} into {self.dataset!r}."]
-        if self.already_there:
+        if self.changes:
+            sentences = [self.changes.summary(self.dataset, dry_run=self.dry_run)]
+        elif self.already_there:
             sentences.append(f"Already there: {self.already_there:,}.")
         if self.defective:
             sentences.append(f"Defective, and kept out until they are ruled on: {self.defective:,}.")
@@ -97,8 +101,11 @@ class ImportReport:
     @property
     def text(self) -> str:
         example = self.example.lines() if self.example else ()
-        return "\n".join([self.summary, *self.notes, *example])
+        return "\n".join([self.summary, *self.notes, *(() if self.changes else example)])
 
     def as_json(self) -> dict[str, Any]:
         causes = [asdict(cause) for cause in self.causes]
-        return {"imported": self.imported, **asdict(self), "causes": causes, "advice": self.advice}
+        own = asdict(replace(self, changes=None))
+        del own["changes"]
+        changes = self.changes.as_json() if self.changes else {}
+        return {"imported": self.imported, **own, **changes, "causes": causes, "advice": self.advice}

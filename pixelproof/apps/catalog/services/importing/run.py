@@ -1,18 +1,23 @@
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import count
 
-from django.conf import settings
-
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.params import Import
-from pixelproof.apps.catalog.services.datasets import check_dataset_name, check_new_name
+from pixelproof.apps.catalog.services.datasets import check_dataset_name, check_new_name, get_dataset
+from pixelproof.apps.catalog.services.importing.changes import Changes, changes_in
+from pixelproof.apps.catalog.services.importing.comparing import Difference, compare, looks_like_a_version
 from pixelproof.apps.catalog.services.importing.left_out import SkippedRow
 from pixelproof.apps.catalog.services.importing.planning import changes_of, plan_of, recipe_of, settings_of
 from pixelproof.apps.catalog.services.importing.report import ImportReport
 from pixelproof.apps.catalog.services.importing.staging import Staged, stage
 from pixelproof.apps.catalog.services.importing.storing import About, store
+from pixelproof.apps.catalog.services.importing.updating import update
+from pixelproof.apps.catalog.services.versions import is_imported
 from pixelproof.apps.console.hooks import after_new_metric
 from pixelproof.apps.jobs.registry import Progress, no_progress
+from pixelproof.errors import ConflictError, InputError
 from pixelproof.formats.inference import Plan
 from pixelproof.formats.inference.account import account, read_as
 from pixelproof.formats.reading.benchmark import Benchmark
@@ -22,23 +27,33 @@ from pixelproof.formats.records import Terms
 from pixelproof.formats.tables.encoding import UTF8
 from pixelproof.infrastructure.locks import named_lock
 
+_NEW_VERSION = (
+    "it looks like a new version of the dataset, and adding it would keep the old rows beside the new; "
+    "give --update to replace them, or --append to add it anyway"
+)
+
 
 def check_import(params: Import) -> None:
     """What can be told of an upload without reading it."""
-    (check_new_name if params.only_new else check_dataset_name)(params.name)
+    _earlier(params)
     changed(recipe_of(params, is_local=False) or Recipe(), changes_of(params))
     settings_of(params, is_local=False)
 
 
 def import_dataset(
-    params: Import, progress: Progress = no_progress, *, is_local: bool = False
+    params: Import,
+    progress: Progress = no_progress,
+    *,
+    is_local: bool = False,
+    confirm: Callable[[Changes], None] = lambda changes: None,
 ) -> ImportReport:
     """Stores nothing where the report is `blocked`. Only with `is_local` may `params` name other files.
 
+    `confirm` is shown what an update would do before it is done, and raises to stop it.
     Progress counts each question twice: as it is checked, and as it is stored.
     """
     name = params.name
-    check_dataset_name(name)
+    _earlier(params)
     alive = partial(progress, 0, 0)  # so that a job which is only waiting or looking can be cancelled
     with plan_of(params, is_local=is_local, on_table=alive) as plan:
         total, steps = plan.size * (1 if params.dry_run else 2), count(1)
@@ -47,35 +62,85 @@ def import_dataset(
             progress(min(next(steps), total - 1), total)
 
         benchmark = Benchmark([] if plan.doubts else plan.tables, settings_of(params, is_local=is_local))
-        readings = benchmark.readings(task=name, scratch=settings.HOME)
         with (
             named_lock(f"import {name}", waiting=alive),
-            stage(name=name, readings=readings, tick=tick) as staged,
+            stage(benchmark, name=name, as_update=params.update, tick=tick) as staged,
         ):
-            if params.only_new:
-                check_new_name(name)
-            earlier = Dataset.objects.filter(name=name).first()
-            report = _report(params, plan, benchmark, staged, is_new=not earlier)
-            if not report.blocked and not params.dry_run:
-                staged.skipped += [SkippedRow(each.file, each.row) for each in plan.problems if each.row]
-                about = About(
-                    report.terms,
-                    report.metric,
-                    headline={} if earlier else plan.recipe.headline,
-                    recipe=_with_earlier_files(plan, earlier) if earlier else report.recipe_text,
+            earlier = _earlier(params)
+            report, write = (
+                _report(params, plan, benchmark, staged, is_new=not earlier),
+                partial(store, name=name),
+            )
+            if earlier and params.update and not report.blocked:
+                untasked = {each.table.name for each in plan.tables if "task" not in each.origins[0]}
+                difference = compare(earlier, staged, untasked=untasked)
+                changes = changes_in(
+                    earlier, staged, difference, with_thumbnails=params.dry_run and not is_local
                 )
-                # One at a time, or a failed import could remove a file that another has just found in place.
-                with named_lock("store", waiting=alive):
-                    store(
-                        name=name,
-                        about=about,
-                        staged=staged,
-                        tick=tick,
-                        finish=partial(progress, total, total),
-                    )
-                if earlier and report.metric not in ("", earlier.metric):
-                    after_new_metric(dataset=earlier)
+                report = replace(
+                    report,
+                    changes=changes,
+                    new=len(difference.successors),
+                    already_there=difference.unchanged,
+                )
+                report = _refused(report, plan, _against_update(earlier, difference))
+                write = partial(update, dataset=earlier, difference=difference)
+            elif earlier and staged.instances and not (report.blocked or params.append):
+                report = _refused(report, plan, _NEW_VERSION * looks_like_a_version(earlier, staged))
+            if report.blocked or params.dry_run:
+                return report
+            if report.changes:
+                confirm(report.changes)
+            staged.skipped += [SkippedRow(each.file, each.row) for each in plan.problems if each.row]
+            is_whole = params.update or not earlier
+            about = About(
+                report.terms,
+                report.metric,
+                headline={} if earlier else plan.recipe.headline,
+                recipe=_with_earlier_files(plan, earlier) if earlier and not is_whole else report.recipe_text,
+                source=params.file.resolve().name,
+            )
+            # One at a time, or a failed import could remove a file that another has just found in place.
+            with named_lock("store", waiting=alive):
+                write(about=about, staged=staged, tick=tick, finish=partial(progress, total, total))
+            if earlier and report.metric not in ("", earlier.metric):
+                after_new_metric(dataset=earlier)
     return report
+
+
+def _earlier(params: Import) -> Dataset | None:
+    """The dataset of that name, if there is one. It raises if the import may not go there."""
+    if not params.update:
+        (check_new_name if params.only_new else check_dataset_name)(params.name)
+        return Dataset.objects.filter(name=params.name).first()
+    dataset = get_dataset(name=params.name)
+    if not is_imported(dataset):
+        raise InputError(
+            f"{dataset.name!r} was generated or restyled here, so it has no source to be updated from."
+        )
+    if params.from_version not in (None, number := dataset.version_number):
+        raise ConflictError(
+            f"{dataset.name!r} is at version {number} by now. Compare the source with it again."
+        )
+    return dataset
+
+
+def _against_update(dataset: Dataset, difference: Difference) -> str:
+    if difference.clashes:
+        return f"the id {difference.clashes[0]!r} is that of a rewrite here, which asks something else"
+    if difference.removed and not (
+        difference.unchanged or any(each.previous for each in difference.successors.values())
+    ):
+        return f"it has no row in common with {dataset.name!r}, so it is no version of it; import it under another name"
+    return ""
+
+
+def _refused(report: ImportReport, plan: Plan, why: str) -> ImportReport:
+    return (
+        replace(report, problems=[Problem(plan.sources[0].name, None, why), *report.problems])
+        if why
+        else report
+    )
 
 
 def _report(
@@ -87,7 +152,7 @@ def _report(
         *benchmark.problems,
         *staged.problems,
     ]
-    if not (staged.instances or staged.already_there or any(each.blocking for each in problems)):
+    if not (staged.instances or staged.there or any(each.blocking for each in problems)):
         problems.append(Problem(plan.sources[0].name, None, "no row is left to import"))
     order = {table.name: position for position, table in enumerate(plan.sources)}
     recipe, found, faulty = plan.recipe, benchmark.terms, staged.faulty + plan.malformed
@@ -95,7 +160,7 @@ def _report(
         dataset=params.name,
         layouts=[recipe.title or "table"],
         new=len(staged.instances),
-        already_there=staged.already_there,
+        already_there=len(staged.there),
         problems=sorted(problems, key=lambda each: (order.get(each.file, len(order)), each.row or 0)),
         ignored_files=plan.ignored,
         terms=Terms(

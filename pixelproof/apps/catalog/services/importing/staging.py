@@ -2,16 +2,20 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+
+from django.conf import settings
+from django.db.models import QuerySet
 
 from pixelproof.answers import Kind, row_kind, task_kind
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.importing.left_out import SkippedRow
 from pixelproof.apps.catalog.services.importing.spool import Spool, open_spool
 from pixelproof.formats.inference.account import Example
+from pixelproof.formats.reading.benchmark import Benchmark
 from pixelproof.formats.reading.deduplication import Deduplicator
 from pixelproof.formats.reading.problems import Problem
 from pixelproof.formats.reading.rows import Reading
@@ -30,7 +34,8 @@ class Staged:
     kinds: dict[str, str] = field(default_factory=dict)  # per task, for records that state none
     standings: dict[str, str] = field(default_factory=dict)  # per task
     problems: list[Problem] = field(default_factory=list)
-    already_there: int = 0
+    there: set[str] = field(default_factory=set)  # the keys of the dataset's instances that came again
+    unnamed: list[int] = field(default_factory=list)  # the positions of the rows that have no id of their own
     faulty: int = 0  # rows that are defective in themselves
     defective: int = 0  # those of them that are kept
     unlabelled: int = 0
@@ -56,6 +61,8 @@ class Staged:
             "source_part": reading.part,
         }
         self.columns = self.columns or list(values)
+        if not record.id:
+            self.unnamed.append(len(self.instances))
         self.instances.append(tuple(values.values()))
         self.used_images.update(record.image_hashes)
         self.unlabelled += not (record.answer or record.defect or record.corrected_answer)
@@ -77,25 +84,37 @@ class Staged:
 
 
 @contextmanager
-def stage(*, name: str, readings: Iterable[Reading], tick: Callable[[], None]) -> Iterator[Staged]:
+def stage(benchmark: Benchmark, *, name: str, as_update: bool, tick: Callable[[], None]) -> Iterator[Staged]:
+    """An update stages every row. Any other import stages only those that the dataset lacks."""
+    stored = Instance.current.filter(dataset__name=name)
     with open_spool() as instances, open_spool() as pictures:
         staged = Staged(instances, pictures)
-        _fill(staged, _known_instances(name), readings, tick)
+        _fill(staged, benchmark, stored, name=name, as_update=as_update, tick=tick)
         yield staged
 
 
-def _known_instances(name: str) -> Deduplicator:
+def _known_instances(instances: QuerySet[Instance]) -> Deduplicator:
     known = Deduplicator()
-    instances = Instance.objects.filter(dataset__name=name).order_by("pk")
-    for values in instances.values_list("key", "content_hash", "answer").iterator():
+    for values in instances.order_by("pk").values_list("key", "content_hash", "answer").iterator():
         known.add_known(*values)
     return known
 
 
-def _fill(staged: Staged, known: Deduplicator, readings: Iterable[Reading], tick: Callable[[], None]) -> None:
-    pixel_hashes: dict[str, str] = {}
+def _fill(
+    staged: Staged,
+    benchmark: Benchmark,
+    stored: QuerySet[Instance],
+    *,
+    name: str,
+    as_update: bool,
+    tick: Callable[[], None],
+) -> None:
+    known = _known_instances(stored.none() if as_update else stored)
+    # Most of an update's images are stored already, and decoding them again would take most of its time.
+    images = stored.filter(image__isnull=False) if as_update else stored.none()
+    pixel_hashes: dict[str, str] = dict(images.values_list("image", "image__pixels_sha256").iterator())
     open_answers: dict[str, Counter[str]] = defaultdict(Counter)
-    for reading in readings:
+    for reading in benchmark.readings(task=name, scratch=settings.HOME, known_images=pixel_hashes):
         tick()
         staged.problems += reading.problems
         staged.faulty += reading.faulty
@@ -117,7 +136,7 @@ def _fill(staged: Staged, known: Deduplicator, readings: Iterable[Reading], tick
                 SkippedRow(reading.file, reading.row, reading.part, reading.id, reading.split)
             )
     staged.problems += known.problems
-    staged.already_there, staged.repeats = known.already_there, known.repeats
+    staged.there, staged.repeats = known.there, known.repeats
     staged.kinds = {task: task_kind(counts.elements()).value for task, counts in open_answers.items()}
 
 

@@ -16,6 +16,7 @@ from pixelproof.apps.catalog.services.importing.left_out import remember_left_ou
 from pixelproof.apps.catalog.services.importing.spool import open_spool
 from pixelproof.apps.catalog.services.importing.staging import Staged
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.catalog.services.versions import record_version
 from pixelproof.errors import ConflictError
 from pixelproof.formats.records import Terms
 from pixelproof.infrastructure.batches import let_others_write
@@ -35,12 +36,29 @@ class About:
     metric: str
     headline: dict[str, Any]
     recipe: str
+    source: str  # the name of its file or folder
 
 
 def store(
     *, name: str, about: About, staged: Staged, tick: Callable[[], None], finish: Callable[[], None]
 ) -> None:
     """`finish` is called as the last step that can still be undone, and raises if the import was cancelled."""
+    earlier = Dataset.objects.filter(name=name).first()
+    number = earlier.version_number + 1 if earlier else 1
+    with stored_images(staged, tick):
+        if connection.vendor == "sqlite" and len(staged.instances) > _ROWS_AT_ONCE:
+            _store_in_batches(name, about, staged, number, finish)
+        else:
+            with transaction.atomic():
+                dataset = described(name, about)
+                _insert_instances(dataset, staged, number)
+                _complete(dataset, about, staged, number)
+                finish()
+
+
+@contextmanager
+def stored_images(staged: Staged, tick: Callable[[], None]) -> Iterator[None]:
+    """Around the storing of the rows. If that fails, it removes the images again, and any rows that were set aside."""
     delete_unfinished()
     written: list[str] = []
     try:
@@ -53,15 +71,8 @@ def store(
             tick()
             with _large_cache():
                 # An image without an instance shows nowhere, so these need not arrive together.
-                _insert(StoredImage, _IMAGE_COLUMNS, image_rows, suffix=_UNLESS_THERE)
-                if connection.vendor == "sqlite" and len(staged.instances) > _ROWS_AT_ONCE:
-                    _store_in_batches(name, about, staged, finish)
-                else:
-                    with transaction.atomic():
-                        dataset = _dataset(name, about)
-                        _insert_instances(dataset, staged)
-                        _apply_findings(dataset, staged)
-                        finish()
+                insert(StoredImage, _IMAGE_COLUMNS, image_rows, suffix=_UNLESS_THERE)
+                yield
     except BaseException:
         delete_unfinished()
         images.delete_unused(written)
@@ -69,7 +80,9 @@ def store(
         raise
 
 
-def _store_in_batches(name: str, about: About, staged: Staged, finish: Callable[[], None]) -> None:
+def _store_in_batches(
+    name: str, about: About, staged: Staged, number: int, finish: Callable[[], None]
+) -> None:
     """SQLite has one writer, so reviewers would wait for the whole of one long transaction.
 
     The batches go into a dataset that is named as unfinished. It gets the real name only once it is whole.
@@ -77,27 +90,43 @@ def _store_in_batches(name: str, about: About, staged: Staged, finish: Callable[
     unfinished = name[:150] + UNFINISHED
     if Dataset.objects.filter(name=unfinished).exists():
         raise ConflictError(f"{unfinished!r} is left from an earlier import, and is in use. Rename it first.")
-    new = _dataset(unfinished, about)
-    _insert_instances(new, staged)
+    new = described(unfinished, about)
+    _insert_instances(new, staged, number)
     if not Dataset.objects.filter(name=name).exists():
-        _apply_findings(new, staged)
+        _complete(new, about, staged, number)
         finish()
         Dataset.objects.filter(pk=new.pk).update(name=name)
         return
     let_others_write()
     with transaction.atomic():
-        dataset = _dataset(name, about)
+        dataset = described(name, about)
         new.instances.update(dataset=dataset)
         new.delete()
-        _apply_findings(dataset, staged)
+        _complete(dataset, about, staged, number)
         finish()
 
 
-def _insert_instances(dataset: Dataset, staged: Staged) -> None:
-    _insert(Instance, ["dataset_id", *staged.columns], ((dataset.pk, *row) for row in staged.rows()))
+def _insert_instances(dataset: Dataset, staged: Staged, number: int) -> None:
+    rows = ((dataset.pk, number, *row) for row in staged.rows())
+    insert(Instance, ["dataset_id", "added_in", *staged.columns], rows)
 
 
-def _apply_findings(dataset: Dataset, staged: Staged) -> None:
+def _complete(dataset: Dataset, about: About, staged: Staged, number: int) -> None:
+    apply_findings(dataset, staged)
+    if number == 1:
+        dataset.versions.create(number=1, source=about.source, added=len(staged.instances))
+    elif staged.instances:
+        added = [
+            (None, pk)
+            for pk in dataset.instances.filter(added_in=number).order_by("pk").values_list("pk", flat=True)
+        ]
+        unchanged = dataset.instances.filter(supersedes=None).count() - len(added)
+        record_version(
+            dataset, source=about.source, rows={"added": added}, added=len(added), unchanged=unchanged
+        )
+
+
+def apply_findings(dataset: Dataset, staged: Staged) -> None:
     """What was known of the rows' labels where they were exported, and which rows were left out."""
     remember_left_out(dataset, staged.skipped)
     Standing.objects.bulk_create(
@@ -122,7 +151,8 @@ def _large_cache() -> Iterator[None]:
             cursor.execute(f"PRAGMA cache_size = {usual}")
 
 
-def _dataset(name: str, about: About) -> Dataset:
+def described(name: str, about: About) -> Dataset:
+    """The dataset of that name, made if need be, with what the import says of it."""
     dataset, _ = Dataset.objects.get_or_create(name=name)
     terms = terms_of(dataset) | about.terms
     dataset.licence, dataset.credit = terms.licence, terms.credit
@@ -159,7 +189,7 @@ def _standing(dataset: Dataset, task: str, status: str) -> Standing:
     return Standing(dataset=dataset, task=task, audit=status, evidence=Standing.IMPORTED)
 
 
-def _insert(model: type[Model], columns: list[str], rows: Iterable[Sequence[Any]], suffix: str = "") -> None:
+def insert(model: type[Model], columns: list[str], rows: Iterable[Sequence[Any]], suffix: str = "") -> None:
     """Plain SQL, as `bulk_create` would hold SQLite's write lock several times as long.
 
     One row to a statement: for one with many, SQLite first copies every page that it changes to a journal.

@@ -1,0 +1,125 @@
+"""Makes a staged source its dataset's next version.
+
+The new instances and their replies are first stored where nothing shows them. One short transaction then puts them in
+the place of the old ones, so the dataset gets the whole update or none, and reviewers hardly wait.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from operator import itemgetter
+from typing import Any
+
+from django.db import connection, transaction
+
+from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.services.datasets import hidden_dataset
+from pixelproof.apps.catalog.services.importing import storing
+from pixelproof.apps.catalog.services.importing.comparing import REMOVED, UNCHANGED, Difference, rewrites_of
+from pixelproof.apps.catalog.services.importing.spool import Spool, open_spool
+from pixelproof.apps.catalog.services.importing.staging import Staged
+from pixelproof.apps.catalog.services.versions import record_version
+from pixelproof.apps.console import hooks
+from pixelproof.infrastructure.batches import let_others_write
+
+_PLACE = ("source_file", "source_row", "source_part")
+_BATCH = 2000
+
+
+def update(
+    *,
+    dataset: Dataset,
+    about: storing.About,
+    staged: Staged,
+    difference: Difference,
+    tick: Callable[[], None],
+    finish: Callable[[], None],
+) -> None:
+    """As `storing.store`."""
+    number = dataset.version_number + 1
+    staged.used_images = _images_of(staged, difference)
+    with storing.stored_images(staged, tick), open_spool() as places, open_spool() as extras:
+        waiting = hidden_dataset(metric=about.metric or dataset.metric)
+        columns = ["dataset_id", "added_in", "previous_id", "change", *staged.columns]
+        rows = _sort_out(staged, difference, places, extras)
+        # Read to their end before any is written, so that nobody waits for the unchanged rows to be passed over.
+        with open_spool() as successors:
+            for row in rows:
+                successors.append((waiting.pk, number, *row))
+            storing.insert(Instance, columns, successors)
+        heirs = waiting.instances.filter(previous__gt=0).exclude(change=Instance.Change.CHANGED)
+        hooks.before_update(heirs=heirs, tick=tick)
+        stored = dict(waiting.instances.values_list("key", "pk"))
+        staged.left_out = {key: why for key, why in staged.left_out.items() if key in stored}
+        pairs: dict[str, list[tuple[int | None, int | None]]] = defaultdict(list)
+        pairs[REMOVED] += ((pk, None) for pk in difference.removed)
+        for each in difference.successors.values():
+            pairs[each.kind].append((each.replaces, stored[each.key]))
+        pairs.pop(UNCHANGED, None)
+        let_others_write()
+        with transaction.atomic():
+            retired = difference.retired
+            _set(["retired_in"], ((number, pk) for pk in (*retired, *rewrites_of(dataset, retired))))
+            _set(["key"], _renamings(difference.renamed))
+            _set(_PLACE, places)
+            _set(["extra"], extras)
+            waiting.instances.update(dataset=dataset)
+            waiting.delete()
+            dataset.left_out_rows.all().delete()
+            storing.apply_findings(storing.described(dataset.name, about), staged)
+            if difference.makes_a_version:
+                former = {pk: old for pk, (old, _) in difference.renamed.items()}
+                record_version(
+                    dataset, source=about.source, rows=pairs, former_ids=former, **difference.counts
+                )
+            finish()
+
+
+def _images_of(staged: Staged, difference: Difference) -> set[str]:
+    """Of the new instances. An unchanged row keeps its image file, even where the source has encoded it anew."""
+    if not staged.pictures:
+        return set()
+    images = itemgetter(*map(staged.columns.index, ("image_id", "more_images")))
+    rows = (images(row) for at, row in enumerate(staged.instances) if at in difference.successors)
+    return {sha256 for first, more in rows for sha256 in (first, *json.loads(more))}
+
+
+def _sort_out(
+    staged: Staged, difference: Difference, places: Spool, extras: Spool
+) -> Iterator[Sequence[Any]]:
+    """Gives the rows of the new instances, and sets aside what is to be written on those that stay."""
+    key, task, extra = map(staged.columns.index, ("key", "task", "extra"))
+    place_of = itemgetter(*map(staged.columns.index, _PLACE))
+    for at, row in enumerate(staged.rows()):
+        if successor := difference.successors.get(at):
+            values = list(row)
+            values[key], values[task] = successor.key, successor.task
+            yield successor.previous, successor.change, *values
+        if pk := difference.moved.get(at):
+            places.append((*place_of(row), pk))
+        if pk := difference.annotated.get(at):
+            extras.append((row[extra], pk))
+
+
+def _renamings(renamed: Mapping[int, tuple[str, str]]) -> Iterator[tuple[str, int]]:
+    """Each new id with its instance, in an order in which no two instances ever have the same."""
+    holders = {old: pk for pk, (old, _) in renamed.items()}
+    for first, (old, _) in renamed.items():
+        chain, key = [], old
+        while key in holders:
+            chain.append(holders.pop(key))
+            key = renamed[chain[-1]][1]
+        if chain and key == old:  # they pass their ids round, so one must let go first
+            yield f"\N{REPLACEMENT CHARACTER}{first}", first
+        yield from ((renamed[pk][1], pk) for pk in reversed(chain))
+
+
+def _set(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Each row holds the values, and then the instance's primary key."""
+    quote = connection.ops.quote_name
+    values = ", ".join(f"{quote(column)} = %s" for column in columns)
+    remaining = iter(rows)
+    with connection.cursor() as cursor:
+        while some := list(islice(remaining, _BATCH)):
+            cursor.executemany(f"UPDATE {quote(Instance._meta.db_table)} SET {values} WHERE id = %s", some)

@@ -1,0 +1,210 @@
+"""What a row keeps through an update, and what an update leaves as it was."""
+
+import json
+import shutil
+
+import pytest
+
+from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.catalog.services.labels import Labels, defective
+from pixelproof.apps.evaluations.models import Response
+from review.models import Study
+from review.suspects.listing import Suspects
+from tests.support.auditing import work
+from tests.support.importing import write_rows
+from tests.support.releasing import files, lines
+from tests.support.replies import answer
+from tests.support.reviewing import cast, open_study
+from tests.support.rulings import rule_instance, rule_world
+from tests.support.versions import Source, counts, reviewed
+
+NO, PARTLY, REWORDED = {"answer": "no"}, {"answer": "partly"}, {"question": "Is the left shape round?"}
+
+
+@pytest.fixture
+def source(command, tmp_path):
+    return Source(command, tmp_path / "source")
+
+
+def states(source):
+    return {key: (row["answer"], row["verification"]) for key, row in source.exported().items()}
+
+
+def waiting(source):
+    return [case["key"] for case in source.command("adjudicate", "queue", "s").json["cases"]]
+
+
+def replies(dataset):
+    rows = Response.objects.filter(instance__in=dataset.instances.all())
+    return dict(rows.values_list("instance__key", "correct"))
+
+
+def test_each_kind_of_row_keeps_and_needs_what_it_should(source):
+    dataset = source.first({name: {} for name in ("same", "rekeyed", "changed", "reordered", "removed")})
+    reviewed(dataset)
+    answer("m", dataset.instances.all(), ["yes"] * 5)
+    turned = {"options": ["no", "yes", "partly"]}
+    report = source.update({"same": {}, "rekeyed": NO, "changed": REWORDED, "reordered": turned, "added": {}})
+    assert counts(report) == (1, 1, 2, 1, 1)
+    assert source.unreviewed() == {"rekeyed", "changed", "reordered", "added"}
+    assert [key for key, (_, state) in states(source).items() if state == "passed"] == ["same"]
+    assert replies(dataset) == {"same": True, "rekeyed": False}
+    suspects = Suspects(dataset)
+    heard = {suspects.found.rows[place].key: each for place, each in suspects.heard.items()}
+    assert [(each.answer, each.matches, each.valid) for each in heard.pop("rekeyed").reviews] == [
+        ("yes", False, None)
+    ] * 2
+    assert list(heard) == ["same"]
+
+
+def test_a_ruling_that_a_new_key_contradicts_goes_back_to_the_queue(source):
+    rulings = {"adopted": NO, "ignored": NO, "overruled": NO, "valid": {}, "invalid": {}}
+    dataset = source.first({key: {} for key in rulings})
+    reviewed(dataset)
+    for key, said in rulings.items():
+        rule_instance(dataset.instances.get(key=key), "corrected" if said else key, **said)
+    assert source.command("study", "status", "s", "closed").code == 0
+    source.update({"adopted": NO, "ignored": {}, "overruled": PARTLY, "valid": NO, "invalid": NO})
+    assert states(source) == {
+        "adopted": ("no", "passed"),
+        "ignored": ("no", "corrected"),
+        "overruled": ("partly", "disputed"),
+        "valid": ("no", "disputed"),
+    }
+    assert (waiting(source), source.unreviewed()) == (
+        ["overruled", "valid", "invalid"],
+        {"overruled", "valid"},
+    )
+
+    for words in (["overruled", "corrected", "--answer", "no"], ["valid", "valid"], ["invalid", "valid"]):
+        assert source.command("adjudicate", "instance", "s", *words).code == 0
+    assert waiting(source) == []
+    assert [states(source)[key] for key in ("overruled", "valid", "invalid")] == [
+        ("no", "corrected"),
+        *[("no", "passed")] * 2,
+    ]
+
+
+def test_a_case_that_is_ruled_on_after_the_update_reaches_the_new_row(source):
+    dataset = source.first({"a": {}, "b": {}})
+    reviewed(dataset, lambda instance: "no")
+    source.update({"a": NO | {"id": "b"}, "b": {"id": "a"}})
+    assert (waiting(source), states(source)) == (
+        ["a", "b"],
+        {"b": ("no", "unreviewed"), "a": ("yes", "disputed")},
+    )
+    source.command("adjudicate", "instance", "s", "a", "corrected", "--answer", "no")
+    source.command("adjudicate", "instance", "s", "b", "corrected", "--answer", "partly")
+    assert states(source) == {"b": ("no", "passed"), "a": ("partly", "corrected")}
+
+
+def test_a_corrected_task_is_not_corrected_twice_once_its_source_is_mended(source):
+    dataset = source.first({"mended": {}, "left": {}, "removed": NO})
+    reviewed(dataset)
+    rule_world(dataset.instances.first(), "corrected", corrections={"yes": "no", "no": "yes"})
+    source.update({"mended": NO, "left": {}, "added": NO})
+    assert states(source) == {
+        "mended": ("no", "unreviewed"),
+        "left": ("no", "corrected"),
+        "added": ("no", "disputed"),
+    }
+    assert waiting(source) == ["added"]
+
+
+def test_a_removed_row_comes_back_with_all_that_was_said_about_it(source):
+    rows = {"stays": {}, "passed": {}, "corrected": {}, "copy": {"image": "corrected"}}
+    dataset = source.first(rows)
+    reviewed(dataset, ids=["stays", "passed", "corrected"])
+    rule_instance(dataset.instances.get(key="corrected"), "corrected", **NO)
+    answer("m", dataset.instances.all(), ["yes"] * 4)
+    before = states(source), replies(dataset)
+    source.update({"stays": {}, "copy": rows["copy"]})
+    assert states(source) == {"stays": ("yes", "passed"), "copy": ("no", "corrected")}
+    report = source.update(rows)
+    assert (counts(report), report["returned"]) == ((2, 0, 0, 2, 0), 2)
+    assert (states(source), replies(dataset), source.unreviewed()) == (*before, set())
+
+
+def test_a_rewrite_that_the_source_adopts_keeps_its_reviews_under_the_sources_id(source):
+    dataset = source.first({"same": {}, "adopted": {}, "kept": {}, "removed": {}})
+    for key in ("adopted", "kept", "removed"):
+        rule_instance(dataset.instances.get(key=key), "rewritten", **REWORDED)
+    reviewed(dataset)
+    source.update({"same": {}, "adopted": REWORDED, "kept": {}})
+    assert states(source) == {
+        "same": ("yes", "passed"),
+        "adopted": ("yes", "passed"),
+        "kept-rewritten": ("yes", "rewritten"),
+    }
+
+
+def test_predictions_meet_the_new_rows_by_the_sources_ids(source, tmp_path):
+    dataset = source.first({"a": {}, "b": {}, "c": {}})
+    source.update({"b": REWORDED | NO, "a": NO, "c": {}})
+    file = write_rows(tmp_path / "m.jsonl", [{"id": key, "prediction": "no"} for key in "abc"])
+    assert source.command("predictions", "import", file, "--dataset", "d", "--name", "m").code == 0
+    assert (replies(dataset), Response.objects.count()) == ({"a": True, "b": True, "c": False}, 3)
+
+
+@pytest.mark.parametrize("settings", [{"sample": 8}, {"budget": 16, "hunt": "instances"}])
+def test_a_closed_study_and_a_frozen_release_stay_exactly_as_they_were(source, tmp_path, settings):
+    rows = {f"q{number}": {"task": f"t{number % 2}"} for number in range(12)}
+    dataset = source.first(rows)
+    answer("m", dataset.instances.all(), ["yes", "no", "yes"] * 4)
+    study = reviewed(dataset, lambda instance: "no" if instance.key < "q3" else "yes", **settings)
+    held = list(study.items.values_list("instance__key", flat=True))
+    rule_instance(dataset.instances.get(key=held[0]), "corrected", study=study, **NO)
+    rule_instance(dataset.instances.get(key=held[1]), "valid", study=study)
+    assert source.command("study", "status", "s", "closed").code == 0
+    source.command("release", "d", "--version", "1", "--out", tmp_path / "frozen")
+
+    def account(name):
+        assert source.command("study", "export", "s", "--out", tmp_path / name / "tables").code == 0
+        assert source.command("write-up", "s", "--out", tmp_path / f"{name}.zip").code == 0
+        shutil.unpack_archive(tmp_path / f"{name}.zip", tmp_path / name / "write-up")
+        source.command("release", "d", "--version", "1", "--stored", "--out", tmp_path / name / "release")
+        return source.command("study", "report", "s").json, files(tmp_path / name)
+
+    before = account("before")
+    edits = dict(zip(held, [NO, PARTLY, REWORDED, {"task": "t9"}, {"id": "renamed"}], strict=False))
+    second = {key: row | edits.get(key, {}) for key, row in rows.items() if key != held[5]}
+    assert counts(source.update(second | {"new": {"task": "t2"}})) == (8, 2, 1, 1, 1)
+    assert account("after") == before
+    for page in ("audit", "suspects"):
+        assert source.command(page, "d").code == 0
+
+    source.command("release", "d", "--version", "2", "--out", tmp_path / "next")
+    since = json.loads((tmp_path / "next" / "release.json").read_text())["since"]
+    assert (since["version"], counts(since["counts"]), since["renumbered"]) == ("1", (9, 1, 1, 1, 1), 1)
+    assert "## Changes since 1" in (tmp_path / "next" / "README.md").read_text()
+    changes = {(line["change"], line["earlier_id"]) for line in lines(tmp_path / "next" / "changes.jsonl")}
+    assert {("rekeyed", held[1]), ("changed", held[2]), ("removed", held[5])} < changes
+    assert source.command("release", "d", "--version", "2", "--out", tmp_path / "again").code == 0
+
+
+@pytest.mark.parametrize("hunt", ["instances", "worlds"])
+def test_a_hunt_serves_no_reserve_that_was_dropped_after_it_began(source, hunt):
+    rows = {f"q{number}": {"task": f"t{number % 20}"} for number in range(60)}
+    dataset = source.first(rows)
+    study = open_study(
+        slug="s", dataset=dataset, reviewers=["A"], reviews_per_item=1, budget=60, hunt=hunt, random_share=0.5
+    )
+    reserved = list(study.reserves.order_by("-at_random", "pk").values_list("instance__key", flat=True))
+    invalid, removed = reserved[:-2:3], reserved[1:-2:3]
+    for key in invalid:
+        rule_instance(dataset.instances.get(key=key), "invalid")
+    source.update({key: row for key, row in rows.items() if key not in removed})
+    served = {item.instance.key for item in work(cast(study)[0], lambda instance: "yes")}
+    assert served & set(reserved) and not served & {*invalid, *removed}
+    sizes = Study.objects.get().strata[""]
+    assert (sizes["population"], sizes["left_out"]) == (60 - len(invalid), len(invalid))
+
+
+def test_a_defective_row_no_longer_waits_once_a_ruling_on_its_copy_mends_it(source):
+    broken = {"answer": "maybe"}
+    dataset = source.first(
+        {"a": broken, "copy": broken | {"image": "a"}, "other": broken, "b": {}}, "--faulty", "keep"
+    )
+    rule_instance(dataset.instances.get(key="a"), "corrected", **NO)
+    assert [each.key for each in defective(Instance.objects.all())] == ["other"]
+    assert Labels(dataset).final(dataset.instances.get(key="copy")).answer == "no"
