@@ -283,3 +283,13 @@ def test_the_jobs_that_earlier_releases_stored_are_read(paid):
         read = params_of(Job(kind=kind, params=stored))
         assert meant.items() <= read.as_json().items(), kind
         assert params_of(Job(kind=kind, params=read.as_json())) == read
+
+
+def test_jobs_that_an_earlier_release_left_queued_run(paid, run_jobs):
+    asking = {"evaluator_ids": [Evaluator.objects.get().pk], "dataset_id": paid.pk, "version_ids": []}
+    Job.objects.create(kind="evaluate", params=asking | {"cost_cap": None, "queued_at": "2026-01-01T00:00Z"})
+    Job.objects.create(kind="export", params={"token": "0" * 32, "name": "d", "format": "jsonl"})
+    Job.objects.create(kind="release", params={"dataset": "d", "edition": {"version": "1"}, "actor": "olga"})
+    run_jobs()
+    assert list(Job.objects.values_list("status", flat=True)) == ["done"] * 3
+    assert (Response.objects.count(), paid.releases.get().version) == (4, "1")
