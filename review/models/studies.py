@@ -1,7 +1,7 @@
 import random
 import secrets
 from functools import cached_property
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -15,15 +15,25 @@ from pixelproof.params import options_of
 from review.study_params import NewStudy
 
 
-def _declared(name: str) -> dict[str, Any]:
-    """A setting's words, limits and default, from its declaration."""
+class _Declared(TypedDict):
+    verbose_name: str
+    help_text: str
+    validators: list[Any]
+    default: NotRequired[Any]
+
+
+def _declared(name: str, usual: int | None = None) -> _Declared:
+    """A setting's words, limits and default. `usual` is the default of one that depends on the others."""
     each = options_of(NewStudy)[name]
     limits = ((MinValueValidator, each.low), (MaxValueValidator, each.high))
-    return {
-        "verbose_name": each.label[0].lower() + each.label[1:],
-        "help_text": each.help,
-        "validators": [validator(limit) for validator, limit in limits if limit],
-    } | ({} if each.default in (..., None, "") else {"default": each.default})
+    found = _Declared(
+        verbose_name=each.label[0].lower() + each.label[1:],
+        help_text=each.help,
+        validators=[validator(limit) for validator, limit in limits if limit],
+    )
+    if (default := usual or each.default) not in (..., None, ""):
+        found["default"] = default
+    return found
 
 
 def new_token() -> str:
@@ -86,9 +96,9 @@ class Study(models.Model):
     second_on_doubt = models.BooleanField(**_declared("second_on_doubt"))
     random_share = models.FloatField(blank=True, **_declared("random_share"))
 
-    reviews_per_item = models.PositiveSmallIntegerField(default=2, **_declared("reviews_per_item"))
+    reviews_per_item = models.PositiveSmallIntegerField(**_declared("reviews_per_item", 2))
     claim_minutes = models.PositiveSmallIntegerField(**_declared("claim_minutes"))
-    reveal_batch = models.PositiveSmallIntegerField(default=1, **_declared("reveal_batch"))
+    reveal_batch = models.PositiveSmallIntegerField(**_declared("reveal_batch", 1))
     quick = models.BooleanField(**_declared("quick"))
     practice_items = models.PositiveSmallIntegerField(**_declared("practice_items"))
     attention_checks = models.PositiveSmallIntegerField(**_declared("attention_checks"))

@@ -59,3 +59,10 @@ def test_a_worker_that_is_stopped_keeps_the_calls_under_way_and_hands_the_job_ba
             assert worker.wait(60) == 0
         state = subprocess.check_output([sys.executable, "-c", STATE], env=env, text=True)
     assert (state.split(), len(model_server.seen)) == (["queued", "2"], 2)
+
+
+@pytest.mark.slow
+def test_serve_starts_and_ends_on_a_signal(tmp_path):
+    with installation(tmp_path) as env, running(env, "serve", "--port", "0") as (server, _):
+        server.send_signal(signal.SIGTERM)
+        assert server.wait(30) == 0

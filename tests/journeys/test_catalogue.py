@@ -49,7 +49,7 @@ def test_an_organiser_goes_from_a_campaign_to_a_failed_scene_and_an_instances_he
     follow("See the result")
     expect(page.locator(".heat-map")).to_have_count(6)
     press("Generate a dataset")
-    page.get_by_label("Dataset:").fill("pilot")
+    page.get_by_label("Dataset", exact=True).fill("pilot")
     page.get_by_label("Scenes per world").fill("3")
     press("Generate")
     finish("Done")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,6 +20,7 @@ from pixelproof.errors import InputError
 from pixelproof.params import Interface, Option, Params, offered, spell
 
 P = TypeVar("P", bound=Params)
+_serializers: dict[type[Params], type[serializers.Serializer[Any]]] = {}
 _PLAIN: dict[type, Any] = {
     bool: serializers.BooleanField,
     int: serializers.IntegerField,
@@ -117,12 +117,16 @@ class _Pairs(serializers.DictField):
         )
 
 
-@cache  # the schema names each class once
-def serializer_for(declaration: Any) -> type[serializers.Serializer[Any]]:
+def serializer_for(declaration: type[Params]) -> type[serializers.Serializer[Any]]:
+    """Always the same class, since the schema names each one once."""
+
     def get_fields(self: object) -> dict[str, Any]:
         return {each.name: api_field(each) for each in offered(declaration, Interface.API)}
 
-    return type(f"{declaration.__name__}OrderSerializer", (_Strict,), {"get_fields": get_fields})
+    if declaration not in _serializers:
+        name = f"{declaration.__name__}OrderSerializer"
+        _serializers[declaration] = type(name, (_Strict,), {"get_fields": get_fields})
+    return _serializers[declaration]
 
 
 def api_field(each: Option) -> Any:

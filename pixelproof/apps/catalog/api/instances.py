@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from pixelproof.apps.catalog.api.base import Catalogued, ImageUrlField, key_field
-from pixelproof.apps.catalog.api.patterns import MaskSerializer
+from pixelproof.apps.catalog.api.runs import MaskSerializer
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.catalog.services.patterns import stored_mask
