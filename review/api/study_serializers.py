@@ -2,8 +2,8 @@ from typing import Any
 
 from rest_framework import serializers
 
+from pixelproof.apps.console.access import public_link
 from pixelproof.apps.console.api import validated
-from pixelproof.apps.console.links import public_link
 from review.models import LogEntry, Reviewer, Study
 from review.services.reviewers import ACTIONS
 from review.study_params import EDITABLE, FIXED

@@ -8,9 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from pixelproof.apps.console.access import organiser_page, render_in_admin
+from pixelproof.apps.console.access import organiser_page, public_link, render_in_admin
 from pixelproof.apps.console.guard import Guard
-from pixelproof.apps.console.links import public_link
 from pixelproof.errors import InputError
 from review.models import Assignment, Reviewer, Study
 from review.reports.progress import progress

@@ -70,7 +70,8 @@ errata export imported --out OUT
 
 def flags(command=main, path="pixelproof"):
     yield path
-    yield from (f"{path} {name}" for each in command.params for name in each.opts if name.startswith("-"))
+    names = (name for each in command.params for name in (*each.opts, *each.secondary_opts))
+    yield from (f"{path} {name}" for name in names if name.startswith("-"))
     if isinstance(command, click.Group):
         context = click.Context(command)
         for name in command.list_commands(context):

@@ -1,9 +1,10 @@
-"""Who is an organiser or an adjudicator, and the guards on their pages."""
+"""Who is an organiser or an adjudicator, the guards on their pages, and the links that they hand to others."""
 
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
@@ -45,3 +46,8 @@ def _page(view: Callable[..., Any], admits: Callable[[Any], bool]) -> Callable[.
 def render_in_admin(request: HttpRequest, template: str, *, title: str, **context: Any) -> HttpResponse:
     """Renders a template that extends console/page.html."""
     return render(request, template, admin.site.each_context(request) | {"title": title} | context)
+
+
+def public_link(request: Any, path: str = "") -> str:
+    """At the configured address if there is one: an organiser may be browsing by one that others cannot reach."""
+    return f"{settings.CONFIGURED_URL or f'{request.scheme}://{request.get_host()}'}{path}"

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from django.db.models import Count
 from django.urls import reverse
 
-from pixelproof.apps.campaigns.models import Episode, Loop
-from pixelproof.apps.campaigns.models.loops import LIMITS, STOP_REASONS
+from pixelproof.apps.campaigns.models import LIMITS, STOP_REASONS, Episode, Loop
 from pixelproof.apps.console.dashboard import Action, Activity, Advice, Figure, Part, Urgency
 from pixelproof.apps.console.hooks import adds_to
 

@@ -6,7 +6,7 @@ from typing import Any
 from rest_framework import serializers
 
 from pixelproof.agents.spec import Agent, CampaignSpec
-from pixelproof.apps.campaigns.models.loops import STOP_REASONS
+from pixelproof.apps.campaigns.models import STOP_REASONS
 from pixelproof.apps.campaigns.services import reports
 from pixelproof.apps.catalog.models import Campaign
 from pixelproof.apps.jobs.api import api_field

@@ -1,12 +1,10 @@
 from pixelproof.apps.catalog.models.datasets import Dataset, Instance, LeftOutRow, form_of, is_unlabelled
 from pixelproof.apps.catalog.models.draws import Draw
 from pixelproof.apps.catalog.models.images import StoredImage
-from pixelproof.apps.catalog.models.patterns import Mask, Pattern
-from pixelproof.apps.catalog.models.runs import CheckRun, Failure, Replay
+from pixelproof.apps.catalog.models.runs import CheckRun, Failure, Mask, Pattern, Replay
 from pixelproof.apps.catalog.models.standings import Standing
-from pixelproof.apps.catalog.models.traits import Example, Fingerprint
 from pixelproof.apps.catalog.models.versions import DatasetVersion
-from pixelproof.apps.catalog.models.worlds import Campaign, World, WorldVersion
+from pixelproof.apps.catalog.models.worlds import Campaign, Example, Fingerprint, World, WorldVersion
 
 __all__ = [
     "Campaign",
