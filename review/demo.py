@@ -12,6 +12,7 @@ from pixelproof.apps.catalog.world_params import Generate
 from pixelproof.apps.console.logins import create_login
 from pixelproof.apps.jobs.registry import Progress
 from review.demo_dataset import planted_dataset
+from review.demo_training_set import training_set
 from review.models import Study
 from review.services.studies import create_study
 from review.study_params import NewStudy
@@ -73,6 +74,7 @@ def prepare(*, progress: Progress) -> Demo:
     teaching = Study.objects.filter(slug=TEACHING).first() or teaching_study(worlds, progress=progress)
     if not Study.objects.filter(slug=HUNT).exists():
         hunt_study()
+    training_set()
     password = _password()
     if user := User.objects.filter(username=LOGIN).first():
         return Demo(study, teaching, password if user.check_password(password) else None)
