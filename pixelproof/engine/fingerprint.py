@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
+from pixelproof.engine.digest import pixel_digest
 from pixelproof.engine.meter import Meter
-from pixelproof.engine.picture import pixel_digest
 from pixelproof.engine.programs import Drawing, Prompts, Renderer
 from pixelproof.engine.questions import Family, Questions
 from pixelproof.engine.runner import Runner

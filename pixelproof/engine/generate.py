@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from pixelproof.engine import seeds
 from pixelproof.engine.cores import cores
+from pixelproof.engine.digest import pixel_digest
 from pixelproof.engine.meter import Meter
-from pixelproof.engine.picture import pixel_digest
 from pixelproof.engine.programs import Drawing, Prompts
 from pixelproof.engine.questions import Question, Questions
 from pixelproof.engine.results import Failure, Progress, WorldError

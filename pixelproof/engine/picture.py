@@ -1,13 +1,11 @@
-"""Bare RGB pixels, which are all that passes from the renderer to the inverse program, and their identity."""
+"""Bare RGB pixels: all that passes from the renderer to the inverse program."""
 
-import hashlib
 import io
 import struct
 import zlib
 from dataclasses import dataclass, field
 from typing import Self
 
-import numpy as np
 from PIL import Image
 
 
@@ -38,15 +36,3 @@ class Picture:
             struct.pack("!I", len(chunk) - 4) + chunk + struct.pack("!I", zlib.crc32(chunk))
             for chunk in chunks
         )
-
-
-def pixel_digest(picture: Picture) -> str:
-    """The same for the same pixels, however a file encodes them."""
-    # A flat colour repeats every three words. Hashing only the words that differ, and where they are,
-    # loses nothing and is ten times as fast on a drawing.
-    words = np.frombuffer(picture.rgb, "<u8", len(picture.rgb) // 8)
-    differs = words[3:] != words[:-3]
-    digest = hashlib.sha256(f"{picture.width}x{picture.height}:".encode())
-    for part in (picture.rgb[:24], picture.rgb[-8:], np.packbits(differs).data, words[3:][differs].data):
-        digest.update(part)
-    return digest.hexdigest()

@@ -4,7 +4,8 @@ import random
 import pytest
 from PIL import Image
 
-from pixelproof.engine.picture import Picture, pixel_digest
+from pixelproof.engine.digest import pixel_digest
+from pixelproof.engine.picture import Picture
 
 
 @pytest.mark.parametrize("size", [(1, 1), (7, 3), (64, 65)])

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from pixelproof.engine.checks.outcome import Check, Seen, failed
-from pixelproof.engine.picture import pixel_digest
+from pixelproof.engine.digest import pixel_digest
 from pixelproof.engine.pool import Pool
 from pixelproof.engine.programs import Prompts, Renderer
 from pixelproof.engine.questions import Questions

@@ -10,8 +10,9 @@ from PIL import Image, ImageChops
 from pixelproof.engine.checks.outcome import KEPT_FAILURES, Check, Seen, failed
 from pixelproof.engine.checks.shortcut import features
 from pixelproof.engine.checks.visible import Visible
+from pixelproof.engine.digest import pixel_digest
 from pixelproof.engine.masking import border_colour
-from pixelproof.engine.picture import Picture, pixel_digest
+from pixelproof.engine.picture import Picture
 from pixelproof.engine.programs import Drawing, Oracle
 from pixelproof.engine.results import Failure, WorldError
 from pixelproof.engine.runner import Runner

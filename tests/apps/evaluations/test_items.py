@@ -16,7 +16,7 @@ def test_many_instances_are_read_as_a_few_are(monkeypatch):
     make_instance(dataset, key="fixed", task="plain", ruling="corrected", corrected_answer="a dog", **asked)
     Standing.objects.create(dataset=dataset, task="doubted", audit="suspect")
     Standing.objects.create(dataset=dataset, task="rejected", ruling="rejected")
-    few = scored_instances.items_of(dataset)
+    few = scored_instances.scored_instances(dataset)
     assert [(item.standing, item.label.answer, bool(item.label.left_out)) for item in few] == [
         ("open", "a cat", False),
         ("suspect", "a cat", False),
@@ -24,4 +24,4 @@ def test_many_instances_are_read_as_a_few_are(monkeypatch):
         ("open", "a dog", False),
     ]
     monkeypatch.setattr(labels, "_FEW", 1)
-    assert scored_instances.items_of(dataset) == few
+    assert scored_instances.scored_instances(dataset) == few

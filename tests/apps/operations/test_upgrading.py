@@ -82,11 +82,11 @@ def test_an_old_sqlite_is_refused_at_the_start_with_the_remedy(command, monkeypa
 
 
 def test_a_full_disk_is_one_line_and_no_traceback(command, monkeypatch):
-    def fill(**given):
+    def fill(*given, **named):
         (full := sqlite3.OperationalError("database or disk is full")).sqlite_errorcode = sqlite3.SQLITE_FULL
         raise OperationalError from full
 
-    monkeypatch.setattr("pixelproof.apps.catalog.services.datasets.get_dataset", fill)
+    monkeypatch.setattr("pixelproof.apps.jobs.usage.using", fill)
     done = command("study", "create", "s", "--dataset", "d", "--reviewers", "A,B")
     assert (done.code, done.err) == (2, "Error: The disk is full. What was saved before is safe.\n")
 
