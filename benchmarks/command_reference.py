@@ -11,8 +11,9 @@ from pixelproof.cli.main import main
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "commands.md"
 _OPENING = """# Commands
 
-Every command also takes `--json`, and `--help` prints its part of this page. The admin's forms have the same options, and
-the API names them with underscores, as in `cost_cap`. `python -m benchmarks.command_reference` writes this page."""
+Every command also takes `--json`, and `--help` prints its part of this page. The admin's forms have the same options,
+and the API names them with underscores, as in `cost_cap`.
+`python -m benchmarks.command_reference` writes this page."""
 
 
 def commands(group: click.Group = main, parent: click.Context | None = None) -> Iterator[click.Context]:

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from statistics import pvariance
+
+import numpy as np
 
 from pixelproof.errors import InputError
 from pixelproof.formats.ratings.exports import Export
@@ -185,8 +186,8 @@ class Head:
         counts = [[count for count in column if count is not None] for column in columns]
         if counts != columns or max(sums := list(map(sum, zip(*counts, strict=True)))) < 2:
             return False
-        are_opposed = pvariance(sums) < sum(map(pvariance, counts)) and min(map(min, counts)) == 0
-        return len(set(sums)) == 1 or (are_opposed and max(map(max, counts)) > 1)
+        are_opposed = np.var(sums) < np.var(counts, axis=1).sum() and min(map(min, counts)) == 0
+        return len(set(sums)) == 1 or (bool(are_opposed) and max(map(max, counts)) > 1)
 
     def _could_be_transposed(self, id_column: str, rated: list[str]) -> bool:
         ids = [column_key(value) for value in self._values(id_column)] if id_column else []
