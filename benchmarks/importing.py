@@ -13,6 +13,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 from PIL import Image
@@ -54,12 +55,21 @@ def make_table(path: Path, count: int) -> None:
 
 
 def measure(folder: Path, rows: int) -> Run:
-    table, home = folder / "rows.jsonl", folder / f"home-{rows}"
-    command = [sys.executable, "-m", "pixelproof", "import", str(table), "--name", "benchmark", "--json"]
+    make_table(table := folder / "rows.jsonl", rows)
+    run, report = measure_import(table, folder / f"home-{rows}", rows)
+    if report["imported"] != rows:
+        raise click.ClickException("The import lost rows.")
+    return run
+
+
+def measure_import(table: Path, home: Path, rows: int, *options: str) -> tuple[Run, dict[str, Any]]:
+    """With what the command printed."""
+    folder, program = table.parent, [sys.executable, "-m", "pixelproof"]
+    command = [*program, "import", str(table), "--name", "benchmark", "--json", *options]
     environment = os.environ | {"PIXELPROOF_HOME": str(home), "DATABASE_URL": ""}
-    make_table(table, 1)
-    subprocess.run([*command, "--dry-run"], env=environment, check=True, capture_output=True)  # migrates
-    make_table(table, rows)
+    subprocess.run(
+        [*program, "datasets", "list"], env=environment, check=True, capture_output=True
+    )  # migrates
 
     start, longest_wait = time.monotonic(), 0.0
     with (
@@ -73,10 +83,11 @@ def measure(folder: Path, rows: int) -> Run:
             longest_wait = max(longest_wait, time.monotonic() - asked)
             time.sleep(0.05)
     seconds, usage = time.monotonic() - start, ended[2]
-    if ended[1] or json.loads((folder / "result.json").read_text())["imported"] != rows:
+    if ended[1]:
         raise click.ClickException("The import failed.")
     megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return Run(rows, seconds, usage.ru_utime + usage.ru_stime, megabytes, longest_wait)
+    run = Run(rows, seconds, usage.ru_utime + usage.ru_stime, megabytes, longest_wait)
+    return run, json.loads((folder / "result.json").read_text())
 
 
 @click.command(help=__doc__)
