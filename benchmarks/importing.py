@@ -74,9 +74,10 @@ def measure_import(table: Path, home: Path, rows: int, *options: str) -> tuple[R
     start, longest_wait = time.monotonic(), 0.0
     with (
         (folder / "result.json").open("w") as output,
+        (folder / "said.txt").open("w") as said,
         closing(sqlite3.connect(home / "pixelproof.sqlite3", timeout=600)) as other_writer,
     ):
-        child = subprocess.Popen(command, env=environment, stdout=output)
+        child = subprocess.Popen(command, env=environment, stdout=output, stderr=said)
         while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
             asked = time.monotonic()
             other_writer.executescript("BEGIN IMMEDIATE; ROLLBACK")
@@ -84,7 +85,7 @@ def measure_import(table: Path, home: Path, rows: int, *options: str) -> tuple[R
             time.sleep(0.05)
     seconds, usage = time.monotonic() - start, ended[2]
     if ended[1]:
-        raise click.ClickException("The import failed.")
+        raise click.ClickException(f"The import failed. {(folder / 'said.txt').read_text()}")
     megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
     run = Run(rows, seconds, usage.ru_utime + usage.ru_stime, megabytes, longest_wait)
     return run, json.loads((folder / "result.json").read_text())

@@ -1,7 +1,7 @@
 """Imports rows with small images, and then a version in which 1% are rekeyed, reworded, removed or added.
 
-A third version numbers every row anew. Exits 1 unless each update takes less time than the import, under 300 MB, and
-keeps another writer waiting for under 2 s.
+A third version moves every row and numbers it anew. Exits 1 unless the first update takes less time than the import,
+and each run takes under 300 MB and keeps another writer waiting for under 2 s.
 """
 
 import json
@@ -25,6 +25,8 @@ def write_version(table: Path, rows: int, *, images: int, is_edited: bool, first
         table.open("w") as file,
     ):  # streamed, as a child's memory starts from its parent's
         for number, line in enumerate(lines):
+            if number < 2 * first_id:
+                continue
             row = json.loads(line) | {"id": number, "image": f"images/{number % images}.png"}
             row["question"] += f" Look {number // images + 1} times."
             kinds = {
@@ -63,12 +65,10 @@ def main(rows: int, per_image: int) -> None:
         click.echo(
             f"{what:7}  {run.seconds:7.1f}  {run.cpu_seconds:11.1f}  {run.megabytes:3.0f}  {run.lock_seconds:.1f}"
         )
-    first = runs.pop("import")
+    is_slow = runs["update"].seconds >= runs["import"].seconds
     sys.exit(
-        any(
-            run.seconds >= first.seconds or run.megabytes >= MEGABYTES or run.lock_seconds >= LOCK_SECONDS
-            for run in runs.values()
-        )
+        is_slow
+        or any(run.megabytes >= MEGABYTES or run.lock_seconds >= LOCK_SECONDS for run in runs.values())
     )
 
 

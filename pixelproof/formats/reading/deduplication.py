@@ -36,6 +36,15 @@ class Deduplicator:
         self._unclaimed.setdefault(whole, []).append(key)
         self._asked.setdefault(content, _First("", key, answer))
 
+    def is_free(self, key: str) -> bool:
+        return key not in self._taken
+
+    def pass_over(self, stated: str, key: str) -> None:
+        """Notes a record that is known to be there, by its own id if it has one, and by its key."""
+        self.there.add(key)
+        if stated:
+            self._taken.add(stated)
+
     def admit(self, record: Record, pixels: Sequence[str], *, file: str, row: int) -> str | None:
         """The key to store the record under, or None if it is not to be stored.
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from operator import itemgetter
+from itertools import takewhile
+from operator import eq, itemgetter
 from typing import Any, Self
 
 from django.db.models import Q, QuerySet
@@ -68,13 +69,15 @@ class RowChange:
     def __str__(self) -> str:
         side = self.new or self.old
         assert side
-        said = [
-            "another image"
-            if name == "images"
-            else f"{name} {_short(self.old, name)} is now {_short(self.new, name)}"
-            for name in self.differing
-        ]
-        return f"{self.kind} {side.id!r}: {'; '.join(said) or _short(side, 'question')}"
+        said = ["another image" if name == "images" else self._from_to(name) for name in self.differing]
+        return f"{self.kind} {side.id!r}: {'; '.join(said) or _short(side.question)}"
+
+    def _from_to(self, name: str) -> str:
+        values = (getattr(side, name) for side in self.sides)
+        old, new = (each if isinstance(each, str) else " | ".join(each) for each in values)
+        alike = sum(1 for _ in takewhile(bool, map(eq, old, new)))
+        start = alike - _SHORT // 2 if max(len(old), len(new)) > _SHORT else 0
+        return f"{name} {_short(old, start)} -> {_short(new, start)}"
 
 
 def is_imported(dataset: Dataset) -> bool:
@@ -117,7 +120,6 @@ def _first(dataset: Dataset) -> DatasetVersion:
     return DatasetVersion(dataset=dataset, number=1, added=size, created_at=dataset.created_at)
 
 
-def _short(side: Side | None, name: str) -> str:
-    value = getattr(side, name)
-    text = value if isinstance(value, str) else " | ".join(value)
-    return repr(text if len(text) <= _SHORT else f"{text[:_SHORT]}…")
+def _short(text: str, start: int = 0) -> str:
+    start = max(start, 0)
+    return repr("…" * bool(start) + text[start : start + _SHORT] + "…" * (len(text) > start + _SHORT))

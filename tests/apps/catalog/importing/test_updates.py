@@ -71,14 +71,14 @@ def test_a_dry_run_shows_the_difference_and_changes_nothing(source):
     assert (
         "Would update 'd' to version 2: 1 unchanged, 1 rekeyed, 2 changed, 1 added, 1 removed." in shown.out
     )
-    assert "rekeyed 'rekeyed': answers 'yes' is now 'no'" in shown.err
+    assert "rekeyed 'rekeyed': answers 'yes' -> 'no'" in shown.err
     assert "changed 'redrawn': another image" in shown.err
     assert (list(Instance.objects.values()), image_files()) == (rows, files)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_rows_that_are_numbered_anew_stay_the_instances_they_were(source, seed):
-    names = list("abcdefgh")
+    names = [f"q{number}" for number in range(30)]
     dataset = source.first({name: {"id": number} for number, name in enumerate(names)})
     before = dict(zip(names, stored("pk"), strict=True))
     random.Random(seed).shuffle(names)
@@ -89,7 +89,7 @@ def test_rows_that_are_numbered_anew_stay_the_instances_they_were(source, seed):
             for number, name in enumerate(names)
         }
     )
-    assert counts(report) == (8 - seed, 0, 0, bool(seed), seed)
+    assert counts(report) == (30 - seed, 0, 0, bool(seed), seed)
     now = dict(dataset.instances.values_list("key", "pk"))
     assert all(now[str(number)] == before[name] for number, name in enumerate(names) if name != "z")
 

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -7,7 +8,7 @@ from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.params import Import
 from pixelproof.apps.catalog.services.datasets import check_dataset_name, check_new_name, get_dataset
 from pixelproof.apps.catalog.services.importing.changes import Changes, changes_in
-from pixelproof.apps.catalog.services.importing.comparing import Difference, compare, looks_like_a_version
+from pixelproof.apps.catalog.services.importing.comparing import Comparison, Difference, looks_like_a_version
 from pixelproof.apps.catalog.services.importing.left_out import SkippedRow
 from pixelproof.apps.catalog.services.importing.planning import changes_of, plan_of, recipe_of, settings_of
 from pixelproof.apps.catalog.services.importing.report import ImportReport
@@ -62,26 +63,20 @@ def import_dataset(
             progress(min(next(steps), total - 1), total)
 
         benchmark = Benchmark([] if plan.doubts else plan.tables, settings_of(params, is_local=is_local))
-        with (
-            named_lock(f"import {name}", waiting=alive),
-            stage(benchmark, name=name, as_update=params.update, tick=tick) as staged,
-        ):
+        with ExitStack() as stack:
+            stack.enter_context(named_lock(f"import {name}", waiting=alive))
             earlier = _earlier(params)
-            report, write = (
-                _report(params, plan, benchmark, staged, is_new=not earlier),
-                partial(store, name=name),
-            )
-            if earlier and params.update and not report.blocked:
-                untasked = {each.table.name for each in plan.tables if "task" not in each.origins[0]}
-                difference = compare(earlier, staged, untasked=untasked)
-                changes = changes_in(
-                    earlier, staged, difference, with_thumbnails=params.dry_run and not is_local
-                )
-                report = replace(
-                    report,
-                    changes=changes,
-                    new=len(difference.successors),
-                    already_there=difference.unchanged,
+            untasked = {each.table.name for each in plan.tables if "task" not in each.origins[0]}
+            comparison = Comparison(earlier, untasked=untasked) if earlier and params.update else None
+            recognise = comparison.recognise if comparison else None
+            staged = stack.enter_context(stage(benchmark, name=name, recognise=recognise, tick=tick))
+            _earlier(params)  # it may have been made or renamed during the reading
+            report = _report(params, plan, benchmark, staged, is_new=not earlier)
+            write: Callable[..., None] = partial(store, name=name)
+            if earlier and comparison and not report.blocked:
+                difference = comparison.finish(staged)
+                report = _with_changes(
+                    report, earlier, staged, difference, with_thumbnails=params.dry_run and not is_local
                 )
                 report = _refused(report, plan, _against_update(earlier, difference))
                 write = partial(update, dataset=earlier, difference=difference)
@@ -125,9 +120,18 @@ def _earlier(params: Import) -> Dataset | None:
     return dataset
 
 
+def _with_changes(
+    report: ImportReport, dataset: Dataset, staged: Staged, difference: Difference, *, with_thumbnails: bool
+) -> ImportReport:
+    changes = changes_in(dataset, staged, difference, with_thumbnails=with_thumbnails)
+    return replace(
+        report, changes=changes, new=len(difference.successors), already_there=difference.unchanged
+    )
+
+
 def _against_update(dataset: Dataset, difference: Difference) -> str:
     if difference.clashes:
-        return f"the id {difference.clashes[0]!r} is that of a rewrite here, which asks something else"
+        return f"the id {difference.clashes[0]!r} belongs to another instance here, such as a rewrite"
     if difference.removed and not (
         difference.unchanged or any(each.previous for each in difference.successors.values())
     ):

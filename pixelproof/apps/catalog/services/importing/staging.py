@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -23,13 +23,14 @@ from pixelproof.formats.records import Record, content_hash
 
 # Where one task comes with several standings, as two versions of a world can, the later of these is kept.
 _STANDINGS = ("", "confirmed", "valid", "corrected", "suspect", "rejected")
+# Gives the id of a row that the dataset has exactly so, and None for any other. The hashes are its images' pixels'.
+Recognise = Callable[[Reading, Record, Sequence[str]], str | None]
 
 
 @dataclass
 class Staged:
     instances: Spool  # of values for the `columns`
     pictures: Spool  # of (hash, Picture)
-    columns: list[str] = field(default_factory=list)
     used_images: set[str] = field(default_factory=set)
     kinds: dict[str, str] = field(default_factory=dict)  # per task, for records that state none
     standings: dict[str, str] = field(default_factory=dict)  # per task
@@ -44,26 +45,32 @@ class Staged:
     repeats: int = 0  # questions whose answer an earlier one gives away
     first: Reading | None = None  # the first sound one
 
+    @cached_property
+    def columns(self) -> list[str]:
+        return [
+            *_values("", Record("", (), "", (), "", "")),
+            "content_hash",
+            "source_file",
+            "source_row",
+            "source_part",
+        ]
+
     @property
     def example(self) -> Example | None:
         if not (self.first and (record := self.first.record)):
             return None
-        kind = _stated_kind(record) or row_kind(_answers(record), self.kinds[record.task])
+        kind = stated_kind(record) or row_kind(_answers(record), self.kinds[record.task])
         wanted = replace(record, answer_kind=kind).form.wanted
         place, images = (self.first.file, self.first.row), len(record.image_hashes)
         return Example(*place, images, record.question, record.options, wanted, record.answer)
 
     def add(self, key: str, reading: Reading, record: Record, pixels: Sequence[str]) -> None:
-        values = _values(key, record) | {
-            "content_hash": content_hash(pixels, record.question, record.options),
-            "source_file": reading.file,
-            "source_row": reading.row,
-            "source_part": reading.part,
-        }
-        self.columns = self.columns or list(values)
+        content = content_hash(pixels, record.question, record.options)
         if not record.id:
             self.unnamed.append(len(self.instances))
-        self.instances.append(tuple(values.values()))
+        self.instances.append(
+            (*_values(key, record).values(), content, reading.file, reading.row, reading.part)
+        )
         self.used_images.update(record.image_hashes)
         self.unlabelled += not (record.answer or record.defect or record.corrected_answer)
         if record.left_out:
@@ -84,12 +91,14 @@ class Staged:
 
 
 @contextmanager
-def stage(benchmark: Benchmark, *, name: str, as_update: bool, tick: Callable[[], None]) -> Iterator[Staged]:
-    """An update stages every row. Any other import stages only those that the dataset lacks."""
+def stage(
+    benchmark: Benchmark, *, name: str, recognise: Recognise | None, tick: Callable[[], None]
+) -> Iterator[Staged]:
+    """Stages the rows that the dataset lacks. An update gives `recognise`, and then an id may have new content."""
     stored = Instance.current.filter(dataset__name=name)
     with open_spool() as instances, open_spool() as pictures:
         staged = Staged(instances, pictures)
-        _fill(staged, benchmark, stored, name=name, as_update=as_update, tick=tick)
+        _fill(staged, benchmark, stored, name=name, recognise=recognise, tick=tick)
         yield staged
 
 
@@ -106,12 +115,12 @@ def _fill(
     stored: QuerySet[Instance],
     *,
     name: str,
-    as_update: bool,
+    recognise: Recognise | None,
     tick: Callable[[], None],
 ) -> None:
-    known = _known_instances(stored.none() if as_update else stored)
+    known = _known_instances(stored.none() if recognise else stored)
     # Most of an update's images are stored already, and decoding them again would take most of its time.
-    images = stored.filter(image__isnull=False) if as_update else stored.none()
+    images = stored.filter(image__isnull=False) if recognise else stored.none()
     pixel_hashes: dict[str, str] = dict(images.values_list("image", "image__pixels_sha256").iterator())
     open_answers: dict[str, Counter[str]] = defaultdict(Counter)
     for reading in benchmark.readings(task=name, scratch=settings.HOME, known_images=pixel_hashes):
@@ -129,14 +138,16 @@ def _fill(
                     record.answer
                 )  # a defective row may have none
             pixels = [pixel_hashes[sha256] for sha256 in record.image_hashes]
-            if key := known.admit(record, pixels, file=reading.file, row=reading.row):
+            if recognise and known.is_free(record.id) and (key := recognise(reading, record, pixels)):
+                known.pass_over(record.id, key)
+            elif key := known.admit(record, pixels, file=reading.file, row=reading.row):
                 staged.add(key, reading, record, pixels)
         else:
             staged.skipped.append(
                 SkippedRow(reading.file, reading.row, reading.part, reading.id, reading.split)
             )
     staged.problems += known.problems
-    staged.there, staged.repeats = known.there, known.repeats
+    staged.there, staged.repeats = known.there, 0 if recognise else known.repeats
     staged.kinds = {task: task_kind(counts.elements()).value for task, counts in open_answers.items()}
 
 
@@ -144,7 +155,7 @@ def _answers(record: Record) -> Iterator[str]:
     return filter(None, [record.answer, *record.accepted_answers])
 
 
-def _stated_kind(record: Record) -> str:
+def stated_kind(record: Record) -> str:
     """Decimals or a tolerance make a number of an answer that is one, whatever else its task holds."""
     if record.answer_kind or not (record.precision or record.tolerance):
         return record.answer_kind
@@ -167,7 +178,7 @@ def _values(key: str, record: Record) -> dict[str, object]:
     """The row of Instance, ready for the database. `Staged.rows` relies on the first four."""
     ruling = _ruling(record)
     return {
-        "answer_kind": _stated_kind(record),
+        "answer_kind": stated_kind(record),
         "task": record.task,
         "answer": record.answer,
         "accepted_answers": _json(record.accepted_answers),

@@ -39,10 +39,10 @@ def update(
     """As `storing.store`."""
     number = dataset.version_number + 1
     staged.used_images = _images_of(staged, difference)
-    with storing.stored_images(staged, tick), open_spool() as places, open_spool() as extras:
+    with storing.stored_images(staged, tick), open_spool() as extras:
         waiting = hidden_dataset(metric=about.metric or dataset.metric)
         columns = ["dataset_id", "added_in", "previous_id", "change", *staged.columns]
-        rows = _sort_out(staged, difference, places, extras)
+        rows = _sort_out(staged, difference, extras)
         # Read to their end before any is written, so that nobody waits for the unchanged rows to be passed over.
         with open_spool() as successors:
             for row in rows:
@@ -62,7 +62,7 @@ def update(
             retired = difference.retired
             _set(["retired_in"], ((number, pk) for pk in (*retired, *rewrites_of(dataset, retired))))
             _set(["key"], _renamings(difference.renamed))
-            _set(_PLACE, places)
+            _set(_PLACE, difference.moved)
             _set(["extra"], extras)
             waiting.instances.update(dataset=dataset)
             waiting.delete()
@@ -85,19 +85,14 @@ def _images_of(staged: Staged, difference: Difference) -> set[str]:
     return {sha256 for first, more in rows for sha256 in (first, *json.loads(more))}
 
 
-def _sort_out(
-    staged: Staged, difference: Difference, places: Spool, extras: Spool
-) -> Iterator[Sequence[Any]]:
-    """Gives the rows of the new instances, and sets aside what is to be written on those that stay."""
+def _sort_out(staged: Staged, difference: Difference, extras: Spool) -> Iterator[Sequence[Any]]:
+    """Gives the rows of the new instances, and sets aside the new extra columns of those that stay."""
     key, task, extra = map(staged.columns.index, ("key", "task", "extra"))
-    place_of = itemgetter(*map(staged.columns.index, _PLACE))
     for at, row in enumerate(staged.rows()):
         if successor := difference.successors.get(at):
             values = list(row)
             values[key], values[task] = successor.key, successor.task
             yield successor.previous, successor.change, *values
-        if pk := difference.moved.get(at):
-            places.append((*place_of(row), pk))
         if pk := difference.annotated.get(at):
             extras.append((row[extra], pk))
 
