@@ -63,11 +63,15 @@ real-server: .venv-training/installed
 adapters: install
 	$(BIN)/python -m benchmarks.adapters
 
-lint: install
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --no-audit --no-fund --silent
+
+lint: install node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
+	npm run --silent lint
 
 replay-library: install
 	$(BIN)/python -m benchmarks.replay_library

@@ -56,5 +56,6 @@ urlpatterns = [
     path("", include("review.adjudication.urls")),
     path("", include("review.write_up.urls")),
     path("", include("review.suspects.urls")),
+    path("", include("review.gallery.urls")),
     *router.urls,
 ]

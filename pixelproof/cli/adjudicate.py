@@ -6,9 +6,11 @@ from typing import Any
 import click
 
 from pixelproof.cli.database import open_database
-from pixelproof.cli.output import Result, prints_result
+from pixelproof.cli.declared import runs
+from pixelproof.cli.output import Progress, Result, prints_result
 from pixelproof.cli.study import find_study
 from pixelproof.errors import InputError
+from review.gallery.params import RuleOnMany
 
 _RULING = click.argument("ruling", type=click.Choice(["valid", "invalid", "corrected", "withdrawn"]))
 _PLACE = click.argument("slug", metavar="STUDY_OR_DATASET")
@@ -160,3 +162,29 @@ def world(
     )
     lines = [f"  {recorded} becomes {right}" for recorded, right in standing.corrections.items()]
     return Result(as_json.standing_json(standing), "\n".join([f"{found.task}: {ruling}", *lines]))
+
+
+@adjudicate.command()
+@runs(RuleOnMany, "Ruling")
+def many(params: RuleOnMany, progress: Progress) -> Result:
+    """Rule on every instance that passes the filters, as `pixelproof instances` lists them."""
+    from review.gallery.ruling import rule_on_many
+    from review.services.log import COMMAND_LINE
+
+    done = rule_on_many(params, actor=COMMAND_LINE)
+    undoing = f"\nTo undo it: pixelproof adjudicate undo {done.number}" if done.number else ""
+    return Result(done._asdict(), f"{done}{undoing}")
+
+
+@adjudicate.command()
+@click.argument("number", type=int)
+@prints_result
+def undo(number: int) -> Result:
+    """Undo a ruling on many instances. Those that have a later ruling keep it."""
+    open_database()
+    from review.adjudication.rulings import Adjudicator
+    from review.gallery.ruling import find_bulk_ruling
+    from review.services.log import COMMAND_LINE
+
+    done = Adjudicator(COMMAND_LINE).undo(find_bulk_ruling(number))
+    return Result(done._asdict(), str(done))

@@ -24,6 +24,7 @@ COMMANDS = {
     "export": "exporting:export",
     "import": "importing:import_",
     "generate": "generate:generate",
+    "instances": "instances:instances",
     "organiser": "organiser:organiser",
     "pattern": "pattern:pattern",
     "predictions": "predictions:predictions",

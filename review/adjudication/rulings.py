@@ -7,20 +7,24 @@ app, and since an imported dataset brings rulings that have no record. Both are 
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
+from django.utils import timezone
 
 from pixelproof.apps.catalog.models import Instance, Standing, is_unlabelled
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import standing_of, subject_of
+from pixelproof.errors import ConflictError
+from pixelproof.markup import counted
 from review.adjudication.evidence import world_instances
 from review.adjudication.plans import INVALID, WITHDRAWN, Planned, Words, checked_corrections, plan
 from review.adjudication.rewrites import store_rewrites
-from review.models import Assignment, Ruling, Study
+from review.models import Assignment, BulkRuling, Ruling, Study
 from review.prepared import insert_many
 from review.services import log
 
@@ -46,6 +50,15 @@ class _Weighed:
     planned: Planned
     fate: Fate
     latest: Ruling | None
+
+
+class Undone(NamedTuple):
+    undone: int
+    ruled_since: int  # these keep their later ruling
+
+    def __str__(self) -> str:
+        kept = f" Left as they are, since they have a later ruling: {self.ruled_since:,}."
+        return f"Undid the ruling on {counted(self.undone, 'instance')}.{kept * bool(self.ruled_since)}"
 
 
 @dataclass(frozen=True)
@@ -81,6 +94,45 @@ class Adjudicator:
             check,
         )
         return [each.fate for each in weighed]
+
+    @transaction.atomic
+    def rule_many(
+        self, plans: Sequence[Planned], bulk: BulkRuling, *, settles: Set[int], check: Check | None = None
+    ) -> None:
+        """All or none. It fills `bulk` in and saves it, unless nothing would change.
+
+        An instance whose id is in `settles` gets a record even if it has this ruling already.
+        """
+        weighed = [
+            replace(each, fate=Fate.CONFIRMS) if each.fate == Fate.REPEATS else each
+            for each in _weigh(plans, overrule=True, lock=True)
+            if each.fate != Fate.REPEATS or each.planned.instance.pk in settles
+        ]
+        if weighed:
+            before = (each.planned.instance for each in weighed if each.planned.instance.ruling)
+            bulk.replaced = {each.pk: [getattr(each, name) for name in _IN_FORCE] for each in before}
+            bulk.size, bulk.actor = len(weighed), self.actor
+            bulk.save()
+            self._store(weighed, check, bulk)
+
+    @transaction.atomic
+    def undo(self, bulk: BulkRuling) -> Undone:
+        """Gives each of its instances the ruling that it had before, unless someone has ruled on it since."""
+        if not BulkRuling.objects.filter(pk=bulk.pk, undone_at=None).update(undone_at=timezone.now()):
+            raise ConflictError(f"Ruling {bulk.pk} has been undone already.")
+        instances = Instance.objects.filter(pk__in=bulk.rulings.values("instance")).defer("scene", "extra")
+        locked = list(instances.select_for_update().order_by("pk"))
+        standing = Ruling.objects.filter(Q(bulk__undone_at=None) | Q(bulk=bulk), instance__in=instances)
+        records = defaultdict(list)
+        for made in standing:
+            records[made.instance_id].append(made)
+        plans = [
+            _as_before(each, bulk, records[each.pk])
+            for each in locked
+            if records[each.pk][-1].bulk_id == bulk.pk
+        ]
+        self._store(_weigh(plans, overrule=True, lock=False), None, bulk)
+        return Undone(len(plans), len(locked) - len(plans))
 
     def rule_world(
         self,
@@ -120,7 +172,9 @@ class Adjudicator:
                 self._log(made, "ruled on a world", instance.task)
         return standing
 
-    def _store(self, weighed: Sequence[_Weighed], check: Check | None) -> None:
+    def _store(
+        self, weighed: Sequence[_Weighed], check: Check | None, bulk: BulkRuling | None = None
+    ) -> None:
         if not (stored := [each for each in weighed if each.fate in (Fate.NEW, Fate.CONFIRMS)]):
             return
         if check:
@@ -133,7 +187,13 @@ class Adjudicator:
                 alike[json.dumps(_in_force(each))].append(each.instance.pk)
             for fields, pks in alike.items():
                 Instance.objects.filter(pk__in=pks).update(**json.loads(fields))
-            insert_many(Ruling, map(_record, batch), study_id=self.study and self.study.pk, actor=self.actor)
+            insert_many(
+                Ruling,
+                map(_record, batch),
+                study_id=self.study and self.study.pk,
+                bulk_id=bulk and bulk.pk,
+                actor=self.actor,
+            )
         if self.study and len(stored) > 1:
             log.record(
                 study=self.study, actor=self.actor, action="ruled on instances", detail=f"{len(stored):,}"
@@ -189,6 +249,17 @@ def _fate(planned: Planned, records: list[Ruling], rewrites: list[Instance], *, 
     # Older words must not come back either.
     said_before: Sequence[Ruling | None] = [*(records[-1:] if overrule else alike)] or [None]
     return Fate.CONFIRMS if all(map(planned.words.add_to, said_before)) else Fate.REPEATS
+
+
+def _as_before(instance: Instance, bulk: BulkRuling, records: list[Ruling]) -> Planned:
+    """`records` are the instance's, the oldest first. The last is that of `bulk`."""
+    if not (before := bulk.replaced.get(str(instance.pk))):
+        return Planned(instance, WITHDRAWN, "", [], None, Words())
+    kind, answer, accepted = before
+    earlier = records[-2] if len(records) > 1 else Ruling()
+    return Planned(
+        instance, kind, answer, accepted, None, Words(*(getattr(earlier, name) for name in Words._fields))
+    )
 
 
 def _is_same_rewrite(new: Instance, stored: Instance) -> bool:

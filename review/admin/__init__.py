@@ -1,3 +1,3 @@
-from review.admin import audit, dashboard, log, rulings, studies
+from review.admin import dashboard, dataset_page, log, rulings, studies
 
-__all__ = ["audit", "dashboard", "log", "rulings", "studies"]
+__all__ = ["dashboard", "dataset_page", "log", "rulings", "studies"]

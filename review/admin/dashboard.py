@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 from django.urls import reverse
 
 from pixelproof.apps.catalog.admin.base import list_url
@@ -34,10 +34,9 @@ def blind_review() -> Iterator[Part]:
     if (more := len(unclosed) - _MOST_SHOWN) > 0:
         yield Activity(counted(more, "more study", "more studies"), listed)
     unreviewed = Dataset.objects.filter(Exists(Instance.objects.filter(dataset=OuterRef("pk"))), studies=None)
-    by_products = Q(name=Dataset.FIXED) | Q(name__startswith="fresh-for-")
-    if dataset := unreviewed.exclude(by_products).order_by("pk").last():
+    if dataset := unreviewed.exclude(Dataset.BY_PRODUCTS).order_by("pk").last():
         yield Advice(
-            f"Nobody has reviewed the dataset {dataset}.",
+            f"No study has checked the dataset {dataset}.",
             Action("Start a study", f"{new}?dataset={dataset.pk}"),
             Urgency.OPTIONAL if studies else Urgency.NEXT,
         )
@@ -66,7 +65,10 @@ def verdicts() -> Iterator[Part]:
     worlds, tasks = suspect.filter(dataset=None).count(), suspect.exclude(dataset=None).count()
     yield Figure(waiting.total(), "cases waiting in closed studies", tone="warn")
     yield Figure(
-        worlds + tasks, "suspect worlds", list_url(World, standing="suspect") if worlds else "", "bad"
+        worlds + tasks,
+        "suspect tasks or worlds" if tasks else "suspect worlds",
+        list_url(World, standing="suspect") if worlds else "",
+        "bad",
     )
     yield Figure(
         Instance.objects.exclude(ruling="").count() + Standing.objects.exclude(ruling="").count(), "rulings"

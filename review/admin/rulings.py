@@ -2,15 +2,10 @@
 
 from django.urls import reverse
 
-from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.console import hooks
 
 
 @hooks.on_page(Instance)
 def rule_on_it(instance: Instance) -> hooks.Link:
     return hooks.Link("Rule on it", reverse("review:rule-instance", args=[instance.pk]))
-
-
-@hooks.on_page(Dataset)
-def errata(dataset: Dataset) -> hooks.Link:
-    return hooks.Link("Errata", reverse("review:errata", args=[dataset.pk]))

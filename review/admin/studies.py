@@ -9,8 +9,6 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
-from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.console import hooks
 from pixelproof.apps.console.access import is_organiser, render_in_admin
 from pixelproof.apps.console.guard import GuardedForm
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
@@ -32,7 +30,7 @@ class SettingsForm(GuardedForm, ParamsForm[Settings]):
 class StudyAdmin(ReadOnlyAdmin):
     list_display = ["name", "title", "dataset", "stage", "instances", "reviews", "results", "created_at"]
     list_display_links = None
-    list_filter = ["status"]
+    list_filter = ["status", "dataset"]
     list_per_page = 25
     search_fields = ["slug", "title"]
 
@@ -69,12 +67,10 @@ class StudyAdmin(ReadOnlyAdmin):
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if not is_organiser(request.user):
             raise PermissionDenied
-        selected = "selection" in (request.POST or request.GET)
         return job_page(
             request,
             NewStudy,
             _FORM,
-            initial={"ids": "\n".join(request.session.get("study_ids", []))} if selected else {},
             start=partial(studies.create_study, actor=request.user.get_username()),
             title="New study",
             button="Open the study",
@@ -95,8 +91,3 @@ class StudyAdmin(ReadOnlyAdmin):
             except InputError as error:
                 form.refuse(error)
         return render_in_admin(request, _FORM, title=f"Settings of {study.slug}", form=form, button="Save")
-
-
-@hooks.on_page(Dataset)
-def start_a_study(dataset: Dataset) -> hooks.Link:
-    return hooks.Link("Start a study", f"{reverse('admin:review_study_add')}?dataset={dataset.pk}")

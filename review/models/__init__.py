@@ -4,12 +4,13 @@ from review.models.log import LogEntry
 from review.models.rankings import Ranking
 from review.models.reserves import Reserve
 from review.models.reviewers import Reviewer
-from review.models.rulings import Ruling
+from review.models.rulings import BulkRuling, Ruling
 from review.models.shortlists import Shortlist
 from review.models.studies import Item, Study
 
 __all__ = [
     "Assignment",
+    "BulkRuling",
     "Category",
     "Item",
     "LogEntry",

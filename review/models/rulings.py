@@ -1,9 +1,29 @@
 from django.db import models
 from django.utils import timezone
 
-from pixelproof.apps.catalog.models import Instance, Standing
+from pixelproof.apps.catalog.models import Dataset, Instance, Standing
+from pixelproof.markup import counted
 from review.models.categories import Category
 from review.models.studies import Study
+
+
+class BulkRuling(models.Model):
+    """Rulings on many instances that were made as one, and can be undone as one."""
+
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="bulk_rulings")
+    description = models.TextField()
+    size = models.PositiveIntegerField(default=0)
+    # By an instance's id, the ruling that it had before, if any. One that came with an import has no other record.
+    replaced = models.JSONField(default=dict)
+    actor = models.CharField(max_length=200)
+    at = models.DateTimeField(default=timezone.now)
+    undone_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.description}: {counted(self.size, 'instance')}"
 
 
 class Ruling(models.Model):
@@ -22,6 +42,8 @@ class Ruling(models.Model):
     instance = models.ForeignKey(Instance, models.PROTECT, null=True, related_name="rulings")
     standing = models.ForeignKey(Standing, models.PROTECT, null=True, related_name="rulings")
     study = models.ForeignKey(Study, models.PROTECT, null=True, related_name="rulings")  # where it was made
+    # That of which it is a part, or which it undoes.
+    bulk = models.ForeignKey(BulkRuling, models.PROTECT, null=True, related_name="rulings")
 
     kind = models.CharField(max_length=10, choices=Kind)
     answer = models.TextField(blank=True)  # the right one, for a corrected instance

@@ -23,7 +23,7 @@ _SUSPECTS_PER_PAGE = 25
 @require_safe
 def of_dataset(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset, pk=pk)
-    return _page(request, dataset, "review/audit/dataset.html", title="Label audit")
+    return _page(request, dataset, "review/audit/dataset.html", title="Task audit")
 
 
 @organiser_page
@@ -93,7 +93,7 @@ class SuspectFilterForm(forms.Form):
 @require_safe
 def suspects_of_dataset(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset, pk=pk)
-    return _suspects_page(request, dataset, "review/audit/dataset.html", title="Suspects")
+    return _suspects_page(request, dataset, "review/audit/dataset.html", title="Suspect labels")
 
 
 @organiser_page

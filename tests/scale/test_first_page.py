@@ -32,10 +32,14 @@ def figures(client, stage):
 
 
 def test_the_first_advice_leads_from_an_empty_installation_to_a_release(organiser):
-    assert first_step(organiser) == "Import a benchmark"
-    World.objects.create(slug="maze", campaign=Campaign.objects.create(name="mine"))
-    assert first_step(organiser) == "Generate a dataset"
+    World.objects.create(slug="maze", campaign=Campaign.objects.create(name="Built-in library"))
+    empty = organiser.get("/admin/").text
+    assert all(way in empty for way in ("Check a dataset", "Generate a dataset", "Run a campaign"))
+    assert (dashboard(organiser).advice, dashboard(organiser).reached) == ([], [])
     dataset = make_dataset(size=1)
+    assert [(card.title, len(card.pictures)) for card in dashboard(organiser).cards] == [("sample", 1)]
+    assert [stage.key for stage in dashboard(organiser).reached] == ["instances"]
+    assert "replay here" not in organiser.get("/admin/").text
     assert first_step(organiser) == "Start a study"
     study = open_study(dataset=dataset)
     assert first_step(organiser) == "Get the links"
@@ -95,6 +99,9 @@ def test_running_jobs_show_their_progress_and_a_job_without_a_worker_comes_first
 
 def test_the_lists_stand_in_the_order_of_the_road(organiser):
     groups = {each["name"]: each["models"] for each in organiser.get("/admin/").context["app_list"]}
-    assert list(groups)[:3] == ["Campaigns", "Worlds", "Instances"] and list(groups)[-1] == "Housekeeping"
+    assert (
+        list(groups)[:3] == ["Datasets", "Model answers", "Blind review"]
+        and list(groups)[-1] == "Housekeeping"
+    )
     assert [model["name"] for model in groups["Blind review"]] == ["Studies", "Log"]
     assert organiser.get("/admin/catalog/").status_code == 200

@@ -3,27 +3,26 @@ from django.contrib import admin
 from django.core.exceptions import FieldDoesNotExist
 
 from benchmarks.scale import pages
-from pixelproof.apps.catalog.admin.instances import InstanceAdmin
+from pixelproof.apps.catalog.admin.datasets import DatasetAdmin
 from pixelproof.apps.console import read_only
-from tests.support.factories import make_dataset, make_instance
+from tests.support.factories import make_dataset
 
 pytestmark = pytest.mark.django_db
-INSTANCES = "/admin/catalog/instance/"
+DATASETS = "/admin/catalog/dataset/"
 
 
 @pytest.fixture
 def keys(organiser, monkeypatch):
-    monkeypatch.setattr(InstanceAdmin, "list_per_page", 2)
-    dataset = make_dataset(size=0)
-    for key, task in zip("abcde", ["ring 2", "maze", "ring 3", "clock", "ring 1"], strict=True):
-        make_instance(dataset, key=key, task=task)
+    monkeypatch.setattr(DatasetAdmin, "list_per_page", 2)
+    for name, size in {"a ring": 3, "b maze": 1, "c ring": 4, "d clock": 0, "e ring": 2}.items():
+        make_dataset(name, size, images=0)
     return lambda query: "".join(
-        each.key for each in organiser.get(INSTANCES + query).context["cl"].result_list
+        each.name[0] for each in organiser.get(DATASETS + query).context["cl"].result_list
     )
 
 
 def test_the_pages_of_a_sorted_list_follow_each_other(keys):
-    assert [keys(f"?o=-4&p={page}") for page in (1, 2, 3)] == ["ca", "eb", "d"]
+    assert [keys(f"?o=-2&p={page}") for page in (1, 2, 3)] == ["ca", "eb", "d"]
 
 
 @pytest.mark.parametrize("many", [2, 3, 4])
@@ -32,9 +31,9 @@ def test_a_search_finds_the_same_whether_or_not_its_results_are_kept(keys, monke
     assert [keys("?q=RING"), keys("?q=RING&p=2"), keys("?q=nowhere")] == ["ac", "e", ""]
 
 
-def test_the_benchmark_finds_a_lists_searches_filters_orders_and_end(keys, organiser):
-    found = {path.removeprefix(INSTANCES) for path in pages.variations(organiser, INSTANCES)}
-    assert {"?q=nowhere", "?ruling__exact=rewritten", "?o=4", "?p=3"} <= found
+def test_the_benchmark_finds_a_lists_searches_orders_and_end(keys, organiser):
+    found = {path.removeprefix(DATASETS) for path in pages.variations(organiser, DATASETS)}
+    assert {"?q=nowhere", "?o=2", "?p=3"} <= found
 
 
 def test_no_column_is_named_after_a_relation_to_many():

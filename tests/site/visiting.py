@@ -20,7 +20,7 @@ from tests.stored.fill import AWKWARD, run_jobs
 from tests.support.routes import patterns
 
 # What a route calls its objects, where that is not the model's name.
-MODELS = {"checks": "checkrun", "tokenproxy": "user"}
+MODELS = {"bulk-rulings": "bulkruling", "checks": "checkrun", "tokenproxy": "user"}
 
 
 @contextmanager

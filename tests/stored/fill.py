@@ -142,6 +142,8 @@ def _studies():
     ruled = study.items.order_by("pk").first().instance.key
     run("adjudicate", "instance", "study", ruled, "corrected", "--answer", "no", "--note", AWKWARD)
     run("adjudicate", "world", "study", AWKWARD, "valid", "--note", AWKWARD)
+    made = run("adjudicate", "many", study.dataset.name, "invalid", "--state", "corrected", "--note", AWKWARD)
+    run("adjudicate", "undo", made["number"])
 
     run(
         "study",

@@ -1,8 +1,9 @@
-"""The admin's first page: each stage from campaign to release, and what to do next.
+"""The admin's first page: what this person has, what to do next, and the ways to begin.
 
 Each app fills in its own stage with `hooks.adds_to`, so this module knows none of them.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
@@ -10,14 +11,14 @@ from typing import Any
 from pixelproof.apps.console import hooks
 
 STAGES = {
-    "campaigns": ("Campaigns", "Coding agents write worlds: programs that draw scenes and know the answers."),
-    "worlds": ("Worlds", "Checks and replay test that the answer from the scene is the one in the pixels."),
-    "instances": ("Instances", "Questions about images, drawn from worlds or imported from a benchmark."),
-    "models": ("Model answers", "Models show which worlds are hard, and which labels deserve a look."),
+    "instances": ("Datasets", "Questions about images, drawn from worlds or imported from a benchmark."),
+    "models": ("Model answers", "Models show which tasks are hard, and which labels deserve a look."),
     "review": ("Blind review", "People answer before they see the recorded answer, then judge it."),
-    "verdicts": ("Rulings", "The audit finds wrong worlds, and an adjudicator rules on what was flagged."),
+    "verdicts": ("Rulings", "The audit finds faulty tasks, and an adjudicator rules on what was flagged."),
     "releases": ("Releases", "A frozen version of a dataset, without what was ruled out."),
     "training": ("Training", "Fine-tune on verified instances, and measure what carries over."),
+    "worlds": ("Worlds", "Checks and replay test that the answer from the scene is the one in the pixels."),
+    "campaigns": ("Campaigns", "Coding agents write worlds: programs that draw scenes and know the answers."),
 }
 
 
@@ -63,7 +64,17 @@ class Activity:
     note: str = ""
 
 
-Part = Figure | Action | Advice | Activity
+@dataclass(frozen=True)
+class Card:
+    """A dataset under "Your datasets"."""
+
+    title: str
+    url: str
+    note: str
+    pictures: Sequence[Any]  # stored images
+
+
+Part = Figure | Action | Advice | Activity | Card
 
 
 @dataclass
@@ -84,15 +95,21 @@ class Dashboard:
     stages: list[Stage]
     advice: list[Advice]
     activities: list[Activity]
+    cards: list[Card]
+
+    @property
+    def reached(self) -> list[Stage]:
+        return [stage for stage in self.stages if stage.reached]
 
 
 def dashboard_for(user: Any) -> Dashboard:
     """A stage to which nothing was added for this user is left out."""
-    dashboard = Dashboard([], [], [])
+    dashboard = Dashboard([], [], [], [])
     for key in ("", *STAGES):
         parts = hooks.dashboard_parts(key, user)
         dashboard.advice += [part for part in parts if isinstance(part, Advice)]
         dashboard.activities += [part for part in parts if isinstance(part, Activity)]
+        dashboard.cards += [part for part in parts if isinstance(part, Card)]
         figures = [part for part in parts if isinstance(part, Figure)]
         actions = [part for part in parts if isinstance(part, Action)]
         if figures or actions:

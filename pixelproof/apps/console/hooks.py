@@ -33,7 +33,12 @@ class Panel:
 
     title: str
     template: str
-    context: dict[str, Any]
+    context: dict[str, Any] | Callable[[HttpRequest], dict[str, Any]]
+    leads: bool = False  # it heads a dataset's page
+
+    def render(self, request: HttpRequest) -> tuple[str, str]:
+        context = self.context(request) if callable(self.context) else self.context
+        return self.title, render_to_string(self.template, context, request)
 
 
 _OnPage = TypeVar("_OnPage", bound=Callable[[Any], Link | Panel | None])
@@ -65,13 +70,11 @@ def on_list(model: type[Model]) -> Callable[[_OnList], _OnList]:
 def page_context(request: HttpRequest, record: Model) -> dict[str, Any]:
     """Only organisers get the additions: leave to view the catalogue is no leave to view reviews."""
     found = [add(record) for add in _on_pages[type(record)]] if is_organiser(request.user) else []
+    panels = [panel for panel in found if isinstance(panel, Panel)]
     return {
         "links": [link for link in found if isinstance(link, Link)],
-        "panels": [
-            (panel.title, render_to_string(panel.template, panel.context, request))
-            for panel in found
-            if isinstance(panel, Panel)
-        ],
+        "leading_panels": [panel.render(request) for panel in panels if panel.leads],
+        "panels": [panel.render(request) for panel in panels if not panel.leads],
     }
 
 

@@ -11,13 +11,13 @@ from pixelproof.apps.console.guard import once
 _HOUSEKEEPING = "housekeeping"
 # The lists of each stage, in order. An app's name stands for all its lists that are not named.
 _LISTS = {
-    "campaigns": ("catalog.Campaign", "campaigns"),
-    "worlds": ("catalog.World", "catalog.CheckRun", "catalog.Replay"),
-    "instances": ("catalog.Dataset", "catalog.Instance", "releases.Edit", "catalog"),
+    "instances": ("catalog.Dataset", "releases.Edit", "catalog"),
     "models": ("evaluations.Evaluator", "evaluations.Response", "evaluations"),
     "review": ("review.Study", "review"),
     "releases": ("releases",),
     "training": ("finetunes",),
+    "worlds": ("catalog.World", "catalog.CheckRun", "catalog.Replay"),
+    "campaigns": ("catalog.Campaign", "campaigns"),
     _HOUSEKEEPING: ("jobs", "auth.User", "auth", "authtoken", ""),
 }
 _PLACES = {

@@ -74,7 +74,8 @@ def queued(request: Request, declaration: type[Params]) -> Response:
 @contextmanager
 def asked(request: Request, declaration: type[P]) -> Iterator[P]:
     """What the request asks for. An error within names parameters by their keys, and keeps no upload."""
-    given, tokens = dict(validated(serializer_for(declaration), request.data)), []
+    sent = request.query_params if request.method in ("GET", "HEAD") else request.data
+    given, tokens = dict(validated(serializer_for(declaration), sent)), []
     try:
         for each in offered(declaration, Interface.API):
             if (value := given.get(each.name)) in (None, ""):

@@ -1,7 +1,6 @@
 from django.contrib import admin
-from django.urls import reverse
 
-from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.console import hooks
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
 from pixelproof.apps.restyling.models import Edit
@@ -14,11 +13,6 @@ class EditAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "status", "cost", "error", "created_at"]
     list_filter = ["status"]
     search_fields = ["model"]
-
-
-@hooks.on_page(Dataset)
-def restyle_link(dataset: Dataset) -> hooks.Link:
-    return hooks.Link("Restyle", reverse("restyle", args=[dataset.pk]))
 
 
 @hooks.on_page(Instance)

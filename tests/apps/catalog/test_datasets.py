@@ -150,20 +150,8 @@ def test_pages_and_the_api_show_every_image_and_the_final_label(organiser):
     assert "<msup>" in page and "<b>" not in page
     assert "The key is lost" in organiser.get(bare.get_absolute_url()).text
     assert "No image" in organiser.get(dataset.get_absolute_url()).text
-    assert organiser.get("/admin/catalog/instance/?defect=waiting").context["cl"].result_count == 1
+    assert organiser.get(f"/datasets/{dataset.pk}/gallery/?flag=defect").context["total"] == 1
     first, second = organiser.get("/api/v1/instances/").json()["results"]
     assert (first["image_url"], first["image_urls"], len(second["image_urls"])) == (None, [], 3)
     assert (first["final"]["left_out"], second["final"]["answer"]) == ("defective and not ruled on", "no")
     assert organiser.get(f"/api/v1/instances/{rich.pk}/").json() == second
-
-
-def test_selected_instances_lead_to_the_form_for_a_study(organiser):
-    chosen, other = make_dataset("a").instances.first(), make_dataset("b").instances.first()
-
-    def select(*instances):
-        keys = [each.pk for each in instances]
-        return organiser.post("/admin/catalog/instance/", {"action": "review", "_selected_action": keys})
-
-    assert "selection" not in select(chosen, other).url
-    assert f"dataset={chosen.dataset_id}&selection=1" in select(chosen).url
-    assert organiser.session["study_ids"] == [chosen.key]

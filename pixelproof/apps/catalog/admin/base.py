@@ -51,6 +51,10 @@ def list_url(model: type[Model], **filters: object) -> str:
     return f"{reverse(f'admin:catalog_{model._meta.model_name}_changelist')}?{urlencode(filters)}"
 
 
+def gallery_url(dataset_id: int, **filters: Any) -> str:
+    return reverse("review:gallery", args=[dataset_id], query=filters)
+
+
 def link(url: str, text: object, *, note: str = "") -> str:
     if note:
         return format_html(

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 
 from pixelproof.apps.catalog.admin.actions import WorldActionsAdmin
 from pixelproof.apps.catalog.admin.base import link, list_url
-from pixelproof.apps.catalog.models import Campaign, Instance, World
+from pixelproof.apps.catalog.models import Campaign, World
 from pixelproof.apps.catalog.services.overview import campaigns_overview, worlds_overview
 from pixelproof.apps.catalog.services.patterns import coverage
 from pixelproof.engine.footprint import SHAPES
@@ -44,7 +44,6 @@ class CampaignAdmin(WorldActionsAdmin):
             "shapes": SHAPES,
             "coverage": _chart(record),
             "worlds_url": list_url(World, campaign__id__exact=record.pk),
-            "instances_url": list_url(Instance, version__world__campaign=record.pk),
         }
 
 

@@ -7,22 +7,21 @@ from django.db import transaction
 from django.db.models import Count, F, Min, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import reverse
 from django.utils.html import format_html
 
-from pixelproof.apps.catalog.admin.base import CatalogAdmin, link, list_url
+from pixelproof.apps.catalog.admin.base import CatalogAdmin, gallery_url, link
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services import datasets
-from pixelproof.apps.catalog.services.labels import Labels, defective
-from pixelproof.apps.catalog.services.overview import datasets_overview
+from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.overview import datasets_overview, first_pictures
 from pixelproof.apps.catalog.services.standings import subject
-from pixelproof.apps.console import hooks
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.apps.console.guard import Guard, GuardedForm
 from pixelproof.errors import InputError
 from pixelproof.markup import counted
 
 _TASKS_PER_PAGE = 48
+_PICTURES = 12
 
 
 @admin.register(Dataset)
@@ -43,19 +42,23 @@ class DatasetAdmin(CatalogAdmin):
 
     @admin.display(description="instances", ordering="size")
     def size(self, dataset: Any) -> str:
-        return link(list_url(Instance, dataset__id__exact=dataset.pk), f"{dataset.size:,}")
+        return link(gallery_url(dataset.pk), f"{dataset.size:,}")
 
     def page_context(self, request: HttpRequest, record: Dataset) -> dict[str, Any]:
         tasks = record.instances.values("task").annotate(size=Count("pk"), first=Min("pk")).order_by("task")
         page = Paginator(tasks, _TASKS_PER_PAGE).get_page(request.GET.get("page"))
-        covers = Instance.objects.only("image", "version").in_bulk([row["first"] for row in page])
+        covers = (
+            Instance.objects.select_related("image")
+            .only("image", "version")
+            .in_bulk([row["first"] for row in page])
+        )
         labels = Labels(record, Instance.objects.filter(pk__in=list(covers)))
         cards = []
         for row in page:
             cover = covers[row["first"]]
             about = subject(version_id=cover.version_id, dataset_id=record.pk, task=row["task"])
-            url = list_url(Instance, dataset__id__exact=record.pk, task=row["task"])
-            cards.append({**row, "image": cover.image_id, "standing": labels.standing(about), "url": url})
+            url = gallery_url(record.pk, task=row["task"])
+            cards.append({**row, "image": cover.image, "standing": labels.standing(about), "url": url})
         draws = record.draws.select_related("version__world").defer("version__files")
         settings = record.draws.values("purpose", "seed", "isolation").order_by(
             "purpose", "seed", "isolation"
@@ -63,12 +66,12 @@ class DatasetAdmin(CatalogAdmin):
         return {
             "tasks": page,
             "terms": Labels(record).terms,
-            "defective": defective(record.instances.all()).count(),
+            "is_generated": record.draws.exists(),
+            "pictures": first_pictures(record, _PICTURES),
             "cards": cards,
             "short": Paginator(draws.filter(stored__lt=F("wanted")), _TASKS_PER_PAGE).page(1),
             "unfit": draws.filter(unfit__gt=0).order_by("-unfit")[:_TASKS_PER_PAGE],
             "origins": settings.filter(stored__gt=0).annotate(scenes=Sum("stored"))[:_TASKS_PER_PAGE],
-            "instances_url": list_url(Instance, dataset__id__exact=record.pk),
         }
 
 
@@ -79,11 +82,6 @@ class DatasetSettingsForm(GuardedForm, forms.Form):
         choices=Dataset.Metric.choices,
         help_text="What an answer earns. It ranks the models, whose replies are scored again.",
     )
-
-
-@hooks.on_page(Dataset)
-def settings_link(dataset: Dataset) -> hooks.Link:
-    return hooks.Link("Rename or delete", reverse("dataset-settings", args=[dataset.pk]))
 
 
 @organiser_page
@@ -111,7 +109,7 @@ def dataset_settings(request: HttpRequest, pk: int) -> HttpResponse:
     return render_in_admin(
         request,
         "catalog/dataset_settings.html",
-        title=f"Rename or delete {dataset.name}",
+        title="Settings",
         dataset=dataset,
         form=form,
         kept=datasets.why_kept(dataset),

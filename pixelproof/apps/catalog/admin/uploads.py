@@ -28,7 +28,7 @@ from pixelproof.apps.catalog.services.versions import RowChange
 from pixelproof.apps.console import hooks
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.apps.jobs import queue, uploads
-from pixelproof.apps.jobs.forms import ParamsForm, job_page
+from pixelproof.apps.jobs.forms import job_page
 from pixelproof.apps.jobs.registry import params_of
 from pixelproof.errors import InputError
 from pixelproof.formats.reading.problems import Problem, by_cause
@@ -40,12 +40,6 @@ _MOST_CAUSES = 50
 @hooks.on_list(Dataset)
 def import_link() -> hooks.Link:
     return hooks.Link("Import a dataset", reverse("import-upload"))
-
-
-@hooks.on_page(Dataset)
-def export_panel(dataset: Dataset) -> hooks.Panel:
-    form = ParamsForm(Export, fixed={"dataset": dataset.name}, auto_id="export-%s")
-    return hooks.Panel("Export", "catalog/export.html", {"dataset": dataset, "form": form})
 
 
 @organiser_page

@@ -6,9 +6,9 @@ from django.http import Http404, HttpRequest
 from django.template.loader import render_to_string
 
 from pixelproof.apps.catalog.admin.actions import WorldActionsAdmin
-from pixelproof.apps.catalog.admin.base import link, list_url, thumbnail
+from pixelproof.apps.catalog.admin.base import gallery_url, link, list_url, thumbnail
 from pixelproof.apps.catalog.admin.filters import choice_filter, outcome_filter
-from pixelproof.apps.catalog.models import CheckRun, Instance, Pattern, Replay, Standing, World
+from pixelproof.apps.catalog.models import CheckRun, Pattern, Replay, Standing, World
 from pixelproof.apps.catalog.services.overview import worlds_overview
 from pixelproof.apps.catalog.services.proofs import version_has_proof
 from pixelproof.apps.catalog.services.worlds import source_of
@@ -56,7 +56,7 @@ class WorldAdmin(WorldActionsAdmin):
         wanted = request.GET.get("version", str(record.current_id))
         if not (version := next((each for each in versions if str(each.pk) == wanted), None)):
             raise Http404
-        by_dataset = version.instances.values_list("dataset", "dataset__name").annotate(Count("pk"))
+        by_dataset = version.instances.values_list("dataset", "dataset__name", "task").annotate(Count("pk"))
         examples = list(version.examples.all())
         chosen = next(
             (each for each in examples if str(each.position) == request.GET.get("example", "0")), None
@@ -75,10 +75,9 @@ class WorldAdmin(WorldActionsAdmin):
             "replays": list(version.replays.all()[:_RECENT]),
             "pattern": Pattern.objects.filter(version=version).prefetch_related("masks").first(),
             "datasets": [
-                (name, count, list_url(Instance, version=version.pk, dataset__id__exact=pk))
-                for pk, name, count in by_dataset.order_by("dataset__name")
+                (name, count, gallery_url(pk, task=task))
+                for pk, name, task, count in by_dataset.order_by("dataset__name")
             ],
-            "instances_url": list_url(Instance, version__world=record.pk),
             "check_runs_url": list_url(CheckRun, version__world=record.pk),
             "replays_url": list_url(Replay, version__world=record.pk),
         }

@@ -44,6 +44,7 @@ class _DatasetManager(models.Manager["Dataset"]):
 
 class Dataset(models.Model):
     FIXED = "fixed-instances"  # the name of the one that holds each world version's five for the hard rule
+    BY_PRODUCTS = models.Q(name=FIXED) | models.Q(name__startswith="fresh-for-")  # nobody asked for these
 
     class Metric(models.TextChoices):
         ACCURACY = "accuracy", "Accuracy"

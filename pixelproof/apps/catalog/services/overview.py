@@ -12,6 +12,7 @@ from pixelproof.apps.catalog.models import (
     Draw,
     Example,
     Instance,
+    StoredImage,
     World,
 )
 
@@ -41,6 +42,14 @@ def datasets_overview() -> QuerySet[Any]:
     """A dataset is incomplete while a world still owes it scenes."""
     owing = Draw.objects.filter(dataset=OuterRef("pk"), stored__lt=F("wanted"))
     return Dataset.objects.annotate(size=_count(Instance.current.all(), "dataset"), complete=~Exists(owing))
+
+
+def first_pictures(dataset: Dataset, count: int) -> list[StoredImage]:
+    """A few different images from its start, to know it by."""
+    first = dataset.instances.order_by("pk").values_list("image", flat=True)[: 20 * count]
+    chosen = sorted({each for each in first if each})[:count]  # by hash, which mixes them
+    images = StoredImage.objects.in_bulk(chosen)
+    return [images[each] for each in chosen]
 
 
 def _count(rows: QuerySet[Any], field: str) -> Coalesce:

@@ -7,19 +7,17 @@ from django.urls import reverse
 from pixelproof.apps.catalog.models import Campaign, Dataset, Instance, World
 from pixelproof.apps.console.dashboard import Action, Advice, Figure, Part, Urgency
 from pixelproof.apps.console.hooks import Link, Panel, adds_to, on_page
-from pixelproof.apps.evaluations.models import DatasetReport, Evaluator, Response
+from pixelproof.apps.evaluations.models import Evaluator, Response
+from pixelproof.apps.evaluations.services.consensus import responses_by_model
 from pixelproof.apps.evaluations.services.hardness import default_panel, hardness_of_versions
 from pixelproof.apps.evaluations.services.scored_instances import scored_instances
 
 
 @on_page(Dataset)
-def evaluate_dataset(dataset: Dataset) -> Link:
-    return Link("Evaluate models", reverse("evaluate", query={"dataset": dataset.pk}))
-
-
-@on_page(Dataset)
-def model_report(dataset: Dataset) -> Link:
-    return Link("Model report", DatasetReport.url_of(dataset.pk))
+def models(dataset: Dataset) -> Panel:
+    return Panel(
+        "Models", "evaluations/models.html", {"dataset": dataset, "models": responses_by_model(dataset)}
+    )
 
 
 @on_page(Campaign)

@@ -1,0 +1,38 @@
+"""Keeps what is costly to work out from the database, in files that every process of this machine shares.
+
+The files can be deleted at any time.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import version
+from typing import TypeVar
+
+from django.conf import settings
+from django.core.cache.backends.filebased import FileBasedCache
+
+_Value = TypeVar("_Value")
+_DAYS = 7
+
+
+def kept(name: str, stamp: object, make: Callable[[], _Value]) -> _Value:
+    """What `make` gave last time, if the stamp is the same.
+
+    The stamp must change with all that `make` reads. Read both inside one moment of the database.
+    """
+    found: tuple[object, _Value] | None = _files().get(name)
+    if found is None or found[0] != stamp:
+        found = (stamp, make())
+        _files().set(name, found)
+    return found[1]
+
+
+def forget(name: str) -> None:
+    _files().delete(name)
+
+
+@cache
+def _files() -> FileBasedCache:
+    # Another release may work things out by other rules.
+    options = {"TIMEOUT": _DAYS * 24 * 3600, "KEY_PREFIX": version("pixelproof")}
+    return FileBasedCache(str(settings.HOME / "cache"), options)

@@ -1,0 +1,72 @@
+"""One instance, opened in place in the gallery, where a key rules on it."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_http_methods
+
+from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.catalog.services.images import images_of
+from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.console.access import organiser_page
+from pixelproof.apps.console.guard import Guard
+from pixelproof.apps.evaluations.services.leaderboard import cells_of
+from pixelproof.errors import ConflictError, InputError
+from pixelproof.infrastructure.moments import one_moment
+from review.adjudication import evidence, in_force
+from review.adjudication.rulings import Adjudicator
+from review.gallery.facets import state_of
+from review.gallery.ruling import as_it_stands
+from review.gallery.selecting import record_gallery_look
+from review.gallery.tiles import Tile
+
+_MOST_KEYS = 10  # options that each get a button and a digit
+
+
+@organiser_page
+@require_http_methods(["GET", "HEAD", "POST"])
+def closer(request: HttpRequest, pk: int) -> HttpResponse:
+    """A part of a page. It holds the instance's tile too, which a ruling changes."""
+    rows = Instance.current.select_related("dataset", "image").defer("scene")
+    instance, error = get_object_or_404(rows, pk=pk, dataset__deleted=False), None
+    if request.method == "POST":
+        try:
+            _rule(request, instance)
+        except InputError as refusal:
+            error = refusal
+    with one_moment():
+        reply = _draw(request, rows.get(pk=pk), error)
+    reply.status_code = 409 if isinstance(error, ConflictError) else 400 if error else 200
+    return reply
+
+
+def _rule(request: HttpRequest, instance: Instance) -> None:
+    label, sent = Labels.of(instance).final(instance), request.POST
+    ruling, said = as_it_stands(label, sent.get("ruling", ""), sent.get("answer", ""))
+    guard = Guard(sent, lambda: in_force.around_instance(instance))
+    Adjudicator(request.user.get_username()).rule(instance, ruling, check=guard.check, **said)
+
+
+def _draw(request: HttpRequest, instance: Instance, error: InputError | None) -> HttpResponse:
+    labels = Labels.of(instance)
+    label = labels.final(instance)
+    replies = instance.responses.readings().select_related("evaluator").defer("reply", "reasoning")
+    answers: dict[tuple[str, bool], list[str]] = {}
+    for each in replies.order_by("evaluator__name"):
+        given = each.answer, label.accepts(each.answer, as_recorded=each.correct)
+        answers.setdefault(given, []).append(each.evaluator.name)
+    record_gallery_look(instance.dataset, actor=request.user.get_username())
+    context = {
+        "instance": instance,
+        "label": label,
+        "tile": Tile(instance, label.answer, state_of(label, labels.verification(instance))),
+        "images": images_of(instance),
+        "has_keys": instance.answer_kind == "choice" and len(instance.options) <= _MOST_KEYS,
+        "models": sorted(((*given, names) for given, names in answers.items()), key=lambda row: -len(row[2])),
+        "reviews": evidence.reviews_of(study=None, instance=instance),
+        "ruling": instance.rulings.last() if instance.ruling else None,
+        "cells": [(name, text) for name, text in cells_of(instance.extra) if text],
+        "guard": Guard({}, lambda: in_force.around_instance(instance)),
+        "typed": request.POST.get("answer", "") if error else "",
+        "error": error,
+    }
+    return render(request, "review/gallery/closer.html", context)

@@ -1,0 +1,229 @@
+"""What the gallery filters and sorts by, as arrays with an entry for each of a dataset's instances.
+
+The labels, the models' responses and the suspects are asked once, and the answers are kept until they change.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from django.db.models import CharField, Count, Max, Sum, TextField
+from django.db.models.functions import Cast
+from numpy.typing import NDArray
+
+from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.services.labels import Label, Labels, Verification
+from pixelproof.apps.evaluations.services import consensus
+from pixelproof.apps.evaluations.services.leaderboard import cells_of
+from pixelproof.infrastructure.columns import coded, columns
+from pixelproof.infrastructure.kept import forget, kept
+from review.gallery.params import CORRECTED, DISPUTED, LEFT_OUT, PASSED, STATES, SUPERSEDED, UNREVIEWED
+from review.models import Assignment, Reviewer, Ruling
+from review.models.assignments import FLAGS
+
+_Part = TypeVar("_Part")
+Mask = NDArray[np.bool_]
+Places = NDArray[np.intp]
+# Fields of an instance that are offered beside its imported columns.
+_OWN_COLUMNS = ("answer_kind", "difficulty", "experiment", "family", "profile")
+_SAMPLED = 1000  # rows, in which the names of columns are looked for
+_OF_VERIFICATION = {
+    Verification.UNREVIEWED: UNREVIEWED,
+    Verification.PASSED: PASSED,
+    Verification.CORRECTED: CORRECTED,
+    Verification.REWRITTEN: CORRECTED,
+}
+
+
+def state_of(label: Label, verification: Verification) -> str:
+    """One of STATES. It is the verification, but for what a defect or a ruling elsewhere keeps out of scores."""
+    if label.is_superseded:
+        return SUPERSEDED
+    if verification == Verification.DISPUTED:
+        return DISPUTED
+    awaits_a_label = not (label.answer or label.ruled_on) and label.came_unlabelled
+    return LEFT_OUT if label.left_out and not awaits_a_label else _OF_VERIFICATION[verification]
+
+
+class Facet(NamedTuple):
+    """A text for each instance, as its place in `names`."""
+
+    names: list[str]
+    codes: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, texts: list[str]) -> "Facet":
+        names, codes = coded(texts, key=lambda text: (len(text) if text.isdecimal() else 1000, text))
+        return cls(names, codes.astype(np.int32))
+
+    def at(self, place: int) -> str:
+        return self.names[self.codes[place]]
+
+    def equals(self, name: str) -> Mask:
+        found: Mask = self.codes == (self.names.index(name) if name in self.names else -1)
+        return found
+
+    def counts(self, among: Mask) -> dict[str, int]:
+        counts = np.bincount(self.codes[among], minlength=len(self.names))
+        return dict(zip(self.names, counts.tolist(), strict=True))
+
+    def but(self, places: Places, texts: list[str]) -> "Facet":
+        """With other texts at these places."""
+        known = {name: code for code, name in enumerate(dict.fromkeys([*self.names, *texts]))}
+        codes = self.codes.copy()
+        codes[places] = [known[text] for text in texts]
+        return Facet(list(known), codes)
+
+
+class Order(NamedTuple):
+    """The instances, with the likeliest fault first."""
+
+    places: Places
+    evidence: object  # the stamp of the reviews and rulings that it knows
+    caveat: str
+
+
+class _Rows(NamedTuple):
+    ids: NDArray[np.int64]
+    tasks: Facet
+    recorded: Facet
+    defective: Mask
+    column_names: list[str]
+
+
+class _Checked(NamedTuple):
+    states: Facet
+    labels: Facet
+    flagged: dict[str, Mask]  # by kind of flag
+
+
+class Facets:
+    """Use it inside one moment of the database. The arrays follow the order of `ids`."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        size = dataset.instances.aggregate(Count("pk"), Max("pk"))
+        self._rows_stamp = (dataset.created_at, dataset.version_number, dataset.metric, size)
+        self.ids, self.tasks, self._recorded, self.defective, self.column_names = self._kept(
+            "rows", None, self._read_rows
+        )
+        self.states, self.labels, self.flagged = self._kept("checked", self._evidence, self._read_checked)
+
+    def places(self, ids: Iterable[int]) -> Places:
+        return np.searchsorted(self.ids, np.fromiter(ids, np.int64))
+
+    def column(self, name: str) -> Facet:
+        part = f"column-{hashlib.sha256(name.encode()).hexdigest()}"
+        return self._kept(part, None, lambda: self._read_column(name))
+
+    @cached_property
+    def models(self) -> consensus.Consensus:
+        return self._kept(
+            "consensus", self._responses, lambda: consensus.read_consensus(self.dataset, self.ids)
+        )
+
+    @property
+    def models_answer(self) -> Facet:
+        return Facet(self.models.answers, self.models.commonest)
+
+    @cached_property
+    def models_right(self) -> consensus.Counts:
+        if not self.models.answered.any():
+            return self.models.right_as_recorded
+        return self._kept(
+            "right",
+            (self._responses, self._rulings),
+            lambda: consensus.right_after_rulings(self.dataset, self.ids, self.models),
+        )
+
+    def suspicion(self, *, afresh: bool) -> Order:
+        """Ranking a large dataset takes seconds, and whoever works through it needs an order that holds still.
+
+        So later reviews and rulings count only once a study closes, or if it is asked for `afresh`.
+        """
+        closed = sorted(self.dataset.studies.filter(status="closed").values_list("pk", flat=True))
+        order = self._kept("suspicion", (self._responses, closed), self._rank)
+        if afresh and self.is_outdated(order):
+            forget(f"suspicion/{self.dataset.pk}")
+            return self.suspicion(afresh=False)
+        return order
+
+    def is_outdated(self, order: Order) -> bool:
+        return order.evidence != self._evidence
+
+    def _kept(self, part: str, stamp: object, make: Callable[[], _Part]) -> _Part:
+        return kept(f"{part}/{self.dataset.pk}", (self._rows_stamp, stamp), make)
+
+    @cached_property
+    def _responses(self) -> object:
+        return consensus.responses_stamp(self.dataset)
+
+    @cached_property
+    def _rulings(self) -> object:
+        """Of every dataset, since a ruling on a world, a scene or a draft reaches others."""
+        return Ruling.objects.aggregate(Count("pk"), Max("pk"))
+
+    @cached_property
+    def _evidence(self) -> object:
+        people = Reviewer.objects.filter(study__dataset=self.dataset)
+        done = Assignment.objects.filter(reviewer__in=people, state=Assignment.State.DONE)
+        excluded = sorted(people.exclude(excluded_at=None).values_list("pk", flat=True))
+        return self._rulings, done.aggregate(Count("pk"), Sum("revision")), excluded
+
+    def _in_order(self, *fields: Any) -> list[list[Any]]:
+        """The ids, and then a list for each field."""
+        read = columns(self.dataset.instances.all(), "pk", *fields)
+        order = np.argsort(read[0]).tolist()
+        return [[column[at] for at in order] for column in read]
+
+    def _read_rows(self) -> _Rows:
+        ids, tasks, answers, defects = self._in_order("task", "answer", "defect")
+        sample = Instance.objects.filter(pk__in=ids[:: len(ids) // _SAMPLED + 1])
+        rows = list(sample.values("extra", *_OWN_COLUMNS))
+        imported = {name for row in rows for name, text in cells_of(row["extra"]) if text}
+        varied = {name for name in _OWN_COLUMNS if len({row[name] for row in rows}) > 1}
+        defective = np.array(list(map(bool, defects)), bool)
+        return _Rows(
+            np.array(ids, np.int64), Facet.of(tasks), Facet.of(answers), defective, sorted(imported | varied)
+        )
+
+    def _read_column(self, name: str) -> Facet:
+        extras = self._in_order(Cast("extra", TextField()))[1]
+        cells = {text: dict(cells_of(json.loads(text))).get(name, "") for text in set(extras)}
+        if name in _OWN_COLUMNS and not any(cells.values()):
+            return Facet.of([text or "" for text in self._in_order(Cast(name, CharField()))[1]])
+        return Facet.of([cells[text] for text in extras])
+
+    def _read_checked(self) -> _Checked:
+        states, corrected = {}, {}
+        for row, label, verification in Labels(self.dataset).verifications():
+            states[row.id] = state_of(label, verification)
+            if label.answer != row.answer:
+                corrected[row.id] = label.answer
+        unreviewed = Facet(list(STATES), np.zeros(len(self.ids), np.int32))
+        reviews = Assignment.objects.counted().filter(
+            item__study__dataset=self.dataset, state=Assignment.State.DONE, valid=False
+        )
+        flags = list(reviews.values_list("item__instance", *(f"flag_{kind}" for kind in FLAGS)))
+        raised = {kind: [row[0] for row in flags if row[at]] for at, kind in enumerate(FLAGS, 1)}
+        return _Checked(
+            unreviewed.but(self.places(states), list(states.values())),
+            self._recorded.but(self.places(corrected), list(corrected.values())),
+            {
+                kind: np.isin(self.ids, ids)
+                for kind, ids in (raised | {"any": [row[0] for row in flags]}).items()
+            },
+        )
+
+    def _rank(self) -> Order:
+        from review.suspects.listing import Filters, Suspects  # noqa: PLC0415 - it loads SciPy
+
+        if not len(self.ids):
+            return Order(np.zeros(0, np.intp), self._evidence, "")
+        suspects = Suspects(self.dataset)
+        ranked = self.places(suspects.found.ids[suspects.ranked(Filters())])
+        settled = np.setdiff1d(np.arange(len(self.ids)), ranked)
+        return Order(np.concatenate([ranked, settled]), self._evidence, suspects.caveat)
