@@ -51,7 +51,7 @@ def _open(tab: Page, name: str) -> None:
         return
     place, row, link = {
         "report": ("Studies", "first", "Agreement report"),
-        "suspects": ("Datasets", "toy", "Suspects"),
+        "suspects": ("Datasets", "toy", "Find errors"),
         "case": ("Studies", "hunt", "Adjudication"),
     }[name]
     tab.goto("/admin/")

@@ -64,11 +64,15 @@ def _unfinished(facets: Facets, counts: dict[str, int]) -> Step | None:
     dataset = facets.dataset
     if study := dataset.studies.exclude(status=Study.Status.CLOSED).order_by("pk").last():
         now = progress(study)
-        text = f"The study {study} is {now.label.lower()}, with {now.reviews:,} of {counted(now.reviews_wanted, 'review')}."
+        reviews = f"{now.reviews:,} of {counted(now.reviews_wanted, 'review')}"
+        text = f"The study {study} is {now.label.lower()}, with {reviews}."
         return Step(f"{text} {now.advice}".strip(), Action("Open the study", study.get_absolute_url()))
     for slug, count in waiting_by_study(dataset.studies.all()).most_common(1) if counts[DISPUTED] else ():
         text = f"Reviewers dispute {counted(count, 'label')} in the study {slug}."
         return Step(text, Action("Rule on them", reverse("review:adjudication", args=[slug])))
+    if count := counts[DISPUTED]:
+        text = f"An update has put {counted(count, 'earlier ruling')} in doubt."
+        return Step(text, Action("Rule on them", gallery_url(dataset.pk, state=DISPUTED)))
     unruled = defective(dataset.instances.all()).values_list("pk", flat=True)
     if count := int(facets.states.equals(LEFT_OUT)[facets.places(unruled)].sum()):
         text = f"The import found {counted(count, 'defective row')}. Each is left out until you rule on it."

@@ -63,6 +63,7 @@ def _draw(request: HttpRequest, instance: Instance, error: InputError | None) ->
         "has_keys": instance.answer_kind == "choice" and len(instance.options) <= _MOST_KEYS,
         "models": sorted(((*given, names) for given, names in answers.items()), key=lambda row: -len(row[2])),
         "reviews": evidence.reviews_of(study=None, instance=instance),
+        "contested": labels.contested_by(instance),
         "ruling": instance.rulings.last() if instance.ruling else None,
         "cells": [(name, text) for name, text in cells_of(instance.extra) if text],
         "guard": Guard({}, lambda: in_force.around_instance(instance)),

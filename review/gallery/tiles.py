@@ -49,7 +49,7 @@ def tiles_at(facets: Facets, places: Sequence[int]) -> list[Tile]:
         label, answer = facets.labels.at(at), answers.at(at)
         other = answer if doubted[at] and answer != label else ""
         tiles.append(Tile(rows[pk], label, facets.states.at(at), other))
-    opening = commonprefix([tile.question for tile in tiles]).partition("$")[0]
+    opening = commonprefix([tile.question for tile in tiles]).partition("$")[0]  # noqa: RUF071 - of texts
     return [tile._replace(shared=opening.rfind(" ") + 1) for tile in tiles]
 
 

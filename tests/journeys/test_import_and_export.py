@@ -53,6 +53,7 @@ def test_an_organiser_uploads_maps_imports_and_exports(admin_page, live_server, 
     finish_job("Import")
     assert stored("answer") == ["007", "NA"]
 
+    page.get_by_role("link", name="Export", exact=True).click()
     page.get_by_label("Format").select_option("parquet")
     with page.expect_download() as download:
         finish_job("Export as a zip")

@@ -15,6 +15,7 @@ def test_an_organiser_restyles_a_dataset_and_releases_it(admin_page, live_server
     page, dataset = admin_page, make_dataset("mazes", 2, task="maze")
     model_server.script = lambda seen: edited()
     page.goto(live_server.url + dataset.get_absolute_url())
+    page.get_by_role("link", name="Export", exact=True).click()
     page.get_by_role("link", name="Restyle", exact=True).click()
     page.fill("#id_model", "painter")
     page.fill("#id_base_url", model_server.url)

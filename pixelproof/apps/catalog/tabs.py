@@ -18,7 +18,7 @@ _TABS = {
         "Table for a paper": "review:accuracy-table",
     },
     "Find errors": {"Suspect labels": "review:dataset-suspects", "Task audit": "review:dataset-audit"},
-    "Changes": {"Errata": "review:errata"},
+    "Changes": {"Errata": "review:errata", "Versions": "dataset-versions"},
     "Export": {"Files": "export", "Release": "release", "Restyle": "restyle"},
     "Settings": {"Settings": "dataset-settings"},
 }

@@ -8,7 +8,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("catalog", "0013_versions"),
-        ("review", "0011_declared_settings"),
+        ("review", "0012_unreviewed"),
     ]
 
     operations = [
