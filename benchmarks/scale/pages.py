@@ -61,6 +61,7 @@ def reports() -> Iterator[str]:
     yield reverse("admin:index")
     for name in (REVIEWED, LARGE):
         yield reverse("admin:catalog_dataset_change", args=[ids[name]])
+        yield reverse("review:gallery", args=[ids[name]])
     for page in ("study", "report", "audit", "adjudication", "write-up"):
         yield reverse(f"review:{page}", args=[STUDY])
     case = Assignment.objects.filter(item__study__slug=STUDY).order_by("valid", "pk")[0].item.instance_id

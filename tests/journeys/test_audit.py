@@ -33,7 +33,7 @@ def test_an_organiser_sees_the_evidence_against_the_teaching_example(admin_page,
 def test_the_demos_hunt_finds_the_planted_labels_and_an_organiser_rules_on_one(admin_page, live_server):
     page, study = admin_page, demo.hunt_study()
     page.goto(live_server.url + study.dataset.get_absolute_url())
-    page.get_by_role("link", name="Suspect labels").click()
+    page.get_by_role("link", name="Find errors").click()
     expect(page.locator(".suspects > li")).to_have_count(25)
     page.get_by_label("Evidence").select_option("models")
     with page.expect_navigation():

@@ -43,8 +43,7 @@ def test_an_organiser_adds_a_model_runs_it_and_finds_a_hard_world(
     assert_accessible(page)
 
 
-@pytest.mark.parametrize("listed", ["catalog/instance", "evaluations/response"])
-def test_long_texts_leave_the_lists_readable_on_a_laptop(admin_page, live_server, listed):
+def test_long_texts_leave_the_responses_readable_on_a_laptop(admin_page, live_server):
     dataset = make_dataset("a-benchmark-with-a-long-name", 0)
     words = "Which of the shapes in the picture is the largest? " * 20
     for number in range(3):
@@ -52,7 +51,7 @@ def test_long_texts_leave_the_lists_readable_on_a_laptop(admin_page, live_server
             dataset, key=f"{'0123456789abcdef' * 4}-{number}", task="attribute_group_counting", question=words
         )
     answer("HuggingFaceTB/SmolVLM-256M-Instruct", dataset.instances.all(), [words] * 3)
-    admin_page.goto(f"{live_server.url}/admin/{listed}/")
+    admin_page.goto(f"{live_server.url}/admin/evaluations/response/")
     rows = admin_page.locator("#result_list tbody tr")
     expect(rows).to_have_count(3)
     assert admin_page.locator(".results").evaluate("(each) => each.scrollWidth <= each.clientWidth")

@@ -33,7 +33,7 @@ def test_a_search_finds_the_same_whether_or_not_its_results_are_kept(keys, monke
 
 def test_the_benchmark_finds_a_lists_searches_orders_and_end(keys, organiser):
     found = {path.removeprefix(DATASETS) for path in pages.variations(organiser, DATASETS)}
-    assert {"?q=nowhere", "?o=1", "?p=3"} <= found
+    assert {"?q=nowhere", "?o=-0", "?p=3"} <= found
 
 
 def test_no_column_is_named_after_a_relation_to_many():
