@@ -4,7 +4,7 @@ from pixelproof.answers.asked import Kind
 from pixelproof.answers.inferring import infer_kind, row_kind, task_kind
 from pixelproof.answers.replies.reading import committed_span, firm_answer, read_reply
 from pixelproof.answers.stored import EMPTY, MAX_LENGTH, chosen_options, joined, parse
-from pixelproof.answers.target import AnswerForm, Target
+from pixelproof.answers.target import AnswerForm, Target, common_key
 from pixelproof.answers.typed import means_cannot_tell
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Target",
     "chosen_options",
     "committed_span",
+    "common_key",
     "firm_answer",
     "infer_kind",
     "joined",

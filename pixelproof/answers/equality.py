@@ -48,6 +48,13 @@ def key(answer: str, form: Asked) -> str:
     return _TRUTH[text] if text in _TRUTH and form.asks_yes_or_no else text
 
 
+def depends_on_form(answer: str) -> bool:
+    """Whether a question's unit, decimals or wording could change the answer's `key`."""
+    text = plain(answer) or answer
+    found = text_key(text)
+    return bool(quantities.quantity(text)) or found in _TRUTH or found != text_key(text, is_formula=True)
+
+
 def is_right(given: str, right: str, form: Asked) -> bool:
     """Adds the likenesses that no key can hold: a tolerance, a unit or "x =" on one side only, and algebra."""
     (our_name, ours), (their_name, theirs) = (_core(plain(each) or each, form) for each in (right, given))

@@ -119,6 +119,18 @@ class Target:
         return bool(self.added) and Target(self.form, self.added).matches(given)
 
 
+def common_key(answer: str, kind: str) -> str | None:
+    """The key that every question of this kind gives the answer. None where only its own form can tell.
+
+    Options differ from question to question, so a chosen one is known by its text.
+    """
+    if kind in (Kind.CHOICE, Kind.MULTIPLE):
+        return answer
+    if kind in _OPEN and not _is_digits(answer) and equality.depends_on_form(answer):
+        return None
+    return AnswerForm(kind).key(answer)
+
+
 def _is_digits(answer: str) -> bool:
     """A whole number in its only spelling, as most answers are. It needs none of the slower rules."""
     return answer.isascii() and answer.isdigit() and (answer[0] != "0" or answer == "0")

@@ -11,15 +11,18 @@ _Row = TypeVar("_Row")
 _PAUSE = 0.12  # SQLite has no queue of writers: each tries again every 0.1 s
 
 
+def batched(rows: Iterable[_Row], size: int) -> Iterator[list[_Row]]:
+    """For reading, or inside one transaction: a query takes only so many values."""
+    rows = iter(rows)
+    return iter(lambda: list(islice(rows, size)), [])
+
+
 def in_batches(rows: Iterable[_Row], size: int) -> Iterator[list[_Row]]:
     """Write each batch in a transaction of its own. On SQLite, a pause follows each but the last."""
-    rows = iter(rows)
-    batch = list(islice(rows, size))
-    while batch:
-        yield batch
-        batch = list(islice(rows, size))
-        if batch:
+    for number, batch in enumerate(batched(rows, size)):
+        if number:
             let_others_write()
+        yield batch
 
 
 def let_others_write() -> None:

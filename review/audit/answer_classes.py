@@ -1,4 +1,4 @@
-"""Sorts a world's answers into the classes that the audit's rule compares."""
+"""Sorts a world's answers into the classes that the audit's rule compares. A class is named by its answers' key."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -12,12 +12,6 @@ ONE_MORE, ONE_LESS, REVERSED = "one more than", "one less than", "the reverse of
 _COUNTS, _OTHERS = 4, 10
 
 
-@lru_cache(maxsize=10_000)
-def label(answer: str, kind: str) -> str:
-    """The name of an answer's class. Options differ within a world, and a stored choice is its option's text."""
-    return answer if kind in (Kind.CHOICE, Kind.MULTIPLE) else AnswerForm(kind).key(answer)
-
-
 def slip(recorded: str, answer: str | None) -> str:
     if answer is None or answer == recorded:
         return ""
@@ -29,14 +23,14 @@ def slip(recorded: str, answer: str | None) -> str:
 def classes_of(
     classes: Iterable[tuple[str, str, str, int]], options: int, unlisted: int = 0
 ) -> AnswerClasses:
-    """From a world's (family, answer kind, recorded answer, instances), and a typical number of options.
+    """From a world's (family, answer kind, recorded answer's key, instances), and a typical number of options.
 
     `unlisted` counts the instances of rare classes that are left out of `classes`.
     """
     sizes: Counter[str] = Counter()
     families, kinds = set(), set()
-    for family, kind, answer, size in classes:
-        sizes[label(answer, kind)] += size
+    for family, kind, key, size in classes:
+        sizes[key] += size
         families.add(family)
         kinds.add(kind)
     slips: tuple[str, ...] = (REVERSED,) if Kind.SEQUENCE in kinds else ()

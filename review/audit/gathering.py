@@ -16,6 +16,7 @@ from django.db.models.functions import Coalesce
 from django.db.models.lookups import In
 
 from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.services.answer_keys import answer_keys
 from pixelproof.apps.catalog.services.heirs import heirs_of
 from pixelproof.apps.catalog.services.standings import Subject, subject
 from pixelproof.apps.evaluations.models import Response
@@ -90,8 +91,10 @@ def gather(
 ) -> dict[Subject, Evidence]:
     """`only` holds ids of versions and names of imported tasks. The models' answers change no status."""
     instances = _instances(dataset, only)
-    ids, *fields = columns(instances.filter(retired_in=0), "pk", *_OF_CLASS, ListLength("options"))
-    classes = dict(zip(ids, map(cache(_Class), *fields), strict=True))
+    current = instances.filter(retired_in=0)
+    ids, *places, kinds, answers, options = columns(current, "pk", *_OF_CLASS, ListLength("options"))
+    keys = answer_keys(ids, kinds, answers)
+    classes = dict(zip(ids, map(cache(_Class), *places, kinds, keys, options), strict=True))
     worlds: _Worlds = defaultdict(Evidence)
     for each, size in Counter(map(classes.__getitem__, sorted(classes))).items():
         worlds[each[:2]].classes.append((each.family, each.kind, each.recorded, size))
@@ -149,11 +152,8 @@ def scene_of(instance_id: int, scene_key: str) -> Hashable:
     return scene_key or instance_id
 
 
-def _look(recorded: str, answer: str | None, kind: str, family: str, weight: float) -> Look:
-    right, given = (
-        answer_classes.label(recorded, kind),
-        None if answer is None else answer_classes.label(answer, kind),
-    )
+def _look(right: str, given: str | None, family: str, weight: float) -> Look:
+    """From the keys of the recorded answer and of the given one."""
     return Look(right, given, weight, family=family, slip=answer_classes.slip(right, given))
 
 
@@ -181,14 +181,17 @@ def _add_people(dataset: Dataset, worlds: _Worlds, among: Q) -> None:
             given = (shown or as_asked.recorded) if answer is not None and (matches or same) else answer
             scenes[own[:2], asked.scene].append((own, asked, given, after_reveal))
             worlds[own[:2]].studies.add(study)
-    for answers in scenes.values():
-        for own, asked, answer, after_reveal in answers:
-            evidence = worlds[own[:2]]
-            if not evidence.people:
-                evidence.options = []
-            blind = look(own.recorded, answer, own.kind, own.family, 1 / len(answers))
-            evidence.people.append((asked, blind._replace(after_reveal=after_reveal)))
-            evidence.options.append(own.options)
+    heard = [(*each, 1 / len(answers)) for answers in scenes.values() for each in answers]
+    ids, kinds = [asked.pk for _, asked, *_ in heard], [own.kind for own, *_ in heard]
+    rights = answer_keys(ids, kinds, [own.recorded for own, *_ in heard])
+    keys = answer_keys(ids, kinds, [answer or "" for _, _, answer, *_ in heard])
+    for (own, asked, answer, after_reveal, weight), right, key in zip(heard, rights, keys, strict=True):
+        evidence = worlds[own[:2]]
+        if not evidence.people:
+            evidence.options = []
+        blind = look(right, None if answer is None else key, own.family, weight)
+        evidence.people.append((asked, blind._replace(after_reveal=after_reveal)))
+        evidence.options.append(own.options)
 
 
 def _classes_of_heirs(dataset: Dataset) -> dict[int, tuple[int, _Class]]:
@@ -217,17 +220,24 @@ def _person(pk: int, name: str, joined_at: datetime | None, prolific_pid: str) -
 
 def _add_models(worlds: _Worlds, classes: dict[int, _Class], instances: QuerySet[Instance]) -> None:
     @cache
-    def looks(recorded: str, given: tuple[str, ...], kind: str, family: str) -> list[Look]:
-        return [_look(recorded, answer, kind, family, model_weight(len(given))) for answer in given]
+    def looks(recorded: str, given: tuple[str, ...], family: str) -> list[Look]:
+        return [_look(recorded, answer, family, model_weight(len(given))) for answer in given]
 
     answers: dict[int, list[str]] = defaultdict(list)
     rows = Response.objects.readings().filter(instance__in=instances)
+    ids: list[int] = []
+    wrong: list[str] = []
     for pk, answer, right in zip(*columns(rows, "instance", "answer", "correct"), strict=True):
-        if own := classes.get(pk):
-            answers[pk].append(own.recorded if right else answer)
+        if (own := classes.get(pk)) and right:
+            answers[pk].append(own.recorded)
+        elif own:
+            ids.append(pk)
+            wrong.append(answer)
+    for pk, key in zip(ids, answer_keys(ids, [classes[pk].kind for pk in ids], wrong), strict=True):
+        answers[pk].append(key)
     for pk, given in sorted(answers.items()):
         own = classes[pk]
         evidence = worlds[own[:2]]
-        evidence.model_looks += looks(own.recorded, tuple(sorted(given)), own.kind, own.family)
+        evidence.model_looks += looks(own.recorded, tuple(sorted(given)), own.family)
         if not evidence.people:
             evidence.options += [own.options] * len(given)

@@ -2,18 +2,21 @@
 
 import random
 from collections import Counter, defaultdict
-from functools import cache, partial
+from collections.abc import Iterable, Sequence
+from functools import cache
+from operator import itemgetter
 from statistics import median_high
 from typing import Any
 
 from django.db.models import Exists, Max, OuterRef, Q
 
+from pixelproof.answers import AnswerForm, common_key
 from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.catalog.services.answer_keys import answer_keys
 from pixelproof.apps.catalog.services.standings import Subject, subject
 from pixelproof.infrastructure.columns import columns
 from pixelproof.stats.audit import policy
 from review.adjudication.queue import ruled_worlds
-from review.audit import answer_classes
 from review.audit.gathering import Evidence, gather, hear_people, scene_of
 from review.models import Assignment, Item, Study
 from review.targeting import fresh, plans
@@ -21,7 +24,8 @@ from review.targeting import fresh, plans
 FEWEST_LISTED = 200  # worlds. A study lists one for each instance that it can pay for, if that is more.
 _MOST_CLASSES = 60  # of a world; with open answers it may have thousands
 _PER_RARE_CLASS = 6
-_CLASS = tuple(f"instance__{name}" for name in ("version", "task", "answer", "answer_kind"))
+_OF_CLASS = ("pk", "answer_kind", "answer", "version", "task")
+_CLASS = tuple(f"instance__{name}" for name in _OF_CLASS)
 _SKIPPED = Exists(Assignment.objects.filter(item=OuterRef("pk"), state=Assignment.State.SKIPPED))
 _Stock = dict[str, list[int]]  # instances by answer class, in the order of their use
 
@@ -45,7 +49,8 @@ def make_shortlist(study: Study) -> plans.Listed:
         max(FEWEST_LISTED, plans.most_items(study)),
     )
     # The random share may cast doubt on a world that had none.
-    drawn = {_class_of(study, *row)[0] for row in study.reserves.filter(at_random=True).values_list(*_CLASS)}
+    at_random = study.reserves.filter(at_random=True).values_list(*_CLASS)
+    drawn = {about for about, _, _ in _classes_of(study, at_random)}
     listed = {*order[:most], *drawn, *(about for about in asked if asked[about]), *ruled}
     contents = {
         "worlds": [_listed(about, found, stock[about]) for about, found in worlds.items() if about in listed],
@@ -63,11 +68,11 @@ def _listed(about: Subject, found: Evidence, stock: _Stock) -> dict[str, Any]:
         key=lambda each: (each not in common, -found.lift.get(each, 1), not stock.get(each), -shares[each]),
     )
     kept = set(ranked[:_MOST_CLASSES]) | {look.recorded for look in found.looks}
-    classes = [row for row in found.classes if answer_classes.label(row[2], row[1]) in kept]
+    classes = [row for row in found.classes if row[2] in kept]
     return {
         "version": about.version_id,
         "task": about.task,
-        "classes": classes,
+        "keyed_classes": classes,
         "unlisted": sum(row[3] for row in found.classes) - sum(row[3] for row in classes),
         "options": median_high(found.options or [0]),
         "lift": found.lift,
@@ -127,24 +132,31 @@ def _restored(
     worlds, stock = {}, {}
     for each in contents["worlds"]:
         about = subject(version_id=each["version"], dataset_id=study.dataset_id, task=each["task"])
-        worlds[about] = Evidence(
-            list(map(tuple, each["classes"])), options=[each["options"]], unlisted=each["unlisted"]
-        )
+        worlds[about] = Evidence(_stored_classes(each), options=[each["options"]], unlisted=each["unlisted"])
         worlds[about].lift, stock[about] = (
             each["lift"],
             {label: list(ids) for label, ids in each["stock"].items()},
         )
     drawn = fresh.drawn_for(study).filter(pk__gt=contents["last_instance"])
-    rows: dict[int, list[Any]] = {
-        pk: row for pk, *row in drawn.values_list("pk", "family", "version", "task", "answer", "answer_kind")
-    }
-    for family, version, task, answer, kind in rows.values():
-        if found := worlds.get(_class_of(study, version, task, answer, kind)[0]):
-            found.classes.append((family, kind, answer, 1))
-    for _, pk in sorted(study.reserves.filter(instance__in=list(rows)).values_list("pk", "instance")):
-        about, label = _class_of(study, *rows[pk][1:])
+    classes = {}
+    for about, label, (pk, kind, *_, family) in _classes_of(study, drawn.values_list(*_OF_CLASS, "family")):
+        classes[pk] = about, label
+        if found := worlds.get(about):
+            found.classes.append((family, kind, label, 1))
+    for _, pk in sorted(study.reserves.filter(instance__in=list(classes)).values_list("pk", "instance")):
+        about, label = classes[pk]
         stock.setdefault(about, {}).setdefault(label, []).append(pk)
     return worlds, stock
+
+
+def _stored_classes(world: dict[str, Any]) -> list[tuple[str, str, str, int]]:
+    """Releases up to 0.3.0 stored each answer, and named its class by the answer's kind alone."""
+    if "keyed_classes" in world:
+        return list(map(tuple, world["keyed_classes"]))
+    return [
+        (family, kind, common_key(answer, kind) or AnswerForm(kind).key(answer), size)
+        for family, kind, answer, size in world["classes"]
+    ]
 
 
 def _target(found: Evidence, stock: _Stock, asked: Counter[str], unanswered: int) -> policy.WorldInPlay:
@@ -163,10 +175,9 @@ def _stock(study: Study, worlds: dict[Subject, Evidence]) -> dict[Subject, _Stoc
     """The reserves by world. A scene that was answered elsewhere tells nothing new, and is left out."""
     answered = {(about, asked.scene) for about, found in worlds.items() for asked, _ in found.people}
     stock: dict[Subject, _Stock] = defaultdict(dict)
-    class_of = cache(partial(_class_of, study))
-    read = columns(study.reserves.filter(at_random=False), "pk", "instance", "instance__scene_key", *_CLASS)
-    for _, instance, scene_key, *fields in sorted(zip(*read, strict=True)):
-        about, label = class_of(*fields)
+    read = columns(study.reserves.filter(at_random=False), *_CLASS, "instance__scene_key", "pk")
+    rows = sorted(zip(*read, strict=True), key=itemgetter(-1))
+    for about, label, (instance, *_, scene_key, _) in _classes_of(study, rows):
         if (about, scene_of(instance, scene_key)) not in answered:
             stock[about].setdefault(label, []).append(instance)
     return stock
@@ -177,15 +188,16 @@ def _asked(study: Study) -> tuple[dict[Subject, Counter[str]], Counter[Subject]]
     items = study.items.filter(role=Item.Role.REGULAR).annotate(answered=answered, skipped=_SKIPPED)
     asked: dict[Subject, Counter[str]] = defaultdict(Counter)
     unanswered: Counter[Subject] = Counter()
-    for row in items.values_list("answered", "skipped", *_CLASS).iterator():
-        about, label = _class_of(study, *row[2:])
+    for about, label, row in _classes_of(study, items.values_list(*_CLASS, "answered", "skipped")):
         asked[about][label] += 1
-        unanswered[about] += not any(row[:2])
+        unanswered[about] += not any(row[-2:])
     return asked, unanswered
 
 
-def _class_of(study: Study, *row: Any) -> tuple[Subject, str]:
-    version, task, answer, kind = row
-    return subject(version_id=version, dataset_id=study.dataset_id, task=task), answer_classes.label(
-        answer, kind
-    )
+def _classes_of(study: Study, rows: Iterable[Sequence[Any]]) -> list[tuple[Subject, str, Sequence[Any]]]:
+    """Each row, which begins with `_OF_CLASS`, after its world and its answer class."""
+    rows = list(rows)
+    ids, kinds, answers = (list(map(itemgetter(at), rows)) for at in range(3))
+    world = cache(lambda version, task: subject(version_id=version, dataset_id=study.dataset_id, task=task))
+    keys = answer_keys(ids, kinds, answers)
+    return [(world(*row[3:5]), key, row) for row, key in zip(rows, keys, strict=True)]

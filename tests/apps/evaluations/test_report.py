@@ -64,6 +64,14 @@ def test_chance_is_a_guess_among_the_options_or_among_the_worlds_answers():
     assert [row.chance for row in rows_of(dataset, "world")] == [0.25, 0.5]
 
 
+def test_chance_counts_two_spellings_of_an_answer_once_where_its_question_makes_them_equal():
+    dataset = Dataset.objects.create(name="lengths")
+    for key in ("2.5", "2.46", "2.5 cm", "7"):
+        make_instance(dataset, options=[], answer_kind="number", answer=key, unit="cm", precision=1)
+    answer("m", dataset.instances.all(), ["1"] * 4)
+    assert [row.chance for row in rows_of(dataset)] == [0.5]
+
+
 def test_corrections_are_applied_and_invalid_instances_left_out():
     dataset = make_dataset(size=1, ruling="corrected", corrected_answer="no")
     make_instance(dataset, ruling="invalid")

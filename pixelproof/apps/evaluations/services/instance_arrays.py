@@ -12,9 +12,10 @@ from django.db.models import BigIntegerField, Case, F, QuerySet, TextField, Valu
 from django.db.models.functions import Cast, Coalesce, Concat, NullIf
 from numpy.typing import NDArray
 
-from pixelproof.answers import AnswerForm, Kind
+from pixelproof.answers import Kind, common_key
 from pixelproof.answers.metrics import Metric
 from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.services.answer_keys import answer_keys
 from pixelproof.apps.catalog.services.standings import settled_statuses
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.apps.evaluations.services.scored_instances import (
@@ -102,14 +103,23 @@ class InstanceArrays:
             if not item.label.form.options:
                 guess[at] = len(texts)
                 texts.append(f"{item.label.form.kind} {item.label.answer}")
-        parts = [text.partition(" ") for text in texts]
-        meanings, meaning = coded(
-            [AnswerForm(kind).key(answer) if space else "" for kind, space, answer in parts]
-        )
-        open_ended = (choices == 0) & self.counted
-        seen = np.unique((self.world * len(meanings) + meaning[guess])[open_ended]) // len(meanings)
+        meaning = self._meanings(texts, guess)
+        open_ended, count = (choices == 0) & self.counted, meaning.max(initial=0) + 1
+        seen = np.unique((self.world * count + meaning)[open_ended]) // count
         choices[open_ended] = np.bincount(seen)[self.world[open_ended]]
         return np.asarray(1 / choices.clip(1))
+
+    def _meanings(self, texts: list[str], guess: Codes) -> Codes:
+        """A code for each instance, which two open answers share if they have the same key."""
+        parts = [text.partition(" ") for text in texts]
+        common = [common_key(answer, kind) if space else "" for kind, space, answer in parts]
+        own = np.flatnonzero(np.array([key is None for key in common], bool)[guess])
+        kinds, answers = ([parts[each][at] for each in guess[own]] for at in (0, 2))
+        keys = [key or "" for key in common] + answer_keys(self.ids[own].tolist(), kinds, answers)
+        codes = coded(keys)[1]
+        meaning = codes[guess]
+        meaning[own] = codes[len(common) :]
+        return meaning
 
 
 def _choices(guess: str) -> float:
