@@ -3,6 +3,7 @@
 # ruff: noqa: PLC0415
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -63,7 +64,6 @@ def _instance_rows(name: str, with_images: bool) -> Iterator[Sequence[Any]]:
 
 
 def _review_rows(slug: str, pseudonyms: bool) -> Iterator[Sequence[Any]]:
-    from pixelproof.infrastructure.moments import one_moment
     from review.models import Study
     from review.reports.account import Account
     from review.reports.csv_files import reviews_rows
@@ -71,8 +71,7 @@ def _review_rows(slug: str, pseudonyms: bool) -> Iterator[Sequence[Any]]:
 
     study = Study.named(slug)
     log.record_look(study=study, actor=log.COMMAND_LINE, what="the reviews, from Python")
-    with one_moment():
-        yield from reviews_rows(Account(study, pseudonyms=pseudonyms))
+    yield from reviews_rows(Account(study, pseudonyms=pseudonyms))
 
 
 def _response_rows(name: str) -> _Rows:
@@ -85,9 +84,10 @@ def _response_rows(name: str) -> _Rows:
 def _table(read: Callable[[], _Rows]) -> "pyarrow.Table":
     import asyncio
 
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
+    loop = None
+    with suppress(RuntimeError):
+        loop = asyncio.get_running_loop()
+    if loop is None:
         return _build(read)
     # A notebook runs its cells in an event loop, from whose thread Django refuses to query.
     with ThreadPoolExecutor(1) as thread:

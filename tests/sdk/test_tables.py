@@ -62,3 +62,9 @@ def test_a_notebooks_event_loop_is_no_obstacle():
 
     with pytest.raises(sdk.InputError, match="no dataset named 'absent'"):
         asyncio.run(cell())
+
+
+def test_an_unknown_dataset_is_named_with_no_other_error_before_it():
+    with pytest.raises(sdk.InputError, match="no dataset named 'x'") as refusal:
+        sdk.instances("x")
+    assert refusal.value.__context__ is None
