@@ -160,7 +160,7 @@ def rows_in(path):
 
 def exported(command, folder, format, labels):
     assert command("export", "d", "--format", format, "--labels", labels, "--out", folder).code == 0
-    names = ("manifest.json*", "metadata.*", "data.parquet", "data.tsv", "train.jsonl")
+    names = ("manifest.json*", "metadata.*", "data.parquet", "data*.tsv", "train.jsonl")
     (path,) = [path for name in names for path in folder.rglob(name)]
     return rows_in(path)
 

@@ -17,6 +17,7 @@ from pixelproof.formats.records import Entry, Record, Terms
 from pixelproof.formats.writing.rows import COLUMNS, LIST_COLUMNS, flat_row, to_json
 from pixelproof.markup import counted
 
+TABLE, RECORDED_TABLE = "data.tsv", "data-recorded.tsv"
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,17}")
 _OTHERS = [name for name in COLUMNS if name not in ("question", "options", "answer")]
 _SHOWN = ("id", "question", "answer", "category", *ascii_uppercase)  # what the kit shows, grades or returns
@@ -49,7 +50,7 @@ def write_vlmevalkit(entries: Iterable[Entry], terms: Terms, folder: Path) -> li
         letters = ascii_uppercase[: width and max(width, 2)]
         images = ["image", "image_path"] if has_images else []  # without them, the kit takes it as text alone
         header = ["index", *images[:1], "question", *letters, "answer", "category", *_OTHERS, *images[1:]]
-        with (folder / "data.tsv").open("w", encoding="utf-8", newline="") as file:
+        with (folder / TABLE).open("w", encoding="utf-8", newline="") as file:
             header = list(dict.fromkeys([*header, *added]))
             writer = csv.DictWriter(file, header, delimiter="\t", lineterminator="\n")
             writer.writeheader()

@@ -21,7 +21,7 @@ from pixelproof.apps.catalog.services.versions import in_source_order
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError, first_few
 from pixelproof.formats.records import Entry, Record
-from pixelproof.formats.writing import WRITERS
+from pixelproof.formats.writing import WRITERS, vlmevalkit
 from pixelproof.formats.writing.rows import write_lines
 from pixelproof.infrastructure.moments import one_moment
 from pixelproof.markup import counted
@@ -96,6 +96,9 @@ def export_dataset(params: Export, *, out: Path, progress: Progress = no_progres
 
     with whole_folder(out) as folder:
         warnings = WRITERS[params.format](entries(), labels.terms, folder) or []
+        if params.format == "vlmevalkit" and not final:
+            # The kit knows a dataset by its file's name, and would reuse the results of the other labels.
+            (folder / vlmevalkit.TABLE).rename(folder / vlmevalkit.RECORDED_TABLE)
         excluded = Counter(each["reason"] for each in unfit if final)
         if excluded.total() == total:
             raise InputError(f"Every instance of {dataset.name!r} would be left out: {_reasons(excluded)}.")

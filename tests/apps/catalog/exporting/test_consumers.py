@@ -90,3 +90,11 @@ def test_pandas_changes_no_option_or_id_and_the_kits_cache_goes_by_content(db, c
     ]
     assert table["image_path"][0] == f"{first.image_id}.png"
     assert "skips rows without an image: 1 row" in finished.err
+
+
+def test_the_kit_cannot_take_recorded_labels_for_final_ones(db, command, tmp_path):
+    make_instance(Dataset.objects.create(name="d"))
+    for labels, name in (("final", "data.tsv"), ("recorded", "data-recorded.tsv")):
+        command("export", "d", "--format", "vlmevalkit", "--labels", labels, "--out", tmp_path / labels)
+        assert [path.name for path in (tmp_path / labels).iterdir()] == [name]
+        assert command("import", tmp_path / labels, "--name", labels).code == 0
