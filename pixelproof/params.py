@@ -67,7 +67,10 @@ class Option:
     low: float | None = None
     high: float | None = None
     long: bool = False  # text of several lines
-    from_file: Callable[[Path], Any] | None = None  # a command takes a file, which this reads
+    from_file: Callable[..., Any] | None = None  # a command takes a file, which this reads
+    is_table: bool = (
+        False  # that file may be a table: the command gains --encoding, which `from_file` is given
+    )
     only: Interface = Interface.COMMAND | Interface.API | Interface.FORM
     section: str = ""  # its heading in a form
 

@@ -54,6 +54,7 @@ class _Chosen(Params):
         command_help="The file holds a list, or a table with an id column.",
         label="Only these instances",
         from_file=ids_in,
+        is_table=True,
     )
     unreviewed: bool = option(
         False,

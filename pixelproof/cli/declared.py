@@ -43,11 +43,17 @@ def takes(*declarations: type[Params]) -> Callable[[_Command], Callable[..., Non
         def command(**values: Any) -> Result:
             source = click.get_current_context().get_parameter_source
             typed = [name for name in options if source(name) != ParameterSource.DEFAULT]
+            encoding = values.pop("table_encoding", "")
             own = {name: value for name, value in values.items() if name not in options}
-            return function({name: _value(options[name], values[name]) for name in typed}, **own)
+            return function({name: _value(options[name], values[name], encoding) for name in typed}, **own)
 
         made = prints_result(command)
         for name, each in reversed(options.items()):
+            if each.is_table:
+                words = f"The encoding of the {each.flag} file, such as cp1251, if it is not Unicode."
+                made = click.option("--encoding", "table_encoding", default="", metavar="NAME", help=words)(
+                    made
+                )
             made = _parameter(each, required=each.required and all(name in offer for offer in offers))(made)
         return made
 
@@ -89,7 +95,7 @@ def _type(each: Option) -> Any:
     return str if each.shape is Mapping else each.type
 
 
-def _value(each: Option, given: Any) -> Any:
+def _value(each: Option, given: Any, encoding: str) -> Any:
     if each.from_file:
-        return each.from_file(given)
+        return each.from_file(given, encoding) if each.is_table else each.from_file(given)
     return each.pairs(given) if each.shape is Mapping else given

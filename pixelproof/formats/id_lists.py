@@ -6,27 +6,31 @@ from pathlib import Path
 
 from pixelproof.errors import InputError
 from pixelproof.formats.tables import as_text, parse_json, read_table
-from pixelproof.formats.tables.encoding import read_text
+from pixelproof.formats.tables.encoding import EncodingError, open_text
 
 _HEADER = re.compile(r'(?im)(^|[,;\t])[ "]*id[ "]*($|[,;\t])')
 
 
-def read_ids(path: Path) -> list[str]:
+def read_ids(path: Path, encoding: str) -> list[str]:
     """From a table's `id` column, a JSON list, or a text file with one id a line. Repeats are dropped."""
-    found = _listed(path)
+    found = _listed(path, encoding)
     if found is None:
-        found = [row.text("id") for row in read_table(path, required=["id"])]
+        found = [row.text("id") for row in read_table(path, required=["id"], encoding=encoding)]
     if not (ids := list(dict.fromkeys(filter(None, map(str.strip, found))))):
         raise InputError(f"{path.name}: it holds no ids")
     return ids
 
 
-def _listed(path: Path) -> list[str] | None:
+def _listed(path: Path, encoding: str) -> list[str] | None:
     """None if the file is a table."""
     with path.open("rb") as binary:
         if binary.read(4) in (b"PAR1", b"PK\x03\x04"):
             return None
-    text = read_text(path).strip()
+    try:
+        with open_text(path, encoding) as file:
+            text = file.read().strip()
+    except EncodingError as error:
+        raise InputError(f"{path.name}: {error}") from None
     if re.match(r'\[\s*["\d]', text) and text.endswith("]"):
         with suppress(ValueError):  # an id may begin with a bracket
             return [as_text(each) for each in parse_json(text)]

@@ -213,3 +213,19 @@ def test_a_question_with_other_distractors_is_asked_and_counted_once(settings):
     assert study.strata[""]["population"] == 2
     if "ids" in settings:
         assert study.log.get(action="left out repeats").data == {"ids": ["q0", "q1"]}
+
+
+@pytest.mark.parametrize("text", ["żółw\n", "id,why\nżółw,slow\n"])
+def test_ids_that_are_not_unicode_need_their_encoding(command, tmp_path, text):
+    make_instance(make_dataset(), key="żółw")
+    (ids := tmp_path / "ids.csv").write_text(text, "cp1250")
+    study = ("study", "create", "s", "--dataset", "sample", "--reviewers", "A,B", "--ids", ids)
+    export = ("export", "sample", "--format", "jsonl", "--out", tmp_path / "out", "--ids", ids)
+    for words, count in ((study, "items"), (export, "instances")):
+        refused = command(*words)
+        assert refused.code == 2
+        assert (
+            f"ids.csv: line {len(text.splitlines())} is not UTF-8" in refused.err
+            and "--encoding" in refused.err
+        )
+        assert command(*words, "--encoding", "cp1250").json[count] == 1

@@ -23,11 +23,11 @@ FOR_TRAINING = ("sft", "sft-completion")
 _FOR_MODELS = ("vlmevalkit", *FOR_TRAINING)
 
 
-def ids_in(path: Path) -> Sequence[str]:
+def ids_in(path: Path, encoding: str) -> Sequence[str]:
     """Every command loads this module, so the readers of files load only when they are needed."""
     from pixelproof.formats.id_lists import read_ids  # noqa: PLC0415
 
-    return read_ids(path)
+    return read_ids(path, encoding)
 
 
 class Export(Params):
@@ -51,6 +51,7 @@ class Export(Params):
         "Only these instances.",
         command_help="The file holds a list, or a table with an id column.",
         from_file=ids_in,
+        is_table=True,
         only=Interface.COMMAND | Interface.API,
     )
 

@@ -38,7 +38,7 @@ def open_text(path: TableFile, encoding: str = "") -> Iterator[TextIO]:
 
 
 def read_text(path: TableFile) -> str:
-    """A file that is no table, such as guidelines or a list of ids, for which no encoding can be named."""
+    """A file that is no table, such as guidelines or a recipe, for which no encoding can be named."""
     try:
         with open_text(path) as file:
             return file.read()
