@@ -9,7 +9,7 @@ from benchmarks.scale.inserting import insert
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.finetunes.models import Benchmark, Finetune, Loss, Score, Split, Transfer
 from pixelproof.lora.design import Design
-from pixelproof.lora.recipe import Recipe
+from pixelproof.lora.hyperparameters import Hyperparameters
 
 _MODELS = ("simulated/small", "simulated/medium", "simulated/large")
 
@@ -25,7 +25,7 @@ def store_transfer(dataset: Dataset, outside: Dataset, *, repeats: int, rng: ran
     work = {
         "dataset": dataset,
         "design": asdict(design),
-        "recipe": asdict(Recipe()),
+        "recipe": asdict(Hyperparameters()),
         "finished_at": timezone.now(),
     }
     transfer = Transfer.objects.create(name="simulated", base_models=_MODELS, **work)

@@ -11,7 +11,7 @@ from pixelproof.apps.finetunes.params import NewFinetune, NewTransfer, SplitData
 from pixelproof.cli.declared import runs, takes, working
 from pixelproof.cli.output import Progress, Result
 from pixelproof.errors import InputError
-from pixelproof.lora.recipe import Setup
+from pixelproof.lora.hyperparameters import Setup
 from pixelproof.params import Params, options_of, required
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)

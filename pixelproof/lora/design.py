@@ -1,7 +1,7 @@
 """What a study holds out, and how often."""
 
 from pixelproof.errors import InputError
-from pixelproof.lora.recipe import MAX_SEED
+from pixelproof.lora.hyperparameters import MAX_SEED
 from pixelproof.params import Params, option
 
 _MOST = 1_000_000

@@ -7,13 +7,13 @@ import torch
 from peft import LoraConfig, get_peft_model
 
 from pixelproof.errors import InputError
-from pixelproof.lora.recipe import Recipe
+from pixelproof.lora.hyperparameters import Hyperparameters
 
 _BLOCK = re.compile(r"attn|attention|mlp|feed_forward|ffn")
 _ROUTER = re.compile(r"router|[._]gate$")  # of a mixture of experts
 
 
-def with_adapter(network: Any, recipe: Recipe) -> Any:
+def with_adapter(network: Any, recipe: Hyperparameters) -> Any:
     config = LoraConfig(
         task_type="CAUSAL_LM",
         r=recipe.rank,

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from pixelproof.lora.recipe import Recipe, Setup
+from pixelproof.lora.hyperparameters import Hyperparameters, Setup
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Task:
     folder: Path
     model: str
     examples: Path
-    recipe: Recipe
+    recipe: Hyperparameters
     setup: Setup
 
     @property
@@ -43,5 +43,9 @@ class Task:
     def load(cls, folder: Path) -> Self:
         kept = json.loads((folder / "task.json").read_text())
         return cls(
-            folder, kept["model"], Path(kept["examples"]), Recipe(**kept["recipe"]), Setup(**kept["setup"])
+            folder,
+            kept["model"],
+            Path(kept["examples"]),
+            Hyperparameters(**kept["recipe"]),
+            Setup(**kept["setup"]),
         )

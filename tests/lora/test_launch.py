@@ -6,8 +6,8 @@ import psutil
 import pytest
 
 from pixelproof.errors import InputError
+from pixelproof.lora.hyperparameters import Hyperparameters, Setup
 from pixelproof.lora.launch import launch
-from pixelproof.lora.recipe import Recipe, Setup
 from pixelproof.lora.task import Task
 
 
@@ -16,7 +16,9 @@ def run(tmp_path, monkeypatch):
     def start(torch, tick=lambda: None, **setup):
         (tmp_path / "torch.py").write_text(torch)
         monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
-        launch(Task(tmp_path, "model", tmp_path, Recipe(), Setup(**setup)), on_event=print, tick=tick)
+        launch(
+            Task(tmp_path, "model", tmp_path, Hyperparameters(), Setup(**setup)), on_event=print, tick=tick
+        )
 
     return start
 

@@ -7,7 +7,7 @@ import pytest
 
 from pixelproof.errors import InputError
 from pixelproof.lora.examples import read_examples
-from pixelproof.lora.recipe import Recipe, Setup
+from pixelproof.lora.hyperparameters import Hyperparameters, Setup
 from pixelproof.vlm.prompts import chat_content
 
 ROW = {
@@ -20,18 +20,18 @@ ROW = {
 
 
 def test_the_default_recipe_is_the_methods():
-    assert astuple(Recipe())[:8] == (16, 32, 0.05, 1, 1e-4, 0.03, 2, 8)
+    assert astuple(Hyperparameters())[:8] == (16, 32, 0.05, 1, 1e-4, 0.03, 2, 8)
 
 
 @pytest.mark.parametrize(("gpus", "processes"), [(0, 1), (1, 1), (2, 2), (3, 2), (4, 4), (16, 8)])
 def test_gpus_are_used_as_far_as_they_keep_the_recipe(gpus, processes):
-    assert Setup().processes_for(Recipe(), gpus=gpus) == processes
+    assert Setup().processes_for(Hyperparameters(), gpus=gpus) == processes
 
 
 @pytest.mark.parametrize(("processes", "message"), [(3, "evenly"), (4, "this machine has 2")])
 def test_processes_that_cannot_work_are_refused(processes, message):
     with pytest.raises(InputError, match=message):
-        Setup(processes=processes).processes_for(Recipe(), gpus=2)
+        Setup(processes=processes).processes_for(Hyperparameters(), gpus=2)
 
 
 def test_a_file_saved_on_windows_gives_the_same_examples(tmp_path):

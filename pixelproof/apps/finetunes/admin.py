@@ -25,7 +25,7 @@ from pixelproof.apps.jobs import queue
 from pixelproof.apps.jobs.forms import job_page
 from pixelproof.errors import InputError
 from pixelproof.lora.design import Design, Examples
-from pixelproof.lora.recipe import Recipe
+from pixelproof.lora.hyperparameters import Hyperparameters
 from pixelproof.params import options_of
 
 _FORM = "finetunes/form.html"
@@ -101,7 +101,7 @@ class TransferAdmin(_WorkAdmin):
 def _settings(work: Finetune | Transfer) -> list[tuple[str, object]]:
     """Each label with its value, but for those that are off, as they are by default."""
     design = Design if isinstance(work, Transfer) else Examples
-    options = (options_of(design) if work.dataset_id else {}) | options_of(Recipe)
+    options = (options_of(design) if work.dataset_id else {}) | options_of(Hyperparameters)
     stored, rows = work.design | work.recipe, list[tuple[str, object]]()
     for each in options.values():
         if (value := stored.get(each.name)) is not None and (value or each.default or each.name == "seed"):

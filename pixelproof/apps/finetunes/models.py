@@ -17,7 +17,7 @@ class Work(models.Model):
 
     name = models.CharField(max_length=200, unique=True)
     design = models.JSONField(default=dict)  # the fields of lora's Design
-    recipe = models.JSONField()  # and of its Recipe
+    recipe = models.JSONField()  # and of its Hyperparameters
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pixelproof.errors import InputError
 from pixelproof.lora.design import Design, Examples
-from pixelproof.lora.recipe import Recipe, Setup
+from pixelproof.lora.hyperparameters import Hyperparameters, Setup
 from pixelproof.params import DATASET, DatasetName, Interface, Params, Ref, option, required
 
 TrainableName = Annotated[str, Ref(DATASET.model, exclude=(("not_for_training", True),))]
@@ -34,7 +34,7 @@ class NewFinetune(Params):
     )
     model: str = required(_MODEL, label="Base model")
     examples: Examples
-    recipe: Recipe
+    recipe: Hyperparameters
     setup: Setup
 
     def check(self) -> None:
@@ -68,7 +68,7 @@ class NewTransfer(Params):
         metavar="DATASET",
     )
     asked: _StudyDesign
-    recipe: Recipe
+    recipe: Hyperparameters
     setup: Setup
 
     @property

@@ -11,7 +11,7 @@ from pixelproof.apps.finetunes.models import Finetune, Loss, Transfer
 from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.registry import queue_of
 from pixelproof.errors import InputError
-from pixelproof.lora.recipe import Setup
+from pixelproof.lora.hyperparameters import Setup
 from tests.support.finetuning import colours
 
 FINETUNE = {"name": "mine", "dataset": "colours", "model": "base", "checkpoint_steps": 5}

@@ -7,8 +7,8 @@ import pytest
 
 from pixelproof.apps.finetunes.models import Finetune
 from pixelproof.apps.jobs.registry import JobStopped
+from pixelproof.lora.hyperparameters import Hyperparameters, Setup
 from pixelproof.lora.launch import launch
-from pixelproof.lora.recipe import Recipe, Setup
 from pixelproof.lora.task import Task
 from tests.support.finetuning import colours
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.slow
 def new_task(tiny, examples, tmp_path):
     def make(name, processes=1, **recipe):
         (tmp_path / name).mkdir()
-        recipe = Recipe(
+        recipe = Hyperparameters(
             **{"batch_size": 1, "accumulation": 2, "learning_rate": 0.01, "split_images": False} | recipe
         )
         return Task(tmp_path / name, tiny, examples, recipe, Setup(processes=processes, checkpoint_steps=3))

@@ -2,7 +2,7 @@
 import pytest
 
 from pixelproof.lora.examples import Example
-from pixelproof.lora.recipe import Recipe
+from pixelproof.lora.hyperparameters import Hyperparameters
 from tests.support.factories import png
 
 pytestmark = pytest.mark.slow
@@ -76,7 +76,7 @@ def test_the_adapter_covers_the_language_models_projections_and_not_the_vision_t
     config.text_config.update({"num_hidden_layers": 2, "pad_token_id": 0})
     config.vision_config.update({"num_hidden_layers": 2, "depth": 2})
     with torch.device("meta"):
-        model = with_adapter(AutoModelForImageTextToText.from_config(config), Recipe())
+        model = with_adapter(AutoModelForImageTextToText.from_config(config), Hyperparameters())
     weights = dict(model.named_parameters())
     trained = [name.split(".") for name, weight in weights.items() if weight.requires_grad]
     assert any("vis" in name and "_proj" in name for name in weights)

@@ -18,8 +18,8 @@ from pixelproof.apps.finetunes.services.transfers import lay_out
 from pixelproof.apps.finetunes.services.usable import Usable
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError
+from pixelproof.lora.hyperparameters import Hyperparameters, Setup
 from pixelproof.lora.launch import require_extra
-from pixelproof.lora.recipe import Recipe, Setup
 
 
 class _Test(NamedTuple):
@@ -47,7 +47,7 @@ class _Meter:
 def run_transfer(*, transfer: Transfer, setup: Setup, progress: Progress = no_progress) -> None:
     """Does only what is left to do. A finished study is scored again, by today's rulings."""
     with work.running(transfer, waiting=lambda: progress(0, 0)) as beat:
-        setup.processes_for(Recipe(**transfer.recipe))
+        setup.processes_for(Hyperparameters(**transfer.recipe))
         if not transfer.finished_at:
             require_extra()
         usable = Usable(transfer.dataset)

@@ -22,9 +22,9 @@ from pixelproof.infrastructure.scratch import scratch_folder
 from pixelproof.infrastructure.storage import store
 from pixelproof.lora.design import Design
 from pixelproof.lora.examples import read_examples
+from pixelproof.lora.hyperparameters import Hyperparameters, Setup
 from pixelproof.lora.launch import launch, require_extra
 from pixelproof.lora.partition import partitions
-from pixelproof.lora.recipe import Recipe, Setup
 from pixelproof.lora.task import Task
 
 
@@ -49,7 +49,7 @@ def train(*, finetune: Finetune, setup: Setup, progress: Progress = no_progress)
 
 def _prepare(finetune: Finetune, setup: Setup, folder: Path, tick: Callable[[], None]) -> Task:
     source = Path(finetune.folder) if finetune.folder else folder / "examples"
-    task = Task(folder, finetune.model, source, Recipe(**finetune.recipe), setup)
+    task = Task(folder, finetune.model, source, Hyperparameters(**finetune.recipe), setup)
     setup.processes_for(task.recipe)
     if finetune.dataset:
         require_trainable(finetune.dataset)

@@ -14,8 +14,8 @@ from pixelproof.apps.finetunes.services.splits import split_of
 from pixelproof.apps.finetunes.services.usable import Usable, pixel_hashes, require_trainable
 from pixelproof.errors import ConflictError
 from pixelproof.lora.design import Design
+from pixelproof.lora.hyperparameters import MAX_SEED
 from pixelproof.lora.partition import partitions
-from pixelproof.lora.recipe import MAX_SEED
 
 
 def open_transfer(params: NewTransfer) -> Transfer:

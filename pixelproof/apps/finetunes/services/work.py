@@ -16,7 +16,7 @@ from pixelproof.apps.jobs.models import Job
 from pixelproof.apps.jobs.queue import submit
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.infrastructure.locks import named_lock
-from pixelproof.lora.recipe import Recipe, Setup
+from pixelproof.lora.hyperparameters import Hyperparameters, Setup
 
 _BEAT_SECONDS = 10
 _Work = TypeVar("_Work", Finetune, Transfer)
@@ -65,7 +65,7 @@ def queue_rest(work: Finetune | Transfer, *, setup: Setup | None = None) -> Job:
     job = type(work).objects.select_for_update().get(pk=work.pk).job
     if not (job and job.active):
         setup = setup or Setup.of(job.params if job else {})
-        setup.processes_for(Recipe.of(work.recipe))
+        setup.processes_for(Hyperparameters.of(work.recipe))
         if isinstance(work, Finetune):
             job = submit(RunFinetune(pk=work.pk, setup=setup), label=f"Train {work}")
         else:

@@ -6,10 +6,10 @@ from pixelproof.params import Params, option
 MAX_SEED = 2**31 - 1
 
 
-class Recipe(Params):
+class Hyperparameters(Params):
     """All that decides the result, on any hardware."""
 
-    section = "Recipe"
+    section = "Hyperparameters"
 
     rank: int = option(16, "Of the LoRA matrices.", low=1, high=1024)
     alpha: int = option(32, "LoRA's scale.", low=1, high=65_536)
@@ -45,8 +45,8 @@ class Setup(Params):
     )
     background: bool = False  # it gives way to the machine's other work
 
-    def processes_for(self, recipe: Recipe, *, gpus: int = 0) -> int:
-        """They share a step's batches, so that more of them change the speed and not the recipe."""
+    def processes_for(self, recipe: Hyperparameters, *, gpus: int = 0) -> int:
+        """They share a step's batches, so that more of them change the speed and not the result."""
         if not self.processes:
             return max(count for count in range(1, max(gpus, 1) + 1) if recipe.accumulation % count == 0)
         if recipe.accumulation % self.processes:
