@@ -160,8 +160,7 @@ def history(request: HttpRequest, reviewer: Reviewer) -> HttpResponse:
         "brief": blind.brief(reviewer.study),
         "seat": blind.seat(reviewer, finished=blind.has_nothing_left(reviewer)),
         "reviews": [blind.past_review(each) for each in page],
-        "newer": page.number - 1,
-        "older": page.number + 1 if page.has_next() else None,
+        "page": Paginator(range(page.paginator.count), page.paginator.per_page).page(page.number),  # no rows
     }
     return render(request, "review/history.html", context)
 
