@@ -7,16 +7,18 @@ import click
 
 from pixelproof.cli.output import Result, prints_result
 from pixelproof.cli.worlds_add import add_worlds
+from pixelproof.cli.worlds_preview import preview_world
 from pixelproof.engine.library import builtin_worlds
 from pixelproof.engine.scaffold import write_starter
 
 
 @click.group()
 def worlds() -> None:
-    """List, start and catalogue worlds."""
+    """List, start, preview and catalogue worlds."""
 
 
 worlds.add_command(add_worlds)
+worlds.add_command(preview_world)
 
 
 @worlds.command("list")

@@ -94,3 +94,30 @@ def test_replaying_a_folder_loads_neither_django_nor_numpy(tmp_path):
         "assert not {'django', 'celery', 'numpy'} & sys.modules.keys()"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_preview_shows_scenes_with_their_questions_and_answers(command, tmp_path):
+    folder, out = tiny.write(tmp_path), tmp_path / "new" / "sheet.html"
+    done = command("worlds", "preview", folder, "--out", out, "--scenes", 5, "--trust")
+    assert (done.code, len(done.json["scenes"]), done.json["failures"]) == (0, 5, [])
+    figures = out.read_text().split("<figure>")[1:]
+    for scene, figure in zip(done.json["scenes"], figures, strict=True):
+        question = scene["questions"][0]
+        assert "data:image/png" in figure and question["text"] in figure
+        assert f"Answer: <strong>{question['answer']}</strong>" in figure
+
+
+def test_preview_keeps_the_scenes_on_which_the_programs_disagree(command, tmp_path):
+    folder, out = tiny.write(tmp_path, oracle=WRONG), tmp_path / "sheet.png"
+    done = command("worlds", "preview", folder, "--out", out, "--scenes", 8, "--trust")
+    assert (done.code, len(done.json["scenes"]) + len(done.json["failures"])) == (1, 8)
+    assert {(each["forward"], each["inverse"]) for each in done.json["failures"]} == {("right", "left")}
+    colours = {colour for _, colour in Image.open(out).getcolors(10**6)}
+    assert {(255, 0, 0), (0, 0, 255)} <= colours
+
+
+def test_preview_writes_no_other_kind_of_file(command, tmp_path):
+    renderer = tiny.write(tmp_path) / "renderer.py"
+    before = renderer.read_text()
+    done = command("worlds", "preview", renderer.parent, "--out", renderer, "--trust")
+    assert (done.code, renderer.read_text()) == (2, before)

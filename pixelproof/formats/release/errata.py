@@ -1,6 +1,5 @@
 """A dataset's known faults, as a table and as one page that needs no other file."""
 
-import base64
 import io
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,10 +9,11 @@ from itertools import chain
 
 from PIL import Image
 
-from pixelproof import paths
+from pixelproof.differences import marked
+from pixelproof.formats import standalone
 from pixelproof.formats.writing.rows import to_json
 from pixelproof.markup import counted
-from pixelproof.typesetting import standalone_styles, typeset
+from pixelproof.typesetting import typeset
 
 TABLE, PAGE = "errata.csv", "errata.html"
 MOST_ON_PAGE = 1000
@@ -52,6 +52,16 @@ class Erratum:
     def category_in_words(self) -> str:
         return self.category.replace("_", " ")
 
+    @property
+    def rewriting(self) -> list[tuple[str, str]]:
+        """Each part that a rewrite changed: its name, and HTML that marks the change."""
+        if self.ruling != "rewritten":
+            return []
+        parts = [("Question", self.original_question, self.question or self.original_question)]
+        if self.options is not None:
+            parts.append(("Options", " · ".join(self.original_options), " · ".join(self.options)))
+        return [(name, marked(before, after)) for name, before, after in parts if before != after]
+
 
 def table(errata: Iterable[Erratum]) -> Iterator[Sequence[object]]:
     names = [each.name for each in fields(Erratum)]
@@ -68,24 +78,28 @@ def table(errata: Iterable[Erratum]) -> Iterator[Sequence[object]]:
 
 
 def page(errata: Sequence[Erratum], *, title: str, image: Callable[[str], bytes]) -> Iterator[str]:
+    shown = on_page(errata)
+    texts = chain.from_iterable(
+        (
+            each.original_question,
+            *each.original_options,
+            each.original_answer,
+            each.question,
+            *(each.options or ()),
+            each.answer,
+            *each.accepted,
+            each.reason,
+        )
+        for each in shown
+    )
+    parts = chain(_summary(errata, len(shown)), (_entry(each, image) for each in shown))
+    return standalone.page(f"Errata of {title}", parts, texts=texts)
+
+
+def _summary(errata: Sequence[Erratum], shown: int) -> Iterator[str]:
     kinds = Counter(each.ruling for each in errata)
     counts = "; ".join(
         f"{heading.lower()}: {kinds[kind]:,}" for kind, heading in _HEADINGS.items() if kinds[kind]
-    )
-    shown = on_page(errata)
-    folder = paths.STATIC / "pixelproof"
-    texts = (
-        (each.original_question, *each.original_options, each.original_answer, each.question or "")
-        for each in shown
-    )
-    styles = (folder / "errata.css").read_text("utf-8") + standalone_styles(
-        folder, chain.from_iterable(texts)
-    )
-    yield (
-        '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>Errata of {escape(title)}</title><style>{styles}</style></head>\n"
-        f"<body><main><h1>Errata of {escape(title)}</h1>"
     )
     yield (
         f"<p>{counted(len(errata), 'question')} changed ({counts}).</p>"
@@ -93,11 +107,8 @@ def page(errata: Sequence[Erratum], *, title: str, image: Callable[[str], bytes]
         else "<p>No fault has been ruled on.</p>"
     )
     yield "<p>These are the faults that were found. A question that is not listed may never have been checked.</p>"
-    if rest := len(errata) - len(shown):
+    if rest := len(errata) - shown:
         yield f"<p>{TABLE} lists {rest:,} more than this page shows.</p>"
-    for each in shown:
-        yield _entry(each, image)
-    yield "</main></body></html>\n"
 
 
 def on_page(errata: Iterable[Erratum]) -> list[Erratum]:
@@ -113,7 +124,7 @@ def on_page(errata: Iterable[Erratum]) -> list[Erratum]:
 
 def _entry(each: Erratum, image: Callable[[str], bytes]) -> str:
     pictures = "".join(
-        f'<img src="{_data_url(image(sha256))}" alt="Image {number} of this question">'
+        standalone.image(_small(image(sha256)), "image/jpeg", f"Image {number} of this question")
         for number, sha256 in enumerate(each.image_sha256, 1)
     )
     right = [each.answer or each.original_answer, *each.accepted]
@@ -121,11 +132,14 @@ def _entry(each: Erratum, image: Callable[[str], bytes]) -> str:
         after = "<p>Left out.</p>"
     elif each.ruling == "rewritten":
         options = each.original_options if each.options is None else each.options
-        after = _asked(each.question or each.original_question, options) + _answers(right)
+        after = standalone.asked(each.question or each.original_question, options) + standalone.answers(right)
         after += f"<p><small>Its id is now {escape(each.new_id)}.</small></p>"
     else:
-        after = _answers(right)
-    asked, before = _asked(each.original_question, each.original_options), _answers([each.original_answer])
+        after = standalone.answers(right)
+    asked, before = (
+        standalone.asked(each.original_question, each.original_options),
+        standalone.answers([each.original_answer]),
+    )
     if each.ruling == "rewritten":
         asked, before = "", asked + before
     facts = {
@@ -135,10 +149,11 @@ def _entry(each: Erratum, image: Callable[[str], bytes]) -> str:
         "Follows from": {
             "copy": "a ruling on a copy of it",
             "scene": "a ruling on another question of its scene",
-            "world": "a ruling on its whole world or task",
+            "world": "a ruling on its whole task",
         }.get(each.ruled_on),
     }
-    listed = "".join(f"<dt>{name}</dt><dd>{typeset(text)}</dd>" for name, text in facts.items() if text)
+    listed = "".join(f"<dt>{name}</dt><dd>{html}</dd>" for name, html in each.rewriting)
+    listed += "".join(f"<dt>{name}</dt><dd>{typeset(text)}</dd>" for name, text in facts.items() if text)
     return (
         f"<article><h2>{_HEADINGS[each.ruling]}: {escape(each.id)} <small>{escape(each.task)}</small></h2>"
         f'<div class="images">{pictures}</div>{asked}<div class="change"><div><h3>Before</h3>{before}</div>'
@@ -146,22 +161,9 @@ def _entry(each: Erratum, image: Callable[[str], bytes]) -> str:
     )
 
 
-def _asked(question: str, options: Sequence[str]) -> str:
-    listed = "".join(f"<li>{typeset(option)}</li>" for option in options)
-    return f'<p class="text" dir="auto">{typeset(question)}</p>' + (
-        f'<ol type="A">{listed}</ol>' if options else ""
-    )
-
-
-def _answers(answers: Sequence[str]) -> str:
-    return (
-        f'<p class="text">Answer: {" or ".join(f"<strong>{typeset(each)}</strong>" for each in answers)}</p>'
-    )
-
-
-def _data_url(data: bytes) -> str:
+def _small(data: bytes) -> bytes:
     """A small copy, so that a page of hundreds of faults still opens."""
     picture = Image.open(io.BytesIO(data)).convert("RGB")
     picture.thumbnail((_SIDE, _SIDE))
     picture.save(small := io.BytesIO(), "JPEG", quality=88)
-    return f"data:image/jpeg;base64,{base64.b64encode(small.getvalue()).decode()}"
+    return small.getvalue()
