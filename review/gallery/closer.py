@@ -9,7 +9,6 @@ from pixelproof.apps.catalog.services.images import images_of
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.console.access import organiser_page
 from pixelproof.apps.console.guard import Guard
-from pixelproof.apps.evaluations.services.leaderboard import cells_of
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.infrastructure.moments import one_moment
 from review.adjudication import evidence, in_force
@@ -65,7 +64,7 @@ def _draw(request: HttpRequest, instance: Instance, error: InputError | None) ->
         "reviews": evidence.reviews_of(study=None, instance=instance),
         "contested": labels.contested_by(instance),
         "ruling": instance.rulings.last() if instance.ruling else None,
-        "cells": [(name, text) for name, text in cells_of(instance.extra) if text],
+        "cells": instance.other_columns,
         "guard": Guard({}, lambda: in_force.around_instance(instance)),
         "typed": request.POST.get("answer", "") if error else "",
         "error": error,

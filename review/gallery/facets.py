@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.labels import Label, Labels, Verification
 from pixelproof.apps.evaluations.services import consensus
-from pixelproof.apps.evaluations.services.leaderboard import cells_of
+from pixelproof.formats.cells import cells_of
 from pixelproof.infrastructure.columns import coded, columns
 from pixelproof.infrastructure.kept import forget, kept
 from review.gallery.params import CORRECTED, DISPUTED, LEFT_OUT, PASSED, STATES, SUPERSEDED, UNREVIEWED

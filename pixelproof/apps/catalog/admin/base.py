@@ -31,8 +31,7 @@ class CatalogAdmin(ReadOnlyAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         links = hooks.list_links(request, self.model)
-        title = str(self.opts.verbose_name_plural).capitalize()
-        return super().changelist_view(request, {"links": links, "title": title})
+        return super().changelist_view(request, {"links": links})
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         record = self.viewable(request, object_id)

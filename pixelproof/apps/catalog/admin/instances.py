@@ -43,5 +43,4 @@ class InstanceAdmin(CatalogAdmin):
             "siblings": scene.exclude(pk=record.pk).order_by("pk")[:20] if record.scene_key else [],
             "restyled": record.restyled.order_by("pk")[:20],
             "rewrites": record.rewrites.order_by("pk")[:20],
-            "extra": list(record.extra.items()),
         }

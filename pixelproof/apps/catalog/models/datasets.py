@@ -9,6 +9,7 @@ from django.utils import timezone
 from pixelproof.answers import AnswerForm, Kind, Target
 from pixelproof.apps.catalog.models.images import StoredImage
 from pixelproof.apps.catalog.models.worlds import WorldVersion
+from pixelproof.formats.cells import cells_of
 from pixelproof.formats.records import content_hash
 from pixelproof.stats.headline import Headline
 
@@ -268,6 +269,11 @@ class Instance(models.Model):
         if self.ruling != self.Ruling.REWRITTEN:
             return None
         return Instance.objects.filter(supersedes=self).order_by("pk").last()
+
+    @property
+    def other_columns(self) -> list[tuple[str, str]]:
+        """Those that are not empty. They may give the answer away, so no reviewer sees them."""
+        return [(name, text) for name, text in cells_of(self.extra) if text]
 
     @property
     def is_restyled(self) -> bool:

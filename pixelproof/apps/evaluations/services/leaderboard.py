@@ -2,9 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from django.db.models import TextField
@@ -17,6 +17,7 @@ from pixelproof.apps.evaluations.models import Response
 from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays
 from pixelproof.apps.evaluations.services.scored_instances import scored_instances
 from pixelproof.errors import InputError
+from pixelproof.formats.cells import cells_of
 from pixelproof.formats.tables import column_key
 from pixelproof.infrastructure.columns import coded, columns
 from pixelproof.stats.headline import Average, Headline
@@ -164,14 +165,3 @@ def _require_values(arrays: InstanceArrays, column: str, values: Iterable[str]) 
     if not any(values):
         offered = ", ".join([*GROUPINGS, *imported_columns(arrays.dataset)])
         raise InputError(f"A report on {arrays.dataset.name!r} is by {offered}; not by {column[:80]!r}.")
-
-
-def cells_of(extra: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for name, value in extra.items():
-        if isinstance(value, dict):
-            yield from cells_of(value, f"{prefix}{name}.")
-        elif value is not None:
-            yield (
-                f"{prefix}{name}",
-                value if isinstance(value, str) else json.dumps(value, ensure_ascii=False),
-            )
