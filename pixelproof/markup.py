@@ -86,3 +86,8 @@ def _joined(table: PrintedTable, between: str, escape: Callable[[object], str]) 
 
 def _one_line(text: object) -> str:
     return " ".join(_CONTROL.sub(" ", str(text)).split())
+
+
+def task_noun(*, generated: bool) -> str:
+    """What people read for a family of instances. It is a world only if worlds drew all that is meant."""
+    return "world" if generated else "task"

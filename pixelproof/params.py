@@ -61,9 +61,10 @@ class Option:
     command_help: str = ""  # a further sentence, for `--help` alone
     label: str = ""  # in a form. By default its name in words
     flag: str = ""  # by default its name, as in --cost-cap. "--on/--off" gives a bool both
+    also_flag: str = ""  # another spelling that a command takes
     argument: bool = False  # a command takes it by position
     metavar: str | None = None
-    choices: Collection[str] = ()  # a Mapping also gives each choice its words in a form
+    choices: Collection[str] = ()  # a Mapping gives each its words in a form, which lists none without
     low: float | None = None
     high: float | None = None
     long: bool = False  # text of several lines

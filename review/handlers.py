@@ -35,5 +35,6 @@ def audit(params: AuditLabels, run: Run) -> Outcome:
     """Its summary holds no result, as reading one is a look that the study's log must have."""
     made = ranking.rank(dataset=(dataset := get_dataset(name=params.dataset)))
     return Outcome(
-        f"Audited {len(made.worlds):,} worlds.", reverse("review:dataset-audit", args=[dataset.pk])
+        f"Audited {len(made.worlds):,} {dataset.task_noun}s.",
+        reverse("review:dataset-audit", args=[dataset.pk]),
     )

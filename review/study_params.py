@@ -33,7 +33,8 @@ class _Sampling(Params):
     stratify_by: str = option(
         "",
         "Splits the sample evenly between these groups.",
-        choices={"experiment": "Experiment", "profile": "Profile", "world": "World"},
+        choices={"experiment": "Experiment", "profile": "Profile", "task": "Task", "world": ""},
+        metavar="[experiment|profile|task]",
     )
 
 
@@ -73,9 +74,14 @@ class _Targeting(Params):
         low=1,
     )
     hunt: str = option(
-        "worlds",
+        "tasks",
         "What a targeted study looks for.",
-        choices={"worlds": "Worlds that are wrong throughout", "instances": "Single wrong labels"},
+        choices={
+            "tasks": "Tasks that are wrong throughout",
+            "instances": "Single wrong labels",
+            "worlds": "",
+        },
+        metavar="[tasks|instances]",
     )
     random_share: float = option(
         DEFAULT_RANDOM_SHARE,
@@ -99,7 +105,7 @@ class _Reviewing(Params):
     reveal_batch: int | None = option(
         None,
         "Recorded answers are held back until a reviewer has locked this many answers. "
-        f"By default 1, or {REVEAL_BATCH} in a hunt for worlds.",
+        f"By default 1, or {REVEAL_BATCH} in a hunt for tasks.",
         low=1,
         high=200,
     )
@@ -121,7 +127,7 @@ class _Reviewing(Params):
     )
     proofs: bool = option(
         True,
-        "After the reveal, reviewers may ask for the marks that prove a world's answer.",
+        "After the reveal, reviewers may ask for the marks that prove a generated scene's answer.",
         flag="--proofs/--no-proofs",
         section="Aids",
     )
@@ -183,7 +189,7 @@ class Settings(_Completion, _Crowd):
 
     section = ""
 
-    title: str = option("", "Reviewers see this: name no world in it.")
+    title: str = option("", "Reviewers see this: name no task in it.")
     guidelines: str = option(
         "", "Plain text, shown to reviewers after the standard steps.", long=True, from_file=_text
     )

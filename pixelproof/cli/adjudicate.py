@@ -1,5 +1,6 @@
 """`pixelproof adjudicate ...`"""
 
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ _CATEGORY = click.option("--category", default="", help="The kind of fault, such
 
 @click.group()
 def adjudicate() -> None:
-    """Rule on the instances and worlds of a study or a dataset."""
+    """Rule on the instances and tasks of a study or a dataset."""
 
 
 @adjudicate.command()
@@ -44,7 +45,7 @@ def queue(slug: str, ruled: bool) -> Result:
         + "".join(f", said to be the same as {answer}" for answer in case.same_answers)
         + f", flagged by {case.flagged_by}"
         + (f"; before an update it was ruled {case.contested}" if case.contested else "")
-        + ("" if case.waiting else f"; {case.ruling or 'world ' + case.world_ruling}")
+        + ("" if case.waiting else f"; {case.ruling or study.dataset.task_noun + ' ' + case.world_ruling}")
         for case in found
     ]
     return Result({"study": slug, "cases": list(map(case_json, found))}, "\n".join(lines) or "No case waits.")
@@ -90,10 +91,10 @@ def instance(slug: str, key: str, ruling: str, options: tuple[str, ...], **said:
 
 @adjudicate.command()
 @_PLACE
-@click.argument("name", metavar="WORLD")
+@click.argument("name", metavar="TASK")
 @prints_result
 def proposal(slug: str, name: str) -> Result:
-    """Show what reviewers answered in a world, and the corrections that follow."""
+    """Show what reviewers answered in a task, and the corrections that follow."""
     open_database()
     from review.adjudication import as_json, evidence
     from review.adjudication.proposal import propose
@@ -114,7 +115,7 @@ def proposal(slug: str, name: str) -> Result:
 
 @adjudicate.command()
 @_PLACE
-@click.argument("name", metavar="WORLD")
+@click.argument("name", metavar="TASK")
 @_RULING
 @click.option("--correct", "pairs", nargs=2, multiple=True, metavar="RECORDED RIGHT", help="With corrected.")
 @click.option(
@@ -129,7 +130,7 @@ def proposal(slug: str, name: str) -> Result:
 @_REASON
 @_NOTE
 @prints_result
-def world(
+def task(
     slug: str,
     name: str,
     ruling: str,
@@ -139,7 +140,7 @@ def world(
     as_proposed: bool,
     **said: str,
 ) -> Result:
-    """Rule on a whole world or imported task."""
+    """Rule on a whole task, whether imported or a world."""
     open_database()
     from pixelproof.formats.tables import read_table
     from review.adjudication import as_json, evidence
@@ -188,3 +189,8 @@ def undo(number: int) -> Result:
 
     done = Adjudicator(COMMAND_LINE).undo(find_bulk_ruling(number))
     return Result(done._asdict(), str(done))
+
+
+_as_world = copy(task)
+_as_world.hidden = True
+adjudicate.add_command(_as_world, "world")

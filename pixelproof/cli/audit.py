@@ -14,7 +14,7 @@ _SHOWN = 20
 @click.argument("dataset")
 @prints_result
 def audit(dataset: str) -> Result:
-    """Find the worlds whose recorded answers are probably wrong."""
+    """Find the tasks whose recorded answers are probably wrong."""
     open_database()
     from pixelproof.apps.catalog.services.datasets import get_dataset
     from pixelproof.stats.audit.rule import Status
@@ -40,7 +40,7 @@ def audit(dataset: str) -> Result:
 @click.option(
     "--top", type=click.IntRange(min=1), help=f"How many to list. [default: {_SHOWN}, or all with --json]"
 )
-@click.option("--task", default="", help="Only this world or task.")
+@click.option("--task", default="", help="Only this task.")
 @click.option(
     "--evidence",
     type=click.Choice(["models", "people", "signs"]),

@@ -82,7 +82,8 @@ def _parameter(each: Option, *, required: bool) -> Callable[[Any], Any]:
     elif not each.required and each.default and not each.from_file:
         how |= {"default": each.default, "show_default": True}
     sentences = (each.help or f"{each.label}.", each.command_help, "Repeatable." * ("multiple" in how))
-    return click.option(each.flag, each.name, help=" ".join(filter(None, sentences)), **how)
+    flags = filter(None, (each.flag, each.also_flag))
+    return click.option(*flags, each.name, help=" ".join(filter(None, sentences)), **how)
 
 
 def _type(each: Option) -> Any:

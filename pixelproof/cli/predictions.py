@@ -56,7 +56,7 @@ def rescore(params: ScoreAgain, progress: Progress) -> Result:
 @predictions.command()
 @click.argument("dataset")
 @click.option(
-    "--by", multiple=True, help="profile, experiment, agent, difficulty, world, or an imported column."
+    "--by", multiple=True, help="profile, experiment, agent, difficulty, task, or an imported column."
 )
 @click.option("--panel", multiple=True, help="An evaluator for the hard rule; give it three times.")
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Write CSV and SVG files here.")
@@ -64,7 +64,7 @@ def rescore(params: ScoreAgain, progress: Progress) -> Result:
 def report(
     given: dict[str, Any], *, dataset: str, by: tuple[str, ...], panel: tuple[str, ...], out: Path | None
 ) -> Result:
-    """Accuracy beside chance and the human reviewers, and the hard worlds."""
+    """Accuracy beside chance and the human reviewers, and the hard tasks."""
     open_database()
     from pixelproof.apps.catalog.services.datasets import get_dataset
     from pixelproof.apps.evaluations.services.evaluators import get_evaluator
@@ -85,7 +85,9 @@ def report(
         )
         if out:
             write_report(report=made, dataset=found, folder=out)
-    return Result(made.as_json(), _text(made, grouped=bool(by)) + (f"\nWrote {out}." if out else ""))
+    return Result(
+        made.as_json(), _text(made, found.task_noun, grouped=bool(by)) + (f"\nWrote {out}." if out else "")
+    )
 
 
 @predictions.command()
@@ -125,7 +127,7 @@ def compare(*, dataset: str) -> Result:
     return Result(made.as_json(), "\n".join([*_aligned(table), *made.notes]))
 
 
-def _text(made: "ModelReport", *, grouped: bool) -> str:
+def _text(made: "ModelReport", noun: str, *, grouped: bool) -> str:
     if not made.rows:
         return f"No model has answered {made.dataset} yet. See `pixelproof evaluate --help`."
     rows = sorted(
@@ -148,7 +150,7 @@ def _text(made: "ModelReport", *, grouped: bool) -> str:
     shown = {name: cell for name, cell in columns.items() if optional.get(name, True)}
     lines = _aligned([list(shown), *([cell(row) for cell in shown.values()] for row in rows)])
     lines.append(
-        "Accuracy counts unread, refused and cut-off replies as wrong. Brackets: 95% intervals, by world."
+        f"Accuracy counts unread, refused and cut-off replies as wrong. Brackets: 95% intervals, by {noun}."
     )
     if made.score_name:
         lines.append(f"The score, which ranks: {made.score_name}.")
@@ -158,7 +160,7 @@ def _text(made: "ModelReport", *, grouped: bool) -> str:
         lines.append(f"Cut off at the token limit: {cut_off:,}. Raise the limit.")
     if made.ruled_out:
         lines.append(
-            f"Left out of scores, as invalid, defective, superseded or of a rejected world: {made.ruled_out:,}."
+            f"Left out of scores, as invalid, defective, superseded or of a rejected {noun}: {made.ruled_out:,}."
         )
     if note := str(made.outdated):
         lines.append(f"{note} See `pixelproof predictions rescore`.")

@@ -33,11 +33,12 @@ class Partition:
 
 
 def partitions(
-    candidates: Sequence[Candidate], design: Design, *, benchmark_pixels: Collection[str] = ()
+    candidates: Sequence[Candidate], design: Design, *, noun: str, benchmark_pixels: Collection[str] = ()
 ) -> Iterator[Partition]:
+    """`noun` is the dataset's word for a world or task."""
     if design.train_experiment:
         _require(design.train_experiment, {each.experiment for each in candidates}, "experiment")
-    for label, repeat, is_held in _holdings(candidates, design):
+    for label, repeat, is_held in _holdings(candidates, design, noun):
         seed, held = f"{design.seed} {repeat}", list(filter(is_held, candidates))
         worlds, pixels = {each.world for each in held}, {image for each in held for image in each.pixels}
         rest, left_out = [], {}
@@ -47,7 +48,7 @@ def partitions(
             if design.train_experiment not in ("", each.experiment):
                 left_out[each.key] = "it is of another experiment"
             elif each.world in worlds:
-                left_out[each.key] = "its world is also held out"
+                left_out[each.key] = f"its {noun} is also held out"
             elif not pixels.isdisjoint(each.pixels):
                 left_out[each.key] = "its image is also held out"
             elif any(image in benchmark_pixels for image in each.pixels):
@@ -57,21 +58,23 @@ def partitions(
         if not rest:
             causes = "".join(f" {count:,}: {why}." for why, count in Counter(left_out.values()).items())
             raise InputError(f"Nothing is left to train on ({label}).{causes}")
-        rest = _capped(rest, design.train_per_world, seed, left_out)
-        test = _capped(held, design.test_per_world, str(design.seed), left_out)  # the same in every repeat
+        rest = _capped(rest, design.train_per_world, seed, left_out, noun)
+        test = _capped(
+            held, design.test_per_world, str(design.seed), left_out, noun
+        )  # the same in every repeat
         yield Partition(label, repeat, *_with_validation(rest, design.validation, seed), test, left_out)
 
 
 def _holdings(
-    candidates: Sequence[Candidate], design: Design
+    candidates: Sequence[Candidate], design: Design, noun: str
 ) -> Iterator[tuple[str, int, Callable[[Candidate], bool]]]:
     def having(field: str, values: Collection[str]) -> Callable[[Candidate], bool]:
         return lambda each: getattr(each, field) in values
 
     repeats = range(design.repeats)
     if design.held_out == "worlds":
-        for repeat, worlds in enumerate(_draw_worlds({each.world for each in candidates}, design)):
-            yield "held-out worlds", repeat, having("world", worlds)
+        for repeat, worlds in enumerate(_draw_worlds({each.world for each in candidates}, design, noun)):
+            yield f"held-out {noun}s", repeat, having("world", worlds)
     elif design.held_out == "profile":
         known = {each.profile for each in candidates}
         if not (profiles := list(dict.fromkeys(design.hold_out_profiles)) or sorted(known - {""})):
@@ -87,11 +90,11 @@ def _holdings(
         yield from (("nothing held out", repeat, having("world", ())) for repeat in repeats)
 
 
-def _draw_worlds(worlds: set[str], design: Design) -> Iterator[set[str]]:
+def _draw_worlds(worlds: set[str], design: Design, noun: str) -> Iterator[set[str]]:
     """No world is held out again before every other has been."""
     if design.hold_out_worlds >= len(worlds):
         raise InputError(
-            f"Holding out {design.hold_out_worlds:,} of {len(worlds):,} usable worlds leaves none to train on."
+            f"Holding out {design.hold_out_worlds:,} of {len(worlds):,} usable {noun}s leaves none to train on."
         )
     times: Counter[str] = Counter()
     for repeat in range(design.repeats):
@@ -100,7 +103,9 @@ def _draw_worlds(worlds: set[str], design: Design) -> Iterator[set[str]]:
         yield drawn
 
 
-def _capped(candidates: list[Candidate], most: int, seed: str, left_out: dict[str, str]) -> list[Candidate]:
+def _capped(
+    candidates: list[Candidate], most: int, seed: str, left_out: dict[str, str], noun: str
+) -> list[Candidate]:
     """A second question on an image is taken only when a world has no more images."""
     if not most:
         return candidates
@@ -111,7 +116,7 @@ def _capped(candidates: list[Candidate], most: int, seed: str, left_out: dict[st
         worlds[each.world].append((seen[each.world, each.pixels[0]], each.key))
     for ranked in worlds.values():
         surplus = sorted(ranked, key=lambda pair: pair[0])[most:]
-        left_out |= {key: "over the limit for a world" for _, key in surplus}
+        left_out |= {key: f"over the limit for a {noun}" for _, key in surplus}
     return [each for each in candidates if each.key not in left_out]
 
 

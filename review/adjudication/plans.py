@@ -106,7 +106,9 @@ def checked_corrections(instance: Instance, ruling: str, corrections: Mapping[st
         if any(form.key(recorded) != form.key(right) for form in forms[recorded]):
             mapped[recorded] = right
     if not mapped:
-        raise InputError("These corrections change no answer. If all are right, rule the world valid.")
+        raise InputError(
+            f"These corrections change no answer. If all are right, rule the {instance.task_noun} valid."
+        )
     return mapped
 
 

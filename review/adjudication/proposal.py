@@ -16,7 +16,9 @@ FAMILIES_DIFFER = (
     "or rule the world invalid."
 )
 NOT_AN_OPTION = "The reviewers' answer is not possible for every question with this recorded answer."
-ONE_PICTURE = "This rests on one picture, which is too little for a whole world. Rule on that instance."
+ONE_PICTURE = (
+    "This rests on one picture, which is too little for a ruling on them all. Rule on that instance."
+)
 BY_OFFSET = "Proposed because the other counts are all off by the same amount."
 
 

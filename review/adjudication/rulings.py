@@ -169,7 +169,7 @@ class Adjudicator:
                     corrections=mapped,
                     **said.after(None if is_new else latest, corrects=bool(mapped)),
                 )
-                self._log(made, "ruled on a world", instance.task)
+                self._log(made, f"ruled on a {instance.task_noun}", instance.task)
         return standing
 
     def _store(

@@ -131,7 +131,7 @@ class Migration(migrations.Migration):
             name="proofs",
             field=models.BooleanField(
                 default=True,
-                help_text="After the reveal, reviewers may ask for the marks that prove a world's answer.",
+                help_text="After the reveal, reviewers may ask for the marks that prove a generated scene's answer.",
                 verbose_name="proofs",
             ),
         ),
@@ -163,7 +163,7 @@ class Migration(migrations.Migration):
             name="reveal_batch",
             field=models.PositiveSmallIntegerField(
                 default=1,
-                help_text="Recorded answers are held back until a reviewer has locked this many answers. By default 1, or 20 in a hunt for worlds.",
+                help_text="Recorded answers are held back until a reviewer has locked this many answers. By default 1, or 20 in a hunt for tasks.",
                 validators=[
                     django.core.validators.MinValueValidator(1),
                     django.core.validators.MaxValueValidator(200),
@@ -236,7 +236,7 @@ class Migration(migrations.Migration):
             name="title",
             field=models.CharField(
                 blank=True,
-                help_text="Reviewers see this: name no world in it.",
+                help_text="Reviewers see this: name no task in it.",
                 max_length=200,
                 verbose_name="title",
             ),

@@ -22,7 +22,7 @@ class _Declared(TypedDict):
     default: NotRequired[Any]
 
 
-def _declared(name: str, usual: int | None = None) -> _Declared:
+def _declared(name: str, usual: int | str | None = None) -> _Declared:
     """A setting's words, limits and default. `usual` is the default of one that depends on the others."""
     each = options_of(NewStudy)[name]
     limits = ((MinValueValidator, each.low), (MaxValueValidator, each.high))
@@ -92,7 +92,7 @@ class Study(models.Model):
     item_count = models.PositiveIntegerField(default=0, editable=False)  # without practice and checks
 
     budget = models.PositiveIntegerField(null=True, blank=True, **_declared("budget"))
-    hunt = models.CharField(max_length=10, choices=Hunt, blank=True, **_declared("hunt"))
+    hunt = models.CharField(max_length=10, choices=Hunt, blank=True, **_declared("hunt", "worlds"))
     second_on_doubt = models.BooleanField(**_declared("second_on_doubt"))
     random_share = models.FloatField(blank=True, **_declared("random_share"))
 
@@ -140,6 +140,10 @@ class Study(models.Model):
             return study
         known = ", ".join(cls.objects.values_list("slug", flat=True)[:20])
         raise InputError(f"There is no study named {slug!r}." + (f" There are: {known}." if known else ""))
+
+    @property
+    def stratum_noun(self) -> str:
+        return self.dataset.task_noun if self.stratify_by == self.Stratum.WORLD else self.stratify_by
 
     @property
     def instances(self) -> models.QuerySet[Instance]:

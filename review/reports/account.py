@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from pixelproof.markup import task_noun
 from pixelproof.stats.intervals import Estimate, proportion
 from review.models import Assignment, Item, Reviewer, Study
 from review.reports.history import History
@@ -73,13 +74,13 @@ class Account:
 
     @cached_property
     def noun(self) -> str:
-        """What to call a family of instances: an imported benchmark has tasks, not worlds."""
-        generated = {version is not None for version in self.arrays.items["version"].tolist()}
-        return "world" if generated == {True} else "world or task" if True in generated else "task"
+        return task_noun(
+            generated={each is not None for each in self.arrays.items["version"].tolist()} == {True}
+        )
 
     @property
     def nouns(self) -> str:
-        return " or ".join(f"{word}s" for word in self.noun.split(" or "))
+        return f"{self.noun}s"
 
     @cached_property
     def checks(self) -> dict[int, tuple[int, int]]:

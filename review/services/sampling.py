@@ -235,11 +235,11 @@ def _default_size(study: Study, available: int) -> int:
 
 def _check_quotas(study: Study, quotas: Mapping[str, int], available: Mapping[str, int]) -> None:
     if not study.stratify_by:
-        raise InputError("Sizes per stratum need something to stratify by: experiment, profile or world.")
+        raise InputError("Sizes per stratum need something to stratify by: experiment, profile or task.")
     for name, size in quotas.items():
         if name not in available:
             known = ", ".join(sorted(available)[:20])
-            raise InputError(f"The dataset has no {study.stratify_by} named {name!r}. It has: {known}.")
+            raise InputError(f"The dataset has no {study.stratum_noun} named {name!r}. It has: {known}.")
         if not 1 <= size <= available[name]:
             raise InputError(f"The size for {name!r} must be from 1 to {available[name]}, not {size}.")
     if study.sample and study.sample != sum(quotas.values()):

@@ -76,6 +76,10 @@ def create_study(params: NewStudy, *, actor: str = log.COMMAND_LINE) -> Study:
 
 def _with_defaults(params: NewStudy) -> dict[str, Any]:
     given = {name: value for name in (*FIXED, *EDITABLE) if (value := getattr(params, name)) is not None}
+    if params.stratify_by == "task":  # a study stores a task and a world under one word
+        given["stratify_by"] = Study.Stratum.WORLD
+    if params.hunt == "tasks":
+        given["hunt"] = Study.Hunt.WORLDS
     if "budget" not in given:
         return given
     # A reveal can teach a wrong world's convention, but says nothing of another single label.

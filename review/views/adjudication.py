@@ -140,7 +140,12 @@ def world(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
         try:
             adjudicator = Adjudicator(request.user.get_username(), study)
             adjudicator.rule_world(instance, corrections=corrections, check=guard.check, **said)
-            return _move_on(request, study, instance, f"World {instance.task}: {said['ruling']}.")
+            return _move_on(
+                request,
+                study,
+                instance,
+                f"{instance.task_noun.capitalize()} {instance.task}: {said['ruling']}.",
+            )
         except InputError as refusal:
             error = refusal
     evidence.record_world_look(study=study, instance=instance, actor=request.user.get_username())

@@ -45,4 +45,4 @@ def mask(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
 def proof(request: HttpRequest, slug: str | None, pk: int) -> JsonResponse:
     """Whatever a study has set for its reviewers."""
     marks = proof_of(study_and_instance(slug, pk)[1])
-    return JsonResponse({"marks": marks} if marks else {"detail": "Its world gives no proof for this scene."})
+    return JsonResponse({"marks": marks} if marks else {"detail": "There is no proof for this instance."})

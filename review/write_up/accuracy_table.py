@@ -56,9 +56,9 @@ class AccuracyTable:
     """
 
     def __init__(self, dataset: Dataset, *, actor: str, by: str) -> None:
-        self.dataset, self.by, grouping = dataset, by, "world" if by == "task" else by
-        self._arrays = arrays = InstanceArrays(dataset, [CHANCE, GROUPINGS.get(grouping, "pk")])
-        self._names, self._group = groups_of(arrays, grouping)
+        self.dataset, self.by = dataset, by
+        self._arrays = arrays = InstanceArrays(dataset, [CHANCE, GROUPINGS.get(by, "pk")])
+        self._names, self._group = groups_of(arrays, by)
         self._averaging = Averaging(arrays)
         self._sizes = np.bincount(self._group[arrays.counted], minlength=len(self._names))
         self._groups: list[int] = np.flatnonzero(self._sizes).tolist()

@@ -55,7 +55,7 @@ def _sample(report: StudyReport) -> Iterator[str]:
     elif drawn >= population:
         yield f"The study held {'one instance of each of' if unit == 'scene' else 'all'} the {source}."
     else:
-        by = report.account.noun if study.stratify_by == "world" else study.stratify_by
+        by = study.stratum_noun
         strata = f", stratified by {by}" if len(study.strata) > 1 else ""
         one_each = ", at most one per scene," if unit == "scene" else ""
         yield f"We drew {counted(drawn, 'instance')} at random (seed {study.seed}{strata}){one_each} from the {source}."
@@ -155,7 +155,7 @@ def _aids(report: StudyReport, history: History) -> Iterator[str]:
         )
     if seen := history.proofs_shown:
         yield f"After the reveal they could ask for a proof of the answer, and did in {counted(seen, 'review')}."
-    elif report.account.noun != "task":
+    elif any(version is not None for version in report.account.arrays.items["version"].tolist()):
         yield (
             "Proofs of the answers were turned off."
             if history.turned_off("proofs")

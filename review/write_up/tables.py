@@ -105,7 +105,7 @@ def _strata(share: ValidShare) -> PrintedTable:
         )
         for each in share.strata[:MOST_ROWS]
     ]
-    by = share.account.noun if share.study.stratify_by == "world" else share.study.stratify_by
+    by = share.study.stratum_noun
     head = (
         by.capitalize(),
         "Scenes" if share.account.noun == "world" else "Instances",

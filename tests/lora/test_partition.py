@@ -31,7 +31,7 @@ def values(candidates, field):
 
 
 def only(candidates, **design):
-    (partition,) = partitions(candidates, Design(**design))
+    (partition,) = partitions(candidates, Design(**design), noun="world")
     return partition
 
 
@@ -53,7 +53,11 @@ def test_no_world_and_no_image_is_on_both_sides_and_every_instance_is_accounted_
     ]
     try:
         found = list(
-            partitions(candidates, Design(**design, validation=0.3, train_per_world=cap, test_per_world=cap))
+            partitions(
+                candidates,
+                Design(**design, validation=0.3, train_per_world=cap, test_per_world=cap),
+                noun="world",
+            )
         )
     except InputError:
         return
@@ -69,7 +73,10 @@ def test_no_world_and_no_image_is_on_both_sides_and_every_instance_is_accounted_
 
 
 def test_splits_hold_out_every_world_once_before_any_twice():
-    held = [values(each.test, "world") for each in partitions(grid(), Design(hold_out_worlds=3, repeats=4))]
+    held = [
+        values(each.test, "world")
+        for each in partitions(grid(), Design(hold_out_worlds=3, repeats=4), noun="world")
+    ]
     assert [len(each) for each in held] == [3] * 4
     assert Counter(Counter(world for each in held for world in each).values()) == {1: 4, 2: 4}
 
@@ -93,7 +100,7 @@ def test_one_experiment_is_set_against_another():
 
 
 def test_an_image_of_a_benchmark_is_not_trained_on():
-    (found,) = partitions(grid(), Design(), benchmark_pixels={"image 0-0"})
+    (found,) = partitions(grid(), Design(), noun="world", benchmark_pixels={"image 0-0"})
     assert found.left_out == {"0-0": "its image is also in a benchmark"}
 
 

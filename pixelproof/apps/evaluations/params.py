@@ -29,7 +29,7 @@ class Evaluate(Params):
     # A command describes its one model with options of its own.
     evaluators: tuple[AskableName, ...] = required(only=Interface.API | Interface.FORM)
     dataset: DatasetName = option("", argument=True)
-    five: bool = option(False, label="Only five instances of each world or task")
+    five: bool = option(False, label="Only five instances of each task")
     campaign: CampaignName = option(
         "", "In place of a dataset: five fixed instances of each of its worlds.", label="Or a campaign"
     )

@@ -137,7 +137,7 @@ def training_panel(dataset: Dataset) -> hooks.Panel | None:
 @organiser_page
 def new_split(request: HttpRequest) -> HttpResponse:
     lead = (
-        "You get a zip of train.jsonl, validation.jsonl and test.jsonl, with no world or image on both sides."
+        "You get a zip of train.jsonl, validation.jsonl and test.jsonl, with no task or image on both sides."
     )
     return job_page(request, SplitDataset, _FORM, title="Split a dataset", lead=lead)
 

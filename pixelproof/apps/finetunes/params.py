@@ -20,7 +20,7 @@ class SplitDataset(Params):
 
     def check(self) -> None:
         if not self.design.held_out:
-            raise InputError("Say what to hold out: a number of worlds, a profile or an experiment.")
+            raise InputError("Say what to hold out: a number of tasks, a profile or an experiment.")
 
     def __str__(self) -> str:
         return f"Split {self.dataset}"
@@ -80,7 +80,7 @@ class NewTransfer(Params):
     def check(self) -> None:
         if not (self.asked.held_out or self.benchmarks or self.anls):
             raise InputError(
-                "A study needs a test: hold out worlds, a profile or an experiment, or name a benchmark."
+                "A study needs a test: hold out tasks, a profile or an experiment, or name a benchmark."
             )
         if self.dataset in (*self.benchmarks, *self.anls):
             raise InputError(f"{self.dataset!r} cannot be both the training data and a benchmark.")

@@ -210,7 +210,7 @@ def form_field(each: Option) -> forms.Field:
     if each.choices:
         words = each.choices if isinstance(each.choices, Mapping) else {one: one for one in each.choices}
         unset = {} if each.required or each.default else {"": "Default"}
-        return forms.ChoiceField(choices=list((unset | dict(words)).items()), **how)
+        return forms.ChoiceField(choices=[each for each in (unset | dict(words)).items() if each[1]], **how)
     return _PLAIN[each.type](**how)
 
 

@@ -16,7 +16,7 @@ class Scope(Params):
     into: str = option(
         "", "The dataset that takes the results. By default, DATASET-restyled.", label="Into the dataset"
     )
-    tasks: tuple[str, ...] = option((), "Only this world or task.", flag="--task")
+    tasks: tuple[str, ...] = option((), "Only this task.", flag="--task")
     ids: tuple[str, ...] = option((), "Only this instance.", flag="--id", label="Instances")
 
     @property

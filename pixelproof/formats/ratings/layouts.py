@@ -67,7 +67,7 @@ class Head:
             )
             if absent := [column for column in listed if column_key(column) not in self.names]:
                 raise InputError(f"it has no column {absent[0]!r}; {self._listing}")
-            self._chosen[field] = list(map(column_key, listed))
+            self._chosen["world" if field == "task" else field] = list(map(column_key, listed))
         if export:
             self._chosen = {
                 "item": [column_key(export.item)],

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pixelproof.params import ParameterError, Params, option, required
 
-FIELDS = ("item", "reviewer", "label", "world", "answer", "note")
+FIELDS = ("item", "reviewer", "label", "task", "answer", "note")
 LAYOUTS = {
     "long": "a row per rating",
     "wide": "a column per reviewer",
@@ -37,5 +37,5 @@ class ReadRatings(Params):
     encoding: str = option("", "The file's encoding, such as cp1251, if it is not Unicode.", metavar="NAME")
 
     def check(self) -> None:
-        if unknown := [field for field in self.map if field not in FIELDS]:
+        if unknown := [field for field in self.map if field not in (*FIELDS, "world")]:
             raise ParameterError("map", f"--map takes {', '.join(FIELDS)}, and not {unknown[0]!r}.")

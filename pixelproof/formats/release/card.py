@@ -91,7 +91,7 @@ def _since(facts: Facts) -> Iterator[str]:
 def _contents(facts: Facts) -> Iterator[str]:
     yield "## Contents"
     yield _list(prose.origins(facts))
-    yield _table(("World or task", "Instances"), _tally(facts.counts.tasks))
+    yield _table(("Task", "Instances"), _tally(facts.counts.tasks))
     if facts.edition.images == "shown":
         yield "The images are as PixelProof shows them to reviewers: upright, opaque and without metadata."
     if facts.columns_left_out:

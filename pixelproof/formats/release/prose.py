@@ -12,8 +12,8 @@ PROTOCOL = (
 )
 VERIFICATION = {
     "passed": "A person judged it, and no doubt is left",
-    "corrected": "A ruling on it, its scene or its world changed its answer or added one. "
-    "After a ruling on its scene or its world, it may be that no person has seen this very row",
+    "corrected": "A ruling on it, its scene or its whole task changed its answer or added one. "
+    "After a ruling on its scene or its whole task, it may be that no person has seen this very row",
     "rewritten": "An adjudicator rewrote the question, and a person then judged it",
     "disputed": "A reviewer doubted it, and nobody has ruled",
     "unreviewed": "No person has seen it",

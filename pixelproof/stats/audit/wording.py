@@ -27,7 +27,7 @@ def sentence(finding: Finding, looks: Sequence[Look]) -> str:
     if finding.status == Status.CONFIRMED:
         return f"{matched} ({basis})."
     if finding.too_hard > 0.5:
-        return f"Only {matched}, but the errors scatter, as in a hard world ({basis})."
+        return f"Only {matched}, but the errors scatter, as they do on hard questions ({basis})."
     unseen = f"; none yet where it is {' or '.join(finding.unseen)}" if finding.unseen else ""
     return f"Too little evidence: {matched}{unseen} ({basis})."
 

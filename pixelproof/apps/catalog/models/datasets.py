@@ -1,5 +1,6 @@
 from collections.abc import Iterable
 from datetime import datetime
+from functools import cached_property
 from typing import Any, Protocol
 
 from django.db import models
@@ -11,6 +12,7 @@ from pixelproof.apps.catalog.models.images import StoredImage
 from pixelproof.apps.catalog.models.worlds import WorldVersion
 from pixelproof.formats.cells import cells_of
 from pixelproof.formats.records import content_hash
+from pixelproof.markup import task_noun
 from pixelproof.stats.headline import Headline
 
 
@@ -89,6 +91,12 @@ class Dataset(models.Model):
     @property
     def headline(self) -> Headline:
         return Headline.of(self.stated_headline)
+
+    @cached_property
+    def task_noun(self) -> str:
+        return task_noun(
+            generated=not self.instances.filter(version=None).exists() and self.instances.exists()
+        )
 
     @property
     def version_number(self) -> int:
@@ -269,6 +277,10 @@ class Instance(models.Model):
         if self.ruling != self.Ruling.REWRITTEN:
             return None
         return Instance.objects.filter(supersedes=self).order_by("pk").last()
+
+    @property
+    def task_noun(self) -> str:
+        return task_noun(generated=self.version_id is not None)
 
     @property
     def other_columns(self) -> list[tuple[str, str]]:

@@ -12,6 +12,7 @@ from django.db.models.functions import Cast
 from pixelproof.answers import AnswerForm
 from pixelproof.apps.catalog.models import Instance, form_of
 from pixelproof.apps.catalog.services.standings import Subject, subject
+from pixelproof.markup import task_noun
 
 _LISTS = ("options", "accepted_answers", "added_answers")
 
@@ -49,6 +50,10 @@ class LabelRow(NamedTuple):
     @classmethod
     def of(cls, instance: Instance) -> "LabelRow":
         return cls._make(_values(instance))
+
+    @property
+    def task_noun(self) -> str:
+        return task_noun(generated=self.version_id is not None)
 
     @property
     def pk(self) -> int:

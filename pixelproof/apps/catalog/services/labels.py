@@ -38,7 +38,7 @@ _CORRECTIONS = {
     INSTANCE: "a ruling on the instance",
     COPY: "a ruling on a copy of it",
     SCENE: "a ruling on another question of its scene",
-    WORLD: "a ruling on its world or task",
+    WORLD: "a ruling on its whole {noun}",
 }
 _GRAVEST_FIRST = (Ruling.INVALID, Ruling.REWRITTEN, Ruling.CORRECTED, Ruling.VALID)
 _SUPERSEDED, _WITHDRAWN = "superseded by a rewritten question", "a rewrite that was withdrawn"
@@ -321,7 +321,7 @@ class Labels:
             decision=found.decision,
             ruling=ruling,
             ruled_on=ruled_on,
-            correction=_CORRECTIONS[found.corrected_by],
+            correction=_CORRECTIONS[found.corrected_by].format(noun=row.task_noun),
             left_out=self._unscored(row, found, copies),
             came_unlabelled=is_unlabelled(row),
         )
@@ -338,7 +338,7 @@ class Labels:
         if (status := self._world_status(row)) is None:
             return _WITHDRAWN
         if status == Standing.Ruling.REJECTED:
-            return "its world was rejected"
+            return f"its {row.task_noun} was rejected"
         if found.doubt:
             return found.doubt
         if not found.target.answer:
@@ -351,7 +351,7 @@ class Labels:
         """Why an instance that counts in scores is still left out for this purpose."""
         row = self._reach.row(instance)
         if self._world_status(row) == Standing.Audit.SUSPECT:
-            return "its world is suspect"
+            return f"its {row.task_noun} is suspect"
         if reason := self._against_draft(row, label.answer, purpose):
             return reason
         if instance.is_restyled and not label.ruling:  # no program has read the image, so a person must vouch

@@ -97,7 +97,7 @@ class Reach:
         if row.supersedes_id:
             before, recorded = superseded(row.supersedes_id)
             if before.doubt or before.target.answer not in (recorded, row.answer):
-                why = "a ruling on its world or scene bears on the question that it rewrites"
+                why = f"a ruling on its {row.task_noun} or scene bears on the question that it rewrites"
                 return found.doubted(WORLD, why)
         return found
 

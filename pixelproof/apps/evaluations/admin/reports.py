@@ -87,6 +87,7 @@ class DatasetReportAdmin(ReadOnlyAdmin):
             if model not in charts:
                 raise Http404
             return download(f"{rule}-by-{slugify(by)}.svg", charts[model], "image/svg+xml")
+        named = [dataset.task_noun if each == "world" else each for each in GROUPINGS]
         return render_in_admin(
             request,
             "evaluations/report.html",
@@ -100,6 +101,6 @@ class DatasetReportAdmin(ReadOnlyAdmin):
             rule=rule,
             form=averaged,
             no_image=report.no_image[:_MOST_WORLDS],
-            groupings=list(dict.fromkeys([*GROUPINGS, *imported_columns(dataset), by])),
+            groupings=list(dict.fromkeys([*named, *imported_columns(dataset), by])),
             rules=RULES,
         )

@@ -49,7 +49,7 @@ class ResponseAdmin(ReadOnlyAdmin):
     list_display = ["instance", "evaluator", "result", "read_as", "final_answer", "said"]
     list_filter = [_ResultFilter, "status", "evaluator", "instance__dataset"]
     search_fields = ["instance__key", "instance__task"]
-    search_help_text = "Searches the instance's id, and its world or task."
+    search_help_text = "Searches the instance's id, and its task."
     ordering = ["pk"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Response]:

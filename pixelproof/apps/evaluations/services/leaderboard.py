@@ -135,7 +135,7 @@ def imported_columns(dataset: Dataset) -> list[str]:
 def groups_of(arrays: InstanceArrays, by: str) -> tuple[list[str], Codes]:
     if by == "model":
         return ["all"], np.zeros(len(arrays.ids), np.intp)
-    if by == "world":
+    if by in ("task", "world"):
         return arrays.tasks, arrays.task
     if by == "agent":
         agents = dict(zip(*columns(WorldVersion.objects.all(), "pk", "world__campaign__agent"), strict=True))

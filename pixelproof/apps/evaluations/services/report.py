@@ -136,7 +136,7 @@ def model_report(
 
     `headline` takes the place of the dataset's own.
     """
-    groupings = list(dict.fromkeys("world" if by == "task" else by for by in groupings))
+    groupings = list(dict.fromkeys(groupings))
     panel = checked_panel(panel)
     arrays = InstanceArrays(dataset, [CHANCE, *(GROUPINGS[by] for by in groupings if by in GROUPINGS)])
     scores = with_credit(arrays, scores_of(arrays))
@@ -208,7 +208,7 @@ def accuracy_rows(
     biased: Mapping[int, NDArray[np.bool_]] | None = None,
 ) -> Sequence[AccuracyRow]:
     """By grouping, group and model's name. `averaging` gives the whole models their headline and their rank."""
-    groups = {by: groups_of(arrays, by) for by in groupings if scores or by not in GROUPINGS}
+    groups = {by: groups_of(arrays, by) for by in groupings if scores or by not in (*GROUPINGS, "task")}
     if not scores:
         return []
     places, held = arrays.locate([pk for pk, _ in humans])

@@ -37,6 +37,7 @@ class Row:
 class TransferReport:
     rows: list[Row]
     notes: list[str]  # why it is not complete; empty if it is
+    noun: str  # its dataset's word for a world or task
 
 
 @one_moment()
@@ -71,7 +72,7 @@ def report_of(transfer: Transfer) -> TransferReport:
             rows.append(_row(table, AVERAGE, every, average(list(changes.values()))))
     if not transfer.finished_at:
         notes.insert(0, "The study has not finished: these figures cover only the checkpoints scored so far.")
-    return TransferReport(rows + single, notes)
+    return TransferReport(rows + single, notes, transfer.dataset.task_noun)
 
 
 def _row(table: str, test: str, scores: Sequence[Score], change: Change) -> Row:

@@ -37,7 +37,7 @@ def export_splits(
     """One split goes into `out`, and several into split-1, split-2 and so on inside it."""
     dataset, design = check_split(params), params.design
     usable, summaries = Usable(dataset), []
-    found = list(partitions(usable.candidates, design))
+    found = list(partitions(usable.candidates, design, noun=usable.dataset.task_noun))
     with whole_folder(out) as work:
         for number, partition in enumerate(found, 1):
             name = "" if len(found) == 1 else f"split-{number}"

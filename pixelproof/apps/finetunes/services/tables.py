@@ -7,11 +7,11 @@ from pixelproof.apps.finetunes.services.report import Row, TransferReport
 from pixelproof.formats.spreadsheet import write_csv
 from pixelproof.markup import PrintedTable, latex_table, latex_text
 
-_BY_WORLD = "The change is in points, with a 95% interval paired by instance and clustered by world."
+_BY_WORLD = "The change is in points, with a 95% interval paired by instance and clustered by {noun}."
 # For each table: the first column's head, and the caption.
 _TABLES = {
-    "worlds": ("Test", f"Accuracy (%) on held-out worlds. {_BY_WORLD}"),
-    "experiment": ("Transfer", f"Accuracy (%) on another experiment's worlds. {_BY_WORLD}"),
+    "worlds": ("Test", f"Accuracy (%) on held-out {{noun}}s. {_BY_WORLD}"),
+    "experiment": ("Transfer", f"Accuracy (%) on another experiment's {{noun}}s. {_BY_WORLD}"),
     "profile": ("Profile left out", f"Accuracy (%) on the profile left out of training. {_BY_WORLD}"),
     "benchmarks": (
         "Benchmark",
@@ -34,7 +34,11 @@ def tables_of(report: TransferReport) -> list[PrintedTable]:
         for number, model in enumerate(models, 1):
             if rows := [_cells(row) for row in report.rows if (row.table, row.model) == (name, model)]:
                 label = f"transfer-{name}" + (f"-{number}" if len(models) > 1 else "")
-                tables.append(PrintedTable(label, f"{model}: {caption}", (head, *_FIGURES), rows))
+                tables.append(
+                    PrintedTable(
+                        label, f"{model}: {caption.format(noun=report.noun)}", (head, *_FIGURES), rows
+                    )
+                )
     return tables
 
 

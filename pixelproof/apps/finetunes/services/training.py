@@ -55,7 +55,9 @@ def _prepare(finetune: Finetune, setup: Setup, folder: Path, tick: Callable[[], 
         require_trainable(finetune.dataset)
         usable, design = Usable(finetune.dataset), Design(**finetune.design)
         if not finetune.split:
-            split = split_of(next(partitions(usable.candidates, design)), usable)
+            split = split_of(
+                next(partitions(usable.candidates, design, noun=usable.dataset.task_noun)), usable
+            )
             with transaction.atomic():
                 split.save()
                 _update(finetune, split=split)

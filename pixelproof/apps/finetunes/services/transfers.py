@@ -56,7 +56,12 @@ def lay_out(*, transfer: Transfer, usable: Usable) -> list[Finetune]:
     if not transfer.finetunes.exists():
         outside = Instance.objects.filter(dataset__in=transfer.benchmarks.values("dataset"))
         pixels = {image for each in pixel_hashes(outside).values() for image in each}
-        found = partitions(usable.candidates, Design(**transfer.design), benchmark_pixels=pixels)
+        found = partitions(
+            usable.candidates,
+            Design(**transfer.design),
+            noun=usable.dataset.task_noun,
+            benchmark_pixels=pixels,
+        )
         splits = [split_of(partition, usable) for partition in found]
         with transaction.atomic():
             Split.objects.bulk_create(splits)
