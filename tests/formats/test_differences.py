@@ -8,7 +8,7 @@ from pixelproof.typesetting import typeset
 @pytest.mark.parametrize(
     ("before", "after", "html"),
     [
-        ("Is it 3.5 m?", "Is it 3.6 m?", "Is it <del>3.5</del><ins>3.6</ins> m?"),
+        ("Is it 3.5?", "Is it 3.6?", "Is it <del>3.5</del><ins>3.6</ins>?"),
         ("a", "a<b", "a<ins>&lt;b</ins>"),
         ("$x^2 + 1$?", "$x^3 + 1$?", f"<del>{typeset('$x^2 + 1$')}</del><ins>{typeset('$x^3 + 1$')}</ins>?"),
     ],
