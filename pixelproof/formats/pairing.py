@@ -105,6 +105,8 @@ def _likenesses(old: Mapping[int, Wording], new: Mapping[int, Wording]) -> Itera
             groups[row.images][side].append(place)
     for before, after in groups.values():
         for was, now in product(before, after) if len(before) * len(after) <= _MOST_COMPARED else ():
-            words = (row.question[:_LONGEST_COMPARED].casefold().split() for row in (old[was], new[now]))
-            if (likeness := SequenceMatcher(None, *words, autojunk=False).ratio()) >= _ALIKE:  # type: ignore[arg-type]
+            first, second = (
+                row.question[:_LONGEST_COMPARED].casefold().split() for row in (old[was], new[now])
+            )
+            if (likeness := SequenceMatcher(None, first, second, autojunk=False).ratio()) >= _ALIKE:
                 yield -likeness, was, now

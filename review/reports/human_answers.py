@@ -46,7 +46,9 @@ def human_answers(dataset: Dataset, *, actor: str, what: str) -> list[HumanAnswe
         successors = today.each(dataset.instances.filter(previous__gt=0))
         labels |= {row.id: label for row, label in successors}
     current = [
-        (heirs[pk].id if retired else pk, *said) for pk, *said, retired in rows if not retired or pk in heirs
+        (heirs[pk].id if retired else pk, said, matches)
+        for pk, said, matches, retired in rows
+        if not retired or pk in heirs
     ]
     return [
         HumanAnswer(pk, labels[pk].accepts(said), labels[pk].score(said))

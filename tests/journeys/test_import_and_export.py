@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.support.browsing import assert_accessible
 from tests.support.factories import png
 from tests.support.importing import make_benchmark, stored, zipped
+from tests.support.versions import Source
 
 pytestmark = pytest.mark.browser
 
@@ -92,3 +93,39 @@ def test_an_organiser_chooses_a_reading_and_edits_and_saves_the_recipe(
     assert stored("answer", "task", "dataset__recipe") == [
         ("Paris", "capitals", download.value.path().read_text())
     ]
+
+
+def test_an_organiser_sees_what_a_new_version_changes_and_then_takes_it(
+    admin_page, live_server, run_jobs, command, tmp_path
+):
+    page, source = admin_page, Source(command, tmp_path / "quiz")
+    dataset = source.first({name: {} for name in ("same", "rekeyed", "reworded", "redrawn", "gone")})
+    edits = {"rekeyed": {"answer": "no"}, "reworded": {"question": "Is the <b>left</b> shape round?"}}
+    source.write({"same": {}, **edits, "redrawn": {"image": "another"}, "new": {}})
+    (tmp_path / "v2.zip").write_bytes(zipped(source.folder))
+
+    def finish_job(button):
+        page.get_by_role("button", name=button).click()
+        expect(page.locator("#job-status")).to_have_text("Queued")
+        run_jobs()
+        page.get_by_role("link", name="See the result").click()
+
+    page.goto(f"{live_server.url}/datasets/{dataset.pk}/versions/")
+    page.get_by_role("link", name="Upload a new version").click()
+    page.set_input_files("#id_file", tmp_path / "v2.zip")
+    page.get_by_role("button", name="Upload and preview").click()
+    page.wait_for_selector("#preview")
+    finish_job("Show what would change")
+    expect(page.locator(".sides .differs").filter(has_text="<b>left</b>")).to_be_visible()
+    page.wait_for_function(
+        "() => [...document.querySelectorAll('.sides img')].slice(0, 4).every((each) => each.naturalWidth)"
+    )
+    assert (dataset.version_number, page.locator(".sides img").count()) == (1, 8)
+    assert_accessible(page)
+
+    finish_job("Update the dataset")
+    page.get_by_role("link", name="1 removed in version 2").click()
+    expect(page.locator(".sides")).to_contain_text("gone")
+    assert_accessible(page)
+    page.get_by_role("link", name="Review what needs a look").click()
+    expect(page.get_by_label("Only unreviewed instances")).to_be_checked()

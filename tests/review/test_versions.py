@@ -138,6 +138,19 @@ def test_a_rewrite_that_the_source_adopts_keeps_its_reviews_under_the_sources_id
     }
 
 
+def test_rewrites_and_the_ruling_on_a_task_outlast_its_new_name(source):
+    rows = {"corrected": {}, "vague": {"answer": "partly"}}
+    dataset = source.first({key: row | {"task": "old"} for key, row in rows.items()})
+    vague = rule_instance(dataset.instances.get(key="vague"), "rewritten", **REWORDED)
+    rule_instance(vague.rewrite, "corrected", **NO)
+    rule_world(vague, "corrected", corrections={"yes": "no"})
+    before = states(source)
+    assert before == {"corrected": ("no", "corrected"), "vague-rewritten": ("no", "corrected")}
+    assert counts(source.update({key: row | {"task": "new"} for key, row in rows.items()})) == (2, 0, 0, 0, 0)
+    assert (states(source), Labels(dataset).contested()) == (before, [])
+    assert {row["task"] for row in source.exported().values()} == {"new"}
+
+
 def test_predictions_meet_the_new_rows_by_the_sources_ids(source, tmp_path):
     dataset = source.first({"a": {}, "b": {}, "c": {}})
     source.update({"b": REWORDED | NO, "a": NO, "c": {}})

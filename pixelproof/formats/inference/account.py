@@ -49,17 +49,19 @@ def read_as(recipe: TableRecipe) -> dict[str, str]:
     return {name: fields[name] for name in FIELDS if fields.get(name)}
 
 
-def account(plan: Plan, *, is_named: bool) -> list[str]:
+def account(plan: Plan) -> list[str]:
     if not plan.tables or plan.doubts:
         return []
     recipe, kinds = plan.recipe, dict[tuple[str, ...], list[QuestionTable]]()
     if recipe.name:
         title = f" ({recipe.title})" if recipe.title else ""
-        lines = [f"Read by the recipe {recipe.name}{title}{'' if is_named else ', which fits its columns'}."]
+        lines = [
+            f"Read by the recipe {recipe.name}{title}{'' if plan.is_named else ', which fits its columns'}."
+        ]
     else:
         lines = [
             "Read by the recipe that was given."
-            if is_named
+            if plan.is_named
             else "Read by a recipe inferred from its columns."
         ]
     for table in plan.tables:

@@ -38,6 +38,7 @@ class Plan:
     ignored: list[str] = field(default_factory=list)  # tables that hold no questions
     splits: list[str] = field(default_factory=list)  # all that the source has
     split: str = ""  # the only one that is read
+    is_named: bool = False  # its recipe was given, and not found
 
 
 @contextmanager
@@ -58,7 +59,7 @@ def open_plan(
     settings = settings or ReadSettings()
     with open_source(path, scratch=scratch) as source, TemporaryFile(dir=scratch) as file:
         fitter = Fitter(source, recipe, changes or {}, settings=settings, limit=limit, scratch=file)
-        plan = Plan(split=settings.split)
+        plan = Plan(split=settings.split, is_named=recipe is not None)
         fits = _choose_tables(plan, fitter, settings, on_table)
         surveys = []
         for position, fit in enumerate(fits):

@@ -72,7 +72,7 @@ class DatasetViewSet(Catalogued):
         return queued(request, Generate)
 
     @extend_schema(responses=DatasetVersionSerializer(many=True))
-    @action(detail=True, pagination_class=None)
+    @action(detail=True, pagination_class=None, url_name="history")
     def versions(self, request: Request, pk: str) -> Response:
         """Its history, the oldest first. The counts compare each version with the one before."""
         return Response(DatasetVersionSerializer(history(self.get_object()), many=True).data)

@@ -218,7 +218,7 @@ class Labels:
             return True
         return not instance.ruling and instance.pk in self._disputed_copies
 
-    def contested_by(self, instance: Instance) -> str:
+    def contested_by(self, instance: Instance | LabelRow) -> str:
         """The earlier ruling that an update has put in doubt, as words that complete "It was ruled ..."."""
         return self._reach.contested_by(self._reach.row(instance))
 

@@ -25,6 +25,7 @@ class Changes:
     earlier_version: int
     counts: Mapping[str, int]
     renumbered: int  # unchanged rows that have another id
+    annotated: int  # unchanged rows whose extra columns differ
     returned: int  # added or changed rows that the dataset had before, and that keep what was said about them
     rows: Sequence[RowChange]
 
@@ -37,6 +38,8 @@ class Changes:
         ]
         if self.renumbered:
             sentences.append(f"Unchanged, but under another id: {self.renumbered:,}.")
+        if self.annotated:
+            sentences.append(f"Unchanged, but with other extra columns: {self.annotated:,}.")
         if self.returned:
             sentences.append(
                 f"Known from earlier, with their reviews, rulings and replies: {self.returned:,}."
@@ -52,7 +55,8 @@ class Changes:
 
     def as_json(self) -> dict[str, Any]:
         about = {
-            name: getattr(self, name) for name in ("version", "earlier_version", "renumbered", "returned")
+            name: getattr(self, name)
+            for name in ("version", "earlier_version", "renumbered", "annotated", "returned")
         }
         rows = [row.as_json() for row in self.rows]
         return {**self.counts, **about, "differences": rows}
@@ -84,6 +88,7 @@ def changes_in(dataset: Dataset, staged: Staged, difference: Difference, *, with
         earlier_version=number,
         counts=difference.counts,
         renumbered=len(difference.renamed),
+        annotated=len(difference.annotated),
         returned=sum(each.previous != each.replaces for each in difference.successors.values()),
         rows=sorted(rows, key=lambda row: _KINDS.index(row.kind)),
     )

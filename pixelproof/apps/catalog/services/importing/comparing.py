@@ -48,6 +48,7 @@ class Difference:
         default_factory=dict
     )  # by position, the instance with other extra columns
     renamed: dict[int, tuple[str, str]] = field(default_factory=dict)  # by instance, its old id and its new
+    renamed_tasks: dict[str, str] = field(default_factory=dict)  # by its new name, a task's old one
     clashes: list[str] = field(default_factory=list)  # ids that the source wants, and another instance keeps
 
     @property
@@ -62,7 +63,7 @@ class Difference:
 
     @property
     def makes_a_version(self) -> bool:
-        return bool(self.successors or self.removed or self.renamed)
+        return bool(self.successors or self.removed or self.renamed or self.annotated)
 
 
 class Comparison:
@@ -126,6 +127,7 @@ class Comparison:
             self._keep(pk, was, now, keys[at])
             if now.extra != was.extra:
                 found.annotated[at] = pk
+        found.renamed_tasks = _renamed_tasks(found, old)
         leaving = rewrites_of(self._dataset, found.retired)
         _bring_back(self._dataset, found, new, leaving)
         rewrites = self._dataset.instances.filter(supersedes__gt=0).values_list("key", "pk")
@@ -203,6 +205,15 @@ def _paired(
         else:
             shared.update(wanted.intersection(row[1:]))
     return same, pair_changed(before, after, ids_hold=False, shared=shared)
+
+
+def _renamed_tasks(found: Difference, old: Mapping[int, RowOutline]) -> dict[str, str]:
+    """Where all the rows that moved to a task come from one other."""
+    origins = defaultdict(set)
+    for each in found.successors.values():
+        if each.replaces and each.task != old[each.replaces].task:
+            origins[each.task].add(old[each.replaces].task)
+    return {task: earlier.pop() for task, earlier in origins.items() if len(earlier) == 1}
 
 
 def _keys(

@@ -54,7 +54,7 @@ def _preview(params: Import, plan: Plan) -> Preview:
             thumbnails |= {sha256: thumbnail(picture) for sha256, picture in row.pictures}
             hashes = row.record.image_hashes if row.record else [sha256 for sha256, _ in row.pictures]
             rows.append((row, [thumbnails[sha256] for sha256 in hashes]))
-    notes = account(plan, is_named=bool(params.recipe))
+    notes = account(plan)
     if any(table.size >= _SCANNED for table in plan.sources):
         notes.append(f"This preview judges by the first {_SCANNED:,} rows; the import, by all.")
     table = next((table for table in plan.sources if table.size), None)

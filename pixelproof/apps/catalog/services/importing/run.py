@@ -176,7 +176,7 @@ def _report(
         recipe=recipe.name or None,
         recipe_text=recipe_text(recipe),
         read_as=read_as(recipe.tables[-1]),
-        notes=account(plan, is_named=bool(params.recipe)),
+        notes=account(plan),
         example=staged.example,
         doubts=plan.doubts,
         answers_read_as={

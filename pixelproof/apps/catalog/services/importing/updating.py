@@ -7,6 +7,7 @@ the place of the old ones, so the dataset gets the whole update or none, and rev
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from itertools import islice
 from operator import itemgetter
 from typing import Any
@@ -59,12 +60,18 @@ def update(
         pairs.pop(UNCHANGED, None)
         let_others_write()
         with transaction.atomic():
+            _hand_on_standings(dataset, difference.renamed_tasks)
             retired = difference.retired
             _set(["retired_in"], ((number, pk) for pk in (*retired, *rewrites_of(dataset, retired))))
             _set(["key"], _renamings(difference.renamed))
             _set(_PLACE, difference.moved)
             _set(["extra"], extras)
+            rewritten = list(
+                heirs.filter(change=UNCHANGED, ruling="", previous__ruling=Instance.Ruling.REWRITTEN)
+            )
             waiting.instances.update(dataset=dataset)
+            for heir in rewritten:
+                _hand_on_rewrite(dataset, heir)
             waiting.delete()
             dataset.left_out_rows.all().delete()
             storing.apply_findings(storing.described(dataset.name, about), staged)
@@ -74,6 +81,36 @@ def update(
                     dataset, source=about.source, rows=pairs, former_ids=former, **difference.counts
                 )
             finish()
+
+
+def _hand_on_standings(dataset: Dataset, renamed: Mapping[str, str]) -> None:
+    """What is known of a task holds under its new name."""
+    standings = {each.task: each for each in dataset.standings.all()} if renamed else {}
+    for task, earlier in renamed.items():
+        if (
+            earlier in standings
+            and task not in standings
+            and not dataset.instances.filter(task=task).exists()
+        ):
+            standing = copy(standings[earlier])
+            standing.pk, standing.task = None, task
+            standing.save()
+
+
+def _hand_on_rewrite(dataset: Dataset, heir: Instance) -> None:
+    """It asks what an adjudicator had rewritten, with the same key, so it gets the same rewrite."""
+    while (
+        heir.previous
+        and (old := heir.previous.rewrite)
+        and not dataset.instances.filter(key=old.key).exists()
+    ):
+        Instance.objects.filter(pk=heir.pk).update(ruling=Instance.Ruling.REWRITTEN)
+        new = copy(old)
+        new.pk, new.supersedes, new.previous, new.change, new.task = None, heir, old, UNCHANGED, heir.task
+        new.added_in, new.retired_in = heir.added_in, 0
+        new.ruling, new.corrected_answer, new.added_answers = "", "", []  # they reach it as its copy's
+        new.save()
+        heir = new
 
 
 def _images_of(staged: Staged, difference: Difference) -> set[str]:
