@@ -11,7 +11,7 @@ _Row = TypeVar("_Row")
 _PAUSE = 0.12  # SQLite has no queue of writers: each tries again every 0.1 s
 
 
-def batched(rows: Iterable[_Row], size: int) -> Iterator[list[_Row]]:
+def batched(rows: Iterable[_Row], size: int = 500) -> Iterator[list[_Row]]:
     """For reading, or inside one transaction: a query takes only so many values."""
     rows = iter(rows)
     return iter(lambda: list(islice(rows, size)), [])

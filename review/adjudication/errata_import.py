@@ -18,6 +18,7 @@ from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.release.errata import Erratum
 from pixelproof.formats.spreadsheet import as_typed
 from pixelproof.formats.tables import Row, as_text, column_key, read_table
+from pixelproof.infrastructure.batches import batched
 from pixelproof.markup import counted
 from pixelproof.params import ParameterError
 from review.adjudication.errata import errata_of
@@ -179,13 +180,9 @@ def _read(params: ImportErrata) -> list[Row]:
 
 def _planned(dataset: Dataset, rows: list[Row]) -> list[tuple[Row, Planned]]:
     ids = [_cell(row, "id") for row in rows]
-    wanted = list({spelling for each in ids for spelling in (each, each.strip())})
+    wanted = {spelling for each in ids for spelling in (each, each.strip())}
     instances, labels = dataset.instances.defer("scene"), Labels(dataset)
-    found = {
-        each.key: each
-        for at in range(0, len(wanted), 500)
-        for each in instances.filter(key__in=wanted[at : at + 500])
-    }
+    found = {each.key: each for keys in batched(wanted) for each in instances.filter(key__in=keys)}
     plans: dict[int, tuple[Row, Planned]] = {}
     problems = []
     for row, key in zip(rows, ids, strict=True):

@@ -10,7 +10,7 @@ from django.db.models import Max, Q, QuerySet
 
 from pixelproof.answers import AnswerForm
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, is_unlabelled
-from pixelproof.apps.catalog.services.copies import find_copies, perhaps_copies
+from pixelproof.apps.catalog.services.copies import copies_between, perhaps_copies
 from pixelproof.apps.catalog.services.label_rows import LabelRow, label_rows
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import Subject
@@ -48,7 +48,7 @@ class _Doubt(NamedTuple):
 
 
 class _Doubted(NamedTuple):
-    """An item with such reviews. `_OF_ITEM` names its columns."""
+    """An item with such reviews. `_OF_STUDY` names the columns of its last four fields."""
 
     instance: int
     shown_answer: str
@@ -58,11 +58,7 @@ class _Doubted(NamedTuple):
     study_began: datetime
 
 
-_OF_ITEM = (
-    "instance",
-    "shown_answer",
-    *(f"study__{name}" for name in ("slug", "reviews_per_item", "labels", "created_at")),
-)
+_OF_STUDY = ("slug", "reviews_per_item", "labels", "created_at")
 _DROPPING = (Instance.Ruling.INVALID, Instance.Ruling.REWRITTEN, Standing.Ruling.REJECTED)
 
 
@@ -140,11 +136,13 @@ def _cases(among: Q, then: RulingsThen = _AS_STORED) -> Iterator[tuple[str, Case
     instances = Instance.objects.filter(pk__in=items.values("instance"))
     rows = {row.id: row for row in label_rows(instances)}
     on_instances, on_worlds = _instance_rulings(instances, then), world_rulings(then)
-    for pk, *columns in items.values_list("pk", *_OF_ITEM):
-        item = _Doubted(*columns)
-        if (own := doubts.get(pk)) and (
-            row := rows.get(item.instance)
-        ):  # any other was doubted only just now
+    found = list(items.values_list("pk", "instance", "shown_answer", "study"))
+    doubted_in = Study.objects.filter(pk__in={study for *_, study in found})
+    studies = {pk: columns for pk, *columns in doubted_in.values_list("pk", *_OF_STUDY)}
+    for pk, instance, shown_answer, study in found:
+        # Any other was doubted only just now.
+        if (own := doubts.get(pk)) and (row := rows.get(instance)):
+            item = _Doubted(instance, shown_answer, *studies[study])
             case = _case(item, row, own, on_instances.get(row.id, ("", None)), on_worlds.get(row.subject))
             if case.flagged_by or _answers_make_a_case(case, item, row, own):
                 yield item.study, case
@@ -192,7 +190,7 @@ def _instance_rulings(
     stored = near.values_list("pk", "ruling").annotate(at=Max("rulings__at"))
     found = {pk: made for pk, ruling, at in stored if (made := then.instances.get(pk, (ruling, at)))[0]}
     unruled = instances.filter(Q(ruling="") | Q(pk__in=then.instances))
-    copies = find_copies(of=near, among=unruled) if found else {}
+    copies = copies_between(of=near, among=unruled) if found else {}
     reaching = [(pk, copy) for pk, others in copies.items() for copy in others if copy in found]
     if later := dict(near.filter(added_in__gt=1).values_list("pk", "added_in")) if reaching else {}:
         # A ruling on a later version's instance settles nothing about the one that it replaced.

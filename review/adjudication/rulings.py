@@ -20,6 +20,7 @@ from pixelproof.apps.catalog.models import Instance, Standing, is_unlabelled
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import standing_of, subject_of
 from pixelproof.errors import ConflictError
+from pixelproof.infrastructure.batches import batched
 from pixelproof.markup import counted
 from review.adjudication.evidence import world_instances
 from review.adjudication.plans import INVALID, WITHDRAWN, Planned, Words, checked_corrections, plan
@@ -28,7 +29,6 @@ from review.models import Assignment, BulkRuling, Ruling, Study
 from review.prepared import insert_many
 from review.services import log
 
-_BATCH = 500
 _IN_FORCE = ("ruling", "corrected_answer", "added_answers")  # the fields of Instance that hold its ruling
 # Raises ConflictError if what the adjudicator saw is out of date. It runs under the lock, before any write.
 Check = Callable[[], None]
@@ -179,8 +179,8 @@ class Adjudicator:
             return
         if check:
             check()
-        for start in range(0, len(stored), _BATCH):
-            batch, alike = stored[start : start + _BATCH], defaultdict(list)
+        for batch in batched(stored):
+            alike = defaultdict(list)
             new = [each.planned for each in batch if each.fate == Fate.NEW]
             store_rewrites([each.rewrite for each in new if each.rewrite])
             for each in new:
@@ -218,8 +218,8 @@ def foresee(plans: Sequence[Planned], *, overrule: bool) -> list[Fate]:
 def _weigh(plans: Sequence[Planned], *, overrule: bool, lock: bool) -> list[_Weighed]:
     """It also brings each plan's instance up to date with the ruling in force."""
     weighed = []
-    for start in range(0, len(plans), _BATCH):
-        batch = {each.instance.pk: each for each in plans[start : start + _BATCH]}
+    for some in batched(plans):
+        batch = {each.instance.pk: each for each in some}
         rows = Instance.objects.select_for_update() if lock else Instance.objects.all()
         for pk, *values in rows.filter(pk__in=batch).values_list("pk", *_IN_FORCE):
             vars(batch[pk].instance).update(zip(_IN_FORCE, values, strict=True))

@@ -1,8 +1,8 @@
 """Chooses the drafts to restyle, and stores each restyled image as a new instance."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import F
@@ -13,9 +13,7 @@ from pixelproof.apps.catalog.services.datasets import check_dataset_name, get_da
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.restyling.params import Scope
 from pixelproof.errors import InputError
-
-_BATCH = 500
-_Value = TypeVar("_Value")
+from pixelproof.infrastructure.batches import batched
 
 
 class Draft(NamedTuple):
@@ -69,11 +67,7 @@ def _accepted(target: Target) -> tuple[str, ...]:
 
 def store_restyled(*, scope: Scope, images: Sequence[tuple[Draft, str]], by: str) -> int:
     """Each draft comes with the hash of its stored, restyled image. Returns how many instances are new."""
-    return sum(_store(scope, batch, by) for batch in batches(images))
-
-
-def batches(values: Sequence[_Value]) -> Iterator[Sequence[_Value]]:
-    return (values[start : start + _BATCH] for start in range(0, len(values), _BATCH))
+    return sum(_store(scope, batch, by) for batch in batched(images))
 
 
 @transaction.atomic

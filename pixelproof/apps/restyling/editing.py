@@ -7,9 +7,10 @@ from typing import Any
 from pixelproof.apps.catalog.models import StoredImage
 from pixelproof.apps.catalog.services.images import shown_bytes, store_image
 from pixelproof.apps.jobs.registry import Progress
-from pixelproof.apps.restyling.drafts import Draft, batches
+from pixelproof.apps.restyling.drafts import Draft
 from pixelproof.apps.restyling.models import Edit
 from pixelproof.errors import InputError
+from pixelproof.infrastructure.batches import batched
 from pixelproof.vlm.calls import CallError, FatalError, Limits, Spending, run_calls
 from pixelproof.vlm.edits import Edited, Editor
 
@@ -68,7 +69,7 @@ def make_edits(
 
 
 def _calls(requests: Sequence[Request]) -> Iterator[_Call]:
-    for batch in batches(requests):
+    for batch in batched(requests):
         images = StoredImage.objects.in_bulk([request.drafts[0].image_sha256 for request in batch])
         yield from ((request, images[request.drafts[0].image_sha256]) for request in batch)
 

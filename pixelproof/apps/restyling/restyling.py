@@ -9,12 +9,13 @@ from django.db.models import Avg
 
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.jobs.registry import Progress, no_progress
-from pixelproof.apps.restyling.drafts import Draft, batches, find_drafts, store_restyled
+from pixelproof.apps.restyling.drafts import Draft, find_drafts, store_restyled
 from pixelproof.apps.restyling.editing import Request, make_edits
 from pixelproof.apps.restyling.models import Edit
 from pixelproof.apps.restyling.outcome import Restyled
 from pixelproof.apps.restyling.params import Restyle
 from pixelproof.errors import InputError
+from pixelproof.infrastructure.batches import batched
 from pixelproof.infrastructure.locks import named_lock
 from pixelproof.vlm.styles import PROMPTS
 
@@ -86,7 +87,7 @@ def _prompt_for(params: Restyle, draft: Draft) -> str:
 
 
 def _edits(requests: Mapping[str, Request]) -> Iterator[Edit]:
-    for batch in batches(list(requests)):
+    for batch in batched(requests):
         found = Edit.objects.defer("prompt").in_bulk(batch, field_name="request")
         yield from (found[digest] for digest in batch if digest in found)
 

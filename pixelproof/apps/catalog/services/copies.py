@@ -14,15 +14,21 @@ from pixelproof.apps.catalog.models import Instance, StoredImage
 
 def find_copies(*, of: QuerySet[Instance], among: QuerySet[Instance]) -> dict[int, list[int]]:
     """For the id of each instance in `among` that has copies in `of`, their ids. `of` should be the smaller."""
+    return copies_between(
+        of=of, among=among.filter(pk__in=perhaps_copies(of), question__in=of.values("question"))
+    )
+
+
+def copies_between(*, of: QuerySet[Instance], among: QuerySet[Instance]) -> dict[int, list[int]]:
+    """The same where both are few, since it reads all their rows."""
     originals = defaultdict(list)
     for pk, content in _contents(of).items():
         originals[content].append(pk)
     if not originals:
         return {}
-    near = among.filter(pk__in=perhaps_copies(of), question__in=of.values("question"))
     return {
         pk: others
-        for pk, content in _contents(near).items()
+        for pk, content in _contents(among).items()
         if (others := [each for each in originals.get(content, ()) if each != pk])
     }
 

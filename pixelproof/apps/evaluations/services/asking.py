@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
@@ -16,13 +16,11 @@ from pixelproof.apps.evaluations.models import Evaluator, Response, Scoring
 from pixelproof.apps.evaluations.services import responses
 from pixelproof.apps.evaluations.services.evaluators import connect
 from pixelproof.apps.jobs.registry import Progress
+from pixelproof.infrastructure.batches import batched
 from pixelproof.vlm.calls import CallError, Limits, Spending, run_calls
 from pixelproof.vlm.images import ImageFile
 from pixelproof.vlm.prompts import prompt_for
 from pixelproof.vlm.replies import Ask, Reply, Status
-
-_BATCH = 500
-_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ def plan(*, evaluator: Evaluator, dataset: Dataset, ids: Collection[int]) -> Pla
     kept = _kept(evaluator)
     done = set(kept.filter(instance__dataset=dataset).values_list("instance", flat=True))
     owed = defaultdict(list)
-    for batch in _batches([pk for pk in ids if pk not in done]):
+    for batch in batched(pk for pk in ids if pk not in done):
         instances = Instance.objects.filter(pk__in=batch).order_by("pk")
         fields = ("pk", "image__pixels_sha256", "more_images", *Instance.FORM_FIELDS)
         rows: list[Any] = list(instances.values_list(*fields, named=True))
@@ -54,7 +52,7 @@ def plan(*, evaluator: Evaluator, dataset: Dataset, ids: Collection[int]) -> Pla
             owed[hashlib.sha256(" ".join(sent).encode()).hexdigest()].append(row.pk)
     known = {
         request
-        for batch in _batches(list(owed))
+        for batch in batched(owed)
         for request in kept.filter(request__in=batch).values_list("request", flat=True)
     }
     return Plan(
@@ -160,11 +158,7 @@ def _responses(
 
 def _calls(requests: dict[str, list[int]]) -> Iterator[_Call]:
     instances = Instance.objects.select_related("image", "dataset").defer("scene", "extra")
-    for batch in _batches(list(requests)):
+    for batch in batched(requests):
         found = instances.in_bulk([pk for request in batch for pk in requests[request]])
         for request in batch:
             yield _Call(request, [found[pk] for pk in requests[request]])
-
-
-def _batches(values: list[_Value]) -> Iterator[list[_Value]]:
-    return (values[start : start + _BATCH] for start in range(0, len(values), _BATCH))

@@ -14,6 +14,7 @@ from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.evaluations.models import READER_VERSION, Evaluator, Response, ResponsesChanged, Scoring
 from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays
 from pixelproof.apps.jobs.registry import Progress, no_progress
+from pixelproof.infrastructure.batches import batched
 from pixelproof.infrastructure.columns import integers, packed_columns
 from pixelproof.markup import counted
 from pixelproof.vlm.replies import Reply, Status, status_and_answer
@@ -201,8 +202,8 @@ def loaded(ids: Sequence[int]) -> Iterator[list[Response]]:
     """The responses, with all that `score` reads."""
     rows = Response.objects.select_related("instance__dataset", "judgement").order_by("pk")
     rows = rows.defer("reasoning", "instance__scene", "instance__extra")
-    for start in range(0, len(ids), _BATCH):
-        yield list(rows.filter(pk__in=ids[start : start + _BATCH]))
+    for batch in batched(ids, _BATCH):
+        yield list(rows.filter(pk__in=batch))
 
 
 def storable(text: str) -> str:

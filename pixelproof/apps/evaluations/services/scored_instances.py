@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from django.db.models import Case, QuerySet, When
@@ -14,6 +15,7 @@ from pixelproof.apps.catalog.services.label_rows import LabelRow
 from pixelproof.apps.catalog.services.labels import Label, Labels
 from pixelproof.apps.catalog.services.standings import Subject
 from pixelproof.apps.evaluations.models import Response
+from pixelproof.infrastructure.batches import batched
 from pixelproof.infrastructure.columns import ListLength
 
 FIVE = 5
@@ -21,7 +23,6 @@ FIVE = 5
 PIXELS: Any = Coalesce(
     Case(When(Exact(ListLength("more_images"), 0), then="image__pixels_sha256")), "content_hash"
 )
-_FEW = 500
 _Candidate = TypeVar("_Candidate")
 
 
@@ -72,8 +73,8 @@ def ruled_instances(dataset: Dataset) -> dict[int, ScoredInstance]:
 def flipped(ruled: Mapping[int, ScoredInstance], responses: QuerySet[Response]) -> Iterator[Any]:
     """The `pk`, `evaluator` and `instance` of each response that a correction turns right or wrong."""
     corrected = [pk for pk, item in ruled.items() if item.label.correction]
-    for start in range(0, len(corrected), _FEW):
-        rows: Any = responses.filter(instance__in=corrected[start : start + _FEW]).order_by()
+    for batch in batched(corrected):
+        rows: Any = responses.filter(instance__in=batch).order_by()
         for row in rows.values_list("pk", "evaluator", "instance", "answer", "correct", named=True):
             if ruled[row.instance].label.accepts(row.answer, as_recorded=row.correct) != row.correct:
                 yield row
@@ -83,10 +84,9 @@ def _scored(
     dataset: Dataset, labels: Labels, rows: Iterable[tuple[LabelRow, Label]], among: QuerySet[Instance]
 ) -> list[ScoredInstance]:
     pixels, fixed = dict(among.order_by().values_list("pk", PIXELS)), dataset.name == Dataset.FIXED
+    status = cache(labels.status)
     return [
-        ScoredInstance(
-            row.id, row.key, (about := row.subject), labels.status(about), pixels[row.id], fixed, label
-        )
+        ScoredInstance(row.id, row.key, (about := row.subject), status(about), pixels[row.id], fixed, label)
         for row, label in rows
         if row.id in pixels  # any other has come since
     ]

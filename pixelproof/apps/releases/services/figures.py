@@ -9,6 +9,7 @@ from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import subject
 from pixelproof.formats.release.facts import Generator, ReplayFigures, StudyFigures, TaskAudit
 from pixelproof.formats.release.prose import QUICK
+from pixelproof.infrastructure.batches import batched
 from review.audit.fault_shares import fault_shares
 from review.models import Ruling, Study
 from review.reports.account import Account
@@ -20,9 +21,7 @@ _BATCH = 200
 
 def generator_figures(instances: Mapping[int, int]) -> Iterator[tuple[WorldVersion, Generator]]:
     """`instances` counts the released instances by world version."""
-    ids = sorted(instances)
-    for start in range(0, len(ids), _BATCH):
-        batch = ids[start : start + _BATCH]
+    for batch in batched(sorted(instances), _BATCH):
         checks = dict(
             CheckRun.objects.filter(version__in=batch).order_by("pk").values_list("version", "passed")
         )
