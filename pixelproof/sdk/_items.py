@@ -52,14 +52,20 @@ def reward(prompts: object = None, completions: Sequence[Any] = (), **columns: A
     It needs the column `answer`, and uses the others of `Item.row`, of an export or of `instances` where they are
     there. So it follows rulings and the dataset's metric, and a row that is left out earns nothing.
     """
-    if len(columns.get("answer", ())) != len(completions):
-        raise InputError("The reward needs a column `answer`, with one entry for each completion.")
-    known = {name: list(columns[name]) for name in COLUMNS if name in columns}
+    names = [name for name in COLUMNS if name in columns or name == "answer"]
+    known = {name: _cells(name, columns.get(name, ()), len(completions)) for name in names}
     rows = (ExportedRow({name: cells[at] for name, cells in known.items()}) for at in range(len(completions)))
     return [
         0.0 if row.text("left_out") else _score(_text(completion), row.target)
         for row, completion in zip(rows, completions, strict=True)
     ]
+
+
+def _cells(name: str, column: Any, size: int) -> list[Any]:
+    """Arrow's cells are objects of its own until they are converted, and its null would read as a text."""
+    if isinstance(column, str) or not hasattr(column, "__len__") or len(column) != size:
+        raise InputError(f"The reward needs a column `{name}`, with one entry for each completion.")
+    return list(column.to_pylist() if hasattr(column, "to_pylist") else column)
 
 
 def _score(reply: str, target: Target) -> float:

@@ -68,3 +68,12 @@ def test_an_unknown_dataset_is_named_with_no_other_error_before_it():
     with pytest.raises(sdk.InputError, match="no dataset named 'x'") as refusal:
         sdk.instances("x")
     assert refusal.value.__context__ is None
+
+
+def test_the_reward_takes_a_tables_own_columns_and_refuses_a_bare_row():
+    make_dataset("d", size=2, ruling="corrected", corrected_answer="no")
+    table = sdk.instances("d")
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    assert sdk.reward(completions=["no", "yes"], **columns) == [1.0, 0.0]
+    with pytest.raises(sdk.InputError, match="one entry for each completion"):
+        sdk.reward(completions=["4", "2"], answer="42")
