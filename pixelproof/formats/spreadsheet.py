@@ -5,10 +5,13 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
+from pixelproof.errors import InputError
+
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_LONGEST_HEADER = 10_000
 _NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
 
 
@@ -41,5 +44,14 @@ def csv_chunks(rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
+    """We choose the file's name and the user its folder, so it replaces only an earlier table of its own kind."""
+    header = next(remaining := iter(rows))
+    if path.is_file() and path.stat().st_size:
+        with path.open(encoding="utf-8-sig", errors="replace") as earlier:
+            names = next(csv.reader([earlier.readline(_LONGEST_HEADER)]), [])
+        if names[1:3] != list(header[1:3]):  # the first column may be named after an option
+            raise InputError(
+                f"{path} is there already with other columns, and stays as it is. Choose another folder, or move it."
+            )
     with path.open("wb") as file:
-        file.writelines(csv_chunks(rows))
+        file.writelines(csv_chunks(chain([header], remaining)))

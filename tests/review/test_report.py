@@ -189,3 +189,12 @@ def test_every_look_at_an_open_studys_results_is_logged(study, organiser, comman
     for change in (LogEntry.objects.all().delete, LogEntry.objects.first().delete, LogEntry.objects.update):
         with pytest.raises(TypeError, match="append-only"):
             change()
+
+
+def test_an_export_replaces_its_own_tables_and_no_other_file_of_their_name(command, tmp_path):
+    export = ("study", "export", open_study().slug, "--out", tmp_path)
+    assert [command(*export).code, command(*export, "--pseudonyms").code] == [0, 0]
+    (own := tmp_path / "items.csv").write_text(mine := "id,question,answer\na,2+2?,4\n")
+    refused = command(*export)
+    assert refused.code == 2 and "items.csv is there already" in refused.err
+    assert own.read_text() == mine
