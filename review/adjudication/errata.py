@@ -97,6 +97,12 @@ class _Collector:
         """An empty one where the ruling came with an import."""
         if cause == WORLD:
             return self._latest.get((None, self._labels.standing(subject_of(instance)).pk)) or Ruling()
-        ruled = [instance.pk] if cause == INSTANCE else self._labels.ruled_beside(instance)
+        # An update hands a rewrite on to an unchanged row's new instance, and its record stays with the old one.
+        own = (
+            [instance.pk, instance.previous_id]
+            if instance.change == Instance.Change.UNCHANGED
+            else [instance.pk]
+        )
+        ruled = own if cause == INSTANCE else self._labels.ruled_beside(instance)
         made = (self._latest.get((pk, None)) for pk in ruled)
         return max(filter(None, made), key=lambda each: each.pk, default=None) or Ruling()

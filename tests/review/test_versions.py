@@ -8,6 +8,7 @@ import pytest
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.labels import Labels, defective
 from pixelproof.apps.evaluations.models import Response
+from review.adjudication.errata import errata_of
 from review.models import Study
 from review.suspects.listing import Suspects
 from tests.support.auditing import work
@@ -141,7 +142,7 @@ def test_a_rewrite_that_the_source_adopts_keeps_its_reviews_under_the_sources_id
 def test_rewrites_and_the_ruling_on_a_task_outlast_its_new_name(source):
     rows = {"corrected": {}, "vague": {"answer": "partly"}}
     dataset = source.first({key: row | {"task": "old"} for key, row in rows.items()})
-    vague = rule_instance(dataset.instances.get(key="vague"), "rewritten", **REWORDED)
+    vague = rule_instance(dataset.instances.get(key="vague"), "rewritten", reason="Which one?", **REWORDED)
     rule_instance(vague.rewrite, "corrected", **NO)
     rule_world(vague, "corrected", corrections={"yes": "no"})
     before = states(source)
@@ -149,6 +150,7 @@ def test_rewrites_and_the_ruling_on_a_task_outlast_its_new_name(source):
     assert counts(source.update({key: row | {"task": "new"} for key, row in rows.items()})) == (2, 0, 0, 0, 0)
     assert (states(source), Labels(dataset).contested()) == (before, [])
     assert {row["task"] for row in source.exported().values()} == {"new"}
+    assert {each.id: each.reason for each in errata_of(dataset)}["vague"] == "Which one?"
 
 
 def test_predictions_meet_the_new_rows_by_the_sources_ids(source, tmp_path):
