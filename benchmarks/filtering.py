@@ -91,7 +91,9 @@ def measure(size: int) -> bool:
             raise click.ClickException(f"{path} answered {status}.")
 
     def after_a_ruling(path: str) -> float:
-        Adjudicator("A").rule(next(unruled), "invalid")
+        Adjudicator("A").rule(
+            instance := next(unruled), "corrected", answer=min(set(OPTIONS) - {instance.answer})
+        )
         return cpu_seconds(partial(get, path))
 
     get("/admin/")  # loads the admin

@@ -21,14 +21,12 @@ def kept(name: str, stamp: object, make: Callable[[], _Value]) -> _Value:
     The stamp must change with all that `make` reads. Read both inside one moment of the database.
     """
     found: tuple[object, _Value] | None = _files().get(name)
-    if found is None or found[0] != stamp:
-        found = (stamp, make())
-        _files().set(name, found)
-    return found[1]
+    return found[1] if found is not None and found[0] == stamp else keep(name, stamp, make())
 
 
-def forget(name: str) -> None:
-    _files().delete(name)
+def keep(name: str, stamp: object, value: _Value) -> _Value:
+    _files().set(name, (stamp, value))
+    return value
 
 
 @cache

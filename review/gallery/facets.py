@@ -19,7 +19,7 @@ from pixelproof.apps.catalog.services.labels import Label, Labels, Verification
 from pixelproof.apps.evaluations.services import consensus
 from pixelproof.formats.cells import cells_of
 from pixelproof.infrastructure.columns import coded, columns
-from pixelproof.infrastructure.kept import forget, kept
+from pixelproof.infrastructure.kept import keep, kept
 from review.gallery.params import CORRECTED, DISPUTED, LEFT_OUT, PASSED, STATES, SUPERSEDED, UNREVIEWED
 from review.models import Assignment, Reviewer, Ruling
 from review.models.assignments import FLAGS
@@ -98,6 +98,7 @@ class _Checked(NamedTuple):
     states: Facet
     labels: Facet
     flagged: dict[str, Mask]  # by kind of flag
+    corrections: dict[int, object]  # by id, what a ruling has made of its answers
 
 
 class Facets:
@@ -110,7 +111,9 @@ class Facets:
         self.ids, self.tasks, self._recorded, self.defective, self.column_names = self._kept(
             "rows", None, self._read_rows
         )
-        self.states, self.labels, self.flagged = self._kept("checked", self._evidence, self._read_checked)
+        self.states, self.labels, self.flagged, self._corrections = self._kept(
+            "checked", self._evidence, self._read_checked
+        )
 
     def places(self, ids: Iterable[int]) -> Places:
         return np.searchsorted(self.ids, np.fromiter(ids, np.int64))
@@ -131,13 +134,15 @@ class Facets:
 
     @cached_property
     def models_right(self) -> consensus.Counts:
-        if not self.models.answered.any():
-            return self.models.right_as_recorded
-        return self._kept(
-            "right",
-            (self._responses, self._rulings),
-            lambda: consensus.right_after_rulings(self.dataset, self.ids, self.models),
-        )
+        """How many give an answer that the final label accepts. It is worked out again only where that changed."""
+        recorded, nothing = self.models.right_as_recorded, dict[int, object]()
+        known, right = self._kept("right", self._responses, lambda: (nothing, recorded.copy()))
+        ids = known.keys() | self._corrections.keys() if self.models.answered.any() else ()
+        if changed := [pk for pk in ids if known.get(pk) != self._corrections.get(pk)]:
+            gained, places = consensus.turned_by_rulings(self.dataset, changed), self.places(changed)
+            right[places] = recorded[places] + [gained[pk] for pk in changed]
+            self._keep("right", self._responses, (self._corrections, right))
+        return right
 
     def suspicion(self, *, afresh: bool) -> Order:
         """Ranking a large dataset takes seconds, and whoever works through it needs an order that holds still.
@@ -145,11 +150,8 @@ class Facets:
         So later reviews and rulings count only once a study closes, or if it is asked for `afresh`.
         """
         closed = sorted(self.dataset.studies.filter(status="closed").values_list("pk", flat=True))
-        order = self._kept("suspicion", (self._responses, closed), self._rank)
-        if afresh and self.is_outdated(order):
-            forget(f"suspicion/{self.dataset.pk}")
-            return self.suspicion(afresh=False)
-        return order
+        order = self._kept("suspicion", stamp := (self._responses, closed), self._rank)
+        return self._keep("suspicion", stamp, self._rank()) if afresh and self.is_outdated(order) else order
 
     def is_outdated(self, order: Order) -> bool:
         return order.evidence != self._evidence
@@ -157,21 +159,24 @@ class Facets:
     def _kept(self, part: str, stamp: object, make: Callable[[], _Part]) -> _Part:
         return kept(f"{part}/{self.dataset.pk}", (self._rows_stamp, stamp), make)
 
+    def _keep(self, part: str, stamp: object, value: _Part) -> _Part:
+        return keep(f"{part}/{self.dataset.pk}", (self._rows_stamp, stamp), value)
+
     @cached_property
     def _responses(self) -> object:
         return consensus.responses_stamp(self.dataset)
 
     @cached_property
-    def _rulings(self) -> object:
-        """Of every dataset, since a ruling on a world, a scene or a draft reaches others."""
-        return Ruling.objects.aggregate(Count("pk"), Max("pk"))
-
-    @cached_property
     def _evidence(self) -> object:
+        """Every dataset's rulings count, since one on a world, a scene or a draft reaches others."""
         people = Reviewer.objects.filter(study__dataset=self.dataset)
         done = Assignment.objects.filter(reviewer__in=people, state=Assignment.State.DONE)
         excluded = sorted(people.exclude(excluded_at=None).values_list("pk", flat=True))
-        return self._rulings, done.aggregate(Count("pk"), Sum("revision")), excluded
+        return (
+            Ruling.objects.aggregate(Count("pk"), Max("pk")),
+            done.aggregate(Count("pk"), Sum("revision")),
+            excluded,
+        )
 
     def _in_order(self, *fields: Any) -> list[list[Any]]:
         """The ids, and then a list for each field."""
@@ -198,24 +203,26 @@ class Facets:
         return Facet.of([cells[text] for text in extras])
 
     def _read_checked(self) -> _Checked:
-        states, corrected = {}, {}
+        states, corrected, corrections = {}, {}, dict[int, object]()
         for row, label, verification in Labels(self.dataset).verifications():
             states[row.id] = state_of(label, verification)
-            if label.answer != row.answer:
-                corrected[row.id] = label.answer
+            if label.correction:
+                corrected[row.id], corrections[row.id] = (
+                    label.answer,
+                    (label.target.accepted, label.target.added),
+                )
         unreviewed = Facet(list(STATES), np.zeros(len(self.ids), np.int32))
         reviews = Assignment.objects.counted().filter(
             item__study__dataset=self.dataset, state=Assignment.State.DONE, valid=False
         )
         flags = list(reviews.values_list("item__instance", *(f"flag_{kind}" for kind in FLAGS)))
         raised = {kind: [row[0] for row in flags if row[at]] for at, kind in enumerate(FLAGS, 1)}
+        raised["any"] = [row[0] for row in flags]
         return _Checked(
             unreviewed.but(self.places(states), list(states.values())),
             self._recorded.but(self.places(corrected), list(corrected.values())),
-            {
-                kind: np.isin(self.ids, ids)
-                for kind, ids in (raised | {"any": [row[0] for row in flags]}).items()
-            },
+            {kind: np.isin(self.ids, ids) for kind, ids in raised.items()},
+            corrections,
         )
 
     def _rank(self) -> Order:

@@ -60,11 +60,6 @@ class Selection(Params):
     def check(self) -> None:
         if bool(self.column) != bool(self.value):
             raise ParameterError("value", "--column and --value go together.")
-        if any("\0" in text for text in (*self.filters().values(), *(self.ids or ()))):
-            raise ParameterError("words", "A filter must not hold a NUL character.")
-
-    def filters(self) -> dict[str, str]:
-        return {name: text for name in FILTERS if (text := getattr(self, name))}
 
 
 FILTERS = tuple(name for name in options_of(Selection) if name not in ("dataset", "ids"))

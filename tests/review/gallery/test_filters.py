@@ -19,6 +19,7 @@ from tests.support.replies import answer
 from tests.support.reviewed import AGAINST, FINE, FLAGGED, reviewed_study
 from tests.support.reviewing import cast, open_study
 from tests.support.rulings import rule_instance, rule_world
+from tests.support.versions import Source
 
 pytestmark = pytest.mark.django_db
 
@@ -106,7 +107,7 @@ def test_each_state_is_what_its_labels_say_also_after_a_ruling_on_a_task(dataset
     ]
 
 
-@pytest.mark.parametrize("query", ["state=good", "words=%00", "column=nowhere&value=1", "column=%00"])
+@pytest.mark.parametrize("query", ["state=good", "column=nowhere&value=1"])
 def test_a_bad_filter_is_named(dataset, organiser, query):
     reply = page(organiser, dataset, query)
     assert reply.status_code == 400 and "Show every instance" in reply.text
@@ -129,9 +130,27 @@ def test_what_is_kept_follows_rows_reviews_and_responses(organiser, command):
     for text, agreeing in (("yes", 1), ("no", 0)):
         answer("one", dataset.instances.all(), [text])
         assert (total("models=all-agree"), total("models=all-disagree")) == (agreeing, 1 - agreeing)
+    for ruling, said, agreeing in (("corrected", {"answer": "no"}, 1), ("withdrawn", {}, 0)):
+        rule_instance(dataset.instances.get(), ruling, **said)
+        assert total("models=all-agree") == agreeing
     command("predictions", "delete", dataset.name, "--model", "one")
     make_instance(dataset)
     assert total("models=no-answer") == 2
+
+
+def test_an_update_replaces_its_rows_and_columns_and_leaves_no_old_one_behind(organiser, command, tmp_path):
+    source = Source(command, tmp_path / "source")
+    dataset = source.first({"a": {"year": 1}, "b": {"year": 1}, "c": {"year": 1}})
+    assert keys(page(organiser, dataset, "column=year&value=1")) == "abc"
+    source.update({"a": {"year": 2}, "b": {"year": 1}, "c": {"year": 1}})
+    assert keys(page(organiser, dataset, "column=year&value=1")) == "bc"
+    rule_instance(dataset.instances.get(key="b"), "corrected", answer="no")
+    source.update({"a": {"year": 2}, "b": {"year": 1, "answer": "partly"}})
+    tiles = page(organiser, dataset, "sort=suspicion").context["tiles"]
+    assert sorted((tile.instance.key, tile.state) for tile in tiles) == [
+        ("a", "unreviewed"),
+        ("b", "disputed"),
+    ]
 
 
 def test_suspicion_is_the_order_of_the_suspects_and_holds_still_on_a_large_dataset(

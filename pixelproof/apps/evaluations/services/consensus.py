@@ -1,19 +1,22 @@
 """What the models say of each instance of a dataset, taken together."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from django.db.models import Count, QuerySet
 from numpy.typing import NDArray
 
-from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.evaluations.models import Evaluator, Response, ResponsesChanged
-from pixelproof.apps.evaluations.services.scored_instances import flipped, ruled_instances
+from pixelproof.apps.evaluations.services.scored_instances import flipped, scored_instances
 from pixelproof.infrastructure.columns import coded, integers, packed_columns, unpacked
 from pixelproof.infrastructure.kept import kept
 from pixelproof.infrastructure.moments import one_moment
 
 Counts = NDArray[np.int32]
+_IDS_AT_ONCE = 10_000
 
 
 class Consensus(NamedTuple):
@@ -51,13 +54,15 @@ def read_consensus(dataset: Dataset, ids: NDArray[np.int64]) -> Consensus:
     return Consensus(answered, correct, answers, commonest)
 
 
-def right_after_rulings(dataset: Dataset, ids: NDArray[np.int64], consensus: Consensus) -> Counts:
-    """For each instance, how many models give an answer that its final label accepts."""
-    right = consensus.right_as_recorded.copy()
-    turned = list(flipped(ruled_instances(dataset), Response.objects.readings()))
-    places = np.searchsorted(ids, [row.instance for row in turned])
-    np.add.at(right, places, np.array([-1 if row.correct else 1 for row in turned], np.int32))
-    return right
+def turned_by_rulings(dataset: Dataset, ids: Sequence[int]) -> Counter[int]:
+    """By id, how many more models are right by these instances' final labels than by their recorded ones."""
+    gained: Counter[int] = Counter()
+    for start in range(0, len(ids), _IDS_AT_ONCE):
+        some = Instance.objects.filter(pk__in=ids[start : start + _IDS_AT_ONCE])
+        ruled = {each.id: each for each in scored_instances(dataset, some)}
+        for row in flipped(ruled, Response.objects.readings()):
+            gained[row.instance] += -1 if row.correct else 1
+    return gained
 
 
 @one_moment()
