@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from PIL import Image
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page, Playwright, sync_playwright
 
 from benchmarks.serving import serve
 
@@ -65,6 +65,25 @@ def _open(tab: Page, name: str) -> None:
             tab.keyboard.press("Enter")
 
 
+def logged_in_tab(playwright: Playwright, port: int) -> Page:
+    from pixelproof.apps.console.logins import create_login
+
+    browser = playwright.chromium.launch(executable_path=shutil.which(os.environ.get("CHROMIUM", "chromium")))
+    tab = browser.new_page(base_url=f"http://127.0.0.1:{port}")
+    create_login(name="organiser", password=(password := os.urandom(16).hex()))
+    tab.goto("/admin/")
+    tab.fill("#id_username", "organiser")
+    tab.fill("#id_password", password)
+    tab.click("[type=submit]")
+    return tab
+
+
+def save_picture(tab: Page, path: Path, colours: int) -> None:
+    tab.wait_for_load_state("networkidle")
+    picture = Image.open(io.BytesIO(tab.screenshot())).convert("RGB")
+    picture.quantize(colours, Image.Quantize.FASTOCTREE).save(path, optimize=True)
+
+
 def main() -> None:
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop running
     _FOLDER.mkdir(exist_ok=True)
@@ -75,28 +94,17 @@ def main() -> None:
         sync_playwright() as playwright,
     ):
         from benchmarks import tutorials
-        from pixelproof.apps.console.logins import create_login
         from review.demo_dataset import planted_dataset
 
         Path("docs").symlink_to(_FOLDER.parent)
         planted_dataset()
         _write_replies()
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which(os.environ.get("CHROMIUM", "chromium"))
-        )
-        tab = browser.new_page(base_url=f"http://127.0.0.1:{server.port}")
-        create_login(name="organiser", password=(password := os.urandom(16).hex()))
-        tab.goto("/admin/")
-        tab.fill("#id_username", "organiser")
-        tab.fill("#id_password", password)
-        tab.click("[type=submit]")
+        tab = logged_in_tab(playwright, server.port)
 
         def take(path: Path) -> None:
             tab.set_viewport_size({"width": _WIDTH, "height": _HEIGHTS.get(path.stem, 720)})
             _open(tab, path.stem)
-            tab.wait_for_load_state("networkidle")
-            picture = Image.open(io.BytesIO(tab.screenshot())).convert("RGB")
-            picture.quantize(128, Image.Quantize.FASTOCTREE).save(path, optimize=True)
+            save_picture(tab, path, 128)
 
         for page in (tutorials.AGREEMENT, tutorials.VERIFIED_EDITION):
             for command, printed in tutorials.follow(page, take).items():

@@ -36,7 +36,7 @@ from review.services.studies import create_study
 from review.study_params import NewStudy
 
 _PAGE = "review/gallery/action.html"
-_SHOWN = 30
+_SHOWN = 23
 _MOST_SUGGESTED = 1000
 # A study of chosen instances draws no sample.
 _OF_A_SAMPLE = ("sample", "stratify_by", "quotas", "budget", "hunt", "random_share", "second_on_doubt")
@@ -67,8 +67,8 @@ class _Selected:
         if not mask.any():
             raise InputError("Select some instances first.")
         self.dataset, self.ids, self.view = dataset, facets.ids[mask].tolist(), view_in(request.GET)
-        self.size, self.labels = counted(len(self.ids), "instance"), facets.labels.names[:_MOST_SUGGESTED]
-        tiles = tiles_at(facets, np.flatnonzero(mask)[:_SHOWN].tolist())
+        self.size, self._labels = counted(len(self.ids), "instance"), facets.labels.names
+        tiles = tiles_at(facets, np.flatnonzero(mask)[:_SHOWN].tolist(), signs={})
         self.context: dict[str, Any] = {
             "tiles": tiles,
             "layout": layout_of(tiles),
@@ -77,6 +77,11 @@ class _Selected:
             "back": gallery_url(dataset.pk, **self.view),
         }
         record_gallery_look(dataset, actor=request.user.get_username())
+
+    def likely_labels(self) -> list[str]:
+        """A new label must fit them all, so the first one's options will do."""
+        options = self.dataset.instances.values_list("options", flat=True).get(pk=self.ids[0])
+        return list(options or self._labels)[:_MOST_SUGGESTED]
 
     def as_it_is(self) -> dict[str, str]:
         """For the guard on a form."""
@@ -133,7 +138,7 @@ def rule(request: HttpRequest, selected: _Selected) -> HttpResponse:
         dataset=dataset,
         form=form,
         guard=guard,
-        labels=selected.labels if field else None,
+        labels=selected.likely_labels() if field else None,
         is_one_key=not field,
         **selected.context,
     )

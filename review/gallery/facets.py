@@ -84,6 +84,7 @@ class Order(NamedTuple):
     places: Places
     evidence: object  # the stamp of the reviews and rulings that it knows
     caveat: str
+    signs: dict[int, str]  # by id, the faults that a row itself shows
 
 
 class _Rows(NamedTuple):
@@ -229,8 +230,12 @@ class Facets:
         from review.suspects.listing import Filters, Suspects  # noqa: PLC0415 - it loads SciPy
 
         if not len(self.ids):
-            return Order(np.zeros(0, np.intp), self._evidence, "")
+            return Order(np.zeros(0, np.intp), self._evidence, "", {})
         suspects = Suspects(self.dataset)
-        ranked = self.places(suspects.found.ids[suspects.ranked(Filters())])
+        found = suspects.found
+        ranked = self.places(found.ids[suspects.ranked(Filters())])
         settled = np.setdiff1d(np.arange(len(self.ids)), ranked)
-        return Order(np.concatenate([ranked, settled]), self._evidence, suspects.caveat)
+        signs = {
+            found.rows[at].id: " ".join(sign.reason for sign in each) for at, each in found.signs.items()
+        }
+        return Order(np.concatenate([ranked, settled]), self._evidence, suspects.caveat, signs)

@@ -72,16 +72,13 @@ def gallery(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _shown(request: HttpRequest, matches: Matches, view: dict[str, str]) -> dict[str, Any]:
     facets, by_suspicion = matches.facets, view.get("sort") == BY_SUSPICION
-    dataset, order, about_order = facets.dataset, np.arange(len(facets.ids)), {}
+    dataset, ranked = facets.dataset, None
     if by_suspicion:
-        is_free = len(order) <= _QUICKLY_RANKED and "from" not in view
-        ranked = facets.suspicion(afresh=is_free or "afresh" in request.GET)
-        order, about_order = (
-            ranked.places,
-            {"caveat": ranked.caveat, "is_outdated": facets.is_outdated(ranked)},
-        )
+        is_quick = len(facets.ids) <= _QUICKLY_RANKED and "from" not in view
+        ranked = facets.suspicion(afresh=is_quick or "afresh" in request.GET)
+    order = ranked.places if ranked else np.arange(len(facets.ids))
     places, start = order[matches.mask[order]], _start(matches, order, view.get("from", ""))
-    tiles = tiles_at(facets, places[start : start + PAGE_SIZE].tolist())
+    tiles = tiles_at(facets, places[start : start + PAGE_SIZE].tolist(), ranked.signs if ranked else {})
     filters = {name: text for name, text in view.items() if name != "from"}
     counts = facets.states.counts(matches.in_any_state)
     recent = list(dataset.bulk_rulings.defer("replaced")[:_RECENT_RULINGS])
@@ -94,7 +91,9 @@ def _shown(request: HttpRequest, matches: Matches, view: dict[str, str]) -> dict
             dataset.pk, **{name: text for name, text in (filters | {"state": state}).items() if text}
         )
 
-    return about_order | {
+    return {
+        "caveat": ranked and ranked.caveat,
+        "is_outdated": ranked and facets.is_outdated(ranked),
         "tiles": tiles,
         "layout": layout_of(tiles),
         "total": len(places),

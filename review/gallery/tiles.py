@@ -1,6 +1,6 @@
 """An instance as the gallery shows it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ class Tile(NamedTuple):
     label: str
     state: str
     models_answer: str = ""  # only where most models disagree with the label
+    sign: str = ""  # a fault that the row itself shows, where the order is by suspicion
     shared: int = 0  # how many characters open every question on its page
 
     @property
@@ -38,7 +39,7 @@ class Tile(NamedTuple):
         return f"…{self.question[self.shared :]}" if self.shared else self.question
 
 
-def tiles_at(facets: Facets, places: Sequence[int]) -> list[Tile]:
+def tiles_at(facets: Facets, places: Sequence[int], signs: Mapping[int, str]) -> list[Tile]:
     ids = facets.ids[list(places)].tolist()
     rows = (
         Instance.objects.select_related("image").only("key", "question", "more_images", "image").in_bulk(ids)
@@ -48,7 +49,7 @@ def tiles_at(facets: Facets, places: Sequence[int]) -> list[Tile]:
     for at, pk in zip(places, ids, strict=True):
         label, answer = facets.labels.at(at), answers.at(at)
         other = answer if doubted[at] and answer != label else ""
-        tiles.append(Tile(rows[pk], label, facets.states.at(at), other))
+        tiles.append(Tile(rows[pk], label, facets.states.at(at), other, signs.get(pk, "")))
     opening = commonprefix([tile.question for tile in tiles]).partition("$")[0]  # noqa: RUF071 - of texts
     return [tile._replace(shared=opening.rfind(" ") + 1) for tile in tiles]
 

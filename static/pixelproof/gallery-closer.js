@@ -51,6 +51,8 @@ function openTilesIn(dialog) {
     dialog.replaceChildren(view);
     view.focus();
     if (body) redraw(view.querySelector("template")?.content.firstElementChild);
+    const sign = tiles()[at]?.querySelector(".sign")?.getAttribute("title");
+    Object.assign(view.querySelector("[data-sign]") ?? {}, { textContent: sign, hidden: !sign });
     const tick = view.querySelector("header input");
     if (tick instanceof HTMLInputElement) tick.checked = Boolean(tiles()[at]?.querySelector("input")?.checked);
     return Boolean(reply?.ok);

@@ -180,7 +180,15 @@ def job_page(
                 return redirect(queue.submit(form.params, actor=actor, form_url=request.path))
         except InputError as error:
             form.refuse(error)
-    return render_in_admin(request, template, form=form, dataset=dataset, **context)
+    return render_in_admin(request, template, form=form, dataset=dataset or _dataset_in(linked), **context)
+
+
+def _dataset_in(query: Mapping[str, Any]) -> Model | None:
+    """The one from whose page the form was opened, so that its tabs stay."""
+    with suppress(ValueError):
+        found: Model | None = apps.get_model(DATASET.model).objects.filter(pk=query.get("dataset")).first()
+        return found
+    return None
 
 
 def _job_in(request: HttpRequest, declaration: type[P]) -> P | None:

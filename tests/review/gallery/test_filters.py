@@ -171,6 +171,13 @@ def test_suspicion_is_the_order_of_the_suspects_and_holds_still_on_a_large_datas
     assert order("afresh=1")[-1] == before[0]
 
 
+def test_a_fault_that_a_row_shows_is_named_on_its_tile(organiser):
+    dataset = make_dataset(size=2)
+    make_instance(dataset, image=dataset.instances.earliest("pk").image, answer="no")
+    signs = [bool(tile.sign) for tile in page(organiser, dataset, "sort=suspicion").context["tiles"]]
+    assert signs == [True, True, False]
+
+
 def test_the_next_page_skips_nothing_when_rulings_shrink_a_filter(organiser, monkeypatch):
     monkeypatch.setattr(grid, "PAGE_SIZE", 2)
     dataset = Dataset.objects.create(name="d")
@@ -252,6 +259,10 @@ def test_the_datasets_page_counts_each_state_and_leads_from_step_to_step(dataset
 
 def test_every_tab_opens_a_page_on_which_it_is_the_current_one(dataset, organiser):
     tabs = organiser.get(dataset.get_absolute_url()).context["tabs"]
-    for tab, each in ((tab, each) for tab in tabs for each in tab.pages):
-        text = organiser.get(each.url).text
-        assert f'aria-current="page">{tab.name}<' in text and f'aria-current="page">{each.name}<' in text
+    for tab in tabs:
+        for each in tab.pages:
+            text = organiser.get(each.url).text
+            assert f'aria-current="page">{tab.name}<' in text and f'aria-current="page">{each.name}<' in text
+    for form in ("/evaluations/new/", "/evaluations/import/", "/admin/review/study/add/"):
+        assert tabs[1].url in organiser.get(form, {"dataset": dataset.pk}).text
+        assert tabs[1].url not in organiser.get(form, {"dataset": "none"}).text
