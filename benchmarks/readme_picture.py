@@ -1,4 +1,4 @@
-"""Renews the README's picture of the gallery, taken in Chromium: the demo's training set, the likeliest faults first."""
+"""Renews the README's picture of the gallery, taken in Chromium: the demo's training set, sorted by suspicion."""
 
 # ruff: noqa: PLC0415 - models can be imported only once Django has started
 

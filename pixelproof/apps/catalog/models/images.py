@@ -23,5 +23,10 @@ class StoredImage(models.Model):
 
     @property
     def is_tiny(self) -> bool:
-        """Whether a page should enlarge it as sharp squares, which smoothing would blur."""
-        return max(self.width, self.height) <= 96
+        """Whether even its thumbnail is enlarged. Pages do that with sharp squares, which smoothing would blur."""
+        return max(self.width, self.height) <= 64
+
+    @property
+    def is_small(self) -> bool:
+        """The same, where it is shown large."""
+        return max(self.width, self.height) <= 160
