@@ -60,7 +60,7 @@ class Facet(NamedTuple):
         return cls(names, codes.astype(np.int32))
 
     def at(self, place: int) -> str:
-        return self.names[self.codes[place]]
+        return self.names[int(self.codes[place])]
 
     def equals(self, name: str) -> Mask:
         found: Mask = self.codes == (self.names.index(name) if name in self.names else -1)

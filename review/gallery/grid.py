@@ -121,7 +121,7 @@ def _shown(request: HttpRequest, matches: Matches, view: dict[str, str]) -> dict
 def _start(matches: Matches, order: Places, first: str) -> int:
     """A page is named by its first instance. So when rulings take some out of a filter, the next page skips none."""
     ids, total = matches.facets.ids[order], int(matches.mask.sum())
-    found = np.flatnonzero(ids == int(first)) if first.isdecimal() and len(first) < 19 else ()
+    found = np.flatnonzero(ids == (int(first) if first.isdecimal() and len(first) < 19 else 0))
     start = int(matches.mask[order[: found[0]]].sum()) if len(found) else 0
     return start if start < total else max(0, total - PAGE_SIZE)
 

@@ -94,10 +94,10 @@ class RulingOnMany:
             except InputError as error:
                 unfit[instance.key] = error
         if unfit:
-            key, error = next(iter(unfit.items()))
+            key, why = next(iter(unfit.items()))
             raise InputError(
                 f"Nothing was ruled, because this does not fit {counted(len(unfit), 'instance')} "
-                f"({', '.join(first_few(list(unfit)))}). Of {key}: {error}"
+                f"({', '.join(first_few(list(unfit)))}). Of {key}: {why}"
             )
         return plans
 

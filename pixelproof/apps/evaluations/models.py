@@ -204,7 +204,7 @@ class ResponsesChanged(models.Model):
     @classmethod
     def note(cls, dataset_ids: Iterable[int]) -> None:
         """Whoever stores, scores or deletes responses calls this afterwards."""
-        rows = [cls(dataset_id=pk) for pk in sorted(set(dataset_ids))]
+        rows: list[Self] = [cls(dataset_id=pk) for pk in sorted(set(dataset_ids))]
         cls.objects.bulk_create(rows, update_conflicts=True, unique_fields=["dataset"], update_fields=["at"])
 
 

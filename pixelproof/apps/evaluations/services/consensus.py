@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.evaluations.models import Evaluator, Response, ResponsesChanged
 from pixelproof.apps.evaluations.services.scored_instances import flipped, scored_instances
+from pixelproof.infrastructure.batches import batched
 from pixelproof.infrastructure.columns import coded, integers, packed_columns, unpacked
 from pixelproof.infrastructure.kept import kept
 from pixelproof.infrastructure.moments import one_moment
@@ -57,8 +58,8 @@ def read_consensus(dataset: Dataset, ids: NDArray[np.int64]) -> Consensus:
 def turned_by_rulings(dataset: Dataset, ids: Sequence[int]) -> Counter[int]:
     """By id, how many more models are right by these instances' final labels than by their recorded ones."""
     gained: Counter[int] = Counter()
-    for start in range(0, len(ids), _IDS_AT_ONCE):
-        some = Instance.objects.filter(pk__in=ids[start : start + _IDS_AT_ONCE])
+    for batch in batched(ids, _IDS_AT_ONCE):
+        some = Instance.objects.filter(pk__in=batch)
         ruled = {each.id: each for each in scored_instances(dataset, some)}
         for row in flipped(ruled, Response.objects.readings()):
             gained[row.instance] += -1 if row.correct else 1
