@@ -8,6 +8,7 @@ from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.catalog.services.labels import Label, Labels
 from pixelproof.errors import InputError, first_few
+from pixelproof.infrastructure.batches import batched
 from pixelproof.infrastructure.moments import one_moment
 from pixelproof.markup import counted
 from pixelproof.params import ParameterError
@@ -102,9 +103,8 @@ class RulingOnMany:
         return plans
 
     def _instances(self) -> Iterator[Instance]:
-        for start in range(0, len(self._ids), _IDS_AT_ONCE):
-            some = Instance.objects.filter(pk__in=self._ids[start : start + _IDS_AT_ONCE])
-            yield from some.defer("scene", "extra").order_by("pk")
+        for batch in batched(self._ids, _IDS_AT_ONCE):
+            yield from Instance.objects.filter(pk__in=batch).defer("scene", "extra").order_by("pk")
 
 
 def rule_on_many(params: RuleOnMany, *, actor: str) -> Outcome:

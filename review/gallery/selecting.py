@@ -11,6 +11,7 @@ from django.db.models import Max, Q
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.errors import first_few
+from pixelproof.infrastructure.batches import batched
 from pixelproof.infrastructure.columns import integers, packed_columns
 from pixelproof.infrastructure.moments import one_moment
 from pixelproof.params import ParameterError
@@ -102,10 +103,8 @@ def models_say(facets: Facets, what: str) -> Mask:
 def keys_of(ids: Sequence[int]) -> list[str]:
     """The instances' ids as files have them, in the same order."""
     keys: dict[int, str] = {}
-    for start in range(0, len(ids), _IDS_AT_ONCE):
-        keys.update(
-            Instance.objects.filter(pk__in=ids[start : start + _IDS_AT_ONCE]).values_list("pk", "key")
-        )
+    for batch in batched(ids, _IDS_AT_ONCE):
+        keys.update(Instance.objects.filter(pk__in=batch).values_list("pk", "key"))
     return [keys[pk] for pk in ids]
 
 

@@ -201,11 +201,13 @@ class ResponsesChanged(models.Model):
     def __str__(self) -> str:
         return f"{self.dataset} at {self.at}"
 
-    @classmethod
-    def note(cls, dataset_ids: Iterable[int]) -> None:
+    @staticmethod
+    def note(dataset_ids: Iterable[int]) -> None:
         """Whoever stores, scores or deletes responses calls this afterwards."""
-        rows: list[Self] = [cls(dataset_id=pk) for pk in sorted(set(dataset_ids))]
-        cls.objects.bulk_create(rows, update_conflicts=True, unique_fields=["dataset"], update_fields=["at"])
+        rows = [ResponsesChanged(dataset_id=pk) for pk in sorted(set(dataset_ids))]
+        ResponsesChanged.objects.bulk_create(
+            rows, update_conflicts=True, unique_fields=["dataset"], update_fields=["at"]
+        )
 
 
 class Judgement(models.Model):
