@@ -74,8 +74,7 @@ class Matches:
             raise ParameterError("words", f"Give at most {_MOST_WORDS} words.")
         rows = self.facets.dataset.instances.all()
         for word in words:
-            # SQLite's LIKE ignores the case of ASCII letters alone.
-            lookup, text = ("icontains", word) if word.isascii() else ("iregex", re.escape(word))
+            lookup, text = ("icontains", word) if word.isascii() else ("regex", _in_any_case(word))
             rows = rows.filter(Q(**{f"question__{lookup}": text}) | Q(**{f"key__{lookup}": text}))
         return np.isin(self.facets.ids, integers(packed_columns(rows, "pk")[0]))
 
@@ -84,6 +83,12 @@ class Matches:
         if unknown := [key for key in keys if key not in known]:
             raise ParameterError("ids", f"There is no instance with the id {', '.join(first_few(unknown))}.")
         return np.isin(self.facets.ids, [known[key] for key in keys])
+
+
+def _in_any_case(word: str) -> str:
+    """A pattern. SQLite ignores the case of ASCII letters alone, and so does PostgreSQL without a locale."""
+    cases = (dict.fromkeys([letter, letter.lower(), letter.upper()]) for letter in word)
+    return "".join(f"(?:{'|'.join(map(re.escape, each))})" for each in cases)
 
 
 def models_say(facets: Facets, what: str) -> Mask:
