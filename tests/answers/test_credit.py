@@ -345,3 +345,20 @@ def test_no_reply_earns_the_reward_on_two_keys(answers, columns):
 )
 def test_the_span_is_given_as_it_was_written(kind, reply, span):
     assert committed_span(reply, AnswerForm(kind)) == span
+
+
+@pytest.mark.parametrize(
+    ("reply", "earned"),
+    [
+        ("rows={3} columns={4}", 1),
+        ("Columns={4}\nRows={3}", 1),
+        ("I count them. **rows={3}, columns={4}**", 1),
+        ("rows={4} columns={3}", 0),
+        ("rows={3} or {2} columns={4}", 0),
+        ("columns={4}", 0),
+    ],
+)
+def test_a_list_may_name_its_parts_as_the_questions_example_does(reply, earned):
+    question = "Count the rows and columns, in curly brackets. For example, rows={5} columns={6}"
+    target = Target(AnswerForm("sequence", question=question), ("3,4",))
+    assert target.accepts(read_reply(reply, target.form)) == earned

@@ -104,7 +104,18 @@ def _read(text: str, reader: SpanReader) -> str | None:
         text = text[: turn.start()]  # a model that runs on asks itself a new question, and answers that
     if re.search(r"(?i)\bif (?:yes|so)\b", question):  # the yes only leads up to the answer
         text = re.sub(r"(?i)^yes[,.]\s(?=.)", "", text)
-    return _in_text(text, reader)
+    return _named_parts(text, reader) or _in_text(text, reader)
+
+
+def _named_parts(text: str, reader: SpanReader) -> str | None:
+    """A list in the form of the question's example, such as rows={5} columns={6}. The last of each part counts."""
+    names = dict.fromkeys(
+        re.findall(r"\b([A-Za-z]+) ?= ?\{", reader.form.question) if reader.form.is_list else ()
+    )
+    parts = [
+        re.findall(rf"(?i)\b{name}[* ]*[=:][* ]*\\?\{{? ?(\w+)\b(?!\W{{0,3}}or\b)", text) for name in names
+    ]
+    return reader.exact(", ".join(each[-1] for each in parts)) if len(parts) > 1 and all(parts) else None
 
 
 def _in_text(text: str, reader: SpanReader) -> str | None:
