@@ -11,7 +11,7 @@ from pixelproof.params import Params, option
 
 _SHOWN = 30  # categories that the text lists
 _PAIRS = 50
-_NAMELESS = "A table of counts does not say who gave which rating."
+_NAMELESS = "The table does not say who gave which rating."
 
 
 class MeasureAgreement(Params):
@@ -41,7 +41,6 @@ def agreement(given: dict[str, Any]) -> Result:
     It says how it read the table, and asks where two readings fit. A column named world adds intervals clustered by
     world.
     """
-    from pixelproof.formats.ratings.layouts import Layout
     from pixelproof.formats.ratings.reader import read_ratings
     from pixelproof.markup import counted
     from pixelproof.stats import agreement as stats
@@ -54,7 +53,7 @@ def agreement(given: dict[str, Any]) -> Result:
     ratings = table.for_statistics(declared, params.scale, is_linear=params.weights == "linear")
     del table  # its ids take more memory than the statistics do
     found, pairs, reviewers = stats.agreement(ratings), [], []
-    if read.layout == Layout.COUNTS:
+    if read.is_nameless:
         found = replace(found, cohen_kappa=undefined(_NAMELESS))
     else:
         pairs, reviewers = stats.pair_agreements(ratings, most=_PAIRS), list(ratings.raters)

@@ -14,7 +14,6 @@ from django.utils import timezone
 
 from pixelproof.answers import means_cannot_tell
 from pixelproof.errors import ConflictError, InputError
-from pixelproof.formats.ratings.layouts import Layout
 from pixelproof.formats.ratings.params import ReadRatings
 from pixelproof.formats.ratings.reader import HowRead, read_ratings
 from pixelproof.formats.ratings.table import Rating, item_key, list_problems, reviewer_key
@@ -62,8 +61,8 @@ class _Review(NamedTuple):
 
 def import_file(*, study: Study, params: ReadRatings, actor: str) -> Imported:
     table, read = read_ratings(params, extras=True)
-    if read.layout == Layout.COUNTS:
-        raise InputError("A study needs to know who gave each rating, and a table of counts does not say.")
+    if read.is_nameless:
+        raise InputError("A study needs to know who gave each rating, and this table does not say.")
     stored = _import_ratings(study, table.ratings(), actor)
     return Imported(stored, len(table.row) - stored, table.labels, read)
 

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -115,3 +116,80 @@ def test_another_encoding_can_be_named(command, tmp_path):
     (tmp_path / "r.csv").write_text("item,A,B\n1,да,да\n", encoding="cp1251")
     stats = command("agreement", tmp_path / "r.csv", "--encoding", "cp1251").json
     assert stats["categories"] == ["да"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "reviewers"),
+    [
+        ("id,text,labels\n1,a,\"['x', 'x', 'y']\"\n2,b,\"['y', 'y']\"\n", [], []),
+        ('id,annotators,annotations\n1,"A,B,C","x,x,y"\n2,"C,A","y,y"\n', [], ["A", "B", "C"]),
+        ('id,fluency,style\n1,"[1, 1, 2]",[1]\n2,"[2, 2]",[1]\n', ["--map", "label=fluency"], []),
+        ("item,count,x,y,class\n1,3,2,1,0\n2,2,0,2,1\n", ["--layout", "counts", "--map", "label=x,y"], []),
+        (
+            "Participant id,Status,Q1,Q2\nA,ok,x,y\nB,ok,x,y\nC,ok,y,\n",
+            ["--map", "item=Q1,Q2"],
+            ["A", "B", "C"],
+        ),
+        (
+            "INPUT:image,OUTPUT:result,GOLDEN:result,ASSIGNMENT:worker_id\n"
+            "1,x,,A\n1,x,,B\n1,y,,C\n2,y,y,A\n2,y,y,B\n",
+            [],
+            ["A", "B", "C"],
+        ),
+    ],
+)
+def test_the_same_five_ratings_in_other_shapes(agreement, text, options, reviewers):
+    found = agreement(text, *options).json
+    assert (found["percent_agreement"]["value"], found["reviewers"]) == (pytest.approx(2 / 3), reviewers)
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "options", "reviewers"),
+    [
+        ("annotator_labels", [["x", "x", "y"], ["y", "y"]], [], []),
+        ("evals", [{"A": "x", "B": "x", "C": "y"}, {"C": "y", "A": "y"}], [], ["A", "B", "C"]),
+        (
+            "annotators",
+            [[{"annotator_id": "ABC"[n], "label": x} for n, x in enumerate(each)] for each in ("xxy", "yy")],
+            [],
+            ["A", "B", "C"],
+        ),
+        ("votes", [{"x": 2, "y": 1}, {"y": 2}], ["--layout", "counts", "--map", "label=votes"], []),
+    ],
+)
+def test_one_cell_holds_all_of_an_items_ratings(command, tmp_path, column, cells, options, reviewers):
+    rows = [
+        {"uid": f"u{n}", "label": "x", "tokens": ["a", "a"], column: each} for n, each in enumerate(cells)
+    ]
+    (tmp_path / "r.json").write_text(json.dumps(rows))
+    found = command("agreement", tmp_path / "r.json", *options).json
+    assert (found["percent_agreement"]["value"], found["reviewers"]) == (pytest.approx(2 / 3), reviewers)
+    assert command("agreement", tmp_path / "r.json").code == (2 if options else 0)
+
+
+@pytest.mark.parametrize(
+    "text", [",yes,no\nyes,20,5\nno,10,15\n", ",yes,no,Sum\nno,10,15,25\nyes,20,5,25\nSum,30,20,50\n"]
+)
+def test_a_cross_table_gives_the_textbooks_kappa(agreement, text):
+    found = agreement(text).json
+    assert (found["layout"], found["items"], found["cohen_kappa"]["value"]) == (
+        "crossed",
+        50,
+        pytest.approx(0.4),
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "advice"),
+    [
+        ("id,ann1,ann2,final\n1,a,b,a\n2,b,b,b\n", [], "--map reviewer=ann1,ann2."),
+        ("id,Ana,Ben,agree\n1,1,1,1\n2,0,1,0\n3,0,0,1\n", [], "--map reviewer=Ana,Ben."),
+        ("left,right,count\n1,1,1520\n2,1,234\n1,2,266\n3,1,2\n", [], "'count' seems to count"),
+        ("id,labels\n1,\"['joy', 'pride']\"\n2,['fear']\n", [], "--map label=labels"),
+        ("worker,Status,Q1,Q2\nA,ok,x,y\nB,ok,y,y\n", ["--layout", "transposed"], "'Status' shares no label"),
+        ("item,count,x,y\n1,3,2,1\n2,2,0,2\n", ["--layout", "counts"], "'count' may be a sum"),
+    ],
+)
+def test_it_asks_about_a_column_that_may_hold_no_ratings(agreement, text, options, advice):
+    asked = agreement(text, *options)
+    assert (asked.code, advice in asked.err) == (2, True)

@@ -18,6 +18,8 @@ class Export(NamedTuple):
     holds_label: Callable[[str], bool]  # by column key
     ratings_in: Callable[[Row], Iterator[Mapping[str, Any]]]  # each by column name
     left_out: str = ""
+    layout: str = "long"
+    is_nameless: bool = False  # it does not say who gave which rating
 
     def rows(self, row: Row) -> Iterator[Row]:
         for cells in self.ratings_in(row):

@@ -11,6 +11,8 @@ LAYOUTS = {
     "wide": "a column per reviewer",
     "transposed": "a row per reviewer",
     "counts": "a column per category",
+    "lists": "a list of ratings per item",
+    "crossed": "a cross table of two reviewers",
 }
 
 
@@ -20,8 +22,7 @@ class ReadRatings(Params):
     )
     layout: str = option(
         "",
-        "A row per rating, a column per reviewer, a row per reviewer, or a column per category. "
-        "It is needed only where two would fit.",
+        f"The table's shape: {', '.join(LAYOUTS.values())}. It is needed only where two would fit.",
         choices=LAYOUTS,
     )
     map: Mapping[str, str] = option(

@@ -58,13 +58,13 @@ class RatingTable:
             for row, item, reviewer, label in zip(*columns, strict=True)
         ]
 
-    def loners(self) -> list[str]:
-        """Reviewers none of whose labels anyone else used."""
+    def loners(self, codes: NDArray[np.intc], names: list[str]) -> list[str]:
+        """Of its reviewers or its items, those that share no label with another."""
         some_user = np.zeros(len(self.labels), np.intc)
-        some_user[self.label] = self.reviewer
-        is_shared = np.bincount(self.label, some_user[self.label] != self.reviewer) > 0
-        shared = np.bincount(self.reviewer, is_shared[self.label], len(self.reviewers))
-        return [self.reviewers[code] for code in np.flatnonzero(shared == 0)]
+        some_user[self.label] = codes
+        is_shared = np.bincount(self.label, some_user[self.label] != codes) > 0
+        shared = np.bincount(codes, is_shared[self.label], len(names))
+        return [names[code] for code in np.flatnonzero(shared == 0)]
 
     def for_statistics(
         self, declared: Sequence[str] = (), scale: str = "nominal", *, is_linear: bool = False
