@@ -140,7 +140,11 @@ LAYOUTS = {
     ),
     "cvbench": Layout(
         "cvbench",
-        {"test_2d.parquet": [_cvbench(0, "COCO")], "test_3d.parquet": [_cvbench(1, "Omni3D")]},
+        {
+            "test_2d.parquet": [_cvbench(0, "COCO")],
+            "test_3d.parquet": [_cvbench(1, "Omni3D")],
+            "test_2d.jsonl": [_cvbench(0, "COCO") | {"image": "gone.png"}],
+        },
         [(key, "How many? Select from the following choices.", ["2", "1"], "1", 1) for key in "01"],
     ),
     "blink": Layout(

@@ -8,6 +8,7 @@ from pixelproof.answers.metrics import Metric
 from pixelproof.formats.inference.planning import Plan
 from pixelproof.formats.reading.questions import QuestionTable
 from pixelproof.formats.recipes import FIELDS, Keys, TableRecipe
+from pixelproof.formats.tables import column_key
 from pixelproof.markup import counted
 from pixelproof.stats.headline import Headline
 
@@ -17,6 +18,7 @@ _LISTS = {
     "set": "A list is one answer, in any order.",
 }
 _MOST = 3  # files, values or kinds of table that are named
+_MOST_COLUMNS = 12
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ def account(plan: Plan) -> list[str]:
         lines += [f"In {names}: {' '.join(said)}"] if len(kinds) > 1 else said
     if len(kinds) > _MOST:
         lines.append("The recipe says how its other tables are read.")
+    if others := list(dict.fromkeys(name for table in plan.tables for name in _other_columns(table))):
+        lines.append(f"Reviewers and models are not shown {_first_few(others, _MOST_COLUMNS)}.")
     if recipe.metric not in (None, Metric.ACCURACY) or recipe.headline:
         score = [(recipe.metric or Metric.ACCURACY).label, Headline.of(recipe.headline).wording]
         lines.append(f"Its score: {', '.join(filter(None, score))}.")
@@ -106,6 +110,15 @@ def _table_lines(table: QuestionTable) -> Iterator[str]:
     yield from _key_lines(recipe.keys)
 
 
+def _other_columns(table: QuestionTable) -> list[str]:
+    """They are named, since one of them may be a part of the question: a passage, or a second image."""
+    if table.recipe.exported or table.table.files:
+        return []
+    sources = [column for own in table.origins for origin in own.values() for column in origin.sources]
+    read = {*sources, *map(column_key, table.recipe.structure)}
+    return [f"`{name[:40]}`" for key, name in table.names.items() if key not in read]
+
+
 def _key_lines(keys: Keys) -> Iterator[str]:
     if keys.values:
         yield f"In a key, {_first_few([f'{code} is {meaning}' for code, meaning in keys.values.items()])}."
@@ -121,6 +134,6 @@ def _key_lines(keys: Keys) -> Iterator[str]:
         yield "A comma in a number is a decimal comma."
 
 
-def _first_few(texts: list[str]) -> str:
-    more = f" and {len(texts) - _MOST:,} more" if len(texts) > _MOST else ""
-    return ", ".join(texts[:_MOST]) + more
+def _first_few(texts: list[str], most: int = _MOST) -> str:
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + more

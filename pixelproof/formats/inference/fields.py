@@ -12,9 +12,10 @@ from string import ascii_lowercase
 from pixelproof.errors import InputError
 from pixelproof.formats.inference.doubts import Choice, Doubt
 from pixelproof.formats.reading import companions
-from pixelproof.formats.reading.choices import tidy
+from pixelproof.formats.reading.choices import letter_in, tidy, whole_number
 from pixelproof.formats.reading.columns import list_columns
 from pixelproof.formats.reading.details import texts_in
+from pixelproof.formats.reading.image_cells import images_in
 from pixelproof.formats.reading.problems import quoted
 from pixelproof.formats.reading.questions import QuestionTable
 from pixelproof.formats.reading.settings import ReadSettings
@@ -31,6 +32,8 @@ _BY_COLUMN = {
     reading.field: reading for reading in KeyReading
 }  # columns whose names say how keys are written
 _OPTION_COLUMN = re.compile(r"(?:option|choice)_?([a-z]|[0-9]+)")
+_MAYBE_AN_OPTION = re.compile(r"(op|opt|a|ans|answer|candidate|alternative)_?(?:[a-j]|[0-9])")
+_MAYBE_OPTIONS = re.compile(r"option|choice|candidate|alternative|possible_answers")
 _IMAGE_COLUMN = re.compile(r"image_?([0-9]{1,3})")
 _IMAGE_FIELDS = ("image", "images")
 _ADVICE = {
@@ -72,13 +75,18 @@ def with_fields(reading: QuestionTable) -> tuple[QuestionTable, list[Doubt]]:
         free.difference_update(columns)
         if field == "answer" and columns[0] in _BY_COLUMN and not recipe.keys.written_as:
             recipe = recipe.replace(keys=recipe.keys.replace(written_as=_BY_COLUMN[columns[0]]))
+    free_in_order = [key for key in names if key in free]
     if "task" not in {*said, *fields} and "subject" in free and reading.table.is_nameless:
         fields["task"] = f"{{{names['subject']}}}"
-    if {*said, *fields}.isdisjoint(_IMAGE_FIELDS) and len(
-        pictured := list(_pictured(reading.table, free))
-    ) == 1:
-        fields["image"] = names[pictured[0]]
+    if {*said, *fields}.isdisjoint(_IMAGE_FIELDS):
+        pictured = [names[key] for key in free_in_order if _is_pictured(reading.table, key)]
+        if len(pictured) > 1:
+            doubts.append(_image_doubt(reading.table, pictured))
+        elif pictured:
+            fields["image"] = pictured[0]
     reading = replace(reading, recipe=recipe.replace(fields=fields))
+    if not (doubts or recipe.exported or "options" in {*said, *fields}):
+        doubts += _unread_options(reading, free_in_order)
     return _with_class_names(reading), doubts
 
 
@@ -106,16 +114,47 @@ def _option_columns(free: Collection[str]) -> tuple[str, ...]:
     return tuple(ascii_lowercase[:count]) if count > 1 else ()
 
 
-def _pictured(table: SourceTable, free: Collection[str]) -> Iterator[str]:
-    """The columns whose first value is an image, or the path of one that the source may hold."""
-    for column, cell in table.first.cells.items():
-        if column in free and isinstance(cell, dict) and "bytes" in cell:
-            yield column
-        elif column in free and (path := tidy(cell)).lower().endswith(IMAGE_SUFFIXES) and "://" not in path:
-            with suppress(InputError):
-                beside = posixpath.join(posixpath.dirname(table.name), path)
-                if table.source.read(beside) is not None or table.source.has_images:
-                    yield column
+def _is_pictured(table: SourceTable, column: str) -> bool:
+    """Whether its first value is an image, the path of one that the source may hold, or a list of these."""
+    cell = next(iter(images_in(table.first.cells.get(column))), None)
+    if isinstance(cell, dict | bytes):
+        return "bytes" in cell if isinstance(cell, dict) else cell.startswith((b"\x89PNG", b"\xff\xd8"))
+    if (path := tidy(cell)).lower().endswith(IMAGE_SUFFIXES) and "://" not in path:
+        with suppress(InputError):
+            beside = posixpath.join(posixpath.dirname(table.name), path)
+            return table.source.read(beside) is not None or table.source.has_images
+    return False
+
+
+def _image_doubt(table: SourceTable, columns: list[str]) -> Doubt:
+    choices = [
+        Choice("all of them", f"{len(columns)} columns of images", f"fields.image={','.join(columns)}"),
+        *(Choice(name, "its image alone", f"fields.image={name}") for name in columns),
+    ]
+    return Doubt(table.name, table.first.number, "which columns hold the question's images?", choices)
+
+
+def _unread_options(reading: QuestionTable, free: list[str]) -> Iterator[Doubt]:
+    """Columns with less usual names may hold options, if the first key could name one of their texts."""
+    families: dict[str, list[str]] = {}
+    for key in free:
+        if member := _MAYBE_AN_OPTION.fullmatch(key):
+            families.setdefault(member[1], []).append(key)
+    lists = [[key] for key in free if _MAYBE_OPTIONS.search(key)]
+    for columns in [*(each for each in families.values() if len(each) > 1), *lists]:
+        if not (first := next(reading.questions(), None)):
+            return
+        cells = [first.row.cells.get(column) for column in columns]
+        texts, key = texts_in(cells if len(cells) > 1 else cells[0]) or (), tidy(reading.key(first))
+        names_one = key in texts or letter_in(key) or whole_number(key) in range(len(texts) + 1)
+        if names_one and len(set(texts)) == len(texts) > 1:  # several people's answers would repeat
+            said = ",".join(reading.names[column] for column in columns)
+            choices = [
+                Choice("yes", f"a choice among {quoted(' | '.join(texts))}", f"fields.options={said}"),
+                Choice("no", f"an open question, whose answer is {quoted(key)}", "fields.options="),
+            ]
+            yield Doubt(first.file, first.number, f"are the options in {said}?", choices)
+            return
 
 
 def _rivals(reading: QuestionTable, field: str, free: Collection[str]) -> Doubt | None:

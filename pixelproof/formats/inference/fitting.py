@@ -248,12 +248,10 @@ def _has(table: SourceTable, said: str) -> bool:
 
 def _has_its_columns(reading: QuestionTable) -> bool:
     entry, table = reading.recipe, reading.table
-    needed = [entry.each, entry.conversation and entry.conversation.column]
-    needed += entry.images.panels.columns if entry.images.panels else ()
     if not all(_can_join(table, *each) for each in zip(entry.joins, reading.joined, strict=True)):
         return False
     try:
-        return bool(reading.origins) and all(column_key(name) in table.names for name in needed if name)
+        return bool(reading.origins) and all(column_key(name) in table.names for name in entry.structure)
     except InputError:
         return False
 

@@ -9,13 +9,18 @@ from pixelproof.answers import Kind
 from pixelproof.formats.inference.doubts import Choice, Doubt
 from pixelproof.formats.reading.choices import tidy, whole_number
 from pixelproof.formats.reading.details import texts_in
-from pixelproof.formats.reading.keys import COMMA_NUMBER, is_quoted_list, marked_answers
+from pixelproof.formats.reading.keys import COMMA_NUMBER, is_coordinates, is_quoted_list, marked_answers
 from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.reading.problems import quoted
 from pixelproof.formats.reading.questions import Question
 from pixelproof.formats.recipes import Keys
 
 _MARKER = re.compile(r"(?<=\S)\s*(<[A-Z]{2,}>)(?=\s*\S)")
+_BARRED = re.compile(r"[^|()$]+(?:\|[^|()$]+)+")
+# Brackets, pixels or shares in the key, or a question that asks for a place.
+_PLACE = re.compile(
+    r"(?i)^\(|^[0-9, -]*(?:[0-9]{3}|\.[0-9])|\b(?:b?box|coordinates?|click|point (?:to|at))\b"
+)
 _FEW = 5  # so few open answers may all be -1 by chance
 
 
@@ -40,6 +45,10 @@ class OpenTally:
     commas: dict[str, _Seen] = field(default_factory=dict)  # by task: such as 2,5, which is no thousand
     wordy_tasks: set[str] = field(default_factory=set)  # those with a key that is no number at all
     has_stated_decimals: bool = False
+    coordinates: int = 0  # keys of two or four numbers
+    place: _Seen | None = None  # one of them that looks like a point or a box
+    bars: int = 0  # keys such as grey|gray
+    barred: _Seen | None = None
 
     def add(self, question: Question, key: object) -> None:
         self.rows += 1
@@ -56,6 +65,12 @@ class OpenTally:
             self.commas.setdefault(tidy(question.cell("task")), seen)
         elif whole_number(text) is None:
             self.has_stated_decimals |= kind == Kind.NUMBER
+        if not kind and is_coordinates(text):
+            self.coordinates += 1
+            if _PLACE.search(f"{text} {tidy(question.cell('question'))}"):
+                self.place = self.place or seen
+        elif _BARRED.fullmatch(text):
+            self.bars, self.barred = self.bars + 1, self.barred or seen
         is_bracketed = False
         if isinstance(key, list):
             self.listed = self.listed or (seen if len(key) > 1 and not kind else None)
@@ -79,6 +94,8 @@ class OpenTally:
             unclear = self.bracketed if lists_accepted or self.all_bracketed else None
             if seen := unclear or (None if lists_accepted else self.listed):
                 doubts.append(_list_doubt(seen, column))
+            elif self.place and self.coordinates == self.rows and not lists_accepted:
+                doubts.append(_place_doubt(self.place))
             elif self.has_quoted_lists and not lists_accepted:
                 keys = keys.replace(lists="accepted")
         if keys.commas is None:
@@ -91,7 +108,10 @@ class OpenTally:
     def _marker_doubts(self, keys: Keys) -> Iterator[Doubt]:
         if "" in (keys.any_of, keys.all_of):
             return
-        for marker, seen in self.markers.items():
+        markers = dict(self.markers)
+        if self.barred and 5 * self.bars >= self.rows:  # a few may be texts that have a bar
+            markers["|"] = self.barred
+        for marker, seen in markers.items():
             if marker in (keys.any_of, keys.all_of):
                 continue
             parts = marked_answers(seen.key, Keys(any_of=marker))
@@ -122,6 +142,15 @@ def _list_doubt(seen: _Seen, column: str) -> Doubt:
         Choice("a set", f"{quoted(', '.join(items))}, in any order", "keys.lists=set"),
     ]
     question = f"what does the list {quoted(seen.key)} mean? Points and boxes are not supported."
+    return Doubt(seen.file, seen.row, question, choices)
+
+
+def _place_doubt(seen: _Seen) -> Doubt:
+    choices = [
+        Choice("one answer", f"the text {quoted(seen.key)}", "keys.lists=text"),
+        Choice("a sequence", "exactly these numbers, in this order", "keys.lists=sequence"),
+    ]
+    question = f"what does the key {quoted(seen.key)} mean? Points and boxes are not supported."
     return Doubt(seen.file, seen.row, question, choices)
 
 

@@ -108,8 +108,11 @@ def _listed_options(cell: object) -> Options:
     if not isinstance(cell, list | dict):
         raise InputError(f"the options {quoted(tidy(cell))} are not a list")
     listed = list(cell.values()) if isinstance(cell, dict) else cell
-    if not {dict, bytes}.isdisjoint(map(type, listed)):
-        raise InputError("an option is not text")
+    kinds = set(map(type, listed))
+    if kinds & {dict, bytes} or (
+        isinstance(cell, dict) and kinds == {list} and not all(map(letter_in, cell))
+    ):
+        raise InputError("an option is not text; name the part that is, as in --map options=choices.text")
     places = list(map(tidy, listed))
     while places and not places[-1]:
         places.pop()

@@ -12,7 +12,14 @@ from pixelproof.formats.reading import choices
 from pixelproof.formats.reading.arrays import LargeArray
 from pixelproof.formats.reading.choices import Options, tidy, whole_number
 from pixelproof.formats.reading.details import DETAILS, JUDGEMENTS, json_object, texts_in
-from pixelproof.formats.reading.keys import COMMA_NUMBER, is_hidden, is_quoted_list, marked_answers, read_key
+from pixelproof.formats.reading.keys import (
+    COMMA_NUMBER,
+    is_coordinates,
+    is_hidden,
+    is_quoted_list,
+    marked_answers,
+    read_key,
+)
 from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.reading.problems import quoted
 from pixelproof.formats.reading.questions import Question, QuestionTable
@@ -61,9 +68,7 @@ class FieldReader:
         self._task, self._split, self._is_export = task, reading.table.split, recipe.exported
         self._written_as = recipe.keys.written_as or KeyReading.TEXT
         self._used = {column for own in reading.origins for each in own.values() for column in each.columns}
-        self._used |= _EXPORT_ONLY if recipe.exported else set()
-        self._used |= {column_key(recipe.conversation.column if recipe.conversation else recipe.each)}
-        self._used |= set(map(column_key, recipe.images.panels.columns if recipe.images.panels else ()))
+        self._used |= {*map(column_key, recipe.structure), *(_EXPORT_ONLY if recipe.exported else ())}
         self.steps = (self._details, self._names, self._answer, self._question)
 
     def _question(self, state: RowState) -> None:
@@ -198,6 +203,8 @@ class FieldReader:
                 fields.setdefault("answer_kind", keys.lists)
             elif keys.lists == "text" or kind == Kind.TEXT:
                 key = tidy(key)
+        elif keys.lists == "text" and is_coordinates(tidy(key)):
+            fields.setdefault("answer_kind", Kind.TEXT.value)
         elif keys.commas == "decimal" and COMMA_NUMBER.fullmatch(tidy(key)):
             key = tidy(key).replace(",", ".")
         fields["answer"] = choices.read_answer(key, Options())

@@ -11,6 +11,9 @@ from pixelproof.formats.recipes import KeyReading, Keys
 
 BETWEEN_PARTS = "; "  # of an answer whose parts are all needed
 COMMA_NUMBER = re.compile(r"-?[0-9]+(?:,[0-9]+)?")
+_PAIR = r"-?[0-9]+(?:\.[0-9]+)?, ?-?[0-9]+(?:\.[0-9]+)?"
+_COORDINATES = re.compile(rf"\(?{_PAIR}(?:, ?{_PAIR})?\)?")
+_THOUSANDS = re.compile(r"[0-9]{1,3}(?:,[0-9]{3})+\.[0-9]+")
 _BETWEEN = re.compile(r"\s*[,;&/+]\s*(?:and )?|\s+and\s+|\s+")
 NO_OPTION = ("-1", "-1.0", "hidden")  # in place of an option, these can only mean that it is withheld
 _MOST_WAYS = 100  # of combining the parts of one key
@@ -44,6 +47,13 @@ def is_hidden(key: object, options: Options, keys: Keys) -> bool:
 def is_quoted_list(key: object) -> bool:
     """Whether the cell is a list of texts that a program wrote out, such as ['3/4', '0.75']."""
     return isinstance(key, str) and key.startswith(("['", '["')) and bool(parse_list(key))
+
+
+def is_coordinates(key: str) -> bool:
+    """Two or four numbers, as a point or a box has, that cannot be one number."""
+    return bool(_COORDINATES.fullmatch(key)) and not (
+        COMMA_NUMBER.fullmatch(key) or _THOUSANDS.fullmatch(key)
+    )
 
 
 def marked_answers(key: str, keys: Keys) -> list[str]:

@@ -155,6 +155,12 @@ class TableRecipe(_Part):
             raise InputError("A table takes only one of each, conversation and questions.")
         return self
 
+    @property
+    def structure(self) -> list[str]:
+        """The columns that it reads beside the fields': a list of questions or turns, and panels."""
+        listed = self.conversation.column if self.conversation else self.each
+        return [*filter(None, [listed]), *(self.images.panels.columns if self.images.panels else ())]
+
     def takes(self, path: str) -> bool:
         return not self.files or matches(path, self.files)
 
