@@ -9,10 +9,18 @@ from pixelproof.apps.console.hooks import (
     register_human_answers,
     register_random_reviews,
     register_review_tallies,
+    register_ruling_reasons,
 )
 from review.adjudication.queue import cases_of_dataset
-from review.models import Assignment
+from review.models import Assignment, Ruling
 from review.reports.human_answers import human_answers
+
+
+@register_ruling_reasons
+def ruling_reasons(dataset: Dataset) -> dict[int, str]:
+    return dict(
+        Ruling.objects.filter(instance__dataset=dataset).order_by("pk").values_list("instance", "reason")
+    )
 
 
 @register_review_tallies

@@ -9,12 +9,13 @@ import pytest
 
 from pixelproof import sdk
 from pixelproof.apps.catalog.models import Dataset, Instance
-from pixelproof.apps.catalog.params import FOR_TRAINING, FORMATS
+from pixelproof.apps.catalog.params import FOR_TRAINING
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.evaluations.services.report import model_report
 from pixelproof.apps.evaluations.services.scored_instances import scored_instances
 from pixelproof.apps.finetunes.models import Finetune
 from pixelproof.apps.finetunes.services import scoring
+from pixelproof.formats.writing import WRITERS
 from review.adjudication.queue import cases
 from tests.support.auditing import work
 from tests.support.factories import make_instance
@@ -250,7 +251,7 @@ def check_every_way_out(command, tmp_path, table, people):
         assert earned == pytest.approx({key: table[key].score or 0 for key in keys}), name
 
     trainable = scores.keys() - disputed
-    for format in FORMATS:
+    for format in WRITERS:
         rows = exported(command, tmp_path / format, format, "final")
         check(
             format, rows, trainable if format in FOR_TRAINING else scores, has_finals=format != "vlmevalkit"

@@ -15,9 +15,10 @@ from benchmarks.scale import filling, pages
 from benchmarks.scale.filling import LARGE, PILOT, REVIEWED, SMALL, STUDY
 from benchmarks.scale.measuring import Cost, apart, cost_of
 from pixelproof.apps.catalog.models import Dataset, Instance, World
-from pixelproof.apps.catalog.params import FORMATS, Export
+from pixelproof.apps.catalog.params import Export
 from pixelproof.apps.catalog.services.exporting import export_dataset
 from pixelproof.apps.evaluations.models import DatasetReport, Response
+from pixelproof.formats.writing import WRITERS
 from review.audit.ranking import rank
 from review.models import Assignment
 from review.reports.csv_files import FILES
@@ -84,7 +85,7 @@ def run_exports(only: str) -> list[str]:
         "responses.csv": [
             (_download, f"{DatasetReport.url_of(ids[name])}?csv=responses") for name in (SMALL, Dataset.FIXED)
         ],
-        **{f"export {form}": [(_export, name, form) for name in (SMALL, LARGE)] for form in FORMATS},
+        **{f"export {form}": [(_export, name, form) for name in (SMALL, LARGE)] for form in WRITERS},
     }
     missed = []
     for name in filter(re.compile(only).search, exports):

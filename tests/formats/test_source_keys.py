@@ -2,10 +2,11 @@
 
 import pytest
 
+from pixelproof.formats.editing.edits import InexpressibleError
 from pixelproof.formats.inference import open_plan
 from pixelproof.formats.recipes import Keys
 from pixelproof.formats.tables import as_json
-from pixelproof.formats.writing.source_keys import InexpressibleError, spell_key, write_key
+from pixelproof.formats.writeback.keys import spell_key, write_key
 from tests.support.benchmark_layouts import LAYOUTS, build
 from tests.support.importing import write_rows
 

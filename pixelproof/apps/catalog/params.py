@@ -10,8 +10,10 @@ from pixelproof.params import DatasetName, Interface, ParameterError, Params, Re
 
 CampaignName = Annotated[str, Ref("catalog.Campaign")]
 WorldId = Annotated[str, Ref("catalog.World", "slug", listed=False)]
+SOURCE = "source"
 FORMATS = {
     "jsonl": "JSON Lines manifest (lossless)",
+    SOURCE: "The source's own tables, mended, with a patch",
     "imagefolder": "Hugging Face image folder",
     "parquet": "Hugging Face Parquet",
     "vlmevalkit": "VLMEvalKit TSV",
@@ -60,6 +62,12 @@ class Export(Params):
         return self.images == "original" if self.images else self.format not in _FOR_MODELS
 
     def check(self) -> None:
+        if self.format == SOURCE and self.ids is not None:
+            raise ParameterError(
+                "ids", "The source goes back whole. For some instances, choose another format."
+            )
+        if self.format == SOURCE and self.images == "shown":
+            raise ParameterError("images", "The source keeps its own images. Choose another format.")
         if self.labels == "recorded" and self.format in FOR_TRAINING:
             raise ParameterError(
                 "labels",

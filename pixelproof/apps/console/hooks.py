@@ -130,6 +130,8 @@ _RandomReviews = Callable[[Any, str], RandomReviews | None]
 _random_reviews: list[_RandomReviews] = []
 _Tallies = Callable[[Any], dict[int, ReviewTally]]
 HumanAnswers = Callable[[Any, str], Iterable[tuple[int, bool]]]
+_Reasons = Callable[[Any], dict[int, str]]
+_reasons: list[_Reasons] = []
 _tallies: list[_Tallies] = []
 _human_answers: list[HumanAnswers] = []
 
@@ -143,6 +145,17 @@ def register_review_tallies(source: _Tallies) -> _Tallies:
 def review_tallies(*, dataset: Model) -> dict[int, ReviewTally]:
     autodiscover_modules("hooks")
     return {pk: tally for source in _tallies for pk, tally in source(dataset).items()}
+
+
+def register_ruling_reasons(source: _Reasons) -> _Reasons:
+    """Registers `function(dataset)`, which gives the public reason of each instance's ruling, by its id."""
+    _reasons.append(source)
+    return source
+
+
+def ruling_reasons(*, dataset: Model) -> dict[int, str]:
+    autodiscover_modules("hooks")
+    return _reasons[0](dataset)
 
 
 def register_human_answers(source: HumanAnswers) -> HumanAnswers:

@@ -54,8 +54,8 @@ class ImageCells:
             raise InputError(f"the image {quoted(text)} is a URL; nothing is downloaded, so give a file")
         if len(text) > _MAX_PATH or _ENCODED.match(text):
             return _decode(text)
-        if self._images.of_row and not posixpath.splitext(_index(text))[1]:
-            return _decode(text) if len(text) > _MAX_INDEX else self._of_row(_index(text))
+        if self._images.of_row and not posixpath.splitext(tidy_index(text))[1]:
+            return self._of_row(index) if (index := row_named(text)) else _decode(text)
         try:
             return self._anywhere(text.replace("\\", "/"))
         except InputError as error:
@@ -104,7 +104,7 @@ class ImageCells:
             self._by_index = {}
             for question in self._reading.questions():
                 if len(text := as_text(question.cell("image")).encode(errors="replace")) > _MAX_INDEX:
-                    own = _index(question.row.text(self._images.of_row))
+                    own = tidy_index(question.row.text(self._images.of_row))
                     self._by_index.setdefault(own, (self._scratch.tell(), len(text)))
                     self._scratch.write(text)
         if index not in self._by_index:
@@ -131,7 +131,13 @@ def _is_within(name: str) -> bool:
     return name.partition("/")[0] not in ("", "..")
 
 
-def _index(text: str) -> str:
+def row_named(cell: object) -> str:
+    """The index of the row whose image this cell stands for, under a recipe that allows that. Else empty."""
+    index = tidy_index(cell) if isinstance(cell, str) and len(cell) <= _MAX_INDEX else ""
+    return "" if posixpath.splitext(index)[1] else index
+
+
+def tidy_index(text: str) -> str:
     number = whole_number(text)
     return text.strip() if number is None else str(number)
 

@@ -221,10 +221,10 @@ def _turns(row: Row, said: Conversation) -> Iterator[_Part]:
         if roles[position + 1 : position + 2] and roles[position + 1] in said.answers:
             yield (
                 {"question": text, "answer": texts[position + 1]},
-                {"answer": (typed, position + 1, said.text)},
+                {"question": (typed, position, said.text), "answer": (typed, position + 1, said.text)},
             )
         else:
-            yield {"question": text, "answer": ""}, {}
+            yield {"question": text, "answer": ""}, {"question": (typed, position, said.text)}
 
 
 def _spoken(content: object) -> str:

@@ -118,11 +118,14 @@ def table_names(source: Source) -> dict[str, FileRows | None]:
             tables.setdefault(posixpath.join(posixpath.dirname(name), f"*{ARRAYS}"), []).append(name)
         else:
             tables[name] = []
+    return {name: array_rows(source, files) if files else None for name, files in tables.items()}
 
+
+def array_rows(source: Source, files: Sequence[str]) -> FileRows:
     def cells(name: str) -> dict[str, object]:
         return {"path": posixpath.splitext(name)[0], "split": _split_in(name)} | read_arrays(source, name)
 
-    return {name: FileRows(files, _split_in, cells) if files else None for name, files in tables.items()}
+    return FileRows(files, _split_in, cells)
 
 
 def class_folders(source: Source) -> FileRows | None:

@@ -1,9 +1,9 @@
 """CSV and TSV, with any of the usual separators."""
 
 import csv
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from pixelproof.formats.tables.grid import HEAD_ROWS, Header, find_header, rows_below
 from pixelproof.formats.tables.rows import BadRow, Row
@@ -12,7 +12,18 @@ MAX_CELL = 200_000_000  # characters; a cell may hold a whole image
 _SEPARATORS = ",\t;|"
 
 
+class Layout(NamedTuple):
+    header: Header
+    separator: str
+    padded: bool  # a space follows each separator
+
+
 def read_delimited(file: TextIO, expected: Collection[str]) -> Iterator[Row | BadRow]:
+    layout = layout_of(file, expected)
+    return rows_below(layout.header, records(file, layout), expected)
+
+
+def layout_of(file: TextIO, expected: Collection[str]) -> Layout:
     csv.field_size_limit(max(MAX_CELL, csv.field_size_limit()))
     lines = [line[:20_000] for line in islice(file, HEAD_ROWS)]
     headers = {separator: _header(lines, separator, expected) for separator in _SEPARATORS}
@@ -21,14 +32,16 @@ def read_delimited(file: TextIO, expected: Collection[str]) -> Iterator[Row | Ba
         separator = max(headers, key=lambda each: (headers[each].width > 1, -headers[each].position))
     padded = any(f"{separator} " in line for line in lines[headers[separator].position :][:1])
     file.seek(0)
-    return rows_below(headers[separator], _records(file, separator, padded=padded), expected)
+    return Layout(headers[separator], separator, padded)
 
 
 def _header(lines: list[str], separator: str, expected: Collection[str]) -> Header:
     return find_header(list(csv.reader(lines, delimiter=separator, skipinitialspace=True)), expected)
 
 
-def _records(file: TextIO, separator: str, *, padded: bool) -> Iterator[list[str] | str]:
+def records(file: Iterable[str], layout: Layout) -> Iterator[list[str] | str]:
+    """Each row's cells, or the reason why they cannot be read."""
+    _, separator, padded = layout
     taken: list[str] = []
 
     def lines() -> Iterator[str]:

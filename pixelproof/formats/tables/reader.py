@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from itertools import chain, islice
+from typing import Literal
 
 from pixelproof.errors import InputError
 from pixelproof.formats.tables.delimited import read_delimited
@@ -95,14 +96,20 @@ def _start(path: TableFile) -> bytes:
     return start
 
 
+def format_of(path: TableFile, encoding: str) -> Literal["parquet", "xlsx", "json", "delimited"]:
+    if (start := _start(path)) in (_PARQUET, _WORKBOOK):
+        return "parquet" if start == _PARQUET else "xlsx"
+    with open_text(path, encoding) as file:
+        opening = "".join(file.read(4096).split())
+    is_json = opening.startswith(('{"', "[{")) or path.name.lower().endswith((".json", ".jsonl"))
+    return "json" if is_json else "delimited"
+
+
 def _rows(path: TableFile, expected: Collection[str], encoding: str) -> Iterator[Row | BadRow]:
-    if (start := _start(path)) == _PARQUET:
+    if (kind := format_of(path, encoding)) == "parquet":
         yield from read_parquet(path, expected)
-    elif start == _WORKBOOK:
+    elif kind == "xlsx":
         yield from read_workbook(path, expected)
     else:
         with open_text(path, encoding) as file:
-            opening = "".join(file.read(4096).split())
-            file.seek(0)
-            is_json = opening.startswith(('{"', "[{")) or path.name.lower().endswith((".json", ".jsonl"))
-            yield from (read_json if is_json else read_delimited)(file, expected)
+            yield from (read_json if kind == "json" else read_delimited)(file, expected)

@@ -5,13 +5,14 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from datetime import datetime, time
 from itertools import islice
 from typing import Any
 
 from pixelproof.errors import InputError
 from pixelproof.formats.tables.files import TableFile
-from pixelproof.formats.tables.grid import HEAD_ROWS, find_header, rows_below
+from pixelproof.formats.tables.grid import HEAD_ROWS, Header, find_header, rows_below
 from pixelproof.formats.tables.rows import BadRow, Number, Row
 
 MAX_UNPACKED = 1 << 30
@@ -19,6 +20,13 @@ _FIXED = re.compile(r"(0+)(?:\.(0+))?(%?)")  # number formats such as 000, 0.00 
 
 
 def read_workbook(path: TableFile, expected: Collection[str]) -> Iterator[Row | BadRow]:
+    with open_sheet(path, expected) as (sheet, header):
+        yield from rows_below(header, cells_of(sheet), expected)
+
+
+@contextmanager
+def open_sheet(path: TableFile, expected: Collection[str]) -> Iterator[tuple[Any, Header]]:
+    """The sheet that holds the table."""
     import openpyxl  # noqa: PLC0415 (slow to load, and seldom needed)
 
     try:
@@ -28,18 +36,18 @@ def read_workbook(path: TableFile, expected: Collection[str]) -> Iterator[Row | 
             with warnings.catch_warnings(action="ignore"):
                 book = openpyxl.load_workbook(file, read_only=True, data_only=True)
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            headers = [find_header(list(islice(_cells(sheet), HEAD_ROWS)), expected) for sheet in sheets]
+            headers = [find_header(list(islice(cells_of(sheet), HEAD_ROWS)), expected) for sheet in sheets]
             best = max(headers, key=lambda header: header[:2])
             rivals = [sheet for sheet, header in zip(sheets, headers, strict=True) if header[:2] == best[:2]]
             if best.matches and len(rivals) > 1:
                 titles = " and ".join(repr(sheet.title) for sheet in rivals)
                 raise InputError(f"the sheets {titles} have the same columns; keep one, or join them")
-            yield from rows_below(best, _cells(rivals[0]), expected)
+            yield rivals[0], best
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, SyntaxError, OSError) as error:
         raise InputError(f"it is not a readable xlsx workbook ({error})") from None
 
 
-def _cells(sheet: Any) -> Iterator[list[str]]:
+def cells_of(sheet: Any) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # some writers state a wrong size
     for cells in sheet.iter_rows():
         yield [_shown(cell) for cell in cells]

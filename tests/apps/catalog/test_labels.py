@@ -6,11 +6,11 @@ import json
 import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
-from pixelproof.apps.catalog.params import FORMATS
 from pixelproof.apps.catalog.services.images import store_image
 from pixelproof.apps.catalog.services.importing import storing
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.catalog.services.standings import standing_of, subject_of
+from pixelproof.formats.writing import WRITERS
 from review.adjudication.errata import errata_of
 from tests.support.factories import make_dataset, make_instance, png
 from tests.support.replies import answer
@@ -120,7 +120,7 @@ def labels_in(command, folder):
 
 
 def test_no_export_split_or_release_holds_a_label_known_to_be_wrong(states, command, tmp_path):
-    for format in FORMATS:
+    for format in WRITERS:
         assert (
             command(
                 "export", "states", "--format", format, "--labels", "final", "--out", tmp_path / format

@@ -2,6 +2,7 @@ from pixelproof.apps.catalog.models.datasets import Dataset, Instance, LeftOutRo
 from pixelproof.apps.catalog.models.draws import Draw
 from pixelproof.apps.catalog.models.images import StoredImage
 from pixelproof.apps.catalog.models.runs import CheckRun, Failure, Mask, Pattern, Replay
+from pixelproof.apps.catalog.models.sources import KeptTable
 from pixelproof.apps.catalog.models.standings import Standing
 from pixelproof.apps.catalog.models.versions import DatasetVersion
 from pixelproof.apps.catalog.models.worlds import Campaign, Example, Fingerprint, World, WorldVersion
@@ -16,6 +17,7 @@ __all__ = [
     "Failure",
     "Fingerprint",
     "Instance",
+    "KeptTable",
     "LeftOutRow",
     "Mask",
     "Pattern",

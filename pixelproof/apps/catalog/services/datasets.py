@@ -10,6 +10,7 @@ from django.db.models import PROTECT, Model, ProtectedError, Q, QuerySet
 
 from pixelproof.apps.catalog.models import Dataset, Failure, Instance, Standing
 from pixelproof.apps.catalog.services.images import delete_unused
+from pixelproof.apps.catalog.services.kept_tables import delete_unkept_files
 from pixelproof.apps.console.hooks import after_new_metric
 from pixelproof.apps.jobs.usage import unused
 from pixelproof.errors import ConflictError, InputError
@@ -179,6 +180,7 @@ def clear_deleted() -> None:
                 _delete_instances(remains, batch)
             remains.delete()
         delete_unused(images)
+    delete_unkept_files()
 
 
 @transaction.atomic

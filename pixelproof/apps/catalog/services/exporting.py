@@ -12,12 +12,13 @@ from django.db.models import F, QuerySet
 
 from pixelproof.answers import Target
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
-from pixelproof.apps.catalog.params import FOR_TRAINING, Export
+from pixelproof.apps.catalog.params import FOR_TRAINING, SOURCE, Export
 from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.catalog.services.images import image_file, images_of
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.catalog.services.standings import subject_of
 from pixelproof.apps.catalog.services.versions import in_source_order
+from pixelproof.apps.catalog.services.writing_back import WrittenBack, check_has_source, write_back
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError, first_few
 from pixelproof.formats.records import Entry, Record
@@ -56,6 +57,8 @@ def check_export(params: Export) -> Dataset:
         Labels(dataset).require_trainable()
     if not dataset.instances.exists():
         raise InputError(f"The dataset {dataset.name!r} has no instances.")
+    if params.format == SOURCE:
+        check_has_source(dataset)
     if params.ids is not None:
         _chosen(dataset, params.ids)
     return dataset
@@ -74,9 +77,12 @@ def _chosen(dataset: Dataset, ids: Sequence[str] | None) -> set[int]:
 
 
 @one_moment()
-def export_dataset(params: Export, *, out: Path, progress: Progress = no_progress) -> Exported:
+def export_dataset(params: Export, *, out: Path, progress: Progress = no_progress) -> Exported | WrittenBack:
     """Final labels apply the rulings. Recorded labels keep every row, and carry the rulings along as fields."""
     dataset, final = check_export(params), params.labels == "final"
+    if params.format == SOURCE:
+        with whole_folder(out) as folder:
+            return write_back(dataset, labels=params.labels, folder=folder, progress=progress)
     purpose = Purpose.TRAINING if params.format in FOR_TRAINING else Purpose.RELEASE
     labels, total = Labels(dataset), len(chosen := _chosen(dataset, params.ids))
     unfit: list[dict[str, str]] = []

@@ -1,11 +1,12 @@
 import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
-from pixelproof.apps.catalog.params import FOR_TRAINING, FORMATS, Export
+from pixelproof.apps.catalog.params import FOR_TRAINING, Export
 from pixelproof.apps.catalog.services.datasets import terms_of
 from pixelproof.apps.catalog.services.exporting import export_dataset
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.jobs.earlier import upgraded
+from pixelproof.formats.writing import WRITERS
 from tests.support.factories import make_instance
 from tests.support.importing import stored
 
@@ -26,7 +27,7 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", WRITERS)
 def test_import_reads_an_export_back_and_that_exports_to_the_same_bytes(command, awkward, export, format):
     awkward.not_for_training = format not in FOR_TRAINING
     awkward.metric = "anls"
@@ -39,7 +40,7 @@ def test_import_reads_an_export_back_and_that_exports_to_the_same_bytes(command,
     assert contents(export(format, "back", "again", "--images", "original")) == contents(first)
 
 
-@pytest.mark.parametrize("format", [format for format in FORMATS if format not in FOR_TRAINING])
+@pytest.mark.parametrize("format", [format for format in WRITERS if format not in FOR_TRAINING])
 def test_a_recorded_export_leaves_nothing_out_and_carries_the_rulings(command, export, format):
     dataset = Dataset.objects.create(name="d")
     make_instance(dataset, ruling="invalid")
@@ -78,14 +79,14 @@ def test_a_failed_export_names_its_cause_and_leaves_no_folder(command, awkward, 
     )
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", WRITERS)
 def test_a_dataset_without_images_comes_back(command, export, format):
     make_instance(Dataset.objects.create(name="d"), images=0)
     assert command("import", export(format), "--name", "back").json["problems"] == []
     assert stored(*CORE, dataset="back") == stored(*CORE)
 
 
-@pytest.mark.parametrize("format", [format for format in FORMATS if format not in FOR_TRAINING])
+@pytest.mark.parametrize("format", [format for format in WRITERS if format not in FOR_TRAINING])
 def test_a_row_stays_out_although_the_cause_does_not_travel_with_it(command, export, format):
     dataset = Dataset.objects.create(name="d")
     draft = make_instance(Dataset.objects.create(name="drafts"), ruling="invalid")

@@ -15,6 +15,7 @@ from pixelproof.apps.catalog.services.importing.report import ImportReport
 from pixelproof.apps.catalog.services.importing.staging import Staged, stage
 from pixelproof.apps.catalog.services.importing.storing import About, store
 from pixelproof.apps.catalog.services.importing.updating import update
+from pixelproof.apps.catalog.services.kept_tables import TableKeeper
 from pixelproof.apps.catalog.services.versions import is_imported
 from pixelproof.apps.console.hooks import after_new_metric
 from pixelproof.apps.jobs.registry import Progress, no_progress
@@ -94,6 +95,7 @@ def import_dataset(
                 headline={} if earlier else plan.recipe.headline,
                 recipe=_with_earlier_files(plan, earlier) if earlier and not is_whole else report.recipe_text,
                 source=params.file.resolve().name,
+                tables=TableKeeper(plan.tables, earlier, is_whole=is_whole),
             )
             # One at a time, or a failed import could remove a file that another has just found in place.
             with named_lock("store", waiting=alive):

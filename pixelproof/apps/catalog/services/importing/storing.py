@@ -15,6 +15,7 @@ from pixelproof.apps.catalog.services.datasets import UNFINISHED, delete_unfinis
 from pixelproof.apps.catalog.services.importing.left_out import remember_left_out
 from pixelproof.apps.catalog.services.importing.spool import open_spool
 from pixelproof.apps.catalog.services.importing.staging import Staged
+from pixelproof.apps.catalog.services.kept_tables import TableKeeper, delete_unkept_files
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.catalog.services.versions import record_version
 from pixelproof.errors import ConflictError
@@ -37,6 +38,7 @@ class About:
     headline: dict[str, Any]
     recipe: str
     source: str  # the name of its file or folder
+    tables: TableKeeper
 
 
 def store(
@@ -45,7 +47,7 @@ def store(
     """`finish` is called as the last step that can still be undone, and raises if the import was cancelled."""
     earlier = Dataset.objects.filter(name=name).first()
     number = earlier.version_number + 1 if earlier else 1
-    with stored_images(staged, tick):
+    with stored_files(about, staged, tick):
         if connection.vendor == "sqlite" and len(staged.instances) > _ROWS_AT_ONCE:
             _store_in_batches(name, about, staged, number, finish)
         else:
@@ -57,8 +59,8 @@ def store(
 
 
 @contextmanager
-def stored_images(staged: Staged, tick: Callable[[], None]) -> Iterator[None]:
-    """Around the storing of the rows. If that fails, it removes the images again, and any rows that were set aside."""
+def stored_files(about: About, staged: Staged, tick: Callable[[], None]) -> Iterator[None]:
+    """Around the storing of the rows. If that fails, it removes the files again, and any rows that were set aside."""
     delete_unfinished()
     written: list[str] = []
     try:
@@ -68,6 +70,7 @@ def stored_images(staged: Staged, tick: Callable[[], None]) -> Iterator[None]:
                     tick()
                     image = images.write_files(picture=picture, on_write=written.append)
                     image_rows.append([getattr(image, column) for column in _IMAGE_COLUMNS])
+            about.tables.write_files(staged.used_images, tick)
             tick()
             with _large_cache():
                 # An image without an instance shows nowhere, so these need not arrive together.
@@ -78,6 +81,7 @@ def stored_images(staged: Staged, tick: Callable[[], None]) -> Iterator[None]:
         images.delete_unused(written)
         images.delete_unused_files(written)
         raise
+    delete_unkept_files()
 
 
 def _store_in_batches(
@@ -161,6 +165,7 @@ def described(name: str, about: About) -> Dataset:
     dataset.stated_headline = about.headline or dataset.stated_headline
     dataset.recipe = about.recipe
     dataset.save()
+    about.tables.record(dataset)
     return dataset
 
 

@@ -40,7 +40,7 @@ def update(
     """As `storing.store`."""
     number = dataset.version_number + 1
     staged.used_images = _images_of(staged, difference)
-    with storing.stored_images(staged, tick), open_spool() as extras:
+    with storing.stored_files(about, staged, tick), open_spool() as extras:
         waiting = hidden_dataset(metric=about.metric or dataset.metric)
         columns = ["dataset_id", "added_in", "previous_id", "change", *staged.columns]
         rows = _sort_out(staged, difference, extras)

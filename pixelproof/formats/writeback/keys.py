@@ -7,7 +7,7 @@ from string import ascii_uppercase
 from typing import NamedTuple
 
 from pixelproof import answers
-from pixelproof.errors import InputError
+from pixelproof.formats.editing.edits import InexpressibleError
 from pixelproof.formats.reading.choices import Options, tidy
 from pixelproof.formats.reading.columns import cell_of
 from pixelproof.formats.reading.details import texts_in
@@ -21,10 +21,6 @@ from pixelproof.formats.tables.rows import Number
 
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 _LAST_LETTER = re.compile(r"[A-Za-z](?=[.):]?$)")
-
-
-class InexpressibleError(InputError):
-    """The source has no way to say it. The message completes "It cannot be written, as ..."."""
 
 
 class WrittenKey(NamedTuple):
@@ -56,43 +52,56 @@ def write_key(table: QuestionTable, question: Question, answer: str, also: Seque
         written = [_open(each, "" if lists_accepted else old, keys) for each in accepted]
     is_list = isinstance(old, list) or is_quoted_list(old)
     if lists_accepted:
-        listed = texts_in(old) or ()
-        if len(set(listed)) < len(listed) or (
-            isinstance(old, list) and any(isinstance(e, dict) for e in old)
-        ):
+        if holds_votes(old):
             raise InexpressibleError("its key is a list of the answers that people gave")
         if is_list or len(written) > 1:
-            return WrittenKey(home, _list_like(old, [as_text(each) for each in written]))
+            return WrittenKey(home, list_like(old, [as_text(each) for each in written]))
     if len(written) == 1:
-        return WrittenKey(home, _typed_like(old, written[0]))
+        return WrittenKey(home, typed_like(old, written[0]))
     if not keys.any_of or (keys.all_of and any(keys.all_of in as_text(each) for each in written)):
         raise InexpressibleError("its key holds only one accepted answer")
     return WrittenKey(home, keys.any_of.join(map(as_text, written)))
 
 
-def spell_key(keys: Keys, options: Sequence[str], answer: str) -> str:
-    """The key as text, where the source's row is not at hand. A letter then has no brackets: `B` for `(B)`."""
+def holds_votes(cell: object) -> bool:
+    """Whether a list of accepted answers is a record of what people said, which no ruling can change."""
+    listed = texts_in(cell) or ()
+    return len(set(listed)) < len(listed) or (
+        isinstance(cell, list) and any(isinstance(e, dict) for e in cell)
+    )
+
+
+def spell_key(keys: Keys, options: Sequence[str], answer: str, like: str = "") -> str:
+    """The key as text, where the source's row is not at hand. `like` is any key of the source, such as `(B)`."""
     if not options:
         return as_text(_open(answer, "", keys))
     known = Options(tuple(filter(None, options)), places=tuple(options), by_place=not keys.own_letters)
     reading = keys.written_as or KeyReading.TEXT
-    parts = [_coded(_spelt(option, known, reading, ""), keys) for option in _chosen(answer, known)]
+    parts = [_coded(_spelt(option, known, reading, like), keys) for option in _chosen(answer, known)]
     return parts[0] if len(parts) == 1 else as_text(_several(parts, "", reading))
 
 
 def _home(table: QuestionTable, question: Question) -> Home:
-    origins, row = question.origins, question.row
+    origins = question.origins
     if len(columns := origins[table.key_field].columns) != 1:
         raise InexpressibleError("its key is made from a template, and lies in no one cell")
-    first, *steps = [columns[0]] if columns[0] in table.names else columns[0].split(".")
-    if steps and "options" in origins and first in origins["options"].columns:
+    if "options" in origins and any(columns[0].startswith(f"{each}.") for each in origins["options"].columns):
         raise InexpressibleError("its key is a place among the options, and has no cell of its own")
+    return home_of(table, question, columns[0])
+
+
+def home_of(table: QuestionTable, question: Question, column: str) -> Home:
+    """`column` is one of an origin's, which may be a path into a nested one."""
+    row = question.row
+    first, *steps = [column] if column in table.names else column.split(".")
     home = question.homes.get(first) or Home(question.file, question.number, (table.names[first],))
     path = list(home.path)
+    if (each := table.recipe.each) and first not in row.cells:  # a cell that is yet to be made
+        path[:0] = [table.names[column_key(each)], question.part]
     for depth, step in enumerate(steps):
         outer = cell_of(row, ".".join([first, *steps[:depth]]))
         if isinstance(outer, list) and not step.isdecimal():
-            raise InexpressibleError("its key is spread over a list of objects")
+            raise InexpressibleError("it is spread over a list of objects")
         typed = {column_key(name): name for name in outer} if isinstance(outer, dict) else {}
         path.append(int(step) if isinstance(outer, list) else typed.get(step, step))
     return home._replace(path=tuple(path))
@@ -130,7 +139,7 @@ def _spelt(option: str, options: Options, reading: KeyReading, model: str) -> st
 
 def _several(parts: list[str], old: object, reading: KeyReading) -> object:
     if isinstance(old, list) or parse_list(tidy(old)) or reading is not KeyReading.LETTER:
-        return _list_like(old, parts)
+        return list_like(old, parts)
     if re.fullmatch(r"[A-Z]{2,}", tidy(old)):
         return "".join(parts)
     between = re.search(r"\s*[,;]\s*", tidy(old))
@@ -144,9 +153,7 @@ def _open(answer: str, old: object, keys: Keys) -> object:
         return answer.replace(".", ",")
     is_written_list = keys.lists in ("sequence", "set") and tidy(old).startswith("[")
     if (isinstance(old, list) and keys.lists != "text") or is_written_list:
-        return _list_like(
-            old, [] if answer == answers.EMPTY else [each.strip() for each in answer.split(",")]
-        )
+        return list_like(old, [] if answer == answers.EMPTY else [each.strip() for each in answer.split(",")])
     if isinstance(old, list) and keys.lists == "text":
         return parse_list(answer) or answer
     return _coded(answer, keys)
@@ -159,19 +166,19 @@ def _coded(text: str, keys: Keys) -> str:
     return codes[0] if codes else text
 
 
-def _list_like(old: object, texts: list[str]) -> object:
+def list_like(old: object, texts: list[str]) -> object:
     if isinstance(old, list):
-        return [_typed_like(old[0] if old else "", text) for text in texts]
+        return [typed_like(old[0] if old else "", text) for text in texts]
     if tidy(old).startswith("[") and not is_quoted_list(old):
         return f"[{', '.join(texts)}]"
     return as_text(texts) if tidy(old).startswith('["') else repr(texts)
 
 
-def _typed_like(old: object, new: object) -> object:
+def typed_like(old: object, new: object) -> object:
     if not isinstance(new, str):
         return new
     if isinstance(old, list):
-        return _list_like(old, [new])
+        return list_like(old, [new])
     if isinstance(old, bool) and new.lower() in ("true", "false"):
         return new.lower() == "true"
     return Number(new) if isinstance(old, Number) and _NUMBER.fullmatch(new) else str(new)

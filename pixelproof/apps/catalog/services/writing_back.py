@@ -1,0 +1,138 @@
+"""Gives a dataset's source back, changed only where there is a ruling."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from pixelproof.answers import Target
+from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.services.images import file_name
+from pixelproof.apps.catalog.services.kept_tables import reading_of, restore_files
+from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.console import hooks
+from pixelproof.apps.jobs.registry import Progress
+from pixelproof.errors import InputError
+from pixelproof.formats.writeback import note
+from pixelproof.formats.writeback.moves import MOVES, write_moves
+from pixelproof.formats.writeback.questions import Content, Mend
+from pixelproof.formats.writeback.source import write_tables
+from pixelproof.infrastructure.scratch import scratch_folder
+from pixelproof.infrastructure.storage import store
+from pixelproof.markup import counted
+
+_TICK = 500  # rows between two reports of progress
+
+
+@dataclass(frozen=True)
+class WrittenBack:
+    instances: int  # that the source now holds
+    labels: str
+    corrected: int
+    labelled: int
+    rewritten: int
+    dropped: int
+    files: list[str]  # the source's tables, or the list of moves
+    changed_files: list[str]
+    patch: str | None
+    not_written: list[dict[str, str]]  # each an id and a reason
+    warnings: list[str]
+
+    @property
+    def summary(self) -> str:
+        kinds = {name: getattr(self, name) for name in ("corrected", "labelled", "rewritten", "dropped")}
+        counts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
+        wrote = f"Wrote {self.files[0] if len(self.files) == 1 else counted(len(self.files), 'table')}"
+        if not counts:
+            return f"{wrote}, with no question changed."
+        patch = f"{self.patch} holds the change, and " if self.patch else ""
+        return f"{wrote}: {counts}. {patch}{note.NOTE} describes it."
+
+
+def check_has_source(dataset: Dataset) -> None:
+    if dataset.kept_tables.exists():
+        return
+    if dataset.instances.filter(version=None, draft=None, supersedes=None).exists():
+        raise InputError(
+            f"{dataset.name!r} was imported before sources were kept. Give it its source with "
+            "`pixelproof import --update`, which keeps its reviews and rulings, and then export again."
+        )
+    raise InputError(
+        f"{dataset.name!r} was made here, so it has no source to write back to. Choose another format."
+    )
+
+
+def write_back(dataset: Dataset, *, labels: str, folder: Path, progress: Progress) -> WrittenBack:
+    """Call it within one moment. With recorded labels, the source comes back as it went in."""
+    kept = list(dataset.kept_tables.all())
+    readings = [reading_of(each) for each in kept]
+    tables = [each for each in readings if not each.recipe.class_folders]
+    has_classes, files = len(tables) < len(readings), sorted({name for each in kept for name in each.files})
+    mends = list(_mends(dataset)) if labels == "final" else []
+    moves = [each for each in mends if has_classes and each.file and each.file not in files]
+    done, total = 0, 2 * sum(each.scan.size for each in tables) + 1
+
+    def tick() -> None:
+        nonlocal done
+        if not (done := done + 1) % _TICK:
+            progress(min(done, total - 1), total)
+
+    with scratch_folder() as old:
+        restore_files(kept, old)
+        moved = {each.id for each in moves}
+        written = write_tables(tables, [each for each in mends if each.id not in moved], old, folder, tick)
+        if has_classes:
+            images = list(dataset.instances.values_list("source_file", flat=True))
+            write_moves(moves, images, lambda sha256: store.read(file_name(sha256)), folder, written)
+        note.write_companions(written, folder)
+    kinds, lacking = Counter(each.kind for each in written.mends), len(written.unwritten)
+    warning = (
+        f"The source cannot hold all that was ruled on {counted(lacking, 'question')}: see {note.UNWRITTEN}."
+    )
+    return WrittenBack(
+        dataset.instances.filter(supersedes=None).count() - kinds["dropped"],
+        labels,
+        *(kinds[kind] for kind in ("corrected", "labelled", "rewritten", "dropped")),
+        files=files + [MOVES] * has_classes,
+        changed_files=sorted(written.patches),
+        patch=note.PATCH if (folder / note.PATCH).exists() else None,
+        not_written=[{"id": key, "reason": why} for key, why in written.unwritten.items()],
+        warnings=[warning] * bool(lacking),
+    )
+
+
+def latest_rewrites(dataset: Dataset) -> dict[int | None, Instance]:
+    """By the id of the instance that each replaces."""
+    rewrites = dataset.instances.filter(supersedes__gt=0).defer("scene", "extra")
+    return {each.supersedes_id: each for each in sorted(rewrites, key=lambda each: each.pk)}
+
+
+def last_wording(instance: Instance, rewrites: Mapping[int | None, Instance]) -> Instance:
+    """The instance that stands for this one after every rewrite, which may be itself."""
+    while instance.ruling == Instance.Ruling.REWRITTEN and instance.pk in rewrites:
+        instance = rewrites[instance.pk]
+    return instance
+
+
+def _mends(dataset: Dataset) -> Iterator[Mend]:
+    labels, rewrites, reasons = (
+        Labels(dataset),
+        latest_rewrites(dataset),
+        hooks.ruling_reasons(dataset=dataset),
+    )
+    rows = labels.affected().filter(supersedes=None).defer("scene", "extra").order_by("pk")
+    for instance in rows.iterator(2000):
+        if not (label := labels.final(instance)).ruled_on:
+            continue
+        if (last := last_wording(instance, rewrites)) is not instance:
+            label = labels.final(last)
+        recorded = _content(instance, dataset.target_of(instance))
+        if (final := None if label.left_out else _content(last, label.target)) != recorded:
+            place = instance.source_file, instance.source_row or 0, instance.source_part or 0
+            reason = reasons.get(last.pk) or reasons.get(instance.pk, "")
+            doubt = "" if label.ruling == Instance.Ruling.INVALID else label.left_out
+            yield Mend(instance.key, *place, recorded, final, reason, instance.image_id or "", doubt)
+
+
+def _content(instance: Instance, target: Target) -> Content:
+    return Content(instance.question, tuple(instance.options), target.accepted)

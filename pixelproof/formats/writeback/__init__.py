@@ -1,0 +1,1 @@
+"""Writes rulings back into the tables that a dataset was imported from."""
