@@ -21,6 +21,10 @@ class Metric(StrEnum):
     def label(self) -> str:
         return _LABELS[self]
 
+    @classmethod
+    def choices(cls) -> dict[str, str]:
+        return {each.value: each.label for each in cls}
+
 
 _LABELS = {
     Metric.ACCURACY: "Accuracy",

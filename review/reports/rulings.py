@@ -14,6 +14,7 @@ from typing import NamedTuple
 from django.db.models import Max, Min, Q, QuerySet
 
 from pixelproof.answers import Target
+from pixelproof.answers.metrics import Metric
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.services.label_rows import LabelRow
 from pixelproof.apps.catalog.services.labels import Label, Labels
@@ -58,7 +59,7 @@ def final_labels(study: Study, dataset: Dataset, labels: Labels) -> dict[int, La
     """By instance id, where a review's stored match may not be the last word. On any other instance it is."""
     held = Q(items__study=study, items__role=Item.Role.REGULAR)
     # The metric may have changed since the reviews.
-    touched = labels.affected() if dataset.metric == Dataset.Metric.ACCURACY else labels.instances
+    touched = labels.affected() if dataset.metric == Metric.ACCURACY else labels.instances
     found = {row.id: label for row, label in labels.each(touched.filter(held))}
     # A ruling that changed what the study showed may have been withdrawn since.
     if others := set(_shown_changed(study).values_list("instance", flat=True)) - found.keys():

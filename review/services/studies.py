@@ -192,10 +192,6 @@ def _discard(study: Study) -> None:
     study.delete()
 
 
-def get_study(*, slug: str) -> Study:
-    return Study.named(slug)
-
-
 @transaction.atomic
 def update_study(*, study: Study, actor: str, **changes: Any) -> None:
     if fixed := sorted(set(changes) - set(EDITABLE)):

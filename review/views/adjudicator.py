@@ -6,6 +6,7 @@ from django.views.decorators.http import require_safe
 
 from pixelproof.apps.catalog.masks import mask_fragment
 from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.services.datasets import outside_hidden
 from pixelproof.apps.catalog.services.labels import defective
 from pixelproof.apps.catalog.services.proofs import proof_of
 from pixelproof.apps.console.access import adjudicator_page, render_in_admin
@@ -18,7 +19,7 @@ from review.views.adjudication import PAGE_SIZE, study_and_instance
 @require_safe
 def studies(request: HttpRequest) -> HttpResponse:
     page = Paginator(Study.objects.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page"))
-    waiting = defective(Instance.current.all()).select_related("dataset").order_by("pk")
+    waiting = defective(outside_hidden(Instance.current.all())).select_related("dataset").order_by("pk")
     updated = Dataset.objects.filter(versions__number=2)
     return render_in_admin(
         request,

@@ -114,7 +114,7 @@ class Import(Params):
     metric: str = option(
         "",
         "What an answer earns. By default, what the recipe says.",
-        choices={metric.value: metric.label for metric in Metric},
+        choices=Metric.choices(),
     )
     licence: str = option("", "The licence, in place of the source's.")
     credit: str = option("", "Who made the data, in place of the source's credit.")

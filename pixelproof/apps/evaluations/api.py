@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
+from pixelproof.apps.catalog.services.datasets import outside_hidden
 from pixelproof.apps.console.api import validated
 from pixelproof.apps.evaluations import models, serializers
 from pixelproof.apps.evaluations.params import (
@@ -47,7 +48,8 @@ class ResponseViewSet(viewsets.ReadOnlyModelViewSet[models.Response]):
     serializer_class = serializers.ResponseSerializer
 
     def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
-        return queryset.filter(**validated(serializers.ResponseFilterSerializer, self.request.query_params))
+        rows = outside_hidden(queryset, "instance__dataset")
+        return rows.filter(**validated(serializers.ResponseFilterSerializer, self.request.query_params))
 
 
 class EvaluationViewSet(viewsets.ViewSet):

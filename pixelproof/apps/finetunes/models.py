@@ -5,6 +5,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from pixelproof.answers.metrics import Metric
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Evaluator
 from pixelproof.apps.jobs.models import Job
@@ -79,7 +80,7 @@ class Benchmark(models.Model):
     def scored_dataset(self) -> Dataset:
         """Its dataset, under the metric that this study scores it by. Never save it."""
         scored = copy(self.dataset)
-        scored.metric = Dataset.Metric.ANLS if self.anls else scored.metric
+        scored.metric = Metric.ANLS if self.anls else scored.metric
         return scored
 
 

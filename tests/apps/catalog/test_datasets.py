@@ -90,8 +90,10 @@ def test_a_page_does_not_delete_replies_that_came_after_it(organiser):
     assert not Dataset.objects.exists()
 
 
-def test_a_deletion_that_is_cut_short_is_whole_and_the_next_clears_up(command, monkeypatch):
-    make_dataset("d"), make_dataset("e")
+def test_a_deletion_that_is_cut_short_is_whole_and_the_next_clears_up(command, organiser, monkeypatch):
+    first = make_instance(make_dataset("d", size=0), key="lost-row", defect="no answer")
+    make_instance(first.dataset), make_dataset("e")
+    Response.objects.create(instance=first, evaluator=Evaluator.objects.create(name="m"), cost=0)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(datasets, "_BATCH", 1)
         patch.setattr(
@@ -99,6 +101,14 @@ def test_a_deletion_that_is_cut_short_is_whole_and_the_next_clears_up(command, m
         )
         datasets.delete_dataset(dataset=Dataset.objects.get(name="d"))
     assert [row["name"] for row in command("datasets", "list").json] == ["e"]
+    assert Response.objects.get().instance == first
+    for page in (
+        "/api/v1/instances/",
+        "/api/v1/responses/",
+        "/admin/evaluations/response/",
+        "/adjudication/",
+    ):
+        assert (shown := organiser.get(page)).status_code == 200 and "lost-row" not in shown.text
     command("datasets", "delete", "e")
     assert (Instance.objects.count(), Dataset._base_manager.count()) == (0, 0)
 
@@ -155,3 +165,9 @@ def test_pages_and_the_api_show_every_image_and_the_final_label(organiser):
     assert (first["image_url"], first["image_urls"], len(second["image_urls"])) == (None, [], 3)
     assert (first["final"]["left_out"], second["final"]["answer"]) == ("defective and not ruled on", "no")
     assert organiser.get(f"/api/v1/instances/{rich.pk}/").json() == second
+
+
+def test_an_import_cannot_take_the_name_of_the_hard_rules_dataset(command, tmp_path):
+    (table := tmp_path / "t.csv").write_text("question,answer\n2+2?,4\n")
+    refused = command("import", table, "--map", "image=", "--name", Dataset.FIXED)
+    assert refused.code == 2 and "hard rule" in refused.err and not Dataset.objects.exists()

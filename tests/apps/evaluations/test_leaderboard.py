@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from pixelproof import sdk
-from pixelproof.answers.metrics import Metric
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services.datasets import set_metric
 from pixelproof.apps.evaluations.models import DatasetReport, Response
@@ -132,10 +131,6 @@ def test_a_report_and_the_reward_score_the_answer_as_written(
     done = command("predictions", "import", tmp_path / "p.csv", "--dataset", "d", "--name", "m").json
     (reward,) = sdk.reward(completions=[reply], answer=[key], answer_kind=[kind], metric=[metric])
     assert done["score"] == reward == pytest.approx(score)
-
-
-def test_a_dataset_can_store_every_metric():
-    assert Dataset.Metric.choices == [(each.value, each.label) for each in Metric]
 
 
 def test_stored_replies_follow_a_change_of_the_metric(command, django_capture_on_commit_callbacks):

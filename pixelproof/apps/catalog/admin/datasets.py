@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.html import format_html
 
+from pixelproof.answers.metrics import Metric
 from pixelproof.apps.catalog.admin.base import CatalogAdmin, gallery_url, link
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services import datasets
@@ -79,7 +80,7 @@ class DatasetSettingsForm(GuardedForm, forms.Form):
     name = forms.CharField(max_length=200)
     metric = forms.ChoiceField(
         label="Score",
-        choices=Dataset.Metric.choices,
+        choices=list(Metric.choices().items()),
         help_text="What an answer earns. It ranks the models, whose replies are scored again.",
     )
 

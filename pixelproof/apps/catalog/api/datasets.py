@@ -7,6 +7,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from pixelproof.answers.metrics import Metric
 from pixelproof.apps.catalog.api.base import Catalogued
 from pixelproof.apps.catalog.models import Dataset, DatasetVersion
 from pixelproof.apps.catalog.services.datasets import delete_dataset, rename_dataset, set_metric
@@ -45,7 +46,7 @@ class DatasetVersionSerializer(serializers.ModelSerializer[DatasetVersion]):
 
 class DatasetChangeSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(required=False, max_length=200)
-    metric = serializers.ChoiceField(Dataset.Metric.choices, required=False)
+    metric = serializers.ChoiceField(list(Metric.choices().items()), required=False)
 
 
 class DatasetDeletionSerializer(serializers.Serializer[Any]):

@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from pixelproof.apps.catalog.api.base import Catalogued, ImageUrlField, key_field
 from pixelproof.apps.catalog.api.runs import MaskSerializer
 from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.services.datasets import outside_hidden
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.catalog.services.patterns import stored_mask
 from pixelproof.apps.catalog.services.queueing import queue_mask
@@ -73,7 +74,9 @@ class InstanceViewSet(Catalogued):
 
     def get_queryset(self) -> QuerySet[Instance]:
         """One that an update has retired is in no list, but keeps its address."""
-        return super().get_queryset().filter(**{"retired_in": 0} if self.action == "list" else {})
+        return outside_hidden(super().get_queryset()).filter(
+            **{"retired_in": 0} if self.action == "list" else {}
+        )
 
     @extend_schema(responses=MaskSerializer)
     @action(detail=True)

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from pixelproof.answers import AnswerForm, Kind, Target
+from pixelproof.answers.metrics import Metric
 from pixelproof.apps.catalog.models.images import StoredImage
 from pixelproof.apps.catalog.models.worlds import WorldVersion
 from pixelproof.formats.cells import cells_of
@@ -49,21 +50,14 @@ class Dataset(models.Model):
     FIXED = "fixed-instances"  # the name of the one that holds each world version's five for the hard rule
     BY_PRODUCTS = models.Q(name=FIXED) | models.Q(name__startswith="fresh-for-")  # nobody asked for these
 
-    class Metric(models.TextChoices):
-        ACCURACY = "accuracy", "Accuracy"
-        VQA = "vqa", "VQA accuracy"
-        ANLS = "anls", "ANLS"
-        RELAXED = "relaxed", "Relaxed accuracy"
-        PARTS = "parts", "Accuracy with every part needed"
-
     name = models.CharField(max_length=200, unique=True)
     licence = models.TextField(blank=True)
     credit = models.TextField(blank=True)
     not_for_training = models.BooleanField(default=False)
     metric = models.CharField(
         max_length=10,
-        choices=Metric,
-        default=Metric.ACCURACY,
+        choices=Metric.choices(),
+        default=Metric.ACCURACY.value,
         help_text="What an answer earns. It ranks models and rewards them.",
     )
     stated_headline = models.JSONField(default=dict, blank=True)  # `Headline.as_json()`

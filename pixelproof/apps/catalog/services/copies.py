@@ -14,22 +14,25 @@ from pixelproof.apps.catalog.models import Instance, StoredImage
 
 def find_copies(*, of: QuerySet[Instance], among: QuerySet[Instance]) -> dict[int, list[int]]:
     """For the id of each instance in `among` that has copies in `of`, their ids. `of` should be the smaller."""
-    return copies_between(
-        of=of, among=among.filter(pk__in=perhaps_copies(of), question__in=of.values("question"))
-    )
+    if not (originals := _contents(of)):
+        return {}
+    near = among.filter(pk__in=perhaps_copies(of), question__in=of.values("question"))
+    return _matched(originals, _contents(near))
 
 
 def copies_between(*, of: QuerySet[Instance], among: QuerySet[Instance]) -> dict[int, list[int]]:
     """The same where both are few, since it reads all their rows."""
-    originals = defaultdict(list)
-    for pk, content in _contents(of).items():
-        originals[content].append(pk)
-    if not originals:
-        return {}
+    return _matched(_contents(of), _contents(among))
+
+
+def _matched(originals: dict[int, Hashable], others: dict[int, Hashable]) -> dict[int, list[int]]:
+    alike = defaultdict(list)
+    for pk, content in originals.items():
+        alike[content].append(pk)
     return {
-        pk: others
-        for pk, content in _contents(among).items()
-        if (others := [each for each in originals.get(content, ()) if each != pk])
+        pk: copies
+        for pk, content in others.items()
+        if (copies := [each for each in alike.get(content, ()) if each != pk])
     }
 
 

@@ -3,11 +3,12 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import IntegrityError, transaction
 from django.db.models import PROTECT, Model, ProtectedError, Q, QuerySet
 
+from pixelproof.answers.metrics import Metric
 from pixelproof.apps.catalog.models import Dataset, Failure, Instance, Standing
 from pixelproof.apps.catalog.services.images import delete_unused
 from pixelproof.apps.catalog.services.kept_tables import delete_unkept_files
@@ -22,6 +23,7 @@ from pixelproof.vlm.replies import Status
 
 UNFINISHED = " (unfinished import)"  # ends the name under which a large import is stored until it is whole
 _BATCH = 2000
+_Row = TypeVar("_Row", bound=Model)
 # The apps above the catalogue cannot be imported here, so their models go by name.
 _REPLIES, _RELEASES = "evaluations.Response", "releases.Release"
 _PART_OF_A_STUDY = ("review.Item", "review.Reserve")
@@ -63,8 +65,8 @@ def check_not_imported(name: str) -> None:
 
 
 def check_metric(metric: str) -> None:
-    if metric not in ("", *Dataset.Metric.values):
-        raise InputError(f"There is no metric {metric!r}. There are: {', '.join(Dataset.Metric.values)}.")
+    if metric not in ("", *Metric.choices()):
+        raise InputError(f"There is no metric {metric!r}. There are: {', '.join(Metric.choices())}.")
 
 
 def rename_dataset(*, dataset: Dataset, name: str) -> None:
@@ -89,7 +91,7 @@ def rename_dataset(*, dataset: Dataset, name: str) -> None:
 
 def set_metric(*, dataset: Dataset, metric: str) -> None:
     check_metric(metric)
-    if (metric := metric or Dataset.Metric.ACCURACY) != dataset.metric:
+    if (metric := metric or Metric.ACCURACY) != dataset.metric:
         dataset.metric = metric
         dataset.save(update_fields=["metric"])
         transaction.on_commit(lambda: after_new_metric(dataset=dataset))  # it may be slow
@@ -161,9 +163,15 @@ def _discard(dataset: Dataset) -> int:
     return size
 
 
-def hidden_dataset(metric: str = Dataset.Metric.ACCURACY) -> Dataset:
+def hidden_dataset(metric: str = Metric.ACCURACY) -> Dataset:
     """One that shows nowhere, and that `clear_deleted` removes with all that it holds."""
     return Dataset.objects.create(name=secrets.token_hex(), deleted=True, metric=metric)
+
+
+def outside_hidden(rows: QuerySet[_Row], dataset: str = "dataset") -> QuerySet[_Row]:
+    """For a list across datasets. `dataset` is the path to a row's own. A join would slow every count."""
+    hidden = list(Dataset._base_manager.filter(deleted=True).values_list("pk", flat=True))
+    return rows.exclude(**{f"{dataset}__in": hidden}) if hidden else rows
 
 
 def clear_deleted() -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from django.db.models import F, QuerySet
 
 from pixelproof.answers import Target
+from pixelproof.answers.metrics import Metric
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.params import FOR_TRAINING, SOURCE, Export
 from pixelproof.apps.catalog.services.datasets import get_dataset
@@ -144,7 +145,7 @@ def entry_of(instance: Instance, labels: Labels, *, final: bool, original: bool 
     status, label = labels.standing(subject_of(instance)).wording, labels.final(instance, Purpose.RELEASE)
     origins = {"world_version": vars(instance)["world_version"], "draft": vars(instance)["draft_key"]}
     corrected, added = label.changes
-    metric = {} if label.target.metric == Dataset.Metric.ACCURACY else {"metric": label.target.metric}
+    metric = {} if label.target.metric == Metric.ACCURACY else {"metric": label.target.metric}
     record = Record(
         id=instance.key,
         image_hashes=(),

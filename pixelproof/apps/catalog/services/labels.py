@@ -3,7 +3,7 @@
 It follows the rulings that reach the instance, the draft of a restyled image, and what reviewers found.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
@@ -12,6 +12,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from pixelproof.answers import AnswerForm, Target
+from pixelproof.answers.metrics import Metric
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, is_unlabelled
 from pixelproof.apps.catalog.services.copies import find_copies
 from pixelproof.apps.catalog.services.datasets import terms_of
@@ -31,6 +32,7 @@ from pixelproof.apps.catalog.services.standings import STILL_OPEN, Subject
 from pixelproof.apps.console import hooks
 from pixelproof.errors import InputError
 from pixelproof.formats.records import Terms
+from pixelproof.infrastructure.batches import batched
 
 Ruling = Instance.Ruling
 _CORRECTIONS = {
@@ -116,7 +118,7 @@ class Label:
 
     def score(self, given: str | None, *, as_recorded: bool | None = None) -> float:
         """From 0 to 1, by the dataset's metric."""
-        if not given or self.target.metric == Dataset.Metric.ACCURACY:
+        if not given or self.target.metric == Metric.ACCURACY:
             return float(self.accepts(given, as_recorded=as_recorded))
         return self.target.score(given)
 
@@ -161,12 +163,15 @@ class Labels:
         chosen = self._reach.instances
         # For many rows it pays to find the few that a ruling affects, and to ask only about those.
         affected = set(self.affected().values_list("pk", flat=True)) if chosen[_FEW:].exists() else None
+        as_recorded: dict[Hashable, Label] = {}  # a world's instances share a few labels
         for row in map(self._reach.row, label_rows(chosen.order_by("pk"))):
             if affected is None or row.id in affected:
                 yield row, self._for_scoring(row)
-            else:
+                continue
+            if (label := as_recorded.get(recorded := row.recorded)) is None:
                 target = self._dataset.target_of(row)
-                yield row, Label(target, target, row.decision)
+                label = as_recorded[recorded] = Label(target, target, row.decision)
+            yield row, label
 
     def each(self, instances: QuerySet[Instance]) -> Iterator[tuple[LabelRow, Label]]:
         """For scoring, in no order. They are some of this object's instances, such as `affected`."""
@@ -255,9 +260,8 @@ class Labels:
     def verifications(self) -> Iterator[tuple[LabelRow, Label, Verification]]:
         """With labels for scoring, in no order. Any instance that it omits is unreviewed, and as recorded."""
         ids = sorted({*self.affected().values_list("pk", flat=True), *self._tallies, *self._disputed_copies})
-        for start in range(0, len(ids), _IDS_AT_ONCE):
-            some = Instance.current.filter(pk__in=ids[start : start + _IDS_AT_ONCE])
-            for row, label in self.each(some):
+        for batch in batched(ids, _IDS_AT_ONCE):
+            for row, label in self.each(Instance.current.filter(pk__in=batch)):
                 yield row, label, self._verification(row, label)
 
     def _verification(self, instance: Instance | LabelRow, label: Label) -> Verification:
@@ -430,17 +434,17 @@ class Labels:
         """A doubt about a retired instance ends with its key, or with a ruling on the question as it now is."""
         copies = list(self._copies_of([pk for pk, tally in self._tallies.items() if tally.waiting]))
         found = {each.id for each in copies if not each.of_retired}
-        for batch in _batches({each.id for each in copies if each.same_key} - found):
+        for batch in batched({each.id for each in copies if each.same_key} - found, _IDS_AT_ONCE):
             rows = map(self._reach.row, label_rows(Instance.objects.filter(pk__in=batch)))
             found.update(row.id for row in rows if not self._reach.ruled_copies(row))
         return found
 
     def _copies_of(self, ids: list[int]) -> Iterator[_Copy]:
-        for batch in _batches(ids):
+        for batch in batched(ids, _IDS_AT_ONCE):
             copies = find_copies(of=Instance.objects.filter(pk__in=batch), among=self._reach.instances)
             rows = {
                 row.id: self._reach.row(row)
-                for some in _batches({*copies}.union(*copies.values()))
+                for some in batched({*copies}.union(*copies.values()), _IDS_AT_ONCE)
                 for row in label_rows(Instance.objects.filter(pk__in=some))
             }
             for pk, originals in copies.items():
@@ -450,11 +454,6 @@ class Labels:
                         original.accepted_answers,
                     )
                     yield _Copy(pk, same, bool(original.retired_in), copy.change == Instance.Change.CHANGED)
-
-
-def _batches(ids: Iterable[int]) -> Iterator[list[int]]:
-    listed = list(ids)
-    return (listed[start : start + _IDS_AT_ONCE] for start in range(0, len(listed), _IDS_AT_ONCE))
 
 
 def defective(among: QuerySet[Instance]) -> QuerySet[Instance]:

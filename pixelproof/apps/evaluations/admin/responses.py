@@ -9,6 +9,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.services.datasets import outside_hidden
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
 from pixelproof.apps.console.templatetags.maths import typeset
 from pixelproof.apps.evaluations.models import Response
@@ -53,7 +54,7 @@ class ResponseAdmin(ReadOnlyAdmin):
     ordering = ["pk"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Response]:
-        rows = Response.objects.select_related("instance", "evaluator")
+        rows = outside_hidden(Response.objects.select_related("instance", "evaluator"), "instance__dataset")
         return rows.defer("reasoning", "instance__scene", "instance__extra")
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pixelproof.answers.metrics import Metric
 from pixelproof.apps.finetunes.models import Score, Transfer
 from pixelproof.infrastructure.moments import one_moment
 from pixelproof.lora.design import Design
@@ -100,7 +101,7 @@ def _row(table: str, test: str, scores: Sequence[Score], change: Change) -> Row:
 def _metric(score: Score) -> str:
     dataset = score.benchmark.scored_dataset if score.benchmark else score.finetune.dataset
     assert dataset
-    return dataset.metric if dataset.metric == dataset.Metric.ACCURACY else dataset.get_metric_display()
+    return dataset.metric if dataset.metric == Metric.ACCURACY else dataset.get_metric_display()
 
 
 def _points(share: float | None) -> float | None:

@@ -16,6 +16,7 @@ from pixelproof.apps.finetunes.services.usable import Usable, require_trainable
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.formats.writing.rows import write_lines
 from pixelproof.formats.writing.sft import sft_row
+from pixelproof.infrastructure.batches import batched
 from pixelproof.infrastructure.moments import one_moment
 from pixelproof.lora.balance import Balancer
 from pixelproof.lora.design import Design
@@ -100,8 +101,8 @@ def write_parts(
 
     def rows(ids: Sequence[int], balancer: Balancer | None) -> Iterator[Mapping[str, object]]:
         nonlocal done
-        for start in range(0, len(ids), _PAGE):
-            for instance in in_order(usable.dataset.instances.filter(pk__in=ids[start : start + _PAGE])):
+        for page in batched(ids, _PAGE):
+            for instance in in_order(usable.dataset.instances.filter(pk__in=page)):
                 entry = entry_of(instance, usable.labels, final=True)
                 record = entry.record
                 if balancer and record.answer_kind == Kind.CHOICE:

@@ -5,7 +5,8 @@ from typing import Any
 
 from django.db import transaction
 
-from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.answers.metrics import Metric
+from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.finetunes.models import Benchmark, Finetune, Split, Transfer
 from pixelproof.apps.finetunes.params import NewTransfer
@@ -23,7 +24,7 @@ def open_transfer(params: NewTransfer) -> Transfer:
     work.check_name(name := params.name)
     require_trainable(dataset := get_dataset(name=params.dataset))
     benchmarks = [get_dataset(name=each) for each in (*params.benchmarks, *params.anls)]
-    tests = {each.pk: each.name in params.anls or each.metric == Dataset.Metric.ANLS for each in benchmarks}
+    tests = {each.pk: each.name in params.anls or each.metric == Metric.ANLS for each in benchmarks}
     settings: dict[str, Any] = {
         "dataset": dataset,
         "base_models": list(dict.fromkeys(map(work.model_name, params.models))),

@@ -109,6 +109,8 @@ def _earlier(params: Import) -> Dataset | None:
     """The dataset of that name, if there is one. It raises if the import may not go there."""
     if not params.update:
         (check_new_name if params.only_new else check_dataset_name)(params.name)
+        if params.name == Dataset.FIXED:
+            raise InputError(f"The hard rule keeps its instances in {params.name!r}. Choose another name.")
         return Dataset.objects.filter(name=params.name).first()
     dataset = get_dataset(name=params.name)
     if not is_imported(dataset):
