@@ -40,5 +40,7 @@ def _cell(estimate: Estimate, noun: str, *, percent: bool) -> SafeString:
         return format_html('<abbr title="{}">undefined</abbr>', estimate.reason)
     interval = span(estimate.low, estimate.high, percent=percent).replace("% to ", "\u2013")
     if clustered := span(estimate.clustered_low, estimate.clustered_high, percent=percent):
-        interval = format_html("{}<br>by {} {}", interval, noun, clustered.replace("% to ", "\u2013"))
+        interval = format_html(
+            '{}<br>by {} <span class="nowrap">{}</span>', interval, noun, clustered.replace("% to ", "\u2013")
+        )
     return format_html("{}<br><small>{}</small>", number(estimate.value, percent=percent), interval)
