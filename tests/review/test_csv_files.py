@@ -91,7 +91,7 @@ def test_the_files_follow_a_ruling_on_the_world(organiser, command):
 
     assert cells("items", "item_id", "world_ruling", "final_answer", "left_out") == [
         ("a", "corrected", "no", ""),
-        ("b", "rejected", "", "its world was rejected"),
+        ("b", "rejected", "", "its task was rejected"),
     ]
     assert cells("reviews", "item_id", "targeted", "answer_matches", "final_matches") == [
         ("a", "0", "0", "1"),

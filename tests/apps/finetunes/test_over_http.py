@@ -49,7 +49,7 @@ def test_a_study_gives_its_report_as_json_csv_and_latex(post, organiser, run_job
     assert (job.status, job.done, queue_of(job.kind)) == ("done", job.total, "training")
     assert "from 50.0 to 100.0 ± 0.0, a change of +50.0" in job.summary
     assert organiser.get(f"{url}report/").json()["rows"][0]["change"] == 50
-    assert b"worlds,base,held-out worlds,accuracy,2,4,16,50.0,100.0" in organiser.get(f"{url}csv/").getvalue()
+    assert b"worlds,base,held-out tasks,accuracy,2,4,16,50.0,100.0" in organiser.get(f"{url}csv/").getvalue()
     assert r"100.0 \textpm{} 0.0" in organiser.get(f"{url}latex/").text
 
 

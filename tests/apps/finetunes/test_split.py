@@ -43,7 +43,7 @@ def test_it_applies_corrections_and_says_why_it_leaves_instances_out(command, tm
     Standing.objects.create(dataset=dataset, task="w2", audit="suspect")
     done = command("split", "colours", "--hold-out-profile", "topology", "--out", tmp_path, as_json=False)
     assert [(row["id"], taught(row)) for row in lines(tmp_path / "train.jsonl")] == [("w0-1", "A")]
-    assert "1 (ruled invalid)" in done.out and "2 (its world is suspect)" in done.out
+    assert "1 (ruled invalid)" in done.out and "2 (its task is suspect)" in done.out
 
 
 def test_several_splits_get_a_folder_each(command, tmp_path):

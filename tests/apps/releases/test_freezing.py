@@ -62,14 +62,14 @@ def test_every_exclusion_and_correction_is_listed_with_its_reason(judged, releas
     assert reasons(out) == {
         "invalid": "ruled invalid",
         "stray": "its corrected answer is not among its options",
-        "suspect": "its world is suspect",
-        "rejected": "its world was rejected",
+        "suspect": "its task is suspect",
+        "rejected": "its task was rejected",
     }
     assert [
         (c["id"], c["recorded"], c["corrected"], c["reason"]) for c in lines(out / "corrections.jsonl")
     ] == [
         ("mended", "yes", "no", "a ruling on the instance"),
-        ("swapped", "yes", "no", "a ruling on its world or task"),
+        ("swapped", "yes", "no", "a ruling on its whole task"),
     ]
 
 
@@ -90,7 +90,7 @@ def test_a_world_that_an_open_study_has_shown_to_be_wrong_is_left_out(db, releas
     for reviewer in cast(open_study(dataset=dataset)):
         reviewer.review_all(answer="no")
     out = release()
-    assert released(out, "task") == ["right"] * 4 and set(reasons(out).values()) == {"its world is suspect"}
+    assert released(out, "task") == ["right"] * 4 and set(reasons(out).values()) == {"its task is suspect"}
 
 
 def test_nothing_is_frozen_where_everything_would_be_left_out(mazes, command):

@@ -45,7 +45,7 @@ def test_what_is_found_out_about_a_draft_reaches_its_restyled_instance(mazes, st
     }
     assert released(out, "not_for_training") == [True]
     Standing.objects.create(dataset=mazes, task="maze", audit="suspect")
-    assert "its world is suspect" in command("release", styled.name, "--version", "9").err
+    assert "its task is suspect" in command("release", styled.name, "--version", "9").err
 
 
 def test_an_export_and_an_import_are_no_way_round_review(styled, command, tmp_path):

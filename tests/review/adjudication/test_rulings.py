@@ -52,7 +52,7 @@ def test_a_ruling_is_made_changed_and_withdrawn_and_the_log_keeps_each(study, co
         (["instance", "study", "a", "corrected", "--answer", "YES"], "is the recorded answer"),
         (["instance", "study", "a", "valid", "--answer", "no"], "Only a correction"),
         (["instance", "study", "z", "valid"], "no instance with the id 'z'"),
-        (["world", "study", "nowhere", "valid"], "no world, task or instance"),
+        (["world", "study", "nowhere", "valid"], "no task or instance"),
         (["world", "study", "shapes", "corrected", "--correct", "up", "no"], "is recorded as 'up'"),
         (["world", "study", "shapes", "corrected", "--correct", "yes", "up"], "not a possible answer"),
         (["world", "study", "shapes", "corrected", "--correct", "yes", "yes"], "change no answer"),

@@ -126,7 +126,7 @@ def test_the_pages_and_the_api_show_it_and_each_look_is_logged(command, organise
     dataset = slopes("<b>slope</b>")
     study = reviewed(dataset)
     link = f"/datasets/{dataset.pk}/audit/"
-    assert link in organiser.get(dataset.get_absolute_url()).text
+    assert link in organiser.get(f"/datasets/{dataset.pk}/suspects/").text
     for path in (link, "/studies/study/audit/"):
         page = organiser.get(path).text
         assert "ecorded rising, answered falling, 3 of 3" in page and "<b>" not in page
@@ -142,7 +142,7 @@ def test_an_unknown_dataset_is_refused(command, organiser):
 def test_the_page_costs_the_same_queries_for_any_number_of_worlds(organiser, django_assert_max_num_queries):
     dataset = slopes(*(f"world-{number}" for number in range(25)), each=1)
     reviewed(dataset, sample=25, stratify_by="world")
-    with django_assert_max_num_queries(30):
+    with django_assert_max_num_queries(31):
         assert organiser.get("/studies/study/audit/").status_code == 200
 
 

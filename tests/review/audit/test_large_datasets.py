@@ -39,7 +39,7 @@ def test_one_job_audits_it_and_only_a_reader_is_logged(study, audit, run_jobs):
     assert "The audit is under way" in audit().text and "The audit is under way" in audit().text
     run_jobs()
     assert (Job.objects.get().summary, LogEntry.objects.filter(action=log.LOOK).count()) == (
-        "Audited 3 worlds.",
+        "Audited 3 tasks.",
         0,
     )
     first = audit()

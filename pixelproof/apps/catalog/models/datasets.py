@@ -88,9 +88,7 @@ class Dataset(models.Model):
 
     @cached_property
     def task_noun(self) -> str:
-        return task_noun(
-            generated=not self.instances.filter(version=None).exists() and self.instances.exists()
-        )
+        return task_noun(generated=not (self.recipe or self.instances.filter(version=None).exists()))
 
     @property
     def version_number(self) -> int:

@@ -58,7 +58,7 @@ def test_a_recorded_export_leaves_nothing_out_and_carries_the_rulings(command, e
     ] == [
         ("yes", "yes", "ruled invalid"),
         ("yes", "no", ""),
-        ("yes", "yes", "its world is suspect"),
+        ("yes", "yes", "its task is suspect"),
         ("yes", "no", ""),
     ]
 

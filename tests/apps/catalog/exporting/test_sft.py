@@ -23,7 +23,7 @@ def test_it_applies_corrections_and_lists_what_it_leaves_out(db, export):
     assert [out / name for name in row["images"]] == list((out / "images").iterdir())
     assert lines(out / "excluded.jsonl") == [
         {"id": "bad", "reason": "ruled invalid"},
-        {"id": "doomed", "reason": "its world was rejected"},
+        {"id": "doomed", "reason": "its task was rejected"},
     ]
 
 
