@@ -1,7 +1,7 @@
-"""The hunt for single wrong labels, on MMLU-Redux's real faults, beside cleanlab and random order.
+"""The hunt for single wrong labels, on real faults, beside cleanlab and random order.
 
-TABLE is a CSV with `id`, `task`, `answer`, `expert_ruling` and a column of letters for each model. The reviewer is
-simulated: they give the experts' ruling on an instance once it is reviewed, and nothing else reads it. cleanlab is
+Each TABLE is a CSV of MMLU-Redux, POPE or CIFAR-10, as `simulated_hunt.Table.read` describes. The reviewer is
+simulated: they give the people's ruling on an instance once it is reviewed, and nothing else reads it. cleanlab is
 no dependency of PixelProof: `pip install cleanlab` first. Exits 1 if a target is missed.
 """
 
@@ -19,19 +19,27 @@ from typing import Any
 import click
 import numpy as np
 from click.testing import CliRunner
+from PIL import Image
 
 from benchmarks.simulated_hunt import Simulation, Table, review_of
 from pixelproof.cli.main import main as pixelproof
 from pixelproof.stats.suspects import hunt, rates
 from pixelproof.stats.suspects.rates import Said
 
-TARGETS = {144: 80, 288: 105}  # faults in so many targeted reviews, on the whole table
+# By a whole table's numbers of targeted reviews, the faults to find in them: MMLU-Redux, POPE and CIFAR-10.
+TARGETS: dict[tuple[int, ...], tuple[int, int]] = {
+    (144, 288): (80, 105),
+    (123, 246): (79, 134),
+    (500, 1000): (27, 45),
+}
 
 
 def cleanlab_order(table: Table, method: str, seed: int) -> rates.Integers:
-    shares = np.array(
-        [[sum(row[m] == each for m in table.models) for each in table.options] for row in table.rows]
-    )
+    shares = table.shares
+    if shares is None:
+        shares = np.array(
+            [[sum(row[m] == each for m in table.models) for each in table.options] for row in table.rows]
+        )
     labels = np.array([table.options.index(row["answer"]) for row in table.rows])
     scores = import_module("cleanlab.rank").get_label_quality_scores(
         labels, shares / shares.sum(axis=1, keepdims=True), method=method
@@ -39,8 +47,10 @@ def cleanlab_order(table: Table, method: str, seed: int) -> rates.Integers:
     return np.lexsort((np.random.default_rng(seed).random(len(labels)), scores))
 
 
-def compare(title: str, table: Table, seeds: int, *, reviewer_right: float = 1) -> None:
+def compare(title: str, table: Table, seeds: int, *, reviewer_right: float = 1) -> list[float]:
+    """Gives the medians of the hunt's targeted reviews."""
     simulation = Simulation(table)
+    runs = [simulation.run(seed, reviewer_right=reviewer_right) for seed in range(seeds)]
     click.echo(
         f"\n{title}: {table.faulty.sum()} faults in {len(table.rows):,}. Found in {table.depths} reviews:"
     )
@@ -48,10 +58,11 @@ def compare(title: str, table: Table, seeds: int, *, reviewer_right: float = 1) 
         "random order": lambda seed: np.random.default_rng(seed).permutation(len(table.rows)),
         "cleanlab, normalized_margin": lambda seed: cleanlab_order(table, "normalized_margin", seed),
         "cleanlab, self_confidence": lambda seed: cleanlab_order(table, "self_confidence", seed),
-        "the hunt": lambda seed: simulation.run(seed, reviewer_right=reviewer_right).targeted,
+        "the hunt, every review": lambda seed: runs[seed].reviewed,
     }
     for name, order in orders.items():
         _show(name, [table.found(order(seed)) for seed in range(seeds)])
+    return _show("the hunt, targeted reviews", [table.found(run.targeted) for run in runs])
 
 
 def _show(name: str, found: list[list[int]]) -> list[float]:
@@ -60,6 +71,14 @@ def _show(name: str, found: list[list[int]]) -> list[float]:
     cells = [f"{m:6g} ({min(c)} to {max(c)})".ljust(22) for m, c in zip(medians, columns, strict=True)]
     click.echo(f"  {name:<30}{''.join(cells)}")
     return list(medians)
+
+
+def variations(table: Table, seeds: int) -> None:
+    if len(subjects := sorted({row["task"] for row in table.rows})) > 1:
+        compare("The subjects on which the constants were chosen", table.of_subjects(subjects[::2]), seeds)
+        compare("The other subjects", table.of_subjects(subjects[1::2]), seeds)
+        compare("Three models", replace(table, models=table.models[::4]), seeds)
+    compare("A reviewer who is right 85% of the time", table, seeds, reviewer_right=0.85)
 
 
 def calibration(table: Table) -> None:
@@ -86,44 +105,45 @@ def coverage(table: Table, hunts: int) -> None:
         )
 
 
-def through_the_product(table: Table, home: Path, seed: int) -> list[int]:
-    """The commands and the reviewer API, with no worker. Each seed has a dataset of its own."""
-    name, file = f"hunt-{seed}", home / "table.csv"
-    with file.open("w", newline="") as out:
-        writer = csv.DictWriter(out, ["id", "task", "answer"], extrasaction="ignore")
+def _import(table: Table, name: str, folder: Path) -> None:
+    """The tables have no pictures, so each row gets one pixel in a colour of its own."""
+    folder.mkdir()
+    with (folder / "table.csv").open("w", newline="") as out:
+        writer = csv.DictWriter(out, ["id", "task", "question", "answer", "image"], extrasaction="ignore")
         writer.writeheader()
-        writer.writerows(table.rows)
-    _command(
-        "import",
-        file,
-        "--name",
-        name,
-        "--map",
-        "question=Question {id}",
-        "--map",
-        f"options={'|'.join(table.options)}",
-    )
+        for number, row in enumerate(table.rows):
+            Image.new("RGB", (1, 1), number).save(folder / f"{number}.png")
+            writer.writerow(row | {"image": f"{number}.png"})
+    _command("import", folder / "table.csv", "--name", name, "--map", f"options={'|'.join(table.options)}")
+    file = folder / "predictions.jsonl"
     for model in table.models:
-        file = home / "predictions.jsonl"
-        file.write_text(
-            "".join(
-                json.dumps({"id": r["id"], "prediction": r[model]}) + "\n" for r in table.rows if r[model]
-            )
-        )
-        _command("predictions", "import", file, "--dataset", name, "--name", model)
+        given: list[dict[str, Any]] = [
+            {"id": r["id"], "prediction": r[model]} for r in table.rows if r[model]
+        ]
+        if table.shares is not None:
+            shares = (dict(zip(table.options, each, strict=True)) for each in table.shares.tolist())
+            given = [{"id": row["id"], **each} for row, each in zip(table.rows, shares, strict=True)]
+        file.write_text("\n".join(map(json.dumps, given)))
+        flags = ["--probabilities"] * (table.shares is not None)
+        _command("predictions", "import", file, "--dataset", name, "--name", model, *flags)
+
+
+def through_the_product(table: Table, name: str, home: Path, seed: int) -> list[int]:
+    """The commands and the reviewer API, with no worker. Each hunt has a dataset of its own."""
+    _import(table, name, home / name)
     options = ("--reviewers", "Simulated", "--budget", table.budget, "--hunt", "instances", "--seed", seed)
     _command("study", "create", name, "--dataset", name, *options)
 
     from django.test import Client  # noqa: PLC0415 - needs Django started
 
-    from review.models import Item, Reviewer  # noqa: PLC0415
+    from review.models import Assignment, Item, Reviewer  # noqa: PLC0415
 
     token = Reviewer.objects.get(study__slug=name, name="Simulated").token
     client = Client(headers={"Authorization": f"Token {token}", "Host": "localhost"})
     places, order = {row["id"]: at for at, row in enumerate(table.rows)}, []
     while (reply := client.post(f"/api/v1/studies/{name}/next/")).status_code == 200:
         asked = reply.json()
-        order.append(places[asked["question"].split()[-1]])
+        order.append(places[Assignment.objects.get(key=asked["assignment"]).item.instance.key])
         row, url = table.rows[order[-1]], f"/api/v1/assignments/{asked['assignment']}"
         said = review_of(row, mistaken=False)
         given = (
@@ -150,27 +170,38 @@ def _command(*arguments: object) -> None:
 
 
 @click.command(help=__doc__)
-@click.argument("path", metavar="TABLE", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument(
+    "paths",
+    metavar="TABLE...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+)
 @click.option("--seeds", default=9, show_default=True, type=click.IntRange(1))
-@click.option("--hunts", default=200, show_default=True, type=click.IntRange(1), help="For the coverage.")
-@click.option("--product-seeds", default=5, show_default=True, type=click.IntRange(1))
-def main(path: Path, seeds: int, hunts: int, product_seeds: int) -> None:
-    table = Table.read(path)
-    subjects = sorted({row["task"] for row in table.rows})
-    compare("All subjects", table, seeds)
-    compare("The subjects on which the constants were chosen", table.of_subjects(subjects[::2]), seeds)
-    compare("The other subjects", table.of_subjects(subjects[1::2]), seeds)
-    compare("Three models", replace(table, models=table.models[::4]), seeds)
-    compare("A reviewer who is right 85% of the time", table, seeds, reviewer_right=0.85)
-    calibration(table)
-    coverage(table, hunts)
-    click.echo(f"\nThrough the commands and the reviewer API. The targets are {list(TARGETS.values())}:")
+@click.option("--hunts", default=200, show_default=True, type=click.IntRange(0), help="For the coverage.")
+@click.option("--product-seeds", default=5, show_default=True, type=click.IntRange(0))
+def main(paths: tuple[Path, ...], seeds: int, hunts: int, product_seeds: int) -> None:
+    missed = False
     with tempfile.TemporaryDirectory() as home:
         os.environ["PIXELPROOF_HOME"] = home
-        found = _show(
-            "the hunt", [through_the_product(table, Path(home), seed) for seed in range(product_seeds)]
-        )
-    sys.exit(any(count < target for count, target in zip(found, TARGETS.values(), strict=True)))
+        for number, path in enumerate(paths):
+            table = Table.read(path)
+            medians = [compare(path.name, table, seeds)]
+            if product_seeds:
+                found = [
+                    through_the_product(table, f"hunt-{number}-{seed}", Path(home), seed)
+                    for seed in range(product_seeds)
+                ]
+                medians.append(_show("the same, through the product", found))
+            if targets := TARGETS.get(table.depths):
+                is_met = bool((np.array(medians) >= targets).all())
+                click.echo(f"  The targets are {targets}: {'met' if is_met else 'missed'}.")
+                missed |= not is_met
+            variations(table, seeds)
+            calibration(table)
+            if hunts:
+                coverage(table, hunts)
+    sys.exit(missed)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pixelproof.stats.audit.policy import RANDOM_SHARE, Budget
 from pixelproof.stats.intervals import Estimate
-from pixelproof.stats.suspects import hunt, rates, votes
+from pixelproof.stats.suspects import hunt, probabilities, rates, votes
 from pixelproof.stats.suspects.rates import Said
 
 UNCLEAR, ANOTHER = (
@@ -23,23 +23,44 @@ _Flags = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Table:
-    rows: list[dict[str, str]]  # each with id, task, answer, truth, and an answer for each model
+    rows: list[dict[str, str]]  # each with id, task, question, answer, truth, and each model's answer
     models: list[str]
     depths: tuple[int, ...]  # numbers of targeted reviews at which the faults are counted
+    shares: rates.Array | None = None  # by row and option, where the one model is a classifier
 
     @classmethod
     def read(cls, path: Path) -> "Table":
-        """MMLU-Redux has `expert_ruling`, and POPE has `truth`. The models' columns follow that one."""
+        """MMLU-Redux has `expert_ruling`, and POPE has `truth`. The models' columns follow that one.
+
+        CIFAR-10 has `label` and `people`, and then one classifier's probability for each class.
+        """
         with path.open(newline="", encoding="utf-8") as file:
             rows = list(csv.DictReader(file))
         columns = list(rows[0])
+        if "people" in columns:
+            return cls._of_classifier(rows, sorted(columns[columns.index("people") + 1 :]))
         if "expert_ruling" in columns:
             rows = [row for row in rows if row["expert_ruling"] != "expert"]  # those are undecided
             for row in rows:
                 truths = {"ok": row["answer"], "wrong_groundtruth": ANOTHER}
                 row["truth"] = truths.get(row["expert_ruling"], UNCLEAR)
         models = columns[columns.index("expert_ruling" if "expert_ruling" in columns else "truth") + 1 :]
-        return cls([{"task": ""} | row for row in rows], models, _depths(rows))
+        return cls(
+            [{"task": "", "question": f"Question {row['id']}"} | row for row in rows], models, _depths(rows)
+        )
+
+    @classmethod
+    def _of_classifier(cls, rows: list[dict[str, str]], classes: list[str]) -> "Table":
+        shares = np.array([[row[name] for name in classes] for row in rows], float)
+        for row, best in zip(rows, shares.argmax(axis=1), strict=True):
+            row.update(
+                task="",
+                question="Which class?",
+                answer=row["label"],
+                truth=row["people"],
+                classifier=classes[best],
+            )
+        return cls(rows, ["classifier"], _depths(rows), shares)
 
     @property
     def budget(self) -> int:
@@ -67,6 +88,7 @@ def _depths(rows: Sequence[object]) -> tuple[int, ...]:
 
 @dataclass(frozen=True)
 class Run:
+    reviewed: list[int]  # in order, the random share included
     targeted: list[int]
     at_random: rates.Integers
     chances: rates.Array  # as for like instances with no review
@@ -89,8 +111,15 @@ class Simulation:
         ]
         tasks = np.unique([row["task"] for row in table.rows], return_inverse=True)[1]
         answers = votes.Votes(*np.array(given, np.int64).reshape(-1, 3).T)
-        self.weighed = votes.weigh(answers, tasks=tasks, choices=np.full(size, float(len(table.options))))
-        self.clues = rates.Clues(tasks, self.weighed.ratios, np.zeros(size), np.ones(size))
+        labels = rates.number_labels([(row["question"], row["answer"]) for row in table.rows])
+        spreads = probabilities.Spreads.of([], [], [])
+        if table.shares is not None:
+            is_label = np.array([[each == row["answer"] for each in table.options] for row in table.rows])
+            others = table.shares[~is_label].reshape(size, -1)
+            spreads = probabilities.Spreads(np.arange(size), table.shares[is_label], others)
+        choices = np.full(size, float(len(table.options)))
+        self.weighed = probabilities.weigh(answers, spreads, tasks=tasks, choices=choices)
+        self.clues = rates.Clues(tasks, labels, self.weighed.ratios, np.zeros(size), np.ones(size))
 
     def belief(self, said: dict[int, Said]) -> rates.Belief:
         seen, counts = np.fromiter(said, np.int64), np.eye(len(Said))[list(said.values())]
@@ -117,6 +146,7 @@ class Simulation:
         sample = hunt.RandomShare(flagged, chances[apart], np.ones(len(apart)))
         following = left[np.argsort(-chances[left], kind="stable")[: hunt.NEXT]]
         return Run(
+            list(said),
             targeted,
             apart,
             chances,

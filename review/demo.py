@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.contrib.auth.models import User
 
 from pixelproof import paths
-from pixelproof.apps.catalog.models import World
+from pixelproof.apps.catalog.models import Dataset, World
 from pixelproof.apps.catalog.services.generation import generate_dataset
 from pixelproof.apps.catalog.services.library import sync_library, sync_teaching_examples
 from pixelproof.apps.catalog.world_params import Generate
@@ -47,6 +47,7 @@ HUNT_GUIDELINES = (
 class Demo:
     study: Study
     teaching: Study
+    training_set: Dataset
     password: str | None  # None once the user has set their own
 
 
@@ -74,12 +75,11 @@ def prepare(*, progress: Progress) -> Demo:
     teaching = Study.objects.filter(slug=TEACHING).first() or teaching_study(worlds, progress=progress)
     if not Study.objects.filter(slug=HUNT).exists():
         hunt_study()
-    training_set()
-    password = _password()
+    shapes, password = training_set(), _password()
     if user := User.objects.filter(username=LOGIN).first():
-        return Demo(study, teaching, password if user.check_password(password) else None)
+        return Demo(study, teaching, shapes, password if user.check_password(password) else None)
     create_login(name=LOGIN, password=password)
-    return Demo(study, teaching, password)
+    return Demo(study, teaching, shapes, password)
 
 
 def has_its_password() -> bool:

@@ -1,6 +1,7 @@
 """The demo's small training set: a folder of pictures for each class, with faults that are there on purpose."""
 
 import cmath
+import csv
 import math
 import random
 import shutil
@@ -13,11 +14,15 @@ from PIL import Image, ImageDraw
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.params import Import
 from pixelproof.apps.catalog.services.importing.run import import_dataset
+from pixelproof.apps.evaluations.params import ImportPredictions
+from pixelproof.apps.evaluations.services.importing import import_predictions
 
 NAME = "shapes"
+CLASSIFIER = "simulated-classifier"
 PLANTED = 5
 CREDIT = (
-    f"Drawn by PixelProof's demo. On purpose, {PLANTED} labels are wrong and two pictures are there twice."
+    f"Drawn by PixelProof's demo. On purpose, {PLANTED} labels are wrong and two pictures are there twice. "
+    "The classifier is simulated."
 )
 _PER_CLASS = {"train": 12, "test": 4}
 _SIDE, _FINER = 96, 3  # a picture is drawn larger and then reduced, which smooths its edges
@@ -41,12 +46,15 @@ _SHAPES = {
 
 
 def training_set() -> Dataset:
-    """Makes it as a user would, by an import, unless it is there."""
+    """Makes it as a user would, by two imports, unless it is there."""
     if not Dataset.objects.filter(name=NAME).exists():
         with TemporaryDirectory() as scratch:
-            folder = Path(scratch, NAME)
-            draw_folders(folder)
+            folder, file = Path(scratch, NAME), Path(scratch, "probabilities.csv")
+            write_probabilities(draw_folders(folder), file)
             import_dataset(Import(file=folder, name=NAME, credit=CREDIT), is_local=True)
+            import_predictions(
+                ImportPredictions(file=file, dataset=NAME, name=CLASSIFIER, probabilities=True)
+            )
     return Dataset.objects.get(name=NAME)
 
 
@@ -67,6 +75,17 @@ def draw_folders(folder: Path) -> dict[str, str]:
         shutil.copy(folder / original, folder / copy)
         shown[copy] = shown[original]
     return shown
+
+
+def write_probabilities(shown: dict[str, str], file: Path) -> None:
+    """A simulated classifier leans towards the true shape, and is now and then wrong."""
+    rng = random.Random(0)
+    with file.open("w", newline="", encoding="utf-8") as out:
+        writer = csv.writer(out)
+        writer.writerow(["path", *_SHAPES])
+        for path, truth in sorted(shown.items()):
+            scores = [math.exp(rng.gauss(4.5 * (shape == truth), 1.4)) for shape in _SHAPES]
+            writer.writerow([path, *(f"{score / sum(scores):.4f}" for score in scores)])
 
 
 def _picture(shape: str, rng: random.Random) -> Image.Image:

@@ -25,7 +25,7 @@ def predictions() -> None:
 @predictions.command("import")
 @runs(ImportPredictions, "Importing")
 def import_file(params: ImportPredictions, progress: Progress) -> Result:
-    """Import a table of ids and replies, VLMEvalKit results, lmms-eval samples, an Inspect log, or a folder of them."""
+    """Import a table of replies or probabilities, a harness's results, or a folder of them."""
     from pixelproof.apps.evaluations.services.importing import import_predictions
 
     done = import_predictions(params, progress=progress)

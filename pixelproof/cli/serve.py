@@ -129,6 +129,7 @@ def _demo(url: str) -> tuple[dict[str, Any], str]:
         *(f"{name}: {link}" for name, link in links.items()),
         f"Progress:   {url}{made.study.get_absolute_url()}\n",
         f"A hunt for planted wrong labels, with simulated models: {url}/studies/{demo.HUNT}/",
+        f"A training set to clean, with a simulated classifier: {url}{made.training_set.get_absolute_url()}",
         f"Teaching example, with a wrong world to catch: {url}{made.teaching.get_absolute_url()}\n",
     ]
     reviewers = [{"name": name, "invite_url": link} for name, link in links.items()]

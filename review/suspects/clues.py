@@ -1,14 +1,17 @@
 """Reads what bears on single instances: the rows themselves, the models' answers, and people's reviews."""
 
+import json
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import Q, QuerySet, TextField
+from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 
 from pixelproof.answers import Kind, Target
@@ -17,9 +20,9 @@ from pixelproof.apps.catalog.services.heirs import heirs_of
 from pixelproof.apps.catalog.services.label_rows import LabelRow
 from pixelproof.apps.catalog.services.labels import Label, Labels
 from pixelproof.apps.catalog.services.reach import EarlierRulings
-from pixelproof.apps.evaluations.models import Response
-from pixelproof.infrastructure.columns import columns, integers, packed_columns, unpacked
-from pixelproof.stats.suspects import rates, votes
+from pixelproof.apps.evaluations.models import Evaluator, Response
+from pixelproof.infrastructure.columns import integers, packed_columns, unpacked
+from pixelproof.stats.suspects import probabilities, rates, votes
 from pixelproof.stats.suspects.rates import Clues, Integers, Reviewed, Said
 from review.models import Assignment
 from review.suspects.signs import ClueRow, Sign, find_signs
@@ -29,6 +32,23 @@ _FEWEST_OPEN, _MOST_OPEN = 4, 30  # how many answers a guess at an open question
 
 # An answer, how many gave it, and their weight. None is any answer that the label accepts.
 Backing = tuple[str | None, int, float]
+
+
+class Classified(NamedTuple):
+    """What a classifier's probabilities say of one instance."""
+
+    model: str
+    of_label: float
+    other: str | None  # the option that it finds likeliest, unless the label accepts that
+    of_other: float
+
+
+class _Responses(NamedTuple):
+    instance: Integers
+    evaluator: Integers
+    right: Any
+    answer: list[str]
+    probabilities: list[str | None]  # as JSON
 
 
 class Review(NamedTuple):
@@ -161,13 +181,21 @@ class DatasetClues:
         self._changed: dict[int, Target] = {}
         self._apply_rulings()
         self.signs: dict[int, list[Sign]] = find_signs(dataset, self.rows, self._changed)
-        self.votes, self._spellings = self._read_votes()
+        responses = self._read_responses()
+        self.votes, self._spellings = self._votes(responses)
+        self._classified: dict[int, list[Classified]] = defaultdict(list)
+        spreads = self._spreads(responses)
         numbers = {task: number for number, task in enumerate(self.tasks)}
         tasks = np.array([numbers[row.task] for row in self.rows], np.int64)
-        self.weighed = votes.weigh(self.votes, tasks=tasks, choices=self._choices())
+        self.weighed = probabilities.weigh(self.votes, spreads, tasks=tasks, choices=self._choices())
         sign = np.zeros(len(self.rows))
-        sign[list(self.signs)] = [sum(each.odds for each in signs) for signs in self.signs.values()]
-        self.clues = Clues(tasks, self.weighed.ratios, sign, np.ones(len(self.rows)))
+        # The odds of a fault that no review would show, on which a hunt should spend none.
+        self.unseen_faults = np.zeros(len(self.rows))
+        for place, signs in self.signs.items():
+            for each in signs:
+                (sign if each.is_seen_in_review else self.unseen_faults)[place] += each.odds
+        labels = rates.number_labels([(row.question, self.answer(at)) for at, row in enumerate(self.rows)])
+        self.clues = Clues(tasks, labels, self.weighed.ratios, sign, np.ones(len(self.rows)))
 
     def places(self, ids: Iterable[int]) -> Integers:
         return np.searchsorted(self.ids, np.fromiter(ids, np.int64))
@@ -214,6 +242,9 @@ class DatasetClues:
         start, backings = self._backings
         return backings[start[place] : start[place + 1]]
 
+    def classified(self, place: int) -> list[Classified]:
+        return sorted(self._classified.get(place, ()), key=lambda each: each.model)
+
     @cached_property
     def _backings(self) -> tuple[list[int], list[Backing]]:
         """Where each instance's answers start, and all of them."""
@@ -237,14 +268,47 @@ class DatasetClues:
                 self._changed[place] = label.target
             self.in_question[place] = is_in_question(row, label)
 
-    def _read_votes(self) -> tuple[votes.Votes, list[str | None]]:
-        """The votes, and by code the first spelling met of each answer."""
+    def _read_responses(self) -> _Responses:
         rows = Response.objects.readings().filter(
             self._scope.responses, instance__dataset=self.dataset, instance__lte=self.ids.max(initial=0)
         )
         if self.dataset.version_number > 1:
             rows = rows.filter(instance__in=self.dataset.instances_at(self._scope.rulings.rows_at))
-        ids, models, right, texts = _read_responses(rows)
+        fields = ("instance", "evaluator", "correct", "answer", Cast("probabilities", TextField()))
+        ids, models, right, texts, shares = packed_columns(rows, *fields)
+        return _Responses(
+            integers(ids),
+            integers(models),
+            np.array(unpacked(right), bool),
+            unpacked(texts),
+            unpacked(shares),
+        )
+
+    def _spreads(self, responses: _Responses) -> probabilities.Spreads:
+        """It also notes what `classified` gives."""
+        given = list(compress(range(len(responses.answer)), responses.probabilities))
+        names = dict(Evaluator.objects.values_list("pk", "name")) if given else {}
+        keys, others = [], []
+        for at in given:
+            place, shares = self.votes.instance.item(at), json.loads(responses.probabilities[at] or "")
+            row, changed = self.rows[place], self._changed.get(place)
+            accepted = changed.accepted if changed else {row.answer, *row.accepted_answers}
+            keys.append(sum(shares.get(option, 0) for option in accepted))
+            others.append(array("f", (share for option, share in shares.items() if option not in accepted)))
+            best = responses.answer[at]
+            self._classified[place].append(
+                Classified(
+                    names[responses.evaluator.item(at)],
+                    keys[-1],
+                    None if best in accepted else best,
+                    shares[best],
+                )
+            )
+        return probabilities.Spreads.of(given, keys, others)
+
+    def _votes(self, responses: _Responses) -> tuple[votes.Votes, list[str | None]]:
+        """The votes, and by code the first spelling met of each answer."""
+        ids, models, right, texts, _ = responses
         places, codes = np.searchsorted(self.ids, ids), np.full(len(ids), votes.KEY)
         changed = [place for place in self._changed if self.in_question[place]]
         spellings: list[str | None] = [None]
@@ -287,16 +351,12 @@ def is_in_question(row: LabelRow, label: Label) -> bool:
 
 
 def _read_rows(instances: QuerySet[Instance]) -> list[ClueRow]:
-    """Each column of lists is parsed in one go, which is several times faster than row by row."""
+    """Most rows repeat a few lists, so each is decoded once, and shared. A list of classes can be long."""
     plain = ClueRow._fields[: -len(_LISTS)]
-    read = columns(instances, *plain, *(Cast(name, TextField()) for name in _LISTS))
-    lists = (unpacked(f"[{','.join(column)}]") for column in read[len(plain) :])
-    return sorted(map(ClueRow._make, zip(*read[: len(plain)], *lists, strict=True)))
-
-
-def _read_responses(rows: QuerySet[Response]) -> tuple[Integers, Integers, Any, list[str]]:
-    ids, models, right, texts = packed_columns(rows, "instance", "evaluator", "correct", "answer")
-    return integers(ids), integers(models), np.array(unpacked(right), bool), unpacked(texts)
+    rows = instances.annotate(split=KT("extra__split")).order_by()
+    read = rows.values_list(*plain, *(Cast(name, TextField()) for name in _LISTS)).iterator(chunk_size=2000)
+    decoded = cache(json.loads)
+    return sorted(ClueRow._make((*rest, decoded(a), decoded(b), decoded(c))) for *rest, a, b, c in read)
 
 
 def _against(target: Target, reviews: Iterable[Review]) -> Iterable[Review]:

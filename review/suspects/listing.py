@@ -19,7 +19,7 @@ from pixelproof.stats.suspects.rates import Array
 from pixelproof.stats.suspects.votes import KEY
 from review.models import Study
 from review.services.log import record_look
-from review.suspects.clues import EVERYTHING, Backing, DatasetClues, Heard, Scope
+from review.suspects.clues import EVERYTHING, Backing, Classified, DatasetClues, Heard, Scope
 from review.suspects.signs import named
 
 EVIDENCE = {
@@ -32,6 +32,8 @@ _PERSON = 3.0  # the weight of a reviewer's answer in a suggestion, where the be
 _TELLING = 1.5  # the factor by which the models must move some instance's odds, to be of any use
 _USEFUL = 0.5  # the accuracy that the best model needs
 _NOTABLE_RATE = 0.15  # from which a task's rate of faults is given as a reason
+_NOTABLE_FACTOR = 2  # and the same for the factor by which a label raises the odds
+_CLASSIFIERS_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,9 @@ class Suspects:
         else:
             chances[seen] = self.belief.after_review(reviewed)
         self.chances: Array = np.where([bool(row.defect) for row in found.rows], 1, chances.clip(max=_SUREST))
+        # The list also counts the faults that no review would show.
+        either = 1 - (1 - self.chances) / (1 + found.unseen_faults)
+        self._listed: Array = np.maximum(self.chances, either.clip(max=_SUREST))
 
     @property
     def studies(self) -> set[int]:
@@ -117,7 +122,7 @@ class Suspects:
 
     def ranked(self, filters: Filters) -> list[int]:
         found = self.found
-        kept = found.in_question & (self.chances >= filters.min_probability)
+        kept = found.in_question & (self._listed >= filters.min_probability)
         if filters.task:
             if filters.task not in found.tasks:
                 raise InputError(f"The dataset {found.dataset.name!r} has no task named {filters.task!r}.")
@@ -126,7 +131,7 @@ class Suspects:
             kept &= self._mask(list(self.heard)) == filters.reviewed
         if filters.evidence:
             kept &= self._mask(self._with_evidence(filters.evidence))
-        order = np.argsort(-self.chances.round(9), kind="stable")
+        order = np.argsort(-self._listed.round(9), kind="stable")
         return list(order[kept[order]].tolist())
 
     def listed(self, filters: Filters, top: int | None = None) -> list[Suspect]:
@@ -139,19 +144,26 @@ class Suspects:
     def suspect(self, place: int) -> Suspect:
         found, heard = self.found, self.heard.get(place)
         row, models = found.rows[place], found.model_answers(place)
-        reasons = [sign.reason for sign in found.signs.get(place, ())] + _of_models(models, row)
+        reasons, classified = [sign.reason for sign in found.signs.get(place, ())], found.classified(place)
+        if not len(classified) == sum(count for _, count, _ in models) == 1:
+            reasons += _of_models(models, row)
+        reasons += [_of_classifier(each, row) for each in classified[:_CLASSIFIERS_NAMED]]
         suggested = models[0][0] if models else None
         if heard:
             reasons += _of_people(heard, row)
             suggested = _suggestion(models, heard, found.target(place).form)
         if row.task in self._faulty_tasks:
             reasons.append(f"Faults seem to be more common in {row.task} than in most tasks.")
+        if self._label_factors[place] >= _NOTABLE_FACTOR:
+            reasons.append(
+                f"Reviews find the label {named(found.answer(place), row)} wrong more often than most."
+            )
         return Suspect(
             pk=row.id,
             key=row.key,
             task=row.task,
             answer=found.answer(place),
-            probability=self.chances.item(place),
+            probability=self._listed.item(place),
             suggested_answer=suggested,
             reasons=reasons or ["No model or reviewer has answered it."],
             reviews=len(heard.reviews) if heard else 0,
@@ -161,6 +173,10 @@ class Suspects:
     def _faulty_tasks(self) -> set[str]:
         rates = self.belief.rates_of_tasks()
         return set(compress(self.found.tasks, rates >= max(_NOTABLE_RATE, 2 * np.median(rates))))
+
+    @cached_property
+    def _label_factors(self) -> Array:
+        return self.belief.factors(self.found.clues)
 
     def _mask(self, places: Sequence[int]) -> Any:
         return np.isin(np.arange(len(self.chances)), places)
@@ -211,6 +227,13 @@ def _of_models(answers: Sequence[Backing], row: Any) -> list[str]:
     if count == total:
         return [f"{said}."]
     return [f"{said}, and {agreeing or 'none'} {'give' if agreeing > 1 else 'gives'} the recorded answer."]
+
+
+def _of_classifier(said: Classified, row: Any) -> str:
+    of_label = "under 1%" if said.of_label < 0.01 else f"{said.of_label:.0%}"
+    if said.other is None:
+        return f"{said.model} gives the recorded answer {of_label}."
+    return f"{said.model} gives {named(said.other, row)} {said.of_other:.0%}, and the recorded answer {of_label}."
 
 
 def _of_people(heard: Heard, row: Any) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from pixelproof.answers import Kind, Target
@@ -44,6 +44,7 @@ class ClueRow(NamedTuple):
     content_hash: str
     defect: str
     ruling: str
+    split: str | None
     options: list[str]
     more_images: list[str]
     accepted_answers: list[str]
@@ -54,12 +55,23 @@ class Sign(NamedTuple):
     odds: float  # that the instance is faulty, on this sign alone
     reason: str
 
+    @property
+    def is_seen_in_review(self) -> bool:
+        """Nothing in a picture shows that it is in another split too."""
+        return self.kind != "split"
+
 
 def find_signs(
     dataset: Dataset, rows: Sequence[ClueRow], targets: Mapping[int, Target]
 ) -> dict[int, list[Sign]]:
     """By place in `rows`. `targets` holds the labels that rulings changed."""
-    found = _repeated_questions(dataset, rows, targets)
+    copies, is_one_question = _copies(rows), len({row.question for row in rows}) == 1
+    found = _repeated_questions(dataset, rows, copies, targets, is_one_question=is_one_question)
+    for place, other in _in_two_splits(rows, copies):
+        what = "picture" if is_one_question and rows[place].image_id else "question"
+        found[place].append(
+            Sign("split", 1, f"The same {what} is also in the split {other.split}, as {other.key}.")
+        )
     for place, row in enumerate(rows):
         if signs := _of_row(dataset, row, targets.get(place)):
             found[place] += signs
@@ -100,16 +112,35 @@ def _speaks_of_an_image(question: str) -> bool:
     return bool(_IMAGE_WORD.search(question) and _SPEAKS_OF_AN_IMAGE.search(question))
 
 
-def _repeated_questions(
-    dataset: Dataset, rows: Sequence[ClueRow], targets: Mapping[int, Target]
-) -> defaultdict[int, list[Sign]]:
+def _copies(rows: Sequence[ClueRow]) -> list[list[int]]:
+    """The places of the rows that ask the same of the same pictures, in groups."""
     copies = defaultdict(list)
     for place, row in enumerate(rows):
         if row.ruling in ("", "valid", "corrected"):
             copies[row.content_hash].append(place)
+    return [places for places in copies.values() if len(places) > 1]
+
+
+def _in_two_splits(rows: Sequence[ClueRow], copies: list[list[int]]) -> Iterator[tuple[int, ClueRow]]:
+    """Each one's place, with a copy of it in another split."""
+    for places in copies:
+        one_of_each = {rows[at].split: rows[at] for at in places if rows[at].split}
+        for at in places if len(one_of_each) > 1 else ():
+            if own := rows[at].split:
+                yield at, next(row for split, row in one_of_each.items() if split != own)
+
+
+def _repeated_questions(
+    dataset: Dataset,
+    rows: Sequence[ClueRow],
+    copies: list[list[int]],
+    targets: Mapping[int, Target],
+    *,
+    is_one_question: bool,
+) -> defaultdict[int, list[Sign]]:
     found = defaultdict(list)
-    for places in copies.values():
-        if len(places) < 2 or len({targets.get(at) or rows[at].answer for at in places}) < 2:
+    for places in copies:
+        if len({targets.get(at) or rows[at].answer for at in places}) < 2:
             continue
         labels = {at: targets.get(at) or dataset.target_of(rows[at]) for at in places}
         one_of_each = {label.answer: at for at, label in labels.items()}
@@ -122,9 +153,11 @@ def _repeated_questions(
             ]
             if rivals:
                 against = sum(sizes[labels[other].answer] for other in rivals)
+                theirs, key = named(labels[rivals[0]].answer, rows[at]), rows[rivals[0]].key
                 reason = (
-                    f"The same question is recorded with the answer {named(labels[rivals[0]].answer, rows[at])} "
-                    f"as {rows[rivals[0]].key}."
+                    f"The same picture is also labelled {theirs}, as {key}."
+                    if is_one_question and rows[at].image_id
+                    else f"The same question is recorded with the answer {theirs} as {key}."
                 )
                 found[at].append(Sign("repeat", min(4, against / (len(places) - against)), reason))
     return found

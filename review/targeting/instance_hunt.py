@@ -20,7 +20,7 @@ from review.targeting import plans
 
 State = Assignment.State
 FEWEST_LISTED = 3000
-_LISTED_PER_REVIEW = 6  # room for the reviews to change which tasks are worth the most
+_LISTED_PER_REVIEW = 6  # room for the reviews to change which tasks and labels are worth the most
 
 
 class _Seconds(NamedTuple):
@@ -34,9 +34,10 @@ def make_shortlist(study: Study) -> plans.Listed:
     """Reads the whole dataset. Other studies' reviews are summed up here, so that a round reads only its own."""
     found = DatasetClues(study.dataset, Scope(EarlierRulings(rows_at=study.created_at)))
     heard = found.heard(~Q(item__study=study))
-    by_rate, earlier = found.learn(heard).summed_up(found.weighed.by_rate, found.reviewed(heard))
-    clues = found.clues._replace(earlier=found.clues.earlier.copy())
-    clues.earlier[list(heard)] = earlier
+    belief = found.learn(heard)
+    by_rate, earlier = belief.summed_up(found.weighed.by_rate, found.reviewed(heard))
+    clues = belief.with_labels(found.clues)
+    clues.earlier[list(heard)] *= earlier
 
     # What an earlier hunt has flagged is found already, and waits for an adjudicator.
     hunts = set(study.dataset.studies.filter(hunt=Study.Hunt.INSTANCES).values_list("pk", flat=True))
@@ -53,13 +54,15 @@ def make_shortlist(study: Study) -> plans.Listed:
     at_random = plans.random_order(study)
     others = found.places([*at_random, *study.items.values_list("instance", flat=True)])
     places = np.concatenate([listed, others])
-    tasks, numbers = np.unique(clues.task[places], return_inverse=True)
+    kept = clues.of(places)
+    tasks, numbers = np.unique(kept.task, return_inverse=True)
     contents = {
         "ids": found.ids[places].tolist(),
         "candidates": len(listed),  # they come first
         "at_random": at_random,
         "models": len(found.weighed.weights),  # for the write-up
-        "clues": [column.tolist() for column in clues.of(places)._replace(task=numbers)],
+        "clues": [column.tolist() for column in (numbers, kept.ratio, kept.sign, kept.earlier)],
+        "labels": kept.label.tolist(),
         "by_rate": by_rate[tasks].round(4).tolist(),
     }
     return plans.Listed(contents, len(listed), whole=len(listed) == len(stock))
@@ -89,7 +92,8 @@ def has_room(study: Study) -> bool:
 def _ranking(contents: dict[str, Any], heard: dict[int, Heard], taken: set[int]) -> list[int]:
     ids = np.array(contents["ids"], np.int64)
     task, *others = contents["clues"]
-    clues = Clues(np.array(task, np.int64), *(np.array(column, float) for column in others))
+    labels = np.array(contents.get("labels", [0] * len(task)), np.int64)  # version 0.3 stored none
+    clues = Clues(np.array(task, np.int64), labels, *(np.array(column, float) for column in others))
     seen = np.flatnonzero(np.isin(ids, list(heard)))
     reviewed = as_reviewed(clues.of(seen), [heard[pk] for pk in ids[seen].tolist()])
     belief = rates.learn(np.array(contents["by_rate"]).reshape(-1, len(rates.RATES)), reviewed)

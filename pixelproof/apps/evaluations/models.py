@@ -145,6 +145,7 @@ class Response(models.Model):
     """One evaluator's reply to one instance. It is asked for again only if it failed, or was cut off."""
 
     BY_FILE, BY_JUDGE = "file", "judge"  # beside the two kinds of `Scoring`, what `scored_by` may hold
+    KEPT_OPTIONS = 10
 
     evaluator = models.ForeignKey(Evaluator, models.PROTECT, related_name="responses")
     instance = models.ForeignKey(Instance, models.PROTECT, related_name="responses")
@@ -162,6 +163,8 @@ class Response(models.Model):
     error = models.TextField(blank=True)
     # The options as another tool showed them, lettered from A. A letter in the reply is then a position among these.
     shown_options = models.JSONField(default=list, blank=True)
+    # A classifier's, by option: the KEPT_OPTIONS likeliest and the recorded answer. The likeliest is the `reply`.
+    probabilities = models.JSONField(null=True, blank=True)
     # A hash of the image and the prompt, by which an equal instance of any dataset reuses the reply.
     request = models.CharField(max_length=64, blank=True, db_index=True)
 

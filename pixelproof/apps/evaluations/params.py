@@ -59,12 +59,27 @@ class ImportPredictions(Params):
     name: str = option(
         "", "The evaluator to file them under. Needed unless the file names its model.", label="Model"
     )
-    split: str = option("", "The split of the dataset within which lmms-eval's doc_id counts.")
+    probabilities: bool = option(
+        False, "The file has an id or a file name, and a probability for each option."
+    )
+    split: str = option("", "The split of the dataset within which file names, or lmms-eval's doc_id, count.")
     scoring: str = _scoring()
     ignore_targets: bool = option(False, "Accept a file whose right answers differ from ours.")
     ignore_unknown: bool = option(False, "Pass over ids that the dataset does not have.")
     lettered: bool = option(False, "A letter in a reply is a position, even where the options are letters.")
     reading: PredictionReading = PredictionReading()
+
+    def check(self) -> None:
+        if not self.probabilities and (self.reading.columns or self.reading.scale):
+            raise InputError("--columns and --scale are for a file of --probabilities.")
+        if self.probabilities and (
+            self.reading.answer_column or self.reading.verdict_column or self.lettered
+        ):
+            raise InputError(
+                "--answer-column, --verdict-column and --lettered are for replies, and not for --probabilities."
+            )
+        if self.probabilities and not self.name:
+            raise InputError("Give the model that made the probabilities a name (--name).")
 
     def __str__(self) -> str:
         return f"Import {self.file.name} for {self.dataset}"

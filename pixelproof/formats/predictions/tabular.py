@@ -16,8 +16,8 @@ from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.tables import Row, as_text, column_key, read_table
 from pixelproof.vlm.replies import CUT_OFF, REFUSAL, Reply
 
-_OWN_IDS = ("id", "instance_id", "example_id", "item_id", "question_id", "questionid", "pid", "index")
-_IDS = (*_OWN_IDS, POSITION)  # the likeliest first
+OWN_IDS = ("id", "instance_id", "example_id", "item_id", "question_id", "questionid", "pid", "index")
+_IDS = (*OWN_IDS, POSITION)  # the likeliest first
 _FILTERED, _UNFILTERED = "filtered_resps", "resps"
 _HARNESS_REPLIES = ("prediction", _FILTERED)
 _RAW_REPLIES = (
@@ -179,11 +179,11 @@ def _id_columns(row: Row, names: Collection[str]) -> list[str]:
     """lmms-eval keeps a sample's own id inside `doc`, or inside what it hands to a metric."""
     inner = [
         f"{column}.{name}"
-        for name in (_OWN_IDS if _is_lmms(names) else ())
+        for name in (OWN_IDS if _is_lmms(names) else ())
         for column, cell in row.cells.items()
         if isinstance(cell, dict) and name in map(column_key, cell)
     ]
-    return [*(name for name in _OWN_IDS if name in names), *inner, *([POSITION] if POSITION in names else [])]
+    return [*(name for name in OWN_IDS if name in names), *inner, *([POSITION] if POSITION in names else [])]
 
 
 def _reply_columns(possible: Collection[str], *, is_llava: bool) -> list[str]:
@@ -210,7 +210,10 @@ def _which_column(first: Row, rivals: Sequence[str], possible: Mapping[str, str]
         for name in (rivals or list(possible.values()))[:_MOST_LISTED]
     ]
     several = ["If there is a column for each model, give the option once for each."] * (len(readings) > 1)
-    return "\n".join([doubt, *readings, *several])
+    shares = ["If there is a probability for each option, use --probabilities."] * (
+        len(readings) > 1 > len(rivals)
+    )
+    return "\n".join([doubt, *readings, *several, *shares])
 
 
 def _cell(row: Row, column: str) -> Any:

@@ -37,14 +37,21 @@ def likeliest(belief: Belief, clues: Clues, count: int) -> Integers:
 
 
 def shortlist(belief: Belief, clues: Clues, count: int) -> Integers:
-    """The places of those that a hunt could come to, in order. Each task's best are there, in case it proves bad."""
+    """The places of those that a hunt could come to, in order.
+
+    The best of each task and of each label are there, in case it proves bad.
+    """
     order = likeliest(belief, clues, len(clues.task))
-    by_task = np.argsort(clues.task[order], kind="stable")
-    tasks = clues.task[order][by_task]
-    within = np.empty(len(order), np.int64)
-    within[by_task] = np.arange(len(order)) - np.searchsorted(tasks, tasks)
-    turn = np.argsort(np.argsort(within, kind="stable"))
-    return np.sort(order[np.argsort(np.minimum(np.arange(len(order)), turn), kind="stable")[:count]])
+    turns = [np.arange(len(order)), _turns(clues.task[order]), _turns(clues.label[order])]
+    return np.sort(order[np.argsort(np.min(turns, axis=0), kind="stable")[:count]])
+
+
+def _turns(groups: Integers) -> Integers:
+    """Each one's place in a queue that has every group's first, then every group's second, and so on."""
+    by_group = np.argsort(groups, kind="stable")
+    within = np.empty(len(groups), np.int64)
+    within[by_group] = np.arange(len(groups)) - np.searchsorted(groups[by_group], groups[by_group])
+    return np.argsort(np.argsort(within, kind="stable"))
 
 
 def remaining(unseen: Array, sample: RandomShare, *, reached: float) -> Estimate:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammaln, logsumexp, softmax
 
-from pixelproof.stats.suspects.rates import RATES, USUAL_PRIOR, Array, Integers, sums_by
+from pixelproof.stats.suspects.rates import MEAN_RATE, RATES, USUAL_PRIOR, Array, Integers, sums_by
 
 KEY = 0  # the code of every answer that the label accepts
 
@@ -24,12 +24,12 @@ _WRONG_KEYS = (
     0.5  # the share of faults in which another answer is right. In the rest, the question is unclear.
 )
 _SKILL_IF_UNCLEAR = 0.8
-_TRAPS = 0.005  # the share of sound instances that lead every model to one wrong answer
+TRAPS = 0.005  # the share of sound instances that lead every model to one wrong answer
 # A task on which models do badly may be hard, or full of faults. This share of the evidence is read the second way.
 _POOLING = 0.8
 # The urn is only roughly true, so a task's answers never weigh more for its rate than this many instances would.
 _MOST_PER_TASK = 60
-_SAMPLE = 4000  # instances from which the urn and the models' likeness are fitted
+SAMPLE = 4000  # instances from which the urn and the models' likeness are fitted
 
 
 class Votes(NamedTuple):
@@ -61,21 +61,17 @@ def weigh(votes: Votes, *, tasks: Integers, choices: Array) -> Weighed:
     count = int(tasks.max(initial=-1)) + 1
     if not len(votes.instance):
         return Weighed(np.zeros(len(tasks)), np.zeros((count, len(RATES))), np.zeros(0))
+    weights = weights_of(votes, choices)
     answered, places = np.unique(votes.instance, return_inverse=True)
     votes, own, choices = votes._replace(instance=places), tasks[answered], choices[answered]
-    step = -(-len(answered) // _SAMPLE)
-    kept = places % step == 0
-    sample = Votes(places[kept] // step, votes.model[kept], votes.answer[kept])
-    weights = _skills(votes, choices) / _copies(sample, int(votes.model.max()) + 1)
-    weights /= weights.max()
+    sample, step = _sample(votes)
     urn = _fit_urn(_tally(sample, weights, choices[::step]), own[::step])
     sound, faulty = _likelihoods(_tally(votes, weights, choices), urn)
 
     # The axes are the task, the skill and the rate.
     ratio, base = np.exp(faulty - sound), sums_by(own, sound, count)
     joint = np.stack([base + sums_by(own, np.log1p(rate * (ratio - 1)), count) for rate in RATES], axis=-1)
-    tempering = np.minimum(1, _MOST_PER_TASK / np.bincount(own, minlength=count).clip(1))
-    joint *= tempering[:, None, None]
+    joint *= _tempering(own, count)[:, None, None]
     by_skill = logsumexp(joint + USUAL_PRIOR, axis=2)
     usual = np.log(_usual_skills(by_skill[np.unique(own)]))
     skills = softmax(by_skill + usual, axis=1)[own]
@@ -84,10 +80,32 @@ def weigh(votes: Votes, *, tasks: Integers, choices: Array) -> Weighed:
     ratios = np.zeros(len(tasks))
     ratios[answered] = (1 - _POOLING) * (skills * (faulty - sound)).sum(axis=1) + _POOLING * as_any
     by_rate = (1 - _POOLING) * logsumexp(joint + usual[:, None], axis=1)
-    by_rate += (
-        _POOLING * tempering[:, None] * sums_by(own, np.log1p(RATES * np.expm1(as_any)[:, None]), count)
-    )
+    by_rate += _POOLING * by_rate_of(as_any, own, count)
     return Weighed(ratios, by_rate - by_rate.max(axis=1, keepdims=True), weights)
+
+
+def weights_of(votes: Votes, choices: Array) -> Array:
+    """By model. The weightiest has 1."""
+    weights = _skills(votes, choices) / _copies(_sample(votes)[0], int(votes.model.max()) + 1)
+    return np.asarray(weights / weights.max())
+
+
+def by_rate_of(ratios: Array, tasks: Integers, count: int) -> Array:
+    """By task and each of RATES: the log likelihood of these instances' evidence."""
+    heard = sums_by(tasks, np.log1p(RATES * np.expm1(ratios)[:, None]), count)
+    return _tempering(tasks, count)[:, None] * heard
+
+
+def _tempering(tasks: Integers, count: int) -> Array:
+    return np.asarray(np.minimum(1, _MOST_PER_TASK / np.bincount(tasks, minlength=count).clip(1)))
+
+
+def _sample(votes: Votes) -> tuple[Votes, int]:
+    """The votes on an even sample of the answered instances, and the step between those."""
+    places = np.unique(votes.instance, return_inverse=True)[1]
+    step = int(places.max()) // SAMPLE + 1
+    kept = places % step == 0
+    return Votes(places[kept] // step, votes.model[kept], votes.answer[kept]), step
 
 
 def _skills(votes: Votes, choices: Array) -> Array:
@@ -151,17 +169,16 @@ def _likelihoods(tally: _Tally, urn: float) -> tuple[Array, Array]:
     # Any other answer may be the true one. Those that no model gave have a factor of 1.
     gain = sums_by(tally.instance, np.expm1(other_factors.clip(max=200)), size) / (tally.choices[:, None] - 1)
     wrong_key = sound - key_factor + np.log1p(gain)
-    sound = np.logaddexp(sound + np.log1p(-_TRAPS), wrong_key + np.log(_TRAPS))
+    sound = np.logaddexp(sound + np.log1p(-TRAPS), wrong_key + np.log(TRAPS))
     return sound, np.logaddexp(wrong_key + np.log(_WRONG_KEYS), unclear + np.log(1 - _WRONG_KEYS))
 
 
 def _fit_urn(tally: _Tally, tasks: NDArray[np.int64]) -> float:
-    usual_rate = float(np.exp(USUAL_PRIOR) @ RATES)
     places = np.unique(tasks, return_inverse=True)[1]
 
     def fit(urn: float) -> float:
         sound, faulty = _likelihoods(tally, urn)
-        either = np.logaddexp(sound + np.log1p(-usual_rate), faulty + np.log(usual_rate))
+        either = np.logaddexp(sound + np.log1p(-MEAN_RATE), faulty + np.log(MEAN_RATE))
         by_task = sums_by(places, either, int(places.max()) + 1)
         # The last term is a prior. It decides where the answers cannot, as with a single model.
         return float(

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
+from scipy.special import softmax
 
-from pixelproof.stats.suspects import hunt, rates, votes
+from pixelproof.stats.suspects import hunt, probabilities, rates, votes
 from pixelproof.stats.suspects.rates import Said
 
 
@@ -23,7 +24,9 @@ def weighed(given):
     found = votes.weigh(
         votes.Votes(at, model, given[at, model]), tasks=tasks, choices=np.full(len(given), 4.0)
     )
-    return found, rates.Clues(tasks, found.ratios, np.zeros(len(given)), np.ones(len(given)))
+    return found, rates.Clues(
+        tasks, np.zeros_like(tasks), found.ratios, np.zeros(len(given)), np.ones(len(given))
+    )
 
 
 def reviewed(clues, places, said):
@@ -109,3 +112,41 @@ def test_the_interval_of_the_remaining_faults_covers_them():
 def test_with_no_random_review_what_remains_is_not_estimated():
     none = hunt.RandomShare(np.zeros(0, bool), np.zeros(0), np.zeros(0))
     assert hunt.remaining(np.full(9, 0.1), none, reached=0.1).value is None
+
+
+def test_reviews_teach_which_labels_are_often_wrong_unless_all_are_alike():
+    found, clues = weighed(np.full((300, 1), -1))
+    clues = clues._replace(label=rates.number_labels([("Which?", "abc"[n % 3]) for n in range(300)]))
+
+    def factors(faulty):
+        said = [Said.FLAGGED_DIFFERING if faulty(n) else Said.VALID_MATCHING for n in range(90)]
+        return rates.learn(found.by_rate, reviewed(clues, range(90), said)).factors(clues)[:3]
+
+    first, second, third = factors(lambda n: n % 3 == 0 and n < 36)
+    assert first > 4 * max(second, third)
+    assert factors(lambda n: n < 12) == pytest.approx(1, abs=0.15)
+    assert rates.number_labels([("A?", "yes"), ("B?", "yes"), ("A?", "yes")]).tolist() == [1, 0, 1]
+
+
+def classified(*skills, plain=(), size=2000):
+    """The log ratios from simulated classifiers of four classes, and which labels are wrong. Class 0 is the label."""
+    given, faulty = simulated([1.0, *plain], size=size)
+    rng, truth = np.random.default_rng(1), np.eye(4)[given[:, 0]]
+    shares = np.vstack(
+        [softmax(3 * (skill * truth + rng.normal(size=(size, 4))), axis=1) for skill in skills]
+    )
+    answers = np.concatenate([shares.argmax(axis=1), given[:, 1:].T.ravel()])
+    model, at = np.divmod(np.arange(len(answers)), size)
+    spreads = probabilities.Spreads(np.arange(len(shares)), shares[:, 0], shares[:, 1:])
+    about = {"tasks": np.zeros(size, int), "choices": np.full(size, 4.0)}
+    return probabilities.weigh(votes.Votes(at, model, answers), spreads, **about).ratios, faulty
+
+
+def test_probabilities_add_to_plain_answers_and_a_sure_guesser_takes_nothing_away():
+    def found(*skills, **more):
+        ratios, faulty = classified(*skills, **more)
+        return faulty[np.argsort(-ratios, kind="stable")[:120]].sum()
+
+    assert np.abs(classified(0)[0]).max() < 0.2
+    assert found(2, 0) >= found(2) - 2 > 50
+    assert found(2, plain=[0.8]) > max(found(2), found(0, plain=[0.8])) + 5

@@ -1,6 +1,6 @@
 from collections.abc import Iterable
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Protocol
 
 from django.db import models
@@ -302,9 +302,14 @@ def is_unlabelled(row: Any) -> bool:
 
 
 def form_of(row: Asked) -> AnswerForm:
-    return AnswerForm(
-        row.answer_kind, tuple(row.options), row.unit, row.precision, row.tolerance, row.question
-    )
+    options = _shared(tuple(row.options))
+    return AnswerForm(row.answer_kind, options, row.unit, row.precision, row.tolerance, row.question)
+
+
+@lru_cache(maxsize=64)
+def _shared(options: tuple[str, ...]) -> tuple[str, ...]:
+    """So that the forms of a training set hold its hundreds of classes once, and not once each."""
+    return options
 
 
 def _fill_content_hashes(instances: list[Instance]) -> None:

@@ -82,4 +82,6 @@ def label_rows(instances: QuerySet[Instance]) -> Iterator[LabelRow]:
     lists = (Cast(name, TextField()) for name in _LISTS)
     rows = instances.values_list(*lists, *LabelRow._fields[len(_LISTS) :])
     decoded = cache(json.loads)
-    return (LabelRow._make((decoded(a), decoded(b), decoded(c), *others)) for a, b, c, *others in rows)
+    # A few at a time: with hundreds of classes, the texts of all the rows' options would not fit in memory.
+    read = rows.iterator(chunk_size=2000)
+    return iter([LabelRow._make((decoded(a), decoded(b), decoded(c), *rest)) for a, b, c, *rest in read])

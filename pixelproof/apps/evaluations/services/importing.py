@@ -16,6 +16,7 @@ from pixelproof.apps.evaluations.services import responses
 from pixelproof.apps.evaluations.services.evaluation import standing
 from pixelproof.apps.evaluations.services.evaluators import evaluator_with
 from pixelproof.apps.evaluations.services.matching import Match, best_match, shown_options
+from pixelproof.apps.evaluations.services.probabilities import ProbabilityFile
 from pixelproof.apps.evaluations.services.results import Evaluation
 from pixelproof.apps.evaluations.services.scored_instances import ScoredInstance, scored_instances
 from pixelproof.apps.jobs.registry import Progress, no_progress
@@ -40,19 +41,19 @@ class ImportedModel:
     answer_column: str
     matched_by: str
     imported: int
-    other_epochs: Sequence[int]
     left_out: int  # stored, but about instances that are left out of scores
-    verdicts: int
-    verdicts_differ: int  # from our own scoring
-    letters_in_doubt: int  # replies that would name another option if their letters were positions
+    other_epochs: Sequence[int] = ()
+    verdicts: int = 0
+    verdicts_differ: int = 0  # from our own scoring
+    letters_in_doubt: int = 0  # replies that would name another option if their letters were positions
 
     def as_json(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)[1:]} | self.evaluation.as_json()
 
     def __str__(self) -> str:
         lines = [
-            f"Imported {counted(self.imported, 'new prediction')} ({self.format}) from the column "
-            f"{self.answer_column!r}, matched by {self.matched_by}.",
+            f"Imported {counted(self.imported, 'new prediction')} ({self.format}) from the "
+            f"column{'s' * ('{' in self.answer_column)} {self.answer_column!r}, matched by {self.matched_by}.",
             str(self.evaluation),
         ]
         if self.verdicts:
@@ -105,6 +106,8 @@ def import_predictions(params: ImportPredictions, *, progress: Progress = no_pro
     dataset = get_dataset(name=params.dataset)
     if not (items := scored_instances(dataset)):
         raise InputError(f"The dataset {dataset.name!r} has no instances.")
+    if params.probabilities:
+        return _import_probabilities(params, dataset, items, progress)
     files = read_predictions(params.file, params.reading, {item.key for item in items})
     total = sum(len(each.rows) for each in files.found)
     matched = []
@@ -130,6 +133,30 @@ def import_predictions(params: ImportPredictions, *, progress: Progress = no_pro
         never_imported=sum(match.never_imported for _, match in matched),
         other_files=sorted({*files.others, *passed_over}),
     )
+
+
+def _import_probabilities(
+    params: ImportPredictions, dataset: Dataset, items: Sequence[ScoredInstance], progress: Progress
+) -> Imported:
+    evaluator, file = _imported_evaluator(params.name), ProbabilityFile(params, dataset, items)
+    file.read(progress)
+    progress(len(items), len(items))  # the last moment to cancel
+    imported = file.store(evaluator)
+    counting = [item for item in items if not item.label.left_out]
+    model = ImportedModel(
+        standing(evaluator=evaluator, dataset=dataset, items=counting, spending=Spending()),
+        format=file.scales.most_common(1)[0][0],
+        answer_column=file.columns,
+        matched_by=file.id_column,
+        imported=imported,
+        left_out=sum(bool(item.label.left_out) for item in file.items()),
+    )
+    return Imported([model], file.unknown, file.never_imported, other_files=[])
+
+
+def _imported_evaluator(name: str) -> Evaluator:
+    settings = {"provider": Evaluator.Provider.IMPORTED}
+    return evaluator_with(name=name, settings=settings, defaults={"temperature": None})
 
 
 def _checked_models(
@@ -208,9 +235,7 @@ class _Model:
     """One model's rows from all the files, beside what is stored of it already."""
 
     def __init__(self, name: str, dataset: Dataset) -> None:
-        self.evaluator = evaluator_with(
-            name=name, settings={"provider": Evaluator.Provider.IMPORTED}, defaults={"temperature": None}
-        )
+        self.evaluator = _imported_evaluator(name)
         self.dataset = dataset
         self.earlier = Response.objects.filter(evaluator=self.evaluator.pk, instance__dataset=dataset)
         self.stored = {

@@ -102,7 +102,11 @@ def score(response: Response, scoring: str = Scoring.READ, *, use_verdict: bool 
     A file's verdict outranks our own. A judge's reading is used only where the rules find no answer.
     """
     before = [getattr(response, field) for field in _SCORE]
-    status, answer = read(response, response.reply, response.finish_reason, scoring)
+    status, answer = (
+        (Status.SCORED, response.reply)
+        if response.probabilities
+        else read(response, response.reply, response.finish_reason, scoring)
+    )
     response.scored_by = scoring
     response.reader_version = READER_VERSION if scoring == Scoring.READ else 0
     unread = status == Status.UNPARSEABLE and scoring == Scoring.READ
