@@ -1,7 +1,7 @@
 """What a classifier's probabilities say about each instance, alone or beside other models' plain answers.
 
 A classifier is usually surer than it should be. So its probabilities are raised to the power under which they foretell
-the labels best, allowing that some labels are wrong. One that only guesses gets a power near 0, and says nothing.
+the labels best, allowing that some labels are wrong. One that does no better than a guess says nothing.
 
 Its doubt of a label is then the probability that it gives to the other options. A label is taken to be faulty in
 proportion to that doubt, and no more: a classifier that is sure of another class is often wrong itself.
@@ -60,19 +60,22 @@ def _ratios(key: Array, others: Array, choices: Array) -> Array:
     shares = np.column_stack([key, each_unlisted, np.nan_to_num(others)]).clip(_LEAST)
     counts = np.column_stack([np.ones(len(key)), unlisted, np.isfinite(others)])
 
-    def of_key(power: float, step: int = 1) -> Array:
+    def of_key(power: float, step: int) -> Array:
         raised = counts[::step] * shares[::step] ** power
         return np.asarray(raised[:, 0] / raised.sum(axis=1))
 
+    step = len(key) // votes.SAMPLE + 1
+
     def fit(power: float) -> float:
-        step = len(key) // votes.SAMPLE + 1
         if_sound = of_key(power, step)
         if_faulty = (1 - if_sound) / (choices[::step] - 1)
-        either = np.log((1 - MEAN_RATE) * if_sound + MEAN_RATE * if_faulty)
-        # The last term is a prior. It decides where the labels cannot, as with a few instances.
-        return float(either.sum() - np.log(power) ** 2)
+        return float(np.log((1 - MEAN_RATE) * if_sound + MEAN_RATE * if_faulty).sum())
 
-    doubt = 1 - of_key(max(_POWERS, key=fit)) + votes.TRAPS
+    # The last term is a prior. It decides where the labels cannot, as with a few instances.
+    best = max(_POWERS, key=lambda power: fit(power) - np.log(power) ** 2)
+    if fit(best) <= fit(0):
+        return np.zeros(len(key))
+    doubt = 1 - of_key(best, 1) + votes.TRAPS
     return np.asarray(np.log(doubt / doubt.mean()))
 
 
