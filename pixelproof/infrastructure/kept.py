@@ -29,6 +29,10 @@ def keep(name: str, stamp: object, value: _Value) -> _Value:
     return value
 
 
+def forget_all() -> None:
+    _files().clear()
+
+
 @cache
 def _files() -> FileBasedCache:
     # Another release may work things out by other rules.

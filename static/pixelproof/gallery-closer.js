@@ -9,6 +9,7 @@ function openTilesIn(dialog) {
   let at = -1;
   let latest = 0; // counts the requests, so that a slow reply never replaces a later one
   let isRuling = false;
+  let hasRuled = false;
 
   /** @param {number} place */
   async function open(place) {
@@ -87,6 +88,7 @@ function openTilesIn(dialog) {
     // While another instance loads, the form on the screen is still the last one's.
     if (dialog.ariaBusy === "true" || !(event.target instanceof HTMLFormElement)) return;
     isRuling = true;
+    hasRuled = true;
     const isDone = await load(event.target.action, new FormData(event.target, event.submitter));
     isRuling = false;
     if (isDone && dialog.open && !event.submitter?.hasAttribute("data-stays")) await open(at + 1);
@@ -109,9 +111,21 @@ function openTilesIn(dialog) {
     history.replaceState(null, "", location.pathname + location.search);
     if (!isRuling) dialog.replaceChildren();
     tiles()[at]?.querySelector("a")?.focus();
+    if (hasRuled) void countStatesAgain();
+    hasRuled = false;
   });
 
   const wanted = location.hash.slice(1);
   const place = { first: 0, last: tiles().length - 1 }[wanted] ?? tiles().findIndex(({ id }) => id === wanted);
   if (place >= 0) void open(place);
+}
+
+async function countStatesAgain() {
+  const url = new URL(location.href);
+  url.searchParams.set("from", "0"); // asking for a first page could sort it anew
+  url.searchParams.delete("afresh");
+  const reply = await fetch(url).catch(() => null);
+  const page = new DOMParser().parseFromString((await reply?.text()) ?? "", "text/html");
+  const states = page.querySelector("#states");
+  if (states) document.querySelector("#states")?.replaceWith(states);
 }

@@ -68,6 +68,7 @@ def test_keys_open_a_picture_rule_on_it_and_move_on_to_the_next_page(admin_page,
     assert rulings() == ["", "corrected", "invalid", "valid", ""]
     page.keyboard.press("Escape")
     expect(page.locator(".tile a").last).to_be_focused()
+    expect(page.get_by_role("link", name="Passed 1")).to_be_visible()
     page.keyboard.press("ArrowLeft")
     page.keyboard.press("Space")
     expect(page.locator(".tile.passed input")).to_be_checked()

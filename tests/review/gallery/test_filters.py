@@ -203,6 +203,13 @@ def test_a_page_makes_no_query_for_each_tile(organiser):
     assert queries(2) == queries(12)
 
 
+def test_a_deleted_dataset_leaves_nothing_kept(organiser, command, settings):
+    page(organiser, make_dataset("gone"))
+    assert any((settings.HOME / "cache").iterdir())
+    command("datasets", "delete", "gone")
+    assert not any((settings.HOME / "cache").iterdir())
+
+
 def test_an_empty_dataset_has_its_pages(organiser):
     dataset = Dataset.objects.create(name="empty")
     assert "It has no instances" in page(organiser, dataset, "sort=suspicion").text

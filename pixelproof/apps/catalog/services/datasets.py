@@ -17,6 +17,7 @@ from pixelproof.apps.jobs.usage import unused
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.formats.records import Terms
 from pixelproof.infrastructure.batches import in_batches
+from pixelproof.infrastructure.kept import forget_all
 from pixelproof.infrastructure.locks import named_lock
 from pixelproof.markup import counted
 from pixelproof.vlm.replies import Status
@@ -137,6 +138,7 @@ def delete_dataset(*, dataset: Dataset, with_paid_replies: bool = False) -> int:
                 "cost money. To delete them too, say so (--with-paid-replies)."
             )
         size = _discard(dataset)
+    forget_all()  # some of it holds the dataset's answers
     with named_lock("store"):
         clear_deleted()
     return size
