@@ -63,9 +63,13 @@ def measure(folder: Path, rows: int) -> Run:
 
 
 def measure_import(table: Path, home: Path, rows: int, *options: str) -> tuple[Run, dict[str, Any]]:
+    return measure_command(home, rows, "import", str(table), "--name", "benchmark", *options)
+
+
+def measure_command(home: Path, rows: int, *words: str) -> tuple[Run, dict[str, Any]]:
     """With what the command printed."""
-    folder, program = table.parent, [sys.executable, "-m", "pixelproof"]
-    command = [*program, "import", str(table), "--name", "benchmark", "--json", *options]
+    folder, program = home.parent, [sys.executable, "-m", "pixelproof"]
+    command = [*program, *words, "--json"]
     environment = os.environ | {"PIXELPROOF_HOME": str(home), "DATABASE_URL": ""}
     subprocess.run(
         [*program, "datasets", "list"], env=environment, check=True, capture_output=True
@@ -85,7 +89,7 @@ def measure_import(table: Path, home: Path, rows: int, *options: str) -> tuple[R
             time.sleep(0.05)
     seconds, usage = time.monotonic() - start, ended[2]
     if ended[1]:
-        raise click.ClickException(f"The import failed. {(folder / 'said.txt').read_text()}")
+        raise click.ClickException(f"The command failed. {(folder / 'said.txt').read_text()}")
     megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
     run = Run(rows, seconds, usage.ru_utime + usage.ru_stime, megabytes, longest_wait)
     return run, json.loads((folder / "result.json").read_text())

@@ -65,3 +65,25 @@ def export(dataset: str, out: Path) -> Result:
         {"dataset": dataset, "errata": count, "files": files},
         f"Wrote {counted(count, 'erratum', 'errata')} to {' and '.join(files)}.",
     )
+
+
+@errata.command()
+@click.argument("dataset")
+@prints_result
+def offers(dataset: str) -> Result:
+    """List other datasets' rulings on the same questions. None is applied."""
+    open_database()
+    from pixelproof.apps.catalog.services.datasets import get_dataset
+    from review.adjudication.errata_offers import offers_to
+
+    found = offers_to(get_dataset(name=dataset))
+    lines = [
+        f"  {each.instance.key}: {each.erratum.ruling} in {each.theirs.dataset} as {each.theirs.key}"
+        + (f", with the answer {' or '.join(each.answers)}" if each.answers else "")
+        for each in found[:_SHOWN]
+    ]
+    more = [f"  and {len(found) - _SHOWN:,} more"] * (len(found) > _SHOWN)
+    advice = ["To take a dataset's rulings, export its errata and import them here."] * bool(found)
+    heading = f"Other datasets have {counted(len(found), 'ruling')} that would change {dataset}."
+    data = {"dataset": dataset, "offers": [each.as_json() for each in found]}
+    return Result(data, "\n".join([heading, *lines, *more, *advice]))

@@ -3,19 +3,26 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from django.db.models import Q
 
 from pixelproof.apps.catalog.models import Dataset, Instance, StoredImage
+from pixelproof.apps.catalog.services.contents import fingerprints
 from pixelproof.apps.catalog.services.images import shown_bytes
+from pixelproof.apps.catalog.services.kept_tables import reading_of
 from pixelproof.apps.catalog.services.labels import Label, Labels
 from pixelproof.apps.catalog.services.reach import INSTANCE, WORLD
 from pixelproof.apps.catalog.services.standings import subject_of
+from pixelproof.apps.catalog.services.writing_back import last_wording, latest_rewrites
 from pixelproof.errors import InputError
+from pixelproof.formats.editing.edits import InexpressibleError
 from pixelproof.formats.release import errata as files
 from pixelproof.formats.release.errata import Erratum
 from pixelproof.formats.spreadsheet import write_csv
+from pixelproof.formats.writeback.kept import KeptReading
+from pixelproof.formats.writeback.keys import spell_key
 from pixelproof.infrastructure.moments import one_moment
 from review.adjudication.plans import CORRECTED, INVALID, REWRITTEN, VALID
 from review.models import Ruling
@@ -24,7 +31,7 @@ from review.models import Ruling
 @one_moment()
 def errata_of(dataset: Dataset, labels: Labels | None = None) -> list[Erratum]:
     """In the dataset's order. Private notes and adjudicators' names are never among them."""
-    return list(_Collector(dataset, labels or Labels(dataset)))
+    return list(Errata(dataset, labels))
 
 
 def export_errata(*, dataset: Dataset, out: Path, title: str = "", labels: Labels | None = None) -> int:
@@ -49,9 +56,9 @@ def errata_page(errata: Sequence[Erratum], *, title: str) -> Iterator[str]:
     return files.page(errata, title=title, image=lambda sha256: shown_bytes(images[sha256]))
 
 
-class _Collector:
-    def __init__(self, dataset: Dataset, labels: Labels) -> None:
-        self._dataset, self._labels = dataset, labels
+class Errata:
+    def __init__(self, dataset: Dataset, labels: Labels | None = None) -> None:
+        self._dataset, self._labels = dataset, labels or Labels(dataset)
         # A world's scenes are shared between datasets.
         bearing = Q(instance__dataset=dataset) | Q(instance=None) | Q(instance__version__isnull=False)
         self._latest = {(each.instance_id, each.standing_id): each for each in Ruling.objects.filter(bearing)}
@@ -60,16 +67,65 @@ class _Collector:
         for instance in self._labels.affected().defer("scene", "extra").order_by("pk").iterator(2000):
             label = self._labels.final(instance)
             if label.ruled_on and (label.left_out or not label.came_unlabelled):
-                yield self._erratum(instance, label)
+                yield self._for_travel(self._erratum(instance, label), instance)
+
+    def of(self, instance: Instance) -> Erratum:
+        """For an instance with a ruling of its own, even one that changes nothing."""
+        return self._erratum(instance, replace(self._labels.final(instance), ruled_on=INSTANCE))
 
     @cached_property
     def _rewrites(self) -> dict[int | None, Instance]:
-        """The latest of each, by the id of the instance that it replaces."""
-        rewrites = self._dataset.instances.filter(supersedes__gt=0).defer("scene", "extra")
-        return {each.supersedes_id: each for each in sorted(rewrites, key=lambda each: each.pk)}
+        return latest_rewrites(self._dataset)
+
+    @cached_property
+    def _fingerprints(self) -> dict[int, str]:
+        rewrites = self._dataset.instances.filter(supersedes__gt=0)
+        return dict(chain(fingerprints(self._labels.affected()), fingerprints(rewrites)))
+
+    @cached_property
+    def _readings(self) -> dict[str, KeptReading]:
+        """By the name of each file that holds questions."""
+        readings = map(reading_of, self._dataset.kept_tables.defer("files"))
+        return {name: each for each in readings for name in each.scan.files}
+
+    @cached_property
+    def _originals(self) -> dict[int, tuple[str, str]]:
+        """By the id of each rewrite, the id and the file of the source's question behind it."""
+        rewritten = self._dataset.instances.filter(ruling=REWRITTEN).order_by("pk")
+        found: dict[int, tuple[str, str]] = {}
+        for pk, key, file in rewritten.values_list("pk", "key", "source_file"):
+            if pk in self._rewrites:
+                found[self._rewrites[pk].pk] = found.get(pk, (key, file))
+        return found
+
+    def _for_travel(self, erratum: Erratum, instance: Instance) -> Erratum:
+        """With what someone needs who has another copy of the benchmark."""
+        original, file = self._originals.get(instance.pk, ("", instance.source_file))
+        last = last_wording(instance, self._rewrites)
+        right = "" if erratum.ruling == INVALID else erratum.answer or instance.answer
+        return replace(
+            erratum,
+            fingerprint=self._fingerprints[instance.pk],
+            new_fingerprint=self._fingerprints[last.pk] if erratum.ruling == REWRITTEN else "",
+            rewrite_of=original or (instance.supersedes.key if instance.supersedes else ""),
+            source_key=self._spelt(right, last.options, file),
+            original_source_key=self._spelt(instance.answer, instance.options, file),
+        )
+
+    def _spelt(self, answer: str, options: Sequence[str], file: str) -> str:
+        """Empty where the source cannot write it. Without a source, it is the answer itself."""
+        if not (answer and (reading := self._readings.get(file))):
+            return answer
+        try:
+            return spell_key(reading.recipe.keys, options, answer, reading.sample_key)
+        except InexpressibleError:
+            return ""
 
     def _erratum(self, instance: Instance, label: Label) -> Erratum:
-        made = self._ruling_behind(instance, label.ruled_on)
+        """That of a rewritten instance takes in every ruling on its rewrites, which no other copy holds."""
+        new = last_wording(instance, self._rewrites)
+        is_dropped = new.ruling == INVALID
+        made = self._ruling_behind(new if is_dropped else instance, label.ruled_on)
         erratum = Erratum(
             id=instance.key,
             ruling=INVALID,
@@ -83,10 +139,13 @@ class _Collector:
             original_answer=instance.answer,
             image_sha256=instance.image_ids,
         )
-        if instance.ruling == REWRITTEN and (new := self._rewrites.get(instance.pk)):
+        if new is not instance and not is_dropped:
             answer, *others = self._labels.final(new).target.accepted
             options = tuple(new.options) if new.options != instance.options else None
             mended = replace(erratum, question=new.question, options=options, new_id=new.key)
+            if (new.question, new.options) == (instance.question, instance.options):  # it was rewritten back
+                kind = VALID if answer == instance.answer else CORRECTED
+                return replace(erratum, ruling=kind, answer=answer, accepted=tuple(others))
             return replace(mended, ruling=REWRITTEN, answer=answer, accepted=tuple(others))
         if label.left_out:
             return erratum

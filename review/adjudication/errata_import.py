@@ -6,26 +6,26 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Max, Q
 
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.copies import find_copies
 from pixelproof.apps.catalog.services.labels import Label, Labels
 from pixelproof.apps.catalog.services.reach import COPY, INSTANCE, SCENE, WORLD
 from pixelproof.apps.catalog.services.standings import Subject, subject_of
+from pixelproof.apps.catalog.services.writing_back import last_wording, latest_rewrites
 from pixelproof.errors import InputError, first_few
 from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.release.errata import Erratum
-from pixelproof.formats.spreadsheet import as_typed
 from pixelproof.formats.tables import Row, as_text, column_key, read_table
-from pixelproof.infrastructure.batches import batched
 from pixelproof.markup import counted
 from pixelproof.params import ParameterError
 from review.adjudication.errata import errata_of
+from review.adjudication.errata_matching import Matches, cell
 from review.adjudication.in_force import described
 from review.adjudication.params import ImportErrata
-from review.adjudication.plans import INVALID, VALID, Planned, plan
-from review.adjudication.rulings import Adjudicator, Check, Fate, foresee
+from review.adjudication.plans import CORRECTED, INVALID, REWRITTEN, VALID, Planned, plan
+from review.adjudication.rulings import Adjudicator, Check, Fate, foresee, is_same_rewrite
 from review.models import Ruling
 
 _TEXTS = ("answer", "question", "category", "reason", "note", "source")
@@ -40,6 +40,9 @@ class ErrataImport:
     changes: list[dict[str, Any]]
     unchanged: int  # rows that repeat the ruling in force
     overtaken: list[str]  # the ids of rows that a later ruling has replaced, which stands
+    adopted: list[str]  # the ids of instances whose source already says what the row does
+    differing: list[str]  # the ids under which this dataset asks something else, so that no ruling is made
+    absent: list[str]  # the ids of rows whose question this dataset does not hold
     warnings: list[str]
 
     def as_json(self) -> dict[str, Any]:
@@ -54,6 +57,7 @@ class ErrataImport:
             + (f": {listed}." if listed else ".")
             + (f" Already so: {self.unchanged:,}." if self.unchanged else "")
             + (f" Replaced since by a later ruling: {len(self.overtaken):,}." if self.overtaken else "")
+            + (f" Adopted by the source already: {len(self.adopted):,}." if self.adopted else "")
         )
 
 
@@ -62,8 +66,9 @@ class ErrataTable:
 
     def __init__(self, dataset: Dataset, params: ImportErrata) -> None:
         self._dataset, self._overrule = dataset, params.overrule
-        rows = _read(params)
-        self._plans = _planned(dataset, rows)
+        self._matches = Matches(dataset, _read(params))
+        self._plans, self._adopted = _planned(dataset, self._matches)
+        self._latest: dict[int | None, dict[str, str]] = {}
         self._causes = {each.instance.pk: row.text("ruled_on").strip() for row, each in self._plans}
 
     def preview(self) -> ErrataImport:
@@ -75,6 +80,12 @@ class ErrataTable:
 
     def latest_ruling(self) -> dict[str, str]:
         """For a preview's guard: the latest ruling that bears on any instance in the table."""
+        # The guard asks again while reviewers wait, and the answer can change only with a new ruling.
+        if (newest := Ruling.objects.aggregate(pk=Max("pk"))["pk"]) not in self._latest:
+            self._latest[newest] = self._latest_ruling()
+        return self._latest[newest]
+
+    def _latest_ruling(self) -> dict[str, str]:
         past = _Past(self._dataset)
         bearing = (pk for _, each in self._plans for pk in past.around(each.instance).values())
         if not (made := Ruling.objects.filter(pk=max(bearing, default=0)).first()):
@@ -102,13 +113,27 @@ class ErrataTable:
         return found
 
     @cached_property
+    def _through_rewrites(self) -> dict[int, Fate]:
+        """Rows that only sum up a rewrite here and the later rulings on it."""
+        rewrites = latest_rewrites(self._dataset)
+        return {
+            each.instance.pk: Fate.REPEATS
+            for _, each in self._plans
+            if (last := last_wording(each.instance, rewrites)) is not each.instance
+            and rewrites[each.instance.pk].ruling in (INVALID, REWRITTEN)
+            and (is_same_rewrite(each.rewrite, last) if each.rewrite else each.kind == last.ruling == INVALID)
+        }
+
+    @cached_property
     def _own_plans(self) -> list[Planned]:
-        return [each for _, each in self._plans if each.instance.pk not in self._following]
+        settled = self._following | self._through_rewrites
+        return [each for _, each in self._plans if each.instance.pk not in settled]
 
     def _report(self, own_fates: list[Fate], *, dry_run: bool) -> ErrataImport:
         fates = (
             dict(zip((each.instance.pk for each in self._own_plans), own_fates, strict=True))
             | self._following
+            | self._through_rewrites
         )
         plans = [each for _, each in self._plans]
         changes = [_described(each) for each in plans if fates[each.instance.pk] == Fate.NEW]
@@ -123,8 +148,23 @@ class ErrataTable:
             warnings.append(f"Earlier rulings that this table replaces: {replaced:,}.")
         if any(each.words.note for each in plans) and not any(each.words.reason for each in plans):
             warnings.append("Notes stay private. To publish them with the errata, name that column reason.")
-        unchanged = len(plans) - len(changes) - len(overtaken)
-        return ErrataImport(self._dataset.name, dry_run, changes, unchanged, overtaken, warnings)
+        differing, absent = self._matches.differing, self._matches.absent
+        for ids, why in ((differing, "has other images, words or options here"), (absent, "is not here")):
+            if ids:
+                rows = counted(len(ids), "row")
+                warnings.append(f"Passed over {rows} whose question {why}: {', '.join(first_few(ids))}.")
+        unchanged = len(plans) - len(changes) - len(overtaken) + self._matches.covered
+        return ErrataImport(
+            self._dataset.name,
+            dry_run,
+            changes,
+            unchanged,
+            overtaken,
+            self._adopted,
+            differing,
+            absent,
+            warnings,
+        )
 
 
 class _Past:
@@ -173,23 +213,23 @@ def _read(params: ImportErrata) -> list[Row]:
             "Rename each, or pass it over with --ignore-column.",
         )
     return [
-        Row(row.number, {key: cell for key, cell in row.cells.items() if key not in ignored}, row.names)
+        Row(row.number, {key: value for key, value in row.cells.items() if key not in ignored}, row.names)
         for row in rows
     ]
 
 
-def _planned(dataset: Dataset, rows: list[Row]) -> list[tuple[Row, Planned]]:
-    ids = [_cell(row, "id") for row in rows]
-    wanted = {spelling for each in ids for spelling in (each, each.strip())}
-    instances, labels = dataset.instances.defer("scene"), Labels(dataset)
-    found = {each.key: each for keys in batched(wanted) for each in instances.filter(key__in=keys)}
+def _planned(dataset: Dataset, matches: Matches) -> tuple[list[tuple[Row, Planned]], list[str]]:
+    """With the ids of the instances that need no ruling, since their source has adopted it."""
+    labels, problems, adopted = Labels(dataset), [], []
     plans: dict[int, tuple[Row, Planned]] = {}
-    problems = []
-    for row, key in zip(rows, ids, strict=True):
+    for row, instance in matches.pairs:
+        key = cell(row, "id")
         try:
-            if not (instance := found.get(key) or found.get(key.strip())):
+            if not instance:
                 raise InputError(f"{dataset.name} has no instance with the id {key!r}.")
-            planned = _plan(instance, labels.final(instance), row)
+            if not (planned := _plan(instance, labels.final(instance), row)):
+                adopted.append(instance.key)
+                continue
             first, earlier = plans.setdefault(instance.pk, (row, planned))
             if _described(earlier) != _described(planned):
                 raise InputError(f"Row {first.number} rules otherwise on {key!r}.")
@@ -198,18 +238,30 @@ def _planned(dataset: Dataset, rows: list[Row]) -> list[tuple[Row, Planned]]:
     if problems:
         opening = f"No ruling was made: {counted(len(problems), 'row')} must be mended first."
         raise InputError("\n".join([opening, *first_few(problems)]))
-    return list(plans.values())
+    return list(plans.values()), list(dict.fromkeys(adopted))
 
 
-def _plan(instance: Instance, label: Label, row: Row) -> Planned:
-    ruling = _cell(row, "ruling").strip().casefold()
-    said: dict[str, Any] = {name: _cell(row, name) for name in _TEXTS}
+def _plan(instance: Instance, label: Label, row: Row) -> Planned | None:
+    """None where the source has adopted what the row says."""
+    ruling = cell(row, "ruling").strip().casefold()
+    said: dict[str, Any] = {name: cell(row, name) for name in _TEXTS}
     said |= {name: _listed(row, name) for name in _LISTS}
     # Tables often repeat what does not change.
     if _words(said["question"]) == _words(instance.question):
         said["question"] = ""
     if said["options"] == instance.options:
         said["options"] = None
+    original = cell(row, "original_answer") if cell(row, "fingerprint") else ""
+    if ruling == VALID and original and not _records(label, original):
+        ruling, said["answer"] = CORRECTED, original  # what was ruled valid is not this copy's key
+    # "Valid" alone says nothing that a source could adopt, and does count as a ruling.
+    changes = ruling == CORRECTED or (ruling == VALID and said["accepted"])
+    if changes and not (said["question"] or said["options"] is not None) and _is_adopted(label, said):
+        if not (instance.ruling or label.ruled_on):
+            return None
+        if instance.ruling == VALID and not instance.added_answers:
+            return None
+        ruling, said["answer"] = VALID, ""
     if ruling in (VALID, INVALID) and (
         said["answer"] == instance.answer or label.recorded.accepts(label.form.parse(said["answer"]))
     ):
@@ -218,16 +270,30 @@ def _plan(instance: Instance, label: Label, row: Row) -> Planned:
     return plan(instance, label, ruling, **said)
 
 
+def _is_adopted(label: Label, said: dict[str, Any]) -> bool:
+    """A corrected answer takes the place of all that were recorded, so none of those may be left."""
+    right = list(filter(str.strip, [said["answer"], *(said["accepted"] or ())]))
+    is_alone = not said["answer"] or len(label.recorded.accepted) <= len(right)
+    return bool(right) and is_alone and all(_records(label, each) for each in right)
+
+
+def _records(label: Label, answer: str) -> bool:
+    """Whether it is a recorded answer, and earns full marks."""
+    form, recorded = label.form, label.recorded
+    tidy = answer if answer in recorded.accepted else form.parse(answer)
+    if tidy is None or not (recorded.answer and recorded.is_possible):
+        return False
+    return form.key(tidy) in map(form.key, recorded.accepted) and (
+        tidy == recorded.answer or recorded.score(tidy) == 1
+    )
+
+
 def _words(text: str) -> list[str]:
     return unicodedata.normalize("NFC", text).split()
 
 
-def _cell(row: Row, column: str) -> str:
-    return as_typed(row.text(column))
-
-
 def _listed(row: Row, column: str) -> list[str] | None:
-    if not (text := _cell(row, column)).strip():
+    if not (text := cell(row, column)).strip():
         return None
     if text.strip().startswith("[") and (elements := parse_list(text)) is not None:
         return [as_text(each) for each in elements]

@@ -6,13 +6,16 @@ app, and since an imported dataset brings rulings that have no record. Both are 
 """
 
 import json
+import math
+import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import islice
 from typing import NamedTuple
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
@@ -20,7 +23,7 @@ from pixelproof.apps.catalog.models import Instance, Standing, is_unlabelled
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import standing_of, subject_of
 from pixelproof.errors import ConflictError
-from pixelproof.infrastructure.batches import batched
+from pixelproof.infrastructure.batches import batched, let_others_write
 from pixelproof.markup import counted
 from review.adjudication.evidence import world_instances
 from review.adjudication.plans import INVALID, WITHDRAWN, Planned, Words, checked_corrections, plan
@@ -29,6 +32,8 @@ from review.models import Assignment, BulkRuling, Ruling, Study
 from review.prepared import insert_many
 from review.services import log
 
+_IN_A_TABLE = 200  # rulings between two looks at the clock
+_TURN = 0.8  # seconds
 _IN_FORCE = ("ruling", "corrected_answer", "added_answers")  # the fields of Instance that hold its ruling
 # Raises ConflictError if what the adjudicator saw is out of date. It runs under the lock, before any write.
 Check = Callable[[], None]
@@ -77,23 +82,28 @@ class Adjudicator:
             self._store([weighed], check)
         vars(instance).update(_in_force(planned))
 
-    @transaction.atomic
     def rule_table(
         self, plans: Sequence[Planned], *, overrule: bool, check: Check | None = None
     ) -> list[Fate]:
-        """All or none, in few queries. A table may be old, so it undoes no later ruling unless it is to `overrule`."""
-        weighed = _weigh(plans, overrule=overrule, lock=True)
-        # Each row gets a record, by which it is known if the table comes again.
-        self._store(
-            [
-                _Weighed(each.planned, Fate.CONFIRMS, None)
-                if each.fate == Fate.REPEATS and not each.latest
-                else each
-                for each in weighed
-            ],
-            check,
-        )
-        return [each.fate for each in weighed]
+        """A table may be old, so it undoes no later ruling unless it is to `overrule`.
+
+        It is stored whole or not at all, unless that would keep reviewers waiting. SQLite has one writer, so there
+        a long table is stored in several turns. If they are cut short, the same table again makes the rest.
+        """
+        fates: list[Fate] = []
+        while len(fates) < len(plans):
+            if fates:
+                let_others_write()
+            with transaction.atomic():
+                ends = time.monotonic() + (_TURN if connection.vendor == "sqlite" else math.inf)
+                for batch in batched(islice(plans, len(fates), None), _IN_A_TABLE):
+                    weighed = _weigh(batch, overrule=overrule, lock=True)
+                    if self._store([_recorded(each) for each in weighed], check):
+                        check = None  # from here on, it would only find this table's own rulings
+                    fates += (each.fate for each in weighed)
+                    if time.monotonic() > ends:
+                        break
+        return fates
 
     @transaction.atomic
     def rule_many(
@@ -174,9 +184,10 @@ class Adjudicator:
 
     def _store(
         self, weighed: Sequence[_Weighed], check: Check | None, bulk: BulkRuling | None = None
-    ) -> None:
+    ) -> bool:
+        """Returns whether there was anything to store."""
         if not (stored := [each for each in weighed if each.fate in (Fate.NEW, Fate.CONFIRMS)]):
-            return
+            return False
         if check:
             check()
         for batch in batched(stored):
@@ -201,6 +212,7 @@ class Adjudicator:
         elif self.study:
             instance = stored[0].planned.instance
             self._log(instance.rulings.latest("pk"), "ruled on an instance", str(instance))
+        return True
 
     def _log(self, made: Ruling, action: str, name: str) -> None:
         if self.study:
@@ -213,6 +225,15 @@ class Adjudicator:
 def foresee(plans: Sequence[Planned], *, overrule: bool) -> list[Fate]:
     """What `Adjudicator.rule_table` would do."""
     return [each.fate for each in _weigh(plans, overrule=overrule, lock=False)]
+
+
+def _recorded(weighed: _Weighed) -> _Weighed:
+    """Each row of a table gets a record, by which it is known if the table comes again."""
+    return (
+        replace(weighed, fate=Fate.CONFIRMS)
+        if weighed.fate == Fate.REPEATS and not weighed.latest
+        else weighed
+    )
 
 
 def _weigh(plans: Sequence[Planned], *, overrule: bool, lock: bool) -> list[_Weighed]:
@@ -242,7 +263,7 @@ def _fate(planned: Planned, records: list[Ruling], rewrites: list[Instance], *, 
     is_in_force = all(getattr(planned.instance, name) == value for name, value in _in_force(planned).items())
     was_made = bool(alike)
     if planned.rewrite:
-        same = [_is_same_rewrite(planned.rewrite, each) for each in rewrites]
+        same = [is_same_rewrite(planned.rewrite, each) for each in rewrites]
         is_in_force, was_made = is_in_force and any(same[-1:]), any(same)
     if not is_in_force:
         return Fate.OVERTAKEN if was_made and not overrule else Fate.NEW
@@ -262,7 +283,7 @@ def _as_before(instance: Instance, bulk: BulkRuling, records: list[Ruling]) -> P
     )
 
 
-def _is_same_rewrite(new: Instance, stored: Instance) -> bool:
+def is_same_rewrite(new: Instance, stored: Instance) -> bool:
     """The errata give a rewrite with its final answers, so those count as the same too."""
     recorded = [stored.answer, *stored.accepted_answers[1:]]
     final = [*([stored.corrected_answer] if stored.corrected_answer else recorded), *stored.added_answers]

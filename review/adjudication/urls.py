@@ -2,7 +2,7 @@
 
 from django.urls import include, path
 
-from review.api.adjudication import AgreedView, CaseView, ErrataView, QueueView, WorldView
+from review.api.adjudication import AgreedView, CaseView, ErrataView, OffersView, QueueView, WorldView
 from review.views import adjudication, adjudicator, errata
 
 pages = [
@@ -37,6 +37,7 @@ urlpatterns = [
     path("adjudication/datasets/<int:pk>/errata.csv", errata.table, name="errata-csv"),
     path("adjudication/datasets/<int:pk>/errata.html", errata.page, name="errata-html"),
     path("api/v1/adjudication/datasets/<int:pk>/errata/", ErrataView.as_view()),
+    path("api/v1/adjudication/datasets/<int:pk>/errata/offers/", OffersView.as_view()),
     path("adjudication/", adjudicator.studies, name="adjudications"),
     path("studies/<slug:slug>/", include(pages)),
     path("api/v1/studies/<slug:slug>/", include(api)),

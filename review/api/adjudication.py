@@ -19,6 +19,7 @@ from pixelproof.apps.jobs.uploads import fetched
 from review.adjudication import as_json, evidence, in_force, plans
 from review.adjudication.errata import errata_of
 from review.adjudication.errata_import import ErrataTable
+from review.adjudication.errata_offers import offers_to
 from review.adjudication.first_labels import label_agreed
 from review.adjudication.params import ImportErrata
 from review.adjudication.proposal import propose
@@ -173,3 +174,15 @@ class ErrataView(APIView):
             table = ErrataTable(dataset, params)
             done = table.preview() if params.dry_run else table.apply(request.user.get_username())
         return Response(done.as_json())
+
+
+class OffersView(APIView):
+    permission_classes = [MayAdjudicate]
+
+    @extend_schema(responses=OpenApiTypes.OBJECT, parameters=[OpenApiParameter("page", int)])
+    def get(self, request: Request, pk: int) -> Response:
+        """Other datasets' rulings on the same questions. None of them applies here."""
+        found: Any = offers_to(get_object_or_404(Dataset, pk=pk))
+        pages = PageNumberPagination()
+        page: Any = pages.paginate_queryset(found, request)
+        return pages.get_paginated_response([each.as_json() for each in page])

@@ -22,6 +22,7 @@ from pixelproof.apps.console.guard import Guard
 from pixelproof.apps.evaluations.admin.additions import replies
 from pixelproof.errors import ConflictError, InputError
 from review.adjudication import evidence, first_labels, in_force, plans
+from review.adjudication.errata_offers import offers_to
 from review.adjudication.proposal import propose, proposed_corrections
 from review.adjudication.queue import Case, by_world, next_waiting, queue_of
 from review.adjudication.rulings import Adjudicator
@@ -99,6 +100,7 @@ def case(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
         contested=labels.contested_by(instance),
         guard=guard,
         copies=copies_of(instance),
+        offers=offers_to(instance.dataset, Instance.objects.filter(pk=instance.pk)),
         reviews=reviews,
         same_answers=list(dict.fromkeys(each.answer for each in reviews if each.same_answer and each.answer)),
         category=request.POST.get("category")

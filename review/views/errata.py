@@ -17,6 +17,7 @@ from pixelproof.formats.release import errata as files
 from pixelproof.params import Interface, spell
 from review.adjudication.errata import errata_of, errata_page
 from review.adjudication.errata_import import ErrataImport, ErrataTable
+from review.adjudication.errata_offers import offers_to
 from review.adjudication.params import ImportErrata
 from review.views.adjudication import PAGE_SIZE
 
@@ -34,7 +35,15 @@ def errata(request: HttpRequest, pk: int) -> HttpResponse:
     shown = Paginator(errata_of(dataset), PAGE_SIZE).get_page(request.GET.get("page"))
     ids = dict(dataset.instances.filter(key__in=[each.id for each in shown]).values_list("key", "pk"))
     rows = [(each, ids[each.id]) for each in shown]
-    return _render(request, dataset, 400 if form.errors else 200, form=form, page=shown, rows=rows)
+    return _render(
+        request,
+        dataset,
+        400 if form.errors else 200,
+        form=form,
+        page=shown,
+        rows=rows,
+        offers=offers_to(dataset),
+    )
 
 
 @adjudicator_page

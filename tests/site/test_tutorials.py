@@ -11,6 +11,7 @@ import pytest
 from benchmarks import tutorials
 from pixelproof.apps.catalog.services.library import sync_library
 from review.demo_dataset import PLANTED, planted_dataset
+from tests.support.writing_back import patched
 
 
 @pytest.fixture(autouse=True)
@@ -48,3 +49,7 @@ def test_from_a_benchmark_and_replies_to_a_verified_edition(command):
     assert [verified.count(each) for each in ("corrected", "passed", "unreviewed")] == [5, 15, 40]
     models = command("predictions", "compare", "toy").json["models"]
     assert len(models) == 3 and all(each["change"] > 0 for each in models)
+    mended = patched(Path("toy").resolve(), Path("toy-mended/corrections.patch").resolve()) / "manifest.jsonl"
+    assert mended.read_bytes() == Path("toy-mended/manifest.jsonl").read_bytes()
+    before, after = (path.read_text().splitlines() for path in (Path("toy/manifest.jsonl"), mended))
+    assert sum(old != new for old, new in zip(before, after, strict=True)) == PLANTED

@@ -47,6 +47,11 @@ class Erratum:
     original_options: tuple[str, ...] = ()
     original_answer: str = ""
     image_sha256: tuple[str, ...] = ()
+    fingerprint: str = ""  # of the original's content, by which it is found in another copy
+    new_fingerprint: str = ""  # of the rewrite
+    rewrite_of: str = ""  # the id of the question that this one replaces, whose erratum says the same
+    source_key: str = ""  # the right answer as the source writes its keys, such as a letter
+    original_source_key: str = ""
 
     @property
     def category_in_words(self) -> str:

@@ -49,6 +49,8 @@ def table(db, tmp_path):
 
 def test_known_faults_come_in_once_and_go_out_again_without_private_notes(command, table, tmp_path):
     dataset, twin = benchmark("bench"), benchmark("twin")
+    for each in dataset.instances.all():
+        twin.instances.filter(key=each.key).update(image=each.image, more_images=each.more_images)
     assert command("errata", "import", "bench", table, "--dry-run").json["rulings"] == 5
     assert not Ruling.objects.exists()
     assert [command("errata", "import", "bench", table).json["rulings"] for _ in range(2)] == [5, 0]
@@ -231,4 +233,5 @@ def test_the_pages_make_no_query_per_row(organiser):
         assert len(errata_of(dataset)) == 6 * size
         return len(made)
 
+    queries(2)  # so that both have another dataset's rulings to look through
     assert queries(1) >= queries(5)
