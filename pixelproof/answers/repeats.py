@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from functools import lru_cache
 
 # "None of the above" is an option of many unrelated questions.
 _SAYS_NOTHING_ALONE = re.compile(r"(?:all|none|both|neither)\b.*\b(?:above|these|them|options|choices)\b.*")
@@ -22,7 +23,7 @@ class Repeats:
         asked = hash((*images, _plain(question)))  # an import cannot keep every question in memory
         known = self._earlier.get(asked)
         if known is None:  # Most are asked once, and their options need never be read.
-            self._earlier[asked] = options, key
+            self._earlier[asked] = _shared(tuple(options), key)
             return False
         if isinstance(known, tuple):
             known = self._earlier[asked] = _facts(*known)
@@ -34,6 +35,12 @@ class Repeats:
 
 
 _CLASHES_WITH = {"key": "option", "option": "key", "all options": "all options"}
+
+
+@lru_cache(maxsize=1024)
+def _shared(options: tuple[str, ...], key: str) -> tuple[Sequence[str], str]:
+    """One object for the many rows that have the same options and key."""
+    return options, key
 
 
 def _facts(options: Sequence[str], key: str) -> set[tuple[str, Hashable]]:

@@ -8,7 +8,6 @@ from pixelproof.answers.metrics import Metric
 from pixelproof.formats.inference.planning import Plan
 from pixelproof.formats.reading.questions import QuestionTable
 from pixelproof.formats.recipes import FIELDS, Keys, TableRecipe
-from pixelproof.formats.tables import column_key
 from pixelproof.markup import counted
 from pixelproof.stats.headline import Headline
 
@@ -101,7 +100,7 @@ def _table_lines(table: QuestionTable) -> Iterator[str]:
         yield f"Each row holds {counted(len(recipe.questions), 'question')}."
     sources = (f"the {name.replace('_', ' ')} from `{said}`" for name, said in fields.items())
     yield f"It takes {', '.join(sources)}."
-    if fields.keys().isdisjoint(("image", "images")):
+    if not table.has_images:
         yield "No column is read as an image, so its rows are text alone."
     if recipe.options_in_question:
         yield "Lettered options are taken out of the question."
@@ -114,8 +113,7 @@ def _other_columns(table: QuestionTable) -> list[str]:
     """They are named, since one of them may be a part of the question: a passage, or a second image."""
     if table.recipe.exported or table.table.files:
         return []
-    sources = [column for own in table.origins for origin in own.values() for column in origin.sources]
-    read = {*sources, *map(column_key, table.recipe.structure)}
+    read = table.columns.union(*(origin.sources for own in table.origins for origin in own.values()))
     return [f"`{name[:40]}`" for key, name in table.names.items() if key not in read]
 
 

@@ -13,15 +13,16 @@ from pixelproof.errors import InputError
 from pixelproof.formats.inference.doubts import Choice, Doubt
 from pixelproof.formats.reading import companions
 from pixelproof.formats.reading.choices import letter_in, tidy, whole_number
-from pixelproof.formats.reading.columns import list_columns
+from pixelproof.formats.reading.columns import Origin, list_columns
 from pixelproof.formats.reading.details import texts_in
-from pixelproof.formats.reading.image_cells import images_in
+from pixelproof.formats.reading.image_cells import NUMBERED_IMAGE, images_in
 from pixelproof.formats.reading.problems import quoted
 from pixelproof.formats.reading.questions import QuestionTable
 from pixelproof.formats.reading.settings import ReadSettings
 from pixelproof.formats.reading.source_tables import SourceTable, class_folders
 from pixelproof.formats.reading.sources import IMAGE_SUFFIXES
 from pixelproof.formats.recipes import KeyReading
+from pixelproof.formats.recipes.schema import IMAGE_FIELDS
 from pixelproof.formats.tables import column_key
 
 USUAL: dict[str, list[str]] = {
@@ -34,8 +35,6 @@ _BY_COLUMN = {
 _OPTION_COLUMN = re.compile(r"(?:option|choice)_?([a-z]|[0-9]+)")
 _MAYBE_AN_OPTION = re.compile(r"(op|opt|a|ans|answer|candidate|alternative)_?(?:[a-j]|[0-9])")
 _MAYBE_OPTIONS = re.compile(r"option|choice|candidate|alternative|possible_answers")
-_IMAGE_COLUMN = re.compile(r"image_?([0-9]{1,3})")
-_IMAGE_FIELDS = ("image", "images")
 _ADVICE = {
     "image": "map one, as in image=COLUMN, or a template, as in image=images/{id}.png, or image= for none",
     "question": "map one, as in question=COLUMN, or give every row a constant question, "
@@ -61,9 +60,9 @@ def with_fields(reading: QuestionTable) -> tuple[QuestionTable, list[Doubt]]:
     """With a column for every field that has one. A field that is in doubt gets none."""
     recipe, names = reading.recipe, reading.names
     said = {*recipe.fields, *(name for own in recipe.questions for name in own)}
-    if recipe.images.panels or not said.isdisjoint(_IMAGE_FIELDS):
-        said.update(_IMAGE_FIELDS)
-    free = set(names).difference(*(origin.columns for own in reading.origins for origin in own.values()))
+    if recipe.images.panels or not said.isdisjoint(IMAGE_FIELDS):
+        said.update(IMAGE_FIELDS)
+    free = set(names) - reading.columns
     fields, doubts = dict(recipe.fields), list[Doubt]()
     for field in USUAL:
         if field in said or not (columns := _usual_columns(field, free)):
@@ -78,7 +77,7 @@ def with_fields(reading: QuestionTable) -> tuple[QuestionTable, list[Doubt]]:
     free_in_order = [key for key in names if key in free]
     if "task" not in {*said, *fields} and "subject" in free and reading.table.is_nameless:
         fields["task"] = f"{{{names['subject']}}}"
-    if {*said, *fields}.isdisjoint(_IMAGE_FIELDS):
+    if {*said, *fields}.isdisjoint(IMAGE_FIELDS):
         pictured = [names[key] for key in free_in_order if _is_pictured(reading.table, key)]
         if len(pictured) > 1:
             doubts.append(_image_doubt(reading.table, pictured))
@@ -87,7 +86,7 @@ def with_fields(reading: QuestionTable) -> tuple[QuestionTable, list[Doubt]]:
     reading = replace(reading, recipe=recipe.replace(fields=fields))
     if not (doubts or recipe.exported or "options" in {*said, *fields}):
         doubts += _unread_options(reading, free_in_order)
-    return _with_class_names(reading), doubts
+    return _with_class_names(_with_shuffle(reading)), doubts
 
 
 def _usual_columns(field: str, free: Collection[str]) -> tuple[str, ...]:
@@ -99,7 +98,7 @@ def _usual_columns(field: str, free: Collection[str]) -> tuple[str, ...]:
 
 def _image_columns(first: str, free: Collection[str]) -> tuple[str, ...]:
     """A question's images may be spread over numbered columns."""
-    numbered = {int(match[1]): column for column in free if (match := _IMAGE_COLUMN.fullmatch(column))}
+    numbered = {int(match[1]): column for column in free if (match := NUMBERED_IMAGE.fullmatch(column))}
     if first in numbered.values():
         return tuple(numbered[number] for number in sorted(numbered))
     following = [numbered[number] for number in sorted(numbered)] if min(numbered, default=0) == 2 else []
@@ -181,7 +180,7 @@ def _rivals(reading: QuestionTable, field: str, free: Collection[str]) -> Doubt 
 def check_complete(reading: QuestionTable, settings: ReadSettings) -> None:
     """A table with no image column is text alone, unless images lie with it that it must mean."""
     origins, recipe = reading.origins[0], reading.recipe
-    has_image = recipe.images.panels or not {*origins, *recipe.fields}.isdisjoint(_IMAGE_FIELDS)
+    has_image = recipe.images.panels or not {*origins, *recipe.fields}.isdisjoint(IMAGE_FIELDS)
     lacks_image = not (has_image or reading.recipe.exported) and bool(
         settings.image_root or reading.table.source.has_images
     )
@@ -197,6 +196,15 @@ def check_complete(reading: QuestionTable, settings: ReadSettings) -> None:
             f"{'If each folder of images is a class, use --recipe classes. ' if is_sorted else ''}"
             f"Its columns are: {list_columns(reading.names)}"
         )
+
+
+def _with_shuffle(reading: QuestionTable) -> QuestionTable:
+    """Where the key's column is also an option's, the right option would have the same place in every row."""
+    options, key = (reading.origins[0].get(name, Origin()).columns for name in ("options", "answer"))
+    if len(options) < 2 or not key or key[0] not in options:
+        return reading
+    keys = reading.recipe.keys.replace(written_as=KeyReading.TEXT)
+    return replace(reading, recipe=reading.recipe.replace(shuffle=True, keys=keys))
 
 
 def _with_class_names(reading: QuestionTable) -> QuestionTable:

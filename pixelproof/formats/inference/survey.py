@@ -14,6 +14,7 @@ from pixelproof.formats.reading.image_cells import images_in
 from pixelproof.formats.reading.keys import NO_OPTION, is_hidden, is_quoted_list
 from pixelproof.formats.reading.questions import Question, QuestionTable
 from pixelproof.formats.recipes import KeyReading
+from pixelproof.formats.recipes.schema import IMAGE_FIELDS
 from pixelproof.formats.tables import column_key
 
 _VQA_PEOPLE = 10
@@ -85,7 +86,7 @@ class Survey:
                     written_as=chosen, mixed=tally.fits[chosen] < tally.rows, own_letters=own_letters
                 )
         if not self.has_images and not recipe.questions:
-            fields |= {name: "" for name in ("image", "images") if name in fields}
+            fields |= {name: "" for name in IMAGE_FIELDS if name in fields}
         recipe = recipe.replace(
             fields=fields,
             keys=keys.replace(several=keys.several or tally.has_several),
@@ -106,11 +107,10 @@ def survey(reading: QuestionTable, *, with_ids: bool) -> Survey:
         for column in origin.sources
         if column not in reading.names
     }
-    may_have_images = not reading.origins[0].keys().isdisjoint(("image", "images"))
     first_ids: dict[tuple[int, int], int] = {}  # by scene
     for question in reading.questions():
         found.size += 1
-        found.has_images = found.has_images or (may_have_images and _names_an_image(question))
+        found.has_images = found.has_images or (reading.has_images and _names_an_image(question))
         found.has_faults |= bool(question.fault)
         nested = nested and {
             column: name for column, name in nested.items() if cell_of(question.row, column) is None
@@ -157,7 +157,7 @@ def _may_list_votes(reading: QuestionTable) -> bool:
 
 
 def _names_an_image(question: Question) -> bool:
-    origins = [question.origins[name] for name in ("image", "images") if name in question.origins]
+    origins = [question.origins[name] for name in IMAGE_FIELDS if name in question.origins]
     return any(
         each.templates or any(images_in(cell_of(question.row, c)) for c in each.columns) for each in origins
     )

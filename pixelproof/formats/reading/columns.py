@@ -65,8 +65,11 @@ def origin_of(field: str, said: str, names: Mapping[str, str], placeholders: Map
 
     def known(column: str) -> str:
         if column_key(column) not in names and column_key(column).partition(".")[0] not in names:
+            advice = '. A constant stands in "double quotes"' * (
+                field == "question" and " " in column.strip()
+            )
             raise InputError(
-                f"{field} is mapped to {column.strip()!r}, but the columns are: {list_columns(names)}"
+                f"{field} is mapped to {column.strip()!r}, but the columns are: {list_columns(names)}{advice}"
             )
         return column_key(column)
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
+from sys import intern
 from typing import NamedTuple
 
 from pixelproof.answers.repeats import Repeats
@@ -87,7 +88,7 @@ class Deduplicator:
         if is_repeat and asked not in self._asked:
             message = "it asks an earlier row's question of the same images, with other options; kept"
             self.problems.append(Problem(file, row, message, blocking=False))
-        self._note_repeat(asked, _First(file, row, record.answer, record.scene_id))
+        self._note_repeat(asked, _First(file, row, intern(record.answer), record.scene_id))
         return key
 
     def _note_spelling(self, task: str, file: str, row: int) -> None:

@@ -24,7 +24,7 @@ from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.reading.problems import quoted
 from pixelproof.formats.reading.questions import Question, QuestionTable
 from pixelproof.formats.recipes import KeyReading
-from pixelproof.formats.tables import as_json, column_key
+from pixelproof.formats.tables import as_json
 
 _MAX_LENGTH = {"id": 245, "task": 200}  # an id leaves room for the number that a repeat gets
 _EXPORT_ONLY = {
@@ -67,8 +67,7 @@ class FieldReader:
         self._reading, self._recipe, self._keys = reading, recipe, recipe.keys
         self._task, self._split, self._is_export = task, reading.table.split, recipe.exported
         self._written_as = recipe.keys.written_as or KeyReading.TEXT
-        self._used = {column for own in reading.origins for each in own.values() for column in each.columns}
-        self._used |= {*map(column_key, recipe.structure), *(_EXPORT_ONLY if recipe.exported else ())}
+        self._used = reading.columns | (_EXPORT_ONLY if recipe.exported else set())
         self.steps = (self._details, self._names, self._answer, self._question)
 
     def _question(self, state: RowState) -> None:

@@ -14,6 +14,7 @@ from pixelproof.formats.reading.settings import ReadSettings
 from pixelproof.formats.reading.sources import LEAVES, Folder, Source
 from pixelproof.formats.tables import as_text
 
+NUMBERED_IMAGE = re.compile(r"image_?([0-9]{1,3})")  # a column's key
 _MAX_INDEX = 64  # a value up to this long names another row, and is no image itself
 _MAX_PATH = 1024
 _REMEDY = "--image-root names another folder, and --map image= takes the text alone"
@@ -37,7 +38,7 @@ class ImageCells:
         parts = table.name.split("/")[:-1]
         # A path may start at the table or at any folder above it, and may leave `images/` out.
         above = ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]
-        below = ("", "images", f"images/{table.stem}")
+        below = ("", "images", f"images/{table.stem}", table.stem)
         self._starts = [posixpath.join(folder, sub) for sub in below for folder in above]
 
     def read(self, cell: object) -> bytes:
@@ -62,22 +63,26 @@ class ImageCells:
             raise InputError(f"the image {quoted(text)} cannot be used: {error}") from None
 
     def _anywhere(self, path: str) -> bytes:
-        paths = [path, *(place.replace("*", path) for place in self._images.places)]
-        paths += [posixpath.splitext(path)[0] + ending for ending in self._images.endings]
-        for each in paths:
+        if (data := self._file(path)) is not None:
+            return data
+        name = posixpath.basename(path)
+        others = [place.replace("*", path).replace("{name}", name) for place in self._images.places]
+        others += [posixpath.splitext(path)[0] + ending for ending in self._images.endings]
+        for each in others:
             if (data := self._file(each)) is not None:
                 return data
         roots = [posixpath.join(source.name, folder) for source, folder in self._roots]
         starts = [posixpath.join(self._source.name, start) for start in self._starts]
         folders = ", ".join(dict.fromkeys(quoted(f"{each.rstrip('/')}/") for each in roots + starts))
-        also = f", also as {', '.join(map(quoted, paths[1:]))}" if paths[1:] else ""
-        raise InputError(f"the file is missing from {folders}{also}; {_REMEDY}")
+        also = f", also as {', '.join(map(quoted, others))}" if others else ""
+        found = self._source.folders_by_image.get(name)
+        lead = f" ({quoted(f'{found}/')} has a file of that name)" if found else ""
+        raise InputError(f"the file is missing from {folders}{also}{lead}; {_REMEDY}")
 
     def _file(self, path: str) -> bytes | None:
         # A root that the user names may stand for the folders that the path starts with.
-        endings = [path.split("/", depth)[-1] for depth in range(path.count("/") + 1)]
         for source, folder in self._roots:
-            for ending in endings:
+            for ending in (path.split("/", depth)[-1] for depth in range(path.count("/") + 1)):
                 name = posixpath.normpath(posixpath.join(folder, ending))
                 if _is_within(name) and (data := source.read(name)) is not None:
                     return data

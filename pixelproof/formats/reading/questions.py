@@ -24,7 +24,7 @@ from pixelproof.formats.reading.keys import key_parts
 from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.reading.source_tables import SourceTable
 from pixelproof.formats.recipes import KeyReading, TableRecipe
-from pixelproof.formats.recipes.schema import Conversation
+from pixelproof.formats.recipes.schema import IMAGE_FIELDS, Conversation
 from pixelproof.formats.tables import Row, column_key
 
 _IMAGE_MARK = re.compile(r"\s*<image>\s*")
@@ -80,6 +80,17 @@ class QuestionTable:
             {name: self._origin(name, said) for name, said in (self.recipe.fields | own).items() if said}
             for own in self.recipe.questions or [{}]
         ]
+
+    @cached_property
+    def has_images(self) -> bool:
+        """Whether it reads any, which a single row may still lack."""
+        return bool(self.recipe.images.panels) or not self.origins[0].keys().isdisjoint(IMAGE_FIELDS)
+
+    @cached_property
+    def columns(self) -> set[str]:
+        """The keys of those that a field takes whole, or that hold the questions or panels."""
+        taken = {column for own in self.origins for origin in own.values() for column in origin.columns}
+        return taken | set(map(column_key, self.recipe.structure))
 
     @cached_property
     def key_field(self) -> str:

@@ -1,9 +1,7 @@
 """Turns one table's rows into records with pictures."""
 
 import hashlib
-import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from typing import IO, NamedTuple
 
 from pixelproof.errors import InputError
@@ -13,7 +11,7 @@ from pixelproof.formats.reading.columns import Origin, cell_of
 from pixelproof.formats.reading.decoding import Decoder
 from pixelproof.formats.reading.details import check_storable, texts_in
 from pixelproof.formats.reading.fields import FieldReader, HiddenAnswerError, RowState, UnstorableError
-from pixelproof.formats.reading.image_cells import ImageCells, images_in
+from pixelproof.formats.reading.image_cells import NUMBERED_IMAGE, ImageCells, images_in
 from pixelproof.formats.reading.panels import draw_panels
 from pixelproof.formats.reading.problems import Problem, quoted
 from pixelproof.formats.reading.questions import Question, QuestionTable
@@ -22,7 +20,6 @@ from pixelproof.formats.records import MAX_IMAGES, Record
 from pixelproof.formats.tables import column_key
 from pixelproof.vlm.prompts import IMAGE_REFERENCE
 
-_COLUMN_NUMBER = re.compile(r"image_?([0-9]+)")
 _NOWHERE = Origin()
 
 
@@ -48,24 +45,15 @@ class RowReader:
         self._panels = reading.recipe.images.panels
         self._images = ImageCells(reading, scratch, settings)
         self._fields = FieldReader(reading, task=reading.table.task or task)
-        self._has_images = bool(self._panels) or not reading.origins[0].keys().isdisjoint(("image", "images"))
+        self._has_images = reading.has_images
 
     def begin(self, question: Question, decoder: Decoder) -> Callable[[], Reading]:
         """Hands the row's images to the decoder. What it returns waits for them, and finds every problem."""
         cells = {field: origin.value(question.row) for field, origin in question.origins.items()}
         state = RowState(question, cells, {"extra": {}, "options": (), "image_hashes": ()})
         if question.fault:
-            judged = self._judge(state, [UnstorableError(question.fault)])
-            return partial(
-                Reading,
-                question.file,
-                question.number,
-                question.part,
-                *judged,
-                (),
-                True,
-                tidy(cells.get("id")),
-            )
+            state.fields["id"] = tidy(cells.get("id"))
+            return lambda: self._reading(state, (), [UnstorableError(question.fault)])
         errors: list[InputError] = []
         numbered = self._drawn(state, errors) if self._panels else self._image_cells(state)
         fetched = self._fetch_images(state, list(numbered.values()), decoder, errors)
@@ -80,7 +68,6 @@ class RowReader:
         pictures: list[tuple[str, Picture]],
         errors: list[InputError],
     ) -> Reading:
-        place = state.question.file, state.question.number, state.question.part
         unreadable = len(errors)
         for step in self._fields.steps:
             try:
@@ -97,8 +84,19 @@ class RowReader:
             check_storable(state.fields)
         except InputError as error:
             errors.append(UnstorableError(str(error)))
-        names = state.fields.get("id", ""), str(state.fields["extra"].get("split") or "")
-        return Reading(*place, *self._judge(state, errors), pictures, bool(errors), *names)
+        return self._reading(state, pictures, errors, split=str(state.fields["extra"].get("split") or ""))
+
+    def _reading(
+        self,
+        state: RowState,
+        pictures: Sequence[tuple[str, Picture]],
+        errors: list[InputError],
+        split: str | None = None,
+    ) -> Reading:
+        place = state.question.file, state.question.number, state.question.part
+        return Reading(
+            *place, *self._judge(state, errors), pictures, bool(errors), state.fields.get("id", ""), split
+        )
 
     def _judge(self, state: RowState, errors: list[InputError]) -> tuple[Record | None, list[Problem]]:
         fields, file, number = state.fields, state.question.file, state.question.number
@@ -142,7 +140,7 @@ class RowReader:
         if len(columns) < 2:
             listed = images_in(cells.get("image")) or images_in(columns and row.cells.get("image_path"))
             return dict(enumerate(listed, 1))
-        labels = [_COLUMN_NUMBER.fullmatch(column) for column in columns]
+        labels = [NUMBERED_IMAGE.fullmatch(column) for column in columns]
         found = [images_in(row.cells.get(column)) for column in columns]
         if all(labels) and all(len(each) < 2 for each in found):
             return {

@@ -190,7 +190,9 @@ def _split_in(name: str) -> str:
     # As in quiz_DEV. Where each row is a file of arrays, its number may follow.
     ending = re.split(r"[-_.]", stem.rstrip("_0123456789") if name.endswith(ARRAYS) else stem)[-1].lower()
     names = (stem, posixpath.basename(posixpath.dirname(name)), ending)
-    return next((each for each in names if _SPLIT.fullmatch(each)), "")
+    # The Hub names the files in data/ by their splits, whatever those are called.
+    on_the_hub = stem if name.startswith("data/") and _SHARD.search(name) and stem != "data" else ""
+    return next((each for each in names if _SPLIT.fullmatch(each)), on_the_hub)
 
 
 def _is_nameless(name: str) -> bool:

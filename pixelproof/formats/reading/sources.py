@@ -60,6 +60,11 @@ class Source(ABC):
         return self.files(IMAGE_SUFFIXES)
 
     @cached_property
+    def folders_by_image(self) -> dict[str, str]:
+        """For each image's own name, a folder that has one so named."""
+        return {name: folder for folder, name in map(posixpath.split, self.images())}
+
+    @cached_property
     def has_images(self) -> bool:
         return bool(self.images())
 

@@ -15,13 +15,12 @@ import tomlkit
 from pydantic import ValidationError
 
 from pixelproof.errors import InputError
-from pixelproof.formats.recipes.schema import KeyReading, Recipe
+from pixelproof.formats.recipes.schema import FIELDS, IMAGE_FIELDS, KeyReading, Recipe
 from pixelproof.formats.tables import column_key
 from pixelproof.formats.tables.encoding import read_text
 
 _BUILT_IN = Path(__file__).parent / "builtin"
 _KEY_FIELDS = {"answer", *(reading.field for reading in KeyReading)}
-_IMAGE_FIELDS = {"image", "images"}
 _Said = dict[str, Any]
 
 
@@ -89,8 +88,8 @@ def _making_way(table: _Said, fields: Mapping[str, str]) -> _Said:
     """Without what the table says of these fields, under any of their names."""
     replaced = set(fields)
     own = table.get("fields", {})
-    if replaced & _IMAGE_FIELDS:
-        replaced |= _IMAGE_FIELDS
+    if not replaced.isdisjoint(IMAGE_FIELDS):
+        replaced.update(IMAGE_FIELDS)
         table.get("images", {}).pop("panels", None)
     if replaced & _KEY_FIELDS:
         replaced |= _KEY_FIELDS
@@ -120,6 +119,8 @@ def _validated(said: _Said) -> Recipe:
         first = error.errors()[0]
         steps = [step for step in first["loc"] if isinstance(step, str)]
         name = ".".join(steps[1:] if steps[:1] == ["tables"] and steps[1:] else steps)
+        if first["type"] == "extra_forbidden" and name in FIELDS:
+            raise InputError(f"In a recipe, {name!r} belongs under [fields].") from None
         if first["type"] == "extra_forbidden":
             raise InputError(
                 f"A recipe has no {name!r}. `pixelproof recipes show table` lists what one can say."

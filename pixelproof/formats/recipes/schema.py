@@ -11,8 +11,10 @@ from pixelproof.answers.metrics import Metric
 from pixelproof.errors import InputError
 from pixelproof.stats.headline import Headline
 
+IMAGE_FIELDS = ("image", "images")
 FIELDS = (
-    *("image", "images", "question", "options", "answer", "accepted_answers", "id", "task", "hint"),
+    *IMAGE_FIELDS,
+    *("question", "options", "answer", "accepted_answers", "id", "task", "hint"),
     *("unit", "precision", "tolerance", "answer_kind", "profile", "experiment", "difficulty"),
     *("scene_id", "prompt_family", "seed", "scene", "decision", "image_sha256"),
 )
@@ -94,7 +96,7 @@ class Panels(_Part):
 
 
 class Images(_Part):
-    places: Texts = ()  # where else to look: `*` stands for the path in the row
+    places: Texts = ()  # where else to look: `*` is the path in the row, and `{name}` its last part
     endings: Texts = ()  # which the file may have in place of the path's own
     of_row: str = ""  # a column by whose value a short image cell names the row that holds the image
     panels: Panels | None = None

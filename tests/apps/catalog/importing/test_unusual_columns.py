@@ -74,3 +74,33 @@ def test_texts_and_labels_side_by_side_are_not_two_options(load):
 def test_the_result_names_the_columns_that_nobody_is_shown(load):
     notes = load({"Context": "Tom has the red box.", "answer": "cat"}).json["notes"]
     assert "Reviewers and models are not shown `Context`." in notes
+
+
+def test_a_key_among_its_distractors_is_not_always_first(command, tmp_path):
+    rows = [{"question": f"Which, {n}?", "right": "B", "wrong": "A"} for n in range(12)]
+    options = "--map=options=right,wrong", "--map=answer=right"
+    assert problems(command("import", build(tmp_path / "s", {"q.jsonl": rows}), "--name=d", *options)) == []
+    assert set(stored("answer")) == {"B"}
+    assert set(map(tuple, stored("options"))) == {("A", "B"), ("B", "A")}
+
+
+@pytest.mark.parametrize(
+    ("cells", "file"),
+    [
+        ({"image": "a.png", "answer": "cat"}, "quiz/a.png"),
+        ({"image": "documents/a.png", "answers": ["cat"], "docId": 1}, "spdocvqa_images/a.png"),
+    ],
+)
+def test_images_are_found_where_benchmarks_unpack_them(load, cells, file):
+    assert (problems(load(cells, beside=[file])), len(Instance.objects.get().image_ids)) == ([], 1)
+
+
+def test_a_missing_image_names_a_folder_that_has_its_namesake(load):
+    refused = load({"image": "a.png", "answer": "cat"}, beside=["coco/val/a.png"])
+    assert (refused.code, "('coco/val/' has a file of that name)" in refused.err) == (2, True)
+
+
+def test_the_hubs_splits_may_have_any_name(command, tmp_path):
+    files = {f"data/{s}-00000-of-00001.parquet": [{"question": s, "answer": "1"}] for s in ("main", "plain")}
+    notes = command("import", build(tmp_path / "s", files), "--name=d").json["notes"]
+    assert "The splits are main, plain; --split takes one of them alone." in notes

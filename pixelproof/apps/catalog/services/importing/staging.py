@@ -206,5 +206,6 @@ def _values(key: str, record: Record) -> dict[str, object]:
     }
 
 
-def _json(texts: Sequence[str]) -> str:
-    return json.dumps(texts) if texts else "[]"
+@lru_cache(maxsize=256)  # most rows have none, or the same options
+def _json(texts: tuple[str, ...]) -> str:
+    return json.dumps(texts)
