@@ -49,7 +49,7 @@ def find_world(*, study: Study | None = None, name: str, dataset: Dataset | None
         raise InputError(f"There are several versions of {name} here. Give the id of an instance instead.")
     if instance := named.first() or every.filter(key=name).first():
         return instance
-    raise InputError(f"The dataset {dataset} has no {dataset.task_noun} or instance named {name!r}.")
+    raise InputError(f"The dataset {dataset} has no task or instance named {name!r}.")
 
 
 def world_instances(instance: Instance) -> QuerySet[Instance]:
