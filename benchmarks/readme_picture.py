@@ -2,15 +2,17 @@
 
 # ruff: noqa: PLC0415 - models can be imported only once Django has started
 
+import io
 import os
 from pathlib import Path
 
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from benchmarks.serving import serve
-from benchmarks.tutorial_pictures import logged_in_tab, save_picture
+from benchmarks.tutorial_pictures import logged_in_tab
 
-_PICTURE = Path(__file__).resolve().parents[1] / "docs" / "datasets.png"
+_PICTURE = Path(__file__).resolve().parents[1] / "docs" / "datasets.webp"
 _SELECTED = 3
 
 
@@ -22,9 +24,10 @@ def main() -> None:
         tab = logged_in_tab(playwright, server.port)
         tab.set_viewport_size({"width": 1280, "height": 800})
         tab.goto(f"/datasets/{training_set().pk}/gallery/?sort=suspicion")
-        for tile in tab.locator(".tile:has(.doubt)").all()[:_SELECTED]:
+        for tile in tab.locator(".tile:has(.doubt):not(:has(.sign))").all()[:_SELECTED]:
             tile.get_by_role("checkbox").check()
-        save_picture(tab, _PICTURE, 256)
+        tab.wait_for_load_state("networkidle")
+        Image.open(io.BytesIO(tab.screenshot())).save(_PICTURE, quality=92)
 
 
 if __name__ == "__main__":

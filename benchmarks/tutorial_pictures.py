@@ -78,12 +78,6 @@ def logged_in_tab(playwright: Playwright, port: int) -> Page:
     return tab
 
 
-def save_picture(tab: Page, path: Path, colours: int) -> None:
-    tab.wait_for_load_state("networkidle")
-    picture = Image.open(io.BytesIO(tab.screenshot())).convert("RGB")
-    picture.quantize(colours, Image.Quantize.FASTOCTREE).save(path, optimize=True)
-
-
 def main() -> None:
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop running
     _FOLDER.mkdir(exist_ok=True)
@@ -104,7 +98,9 @@ def main() -> None:
         def take(path: Path) -> None:
             tab.set_viewport_size({"width": _WIDTH, "height": _HEIGHTS.get(path.stem, 720)})
             _open(tab, path.stem)
-            save_picture(tab, path, 128)
+            tab.wait_for_load_state("networkidle")
+            picture = Image.open(io.BytesIO(tab.screenshot())).convert("RGB")
+            picture.quantize(128, Image.Quantize.FASTOCTREE).save(path, optimize=True)
 
         for page in (tutorials.AGREEMENT, tutorials.VERIFIED_EDITION):
             for command, printed in tutorials.follow(page, take).items():

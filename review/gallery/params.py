@@ -12,18 +12,18 @@ UNREVIEWED, PASSED, DISPUTED, CORRECTED, LEFT_OUT, SUPERSEDED = STATES = {
     "superseded": "Superseded",
 }
 FLAGS = {
-    "any": "Flagged by a reviewer",
-    "answer": "Flagged: wrong answer",
-    "image": "Flagged: bad image",
-    "instructions": "Flagged: unclear question",
+    "any": "By any reviewer",
+    "answer": "Wrong answer",
+    "image": "Bad image",
+    "instructions": "Unclear question",
     "defect": "Defective at import",
 }
 MODELS_SAY = {
-    "most-disagree": "Most models disagree",
-    "all-disagree": "All models disagree",
-    "some-disagree": "Some model disagrees",
-    "all-agree": "All models agree",
-    "no-answer": "No model has answered",
+    "most-disagree": "Most disagree",
+    "all-disagree": "All disagree",
+    "some-disagree": "Some disagree",
+    "all-agree": "All agree",
+    "no-answer": "None answered",
 }
 BY_SUSPICION = "suspicion"
 SORTS = {"order": "As stored", BY_SUSPICION: "By suspicion"}

@@ -65,6 +65,7 @@ function openTilesIn(dialog) {
     const said = fresh?.querySelector(".said");
     if (!tile || !said) return;
     tile.className = fresh.className;
+    tile.querySelector(".doubt")?.remove();
     tile.querySelector(".said")?.replaceWith(said);
   }
 
