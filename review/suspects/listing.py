@@ -232,8 +232,9 @@ def _of_models(answers: Sequence[Backing], row: Any) -> list[str]:
 def _of_classifier(said: Classified, row: Any) -> str:
     of_label = "under 1%" if said.of_label < 0.01 else f"{said.of_label:.0%}"
     if said.other is None:
-        return f"{said.model} gives the recorded answer {of_label}."
-    return f"{said.model} gives {named(said.other, row)} {said.of_other:.0%}, and the recorded answer {of_label}."
+        return f"The model {said.model} gives the recorded answer {of_label}."
+    other = f"{named(said.other, row)} {said.of_other:.0%}"
+    return f"The model {said.model} gives {other}, and the recorded answer {of_label}."
 
 
 def _of_people(heard: Heard, row: Any) -> list[str]:

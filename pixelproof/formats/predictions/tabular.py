@@ -44,6 +44,7 @@ _FAILED_CALL = ("Failed to obtain answer", "[LMMS_EVAL_REQUEST_FAILED", "[LMMS_E
 _FULL_CELL = range(32_760, 32_768)  # xlsx keeps 32,767 characters, of which the last few may be spaces
 _CUT_BY_XLSX = "An xlsx cell cut the reply at 32,767 characters. Import the results as TSV or JSON."
 _FINISH_REASONS = {"length": CUT_OFF, "max_tokens": CUT_OFF, "content_filter": REFUSAL, "refusal": REFUSAL}
+_PROBABILITIES = "If there is a probability for each option, use --probabilities."
 _LONGEST_LIST = 10_000
 _MOST_LISTED = 30
 
@@ -132,7 +133,9 @@ def _columns(
     listed = ", ".join(name[:40] for name in list(names.values())[:_MOST_LISTED])
     ids = [column_key(reading.id_column)] if reading.id_column else _id_columns(head[0], names)
     if not (ids and is_there(ids[0])):
-        raise OtherTableError(f"{path.name}: name the column of ids (--id-column); its columns are: {listed}")
+        raise OtherTableError(
+            f"{path.name}: name the column of ids (--id-column); its columns are: {listed}\n{_PROBABILITIES}"
+        )
     for name in filter(None, (*reading.answer_column, reading.verdict_column)):
         if not is_there(name):
             raise InputError(f"{path.name}: it has no column {name!r}; its columns are: {listed}")
@@ -210,9 +213,7 @@ def _which_column(first: Row, rivals: Sequence[str], possible: Mapping[str, str]
         for name in (rivals or list(possible.values()))[:_MOST_LISTED]
     ]
     several = ["If there is a column for each model, give the option once for each."] * (len(readings) > 1)
-    shares = ["If there is a probability for each option, use --probabilities."] * (
-        len(readings) > 1 > len(rivals)
-    )
+    shares = [_PROBABILITIES] * (len(readings) > 1 > len(rivals))
     return "\n".join([doubt, *readings, *several, *shares])
 
 

@@ -89,7 +89,7 @@ class Belief:
 
     def factors(self, clues: Clues) -> Array:
         """By instance: that of its label."""
-        return self.labels[clues.label.clip(max=len(self.labels) - 1)]
+        return np.asarray(self.labels[clues.label.clip(max=len(self.labels) - 1)])
 
     def chances(self, clues: Clues) -> Array:
         """For instances that have no review."""

@@ -22,12 +22,12 @@ def test_the_demos_duplicates_and_wrong_labels_head_the_list_with_plain_reasons(
     )
     assert listed["test/star/098.png"]["reasons"] == [
         "The same picture is also in the split train, as train/star/096.png.",
-        "simulated-classifier gives the recorded answer 86%.",
+        "The model simulated-classifier gives the recorded answer 86%.",
     ]
     wrong = listed["train/star/005.png"]
     assert (wrong["suggested_answer"], wrong["reasons"]) == (
         "hexagon",
-        ["simulated-classifier gives “hexagon” 99%, and the recorded answer under 1%."],
+        ["The model simulated-classifier gives “hexagon” 99%, and the recorded answer under 1%."],
     )
     # A reviewer could not see that a picture is in two splits, so a hunt is not sent there.
     suspects = Suspects(dataset)

@@ -43,7 +43,7 @@ class FileNames:
 
     @cached_property
     def _by_ending(self) -> Mapping[str, list[str]]:
-        found = defaultdict(list)
+        found: dict[str, list[str]] = defaultdict(list)
         for path, keys in self._by_path.items():
             for ending in _endings(path):
                 found[ending] += keys
