@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 
 from pixelproof.answers import formulas, quantities
-from pixelproof.answers.asked import Asked, Kind
+from pixelproof.answers.asked import Asked, Kind, stems
 from pixelproof.answers.notation import has_words, plain, text_key
 from pixelproof.answers.quantities import Quantity
 
@@ -13,8 +13,13 @@ _ESTIMATE = re.compile(
     r"(?i)^(?:(?:approximately|approx\.|about|around|roughly|exactly) |[~≈] ?)(?=[-$€£]?\d)"
 )
 _AGAIN = re.compile(r"(.+?),? (?:\((?:or |about |approximately |[~≈] ?)?([^()]+)\)|(?:or|[=≈]) (.+))")
-_SYMBOL = re.compile(r"(?<=\d )([a-z]+) \((\w+)\)")  # "2 kilograms (kg)"
 _FRAME = re.compile(r"(?i)(.*?)(?:\b(?:is|are|was|were)|'s|'re) (.+)")
+_ASKED_ABOUT = re.compile(
+    r"(?i)\bwhat colou?r (?:is|are) the ([a-z]+)\?"
+    r"|\bwh(?:at|ich) (?:(?:kind|type) of )?([a-z]+(?: [a-z]+)?) (?:is|are|has)\b"
+)
+# "The meeting starts at 10:30", and "Ann Lee signed the letter".
+_SAID_OF = re.compile(r"(The [a-z ]+?) ((?:in|on|at) .+)|((?:[A-Z]\w+ )*[A-Z]\w+) ([a-z]+(?:ed|s) .+)")
 _TRUTH = {"true": "yes", "false": "no"}
 
 
@@ -65,7 +70,7 @@ def is_right(given: str, right: str, form: Asked) -> bool:
         our_unit and their_unit and our_unit != their_unit
     ):
         return False
-    if key(theirs, form) == key(ours, form):
+    if key(ours, form) in {key(each, form) for each in (theirs, _without_setting(theirs, form))}:
         return True
     wanted, said = amount(ours, form), amount(theirs, form)
     if wanted and _is_pair(wanted, right, form):
@@ -93,13 +98,7 @@ def worked_out(text: str) -> tuple[str, str]:
 
 def said_once(text: str, form: Asked) -> str:
     """The first of "2 kg (4.4 lb)" or "√2 ≈ 1.41", where the second is the same amount. Any other text stays whole."""
-    short = _SYMBOL.sub(
-        lambda unit: (
-            unit[1] if quantities.unit_named(unit[1]) == quantities.unit_named(unit[2]) != "" else unit[0]
-        ),
-        text,
-    )
-    if not (found := _AGAIN.fullmatch(re.sub(" ?≈ ?", " ≈ ", short))):
+    if not (found := _AGAIN.fullmatch(re.sub(" ?≈ ?", " ≈ ", text))):
         return text
     first, second = quantities.quantity(found[1]), quantities.quantity(found[2] or found[3])
     if (
@@ -115,8 +114,22 @@ def _core(text: str, form: Asked) -> tuple[str, str]:
     """The name, if any, and the answer, without the words of the question that stand around it."""
     if " " in text and (frame := _FRAME.fullmatch(text)) and frame[1] and form.supplies(frame[1]):
         text = frame[2]
-    name, text = worked_out(text)
+    name, text = worked_out(re.sub(r"^(?:Thus|Therefore|Hence|So),? (?=.*=)", "", text))
     return name, said_once(_ESTIMATE.sub("", text), form)
+
+
+def _without_setting(text: str, form: Asked) -> str:
+    """Without what a sentence puts around an answer: "in Paris", "a red car", "Peru, at 4%"."""
+    if " " not in text:
+        return text
+    text = re.sub(r"(?<=[a-z]),? at \$?[\d.,]+%?$", "", text) if form.question.startswith("Which") else text
+    if (said := _SAID_OF.fullmatch(text)) and form.supplies(known := said[1] or said[4]):
+        text = said[2] or said[3] if len(stems(known)) > 1 else text
+    text = re.sub(r"^(?:[Ii]n|[Oo]n|[Aa]t) (?=[A-Z]|the |[\d(])", "", text)
+    text = re.sub(r"^by ", "", text) if form.question.startswith("Who") else text
+    asked = _ASKED_ABOUT.search(form.question)
+    nouns = [*asked.groups("")] if asked else []
+    return re.sub(rf" (?:{'|'.join(filter(None, ['colou?r', *nouns]))})$", "", text)
 
 
 def without_unit(text: str, form: Asked) -> tuple[str, str]:

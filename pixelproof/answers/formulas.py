@@ -1,7 +1,7 @@
 """Whether two formulas are equal: both are worked out, to 50 digits, at several points.
 
-latex2sympy2_extended parses them. It is given only digits, operators and the commands named here, so no text can reach
-the parts of it that compute while they parse, or SymPy's `eval`. It loads with the first formula.
+latex2sympy2_extended parses them. It passes numbers through SymPy's `eval`, so it never gets the text: only whole
+numbers, operators, coded variables and the commands named here. It loads with the first formula.
 """
 
 import itertools
@@ -20,6 +20,7 @@ from pixelproof.answers.notation import FUNCTIONS, has_words
 
 SECONDS = 1.0  # of this thread's CPU time, so that a busy machine changes no score
 _MAX_LENGTH = 200
+_MAX_DEPTH = 6  # of brackets, and of signs or functions in a row: the parser's time soars with either
 _DIGITS = 50
 _POINTS = (1, -1, 1, -1, 40, -40, 10**5, -(10**5))  # so that `abs(x+500)` is not `x+500`
 _VARIABLE = r"[A-Za-z\u0391-\u03c9](?:_(?:\w+|\(\w+\)))?"
@@ -46,6 +47,8 @@ def is_formula(text: str) -> bool:
 
 def equal(first: str, second: str) -> bool:
     """For two `text_key`s. Tuples and equations are compared part by part."""
+    if max(len(first), len(second)) > _MAX_LENGTH:
+        return first == second
     (frame, ours), (other_frame, theirs) = _parts(first), _parts(second)
     return frame == other_frame and all(a == b or _agree(a, b) for a, b in zip(ours, theirs, strict=True))
 
@@ -74,7 +77,7 @@ def _agree(first: str, second: str) -> bool:
     values = zip(_values(first), _values(second), strict=False)
     pairs = [(a, b) for a, b in values if a is not None and b is not None]
     return len(pairs) > 3 and all(
-        abs(a - b) <= 1e-30 * (max(abs(a), abs(b)) if a and b else 1) for a, b in pairs
+        abs(a - b) <= 1e-30 * (max(abs(a), abs(b)) if a and b else 1e-15) for a, b in pairs
     )
 
 
@@ -103,6 +106,9 @@ def _as_latex(text: str) -> str | None:
     text = re.sub(r"(?<=\^)(-(?:[\d.]+|\w)|\d*\.\d+)|(?<=√)([\d.]+|\w)", r"(\1\2)", text)
     text = re.sub(r"\|([^|]+)\|", r"abs(\1)", text.replace("[", "(").replace("]", ")"))
     if re.search(r"\^\w+\^", text):  # 2^3^2 has two readings
+        return None
+    depth = max(itertools.accumulate((each == "(") - (each == ")") for each in text), default=0)
+    if depth > _MAX_DEPTH or re.search(rf"(?:[-+!] ?|(?:{FUNCTIONS}) ?){{{_MAX_DEPTH}}}", text):
         return None
     written: list[str] = []
     closers: list[str] = []

@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from functools import lru_cache
-from typing import Protocol
 
 from rapidfuzz.distance import Levenshtein
+
+from pixelproof.answers.quantities import SMALL_NUMBERS
 
 
 class Metric(StrEnum):
@@ -33,70 +34,18 @@ _LABELS = {
     Metric.RELAXED: "Relaxed accuracy",
     Metric.PARTS: "Accuracy with every part needed",
 }
-_ENOUGH_PEOPLE = 3  # VQA accuracy gives full marks where this many of the others gave the answer
+ENOUGH_PEOPLE = 3  # VQA accuracy gives full marks where this many of the others gave the answer
 _LEAST_SIMILARITY = 0.5
 _RELAXED_TOLERANCE = 0.05
 
 _VQA_MARKS = ';/[]"{}()=+\\_-><@`,?!'
-_VQA_DIGITS = {"none": "0"} | {
-    word: str(number)
-    for number, word in enumerate(
-        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
-    )
-}
+_VQA_DIGITS = {"none": "0"} | {word: digits for word, digits in SMALL_NUMBERS.items() if int(digits) <= 10}
 # VQA takes a contraction with or without its apostrophe. A possessive keeps its own, and so does "we're".
 _VQA_CONTRACTION = re.compile(
     r"\w+n't|\w+'ve|o'clock|ma'am"
     r"|(?:he|it|how|that|there|they|what|when|where|who|why|you)'(?:d|ll|re|(?<!it')s)"
 )
 _BETWEEN_PARTS = re.compile(r";|,\s|\s+and\s+", re.IGNORECASE)
-
-
-class Form(Protocol):
-    def key(self, answer: str) -> Hashable: ...
-
-
-class Scored(Protocol):
-    """What a metric needs of a `Target`."""
-
-    @property
-    def form(self) -> Form: ...
-    @property
-    def accepted(self) -> tuple[str, ...]: ...
-    @property
-    def votes(self) -> tuple[str, ...]: ...
-    @property
-    def has_options(self) -> bool: ...
-    def matches(self, given: str | None) -> bool: ...
-
-
-def score(metric: str, given: str | None, target: Scored) -> float:
-    """From 0 to 1: what ranks a model and rewards it. An option is right or wrong under every metric."""
-    rule = Metric(metric)
-    if given is None or rule == Metric.ACCURACY or target.has_options:
-        return float(target.matches(given))
-    if rule == Metric.ANLS:
-        return similarity(given, target.accepted)
-    if rule == Metric.RELAXED:
-        return float(any(_is_near(given, right) for right in target.accepted))
-    if rule == Metric.PARTS:
-        parts = _parts(given, target.form)
-        return float(any(parts == _parts(right, target.form) for right in target.accepted))
-    if len(target.votes) > _ENOUGH_PEOPLE:
-        return vqa_accuracy(given, target.votes)
-    return float(_vqa_words(given) in map(_vqa_words, target.accepted))
-
-
-def is_right(metric: str, given: str | None, target: Scored) -> bool:
-    """Whether the answer counts in plain accuracy. Among votes, that takes the main answer or one that three gave."""
-    if given and metric == Metric.VQA and len(target.votes) > _ENOUGH_PEOPLE and not target.has_options:
-        words, key = _vqa_words(given), target.form.key(given)
-
-        def is_same(other: str) -> bool:
-            return _vqa_words(other) == words or target.form.key(other) == key
-
-        return is_same(target.accepted[0]) or sum(map(is_same, target.votes)) >= _ENOUGH_PEOPLE
-    return target.matches(given) or (metric != Metric.ACCURACY and score(metric, given, target) == 1)
 
 
 def similarity(answer: str, accepted: Iterable[str]) -> float:
@@ -108,14 +57,14 @@ def similarity(answer: str, accepted: Iterable[str]) -> float:
 
 def vqa_accuracy(answer: str, people: Sequence[str]) -> float:
     """min(1, matches / 3), averaged over leaving one person out. `people` holds repeats."""
-    given = _vqa_words(answer)
-    matches = sum(given == _vqa_words(each) for each in people)
-    without_a_match, without_another = (min(1, left / _ENOUGH_PEOPLE) for left in (matches - 1, matches))
+    given = vqa_words(answer)
+    matches = sum(given == vqa_words(each) for each in people)
+    without_a_match, without_another = (min(1, left / ENOUGH_PEOPLE) for left in (matches - 1, matches))
     return (matches * without_a_match + (len(people) - matches) * without_another) / len(people)
 
 
 @lru_cache(maxsize=50_000)
-def _vqa_words(answer: str) -> tuple[str, ...]:
+def vqa_words(answer: str) -> tuple[str, ...]:
     """Without case, articles and most punctuation, and with small numbers as digits."""
     text = _lower(answer)
     has_thousands = re.search(r"\d,+\d", text)
@@ -132,7 +81,7 @@ def _vqa_words(answer: str) -> tuple[str, ...]:
     )
 
 
-def _is_near(given: str, right: str) -> bool:
+def is_near(given: str, right: str) -> bool:
     """ChartQA's rule: a number within 5% of a key that is a number other than 0, or else the same text."""
     number, key = _number(given.strip()), _number(right.strip())
     if number is None or not key:
@@ -148,8 +97,8 @@ def _number(text: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def _parts(answer: str, form: Form) -> set[Hashable]:
-    return {form.key(part.strip()) for part in _BETWEEN_PARTS.split(answer) if part.strip()}
+def parts(answer: str) -> list[str]:
+    return [part.strip() for part in _BETWEEN_PARTS.split(answer) if part.strip()]
 
 
 def _lower(text: str) -> str:

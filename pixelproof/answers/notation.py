@@ -45,6 +45,11 @@ _VARIABLES = re.compile(
 )
 _WORD = re.compile(r"[A-Za-z]{3}|or|to|of|is|if|no|[^\W\d_A-Za-z\u0391-\u03c9]")
 _WRAPPED = re.compile(r"(\*{1,3}|_{1,3}|`{1,3}|\"|')(.+?)\1")
+_MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
+_DAY_SUFFIX = re.compile(
+    rf"(?i)((?:{_MONTH}) \d\d?|\b\d\d?(?=\w\w (?:of )?(?:{_MONTH})))(?:st|nd|rd|th)\b(?: of)?"
+)
+_DAY_FIRST = re.compile(rf"(?i)^(\d\d?) ({_MONTH})\b")
 _DEPTH = 8  # of nested commands
 
 
@@ -70,6 +75,8 @@ def text_key(text: str, *, is_formula: bool = False) -> str:
     text = re.sub(
         r"(?<=\d) to (?=\d)", "-", text.replace("<=", "≤").replace(">=", "≥").replace("\u2014", "-")
     )
+    text = _DAY_FIRST.sub(r"\2 \1", _DAY_SUFFIX.sub(r"\1", text))
+    text = re.sub(r"(?i)(?<=\d) ?([ap])\.m\b\.?", r" \1m", re.sub(r"^0(?=\d:\d\d(?: ?[AaPp]|$))", "", text))
     if has_words(text):
         text = re.sub(r"^(?:an? )(?=[^\W\d]{3})|\bthe (?=\w)|(?<=[^\W\d]{2})!+$|\.+$", "", text.casefold())
         text = re.sub(r", |,(?!\d)", " ", text.replace(" & ", " and "))

@@ -1,6 +1,5 @@
 """Which option a text names: by its words, its value or its letter."""
 
-import json
 import re
 from functools import lru_cache
 
@@ -91,11 +90,7 @@ class Options:
 
     def several(self, text: str) -> str | None:
         """The options that the whole text lists, as one answer."""
-        try:
-            parts = json.loads(text) if text.startswith("[") else None
-        except (ValueError, RecursionError):
-            parts = None
-        if isinstance(parts, list) and all(isinstance(part, str) for part in parts):
+        if (parts := stored.json_list(text)) is not None:
             ways = [parts]
         else:
             text = plain(text.replace("\n", ", "))

@@ -93,12 +93,16 @@ def _choice(text: str, options: Sequence[str]) -> str | None:
     return None
 
 
-def _several(text: str, options: Sequence[str]) -> str | None:
+def json_list(text: str) -> list[str] | None:
     try:
         parts = json.loads(text)
     except (ValueError, RecursionError):
-        parts = None
-    if not (isinstance(parts, list) and all(isinstance(part, str) for part in parts)):
+        return None
+    return parts if isinstance(parts, list) and all(isinstance(part, str) for part in parts) else None
+
+
+def _several(text: str, options: Sequence[str]) -> str | None:
+    if (parts := json_list(text)) is None:
         parts = [text] if _choice(text, options) else text.split(",")
     chosen = [_choice(part.strip(), options) for part in parts]
     return joined(filter(None, chosen), options) if chosen and all(chosen) else None

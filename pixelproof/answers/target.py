@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from pixelproof.answers import equality, metrics, stored, typed
 from pixelproof.answers.asked import Asked, Kind
+from pixelproof.answers.metrics import Metric
 from pixelproof.markup import counted
 
 _WANTED = {
@@ -85,7 +86,7 @@ class Target:
     @property
     def scores_spelling(self) -> bool:
         """Whether its metric wants a reply's answer as it was written ("1,000", "57%"), and not in its tidy form."""
-        return self.metric != metrics.Metric.ACCURACY and not self.has_options
+        return self.metric != Metric.ACCURACY and not self.has_options
 
     @property
     def is_possible(self) -> bool:
@@ -96,11 +97,34 @@ class Target:
 
     def accepts(self, given: str | None) -> bool:
         """Whether it is right, by the metric. None is "I can't tell", which never is."""
-        return self._is_added(given) or metrics.is_right(self.metric, given, self)
+        if given and self._has_votes and not self._is_added(given):  # the main answer, or one that three gave
+            words, key = metrics.vqa_words(given), self.form.key(given)
+            main, *votes = (
+                metrics.vqa_words(each) == words or self.form.key(each) == key
+                for each in (self.answer, *self.votes)
+            )
+            return main or sum(votes) >= metrics.ENOUGH_PEOPLE
+        return self.matches(given) or (self.scores_spelling and self.score(given) == 1)
 
     def score(self, given: str | None) -> float:
-        """From 0 to 1, by the metric. An option is right or wrong under every metric."""
-        return 1.0 if self._is_added(given) else metrics.score(self.metric, given, self)
+        """From 0 to 1: what ranks a model and rewards it. An option is right or wrong under every metric."""
+        if given is None or not self.scores_spelling:
+            return float(self.matches(given))
+        if self._is_added(given):
+            return 1.0
+        match Metric(self.metric):
+            case Metric.ANLS:
+                return metrics.similarity(given, self.accepted)
+            case Metric.RELAXED:
+                return float(any(metrics.is_near(given, right) for right in self.accepted))
+            case Metric.PARTS:
+                said, *right = (
+                    set(map(self.form.key, metrics.parts(each))) for each in (given, *self.accepted)
+                )
+                return float(said in right)
+        if self._has_votes:
+            return metrics.vqa_accuracy(given, self.votes)
+        return float(metrics.vqa_words(given) in map(metrics.vqa_words, self.accepted))
 
     def matches(self, given: str | None) -> bool:
         """Whether it equals an accepted answer. The metrics build on this; all else asks `accepts` or `score`."""
@@ -115,7 +139,11 @@ class Target:
             return False
         return any(equality.is_right(given, right, form) for right in self.accepted)
 
-    def _is_added(self, given: str | None) -> bool:
+    @property
+    def _has_votes(self) -> bool:
+        return self.metric == Metric.VQA and len(self.votes) > metrics.ENOUGH_PEOPLE and not self.has_options
+
+    def _is_added(self, given: str) -> bool:
         return bool(self.added) and Target(self.form, self.added).matches(given)
 
 

@@ -142,6 +142,12 @@ def test_a_formula_is_never_run_as_code(given, tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("given", ["(" * 7 + "x+1" + ")" * 7, "-" * 8 + "x+1", "x+1" + "+0" * 100])
+def test_a_formula_that_would_be_slow_is_not_parsed(given):
+    assert formulas.equal("((x+1))+0", "1+x")
+    assert not formulas.equal(given, "1+x")
+
+
 def test_a_comparison_ends_at_its_deadline(monkeypatch):
     assert formulas.equal("x+x", "2x")
     monkeypatch.setattr(formulas, "SECONDS", -1)

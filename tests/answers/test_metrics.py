@@ -7,8 +7,9 @@ from pixelproof.answers import AnswerForm, Target, metrics
 TEN_COLOURS = ("red", "blue", "green", "pink", "grey", "black", "white", "brown", "tan", "navy")
 
 
-def keyed(*listed, options=()):
-    return Target(AnswerForm("choice" if options else "text", options), tuple(dict.fromkeys(listed)), listed)
+def keyed(*listed, options=(), metric="vqa"):
+    form = AnswerForm("choice" if options else "text", options)
+    return Target(form, tuple(dict.fromkeys(listed)), listed, metric)
 
 
 @pytest.mark.parametrize(
@@ -17,13 +18,13 @@ def keyed(*listed, options=()):
 )
 def test_vqa_accuracy_leaves_one_person_out(matches, score, right):
     target = keyed(*("cats",) * (10 - matches), *("two dogs",) * matches)
-    assert metrics.score("vqa", "The 2 dogs.", target) == pytest.approx(score)
-    assert metrics.is_right("vqa", "The 2 dogs.", target) is right
+    assert target.score("The 2 dogs.") == pytest.approx(score)
+    assert target.accepts("The 2 dogs.") is right
 
 
 def test_one_of_ten_different_votes_earns_three_tenths():
-    assert metrics.score("vqa", "navy", keyed(*TEN_COLOURS)) == pytest.approx(0.3)
-    assert [metrics.is_right("vqa", each, keyed(*TEN_COLOURS)) for each in ("red", "navy")] == [True, False]
+    assert keyed(*TEN_COLOURS).score("navy") == pytest.approx(0.3)
+    assert [keyed(*TEN_COLOURS).accepts(each) for each in ("red", "navy")] == [True, False]
 
 
 @pytest.mark.parametrize(
@@ -56,11 +57,11 @@ def test_one_of_ten_different_votes_earns_three_tenths():
     ],
 )
 def test_what_an_answer_earns(metric, key, given, score):
-    assert metrics.score(metric, given, keyed(key)) == pytest.approx(score)
+    assert keyed(key, metric=metric).score(given) == pytest.approx(score)
 
 
 @pytest.mark.parametrize("metric", metrics.Metric)
 def test_an_option_is_right_or_wrong_and_no_answer_earns_nothing(metric):
-    target = keyed("100", options=("100", "101"))
-    assert [metrics.score(metric, given, target) for given in ("100", "101", None)] == [1, 0, 0]
-    assert metrics.score(metric, None, keyed(*TEN_COLOURS)) == 0
+    target = keyed("100", options=("100", "101"), metric=metric)
+    assert [target.score(given) for given in ("100", "101", None)] == [1, 0, 0]
+    assert keyed(*TEN_COLOURS, metric=metric).score(None) == 0

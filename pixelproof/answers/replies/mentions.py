@@ -16,22 +16,40 @@ _OPERATOR = r"(?: ?[-+*/\u00d7÷·^±<>≤≥] ?| (?:plus|minus|times|over|to|th
 _BEFORE = (
     r"(?i:(?:(?:less|fewer|more|greater|larger|smaller|higher|lower) than(?: or equal to)?|at (?:least|most)|up to"
     r"|over|under|above|below|almost|nearly|minus|negative|twice|double|half(?: of)?|\w+ (?:root )?of(?<=root of)"
-    r"|(?:square|cube|third|quarter|log|factorial) of|before|after) |[<>≤≥≠±] ?|(?<![\w)] )- )"
+    r"|(?:square|cube|third|quarter|log|factorial) of|before|after|upwards of) "
+    r"|至少|至多|最多|超过|不到|[<>≤≥≠±] ?|(?<![\w)] )- )"
 )
 _AFTER = (
-    r"(?: (?i:hundreds?|thousands?|[mb]illions?|trillions?|dozens?|squared|cubed|factorial|percent|per cent|halves|half"
+    r"(?: (?i:hundreds?|thousands?|[mb]illions?|trillions?|dozens?|lakhs?|crores?"
+    r"|squared|cubed|factorial|percent|per cent|halves|half"
     r"|thirds?|quarters?|\w+ths|and a \w+|or (?:so|more|less|fewer|above|below|over|under|\w+er)|at (?:least|most)"
-    r"|and (?:up|above|over|under|below)|plus(?! \S)|below zero|[ap]\.?m|bce?)\b| ?[%°+]|[万亿千百]|以[上下]|厘米|米)"
+    r"|and (?:up|above|over|under|below)|plus(?! \S)|below zero|[ap]\.?m|bce?)\b"
+    r"| ?[%°+]|[万亿千百]|\w?以[上下]|厘米|米)"
 )
 _TERM = re.compile(
     rf"(?<!{_SIGN})(?:{_BEFORE})*(?:(?:{_VARIABLE}|[A-Z]{{1,2}}(?= ?[-+*/]))(?:{_OPERATOR})|(?:{FUNCTIONS}) )*{_NUMBER}"
     rf"(?:{_OPERATOR}(?:{_NUMBER}|{_VARIABLE}|[A-Za-z]{{1,2}}\b(?<![ai][nst]))|{_AFTER}"
-    rf"| (?![(\[]|[A-Za-z]){_NUMBER}| {_VARIABLE})*"
+    rf"| (?![(\[]|[A-Za-z]){_NUMBER}| (?!\([A-Z]\)){_VARIABLE})*"
 )
 _UNIT = re.compile(r" ((?:square |cubic |degrees )?[^\W\d]+(?:(?:/| per )[a-z]+)?(?:\^\d)?)")
 _LABEL = re.compile(
     r"(?i)\d+(?:st|nd|rd|th|d)|\w+-[a-z]{3}.*|[∠△#].*|(?!sqrt|pi|sin|cos|tan|log|ln)[a-z]+[_-]?\d+"
 )
+# What makes a box, or another mark, one piece of a larger term.
+_BEFORE_A_MARK = re.compile(
+    r"(?:\b(?:least|most|over|under|minus|negative|twice)|(?:\d|\b[A-Z]\)?),? or|[\d)] ?(?:[+*/^-]|\\times|\\cdot)"
+    r"|[<≤≥≠±√]|\\(?:[lgn]eq?|pm)|(?<=[\w)] )>|(?<!\S)-(?! )"
+    r"|(?:\^|\\sqrt|frac(?:\{[^{}]*\})?)\{)[ $\\(]*\Z"
+)
+_AFTER_A_MARK = re.compile(
+    r"\^(?!\{?\\circ)|(?: ?(?:[+/]|\\times|\\cdot) ?|\.| - (?=\d+[$.\s]*$))\d|\\(?:pi|sqrt)"
+)
+# Words that make a number another amount, or a name, unless the question has them too.
+_RECOUNTS = re.compile(
+    r" (pairs|rows|groups|sets) of | (more|fewer)\b|(?: [a-z]+){0,2}? (per|plus|minus|(?<=on )each|(?<=and )another) "
+)
+_PRONOUN = re.compile(r"(?i)\b(?:the|this|that|each|no|which|an? \w+) \0|\0 (?:could|can|may|might|moment)\b")
+_NUMBERED = re.compile(r"(?i)\b(figure|step|question|page) $")
 _LETTER = re.compile(
     r"(?:\b(?i:option|choice|letter) \(?([A-Za-z])\b\)?|(?<![\w)])[(\[]([A-Z])[)\]]"
     r"|(?<![\w'°∠△^.+*-])([A-Z])(?![A-Za-z\d'=^+*_]|-\w| ?=))",
@@ -65,14 +83,9 @@ def terms(text: str) -> list[tuple[int, int]]:
         if term[0] == "(" and (term.count("(") > term.count(")") or re.fullmatch(r"\([^()]*\)", term)):
             start, term = start + 1, term[1:].removesuffix(")") if term.count("(") == 1 else term[1:]
         end = start + len(term)
-        is_pronoun = term.lower() == "one" and re.search(
-            r"(?i)\b(?:the|this|that|each|no|which) $", text[:start]
-        )
-        if (
-            is_pronoun
-            or not term
-            or (_LABEL.fullmatch(term) and not re.fullmatch(quantities.WORD, term.lower()))
-        ):
+        if not term or (_LABEL.fullmatch(term) and not re.fullmatch(quantities.WORD, term.lower())):
+            continue
+        if term.lower() == "one" and _PRONOUN.search(f"{text[:start]}\0{text[end:]}"):
             continue
         if (unit := _UNIT.match(text, end)) and unit[1] != "in" and quantities.unit_named(unit[1]):
             end = unit.end()
@@ -126,10 +139,29 @@ def is_qualified(after: str, form: Asked) -> bool:
     )
 
 
+def is_denied(text: str, start: int, end: int) -> bool:
+    """Whether the words around a mark, a statement or a mention say that it is not the answer."""
+    before = re.split(r"\n|[.!?] ", text[max(0, start - 80) : start])[-1]
+    return bool(phrases.SETS_ASIDE.search(before) or phrases.DISMISSES.match(text, end))
+
+
+def is_piece(text: str, start: int, end: int) -> bool:
+    """Whether a mark is one part of a formula or a bound."""
+    return bool(_BEFORE_A_MARK.search(text[max(0, start - 20) : start]) or _AFTER_A_MARK.match(text, end))
+
+
 def stands(text: str, found: list[Mention], at: int, form: Asked) -> bool:
     """False if the mention is denied or qualified, or is one of several that are offered side by side."""
     this = found[at]
-    if phrases.SETS_ASIDE.search(text[: this.start]) or phrases.DISMISSES.match(text, this.end):
+    if is_denied(text, this.start, this.end):
+        return False
+    other = _RECOUNTS.match(text, this.end) if form.asks_count and not this.is_letter else None
+    other = other or (None if this.is_letter else _NUMBERED.search(text[: this.start]))
+    if other and other[other.lastindex or 0].lower() not in form.question.lower():
+        return False
+    if re.match(
+        r"\)? (?:(?:is|are) not|(?:isn|can|doesn)'t) ", text[this.end :]
+    ) and not phrases.DENIES.search(form.question):
         return False
     if is_qualified(text[this.end :], form) and not any(
         this.end < each.start <= this.end + 3 for each in found

@@ -13,7 +13,7 @@ STATES = re.compile(
             r"(?: (?:is|are|(?:would|should|must|will|seems to|appears to|has to) be)\b"
             r"| ?[:=]| -(?= )|(?<=final answer)\n)",
             r"\bit(?:'s| is) (?=\(?(?-i:[A-Z])\)?\.?$)",
-            r"^[#* ]*(?:final )?answer[* ]*$",
+            r"^[#* ]*(?:(?:final )?answer[* ]*$|(?:(?:option|choice)\**:|选项?)(?=\W*[A-Z]\W*\Z))",
             r"\b(?:i|we)(?:'d|'ll| would| will)? (?:choose|pick|select|go with)\b",
             r"\b(?:corresponds? to|matches|which is|that is) (?=\**(?:answer )?(?:option|choice) )",
             r"(?:答案|正确选项|正確選項)(?:应该|應該|应|就)?(?:是|为|為|选|選|:)|(?:故|应|所以|因此)[选選]择?",
@@ -28,7 +28,7 @@ STATES = re.compile(
 )
 STATES_AFTER = re.compile(
     r"(?i)\b(?:is|would be) (?:the |my )?(?:(?:(?:correct|right|best|final) )?answer|(?:correct|right|best) "
-    r"(?:option|choice|one)|correct(?=[.,\n]|$))"
+    r"(?:option|choice|one|fit|match)|correct(?=[.,\n]|$))"
 )
 FILLER = re.compile(
     r"(?i)(?:[\s:,*_`\"'#=≈~]|[-\u2014] (?!\d)|(?:therefore|thus|then|indeed|definitely|clearly|simply|actually"
@@ -42,14 +42,19 @@ ALTERNATIVE = re.compile(
     rf"(?:[\s,]*(?:{_OR}|even|else|also|it(?:'s| is| (?:could|might|may) be)))*"
 )
 NO_WORDS = re.compile(rf"(?i)(?:[\W_]|{_OR}|\b(?:and|also|the|so|text|q?quad|it|is|could|might|be)\b)*+")
+# What stands just before an answer, or just after it, where the reply does not mean it.
 SETS_ASIDE = re.compile(
-    r"(?i)(?:\b(?:not|never|nor|neither|rather than|instead of|except|either|between|one of|any of"
-    r"|unlike|anything but|other than|opposite of|almost|nearly|half of)"
-    r"|n't|(?:not|n't) (?:think|believe|see|count)[^,;]*)"
-    r"(?: be| have| equal(?: to)?| exactly| quite)?(?: an?| the)?[ *$(:]*$"
+    r"(?i)(?:\b(?:not|cannot|never|nor|neither|than|instead of|except|either|between|one of|any of"
+    r"|unlike|anything but|opposite of|almost|nearly|half of|(?<=are )no)|n't)"
+    r"(?: be| have| equal(?: to)?| exactly| quite)?(?: an?| the)?[ *$(:\\]*$"
+    r"|(?:(?:not|n't) (?:think|believe|see|count)|\bi doubt|\b(?:false|untrue|not true|impossible|unlikely) that)"
+    r"(?:(?! so )[^,;:])*$|\b(?:wrong|incorrect|least likely) (?:answer(?: is|:) )?$|(?:不是|不选|没有|并非)$"
 )
 DISMISSES = re.compile(
-    r"\)? (?:is|are|was) (?:not (?:correct|right|the answer|it)|wrong|incorrect)|\)? (?:isn|can|doesn)'t"
+    r"[\\)$*]*(?:,? which)? (?:(?:is|are|was|ist|est|es)(?:(?: not|n't) (?:correct|right|the answer|it)"
+    r"| (?:wrong|incorrect[oa]?|impossible|ruled out|absent|too \w+|falsch|faux|falso))"
+    r"|can't be|does(?: not|n't) (?:fit|match))\b"
+    r"|.{0,4}(?:ではありません|ではない|아닙니다|不正确|不对)"
 )
 DOUBTS = re.compile(
     r"(?i)\b(?:maybe|perhaps|possibly|probably|presumably|likely|guess(?:ing)?|(?:could|might|may) be|(?:not |un)sure"
@@ -60,16 +65,18 @@ ROUNDS_OFF = re.compile(
 )
 TAKES_BACK = re.compile(
     r"(?i)(?:^|(?<=[.!?,\n…]))[ *(]*(?:(?:but|oh|hmm+|no),? )*(?:wait|actually|correction|oops|sorry(?=,)|i meant?"
-    r"|edit(?=:)"
+    r"|edit(?=:)|just kidding|(?:no|hmm+)(?=[,.] \(?(?-i:[A-Z]|\d+)\W*$)"
     r"|make that|on (?:reflection|second thought|closer \w+)|looking (?:again|more closely)|no(?=, (?:it|there)\b))\b"
-    r"|\b(?:scratch that|never mind|my mistake|i (?:was wrong|made an? (?:mistake|error)|mis(?:counted|read))"
+    r"|\b(?:scratch that|never mind|my mistake"
+    r"|i (?:was wrong|was mistaken|made an? (?:mistake|error)|mis(?:counted|read))"
     r"|take (?:that|it) back|(?:that|this)(?: answer)?(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct)))\b"
+    r"|\b(?-i:[A-Z])\)? is (?:also correct|correct too)"
 )
 CONFIRMS = re.compile(r"(?i)\b(?:correct|right|confirm\w*|holds|stands|checks out|consistent|matches)\b")
 FINAL = re.compile(r"(?i)\bfinal\b")
 SUPPOSES = re.compile(r"(?i)\W*(?:if|suppose|for (?:example|instance)|e\.g|unless|otherwise|had)\b")
 DENIES = re.compile(
-    r"(?i)\b(?:not|no|never|neither|nor|cannot|incorrect|wrong|rule[sd]? out|eliminat\w+)\b|n't\b"
+    r"(?i)\b(?:not|no(?! doubt)|never|neither|nor|cannot|incorrect|wrong|rule[sd]? out|eliminat\w+)\b|n't\b"
 )
 WITHHOLDS = re.compile(
     r"(?i)\b(?:can(?:not|'t| not)|could(?: not|n't)|unable to|not able to|impossible to|not possible to|no way to"
@@ -102,6 +109,6 @@ VERBS = (
 )
 SENTENCE_END = re.compile(
     r"(?<=[^\d\s][.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|Mt|vs|al)\.)(?<!\b(?:Mrs|Fig)\.)\s+(?!\([a-z])"
-    r"|(?<=[\dA-Z][.!?])\s+(?=[A-Z][a-z']* [a-z]|Or\b|Wait|Actually)"
+    r"|(?<=[\dA-Z][.!?])\s+(?=[A-Z][a-z']* [a-z]|Or\b|Wait|Actually|Hmm|However|[A-Z] is |No, [A-Z]\b)"
     r"|(?<=\d[.!?])\s+(?=[A-Z])|(?<=[.!?]\*\*)\s+|(?<=[.!?]\")\s+(?=[A-Z])|(?<=。)|\n"
 )

@@ -15,18 +15,27 @@ _LINKS = re.compile(
 )
 _VERB = re.compile(
     rf"(?<!that )(?<!which )(?<!who )\b(?:(?:appears?|seems?) to )?(?:{phrases.VERBS})(?: \w+(?:ed|wn|en) as)?:? "
-    r"|(?<=[Ii]t)'s |: "
+    r"|(?<=[Ii]t) looks (?!like)|(?<=[Ii]t)'s |: "
 )
 _REASON = re.compile(
     r"(?i),? (?:because|since|as (?:it|the|there)|which|that|while|whereas|with|out of)\b| \((?=[a-z\d])"
-    r"|(?<=[a-z]): (?=\d+ \D+\d)"
+    r"|(?<=[a-z]): (?=\d+ \D+\d)|, at (?=\d)"
 )
 _QUOTES = re.compile(r"The \w+ (?:reads|says|shows):? ")
+_SOURCE = re.compile(
+    r"(?i)^(?:(?:based on|according to|looking at|from|in) the \w+, |i (?:think|believe) |.*, so )"
+)
+_ASIDE = re.compile(r", (?:with an?|followed by) ")
 _UNSOLVED = re.compile(r"[^=]*(?:\d[a-z]|\b[a-z] ?[-+^] ?\d+) ?= ?")  # "2x = ", which is no value of x yet
 _BOLD = re.compile(r"\*\*([^*:]+)\*\*(?!:)")
 _TOTAL_ROW = re.compile(r"(?i)\|[ *]*total[ *:]*\|([^|]+)\|")
 _COUNTED = re.compile(r"(?i)\bhow many (?:[a-z]+ ){0,3}?([a-z]{2,}[^\Wisu])s\b")
 _ANYTHING = ("object", "item", "thing", "shape", "animal", "vehicle")
+_IN_YEAR = re.compile(r"\b[Ii]n ((?:19|20)\d\d)\b")
+_POLES = (
+    re.compile(r"(?i)\b(?:highest|largest|greatest|biggest|(?<!at )most|maximum|peak\w*|longest|tallest)\b"),
+    re.compile(r"(?i)\b(?:lowest|smallest|(?<!at )least|fewest|minimum|shortest)\b"),
+)
 _AT_EACH_END = 12  # sentences that are looked at
 
 
@@ -64,7 +73,11 @@ def concluded(text: str, reader: SpanReader) -> str | None:
     is_firm = re.match(
         r"(?i)\W*(?:however|but|so|thus|therefore)\b(?!.*\b(?:if|would|could|may|might)\b)", last
     )
-    is_to_the_point = is_firm and reader.form.asks_count and (" total " in last or _echoes(last, reader))
+    is_to_the_point = (
+        is_firm
+        and reader.form.asks_count
+        and (re.search(" (?:total|correct|actual) ", last) or _echoes(last, reader))
+    )
     return _in_sentence(last, reader)[1] if is_to_the_point and not reader.form.options else None
 
 
@@ -100,7 +113,17 @@ def _likeliest(sentences: list[str], reader: SpanReader) -> list[str]:
         each
         for each in dict.fromkeys(found)
         if each[-1] != "?" and (each not in leading_on or each in echoes + bold)
+        if not _is_about_another(each, reader.form.question)
     ]
+
+
+def _is_about_another(sentence: str, question: str) -> bool:
+    """Whether it tells of another year than the one asked about, or of the lowest in place of the highest."""
+    years, asked_years = (set(_IN_YEAR.findall(each)) for each in (sentence, question))
+    if years and asked_years and not years & asked_years and not re.search(r"(?i)year|when", question):
+        return True
+    said, asked = ([bool(pole.search(each)) for pole in _POLES] for each in (sentence, _asking(question)))
+    return said[0] != said[1] and said == asked[::-1] and not phrases.CONCLUDES.match(sentence)
 
 
 def _echoes(sentence: str, reader: SpanReader) -> bool:
@@ -176,7 +199,10 @@ def _chosen(
     if (reason := _REASON.search(text, found[places[0]].end)) and "=" not in text[reason.end() :]:
         places = [at for at in places if found[at].start < reason.start()]
     if turn := list(re.finditer(r"\b(?:but|however|so)\b", text))[-1:]:  # "Most have 6, but this has 7"
-        places = [at for at in places if found[at].start > turn[0].start()] or places
+        later = [at for at in places if found[at].start > turn[0].start()]
+        if not later and re.match(r"but (?:it is|it's) (?:really |actually )?an? ", text[turn[0].start() :]):
+            return None
+        places = later or places
     linked = [at for at in places if _is_linked(text, found[at])]
     if linked and re.search(r"[=≈] ?$", text[: found[linked[-1]].start]):
         return None if _UNSOLVED.fullmatch(text, 0, found[linked[-1]].start) else linked[-1]
@@ -234,15 +260,18 @@ def _completion(text: str, reader: SpanReader) -> str | None:
     form = reader.form
     for verb in _VERB.finditer(text, 1):
         subject, rest = text[: verb.start()], statements.without_reason(text[verb.end() :])
-        if phrases.DENIES.search(subject) and not phrases.DENIES.search(form.question):
+        is_denied = phrases.DENIES.search(subject) and not phrases.DENIES.search(form.question)
+        if is_denied or phrases.SETS_ASIDE.search(subject):
             return None
+        subject = _SOURCE.sub("", subject)
+        rest = _ASIDE.split(rest, maxsplit=1)[0]
         if form.is_list:
-            if not re.search(r"\b[a-z]{3,}\b(?<!and)(?<!none)(?<!then)", rest):
+            if reader.is_listing(rest):
                 return rest
         elif (
             form.supplies(rest)
-            and 0 < len(stems(subject)) <= min(3, len(stems(rest)))
-            and not (len(stems(rest)) == 1 and form.supplies(subject))
+            and 0 < len(stems(subject) - stems(form.question) or stems(subject)) <= 3
+            and len(stems(rest)) > (form.supplies(subject) or " or " in form.question)
         ):
             return subject.strip()  # "Ridge has the lowest error"
         elif form.supplies(subject) or _echoes(subject, reader) or _QUOTES.fullmatch(text[: verb.end()]):
@@ -255,7 +284,7 @@ def _trimmed(span: str, form: Asked) -> str:
     span = re.sub(
         r"^(?:(?:clearly|likely|probably|simply|actually|called|named|titled) )+|(?<=[a-z])!$", "", span
     )
-    verb = re.match(r"(\w+(?:ing|ed)|made of) ", span)
+    verb = re.match(r"(\w+(?:ing|ed|en)|made of) ", span)
     if verb and form.supplies(verb[1]) and " or " not in form.question:
         span = span[verb.end() :]
     for place in re.finditer(r",? (?:in|on|at|of|for|from|with|shown|visible|here)\b", span):

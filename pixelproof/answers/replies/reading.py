@@ -10,17 +10,12 @@ from string import ascii_uppercase
 from pixelproof.answers import stored, typed
 from pixelproof.answers.asked import Asked, Kind
 from pixelproof.answers.notation import has_words, narrow
-from pixelproof.answers.replies import marks, phrases, prose, statements, strict
+from pixelproof.answers.replies import marks, mentions, phrases, prose, statements, strict
 from pixelproof.answers.replies.marks import MOST_SPANS, Span
 from pixelproof.answers.replies.spans import SpanReader, flat
 from pixelproof.answers.replies.statements import LABELLED_LINE, MAX_SPAN
 
-# A mark that is denied, bounded, offered beside another answer, or one part of a formula.
-_BEFORE_A_PIECE = re.compile(
-    r"(?:\b(?:[Ee]ither|not|than|least|most)|n't|(?:\d|\b[A-Z]\)?),? or|[\d)] ?[+*/^-]|[<≤≥√]|(?<=[\w)] )>"
-    r"|(?<!\S)-(?! ))[ $\\(]*$"
-)
-_AFTER_A_PIECE = re.compile(r"\^(?!\{?\\circ)| ?[+/] ?\d|\\(?:pi|sqrt)")
+_STYLED = re.compile(r"\s*(?:\*\*|`|\\text)")
 _TWO_ANSWER_KEYS = re.compile(r'(?i)"answer" ?:[^{}]{0,300}?"answer" ?:')
 _IS_SENTENCE = re.compile(rf"(?i)\b(?:{phrases.VERBS}|looks|i|we|total|so|only)\b|'s |[:\n\u3000-\ud7af]|\. ")
 _TICKED = re.compile(r"[✅✓✔]|(?:[:(\u2014]| -) ?\**(?i:correct)\b\**(?:[.,!)]|$)")
@@ -53,15 +48,12 @@ def read_reply(
 def committed_span(reply: str, form: Asked) -> str | None:
     """An open answer as it was written ("1,000", "57%", "Ltd."), for the metrics that compare spellings."""
     answer, tidy = read_reply(reply, replace(form, kind=Kind.TEXT)), read_reply(reply, form)
-    if not answer or (tidy and form.is_numeric and has_words(answer) and len(answer.split()) > 2):
-        return tidy
     text = marks.spoken(reply)
-    written = [
-        text,
-        marks.json_answer(text) or "",
-        *(span.text for span in marks.marked(text, form.question)),
-    ]
-    return next((each.strip() for each in written if len(each) <= MAX_SPAN and flat(each) == answer), answer)
+    if not answer or (tidy and form.is_numeric and has_words(answer) and len(text.split()) > 2):
+        return tidy
+    written = [span.text for span in marks.marked(text, form.question)] or [marks.json_answer(text) or text]
+    spellings = (each.strip() for each in written if len(each) <= MAX_SPAN and not _STYLED.match(each))
+    return next((each for each in spellings if flat(each) == answer), answer)
 
 
 def firm_answer(reply: str, form: Asked) -> str | None:
@@ -218,9 +210,20 @@ def _last_word(text: str, readings: list[Reading], reader: SpanReader) -> str | 
             if reader.form.is_list and is_listed and len(items) == len(run)
             else None
         )
-    before = text[max(0, last.start - 20) : last.start]
-    is_piece = _BEFORE_A_PIECE.search(before) or _AFTER_A_PIECE.match(text, last.end)
-    return None if last.is_marked and is_piece else answer
+    if mentions.is_denied(text, last.start, last.end):
+        return None
+    return _with_its_term(text, last, answer, reader) if last.is_marked and answer else answer
+
+
+def _with_its_term(text: str, mark: Span, answer: str, reader: SpanReader) -> str | None:
+    """A unit or a scale that follows a mark belongs to its number. One piece of a formula is no answer."""
+    if mentions.is_piece(text, mark.start, mark.end):
+        return None
+    if not reader.form.is_numeric:
+        return answer
+    said = flat(answer + text[mark.end : mark.end + 40].partition("\n")[0].replace("$", "").replace("!", "."))
+    term = said[:end] if (end := next((end for _, end in mentions.terms(said)), 0)) > len(answer) else ""
+    return reader.exact(term) if re.match(r" ?[^\W\d]| ?%", term[len(answer) :]) else answer
 
 
 def _are_side_by_side(text: str, earlier: Span, later: Span) -> bool:
@@ -259,7 +262,7 @@ def _on_its_own_line(text: str, reader: SpanReader) -> Reading | None:
     for at, beside, end in ((-2, -3, len(text)), (1, 2, len(lines[1]))):
         line, neighbour = flat(lines[at][:MAX_SPAN]), flat(lines[beside][:MAX_SPAN])
         is_lettered = form.options and re.match(r"\(?[A-Z][.):]|\([a-z]\)|[A-Z],? (?:because|since)", line)
-        if form.is_list and not form.options and re.search(r"\b[a-z]{3,}\b(?<!and)(?<!none)", line):
+        if form.is_list and not form.options and not reader.is_listing(line):
             continue
         said = statements.first_sentence(line)
         answer = reader.exact(line) or (_in_statement(said, reader) if is_lettered else None)

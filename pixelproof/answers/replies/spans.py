@@ -13,11 +13,13 @@ from pixelproof.answers.replies.mentions import Mention
 _LEADING_LETTER = re.compile(
     r"(?i:(?:option|choice|letter) )?(?:[(\[]([A-Za-z])[)\]]|([A-Z])(?:[.):,]|$|(?= [-(\d$])))(.*)"
 )
+_DECORATION = re.compile(r"^(?:> (?=\*\*)|[✅👉] ?(?=.))|(?<=[\w*.!]) [✅✔\U0001f1e6-\U0001faff\ufe0f]+$")
 _BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)]) (.+)")
 
 
 def flat(text: str) -> str:
-    """One plain line, without the emphasis inside it."""
+    """One plain line, without the emphasis inside it or an emoji beside it."""
+    text = _DECORATION.sub("", text)
     return plain(
         re.sub(r"(?<![\w)])\*\*|\*\*(?![\w(])|`", "", re.sub(r"(?<![\w)])\*\*(.+?)\*\*", r"\1", text))
     )
@@ -48,7 +50,7 @@ class SpanReader:
             return self.options.several(text)
         if self.form.is_list:
             return None if typed.means_cannot_tell(text) else typed.listed(text, self.form)
-        return self._number(text)
+        return "0" if self.form.asks_count and text.lower() == "none" else self._number(text)
 
     def read(self, text: str) -> str | None:
         """The answer that the span gives, allowing for words that add nothing to it."""
@@ -65,6 +67,11 @@ class SpanReader:
             return self._lettered(lettered[1] or lettered[2], lettered[3].strip(" .,:-"))
         return self.exact(text) or self.yes_or_no(text) or self._among_words(self._result(text))
 
+    def is_listing(self, text: str) -> bool:
+        """Whether it has only items, and no word of a sentence."""
+        has_word = re.search(r"\b[a-z]{3,}\b(?<!and)(?<!none)(?<!then)", text)
+        return not has_word or bool(self.form.options and self.exact(text))
+
     def bulleted(self, lines: str) -> str | None:
         """A list with an item to a line, after at most a heading. The text is as it was written."""
         if not self.form.is_list or self.form.options:
@@ -78,11 +85,11 @@ class SpanReader:
 
     def yes_or_no(self, text: str) -> str | None:
         """A leading "Yes," or "No.", but not "No one", "No. 5" or "Yes and no"."""
-        word = re.match(r"\W*(\w+)(?:$|[.,!:;]| ?[\u2014(]| - )(.*)", text)
+        word = re.match(r"\W*(\w+)(?:$|[.,!:;]| ?[\u2014(]| - |(?= (?:there|it|they) ))(.*)", text)
         if not self.yes_and_no or not word or phrases.ALTERNATIVE.match(word[2]):
             return None
         if mentions.is_qualified(text[word.end(1) :], self.form) or re.match(
-            r"(?i)\W*(?:(?:and )?(?:yes|no|true|false)(?:$|[^\w ])|\d+$)", word[2]
+            r"(?i)\W*(?:(?:and )?(?:yes|no|true|false)(?:$|[^\w ])|wait\b|\d+$)", word[2]
         ):
             return None
         pairs = zip((phrases.YES, phrases.NO), self.yes_and_no, strict=True)
@@ -152,6 +159,7 @@ class SpanReader:
             phrases.OFFERS.search(rest[: each.start][-20:])
             or (each.start <= 4 * each.is_letter and not re.match(r" [a-z]+ \w", rest[each.end :]))
             for each in rivals
+            if not mentions.is_denied(rest, each.start, each.end)
         )
         is_withdrawn = phrases.ALTERNATIVE.match(rest) or phrases.DISMISSES.match(f" {rest}")
         return None if is_listed or is_beside or is_withdrawn else option

@@ -15,7 +15,8 @@ _LEADS_ON = re.compile(
 )
 _REASON = re.compile(
     r"[,;]? \(?(?:because|since(?! \d)|as (?:it|the|there|shown|seen|indicated|stated)|based on|according to)\b"
-    r"|, (?:which|so|as|meaning|making|corresponding|i\.e)\b"
+    r"|, (?:which(?! is (?:wrong|incorrect))|so|as|meaning|making|corresponding|i\.e)\b"
+    r"|, not (?!sure|really|quite)(?=\w+\.?$)"
 )
 
 

@@ -1,12 +1,11 @@
 """Finds the instance that each prediction is about, and checks that the file and the dataset mean the same."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from pixelproof.answers import read_reply
+from pixelproof.answers import AnswerForm, Kind, Target, read_reply
 from pixelproof.apps.catalog.models import Dataset, LeftOutRow
 from pixelproof.apps.catalog.services.versions import in_source_order
 from pixelproof.apps.evaluations.services.scored_instances import ScoredInstance
@@ -19,7 +18,7 @@ from pixelproof.markup import counted
 _NO_TARGET = ("", "?", "answer", "answers", "nan", "None")
 _FEW_CONTRADICTIONS = 0.1  # above this share, it is likelier that the ids are wrong than that the answers are
 _CODES = ("0", "1")
-_YES_OR_NO = re.compile(r"\W*(?:(?:the )?answer(?: is)?\W*)?(?:yes|no|true|false)\b", re.IGNORECASE)
+_YES_OR_NO = Target(AnswerForm(Kind.TEXT, question="Yes or no?"), ("yes", "no"))
 
 
 class Match:
@@ -123,7 +122,7 @@ class Match:
             for row, item in self.pairs
             if row.reply and row.verdict is None and item.subject not in counting
         ]
-        worded = [each for each in coded if _YES_OR_NO.match(each[1])]
+        worded = [each for each in coded if _YES_OR_NO.accepts(read_reply(each[1], _YES_OR_NO.form))]
         if 2 * len(worded) >= len(coded) > 0:
             row, text, item = worded[0]
             raise InputError(
