@@ -168,7 +168,7 @@ def test_one_cell_holds_all_of_an_items_ratings(command, tmp_path, column, cells
 
 
 @pytest.mark.parametrize(
-    "text", [",yes,no\nyes,20,5\nno,10,15\n", ",yes,no,Sum\nno,10,15,25\nyes,20,5,25\nSum,30,20,50\n"]
+    "text", [",yes,no\nyes,20,5\nno,10,15\n", ",yes,no\nno,10,15\nyes,20,5\nAll,30,20\n"]
 )
 def test_a_cross_table_gives_the_textbooks_kappa(agreement, text):
     found = agreement(text).json
@@ -187,6 +187,7 @@ def test_a_cross_table_gives_the_textbooks_kappa(agreement, text):
         ("left,right,count\n1,1,1520\n2,1,234\n1,2,266\n3,1,2\n", [], "'count' seems to count"),
         ("id,labels\n1,\"['joy', 'pride']\"\n2,['fear']\n", [], "--map label=labels"),
         ("worker,Status,Q1,Q2\nA,ok,x,y\nB,ok,y,y\n", ["--layout", "transposed"], "'Status' shares no label"),
+        (",cat,dog,fox\ncat,20,5,1\ndog,10,15,5\nowl,1,2,20\n", [], "--layout crossed"),
         ("item,count,x,y\n1,3,2,1\n2,2,0,2\n", ["--layout", "counts"], "'count' may be a sum"),
     ],
 )

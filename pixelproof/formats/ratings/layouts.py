@@ -149,7 +149,7 @@ class Head:
             return Layout.WIDE
         says_item = "item" in self.chosen or (id_column != "id" and ITEM.fullmatch(id_column))
         rivals = [Layout.COUNTS] if self._could_be_counts(rated) else []
-        if id_column and sorted(map(column_key, self.values(id_column))) == sorted(rated):
+        if id_column and not says_item and set(map(column_key, self.values(id_column))).intersection(rated):
             rivals.append(Layout.CROSSED)
         if not says_item and self._could_be_transposed(id_column, rated):
             rivals.append(Layout.TRANSPOSED)

@@ -1,6 +1,7 @@
 """Turns tables in which one cell holds several ratings into plain rows, one for each rating."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -12,6 +13,7 @@ from pixelproof.formats.ratings.params import LAYOUTS
 from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.tables import Row, as_text, column_key
 
+_TOTAL = re.compile(r"(?:grand_)?totals?|sum|all")  # as Excel, R and pandas name their margins
 _MOST_COUNTED = 1_000_000  # items of a cross table, or ratings in one cell
 
 
@@ -29,19 +31,24 @@ def _is_crossed(head: Head) -> bool:
     return (
         len(others) > 1
         and not (headings.ITEM.fullmatch(first) or headings.REVIEWER.fullmatch(first) or head.chosen)
-        and sorted(map(column_key, head.values(first))) == sorted(others)
+        and _categories(map(column_key, head.values(first))) == _categories(others)
         and all(whole_number(value or "0") is not None for key in others for value in head.values(key))
         and not all(map(str.isdecimal, others))  # items and reviewers may both be numbered from 1
     )
+
+
+def _categories(keys: Iterable[str]) -> list[str]:
+    """Without a row or column of totals."""
+    return sorted(key for key in keys if not _TOTAL.fullmatch(key))
 
 
 def _crossed(head: Head) -> Export:
     (first, *others), items = head.names, count(1)
 
     def ratings_in(row: Row) -> Iterator[Mapping[str, Any]]:
-        if headings.NO_RATING.fullmatch(column_key(row.text(first))):  # such as a row of totals
+        if _TOTAL.fullmatch(column_key(row.text(first))):
             return
-        for key in (key for key in others if not headings.NO_RATING.fullmatch(key)):
+        for key in (key for key in others if not _TOTAL.fullmatch(key)):
             for _ in range(_count(row, row.cells.get(key))):
                 if (item := next(items)) > _MOST_COUNTED:
                     raise InputError(f"the counts add up to over {_MOST_COUNTED:,} items")
