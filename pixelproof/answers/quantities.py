@@ -107,6 +107,7 @@ class Quantity(NamedTuple):
     rest: str  # what follows the number, if that is no known unit
 
 
+@lru_cache(maxsize=4096)
 def quantity(text: str) -> Quantity | None:
     """The number with which a plain text starts."""
     if not (found := _QUANTITY.fullmatch(text)):
@@ -158,6 +159,7 @@ def is_restated(first: Quantity, second: Quantity) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def decimal(value: Fraction) -> str:
     """The shortest exact text: "0.5" for a half, "1/3" for a third."""
     short = repr(float(value))

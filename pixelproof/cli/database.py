@@ -1,22 +1,17 @@
 """Starts Django for the commands that need the database."""
 
-import gc
 import os
 
 from pixelproof.errors import InputError
+from pixelproof.infrastructure.collector import collector_paused
 
 
 def start_django() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "pixelproof.settings")
-    collecting = gc.isenabled()
-    gc.disable()  # imports make many objects and no garbage, so collecting meanwhile only costs time
-    try:
+    with collector_paused():  # imports make many objects and no garbage
         import django
 
         django.setup()
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def open_database() -> None:

@@ -1,8 +1,11 @@
+import gc
+
 import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Standing
 from pixelproof.apps.catalog.services import labels
 from pixelproof.apps.evaluations.services import scored_instances
+from pixelproof.infrastructure.collector import collector_paused
 from tests.support.factories import make_instance
 
 pytestmark = pytest.mark.django_db
@@ -25,3 +28,12 @@ def test_many_instances_are_read_as_a_few_are(monkeypatch):
     ]
     monkeypatch.setattr(labels, "_FEW", 1)
     assert scored_instances.scored_instances(dataset) == few
+
+
+def test_the_collector_runs_again_after_a_pause_that_failed_or_was_nested():
+    with pytest.raises(KeyError), collector_paused():
+        with collector_paused():
+            pass
+        assert not gc.isenabled()
+        raise KeyError
+    assert gc.isenabled()

@@ -1,7 +1,7 @@
 """Reads the columns that an instance's label rests on, which is several times faster than loading instances."""
 
 import json
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
@@ -64,17 +64,11 @@ class LabelRow(NamedTuple):
         return form_of(self)
 
     @property
-    def recorded(self) -> Hashable:
-        """Equal for two rows of a dataset whose labels are, before any ruling."""
-        return *_of_label(self), len(self.options), *self.options, *self.accepted_answers
-
-    @property
     def subject(self) -> Subject:
         return subject(version_id=self.version_id, dataset_id=self.dataset_id, task=self.task)
 
 
 _values = attrgetter(*LabelRow._fields)
-_of_label = attrgetter("answer", "decision", *(name for name in Instance.FORM_FIELDS if name not in _LISTS))
 
 
 def label_rows(instances: QuerySet[Instance]) -> Iterator[LabelRow]:

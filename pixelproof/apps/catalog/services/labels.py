@@ -3,7 +3,7 @@
 It follows the rulings that reach the instance, the draft of a restyled image, and what reviewers found.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
@@ -163,15 +163,12 @@ class Labels:
         chosen = self._reach.instances
         # For many rows it pays to find the few that a ruling affects, and to ask only about those.
         affected = set(self.affected().values_list("pk", flat=True)) if chosen[_FEW:].exists() else None
-        as_recorded: dict[Hashable, Label] = {}  # a world's instances share a few labels
         for row in map(self._reach.row, label_rows(chosen.order_by("pk"))):
             if affected is None or row.id in affected:
                 yield row, self._for_scoring(row)
-                continue
-            if (label := as_recorded.get(recorded := row.recorded)) is None:
+            else:
                 target = self._dataset.target_of(row)
-                label = as_recorded[recorded] = Label(target, target, row.decision)
-            yield row, label
+                yield row, Label(target, target, row.decision)
 
     def each(self, instances: QuerySet[Instance]) -> Iterator[tuple[LabelRow, Label]]:
         """For scoring, in no order. They are some of this object's instances, such as `affected`."""

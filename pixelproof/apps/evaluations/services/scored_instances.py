@@ -16,6 +16,7 @@ from pixelproof.apps.catalog.services.labels import Label, Labels
 from pixelproof.apps.catalog.services.standings import Subject
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.infrastructure.batches import batched
+from pixelproof.infrastructure.collector import collector_paused
 from pixelproof.infrastructure.columns import ListLength
 
 FIVE = 5
@@ -80,6 +81,7 @@ def flipped(ruled: Mapping[int, ScoredInstance], responses: QuerySet[Response]) 
                 yield row
 
 
+@collector_paused()
 def _scored(
     dataset: Dataset, labels: Labels, rows: Iterable[tuple[LabelRow, Label]], among: QuerySet[Instance]
 ) -> list[ScoredInstance]:
