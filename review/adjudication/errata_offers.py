@@ -46,7 +46,7 @@ def offers_to(dataset: Dataset, among: QuerySet[Instance] | None = None) -> list
     ruled = Instance.current.exclude(ruling="").exclude(dataset=dataset).filter(dataset__deleted=False)
     if among is not None:
         ruled = ruled.filter(pk__in=perhaps_copies(among))
-    theirs = defaultdict(list)
+    theirs: dict[str, list[int]] = defaultdict(list)
     for pk, fingerprint in fingerprints(ruled):
         theirs[fingerprint] += [pk] * is_complete(fingerprint)
     near = unruled.filter(pk__in=perhaps_copies(ruled)) if theirs else unruled.none()

@@ -33,7 +33,7 @@ from review.prepared import insert_many
 from review.services import log
 
 _IN_A_TABLE = 200  # rulings between two looks at the clock
-_TURN = 0.8  # seconds
+_TURN = 0.5  # seconds
 _IN_FORCE = ("ruling", "corrected_answer", "added_answers")  # the fields of Instance that hold its ruling
 # Raises ConflictError if what the adjudicator saw is out of date. It runs under the lock, before any write.
 Check = Callable[[], None]

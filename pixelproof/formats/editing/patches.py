@@ -33,7 +33,7 @@ def changed_file(name: str, old: Path, splices: list[ByteSplice]) -> Iterator[by
         hunks[-1].append(change)
     if not hunks:
         return
-    yield _heading(name, name)
+    # Under Git's own heading, a name would start at the top of a repository, which the source's folder may not be.
     ending = b"\t\n" if " " in name else b"\n"
     yield b"--- " + _quoted(f"a/{name}") + ending + b"+++ " + _quoted(f"b/{name}") + ending
     with old.open("rb") as file:

@@ -39,7 +39,10 @@ def _note(written: Written) -> str:
             f"{counts} Every other question is as it was, and may never have been checked. "
             "Other columns that repeat an answer, such as a worked solution, were not changed."
         )
-        said = [(each.id, f"{each.in_words} {each.reason}") for each in written.mends]
+        said = [
+            (f"{each.id} ({each.file}, row {each.row})", f"{each.in_words} {each.reason}")
+            for each in written.mends
+        ]
         parts.append(_listed(said, "the diff"))
     if whole := [_plain(name) for name, patch in written.patches.items() if patch is None]:
         parts.append(f"These files are not text, so they are replaced whole: {', '.join(first_few(whole))}.")

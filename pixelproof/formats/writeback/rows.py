@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 from pixelproof.formats.editing.edits import DROP, InexpressibleError
 from pixelproof.formats.reading.choices import tidy
-from pixelproof.formats.reading.columns import Origin
+from pixelproof.formats.reading.columns import Origin, cell_of
 from pixelproof.formats.reading.fields import FieldReader
 from pixelproof.formats.reading.image_cells import row_named, tidy_index
-from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.reading.questions import Home, Question, QuestionTable
 from pixelproof.formats.tables import column_key
 from pixelproof.formats.writeback.keys import home_of
@@ -168,9 +167,7 @@ class RowPlanner:
         for question in questions:
             if not (home := question.homes.get("question")):
                 continue
-            turns = question.row.cells.get(column_key(str(home.path[0])))
-            turns = parse_list(turns) if isinstance(turns, str) else turns
-            if not isinstance(said := turns[home.path[1]].get(home.path[2]), str):  # type: ignore[index]
+            if not isinstance(said := cell_of(question.row, column_key(".".join(map(str, home.path)))), str):
                 continue
             now = str(cells.get(home, said)) if question.part in kept else ""
             lost += said.count(_IMAGE_MARK) - now.count(_IMAGE_MARK)

@@ -134,7 +134,8 @@ def _write(
     edits: dict[str, dict[int, dict[Steps, object]]] = defaultdict(lambda: defaultdict(dict))
     for home, cell in (each for table in cells for each in table.items()):
         edits[home.file][home.row][home.path] = cell
-    refused, written.patches = {}, {}
+    refused: dict[Place, str] = {}
+    written.patches = {}
     for name, scan in scans.items():
         (new / name).parent.mkdir(parents=True, exist_ok=True)
         if name not in edits:

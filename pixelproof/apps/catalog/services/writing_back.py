@@ -89,15 +89,25 @@ def write_back(dataset: Dataset, *, labels: str, folder: Path, progress: Progres
     warning = (
         f"The source cannot hold all that was ruled on {counted(lacking, 'question')}: see {note.UNWRITTEN}."
     )
+    warnings, rows = [warning] * bool(lacking), dataset.instances.filter(supersedes=None)
+    held = rows.exclude(source_file="").values("source_file", "source_row", "source_part").distinct().count()
+    if unkept := rows.count() - held:
+        warnings.append(
+            f"These tables lack at least {counted(unkept, 'question')} of the dataset, whose file was not kept or was "
+            "replaced by another of the same name. Import the whole source with `pixelproof import --update`."
+        )
     return WrittenBack(
-        dataset.instances.filter(supersedes=None).count() - kinds["dropped"],
+        held - kinds["dropped"],
         labels,
-        *(kinds[kind] for kind in ("corrected", "labelled", "rewritten", "dropped")),
+        corrected=kinds["corrected"],
+        labelled=kinds["labelled"],
+        rewritten=kinds["rewritten"],
+        dropped=kinds["dropped"],
         files=files + [MOVES] * has_classes,
         changed_files=sorted(written.patches),
         patch=note.PATCH if (folder / note.PATCH).exists() else None,
         not_written=[{"id": key, "reason": why} for key, why in written.unwritten.items()],
-        warnings=[warning] * bool(lacking),
+        warnings=warnings,
     )
 
 

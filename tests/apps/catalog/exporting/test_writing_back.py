@@ -3,6 +3,7 @@ import io
 import json
 import random
 import shutil
+import subprocess
 import zipfile
 
 import openpyxl
@@ -182,6 +183,25 @@ def test_json_stays_whole_whichever_rows_go(command, source, shape, gone):
         rule(str(key), "invalid")
     left = [row for row in ROWS if row["id"] not in gone]
     assert written_back(command, source)[1]["a.json"].decode() == JSONS[shape](left) + "\n"
+
+
+def test_the_patch_applies_in_a_folder_within_a_repository(command, source):
+    subprocess.run(["git", "init", "--quiet", source.parent], check=True)
+    take_in(command, write_rows(source / "a.jsonl", ROWS))
+    rule("2", "invalid")
+    assert written_back(command, source)[0]["patch"] == "corrections.patch"
+
+
+def test_a_table_that_an_added_one_has_replaced_is_not_lost_in_silence(command, source):
+    take_in(command, write_rows(source / "a.jsonl", ROWS[:2]))
+    take_in(
+        command, write_rows(source / "a.jsonl", [{"id": 9, "question": "More?", "answer": "a"}]), "--append"
+    )
+    rule("1", "invalid")
+    report, files = written_back(command, source)
+    assert (files["a.jsonl"], report["dropped"]) == ((source / "a.jsonl").read_bytes(), 0)
+    assert [each["id"] for each in report["not_written"]] == ["1"]
+    assert "of the same name" in report["warnings"][1]
 
 
 def test_parquet_keeps_its_schema_and_compression(command, source):
