@@ -152,6 +152,19 @@ def test_a_row_that_lost_its_image_is_known_only_by_its_id(command, tmp_path):
     assert ([each["id"] for each in done["changes"]], done["absent"]) == (["b"], ["a"])
 
 
+def test_rows_without_their_images_differ_by_the_images_that_they_name(command, tmp_path):
+    for name, images in (("d", "aba"), ("theirs", "bac")):
+        rows = [
+            {"id": n, "image": f"{image}.png", "question": "A cat?", "answer": "yes"}
+            for n, image in enumerate(images)
+        ]
+        take_in(command, write_rows(tmp_path / f"{name}.jsonl", rows), "--map", "image=", name=name)
+    rule("0", "invalid")
+    command("errata", "export", "d", "--out", tmp_path)
+    command("errata", "import", "theirs", tmp_path / "errata.csv")
+    assert (list(finals("d")), list(finals())) == (["1"], ["0", "2"])
+
+
 def test_another_datasets_rulings_are_offered_and_not_applied(copies, command, organiser):
     rule("1", "corrected", answer="eel", reason="It has <no> legs.")
     rule("2", "valid")

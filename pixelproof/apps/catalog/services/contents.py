@@ -8,6 +8,7 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
 from pixelproof.apps.catalog.models import Instance, StoredImage
+from pixelproof.apps.catalog.services.copies import images_named, unread_columns
 from pixelproof.formats.records import content_hash
 from pixelproof.infrastructure.batches import batched
 
@@ -20,15 +21,23 @@ def fingerprints(instances: QuerySet[Instance]) -> Iterator[tuple[int, str]]:
     Errata that were published hold them, so they must never be made in another way.
     """
     lists = (Cast(name, TextField()) for name in ("more_images", "options"))
-    rows = instances.order_by("pk").values_list("pk", "image__pixels_sha256", "defect", "question", *lists)
+    rows = instances.order_by("pk").values_list(
+        "pk", "image__pixels_sha256", "defect", "question", unread_columns(), *lists
+    )
     decoded = lru_cache(maxsize=1024)(json.loads)  # most rows repeat a few lists
     for batch in batched(rows.iterator(2000), 2000):
         further = {sha256 for *_, more, _ in batch for sha256 in decoded(more)}
         images = StoredImage.objects.only("pixels_sha256").in_bulk(further)
-        for pk, first, defect, question, more, options in batch:
+        for pk, first, defect, question, columns, more, options in batch:
             pixels = [first, *(images[each].pixels_sha256 for each in decoded(more))] if first else []
             mark = _INCOMPLETE if defect and not first else ""
-            yield pk, mark + content_hash(pixels, question, sorted(filter(None, decoded(options))))
+            yield (
+                pk,
+                mark
+                + content_hash(
+                    pixels or images_named(columns), question, sorted(filter(None, decoded(options)))
+                ),
+            )
 
 
 def is_complete(fingerprint: str) -> bool:

@@ -1,15 +1,18 @@
 """Finds copies: instances of one dataset with the same images, question and options, in any order of options."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Hashable
 from functools import cache
 from typing import Any
 
-from django.db.models import QuerySet, TextField
+from django.db.models import Case, QuerySet, TextField, When
 from django.db.models.functions import Cast
 
 from pixelproof.apps.catalog.models import Instance, StoredImage
+
+_NAMES_AN_IMAGE = re.compile(r"image|img|picture|file", re.IGNORECASE)  # how such a column's name starts
 
 
 def find_copies(*, of: QuerySet[Instance], among: QuerySet[Instance]) -> dict[int, list[int]]:
@@ -44,11 +47,24 @@ def perhaps_copies(of: QuerySet[Instance]) -> QuerySet[Instance, Any]:
     return pictured.values("pk").union(plain.values("pk"))
 
 
+def unread_columns() -> Case:
+    """For `images_named`: as text, the extra columns of an instance that has no image. Null for any other."""
+    return Case(When(image=None, then=Cast("extra", TextField())), output_field=TextField())
+
+
+def images_named(columns: str | None) -> list[str]:
+    """A table may be imported without its images. Rows that name different ones are no copies."""
+    cells = json.loads(columns).items() if columns else ()
+    return [str(cell) for name, cell in sorted(cells) if _NAMES_AN_IMAGE.match(name)]
+
+
 def _contents(instances: QuerySet[Instance]) -> dict[int, Hashable]:
     # A defective row without an image may have lost it, and then its words alone do not say what it asks.
     known = instances.exclude(image=None, defect__gt="").order_by()
     lists = (Cast(name, TextField()) for name in ("more_images", "options"))
-    rows = sorted(known.values_list("pk", "dataset", "image__pixels_sha256", "question", *lists))
+    rows = sorted(
+        known.values_list("pk", "dataset", "image__pixels_sha256", "question", unread_columns(), *lists)
+    )
     decoded = cache(json.loads)  # most rows repeat a few lists
     further = {sha256 for *_, more, _ in rows for sha256 in decoded(more)}
     images = StoredImage.objects.only("pixels_sha256").in_bulk(further)
@@ -56,8 +72,8 @@ def _contents(instances: QuerySet[Instance]) -> dict[int, Hashable]:
         pk: (
             dataset,
             question,
-            (first, *(images[each].pixels_sha256 for each in decoded(more))),
+            (first, *images_named(columns), *(images[each].pixels_sha256 for each in decoded(more))),
             *sorted(decoded(options)),
         )
-        for pk, dataset, first, question, more, options in rows
+        for pk, dataset, first, question, columns, more, options in rows
     }
