@@ -30,7 +30,7 @@ def test_an_organiser_previews_starts_watches_stops_and_resumes_a_campaign_then_
         run_jobs()
         connection.close()
 
-    follow("Start a campaign")
+    follow("Run a campaign")
     page.get_by_label("Name", exact=True).fill("First try")
     page.get_by_label("Profile", exact=True).select_option("tracing")
     page.get_by_label("Program").select_option("command")
