@@ -1,29 +1,25 @@
 import re
 from pathlib import Path
 
-import click
-
-from pixelproof.cli.main import main
+from benchmarks import command_reference
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+COMMANDS = {command_reference.name_of(each): each.command for each in command_reference.commands()}
 
 
-def commands(group=main, prefix=""):
-    context = click.Context(group)
-    for name in group.list_commands(context):
-        command = group.get_command(context, name)
-        if isinstance(command, click.Group):
-            yield from commands(command, f"{prefix}{name} ")
-        else:
-            yield f"{prefix}{name}", command
+def test_the_reference_of_commands_is_current():
+    written = command_reference.PAGE.read_text(encoding="utf-8")
+    assert command_reference.page() == written, "Run `python -m benchmarks.command_reference`."
 
 
-def test_every_command_is_documented_and_takes_json():
-    manual = "\n".join(page.read_text() for page in PAGES)
-    assert [name for name, _ in commands() if not re.search(rf"(`|pixelproof ){name}\b", manual)] == []
+def test_every_command_is_explained_outside_the_reference_and_takes_json():
+    manual = "\n".join(page.read_text() for page in PAGES if page != command_reference.PAGE)
+    assert [name for name in COMMANDS if not re.search(rf"(`|pixelproof ){name}\b", manual)] == []
     assert [
-        name for name, command in commands() if not any("--json" in each.opts for each in command.params)
+        name
+        for name, command in COMMANDS.items()
+        if not any("--json" in each.opts for each in command.params)
     ] == []
 
 
