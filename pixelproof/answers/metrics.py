@@ -45,7 +45,8 @@ _VQA_CONTRACTION = re.compile(
     r"\w+n't|\w+'ve|o'clock|ma'am"
     r"|(?:he|it|how|that|there|they|what|when|where|who|why|you)'(?:d|ll|re|(?<!it')s)"
 )
-_BETWEEN_PARTS = re.compile(r";|,\s|\s+and\s+", re.IGNORECASE)
+_BETWEEN_PARTS = re.compile(r"(?i);|,\s|\s+(?:and|or)\s+")  # "or" stands between an equation's roots
+_UNKNOWN = re.compile(r"^[A-Za-z] ?= ?")
 
 
 def similarity(answer: str, accepted: Iterable[str]) -> float:
@@ -98,7 +99,7 @@ def _number(text: str) -> float | None:
 
 
 def parts(answer: str) -> list[str]:
-    return [part.strip() for part in _BETWEEN_PARTS.split(answer) if part.strip()]
+    return [_UNKNOWN.sub("", part.strip()) for part in _BETWEEN_PARTS.split(answer) if part.strip()]
 
 
 def _lower(text: str) -> str:

@@ -121,7 +121,7 @@ class Target:
                 said, *right = (
                     set(map(self.form.key, metrics.parts(each))) for each in (given, *self.accepted)
                 )
-                return float(said in right)
+                return float(said in right or self.matches(given))
         if self._has_votes:
             return metrics.vqa_accuracy(given, self.votes)
         return float(metrics.vqa_words(given) in map(metrics.vqa_words, self.accepted))
