@@ -5,8 +5,9 @@ agrees with their key, since faults are common where it does not. Each group is 
 instances that are like it do. The interval comes from drawing those rates, and then the faults, many times.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +30,9 @@ class Checks:
     flagged: Flags  # its verdicts call it faulty, and no ruling says yet what follows
     weight: Floats  # how many instances it stands for, if it was drawn at random and then judged. Otherwise 0
     suspicion: Floats  # before its own review. Only the order matters
+    # The weights of random instances that an update has mended or removed. It may have mended all their like too, or
+    # none, so they count as flags that no ruling has settled.
+    lost: Floats = field(default_factory=lambda: np.zeros(0))
 
     def suspect(self) -> Flags:
         """The top of the order, as far down as most instances were picked for a look."""
@@ -47,6 +51,7 @@ class ModelScores:
     recorded: Floats  # by the label that it had when it was picked for a look
     final: Floats
     worth: Floats  # each instance's weight in the model's mean
+    lost: Floats = field(default_factory=lambda: np.zeros(0))  # as `recorded`, for each of `Checks.lost`
 
 
 class IfVerified:
@@ -75,6 +80,7 @@ class IfVerified:
         # The group of an instance is fixed before its check, which is why a checked one goes by its recorded score.
         before = np.where(checks.judged[:, None], recorded, final)
         had_score = ~np.isnan(before).any(axis=1)
+        lost = np.column_stack([each.lost for each in models])
         for is_suspect, *agrees in product((False, True), repeat=1 + len(models)):
             group = had_score & (self._suspect == is_suspect) & ((before >= 0.5) == agrees).all(axis=1)
             unseen, flagged = (group & counts & each for each in (~checks.judged, checks.flagged))
@@ -82,33 +88,39 @@ class IfVerified:
                 continue
             # Nearly all of the suspects were checked, so there every check is a fair sample.
             weights = np.where(group, checks.judged if is_suspect else checks.weight, 0.0)
+            # One that a model never answered may belong to either of its groups.
+            alike = (np.isnan(lost) | ((lost >= 0.5) == agrees)).all(axis=1) & (not is_suspect)
             own = worth[unseen | flagged]
             usual = own @ final[unseen | flagged] / own.sum()
-            drawn = self._group(rng, usual, weights, final - before, int(unseen.sum()), int(flagged.sum()))
+            sample = np.flatnonzero(weights)
+            settled = sample[~checks.flagged[sample]]
+            waiting = np.append(weights[sample[checks.flagged[sample]]], checks.lost[alike])
+            seen = _Sample(weights[settled], (final - before)[settled], waiting)
+            drawn = _group(rng, usual, seen, int(unseen.sum()), int(flagged.sum()))
             totals += own.mean() * drawn
         return np.asarray(totals[:, :-1] / totals[:, -1:].clip(1e-12)).clip(0, 1)
 
-    def _group(
-        self,
-        rng: np.random.Generator,
-        usual: Floats,
-        weights: Floats,
-        moves: Floats,
-        unseen: int,
-        flagged: int,
-    ) -> Floats:
-        """By draw: what a group's open instances add to each model's total score, and to the count."""
-        sample = np.flatnonzero(weights)
-        weights, waiting = weights[sample], self._checks.flagged[sample]
-        if len(sample):  # unequal weights say less than as many equal ones
-            weights = weights * weights.sum() / (weights @ weights)
-        seen, places = np.unique(_outcomes(usual, moves[sample[~waiting]]), axis=0, return_inverse=True)
-        imagined, prior = _possible_outcomes(usual)
-        shares = np.concatenate([prior, np.bincount(places.ravel(), weights[~waiting], len(seen))])
-        drawn = rng.multinomial(unseen, rng.dirichlet([*shares, weights[waiting].sum() + 1e-9], _DRAWS))
-        # What is flagged and not ruled on may yet turn out in any way.
-        ruled = rng.multinomial(flagged + drawn[:, -1], rng.dirichlet(prior, _DRAWS))
-        return np.asarray(drawn[:, :-1] @ np.vstack([imagined, seen]) + ruled @ imagined)
+
+class _Sample(NamedTuple):
+    """The checked instances that stand for a group."""
+
+    weights: Floats  # of those whose outcome is known
+    moves: Floats  # by instance and model, how that changed its score
+    waiting: Floats  # the weights of the others
+
+
+def _group(rng: np.random.Generator, usual: Floats, sample: _Sample, unseen: int, flagged: int) -> Floats:
+    """By draw: what a group's open instances add to each model's total score, and to the count."""
+    weights = np.append(sample.weights, sample.waiting)
+    # Unequal weights say less than as many equal ones.
+    scale = weights.sum() / (weights @ weights) if len(weights) else 1
+    seen, places = np.unique(_outcomes(usual, sample.moves), axis=0, return_inverse=True)
+    imagined, prior = _possible_outcomes(usual)
+    shares = np.concatenate([prior, np.bincount(places.ravel(), scale * sample.weights, len(seen))])
+    drawn = rng.multinomial(unseen, rng.dirichlet([*shares, scale * sample.waiting.sum() + 1e-9], _DRAWS))
+    # What is flagged and not ruled on may yet turn out in any way.
+    ruled = rng.multinomial(flagged + drawn[:, -1], rng.dirichlet(prior, _DRAWS))
+    return np.asarray(drawn[:, :-1] @ np.vstack([imagined, seen]) + ruled @ imagined)
 
 
 def _outcomes(usual: Floats, moves: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """The judged instances that were drawn at random. They stand for those that nobody has seen."""
 
 from collections.abc import Iterable
+from itertools import compress
 
 import numpy as np
 from django.db.models import Exists, OuterRef
@@ -26,18 +27,21 @@ def random_reviews(dataset: Dataset, actor: str) -> RandomReviews | None:
         return None
     suspects = look_at_suspects(dataset=dataset, actor=actor)
     weights, heirs = np.zeros(len(suspects.found.ids)), heirs_of(dataset)
+    lost: dict[int, float] = {}
     for study in studies:
         groups = dict(drawn.filter(study=study).values_list("instance", "group"))
         groups = {
             heirs[pk].id if pk in heirs and heirs[pk].same_key else pk: each for pk, each in groups.items()
         }
-        if not suspects.found.holds(groups).all():
-            continue  # an update has mended or removed some, so the rest would make the unseen look too good
+        # Without those that an update has mended or removed, the rest would make the unseen look too good.
+        gone = {pk: groups.pop(pk) for pk in list(compress(groups, ~suspects.found.holds(groups)))}
         by_place = dict(zip(suspects.found.places(groups).tolist(), groups.values(), strict=True))
-        if new := first_judged_in(study, suspects, list(by_place)):
-            own = weights_of(study, (by_place[place] for place in new))
-            weights[new] = own / own.mean()  # so a review counts alike in a small study and in a large one
-    return RandomReviews(suspects.found.ids, weights, suspects.before_review) if weights.any() else None
+        new = first_judged_in(study, suspects, list(by_place))
+        if len(own := weights_of(study, [*(by_place[place] for place in new), *gone.values()])):
+            own /= own.mean()  # so a review counts alike in a small study and in a large one
+            weights[new] = own[: len(new)]
+            lost |= zip(gone, own[len(new) :].tolist(), strict=True)
+    return RandomReviews(suspects.found.ids, weights, suspects.before_review, lost) if weights.any() else None
 
 
 def weights_of(study: Study, groups: Iterable[str]) -> Array:

@@ -223,3 +223,18 @@ def test_a_defective_row_no_longer_waits_once_a_ruling_on_its_copy_mends_it(sour
     rule_instance(dataset.instances.get(key="a"), "corrected", **NO)
     assert [each.key for each in defective(Instance.objects.all())] == ["other"]
     assert Labels(dataset).final(dataset.instances.get(key="copy")).answer == "no"
+
+
+@pytest.mark.parametrize("mends_all", [False, True])
+def test_estimates_outlast_an_update_that_mends_some_of_the_random_share(source, mends_all):
+    """A quarter of the keys are wrong, and one model gives the true answers. It was right all along."""
+    rows = {f"q{number}": {} if number % 4 else NO for number in range(80)}
+    dataset = source.first(rows)
+    answer("m", dataset.instances.all(), ["yes"] * 80)
+    study = reviewed(dataset, lambda instance: "yes", sample=30, reviewers=["A"], reviews_per_item=1)
+    mended = rows if mends_all else study.items.values_list("instance__key", flat=True)
+    source.update(rows | {key: {} for key in mended})
+    (model,) = source.command("predictions", "compare", "d").json["models"]
+    assert (model["verified"] == 1) == mends_all
+    assert model["estimated_low"] <= model["verified"] and model["estimated_high"] > 0.98
+    assert model["estimated_low"] > 0.75

@@ -119,11 +119,12 @@ class ReviewTally(NamedTuple):
 
 
 class RandomReviews(NamedTuple):
-    """Arrays with an entry for each of a dataset's instances."""
+    """The arrays have an entry for each of a dataset's instances."""
 
     ids: Any
     weights: Any  # above 0 where it was drawn at random and then judged, and more where it stands for more
     suspicion: Any  # before its own review
+    lost: dict[int, float]  # by id, the weights of those that an update has since mended or removed
 
 
 _RandomReviews = Callable[[Any, str], RandomReviews | None]

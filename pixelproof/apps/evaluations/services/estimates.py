@@ -7,11 +7,14 @@ import numpy as np
 
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.console import hooks
+from pixelproof.apps.evaluations.models import Response
 from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays, Scores
 from pixelproof.apps.evaluations.services.leaderboard import Averaging
+from pixelproof.infrastructure.batches import batched
 from pixelproof.stats.headline import Average
 from pixelproof.stats.if_verified import Checks, Flags, IfVerified, ModelScores
 from pixelproof.stats.intervals import Estimate
+from pixelproof.vlm.replies import Status
 
 
 class EstimatedScore(NamedTuple):
@@ -43,7 +46,8 @@ def estimates(
     weight, suspicion = np.zeros((2, len(arrays.ids)))
     weight[places], suspicion[places] = drawn.weights[held], drawn.suspicion[held]
     suspicion[~arrays.counted & ~judged] = -1
-    if_verified = IfVerified(Checks(judged, flagged, weight, suspicion))
+    if_verified = IfVerified(Checks(judged, flagged, weight, suspicion, np.array(list(drawn.lost.values()))))
+    were_right = _were_right(list(drawn.lost))
     # A ruling on a whole task has mended the like faults that nobody saw, so they say nothing of what remains.
     mended = np.isin(arrays.ids, [pk for pk, each in arrays.ruled.items() if not each.label.ruling])
     models = {}
@@ -51,7 +55,8 @@ def estimates(
         if (worth := averaging.sums(each.credit, each.replied, arrays.counted).weight).any():
             final = np.where(worth > 0, each.credit, np.nan)
             recorded = np.where(original & each.replied, each.credit_as_recorded, np.nan)
-            models[pk] = ModelScores(np.where(mended, final, recorded), final, worth)
+            lost = np.array([were_right.get((pk, instance), np.nan) for instance in drawn.lost], float)
+            models[pk] = ModelScores(np.where(mended, final, recorded), final, worth, lost)
     found = {pk: if_verified.score(model) for pk, model in models.items()}
     leads = [
         (first, second)
@@ -73,3 +78,13 @@ def estimates(
             for pk, score in found.items()
         },
     )
+
+
+def _were_right(ids: list[int]) -> dict[tuple[int, int], bool]:
+    """By evaluator and instance, whether its reply gave the recorded answer."""
+    replies = Response.objects.exclude(status=Status.FAILED).values_list("evaluator", "instance", "correct")
+    return {
+        (evaluator, instance): correct
+        for some in batched(ids)
+        for evaluator, instance, correct in replies.filter(instance__in=some)
+    }
