@@ -10,10 +10,12 @@ from pixelproof.apps.console.hooks import (
     register_random_reviews,
     register_review_tallies,
     register_ruling_reasons,
+    register_updated,
 )
 from review.adjudication.queue import cases_of_dataset
-from review.models import Assignment, Ruling
+from review.models import Assignment, Ruling, Study
 from review.reports.human_answers import human_answers
+from review.services import slots
 
 
 @register_ruling_reasons
@@ -54,3 +56,9 @@ def random_reviews(dataset: Dataset, actor: str) -> RandomReviews | None:
     from review.suspects import random_share  # noqa: PLC0415 - labels need only the tallies, and no SciPy
 
     return random_share.random_reviews(dataset, actor)
+
+
+@register_updated
+def withdraw_outdated(dataset: Dataset) -> None:
+    for study in dataset.studies.exclude(status=Study.Status.CLOSED):
+        slots.withdraw_outdated(study)

@@ -82,10 +82,16 @@ HELD = Select(
     lambda: Assignment.objects.filter(reviewer__study=_STUDY, state__in=Assignment.HELD).values_list("item")
 )
 IS_UNMET = Select(
-    lambda: unmet_by(_REVIEWER, _STUDY).filter(pk=_ITEM, role=Item.Role.REGULAR).values_list("pk")
+    lambda: (
+        unmet_by(_REVIEWER, _STUDY)
+        .filter(pk=_ITEM, role=Item.Role.REGULAR, withdrawn=False)
+        .values_list("pk")
+    )
 )
 UNMET_IN_ROLE = Select(
-    lambda: unmet_by(_REVIEWER, _STUDY).filter(role=Slot("role", CharField)).values_list("pk")
+    lambda: (
+        unmet_by(_REVIEWER, _STUDY).filter(role=Slot("role", CharField), withdrawn=False).values_list("pk")
+    )
 )
 SIDE_ITEMS_TAKEN = Select(
     lambda: Item.objects.filter(

@@ -197,6 +197,8 @@ class Item(models.Model):
     # Reviews still wanted, less those claimed. A claim is a conditional UPDATE of this number.
     open_slots = models.PositiveSmallIntegerField(default=0)
     position = models.FloatField(default=random_position)
+    # An update replaced or removed its instance while the study ran. It is served no more, and gets no slot back.
+    withdrawn = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "instance"], name="one_item_per_instance")]

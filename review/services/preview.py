@@ -41,7 +41,7 @@ def previewing(study: Study, work: str) -> Iterator[Reviewer]:
         for row in rows:
             row.pk, row.reviewer = None, reviewer
         Assignment.objects.bulk_create(rows)
-        spare = study.items.filter(role=Item.Role.REGULAR).values("pk")[:_SPARE_ITEMS]
+        spare = study.items.filter(role=Item.Role.REGULAR, withdrawn=False).values("pk")[:_SPARE_ITEMS]
         Item.objects.filter(pk__in=spare, open_slots=0).update(open_slots=1)  # others may have taken them all
         yield reviewer
         transaction.set_rollback(True)

@@ -167,5 +167,5 @@ def _pass_on(reviewer: Reviewer) -> int:
 
 
 def _requeue(assignments: QuerySet[Assignment]) -> None:
-    items = Item.objects.filter(pk__in=assignments.values("item"), role=Item.Role.REGULAR)
+    items = Item.objects.filter(pk__in=assignments.values("item"), role=Item.Role.REGULAR, withdrawn=False)
     items.update(open_slots=F("open_slots") + 1)

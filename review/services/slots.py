@@ -6,7 +6,9 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from review.models import Assignment, Item
+from pixelproof.apps.catalog.services.heirs import heirs_of
+from pixelproof.infrastructure.batches import batched
+from review.models import Assignment, Item, Study
 from review.models.reviewers import Earmark
 from review.models.studies import random_position
 from review.prepared import execute
@@ -29,7 +31,7 @@ def release(assignment: Assignment, *, among: QuerySet[Assignment], state: str, 
     held = among.filter(pk=assignment.pk, state__in=Assignment.HELD)
     if not held.update(state=state, expires_at=None, **fields):
         return False
-    regular = Item.objects.filter(pk=assignment.item_id, role=Item.Role.REGULAR)
+    regular = Item.objects.filter(pk=assignment.item_id, role=Item.Role.REGULAR, withdrawn=False)
     lapsed_slot = regular.update(open_slots=F("open_slots") + 1) and state == Assignment.State.EXPIRED
     # It stays in their share until their place lapses, or the plan would count on others for it.
     if (
@@ -44,3 +46,13 @@ def release(assignment: Assignment, *, among: QuerySet[Assignment], state: str, 
 def release_all(assignments: QuerySet[Assignment]) -> int:
     held = assignments.filter(state__in=Assignment.HELD).order_by("item_id")
     return sum(release(each, among=assignments, state=Assignment.State.EXPIRED) for each in list(held))
+
+
+def withdraw_outdated(study: Study) -> None:
+    """Stops serving what updates have removed, or given another question or key. What is on screen can be finished."""
+    heirs = heirs_of(study.dataset)
+    retired = study.items.filter(withdrawn=False, instance__retired_in__gt=0).values_list("pk", "instance")
+    outdated = [pk for pk, instance in retired if not (instance in heirs and heirs[instance].same_key)]
+    for some in batched(outdated):
+        Item.objects.filter(pk__in=some).update(withdrawn=True, open_slots=0)
+        release_all(Assignment.objects.filter(item__in=some, state=Assignment.State.RESERVED))

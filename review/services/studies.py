@@ -18,7 +18,7 @@ from review.audit import auditing
 from review.models import Item, Reserve, Study
 from review.models.studies import random_position
 from review.prepared import insert_many
-from review.services import log, sampling
+from review.services import log, sampling, slots
 from review.services.completion import check_limit
 from review.services.decoys import side_items
 from review.services.reviewers import add_reviewer, check_names
@@ -225,6 +225,8 @@ def set_status(*, study: Study, status: str, actor: str) -> None:
             study.reviewers.update(frozen=closed)
             log.record(study=study, actor=actor, action=actions[status])
     study.status = status
+    if changed and not closed:  # updates pass a closed study by
+        slots.withdraw_outdated(study)
     if changed and closed:
         rounds.stop(study=study)
         # Exports and the hard rule read what this records.

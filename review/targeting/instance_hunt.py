@@ -122,12 +122,12 @@ def _second_reviews(study: Study, heard: dict[int, Heard]) -> _Seconds:
         skips=Count("assignments", filter=Q(assignments__state=State.SKIPPED)),
     )
     left, doubted, held_back, waiting = study.budget or 0, [], 0, False
-    for pk, instance, free, claimed, skips in items.values_list(
-        "pk", "instance", "open_slots", "claimed", "skips"
+    for pk, instance, free, claimed, skips, withdrawn in items.values_list(
+        "pk", "instance", "open_slots", "claimed", "skips", "withdrawn"
     ):
         left -= free + claimed
         said = heard.get(instance, Heard())
-        if free + claimed > 1 or said.ruled_faulty is not None:
+        if withdrawn or free + claimed > 1 or said.ruled_faulty is not None:
             continue
         if any(review.doubts for review in said.reviews):
             doubted.append(pk)

@@ -63,6 +63,12 @@ def _sample(report: StudyReport) -> Iterator[str]:
         yield f"Earlier rulings had kept {left_out:,} more out of the draw."
     if shown := len(report.account.rulings.shown):
         yield f"For {counted(shown, 'instance')}, reviewers were shown the label as earlier rulings had left it."
+    if withdrawn := report.account.items.filter(withdrawn=True).count():
+        yield (
+            f"While the study ran, an update of the dataset replaced or removed {withdrawn:,} of its instances, "
+            "which were then served no more. The figures describe the earlier version, and overrate it if faulty "
+            "instances went unreviewed for that reason."
+        )
     if study.budget:
         yield from _targeting(report)
 

@@ -10,6 +10,7 @@ from pixelproof.apps.catalog.services.labels import Labels, defective
 from pixelproof.apps.evaluations.models import Response
 from review.adjudication.errata import errata_of
 from review.models import Study
+from review.reports.progress import Stage, progress
 from review.suspects.listing import Suspects
 from tests.support.auditing import work
 from tests.support.importing import write_rows
@@ -238,3 +239,31 @@ def test_estimates_outlast_an_update_that_mends_some_of_the_random_share(source,
     assert (model["verified"] == 1) == mends_all
     assert model["estimated_low"] <= model["verified"] and model["estimated_high"] > 0.98
     assert model["estimated_low"] > 0.75
+
+
+@pytest.mark.parametrize("meanwhile", ["open", "closed"])
+def test_a_study_stops_serving_what_an_update_has_replaced_or_removed(source, meanwhile):
+    dataset = source.first({key: {} for key in ("same", "renamed", "rekeyed", "changed", "removed")})
+    study = open_study(slug="s", dataset=dataset, reviewers=["A", "B", "C"])
+    first, *others = cast(study)
+    work(first, lambda instance: "yes")
+    source.command("study", "status", "s", meanwhile)
+    source.update({"same": {}, "renamed": {"id": "new"}, "rekeyed": NO, "changed": REWORDED})
+    source.command("study", "status", "s", "open")
+    assert source.command("study", "reviewer", "s", "exclude", "A", "--reason", "Rushed", "--yes").code == 0
+    for reviewer in others:
+        assert {item.instance_id for item in work(reviewer, lambda instance: "yes")} == set(
+            dataset.instances.filter(key__in=["same", "new"]).values_list("pk", flat=True)
+        )
+    assert progress(Study.objects.get()).stage == Stage.SETTLED
+    assert "replaced or removed 3 of its instances" in source.command("write-up", "s").json["methods"]
+
+
+def test_a_hunt_asks_no_second_opinion_on_a_row_that_has_gone(source):
+    rows = {f"q{number}": {} for number in range(6)}
+    study = open_study(dataset=source.first(rows), budget=12, hunt="instances", second_on_doubt=True)
+    first, second = cast(study)
+    (doubted,) = work(first, lambda instance: "no", most=1)
+    source.update({key: row for key, row in rows.items() if key != doubted.instance.key})
+    served = work(second, lambda instance: "yes")
+    assert served and doubted not in served

@@ -183,10 +183,11 @@ def random_reviews(*, dataset: Model, actor: str) -> RandomReviews | None:
 
 # What follows a change of a dataset
 
-_NewMetric = Callable[[Any], None]
-_new_metric: list[_NewMetric] = []
+_Follow = Callable[[Any], None]
+_new_metric: list[_Follow] = []
 _Heirs = Callable[[Any, Callable[[], None]], None]
 _heirs: list[_Heirs] = []
+_updated: list[_Follow] = []
 
 
 def register_heirs(carry: _Heirs) -> _Heirs:
@@ -204,7 +205,19 @@ def before_update(*, heirs: Any, tick: Callable[[], None]) -> None:
         carry(heirs, tick)
 
 
-def register_new_metric(follow: _NewMetric) -> _NewMetric:
+def register_updated(follow: _Follow) -> _Follow:
+    """Registers `function(dataset)`, which runs once an update of the dataset is stored."""
+    _updated.append(follow)
+    return follow
+
+
+def after_update(*, dataset: Model) -> None:
+    autodiscover_modules("hooks")
+    for follow in _updated:
+        follow(dataset)
+
+
+def register_new_metric(follow: _Follow) -> _Follow:
     """Registers `function(dataset)`, which runs once the dataset has another metric."""
     _new_metric.append(follow)
     return follow

@@ -81,6 +81,7 @@ def update(
                     dataset, source=about.source, rows=pairs, former_ids=former, **difference.counts
                 )
             finish()
+    hooks.after_update(dataset=dataset)
 
 
 def _hand_on_standings(dataset: Dataset, renamed: Mapping[str, str]) -> None:
