@@ -5,6 +5,7 @@ The reviewer is simulated: one answer in twenty differs from the label, and is f
 
 # ruff: noqa: PLC0415 - models can be imported only once Django has started
 
+import io
 import os
 import shutil
 import sys
@@ -16,7 +17,6 @@ from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.serving import report, serve
-from pixelproof.formats.images import png_bytes
 from review.study_params import NewStudy
 
 LATENCY_MS, THINKING_MS, MISMATCH_EVERY, SHARE = 100, 600, 20, 0.6
@@ -41,8 +41,8 @@ class Cost(NamedTuple):
     waiting_ms: float
 
 
-def make_study(*, size: int, side: int, quick: bool) -> str:
-    """The link of its one reviewer. Its images are noise, which no format makes smaller."""
+def make_study(*, size: int, side: int, saved_as: str, quick: bool) -> str:
+    """The link of its one reviewer. Its images are noise, which is larger than any photograph of its size."""
     from pixelproof.apps.catalog.models import Dataset, Instance
     from pixelproof.apps.catalog.services.images import store_image
     from review.services.studies import create_study
@@ -50,10 +50,11 @@ def make_study(*, size: int, side: int, quick: bool) -> str:
     dataset, rng = Dataset.objects.create(name=f"{side}-{quick}"), np.random.default_rng(0)
     for at in range(size):
         pixels = Image.fromarray(rng.integers(256, size=(side, side, 3), dtype=np.uint8))
+        pixels.save(file := io.BytesIO(), saved_as)
         Instance.objects.create(
             dataset=dataset,
             key=str(at),
-            image=store_image(data=png_bytes(pixels)),
+            image=store_image(data=file.getvalue()),
             question="What is this?",
             options=["cat", "dog"],
             answer="cat",
@@ -105,7 +106,8 @@ def measure(page: Page, link: str, reviews: int) -> Cost:
 @click.command(help=__doc__)
 @click.option("--reviews", default=60, show_default=True, type=click.IntRange(MISMATCH_EVERY))
 @click.option("--side", default=32, show_default=True, help="Of each image, in pixels.")
-def main(reviews: int, side: int) -> None:
+@click.option("--saved-as", default="png", show_default=True, type=click.Choice(["png", "jpeg"]))
+def main(reviews: int, side: int, saved_as: str) -> None:
     # Django takes Playwright's event loop for asynchronous code.
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
     with serve("--no-worker") as server, sync_playwright() as playwright:
@@ -113,7 +115,7 @@ def main(reviews: int, side: int) -> None:
         usual, quick = (
             measure(
                 browser.new_page(base_url=f"http://127.0.0.1:{server.port}"),
-                make_study(size=reviews + 2, side=side, quick=each),
+                make_study(size=reviews + 2, side=side, saved_as=saved_as, quick=each),
                 reviews,
             )
             for each in (False, True)

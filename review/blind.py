@@ -29,7 +29,8 @@ from review.sketches import Sketch
 
 _log = logging.getLogger(__name__)
 
-_SMALL_IMAGE = 128 * 128  # pixels
+# An image travels with the page only if it delays that less than a request would. Larger ones are not even read.
+_SMALL_IMAGE_PIXELS, _SMALL_IMAGE_BYTES = 512 * 512, 50_000
 
 
 class ImageMissingError(Exception):
@@ -293,9 +294,10 @@ def image(reviewer: Reviewer, key: UUID, number: int = 1) -> tuple[bytes, str]:
 def small_image(reviewer: Reviewer, key: UUID) -> str:
     """An assignment's first image as a data URL, if it is so small that a request would cost more than its pixels."""
     for found in queries.FIRST_IMAGE(reviewer=reviewer.pk, key=key):
-        if found.width * found.height <= _SMALL_IMAGE:
+        if found.width * found.height <= _SMALL_IMAGE_PIXELS:
             with suppress(FileNotFoundError):  # The page then asks for it, and is told.
-                return f"data:{found.shown_type};base64,{b64encode(shown_bytes(found)).decode()}"
+                if len(data := shown_bytes(found)) <= _SMALL_IMAGE_BYTES:
+                    return f"data:{found.shown_type};base64,{b64encode(data).decode()}"
     return ""
 
 
