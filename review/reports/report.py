@@ -87,7 +87,7 @@ class StudyReport:
             return ""
         return (
             f"Reviewers saw no recorded answer for {counted(count, 'instance')} that had no label. Those enter no "
-            "accuracy, and a first label counts among the corrected rulings but as no fault."
+            "accuracy, and for them “valid” speaks of the question and its images alone."
         )
 
     @cached_property

@@ -27,6 +27,7 @@ from review.adjudication.queue import Case, RulingsThen, WorldRuling
 from review.models import Item, Ruling, Study
 from review.services import log
 
+FIRST_LABEL = "first label"  # stored as a correction, though it mends nothing
 _STORED_AS = {Ruling.Kind.WITHDRAWN.value: ""}
 _STANDING_AS = _STORED_AS | {Ruling.Kind.INVALID.value: Standing.Ruling.REJECTED.value}
 
@@ -140,7 +141,7 @@ class StudyRulings:
         """Made in the study, or made on its cases with no study named. Some may be on instances that it never held."""
         own = [made for made in self._entered.values() if self._is_own(made) and made.kind not in _STORED_AS]
         return Ruled(
-            Counter(made.kind for made in own if isinstance(made.about, int)),
+            Counter(self._kind(made.about, made.kind) for made in own if isinstance(made.about, int)),
             Counter(_STANDING_AS.get(made.kind, made.kind) for made in own if made.standing),
         )
 
@@ -153,7 +154,11 @@ class StudyRulings:
             return not (made and self._is_own(made) and made.kind not in _STORED_AS)
 
         return Ruled(
-            Counter(each.ruling for pk, each in self.finals.items() if each.ruling and is_outside(pk)),
+            Counter(
+                self._kind(pk, each.ruling)
+                for pk, each in self.finals.items()
+                if each.ruling and is_outside(pk)
+            ),
             Counter(self.on_worlds[about] for about in self._held(self.on_worlds) if is_outside(about)),
         )
 
@@ -171,6 +176,14 @@ class StudyRulings:
             f"These figures leave out {counted(count, 'ruling')} that other studies have brought since this one "
             "closed. Exports, releases and model reports follow every ruling."
         )
+
+    def _kind(self, pk: int, ruling: str) -> str:
+        return FIRST_LABEL if ruling == Ruling.Kind.CORRECTED and pk in self._came_unlabelled else ruling
+
+    @cached_property
+    def _came_unlabelled(self) -> set[int]:
+        labels = self.finals | {row.id: label for row, label in self.beyond}
+        return {pk for pk, label in labels.items() if label.came_unlabelled}
 
     def _held(self, subjects: Iterable[int | Subject]) -> list[Subject]:
         """The worlds among these of which the study holds an instance."""

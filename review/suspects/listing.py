@@ -244,7 +244,8 @@ def _of_people(heard: Heard, row: Any) -> list[str]:
         reasons.append(f"{_so_many(count, len(answered), 'reviewer', 'answer')} {given}.")
     if answered and not reasons:
         reasons.append(f"{_so_many(len(answered), len(answered), 'reviewer', 'give')} the recorded answer.")
-    if verdicts := heard.verdicts:
+    # A quick review that matched has no verdict, so nobody accepted anything.
+    if (verdicts := heard.verdicts) and any(review.valid is not None for review in heard.reviews):
         flags = verdicts.count(False)
         reasons.append(
             f"{_so_many(flags or len(verdicts), len(verdicts), 'reviewer', 'flag' if flags else 'accept')} it."

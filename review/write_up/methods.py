@@ -10,7 +10,7 @@ from review.models import Study
 from review.reports.account import Account
 from review.reports.history import History
 from review.reports.report import StudyReport
-from review.reports.rulings import Ruled
+from review.reports.rulings import FIRST_LABEL, Ruled
 from review.write_up.valid_share import ValidShare
 
 
@@ -53,7 +53,7 @@ def _sample(report: StudyReport) -> Iterator[str]:
             "not at random, so its figures describe them alone."
         )
     elif drawn >= population:
-        yield f"The study held {'one instance of each of' if unit == 'scene' else 'all'} the {source}."
+        yield f"The study held {'one instance of each of the' if unit == 'scene' else 'all'} {source}."
     else:
         by = study.stratum_noun
         strata = f", stratified by {by}" if len(study.strata) > 1 else ""
@@ -236,6 +236,8 @@ def _rulings(account: Account) -> Iterator[str]:
         yield (
             "Nothing was adjudicated in this study." if rulings.outside.total else "Nothing was adjudicated."
         )
+    if first := rulings.own.instances[FIRST_LABEL]:
+        yield f"Of those rulings, {first:,} gave an instance its first label."
     if rulings.outside.total:
         yield f"Rulings made outside this study apply to {subjects(rulings.outside)} in it."
     if (rulings.own.total or rulings.outside.total) and rulings.waiting:
@@ -313,6 +315,8 @@ def _agreement_and_accuracy(report: StudyReport) -> Iterator[str]:
             f"Reviewers agreed on validity {number(agreement.percent_agreement.value, percent=True)} of the time"
             f"{' (' + ', '.join(named) + ')' if named else ''}."
         )
+    if report.without_labels and (agreed := total.answer_agreement.percent_agreement.value) is not None:
+        yield f"Their blind answers agreed with each other {number(agreed, percent=True)} of the time."
     if (accuracy := total.accuracy.value) is not None:
         both_ways, label = "", "label that was shown" if report.account.rulings.shown else "recorded one"
         if total.same_answers:

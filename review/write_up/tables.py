@@ -7,6 +7,7 @@ from pixelproof.stats.intervals import Estimate
 from pixelproof.stats.wording import number, span
 from review.reports.account import Account
 from review.reports.report import StudyReport
+from review.reports.rulings import FIRST_LABEL
 from review.reports.slices import Slice
 from review.write_up.valid_share import STAGES, ValidShare
 
@@ -21,7 +22,7 @@ def tables(report: StudyReport, share: ValidShare) -> list[PrintedTable]:
         *([_strata(share)] if report.study.stratify_by else []),
         _flags("flags", "Group", report, report.groups, total=[report.total]),
         *([_agreement(report.total)] if report.study.reviews_per_item > 1 else []),
-        *([_accuracy(report)] if len(report.accuracies) > 1 else []),
+        *([_accuracy(report)] if len(report.accuracies) > 1 and report.total.accuracy.n else []),
         *([_categories(report)] if report.categories else []),
         _rulings(report.account),
         _reviewers(report),
@@ -153,18 +154,24 @@ def _agreement(total: Slice) -> PrintedTable:
 def _rulings(account: Account) -> PrintedTable:
     rulings = account.rulings
     instances, worlds = (own + outside for own, outside in zip(rulings.own, rulings.outside, strict=True))
-    rewritten = instances["rewritten"]
+    rare = [kind for kind in ("rewritten", FIRST_LABEL) if instances[kind]]
+    kinds = ["valid", "invalid", "corrected", *rare]
     rows = [
-        ("Instances", instances["valid"], instances["invalid"], instances["corrected"], rewritten),
-        (f"Whole {account.nouns}", worlds["valid"], worlds["rejected"], worlds["corrected"], ""),
+        ("Instances", *(instances[kind] for kind in kinds)),
+        (
+            f"Whole {account.nouns}",
+            worlds["valid"],
+            worlds["rejected"],
+            worlds["corrected"],
+            *[""] * len(rare),
+        ),
     ]
     caption = (
         "The rulings"
         + (f", {rulings.outside.total:,} of them made outside this study" if rulings.outside.total else "")
         + f". Cases: {len(rulings.cases):,}, of which without a ruling: {rulings.waiting:,}."
     )
-    head, width = ("Ruled on", "Valid", "Invalid", "Corrected", "Rewritten"), 5 if rewritten else 4
-    return PrintedTable("rulings", caption, head[:width], [row[:width] for row in rows])
+    return PrintedTable("rulings", caption, ("Ruled on", *map(str.capitalize, kinds)), rows)
 
 
 def _reviewers(report: StudyReport) -> PrintedTable:

@@ -325,7 +325,7 @@ def _outcome_of(label: Label) -> _Outcome:
         return _Outcome.VALID
     if label.left_out:
         return _Outcome.FAULTY
-    if not label.correction:
+    if not label.is_corrected:
         return _Outcome.VALID
     return _Outcome.CORRECTED_WITH_WORLD if label.ruled_on == WORLD else _Outcome.CORRECTED
 

@@ -2,17 +2,20 @@
 
 import csv
 
+import numpy as np
 import pytest
 from django.test import Client
+from PIL import Image
 
 from pixelproof.apps.catalog.services.images import store_image
 from pixelproof.errors import InputError
+from pixelproof.formats.images import png_bytes
 from review.adjudication.queue import cases_of_dataset
 from review.models import Assignment, Study
 from review.reports.progress import progress
 from review.services.studies import set_status
 from tests.support.auditing import quiz
-from tests.support.factories import make_dataset, png
+from tests.support.factories import make_dataset
 from tests.support.reviewed import account_of
 from tests.support.reviewing import ApiReviewer, cast, crowd, open_study
 
@@ -74,11 +77,14 @@ def test_it_has_no_reveal_batch():
 
 
 def test_only_a_small_image_comes_with_the_page():
-    for side, comes in ((128, True), (129, False)):
+    for side, spread, comes in ((128, 256, True), (224, 1, True), (225, 256, False), (513, 1, False)):
+        pixels = np.random.default_rng(0).integers(spread, size=(side, side, 3), dtype=np.uint8)
         dataset = make_dataset(f"side-{side}", 0)
         for number in range(2):
-            image = store_image(data=png((side, side)))
-            dataset.instances.create(key=number, image=image, question="Why?", answer="a", answer_kind="text")
+            image = store_image(data=png_bytes(Image.fromarray(pixels)))
+            dataset.instances.create(
+                key=number, image=image, question=f"Why {number}?", answer="a", answer_kind="text"
+            )
         reviewer, _ = cast(open_study(slug=dataset.name, dataset=dataset, quick=True))
         panel = Client(headers={"HX-Request": "true"}).post(f"{reviewer.link}next/").text
         assert ('data-pixels="data:image/png' in panel) == comes
@@ -123,3 +129,11 @@ def test_a_quick_hunt_spends_its_budget_and_counts_a_match_as_reviewed():
     hunt = account_of(study).hunt
     assert (progress(study).stage, hunt.faults, hunt.second_reviews) == ("settled", 3, 3)
     assert hunt.unseen == 40 - study.item_count and hunt.remaining.value is not None
+
+
+def test_the_suspects_reasons_claim_no_verdict_that_was_not_asked(command):
+    study = open_study(dataset=make_dataset(size=1), quick=True)
+    reviewer, _ = cast(study)
+    reviewer.answer(reviewer.take(), "yes")
+    (listed,) = command("suspects", study.dataset.name).json["instances"]
+    assert listed["reasons"] == ["1 reviewer gives the recorded answer."]

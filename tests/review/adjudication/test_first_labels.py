@@ -7,6 +7,7 @@ import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.evaluations.services.comparison import compare_labels
 from pixelproof.errors import InputError
 from review.adjudication.errata import errata_of
 from review.adjudication.queue import cases
@@ -14,10 +15,13 @@ from review.models import Assignment, Ruling
 from review.reports.report import StudyReport
 from review.services.studies import set_status
 from review.suspects.listing import Suspects
+from review.write_up.tables import tables
+from review.write_up.valid_share import ValidShare
 from tests.support.factories import make_dataset, make_instance
 from tests.support.forms import form_in
 from tests.support.importing import make_benchmark, stored
 from tests.support.releasing import lines, released
+from tests.support.replies import answer
 from tests.support.reviewed import account_of
 from tests.support.reviewing import cast, open_study
 from tests.support.rulings import rule_instance
@@ -148,6 +152,11 @@ def test_the_report_has_agreement_on_their_answers_and_no_accuracy_or_fault(stud
     made = command("write-up", "study").json
     assert "no recorded answer for 5 instances that had no label" in made["methods"]
     assert "valid as recorded was 83.3%" in made["methods"]
+    assert "blind answers agreed with each other 83.3% of the time" in made["methods"]
+    assert "Of those rulings, 2 gave an instance its first label." in made["methods"]
+    report = StudyReport(account_of(study))
+    (ruled,) = (each for each in tables(report, ValidShare(report)) if each.name == "rulings")
+    assert dict(zip(ruled.head[3:], ruled.rows[0][3:], strict=True)) == {"Corrected": 0, "First label": 2}
     command("study", "export", "study", "--out", tmp_path / "out")
     with (tmp_path / "out" / "reviews.csv").open(encoding="utf-8-sig") as file:
         rows = [row for row in csv.DictReader(file) if row["item_id"] == "differ"]
@@ -189,3 +198,11 @@ def test_each_question_of_a_scene_is_asked_and_one_label_keeps_no_other_out():
     make_instance(dataset, key="keyed", scene_key="one", image=first.image, question="Is it big?")
     rule_instance(instance=first, ruling="corrected", answer="no", actor="judge")
     assert labels_of(dataset) == {"first": "no", "keyed": "yes"}
+
+
+def test_no_count_of_corrections_holds_a_first_label(study, command, tmp_path):
+    command("adjudicate", "agreed", "study")
+    answer("m", study.dataset.instances.filter(key="agreed"), ["yes"])
+    assert command("export", "d", "--format", "jsonl", "--out", tmp_path / "out").json["corrected"] == 0
+    assert command("release", "d", "--version", "1", "--out", tmp_path / "release").json["corrected"] == 0
+    assert compare_labels(dataset=study.dataset, actor="test").corrected == 0

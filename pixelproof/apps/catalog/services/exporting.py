@@ -97,7 +97,7 @@ def export_dataset(params: Export, *, out: Path, progress: Progress = no_progres
             if label.left_out:
                 unfit.append({"id": instance.key, "reason": label.left_out})
             else:
-                corrected += label.target != label.recorded
+                corrected += label.is_corrected and label.target != label.recorded
             if not (final and label.left_out):
                 yield entry_of(instance, labels, final=final, original=params.has_originals)
 

@@ -92,6 +92,11 @@ class Label:
         return self.target.form
 
     @property
+    def is_corrected(self) -> bool:
+        """Whether a recorded label was changed. A first label corrects nothing."""
+        return bool(self.correction) and not self.came_unlabelled
+
+    @property
     def is_superseded(self) -> bool:
         """Whether another wording of its question stands in its place."""
         return self.left_out in (_SUPERSEDED, _WITHDRAWN)

@@ -140,9 +140,7 @@ def compare_labels(*, dataset: Dataset, actor: str) -> LeaderboardComparison:
     return LeaderboardComparison(
         dataset.name,
         sorted(ranked, key=lambda each: (each.rank_verified or len(ranked) + 1, each.model)),
-        corrected=sum(
-            bool(item.label.correction) and not item.label.left_out for item in arrays.ruled.values()
-        ),
+        corrected=sum(item.label.is_corrected and not item.label.left_out for item in arrays.ruled.values()),
         left_out=int((~arrays.counted & ~replaced).sum()),
         rewritten=int((replaced & ~is_rewrite).sum()),
         score_name=score_name(dataset.metric, dataset.headline),

@@ -132,7 +132,7 @@ class _Walk:
                 self.counts.excluded[reason] += 1
                 self.exclusions.append(named | {"reason": reason})
                 continue
-            if label.correction:
+            if label.is_corrected:
                 self.counts.corrected[label.correction] += 1
                 change = {"recorded": instance.answer, "corrected": label.answer, "reason": label.correction}
                 further = {"accepted": label.target.accepted} if label.target.accepted[1:] else {}
