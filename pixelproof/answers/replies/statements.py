@@ -16,7 +16,7 @@ _LEADS_ON = re.compile(
 _REASON = re.compile(
     r"[,;]? \(?(?:because|since(?! \d)|as (?:it|the|there|shown|seen|indicated|stated)|based on|according to)\b"
     r"|, (?:which(?! is (?:wrong|incorrect))|so|as|meaning|making|corresponding|i\.e)\b"
-    r"|, not (?!sure|really|quite)(?=\w+\.?$)"
+    r"|, not (?!sure|really|quite)(?=\w+\.?$)|, I (?:think|believe)\.?$"
 )
 
 
