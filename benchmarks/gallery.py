@@ -25,7 +25,7 @@ IMAGES = PAGE.with_suffix("")
 ENTRIES = IMAGES / "measured.json"
 MAX_IMAGE_BYTES = 25_000
 COLUMNS = 3
-INTRODUCTION = """# Gallery
+INTRODUCTION = """# Built-in worlds
 
 The {count} built-in worlds, {tasks} of them ActiveVision tasks. Each picture is one scene at the world's
 default difficulty, reduced, with the gist of its question, the answer and the world's pattern. Its name leads to the

@@ -9,7 +9,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 def test_the_guides_example_passes_as_written(command, tmp_path, monkeypatch, sandboxed):
     guide = (DOCS / "writing-a-world.md").read_text()
-    new, verify, replay = (shlex.split(line) for line in re.findall(r"^\$ pixelproof (.*)", guide, re.M))
+    new, preview, verify, replay = map(shlex.split, re.findall(r"^\$ pixelproof (.*)", guide, re.M))
     files = dict(re.findall(r"^### `(\S+)`.*?^```\w+\n(.*?)^```", guide, re.M | re.S))
     monkeypatch.chdir(tmp_path)
 
@@ -17,6 +17,7 @@ def test_the_guides_example_passes_as_written(command, tmp_path, monkeypatch, sa
     for name, text in files.items():
         Path(new[-1], name).write_text(text)
 
+    assert command(*preview).code == 0 and Path(preview[-1]).exists()
     checks = command(*verify, "--seed", 0).json["checks"]
     assert checks[-1]["name"] == "proof"
     assert {check["status"] for check in checks} == {"pass", "not_applicable"}
