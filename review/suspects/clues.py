@@ -61,6 +61,7 @@ class Review(NamedTuple):
     valid: bool | None  # None until the verdict
     after_proof: bool
     finished: bool  # by a verdict, or in a quick study by an answer that matched
+    reworded: bool  # it matches only by their own word, "Same answer"
 
     @property
     def doubts(self) -> bool:
@@ -151,6 +152,7 @@ def read_reviews(dataset: Dataset, among: Q, scope: Scope = EVERYTHING) -> dict[
                 valid,
                 bool(proof),
                 state == Assignment.State.DONE,
+                same,
             )
         )
         heard.ruled_faulty = rulings.get(pk)
@@ -362,7 +364,7 @@ def _read_rows(instances: QuerySet[Instance]) -> list[ClueRow]:
 def _against(target: Target, reviews: Iterable[Review]) -> Iterable[Review]:
     """Reviews of a label that has been corrected since: the blind answers still count, and the verdicts do not."""
     return (
-        r._replace(matches=target.accepts(r.answer), valid=None, finished=False)
+        r._replace(matches=target.accepts(r.answer), valid=None, finished=False, reworded=False)
         for r in reviews
         if r.answered
     )

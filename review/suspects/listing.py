@@ -239,7 +239,7 @@ def _of_classifier(said: Classified, row: Any) -> str:
 
 def _of_people(heard: Heard, row: Any) -> list[str]:
     reasons, answered = [], [review for review in heard.reviews if review.answered]
-    for answer, count in Counter(r.answer for r in answered if not r.matches).most_common(2):
+    for answer, count in Counter(r.answer for r in answered if r.reworded or not r.matches).most_common(2):
         given = "“I can't tell”" if answer is None else named(answer, row)
         reasons.append(f"{_so_many(count, len(answered), 'reviewer', 'answer')} {given}.")
     if answered and not reasons:

@@ -7,7 +7,7 @@ from review.audit.fault_shares import fault_shares
 from review.models import Assignment, LogEntry
 from review.suspects.listing import Suspects
 from tests.support.auditing import audited, hunt, quiz, quiz_answers
-from tests.support.factories import make_instance
+from tests.support.factories import make_dataset, make_instance
 from tests.support.replies import answer
 from tests.support.reviewing import cast, open_study
 from tests.support.rulings import rule_instance
@@ -210,3 +210,12 @@ def test_only_an_order_is_shown_until_reviews_have_calibrated_it(organiser, comm
     hunt(cast(open_study(dataset=dataset, reviewers=["A"], reviews_per_item=1, sample=100))[0], wrong=wrong)
     *flags, unreviewed = shown()
     assert all(flags) and 0.25 < unreviewed[10]["probability"] < 0.42
+
+
+def test_an_answer_that_is_said_to_be_the_same_is_given_in_its_own_words(command):
+    dataset = make_dataset(size=1, options=[], answer="sofa", answer_kind="text")
+    reviewer, _ = cast(open_study(dataset=dataset))
+    reviewer.answer(key := reviewer.take(), "couch")
+    reviewer.verdict(key, same_answer=True)
+    (listed,) = command("suspects", dataset.name).json["instances"]
+    assert listed["reasons"][0] == "1 reviewer answers “couch”."
