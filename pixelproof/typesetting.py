@@ -110,6 +110,16 @@ def formulas(text: str) -> list[tuple[str, bool]]:
     return [(written, _formula(latex, block) is not None) for written, latex, block in _pieces(text) if latex]
 
 
+def formula_around(text: str, place: int) -> range:
+    """The characters of the formula that a cut at `place` would break. With none, it is empty and starts there."""
+    start = 0
+    for written, latex, _ in _pieces(text[: place + _LONGEST_FORMULA]):
+        if latex and start < place < start + len(written):
+            return range(start, start + len(written))
+        start += len(written)
+    return range(place, place)
+
+
 @lru_cache(maxsize=2048)
 def _typeset(text: str) -> str:
     parts = []

@@ -17,8 +17,9 @@ from review.gallery.facets import state_of
 from review.gallery.ruling import as_it_stands
 from review.gallery.selecting import record_gallery_look
 from review.gallery.tiles import Tile
+from review.option_keys import option_keys
 
-_MOST_KEYS = 10  # options that each get a button and a digit
+_MOST_KEYS = 10  # options that each get a button and a key
 
 
 @organiser_page
@@ -54,17 +55,18 @@ def _draw(request: HttpRequest, instance: Instance, error: InputError | None) ->
         given = each.answer, label.accepts(each.answer, as_recorded=each.correct)
         answers.setdefault(given, []).append(each.evaluator.name)
     record_gallery_look(instance.dataset, actor=request.user.get_username())
+    options = tuple(instance.options)
+    has_keys = instance.answer_kind == "choice" and len(options) <= _MOST_KEYS
     context = {
         "instance": instance,
         "label": label,
         "tile": Tile(instance, label.answer, state_of(label, labels.verification(instance))),
         "images": images_of(instance),
-        "has_keys": instance.answer_kind == "choice" and len(instance.options) <= _MOST_KEYS,
+        "keyed": list(zip(options, option_keys(options), strict=True)) if has_keys else [],
         "models": sorted(((*given, names) for given, names in answers.items()), key=lambda row: -len(row[2])),
         "reviews": evidence.reviews_of(study=None, instance=instance),
         "contested": labels.contested_by(instance),
         "ruling": instance.rulings.last() if instance.ruling else None,
-        "cells": instance.other_columns,
         "guard": Guard({}, lambda: in_force.around_instance(instance)),
         "typed": request.POST.get("answer", "") if error else "",
         "error": error,

@@ -14,7 +14,7 @@ from django.db.models import CharField, Count, Max, Sum, TextField
 from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
-from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.models import Dataset, DatasetVersion, Instance
 from pixelproof.apps.catalog.services.labels import Label, Labels, Verification
 from pixelproof.apps.evaluations.services import consensus
 from pixelproof.formats.cells import cells_of
@@ -169,12 +169,13 @@ class Facets:
 
     @cached_property
     def _evidence(self) -> object:
-        """Every dataset's rulings count, since one on a world, a scene or a draft reaches others."""
+        """Every dataset's rulings and updates count, since those of a world, a scene or a draft reach others."""
         people = Reviewer.objects.filter(study__dataset=self.dataset)
         done = Assignment.objects.filter(reviewer__in=people, state=Assignment.State.DONE)
         excluded = sorted(people.exclude(excluded_at=None).values_list("pk", flat=True))
         return (
             Ruling.objects.aggregate(Count("pk"), Max("pk")),
+            DatasetVersion.objects.filter(number__gt=1).aggregate(Max("pk")),
             done.aggregate(Count("pk"), Sum("revision")),
             excluded,
         )

@@ -5,6 +5,7 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from pixelproof.apps.catalog.models import Instance
+from pixelproof.typesetting import formula_around
 from review.gallery.facets import Facets
 from review.gallery.params import STATES
 from review.gallery.selecting import models_say
@@ -30,13 +31,15 @@ class Tile(NamedTuple):
         whole = " ".join(self.instance.question.split())
         if len(whole) <= _LONGEST:
             return whole
-        short = whole[:_LONGEST]
-        return f"{short.rpartition('$')[0] if short.count('$') % 2 else short}…"
+        short = whole[: formula_around(whole, _LONGEST).stop]
+        return whole if short == whole else f"{short}…"
 
     @property
     def caption(self) -> str:
         """A tile has room for a few words, so they are those that tell it from the others."""
-        return f"…{self.question[self.shared :]}" if self.shared else self.question
+        question = self.question
+        start = self.shared and formula_around(question, self.shared).start
+        return f"…{question[start:]}" if start else question
 
 
 def tiles_at(facets: Facets, places: Sequence[int], signs: Mapping[int, str]) -> list[Tile]:
@@ -50,7 +53,7 @@ def tiles_at(facets: Facets, places: Sequence[int], signs: Mapping[int, str]) ->
         label, answer = facets.labels.at(at), answers.at(at)
         other = answer if doubted[at] and answer != label else ""
         tiles.append(Tile(rows[pk], label, facets.states.at(at), other, signs.get(pk, "")))
-    opening = commonprefix([tile.question for tile in tiles]).partition("$")[0]  # noqa: RUF071 - of texts
+    opening = commonprefix([tile.question for tile in tiles])  # noqa: RUF071 - of texts
     return [tile._replace(shared=opening.rfind(" ") + 1) for tile in tiles]
 
 

@@ -27,6 +27,7 @@ from review.adjudication.proposal import propose, proposed_corrections
 from review.adjudication.queue import Case, by_world, next_waiting, queue_of
 from review.adjudication.rulings import Adjudicator
 from review.models import Category, Study
+from review.option_keys import option_digits
 from review.services.log import record_look
 
 PAGE_SIZE = 50
@@ -106,6 +107,7 @@ def case(request: HttpRequest, slug: str | None, pk: int) -> HttpResponse:
         category=request.POST.get("category")
         or next((each.category for each in reviews if each.category), ""),
         scene=_scene(instance, labels),
+        option_digits=list(zip(instance.options, option_digits(tuple(instance.options)), strict=True)),
         new_options=request.POST.getlist("option") or [*instance.options, "", ""],
         replies=replies(instance),
         history=instance.rulings.order_by("-pk"),

@@ -1,6 +1,5 @@
 """What the templates of a review's two steps are given. All of it is made from the objects of `review.blind`."""
 
-import re
 from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ from django.template.loader import render_to_string
 from pixelproof import answers
 from review import blind
 from review.models.categories import UNDER_FLAG
+from review.option_keys import MOST_KEYS, option_keys
 
 _SHORT_OPTION, _LONG_FORMULA, _LONG_QUESTION, _LONG_TEXT = 14, 50, 140, 500  # characters
 _keys = count(1)
@@ -28,7 +28,7 @@ class Entered(NamedTuple):
 
 
 def of_question(asked: blind.Question) -> dict[str, Any]:
-    options, searched = asked.options, len(asked.options) > len(_LETTERS)
+    options, searched = asked.options, len(asked.options) > MOST_KEYS
     return {
         "asked": asked,
         # A template finds a plain name several times faster than an attribute.
@@ -43,7 +43,7 @@ def of_question(asked: blind.Question) -> dict[str, Any]:
 @lru_cache(maxsize=64)  # Both steps ask.
 def _layout(question_length: int, options: tuple[str, ...]) -> str:
     """The classes that fit all the options on a laptop's screen."""
-    listed = options[: len(_LETTERS)]
+    listed = options[:MOST_KEYS]
     has_long_formula = any(len(each) > _LONG_FORMULA and ("$" in each or "\\" in each) for each in listed)
     classes = {
         "long": question_length > _LONG_QUESTION,
@@ -105,26 +105,3 @@ def _buttons(matches: bool, typed: bool, said_same: bool) -> str:
     """Once "Same answer" has been said, it is a box in the form, so that it lasts until it is taken back."""
     context = {"matches": matches, "offers_same": typed and not said_same, "said_same": said_same}
     return render_to_string("review/steps/verdict_buttons.html", context)
-
-
-# These keys are the options' in every study, and review.js keeps the page's tools off them.
-_DIGITS, _LETTERS = "123456789", "abcdefghijklmnopqr"
-_DECORATION = re.compile(r"\\(?:text|math)[a-z]*|[\s$(){}\[\]]|[.:]$")
-_NUMBER = re.compile(r"\W{0,2}\d|\\[dt]?frac|\\sqrt|<image")
-
-
-@lru_cache(maxsize=1024)
-def option_keys(options: tuple[str, ...]) -> tuple[str, ...]:
-    """One key for each option, or "" once the keys have run out.
-
-    An option that is a digit or a letter up to R answers to itself. The others are counted 1, 2, 3. They are lettered
-    instead where there are more than nine, or where some are numbers: 3 must not lock "4", "30" or "<image 4>".
-    """
-    bare = [_DECORATION.sub("", option).lower() for option in options]
-    long_numbers = any(len(each) > 1 and _NUMBER.match(each) for each in bare)
-    eligible = _LETTERS if long_numbers else f"{_LETTERS}0{_DIGITS}"
-    own = [each if len(each) == 1 and each in eligible and bare.count(each) == 1 else "" for each in bare]
-    lettered = own.count("") > len(_DIGITS) or any(_NUMBER.match(each) for each in bare)
-    pool = _LETTERS if lettered else _DIGITS
-    spare = (key for key in pool if key not in bare)
-    return tuple(key or next(spare, "") for key in own)

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from review.models import Assignment, Verdict
+from review.option_keys import option_keys
 from review.services.studies import set_status
-from review.views.panels import option_keys
 from tests.support.browsing import assert_accessible, at_step, log_in, pause, press, spot
 from tests.support.factories import make_dataset
 from tests.support.reviewing import cast, open_study

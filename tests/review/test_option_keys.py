@@ -1,6 +1,6 @@
 import pytest
 
-from review.views.panels import option_keys
+from review.option_keys import option_keys
 
 
 @pytest.mark.parametrize(

@@ -153,6 +153,31 @@ def test_an_update_replaces_its_rows_and_columns_and_leaves_no_old_one_behind(or
     ]
 
 
+def test_what_is_kept_follows_an_update_of_the_dataset_that_holds_its_drafts(organiser, command, tmp_path):
+    source, restyled = Source(command, tmp_path / "source"), Dataset.objects.create(name="restyled")
+    draft = source.first({"a": {}, "b": {}}).instances.get(key="a")
+    make_instance(restyled, key="r", draft=draft, options=draft.options, answer=draft.answer)
+    assert keys(page(organiser, restyled, "state=left-out")) == ""
+    source.update({"b": {}})
+    assert keys(page(organiser, restyled, "state=left-out")) == "r"
+
+
+@pytest.mark.parametrize(
+    ("questions", "captions"),
+    [
+        (["$5 buys " + "a" * 300], ["…" + "a" * 232 + "…"]),
+        (["a" * 235 + r"\(x + y + z\) and so on", "b"], ["a" * 235 + r"\(x + y + z\)…", "b"]),
+        ([r"Find \(x + 1\)", r"Find \(x + 2\)"], [r"…\(x + 1\)", r"…\(x + 2\)"]),
+        (["Find $x + 1$", "Find $x + 2$"], ["…$x + 1$", "…$x + 2$"]),
+    ],
+)
+def test_a_tile_cuts_no_formula_and_takes_no_price_for_one(organiser, questions, captions):
+    dataset = make_dataset(size=0)
+    for question in questions:
+        make_instance(dataset, question=question)
+    assert [tile.caption for tile in page(organiser, dataset).context["tiles"]] == captions
+
+
 def test_suspicion_is_the_order_of_the_suspects_and_holds_still_on_a_large_dataset(
     organiser, command, monkeypatch
 ):

@@ -1,6 +1,8 @@
 import json
+import re
 
 import pytest
+from django.urls import reverse
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.jobs.models import Job
@@ -150,3 +152,20 @@ def test_the_open_instance_refuses_a_stale_or_an_impossible_ruling(pets, organis
     assert stale.status_code == 409 and in_force(pets)[0] == ("corrected", "dog", [])
     assert organiser.post(url, form_in(stale) | {"answer": "cat"}).status_code == 200
     assert in_force(pets)[0] == ("valid", "", [])
+
+
+@pytest.mark.parametrize("route", ["review:gallery-closer", "review:rule-instance"])
+@pytest.mark.parametrize(
+    ("options", "digits"),
+    [
+        (list("0123456789"), {each: each for each in "123456789"}),
+        (["4", "2", "30"], {}),
+        (["<image 2>", "<image 1>"], {}),
+        (["cat", "dog", "fox"], {"2": "dog", "3": "fox"}),
+    ],
+)
+def test_a_digit_never_relabels_with_another_number(pets, organiser, route, options, digits):
+    instance = make_instance(pets, options=options, answer=options[0])
+    html = organiser.get(reverse(route, args=[instance.pk])).text
+    buttons = re.findall(r'name="answer" value="([^"]*)" data-keys?="(\d)"', html)
+    assert {key: option for option, key in buttons if option != instance.answer} == digits
