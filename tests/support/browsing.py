@@ -81,5 +81,7 @@ def spot(page, x, y, image=0):
 
 
 def assert_accessible(page):
+    """Links fade when the colour scheme changes, so it first waits for their final colours."""
+    page.wait_for_function("() => !document.getAnimations().some((each) => each instanceof CSSTransition)")
     violations = Axe().run(page).response["violations"]
     assert [(found["id"], [node["html"] for node in found["nodes"]]) for found in violations] == []
