@@ -59,6 +59,8 @@ def account(plan: Plan) -> list[str]:
         lines = [
             f"Read by the recipe {recipe.name}{title}{'' if plan.is_named else ', which fits its columns'}."
         ]
+    elif plan.is_inherited:
+        lines = ["Read by the dataset's own recipe."]
     else:
         lines = [
             "Read by the recipe that was given."

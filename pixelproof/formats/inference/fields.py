@@ -65,7 +65,7 @@ def with_fields(reading: QuestionTable) -> tuple[QuestionTable, list[Doubt]]:
     free = set(names) - reading.columns
     fields, doubts = dict(recipe.fields), list[Doubt]()
     for field in USUAL:
-        if field in said or not (columns := _usual_columns(field, free)):
+        if field in said or not (columns := usual_columns(field, free)):
             continue
         if field in ("question", "answer") and (doubt := _rivals(reading, field, free)):
             doubts.append(doubt)
@@ -89,7 +89,7 @@ def with_fields(reading: QuestionTable) -> tuple[QuestionTable, list[Doubt]]:
     return _with_class_names(_with_shuffle(reading)), doubts
 
 
-def _usual_columns(field: str, free: Collection[str]) -> tuple[str, ...]:
+def usual_columns(field: str, free: Collection[str]) -> tuple[str, ...]:
     first = next((column for column in USUAL[field] if column in free), "")
     if not first:
         return _option_columns(free) if field == "options" else ()

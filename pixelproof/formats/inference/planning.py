@@ -39,6 +39,7 @@ class Plan:
     splits: list[str] = field(default_factory=list)  # all that the source has
     split: str = ""  # the only one that is read
     is_named: bool = False  # its recipe was given, and not found
+    is_inherited: bool = False  # from the dataset that it updates
 
 
 @contextmanager

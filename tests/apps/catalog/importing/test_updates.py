@@ -249,3 +249,25 @@ def test_repope_comes_in_as_an_update_of_pope(command, shared, tmp_path, is_renu
     }
     assert passed == {pk for key, pk in seen.items() if fates[key]} != set()
     assert dataset.instances.count() == sum(len(rows) for (name, _), rows in keys.items() if name == "repope")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("A,B,answer\nx,y,A\nx,y,B", "A,B,C,answer\nx,y,,A\nx,y,z,B", (1, 0, 1, 0, 0)),
+        ("A,B,answer\nx,y,A\nx,y,B", "A,B,answer\nx,y,x\nx,y,y", (2, 0, 0, 0, 0)),
+        ("A,B,C,answer\nx,y,z,A\nx,y,z,B", "A,B,C,answer\nx,y,z,A\nx,y,z,A", (1, 1, 0, 0, 0)),
+    ],
+    ids=["a further option", "keys in another spelling", "a column that was passed over"],
+)
+def test_the_datasets_recipe_follows_its_source(command, tmp_path, first, second, expected):
+    table = tmp_path / "quiz.csv"
+    for text, options in ((first, ["--map", "options=A,B"]), (second, ["--update"])):
+        lines = zip(["question", "One?", "Two?"], text.splitlines(), strict=True)
+        table.write_text("\n".join(map(",".join, lines)))
+        finished = command("import", table, "--name", "d", *options)
+        assert finished.code == 0, finished.err
+    assert (counts(finished.json), finished.json["notes"][0]) == (
+        expected,
+        "Read by the dataset's own recipe.",
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,8 +10,10 @@ from django.conf import settings
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.params import Import
+from pixelproof.apps.catalog.services.kept_tables import reading_of
 from pixelproof.errors import InputError
 from pixelproof.formats.inference import Plan, open_plan
+from pixelproof.formats.inference.renewal import renewed
 from pixelproof.formats.reading.settings import ReadSettings
 from pixelproof.formats.recipes import Recipe, find_recipe, parse_recipe
 from pixelproof.formats.tables import column_key
@@ -39,10 +42,13 @@ def plan_of(
         with ExitStack() as stack:
             try:
                 plan = stack.enter_context(opened(recipe=own))
+                if _still_fits(own, plan) and (recipe := renewed(plan, _columns_of(dataset))):
+                    stack.close()
+                    plan = stack.enter_context(opened(recipe=recipe))
             except InputError:  # it is for other files
                 plan = None
             if plan and _still_fits(own, plan):
-                yield plan
+                yield replace(plan, is_inherited=True)
                 return
     with opened(recipe=named) as plan:
         yield plan
@@ -53,6 +59,11 @@ def _still_fits(recipe: Recipe, plan: Plan) -> bool:
     particular = {name for table in recipe.tables[:-1] for name in table.files}
     has_them = particular <= {table.name for table in plan.sources}
     return has_them and not any(each.blocking and each.row is None for each in plan.problems)
+
+
+def _columns_of(dataset: Dataset) -> set[str]:
+    readings = map(reading_of, dataset.kept_tables.defer("files"))
+    return {key for reading in readings for key, _ in reading.scan.columns}
 
 
 def recipe_of(params: Import, *, is_local: bool) -> Recipe | None:
