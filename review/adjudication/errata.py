@@ -66,6 +66,8 @@ class Errata:
     def __iter__(self) -> Iterator[Erratum]:
         for instance in self._labels.affected().defer("scene", "extra").order_by("pk").iterator(2000):
             label = self._labels.final(instance)
+            if label.ruling == REWRITTEN and self._labels.contested_by(instance):
+                continue  # its rewrite left with an earlier version, and nobody has ruled it invalid
             if label.ruled_on and (label.left_out or not label.came_unlabelled):
                 yield self._for_travel(self._erratum(instance, label), instance)
 

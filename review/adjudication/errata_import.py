@@ -96,18 +96,20 @@ class ErrataTable:
 
     @cached_property
     def _following(self) -> dict[int, Fate]:
-        """Exported rows that only followed from a ruling here, on a copy, a scene or a world.
+        """Rows that only followed from a ruling here, on a copy, a scene or a world, or repeat an earlier version's.
 
         A ruling of their own would outrank whatever is ruled there later, so they get none.
         """
-        if self._overrule or set(self._causes.values()).isdisjoint((COPY, SCENE, WORLD)):
+        may_follow = not set(self._causes.values()).isdisjoint((COPY, SCENE, WORLD))
+        if self._overrule or not (may_follow or self._dataset.version_number > 1):
             return {}
         past, found = _Past(self._dataset), {}
         today = {
             each.id: (each.ruling, each.answer, list(each.accepted)) for each in errata_of(self._dataset)
         }
         for _, each in self._plans:
-            if (cause := self._causes[each.instance.pk]) != INSTANCE and cause in past.around(each.instance):
+            cause = self._causes[each.instance.pk]
+            if (cause != INSTANCE and cause in past.around(each.instance)) or past.was_made_earlier(each):
                 holds = today.get(each.instance.key) == (each.kind, each.answer, each.accepted)
                 found[each.instance.pk] = Fate.REPEATS if holds else Fate.OVERTAKEN
         return found
@@ -181,8 +183,18 @@ class _Past:
         on_worlds = Ruling.objects.filter(instance=None)
         worlds = on_worlds.values_list("standing__version", "standing__dataset", "standing__task", "pk")
         self._worlds = {Subject(version, home, task or ""): pk for version, home, task, pk in worlds}
-        ruled = dataset.instances.filter(pk__in=made.values("instance"))
+        ruled = dataset.every_instance.filter(pk__in=made.values("instance"))
         self._copies = find_copies(of=ruled, among=dataset.instances.all())
+        retired = made.filter(instance__retired_in__gt=0, kind__in=(CORRECTED, INVALID))
+        self._earlier = {
+            (pk, kind, answer, tuple(accepted))
+            for pk, kind, answer, accepted in retired.values_list("instance", "kind", "answer", "accepted")
+        }
+
+    def was_made_earlier(self, planned: Planned) -> bool:
+        """Whether an earlier version's instance of its question got this very ruling."""
+        said, pk = (planned.kind, planned.answer, tuple(planned.accepted)), planned.instance.pk
+        return any((each, *said) in self._earlier for each in self._copies.get(pk, ()))
 
     def around(self, instance: Instance) -> dict[str, int]:
         """By where each was made."""

@@ -21,6 +21,7 @@ from django.utils import timezone
 
 from pixelproof.apps.catalog.models import Instance, Standing, is_unlabelled
 from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.reach import copies_of
 from pixelproof.apps.catalog.services.standings import standing_of, subject_of
 from pixelproof.errors import ConflictError
 from pixelproof.infrastructure.batches import batched, let_others_write
@@ -74,12 +75,13 @@ class Adjudicator:
     def rule(self, instance: Instance, ruling: str, *, check: Check | None = None, **said: object) -> None:
         """Makes, changes or withdraws the ruling on one instance. `said` holds the other arguments of `plan`."""
         planned = plan(instance, Labels.of(instance).final(instance), ruling, **said)  # type: ignore[arg-type]
+        inherited = _withdrawals_behind(planned) if ruling == WITHDRAWN and not instance.ruling else []
         with transaction.atomic():
-            (weighed,) = _weigh([planned], overrule=True, lock=True)
+            weighed, *earlier = _weigh([planned, *inherited], overrule=True, lock=True)
             own = Instance.objects.filter(pk=instance.pk)
             if weighed.fate == Fate.REPEATS and ruling != WITHDRAWN and _reviewed_since(weighed.latest, own):
                 weighed = _Weighed(planned, Fate.CONFIRMS, weighed.latest)
-            self._store([weighed], check)
+            self._store([weighed, *earlier], check)
         vars(instance).update(_in_force(planned))
 
     def rule_table(
@@ -225,6 +227,12 @@ class Adjudicator:
 def foresee(plans: Sequence[Planned], *, overrule: bool) -> list[Fate]:
     """What `Adjudicator.rule_table` would do."""
     return [each.fate for each in _weigh(plans, overrule=overrule, lock=False)]
+
+
+def _withdrawals_behind(planned: Planned) -> list[Planned]:
+    """A row that an update stored anew has its ruling from the instances that it replaced."""
+    retired = (each for each in copies_of(planned.instance) if each.retired_in and each.ruling)
+    return [Planned(each, WITHDRAWN, "", [], None, planned.words) for each in retired]
 
 
 def _recorded(weighed: _Weighed) -> _Weighed:

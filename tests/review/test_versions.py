@@ -19,8 +19,10 @@ from tests.support.replies import answer
 from tests.support.reviewing import cast, open_study
 from tests.support.rulings import rule_instance, rule_world
 from tests.support.versions import Source, counts, reviewed
+from tests.support.writing_back import written_back
 
 NO, PARTLY, REWORDED = {"answer": "no"}, {"answer": "partly"}, {"question": "Is the left shape round?"}
+TURNED = {"options": ["no", "yes", "partly"]}
 
 
 @pytest.fixture
@@ -45,8 +47,7 @@ def test_each_kind_of_row_keeps_and_needs_what_it_should(source):
     dataset = source.first({name: {} for name in ("same", "rekeyed", "changed", "reordered", "removed")})
     reviewed(dataset)
     answer("m", dataset.instances.all(), ["yes"] * 5)
-    turned = {"options": ["no", "yes", "partly"]}
-    report = source.update({"same": {}, "rekeyed": NO, "changed": REWORDED, "reordered": turned, "added": {}})
+    report = source.update({"same": {}, "rekeyed": NO, "changed": REWORDED, "reordered": TURNED, "added": {}})
     assert counts(report) == (1, 1, 2, 1, 1)
     assert source.unreviewed() == {"rekeyed", "changed", "reordered", "added"}
     assert [key for key, (_, state) in states(source).items() if state == "passed"] == ["same"]
@@ -267,3 +268,48 @@ def test_a_hunt_asks_no_second_opinion_on_a_row_that_has_gone(source):
     source.update({key: row for key, row in rows.items() if key != doubted.instance.key})
     served = work(second, lambda instance: "yes")
     assert served and doubted not in served
+
+
+def test_a_ruling_from_an_earlier_version_can_be_withdrawn(source):
+    rule_instance(source.first({"a": {}, "b": {}}).instances.get(key="a"), "corrected", **NO)
+    source.update({"a": TURNED, "b": {}})
+    assert states(source)["a"] == ("no", "corrected")
+    assert source.command("adjudicate", "instance", "d", "a", "withdrawn").code == 0
+    assert states(source)["a"] == ("yes", "unreviewed")
+
+
+def test_a_row_that_its_authors_have_mended_since_its_ruling_is_not_dropped_from_their_table(source):
+    dataset = source.first({"invalid": {}, "rewritten": {}, "corrected": {}, "same": {}})
+    for key, said in {"invalid": {}, "rewritten": REWORDED, "corrected": PARTLY}.items():
+        rule_instance(dataset.instances.get(key=key), key, **said)
+    source.update({"invalid": NO, "rewritten": NO, "corrected": NO, "same": {}})
+    report, written = written_back(source.command, source.folder)
+    assert written["quiz.jsonl"] == (source.folder / "quiz.jsonl").read_bytes()
+    assert [each["id"] for each in report["not_written"]] == ["invalid", "rewritten", "corrected"]
+    assert [(each.id, each.ruling) for each in errata_of(dataset)] == [("invalid", "invalid")]
+
+
+def test_a_datasets_own_errata_undo_nothing_after_an_update(source, tmp_path):
+    dataset = source.first({"kept": {}, "changed": {}, "contested": {}})
+    for instance in dataset.instances.all():
+        rule_instance(instance, "corrected", **NO)
+    source.command("errata", "export", "d", "--out", tmp_path / "before")
+    rule_instance(dataset.instances.get(key="changed"), "corrected", **PARTLY)
+    source.update({"kept": TURNED, "changed": TURNED, "contested": PARTLY})
+    source.command("errata", "export", "d", "--out", tmp_path / "after")
+    for folder, expected in {"before": (0, 1, ["changed", "contested"]), "after": (0, 2, [])}.items():
+        report = source.command("errata", "import", "d", tmp_path / folder / "errata.csv").json
+        assert (report["rulings"], report["unchanged"], report["overtaken"]) == expected
+
+
+def test_replies_to_an_earlier_version_are_not_filed_under_ids_that_have_moved(source, tmp_path):
+    cat, dog, hen = ({"image": name, "question": f"Is the {name} round?"} for name in ("cat", "dog", "hen"))
+    dataset = source.first({"1": cat, "2": dog, "3": hen})
+    source.update({"1": cat, "2": hen})
+    rows = [
+        {"id": n, "question": each["question"], "prediction": "yes"} for n, each in (("1", cat), ("2", dog))
+    ]
+    words = "predictions", "import", write_rows(tmp_path / "old.jsonl", rows), "--dataset", "d", "--name", "m"
+    assert "with the id '2' that asks 'Is the dog round?'" in source.command(*words).err
+    assert source.command(*words, "--ignore-unknown").code == 0
+    assert replies(dataset) == {"1": True}

@@ -17,6 +17,7 @@ from pixelproof.formats.writeback import note
 from pixelproof.formats.writeback.moves import MOVES, write_moves
 from pixelproof.formats.writeback.questions import Content, Mend
 from pixelproof.formats.writeback.source import write_tables
+from pixelproof.infrastructure.batches import batched
 from pixelproof.infrastructure.scratch import scratch_folder
 from pixelproof.infrastructure.storage import store
 from pixelproof.markup import counted
@@ -68,7 +69,7 @@ def write_back(dataset: Dataset, *, labels: str, folder: Path, progress: Progres
     readings = [reading_of(each) for each in kept]
     tables = [each for each in readings if not each.recipe.class_folders]
     has_classes, files = len(tables) < len(readings), sorted({name for each in kept for name in each.files})
-    mends = list(_mends(dataset)) if labels == "final" else []
+    mends, contested = _ruled(dataset) if labels == "final" else ([], {})
     moves = [each for each in mends if has_classes and each.file and each.file not in files]
     done, total = 0, 2 * sum(each.scan.size for each in tables) + 1
 
@@ -84,6 +85,7 @@ def write_back(dataset: Dataset, *, labels: str, folder: Path, progress: Progres
         if has_classes:
             images = list(dataset.instances.values_list("source_file", flat=True))
             write_moves(moves, images, lambda sha256: store.read(file_name(sha256)), folder, written)
+        written.unwritten |= contested
         note.write_companions(written, folder)
     kinds, lacking = Counter(each.kind for each in written.mends), len(written.unwritten)
     warning = (
@@ -124,12 +126,20 @@ def last_wording(instance: Instance, rewrites: Mapping[int | None, Instance]) ->
     return instance
 
 
-def _mends(dataset: Dataset) -> Iterator[Mend]:
-    labels, rewrites, reasons = (
-        Labels(dataset),
-        latest_rewrites(dataset),
-        hooks.ruling_reasons(dataset=dataset),
-    )
+def _ruled(dataset: Dataset) -> tuple[list[Mend], dict[str, str]]:
+    """With a word, by id, on each row whose ruling an update has put in doubt. It stays as its authors left it."""
+    labels = Labels(dataset)
+    ruled = {row.id: words for row, words in labels.contested()}
+    contested = {
+        key: f"It was ruled {ruled[pk]} in an earlier version, and waits for a new ruling."
+        for some in batched(ruled)
+        for pk, key in Instance.objects.filter(pk__in=some).order_by("pk").values_list("pk", "key")
+    }
+    return [mend for mend in _mends(dataset, labels) if mend.id not in contested], contested
+
+
+def _mends(dataset: Dataset, labels: Labels) -> Iterator[Mend]:
+    rewrites, reasons = latest_rewrites(dataset), hooks.ruling_reasons(dataset=dataset)
     rows = labels.affected().filter(supersedes=None).defer("scene", "extra").order_by("pk")
     for instance in rows.iterator(2000):
         if not (label := labels.final(instance)).ruled_on:

@@ -1,7 +1,7 @@
 """Finds the instance that each prediction is about, and checks that the file and the dataset mean the same."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -25,6 +25,7 @@ class Match:
     """The file's rows, matched to instances in one of the possible ways.
 
     `by_id` has None for a row that the dataset's import left out. `keys` are the ways in which its source writes a key.
+    `asked` holds the questions of every version, by which a row is known whose id has gone to another question.
     """
 
     def __init__(
@@ -33,6 +34,7 @@ class Match:
         column: str,
         by_id: Mapping[str, ScoredInstance | None],
         keys: Sequence[Keys],
+        asked: Collection[str],
         split: str = "",
     ) -> None:
         self._keys, self._format = keys, predictions.format
@@ -41,6 +43,7 @@ class Match:
         self.pairs: list[tuple[Prediction, ScoredInstance]] = []
         self.unknown: list[tuple[Prediction, str]] = []
         self.never_imported = 0
+        self._outdated: set[str] = set()  # the ids of unknown rows that now stand for another question
         for row in predictions.rows:
             given = row.ids[column]
             # pandas writes the id 7 as 7.0 in a column that has an empty cell.
@@ -49,7 +52,11 @@ class Match:
                 None,
             )
             if key is not None and (item := by_id[key]):
-                self.pairs.append((row, item))
+                if (question := row.question.strip()) in asked and question not in item.label.form.question:
+                    self._outdated.add(given)
+                    self.unknown.append((row, given))
+                else:
+                    self.pairs.append((row, item))
             elif key is not None:
                 self.never_imported += 1
             else:
@@ -102,7 +109,11 @@ class Match:
     def problems(self, dataset: Dataset, ignore_unknown: bool, ignore_targets: bool) -> Iterator[str]:
         what = "position" if self.by_position else "id"
         for row, given in () if ignore_unknown and self.pairs else self.unknown:
-            yield f"{row.where}: {dataset.name!r} has no instance with the {what} {given[:80]!r}"
+            why = f" that asks {row.question[:80]!r}; the file may be for another version"
+            yield (
+                f"{row.where}: {dataset.name!r} has no instance with the {what} {given[:80]!r}"
+                + why * (given in self._outdated)
+            )
         for row, item in () if ignore_targets else self.contradictions:
             yield (
                 f"{row.where}: its right answer is {row.target[:80]!r}, but that of {item.key!r} is "
@@ -161,7 +172,9 @@ def best_match(
         numbers = [(key.lstrip("0") or "0", item) for key, item in by_key.items() if key.isdecimal()]
         counts = Counter(number for number, _ in numbers)
         by_key = {number: item for number, item in numbers if counts[number] == 1} | by_key
-    own = [Match(predictions, column, by_key, keys) for column in columns if column != POSITION]
+    is_needed = dataset.version_number > 1 and any(row.question for row in predictions.rows)
+    asked = set(dataset.every_instance.values_list("question", flat=True)) if is_needed else set()
+    own = [Match(predictions, column, by_key, keys, asked) for column in columns if column != POSITION]
     for match in own:  # a row that could not be parsed has no id to know it by
         if match.pairs and len(match.unknown) <= sum(not row.key for row in left_out):
             match.never_imported, match.unknown = match.never_imported + len(match.unknown), []
@@ -180,6 +193,7 @@ def best_match(
             POSITION,
             {str(at): item for at, item in enumerate(members)},
             keys,
+            asked,
             name * (len(splits) > 1),
         )
         for name, members in splits.items()
