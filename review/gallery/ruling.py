@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from pixelproof.answers import Kind
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.catalog.services.labels import Label, Labels
@@ -27,6 +28,10 @@ def as_it_stands(label: Label, ruling: str, answer: str) -> tuple[str, dict[str,
         corrected, added = label.changes
         return CORRECTED if corrected else VALID, {"answer": corrected, "accepted": added}
     tidy, form = label.form.parse(answer), label.form
+    typed = answer.strip().casefold()
+    # Whoever types "c" for "cat" does not mean the third option.
+    if form.kind == Kind.CHOICE and tidy and len(typed) == 1 and typed.isalpha() and typed != tidy.casefold():
+        raise InputError(f"{answer.strip()!r} is no option. Give the option's whole text.")
     is_recorded = tidy is not None and [form.key(tidy)] == [
         form.key(each) for each in label.recorded.accepted
     ]
@@ -89,8 +94,8 @@ class RulingOnMany:
         plans, unfit = [], {}
         for instance in self._instances():
             label = self._labels.final(instance)
-            ruling, said = as_it_stands(label, self._params.ruling, self._params.answer)
             try:
+                ruling, said = as_it_stands(label, self._params.ruling, self._params.answer)
                 plans.append(plan(instance, label, ruling, **said, **self._words._asdict()))
             except InputError as error:
                 unfit[instance.key] = error

@@ -169,3 +169,14 @@ def test_a_digit_never_relabels_with_another_number(pets, organiser, route, opti
     html = organiser.get(reverse(route, args=[instance.pk])).text
     buttons = re.findall(r'name="answer" value="([^"]*)" data-keys?="(\d)"', html)
     assert {key: option for option, key in buttons if option != instance.answer} == digits
+
+
+def test_the_first_letter_of_a_class_is_not_taken_for_another_options_letter(pets, organiser, command):
+    before, url = in_force(pets), f"/instances/{pets.instances.get(key='d').pk}/closer/"
+    assert organiser.post(url, form_in(organiser.get(url)) | {"answer": "c"}).status_code == 400
+    assert command("adjudicate", "many", "pets", "corrected", "--answer", "c").code == 2
+    assert in_force(pets) == before
+    letter = make_instance(pets, key="z", options=["C", "B", "A"], answer="A")
+    command("adjudicate", "many", "pets", "corrected", "--answer", "c", "--label", "A")
+    letter.refresh_from_db()
+    assert letter.corrected_answer == "C"
