@@ -12,11 +12,6 @@ from pixelproof.formats.ratings.params import ReadRatings
 from review.models import Study
 from review.services import outside_ratings
 
-_LEAD = (
-    "Each rating becomes a review in this study. Its item is an instance's id, and its label is valid, flagged, "
-    "or any of instructions, image and answer. It may also have an answer and a note."
-)
-
 
 @organiser_page
 def import_ratings(request: HttpRequest, slug: str) -> HttpResponse:
@@ -34,4 +29,6 @@ def import_ratings(request: HttpRequest, slug: str) -> HttpResponse:
             messages.success(request, str(done))
             return redirect(study)
     title = f"Import ratings into {study.title or study.slug}"
-    return render_in_admin(request, "jobs/form.html", form=form, title=title, lead=_LEAD, button="Import")
+    return render_in_admin(
+        request, "review/organiser/ratings.html", form=form, study=study, title=title, button="Import"
+    )
