@@ -22,7 +22,7 @@ from pixelproof.formats.release import errata as files
 from pixelproof.formats.release.errata import Erratum
 from pixelproof.formats.spreadsheet import write_csv
 from pixelproof.formats.writeback.kept import KeptReading
-from pixelproof.formats.writeback.keys import spell_key
+from pixelproof.formats.writeback.keys import in_words_of, spell_key
 from pixelproof.infrastructure.moments import one_moment
 from review.adjudication.plans import CORRECTED, INVALID, REWRITTEN, VALID
 from review.models import Ruling
@@ -110,7 +110,9 @@ class Errata:
             fingerprint=self._fingerprints[instance.pk],
             new_fingerprint=self._fingerprints[last.pk] if erratum.ruling == REWRITTEN else "",
             rewrite_of=original or (instance.supersedes.key if instance.supersedes else ""),
-            source_key=self._spelt(right, last.options, file),
+            source_key=self._spelt(
+                right if last.options else in_words_of(instance.answer, right), last.options, file
+            ),
             original_source_key=self._spelt(instance.answer, instance.options, file),
         )
 

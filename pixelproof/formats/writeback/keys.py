@@ -21,6 +21,7 @@ from pixelproof.formats.tables.rows import Number
 
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 _LAST_LETTER = re.compile(r"[A-Za-z](?=[.):]?$)")
+_TRUTHS = (("no", "yes"), ("false", "true"))
 
 
 class WrittenKey(NamedTuple):
@@ -79,6 +80,15 @@ def spell_key(keys: Keys, options: Sequence[str], answer: str, like: str = "") -
     reading = keys.written_as or KeyReading.TEXT
     parts = [_coded(_spelt(option, known, reading, like), keys) for option in _chosen(answer, known)]
     return parts[0] if len(parts) == 1 else as_text(_several(parts, "", reading))
+
+
+def in_words_of(key: str, answer: str) -> str:
+    """A yes or a no to an open question, in the words and the letter case of its old key: "No" for "Yes"."""
+    own, other = (next((pair for pair in _TRUTHS if each.lower() in pair), None) for each in (key, answer))
+    if not (own and other):
+        return answer
+    word = own[other.index(answer.lower())]
+    return word.upper() if key.isupper() else word.title() if key.istitle() else word
 
 
 def _home(table: QuestionTable, question: Question) -> Home:

@@ -14,7 +14,14 @@ from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.reading.problems import quoted
 from pixelproof.formats.reading.questions import Home, Question, QuestionTable
 from pixelproof.formats.tables import Row, as_text, parse_json
-from pixelproof.formats.writeback.keys import holds_votes, home_of, list_like, typed_like, write_key
+from pixelproof.formats.writeback.keys import (
+    holds_votes,
+    home_of,
+    in_words_of,
+    list_like,
+    typed_like,
+    write_key,
+)
 from pixelproof.formats.writeback.wording import relisted, reworded
 from pixelproof.vlm.prompts import IMAGE_REFERENCE
 
@@ -102,6 +109,8 @@ class QuestionEditor:
         """For a question that stays. Raises InexpressibleError."""
         assert mend.final
         was, wanted = self._content, self._in_source_terms(mend.final, mend.recorded)
+        if not wanted.options:
+            wanted = wanted._replace(accepted=(in_words_of(was.answer, wanted.answer), *wanted.accepted[1:]))
         if mend.final.question != mend.recorded.question:
             self._reword(was.question, wanted.question)
         if mend.final.options != mend.recorded.options:

@@ -523,3 +523,16 @@ def test_math_v_goes_back_with_letters_and_a_diff_of_its_corrected_lines(command
     keys = {"4": "5", worded.key: "ABCDE"[position]}
     assert [row["id"] for row in removed] == list(keys)
     assert added == [row | {"answer": keys[row["id"]]} for row in removed]
+
+
+def test_a_yes_or_a_no_is_written_in_the_words_of_the_old_key(command, source):
+    cases = [(True, "no", False), ("Yes", "no", "No"), ("no", "True", "yes"), ("FALSE", "yes", "TRUE")]
+    rows = [{"id": f"q{n}", "question": f"Is {n} big?", "answer": case[0]} for n, case in enumerate(cases)]
+    write_rows(source / "a.jsonl", rows)
+    take_in(command, source)
+    for row, (_, ruled, _) in zip(rows, cases, strict=True):
+        rule(row["id"], "corrected", answer=ruled)
+    _, files = written_back(command, source)
+    assert [json.loads(line)["answer"] for line in files["a.jsonl"].splitlines()] == [
+        case[2] for case in cases
+    ]

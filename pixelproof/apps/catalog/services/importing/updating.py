@@ -8,7 +8,6 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from itertools import islice
 from operator import itemgetter
 from typing import Any
 
@@ -22,7 +21,7 @@ from pixelproof.apps.catalog.services.importing.spool import Spool, open_spool
 from pixelproof.apps.catalog.services.importing.staging import Staged
 from pixelproof.apps.catalog.services.versions import record_version
 from pixelproof.apps.console import hooks
-from pixelproof.infrastructure.batches import let_others_write
+from pixelproof.infrastructure.batches import batched, let_others_write
 
 _PLACE = ("source_file", "source_row", "source_part")
 _BATCH = 2000
@@ -152,7 +151,6 @@ def _set(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Each row holds the values, and then the instance's primary key."""
     quote = connection.ops.quote_name
     values = ", ".join(f"{quote(column)} = %s" for column in columns)
-    remaining = iter(rows)
     with connection.cursor() as cursor:
-        while some := list(islice(remaining, _BATCH)):
+        for some in batched(rows, _BATCH):
             cursor.executemany(f"UPDATE {quote(Instance._meta.db_table)} SET {values} WHERE id = %s", some)
