@@ -53,9 +53,11 @@ def worlds() -> Iterator[Part]:
 def instances() -> Iterator[Part]:
     yield Figure(Dataset.objects.count(), "datasets", list_url(Dataset))
     yield Figure(Instance.current.filter(dataset__deleted=False).count(), "instances")
-    for dataset in datasets_overview().exclude(Dataset.BY_PRODUCTS).order_by("-pk")[:_MOST_CARDS]:
+    newest = list(datasets_overview().exclude(Dataset.BY_PRODUCTS).order_by("-pk")[:_MOST_CARDS])
+    pictures = first_pictures(newest, 4)
+    for dataset in newest:
         note = f"{counted(dataset.size, 'instance')} · {date_format(localtime(dataset.created_at), 'j M Y')}"
-        yield Card(dataset.name, dataset.get_absolute_url(), note, first_pictures(dataset, 4))
+        yield Card(dataset.name, dataset.get_absolute_url(), note, pictures[dataset.pk])
 
 
 def _has_worlds_in_use() -> bool:

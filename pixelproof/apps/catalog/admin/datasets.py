@@ -68,7 +68,7 @@ class DatasetAdmin(CatalogAdmin):
             "tasks": page,
             "terms": Labels(record).terms,
             "is_generated": record.draws.exists(),
-            "pictures": first_pictures(record, _PICTURES),
+            "pictures": first_pictures([record], _PICTURES)[record.pk],
             "cards": cards,
             "short": Paginator(draws.filter(stored__lt=F("wanted")), _TASKS_PER_PAGE).page(1),
             "unfit": draws.filter(unfit__gt=0).order_by("-unfit")[:_TASKS_PER_PAGE],

@@ -1,8 +1,9 @@
 """Records with their counts and latest results, for the admin's lists and the API's."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from pixelproof.apps.catalog.models import (
@@ -44,12 +45,18 @@ def datasets_overview() -> QuerySet[Any]:
     return Dataset.objects.annotate(size=_count(Instance.current.all(), "dataset"), complete=~Exists(owing))
 
 
-def first_pictures(dataset: Dataset, count: int) -> list[StoredImage]:
-    """A few different images from its start, to know it by."""
-    first = dataset.instances.order_by("pk").values_list("image", flat=True)[: 20 * count]
-    chosen = sorted({each for each in first if each})[:count]  # by hash, which mixes them
-    images = StoredImage.objects.in_bulk(chosen)
-    return [images[each] for each in chosen]
+def first_pictures(datasets: Sequence[Dataset], count: int) -> dict[int, list[StoredImage]]:
+    """By each dataset's id, a few different images from its start, to know it by."""
+    starts = Q(pk=None)
+    for dataset in datasets:
+        starts |= Q(pk__in=dataset.instances.order_by("pk").values("pk")[: 20 * count])
+    rows = set(Instance.objects.filter(starts).exclude(image=None).values_list("image", "dataset"))
+    chosen: dict[int, list[str]] = {dataset.pk: [] for dataset in datasets}
+    for image, pk in sorted(rows):  # by hash, which mixes them
+        if len(chosen[pk]) < count:
+            chosen[pk].append(image)
+    images = StoredImage.objects.in_bulk([each for some in chosen.values() for each in some])
+    return {pk: [images[each] for each in some] for pk, some in chosen.items()}
 
 
 def _count(rows: QuerySet[Any], field: str) -> Coalesce:

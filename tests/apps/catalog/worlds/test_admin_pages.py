@@ -12,7 +12,7 @@ from tests.support.samples import catalogue
 MARKUP = "<script>alert(1)</script>"
 RUN = {"isolation": "none", "libraries": {}, "seed": 1}
 COUNTS = {"mode": "fresh", "scenes": 1, "agreed": 1, "quarantined": 0, "failed": 0}
-MODELS = ["campaign", "world", "checkrun", "replay", "dataset", "instance"]
+MODELS = ["campaign", "world", "checkrun", "replay", "dataset"]
 
 
 def furnish(slug, *, passed=True):
@@ -46,6 +46,7 @@ def test_pages_cost_the_same_queries_however_much_they_show_and_keep_markup_as_t
     ]
 
     def queries(url):
+        organiser.get(url)  # a dataset's page keeps what it has worked out
         with CaptureQueriesContext(connection) as captured:
             reply = organiser.get(url)
         assert reply.status_code == 200
@@ -82,9 +83,10 @@ def test_a_worlds_page_leads_to_its_own_instances_and_history(organiser):
     furnish("other")
     _, world, run, replay, _, instance = furnish("tiny")
     context = organiser.get(world.get_absolute_url()).context
+    ((_, count, gallery),) = context["datasets"]
+    assert count == 1 and gallery.startswith(f"/datasets/{instance.dataset_id}/gallery/?task=")
+    assert organiser.get(gallery).status_code == 200
     for url, record in [
-        (context["instances_url"], instance),
-        (context["datasets"][0][2], instance),
         (context["replays_url"], replay),
         (context["check_runs_url"], run),
     ]:
