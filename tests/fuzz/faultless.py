@@ -34,6 +34,8 @@ def faults(filled, monkeypatch, caplog):
     def refuse(*arguments, **options):
         raise AssertionError("A request reached outside the process.")
 
+    # Starting a campaign asks our own Redis whether it has a password, which is no made-up address.
+    monkeypatch.setattr("pixelproof.infrastructure.passwords.broker_is_open", lambda: False)
     monkeypatch.setattr(socket.socket, "connect", refuse)
     monkeypatch.setattr(socket, "getaddrinfo", refuse)
     monkeypatch.setattr(subprocess.Popen, "__init__", refuse)
