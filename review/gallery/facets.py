@@ -5,17 +5,18 @@ The labels, the models' responses and the suspects are asked once, and the answe
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from django.db.models import CharField, Count, Max, Sum, TextField
+from django.db.models import CharField, Count, Max, QuerySet, Sum, TextField
 from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
 from pixelproof.apps.catalog.models import Dataset, DatasetVersion, Instance
 from pixelproof.apps.catalog.services.labels import Label, Labels, Verification
+from pixelproof.apps.catalog.services.reach import perhaps_reached
 from pixelproof.apps.evaluations.services import consensus
 from pixelproof.formats.cells import cells_of
 from pixelproof.infrastructure.columns import coded, columns
@@ -30,6 +31,7 @@ Places = NDArray[np.intp]
 # Fields of an instance that are offered beside its imported columns.
 _OWN_COLUMNS = ("answer_kind", "difficulty", "experiment", "family", "profile")
 _SAMPLED = 1000  # rows, in which the names of columns are looked for
+_FEW = 500  # rulings or instances. Beyond that, it is as quick to ask about the whole dataset
 _OF_VERIFICATION = {
     Verification.UNREVIEWED: UNREVIEWED,
     Verification.PASSED: PASSED,
@@ -46,6 +48,13 @@ def state_of(label: Label, verification: Verification) -> str:
         return DISPUTED
     awaits_a_label = not (label.answer or label.ruled_on) and label.came_unlabelled
     return LEFT_OUT if label.left_out and not awaits_a_label else _OF_VERIFICATION[verification]
+
+
+def states_of(dataset: Dataset, few: QuerySet[Instance]) -> Iterator[tuple[Instance, Label, str]]:
+    """Each of these with its label and its state. Nothing that is kept plays a part."""
+    labels = Labels(dataset, few)
+    for instance in few.defer("scene", "extra"):
+        yield instance, (label := labels.final(instance)), state_of(label, labels.verification(instance))
 
 
 class Facet(NamedTuple):
@@ -95,11 +104,33 @@ class _Rows(NamedTuple):
     column_names: list[str]
 
 
+class _Rulings(NamedTuple):
+    """Of every dataset. A ruling's record never changes: a later one replaces it."""
+
+    total: int
+    latest: int  # its id
+
+
 class _Checked(NamedTuple):
+    rulings: _Rulings  # that it knows
     states: Facet
-    labels: Facet
     flagged: dict[str, Mask]  # by kind of flag
+    corrected: dict[int, str]  # by id, the label that a ruling has given it
     corrections: dict[int, object]  # by id, what a ruling has made of its answers
+
+    def but(
+        self, rulings: _Rulings, ids: NDArray[np.int64], found: Iterable[tuple[int, Label, str]]
+    ) -> "_Checked":
+        """With these labels and states, each after its instance's id."""
+        states, corrected, corrections = {}, dict(self.corrected), dict(self.corrections)
+        for pk, label, state in found:
+            states[pk] = state
+            if label.correction:
+                corrected[pk], corrections[pk] = label.answer, (label.target.accepted, label.target.added)
+            elif pk in corrected:
+                del corrected[pk], corrections[pk]
+        changed = self.states.but(np.searchsorted(ids, list(states)), list(states.values()))
+        return _Checked(rulings, changed, self.flagged, corrected, corrections)
 
 
 class Facets:
@@ -112,9 +143,11 @@ class Facets:
         self.ids, self.tasks, self._recorded, self.defective, self.column_names = self._kept(
             "rows", None, self._read_rows
         )
-        self.states, self.labels, self.flagged, self._corrections = self._kept(
-            "checked", self._evidence, self._read_checked
-        )
+        checked = self._kept("checked", self._other_evidence, self._read_checked)
+        if checked.rulings != self._rulings:
+            checked = self._keep("checked", self._other_evidence, self._caught_up(checked))
+        _, self.states, self.flagged, corrected, self._corrections = checked
+        self.labels = self._recorded.but(self.places(corrected), list(corrected.values()))
 
     def places(self, ids: Iterable[int]) -> Places:
         return np.searchsorted(self.ids, np.fromiter(ids, np.int64))
@@ -167,14 +200,21 @@ class Facets:
     def _responses(self) -> object:
         return consensus.responses_stamp(self.dataset)
 
-    @cached_property
+    @property
     def _evidence(self) -> object:
         """Every dataset's rulings and updates count, since those of a world, a scene or a draft reach others."""
+        return self._rulings, self._other_evidence
+
+    @cached_property
+    def _rulings(self) -> _Rulings:
+        return _Rulings(**Ruling.objects.aggregate(total=Count("pk"), latest=Max("pk", default=0)))
+
+    @cached_property
+    def _other_evidence(self) -> object:
         people = Reviewer.objects.filter(study__dataset=self.dataset)
         done = Assignment.objects.filter(reviewer__in=people, state=Assignment.State.DONE)
         excluded = sorted(people.exclude(excluded_at=None).values_list("pk", flat=True))
         return (
-            Ruling.objects.aggregate(Count("pk"), Max("pk")),
             DatasetVersion.objects.filter(number__gt=1).aggregate(Max("pk")),
             done.aggregate(Count("pk"), Sum("revision")),
             excluded,
@@ -204,15 +244,21 @@ class Facets:
             return Facet.of([text or "" for text in self._in_order(Cast(name, CharField()))[1]])
         return Facet.of([cells[text] for text in extras])
 
-    def _read_checked(self) -> _Checked:
-        states, corrected, corrections = {}, {}, dict[int, object]()
-        for row, label, verification in Labels(self.dataset).verifications():
-            states[row.id] = state_of(label, verification)
-            if label.correction:
-                corrected[row.id], corrections[row.id] = (
-                    label.answer,
-                    (label.target.accepted, label.target.added),
+    def _caught_up(self, checked: _Checked) -> _Checked:
+        """After a few rulings on this dataset's instances, it asks only about those that they may reach."""
+        since = Ruling.objects.filter(pk__gt=checked.rulings.latest)
+        homes = list(since.values_list("instance__dataset", flat=True)[:_FEW])
+        are_all = checked.rulings.total + len(homes) == self._rulings.total
+        if are_all and set(homes) == {self.dataset.pk}:
+            reached = perhaps_reached(self.dataset, Instance.objects.filter(pk__in=since.values("instance")))
+            if len(ids := list(reached.values_list("pk", flat=True)[:_FEW])) < _FEW:
+                found = states_of(self.dataset, Instance.objects.filter(pk__in=ids))
+                return checked.but(
+                    self._rulings, self.ids, ((each.pk, label, state) for each, label, state in found)
                 )
+        return self._read_checked()
+
+    def _read_checked(self) -> _Checked:
         unreviewed = Facet(list(STATES), np.zeros(len(self.ids), np.int32))
         reviews = Assignment.objects.counted().filter(
             item__study__dataset=self.dataset, state=Assignment.State.DONE, valid=False
@@ -220,12 +266,11 @@ class Facets:
         flags = list(reviews.values_list("item__instance", *(f"flag_{kind}" for kind in FLAGS)))
         raised = {kind: [row[0] for row in flags if row[at]] for at, kind in enumerate(FLAGS, 1)}
         raised["any"] = [row[0] for row in flags]
-        return _Checked(
-            unreviewed.but(self.places(states), list(states.values())),
-            self._recorded.but(self.places(corrected), list(corrected.values())),
-            {kind: np.isin(self.ids, ids) for kind, ids in raised.items()},
-            corrections,
+        flagged = {kind: np.isin(self.ids, ids) for kind, ids in raised.items()}
+        found = (
+            (row.id, label, state_of(label, how)) for row, label, how in Labels(self.dataset).verifications()
         )
+        return _Checked(self._rulings, unreviewed, flagged, {}, {}).but(self._rulings, self.ids, found)
 
     def _rank(self) -> Order:
         from review.suspects.listing import Filters, Suspects  # noqa: PLC0415 - it loads SciPy

@@ -9,9 +9,10 @@ from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services.images import store_image
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.formats.images import png_bytes
+from pixelproof.infrastructure.kept import forget_all
 from review import demo_dataset
 from review.gallery import grid
-from review.gallery.facets import state_of
+from review.gallery.facets import Facets, state_of
 from review.models import Assignment
 from review.services.studies import set_status
 from tests.support.factories import make_dataset, make_instance
@@ -136,6 +137,46 @@ def test_what_is_kept_follows_rows_reviews_and_responses(organiser, command):
     command("predictions", "delete", dataset.name, "--model", "one")
     make_instance(dataset)
     assert total("models=no-answer") == 2
+
+
+def test_a_ruling_is_followed_wherever_it_reaches_without_reading_every_label(monkeypatch):
+    dataset = Dataset.objects.create(name="d")
+    one, doubted = make_instance(dataset, key="one", scene_key="s"), make_instance(dataset, key="doubted")
+    copy = make_instance(dataset, key="copy", image=one.image, options=["no", "yes"])
+    make_instance(dataset, key="sibling", image=one.image, scene_key="s", question="Is it flat?")
+    make_instance(dataset, key="restyled", draft=one)
+    twin = make_instance(dataset, key="twin", image=doubted.image)
+    words, _ = (make_instance(dataset, images=0, options=[], answer_kind="text") for _ in range(2))
+    rule_instance(vague := make_instance(dataset, key="vague"), "rewritten", question="Is it a disc?")
+    (reviewer,) = cast(open_study(dataset=dataset, reviewers=["A"], reviews_per_item=1, ids=("doubted",)))
+    reviewer.review("no", flags=["answer"])
+
+    def shown():
+        facets = Facets(dataset)
+        return facets.labels.names, [
+            (facets.labels.at(at), facets.states.at(at)) for at in range(len(facets.ids))
+        ]
+
+    before = shown()
+    for instance, ruling, said in (
+        (one, "corrected", {"answer": "no"}),
+        (copy, "valid", {}),
+        (copy, "withdrawn", {}),
+        (one, "invalid", {}),
+        (one, "withdrawn", {}),
+        (twin, "valid", {}),
+        (twin, "withdrawn", {}),
+        (words, "corrected", {"answer": "oval"}),
+        (words, "withdrawn", {}),
+        (vague, "withdrawn", {}),
+    ):
+        rule_instance(dataset.instances.get(pk=instance.pk), ruling, **said)
+        with monkeypatch.context() as patch:
+            patch.delattr(Labels, "verifications")
+            followed = shown()
+        forget_all()
+        assert before != followed == shown(), (instance.key, ruling)
+        before = followed
 
 
 def test_an_update_replaces_its_rows_and_columns_and_leaves_no_old_one_behind(organiser, command, tmp_path):

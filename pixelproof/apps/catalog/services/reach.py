@@ -409,6 +409,19 @@ def siblings_of(instance: Instance) -> list[Instance]:
     return [each for each in others if _scene_of(each) == _scene_of(instance)]
 
 
+def perhaps_reached(dataset: Dataset, ruled: QuerySet[Instance]) -> QuerySet[Instance]:
+    """At least the dataset's instances whose label or verification can change with a ruling on one of these."""
+    parts = [
+        Instance.objects.filter(pk__in=perhaps_copies(ruled)),
+        Instance.objects.filter(supersedes__gt=0),
+        Instance.objects.filter(draft__gt=0),
+    ]
+    if (in_scenes := ruled.exclude(scene_key="")).exists():
+        parts.append(dataset.instances.filter(scene_key__in=in_scenes.values("scene_key")))
+    first, *others = (part.values("pk") for part in parts)
+    return dataset.instances.filter(pk__in=first.union(*others))
+
+
 def copies_of(instance: Instance) -> list[Instance]:
     """In every version of its dataset."""
     every = instance.dataset.every_instance
