@@ -3,6 +3,8 @@
 from unittest.mock import Mock
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, StoredImage
 from pixelproof.apps.catalog.params import Export
@@ -38,6 +40,16 @@ def test_deleting_takes_its_own_images_and_leaves_those_that_another_uses(comman
     assert command("datasets", "delete", "d").json["instances"] == 5
     assert (Instance.objects.get(), StoredImage.objects.count(), image_files()) == (kept, 2, before)
     assert all(map(shown_bytes, images_of(kept)))
+
+
+def test_deleting_makes_no_query_per_instance(db):
+    def queries(size):
+        dataset = make_dataset("d", size=size)
+        with CaptureQueriesContext(connection) as made:
+            datasets.delete_dataset(dataset=dataset)
+        return len(made)
+
+    assert queries(2) == queries(12)
 
 
 @pytest.mark.parametrize(

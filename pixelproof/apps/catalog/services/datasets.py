@@ -199,7 +199,7 @@ def _delete_instances(dataset: Dataset, keys: list[int]) -> None:
         if model._meta.label in (_REPLIES, Failure._meta.label):
             model._default_manager.filter(**{f"{field}__in": keys}).delete()
     dataset.every_instance.filter(pk__in=keys, previous__isnull=False).update(previous=None)
-    dataset.every_instance.filter(pk__in=keys).only("pk").delete()
+    dataset.every_instance.filter(pk__in=keys).only("dataset").delete()  # the manager reads it
 
 
 def _protecting(model: type[Model]) -> Iterator[tuple[type[Model], str]]:
