@@ -68,20 +68,31 @@ def measure_import(table: Path, home: Path, rows: int, *options: str) -> tuple[R
 
 def measure_command(home: Path, rows: int, *words: str) -> tuple[Run, dict[str, Any]]:
     """With what the command printed."""
-    folder, program = home.parent, [sys.executable, "-m", "pixelproof"]
-    command = [*program, *words, "--json"]
-    environment = os.environ | {"PIXELPROOF_HOME": str(home), "DATABASE_URL": ""}
-    subprocess.run(
-        [*program, "datasets", "list"], env=environment, check=True, capture_output=True
-    )  # migrates
+    migrate(home)
+    run = measure_module(home, rows, "pixelproof", *words, "--json")
+    return run, json.loads((home.parent / "result.json").read_text())
 
+
+def _environment(home: Path) -> dict[str, str]:
+    elsewhere = dict.fromkeys(("DATABASE_URL", "REDIS_URL", "PIXELPROOF_STORE"), "")
+    return os.environ | elsewhere | {"PIXELPROOF_HOME": str(home)}
+
+
+def migrate(home: Path) -> None:
+    command = [sys.executable, "-m", "pixelproof", "datasets", "list"]
+    subprocess.run(command, env=_environment(home), check=True, capture_output=True)
+
+
+def measure_module(home: Path, rows: int, *words: str) -> Run:
+    """What it prints goes to result.json and said.txt, beside the data folder."""
+    folder, command = home.parent, [sys.executable, "-m", *words]
     start, longest_wait = time.monotonic(), 0.0
     with (
         (folder / "result.json").open("w") as output,
         (folder / "said.txt").open("w") as said,
         closing(sqlite3.connect(home / "pixelproof.sqlite3", timeout=600)) as other_writer,
     ):
-        child = subprocess.Popen(command, env=environment, stdout=output, stderr=said)
+        child = subprocess.Popen(command, env=_environment(home), stdout=output, stderr=said)
         while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
             asked = time.monotonic()
             other_writer.executescript("BEGIN IMMEDIATE; ROLLBACK")
@@ -91,8 +102,7 @@ def measure_command(home: Path, rows: int, *words: str) -> tuple[Run, dict[str, 
     if ended[1]:
         raise click.ClickException(f"The command failed. {(folder / 'said.txt').read_text()}")
     megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    run = Run(rows, seconds, usage.ru_utime + usage.ru_stime, megabytes, longest_wait)
-    return run, json.loads((folder / "result.json").read_text())
+    return Run(rows, seconds, usage.ru_utime + usage.ru_stime, megabytes, longest_wait)
 
 
 @click.command(help=__doc__)
