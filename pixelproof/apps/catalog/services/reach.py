@@ -411,7 +411,7 @@ def siblings_of(instance: Instance) -> list[Instance]:
 
 def perhaps_reached(dataset: Dataset, ruled: QuerySet[Instance]) -> QuerySet[Instance]:
     """At least the dataset's instances whose label or verification can change with a ruling on one of these."""
-    parts = [
+    parts: list[QuerySet[Instance]] = [
         Instance.objects.filter(pk__in=perhaps_copies(ruled)),
         Instance.objects.filter(supersedes__gt=0),
         Instance.objects.filter(draft__gt=0),
