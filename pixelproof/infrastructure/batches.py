@@ -8,6 +8,7 @@ from typing import TypeVar
 from django.db import connection
 
 _Row = TypeVar("_Row")
+IDS_AT_ONCE = 5000  # in one query
 _PAUSE = 0.12  # SQLite has no queue of writers: each tries again every 0.1 s
 
 

@@ -26,7 +26,7 @@ from review.adjudication import in_force
 from review.adjudication.plans import CORRECTED, INVALID, VALID, WITHDRAWN
 from review.adjudication.rulings import Adjudicator
 from review.gallery.facets import Facets
-from review.gallery.grid import selection_in, view_in
+from review.gallery.grid import ids_in, selection_in, view_in
 from review.gallery.params import STATES, RuleOnMany, Selection
 from review.gallery.ruling import RulingOnMany
 from review.gallery.selecting import Matches, keys_of, record_gallery_look
@@ -53,17 +53,13 @@ class _Selected:
 
     @one_moment()
     def __init__(self, request: HttpRequest, dataset: Dataset) -> None:
-        def named(parameter: str) -> Any:
-            texts = request.GET.getlist(parameter)
-            return np.isin(facets.ids, [int(each) for each in texts if each.isdecimal() and len(each) < 19])
-
         if "all" in request.GET:
             matches = Matches(dataset, selection_in(request.GET, dataset))
             facets = matches.facets
-            mask = matches.mask & ~named("but")
+            mask = matches.mask & ~np.isin(facets.ids, ids_in(request.GET, "but"))
         else:
             facets = Facets(dataset)
-            mask = named("pick")
+            mask = np.isin(facets.ids, ids_in(request.GET, "pick"))
         if not mask.any():
             raise InputError("Select some instances first.")
         self.dataset, self.ids, self.view = dataset, facets.ids[mask].tolist(), view_in(request.GET)

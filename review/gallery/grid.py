@@ -46,6 +46,11 @@ def view_in(query: QueryDict) -> dict[str, str]:
     return {name: text for name in (*FILTERS, "sort", "from") if (text := query.get(name))}
 
 
+def ids_in(query: QueryDict, name: str) -> list[int]:
+    """The instances that a parameter names. What cannot be an id names none."""
+    return [int(text) for text in query.getlist(name) if text.isdecimal() and len(text) < 19]
+
+
 def selection_in(query: QueryDict, dataset: Dataset) -> Selection:
     """A column filters nothing until its value has been chosen."""
     view = view_in(query)
@@ -77,7 +82,7 @@ def _shown(request: HttpRequest, matches: Matches, view: dict[str, str]) -> dict
         is_quick = len(facets.ids) <= _QUICKLY_RANKED and "from" not in view
         ranked = facets.suspicion(afresh=is_quick or "afresh" in request.GET)
     order = ranked.places if ranked else np.arange(len(facets.ids))
-    places, start = order[matches.mask[order]], _start(matches, order, view.get("from", ""))
+    places, start = order[matches.mask[order]], _start(matches, order, ids_in(request.GET, "from"))
     tiles = tiles_at(facets, places[start : start + PAGE_SIZE].tolist(), ranked.signs if ranked else {})
     filters = {name: text for name, text in view.items() if name != "from"}
     counts = facets.states.counts(matches.in_any_state)
@@ -118,10 +123,10 @@ def _shown(request: HttpRequest, matches: Matches, view: dict[str, str]) -> dict
     }
 
 
-def _start(matches: Matches, order: Places, first: str) -> int:
+def _start(matches: Matches, order: Places, first: list[int]) -> int:
     """A page is named by its first instance. So when rulings take some out of a filter, the next page skips none."""
     ids, total = matches.facets.ids[order], int(matches.mask.sum())
-    found = np.flatnonzero(ids == (int(first) if first.isdecimal() and len(first) < 19 else 0))
+    found = np.flatnonzero(np.isin(ids, first))
     start = int(matches.mask[order[: found[0]]].sum()) if len(found) else 0
     return start if start < total else max(0, total - PAGE_SIZE)
 

@@ -9,7 +9,7 @@ from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.catalog.services.labels import Label, Labels
 from pixelproof.errors import InputError, first_few
-from pixelproof.infrastructure.batches import batched
+from pixelproof.infrastructure.batches import IDS_AT_ONCE, batched
 from pixelproof.infrastructure.moments import one_moment
 from pixelproof.markup import counted
 from pixelproof.params import ParameterError
@@ -18,8 +18,6 @@ from review.adjudication.rulings import Adjudicator, Check, Fate, foresee
 from review.gallery.params import RuleOnMany
 from review.gallery.selecting import Matches, record_gallery_look
 from review.models import BulkRuling
-
-_IDS_AT_ONCE = 5000
 
 
 def as_it_stands(label: Label, ruling: str, answer: str) -> tuple[str, dict[str, Any]]:
@@ -108,7 +106,7 @@ class RulingOnMany:
         return plans
 
     def _instances(self) -> Iterator[Instance]:
-        for batch in batched(self._ids, _IDS_AT_ONCE):
+        for batch in batched(self._ids, IDS_AT_ONCE):
             yield from Instance.objects.filter(pk__in=batch).defer("scene", "extra").order_by("pk")
 
 

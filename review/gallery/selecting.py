@@ -11,7 +11,7 @@ from django.db.models import Max, Q
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.errors import first_few
-from pixelproof.infrastructure.batches import batched
+from pixelproof.infrastructure.batches import IDS_AT_ONCE, batched
 from pixelproof.infrastructure.columns import integers, packed_columns
 from pixelproof.infrastructure.moments import one_moment
 from pixelproof.params import ParameterError
@@ -20,7 +20,6 @@ from review.gallery.params import BY_SUSPICION, SUPERSEDED, ListInstances, Selec
 from review.models import Assignment, Study
 from review.services import log
 
-_IDS_AT_ONCE = 5000
 _MOST_WORDS = 20
 
 
@@ -108,7 +107,7 @@ def models_say(facets: Facets, what: str) -> Mask:
 def keys_of(ids: Sequence[int]) -> list[str]:
     """The instances' ids as files have them, in the same order."""
     keys: dict[int, str] = {}
-    for batch in batched(ids, _IDS_AT_ONCE):
+    for batch in batched(ids, IDS_AT_ONCE):
         keys.update(Instance.objects.filter(pk__in=batch).values_list("pk", "key"))
     return [keys[pk] for pk in ids]
 

@@ -259,6 +259,14 @@ def test_the_next_page_skips_nothing_when_rulings_shrink_a_filter(organiser, mon
     assert keys(page(organiser, dataset, f"from={'9' * 30}")) == "ab"
 
 
+@pytest.mark.parametrize("text", ["x", "-1", "²", "9" * 30])
+def test_what_cannot_be_an_id_names_no_instance(organiser, text):
+    dataset = make_dataset(size=2)
+    assert page(organiser, dataset, f"from={text}").context["first"] == 1
+    reply = organiser.get(f"/datasets/{dataset.pk}/gallery/export/?pick={text}", follow=True)
+    assert "Select some instances first." in reply.text
+
+
 def test_a_page_makes_no_query_for_each_tile(organiser):
     def queries(size):
         dataset = make_dataset(f"of-{size}", size)

@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.evaluations.models import Evaluator, Response, ResponsesChanged
 from pixelproof.apps.evaluations.services.scored_instances import flipped, scored_instances
-from pixelproof.infrastructure.batches import batched
+from pixelproof.infrastructure.batches import IDS_AT_ONCE, batched
 from pixelproof.infrastructure.columns import coded, integers, packed_columns, unpacked
 from pixelproof.infrastructure.kept import kept
 from pixelproof.infrastructure.moments import one_moment
 
 Counts = NDArray[np.int32]
-_IDS_AT_ONCE = 10_000
 
 
 class Consensus(NamedTuple):
@@ -58,7 +57,7 @@ def read_consensus(dataset: Dataset, ids: NDArray[np.int64]) -> Consensus:
 def turned_by_rulings(dataset: Dataset, ids: Sequence[int]) -> Counter[int]:
     """By id, how many more models are right by these instances' final labels than by their recorded ones."""
     gained: Counter[int] = Counter()
-    for batch in batched(ids, _IDS_AT_ONCE):
+    for batch in batched(ids, IDS_AT_ONCE):
         some = Instance.objects.filter(pk__in=batch)
         ruled = {each.id: each for each in scored_instances(dataset, some)}
         for row in flipped(ruled, Response.objects.readings()):
