@@ -51,7 +51,7 @@ function openTilesIn(dialog) {
     }
     dialog.replaceChildren(view);
     view.focus();
-    if (body) redraw(view.querySelector("template")?.content.firstElementChild);
+    if (body) for (const fresh of view.querySelector("template")?.content.children ?? []) redraw(fresh);
     const sign = tiles()[at]?.querySelector(".sign")?.getAttribute("title");
     Object.assign(view.querySelector("[data-sign]") ?? {}, { textContent: sign, hidden: !sign });
     const tick = view.querySelector("header input");
@@ -59,11 +59,11 @@ function openTilesIn(dialog) {
     return Boolean(reply?.ok);
   }
 
-  /** @param {Element | null | undefined} fresh */
+  /** @param {Element} fresh */
   function redraw(fresh) {
-    const tile = fresh && document.getElementById(fresh.id);
-    const said = fresh?.querySelector(".said");
-    if (!tile || !said) return;
+    const tile = document.getElementById(fresh.id);
+    const said = fresh.querySelector(".said");
+    if (!tile || !said || said.isEqualNode(tile.querySelector(".said"))) return;
     tile.className = fresh.className;
     tile.querySelector(".doubt")?.remove();
     tile.querySelector(".said")?.replaceWith(said);
@@ -90,7 +90,9 @@ function openTilesIn(dialog) {
     if (dialog.ariaBusy === "true" || !(event.target instanceof HTMLFormElement)) return;
     isRuling = true;
     hasRuled = true;
-    const isDone = await load(event.target.action, new FormData(event.target, event.submitter));
+    const body = new FormData(event.target, event.submitter);
+    for (const tile of tiles()) body.append("shown", tile.dataset.pk ?? "");
+    const isDone = await load(event.target.action, body);
     isRuling = false;
     if (isDone && dialog.open && !event.submitter?.hasAttribute("data-stays")) await open(at + 1);
   });

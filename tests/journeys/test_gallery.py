@@ -5,7 +5,7 @@ from pixelproof.apps.catalog.models import Instance
 from review import demo_dataset
 from review.gallery import grid
 from tests.support.browsing import assert_accessible
-from tests.support.factories import make_dataset
+from tests.support.factories import make_dataset, make_instance
 
 pytestmark = pytest.mark.browser
 _IN_VIEW = "(tiles) => tiles.filter((each) => each.getBoundingClientRect().bottom <= innerHeight).length"
@@ -72,3 +72,13 @@ def test_keys_open_a_picture_rule_on_it_and_move_on_to_the_next_page(admin_page,
     page.keyboard.press("ArrowLeft")
     page.keyboard.press("Space")
     expect(page.locator(".tile.passed input")).to_be_checked()
+
+
+def test_a_ruling_in_place_shows_at_once_on_the_tile_of_a_copy(admin_page, live_server):
+    page, dataset = admin_page, make_dataset(size=2)
+    make_instance(dataset, image=dataset.instances.earliest("pk").image)
+    page.goto(f"{live_server.url}/datasets/{dataset.pk}/gallery/")
+    page.locator(".tile a").first.click()
+    page.get_by_role("button", name="2 no").click()
+    expect(page.locator(".tile b")).to_have_text(["no", "yes", "no"])
+    expect(page.locator(".tile.corrected")).to_have_count(2)
