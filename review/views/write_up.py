@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.console.access import organiser_page, render_in_admin
 from pixelproof.apps.console.downloads import download
-from pixelproof.apps.evaluations.services.leaderboard import imported_columns
+from pixelproof.apps.evaluations.services.leaderboard import offered_groupings
 from pixelproof.errors import InputError
 from pixelproof.infrastructure.moments import one_moment
 from pixelproof.markup import latex_table, markdown_table
@@ -72,7 +72,7 @@ def accuracy_table(request: HttpRequest, pk: int) -> HttpResponse:
         dataset=dataset,
         by=by,
         groupings=dict.fromkeys(
-            ["task", "profile", "experiment", "difficulty", *imported_columns(dataset), by]
+            ["task", *(each for each in offered_groupings(dataset) if each != "world"), by]
         ),
         note=made.note,
         table=table,

@@ -82,6 +82,31 @@ def test_one_report_can_average_in_another_way(command, load, organiser):
     assert "needs the column" in organiser.get(url, {"average": "groups"}).text
 
 
+@pytest.mark.parametrize(
+    ("column", "options"), [("Topic", ("--map", "task=Topic")), ("category", ()), ("subject", ())]
+)
+def test_the_column_that_became_the_task_still_names_it(command, load, tmp_path, column, options):
+    rows = (f"{at},Is {at} even?,yes,{part}" for at, part in enumerate(PARTS))
+    (tmp_path / "test.csv").write_text("\n".join([f"id,question,answer,{column}", *rows]))
+    command("import", tmp_path / "test.csv", "--name", "d", *options)
+    load("m", "yes", "yes", "yes", "no", "yes", "no")
+    for option in ("--average-by", column.lower()), ("--average-by", column, "--by", column):
+        assert ranking(command, "d", *option) == {"m": (1, 1.75 / 3)}
+    assert "not by 'colour'" in command("predictions", "report", "d", "--average-by", "colour").err
+
+
+def test_pages_offer_only_the_groupings_that_a_dataset_has_values_for(load, organiser):
+    dataset = six()
+    load("m", "yes")
+
+    def offered():
+        return organiser.get(DatasetReport.url_of(dataset.pk)).context["groupings"]
+
+    assert offered() == ["model", "task", "source", "expected"]
+    dataset.instances.filter(key="0").update(difficulty=0, profile="counting")
+    assert offered() == ["model", "task", "profile", "difficulty", "source", "expected"]
+
+
 def test_the_share_of_replies_that_give_a_columns_value(command, load):
     six(bias_column="expected")
     load("m", "No.", "B", "yes", "cut")

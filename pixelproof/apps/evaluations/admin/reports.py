@@ -14,7 +14,7 @@ from pixelproof.apps.evaluations.models import DatasetReport
 from pixelproof.apps.evaluations.params import Averaged
 from pixelproof.apps.evaluations.services import report_files
 from pixelproof.apps.evaluations.services.instance_arrays import response_counts
-from pixelproof.apps.evaluations.services.leaderboard import GROUPINGS, imported_columns
+from pixelproof.apps.evaluations.services.leaderboard import GROUPINGS, offered_groupings
 from pixelproof.apps.evaluations.services.report import model_report
 from pixelproof.apps.evaluations.services.report_files import MAX_BARS, accuracy_charts
 from pixelproof.apps.evaluations.services.results import RULES
@@ -87,7 +87,6 @@ class DatasetReportAdmin(ReadOnlyAdmin):
             if model not in charts:
                 raise Http404
             return download(f"{rule}-by-{slugify(by)}.svg", charts[model], "image/svg+xml")
-        named = [dataset.task_noun if each == "world" else each for each in GROUPINGS]
         return render_in_admin(
             request,
             "evaluations/report.html",
@@ -101,6 +100,6 @@ class DatasetReportAdmin(ReadOnlyAdmin):
             rule=rule,
             form=averaged,
             no_image=report.no_image[:_MOST_WORLDS],
-            groupings=list(dict.fromkeys([*named, *imported_columns(dataset), by])),
+            groupings=list(dict.fromkeys(["model", *offered_groupings(dataset), by])),
             rules=RULES,
         )

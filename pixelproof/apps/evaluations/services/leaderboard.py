@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import TextField
+from django.db.models import Q, TextField
 from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
@@ -18,6 +18,7 @@ from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays
 from pixelproof.apps.evaluations.services.scored_instances import scored_instances
 from pixelproof.errors import InputError
 from pixelproof.formats.cells import cells_of
+from pixelproof.formats.recipes import parse_recipe
 from pixelproof.formats.tables import column_key
 from pixelproof.infrastructure.columns import coded, columns
 from pixelproof.stats.headline import Average, Headline
@@ -115,6 +116,18 @@ def biased_answers(arrays: InstanceArrays, column: str) -> dict[int, NDArray[np.
     return found
 
 
+def offered_groupings(dataset: Dataset) -> list[str]:
+    """The task, and whatever else this dataset's instances have a value for."""
+    filled = {
+        "profile": Q(profile__gt=""),
+        "experiment": Q(experiment__gt=""),
+        "agent": Q(version__world__campaign__agent__gt=""),
+        "difficulty": Q(difficulty__isnull=False),
+    }
+    own = [name for name, has_value in filled.items() if dataset.instances.filter(has_value).exists()]
+    return [dataset.task_noun, *own, *imported_columns(dataset)]
+
+
 def imported_columns(dataset: Dataset) -> list[str]:
     """Those that look like categories in the dataset's first rows. A nested one is named `a.b`."""
     sample = list(dataset.instances.order_by("pk").values_list("extra", flat=True)[:_SAMPLED_ROWS])
@@ -158,10 +171,19 @@ def _imported_groups(arrays: InstanceArrays, column: str) -> tuple[list[str], Co
         values[place] = next(
             (value for name, value in cells_of(json.loads(extra)) if column_key(name) == wanted), ""
         )
+    if not any(values) and _became_the_task(arrays.dataset, column):
+        return arrays.tasks, arrays.task
     return coded(values, key=lambda text: (len(text) if text.isdecimal() or not text else 1000, text))
+
+
+def _became_the_task(dataset: Dataset, column: str) -> bool:
+    """Such a column is stored as the task, and not among the imported ones."""
+    tables = parse_recipe(dataset.recipe).tables if dataset.recipe else ()
+    named = {column_key(table.fields.get("task", "")) for table in tables}
+    return "" not in named and named == {column_key(column)}
 
 
 def _require_values(arrays: InstanceArrays, column: str, values: Iterable[str]) -> None:
     if not any(values):
-        offered = ", ".join([*GROUPINGS, *imported_columns(arrays.dataset)])
+        offered = ", ".join(["model", *offered_groupings(arrays.dataset)])
         raise InputError(f"A report on {arrays.dataset.name!r} is by {offered}; not by {column[:80]!r}.")
