@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Max, Q
 
 from pixelproof.apps.catalog.models import Dataset, Instance
-from pixelproof.apps.catalog.services.copies import find_copies
+from pixelproof.apps.catalog.services.copies import find_reached
 from pixelproof.apps.catalog.services.labels import Label, Labels
 from pixelproof.apps.catalog.services.reach import COPY, INSTANCE, SCENE, WORLD
 from pixelproof.apps.catalog.services.standings import Subject, subject_of
@@ -184,7 +184,7 @@ class _Past:
         worlds = on_worlds.values_list("standing__version", "standing__dataset", "standing__task", "pk")
         self._worlds = {Subject(version, home, task or ""): pk for version, home, task, pk in worlds}
         ruled = dataset.every_instance.filter(pk__in=made.values("instance"))
-        self._copies = find_copies(of=ruled, among=dataset.instances.all())
+        self._copies = find_reached(of=ruled, among=dataset.instances.all())
         retired = made.filter(instance__retired_in__gt=0, kind__in=(CORRECTED, INVALID))
         self._earlier = {
             (pk, kind, answer, tuple(accepted))

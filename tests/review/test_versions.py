@@ -13,6 +13,7 @@ from review.models import Study
 from review.reports.progress import Stage, progress
 from review.suspects.listing import Suspects
 from tests.support.auditing import work
+from tests.support.factories import png
 from tests.support.importing import write_rows
 from tests.support.releasing import files, lines
 from tests.support.replies import answer
@@ -23,6 +24,7 @@ from tests.support.writing_back import written_back
 
 NO, PARTLY, REWORDED = {"answer": "no"}, {"answer": "partly"}, {"question": "Is the left shape round?"}
 TURNED = {"options": ["no", "yes", "partly"]}
+GROWN, GROWN_AGAIN = ({"options": ["yes", "no", "partly", *more]} for more in (["oval"], ["flat", "oval"]))
 
 
 @pytest.fixture
@@ -86,6 +88,75 @@ def test_a_ruling_that_a_new_key_contradicts_goes_back_to_the_queue(source):
         ("no", "corrected"),
         *[("no", "passed")] * 2,
     ]
+
+
+def test_rulings_follow_a_question_that_gains_options_over_several_updates(source):
+    rows = {key: {} for key in ("corrected", "invalid", "thought over", "withdrawn", "swapped", "reviewed")}
+    rows["copy"] = {"image": "corrected"}
+    dataset = source.first(rows)
+    reviewed(dataset)
+    for key in ("corrected", "withdrawn", "swapped"):
+        rule_instance(dataset.instances.get(key=key), "corrected", **NO)
+    for key in ("invalid", "thought over"):
+        rule_instance(dataset.instances.get(key=key), "invalid")
+
+    def update(options):
+        swapped = {"swapped": {"options": ["yes", "no", "oval", "flat"]}}
+        source.update({key: row | options for key, row in rows.items()} | swapped)
+
+    update(GROWN)
+    expected = dict.fromkeys(("corrected", "copy", "withdrawn"), ("no", "corrected"))
+    expected |= dict.fromkeys(("swapped", "reviewed"), ("yes", "unreviewed"))
+    assert (states(source), waiting(source)) == (expected, ["invalid", "thought over"])
+
+    rule_instance(dataset.instances.get(key="thought over"), "corrected", answer="oval")
+    update({"options": GROWN["options"][::-1]})
+    update(GROWN_AGAIN)
+    assert source.command("adjudicate", "instance", "d", "withdrawn", "withdrawn").code == 0
+    expected |= {"thought over": ("oval", "corrected"), "withdrawn": ("yes", "unreviewed")}
+    assert (states(source), waiting(source)) == (expected, ["invalid"])
+    alone = {each.key: Labels.of(each).final(each) for each in dataset.instances.all()}
+    assert alone == {row.key: label for row, label in Labels(dataset).every()}
+    report, written = written_back(source.command, source.folder)
+    keys = {row["id"]: row["answer"] for row in map(json.loads, written["quiz.jsonl"].splitlines())}
+    assert keys == {key: right for key, (right, _) in expected.items()} | {"invalid": "yes"}
+    assert [each["id"] for each in report["not_written"]] == ["invalid"]
+
+
+def test_a_new_class_undoes_no_ruling_on_a_folder_per_class(command, tmp_path):
+    def take_in(names, *options):
+        for name in names:
+            (tmp_path / "pets" / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / "pets" / name).write_bytes(png())
+        assert command("import", tmp_path / "pets", "--name", "d", *options).code == 0
+
+    take_in(["cat/1.png", "cat/2.png", "cat/3.png", "dog/4.png"])
+    wrong, blurred = (Instance.current.get(source_file=f"cat/{number}.png") for number in (1, 2))
+    rule_instance(wrong, "corrected", answer="dog")
+    rule_instance(blurred, "invalid")
+    for name in ("hen/5.png", "ant/6.png"):
+        take_in([name], "--update")
+        labels = Labels(wrong.dataset)
+        final = {row.key: label for row, label in labels.every()}
+        assert (final[wrong.key].answer, bool(final[blurred.key].left_out)) == ("dog", True)
+        assert [(row.key, ruled) for row, ruled in labels.contested()] == [(blurred.key, "invalid")]
+    _, written = written_back(command, tmp_path / "pets")
+    assert written["moves.csv"].decode().splitlines()[1:] == ["cat/1.png,dog/1.png"]
+
+
+def test_a_ruling_goes_back_to_the_queue_once_the_missing_key_is_among_the_options(source):
+    oval = {"answer": "oval"}
+    dataset = source.first({"a": oval, "b": {}, "c": {}, "d": NO}, "--faulty", "keep")
+    rule_instance(dataset.instances.get(key="a"), "corrected", **NO)
+    source.update({"a": oval | GROWN, "b": {}, "c": {}, "d": NO})
+    assert states(source)["a"] == ("oval", "disputed")
+
+
+def test_a_ruling_does_not_reach_another_question_that_always_had_more_options(source):
+    dataset = source.first({"short": {}, "long": {"image": "short"} | GROWN})
+    rule_instance(dataset.instances.get(key="short"), "corrected", **NO)
+    source.update({"short": TURNED, "long": {"image": "short"} | GROWN_AGAIN})
+    assert states(source) == {"short": ("no", "corrected"), "long": ("yes", "unreviewed")}
 
 
 def test_a_case_that_is_ruled_on_after_the_update_reaches_the_new_row(source):

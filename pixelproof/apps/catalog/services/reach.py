@@ -3,8 +3,8 @@
 A ruling on the instance outranks one on a copy of it. Next comes its scene, and last its world.
 
 A ruling stays on its instance when an update retires that, and still reaches the copies. So it follows a question from
-version to version. Where a later version gives the question a key that contradicts it, it is set aside: the instance
-is then contested, until it has a ruling of its own.
+version to version, even one that gains options. Where a later version gives the question a key that contradicts it, or
+an option that may mend it, the ruling is set aside: the instance is then contested, until it has a ruling of its own.
 """
 
 import math
@@ -20,7 +20,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from pixelproof.answers import Kind, Target
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, is_unlabelled
-from pixelproof.apps.catalog.services.copies import find_copies, perhaps_copies
+from pixelproof.apps.catalog.services.copies import find_reached, perhaps_copies
 from pixelproof.apps.catalog.services.decisions import Decisions
 from pixelproof.apps.catalog.services.label_rows import LabelRow, label_rows
 from pixelproof.apps.catalog.services.standings import STILL_OPEN, Subject, subject_of
@@ -146,6 +146,7 @@ class Reach:
             each
             for each in found
             if self._came_in_time(each, row) and not (row.supersedes_id and each.ruling == Ruling.REWRITTEN)
+            if row.added_in > each.added_in or _ask_the_same(each, row)
         ]
 
         def lasted_until(each: LabelRow) -> float:
@@ -158,11 +159,17 @@ class Reach:
         return found
 
     def _sets_aside(self, row: LabelRow, ruled: LabelRow) -> bool:
-        """Whether it came later than a ruled copy, with a key that is neither that one's nor what was ruled."""
+        """Whether it came later than a ruled copy, with a key that is neither that one's nor what was ruled.
+
+        Further options count as such a key where they may mend the fault: that of a dropped row, or a defect.
+        """
         if row.ruling or row.added_in <= ruled.added_in:
             return False
         own = self._answers(row, self._recorded(row))
-        if own == self._answers(row, self._recorded(ruled)):
+        may_be_mended = not _ask_the_same(ruled, row) and (
+            ruled.ruling in _DROPPING or (ruled.defect and not row.defect)
+        )
+        if own == self._answers(row, self._recorded(ruled)) and not may_be_mended:
             return False
         return ruled.ruling in _DROPPING or not own <= self._answers(row, self._ruled(ruled))
 
@@ -265,7 +272,7 @@ class Reach:
         ruled = self._with_ruling.alias(home=F("dataset") + 0).filter(home=self._dataset.pk)
         if self._narrowed:
             ruled = ruled.filter(pk__in=perhaps_copies(self.instances))
-        if not (copies := find_copies(of=ruled, among=self.instances)):
+        if not (copies := find_reached(of=ruled, among=self.instances)):
             return {}
         rows = {row.id: row for row in self._ruled_rows(ruled)}
         return {pk: [rows[each] for each in others if each in rows] for pk, others in copies.items()}
@@ -423,9 +430,11 @@ def perhaps_reached(dataset: Dataset, ruled: QuerySet[Instance]) -> QuerySet[Ins
 
 
 def copies_of(instance: Instance) -> list[Instance]:
-    """In every version of its dataset."""
-    every = instance.dataset.every_instance
-    found = find_copies(of=Instance.objects.filter(pk=instance.pk), among=every)
+    """In every version of its dataset, with those that its ruling reaches and those whose rulings reach it."""
+    every, own = instance.dataset.every_instance, Instance.objects.filter(pk=instance.pk)
+    found = set(find_reached(of=own, among=every))
+    if instance.added_in > 1:
+        found.update(*find_reached(of=every.filter(pk__in=perhaps_copies(own)), among=own).values())
     return sorted(every.defer("scene").in_bulk(found).values(), key=lambda each: each.pk)
 
 
