@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pixelproof.answers import Target
+from pixelproof.answers import Kind, Target
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.images import file_name
 from pixelproof.apps.catalog.services.kept_tables import reading_of, restore_files
 from pixelproof.apps.catalog.services.labels import Labels
+from pixelproof.apps.catalog.services.reach import COPY
 from pixelproof.apps.console import hooks
 from pixelproof.apps.jobs.registry import Progress
 from pixelproof.errors import InputError
@@ -141,17 +142,46 @@ def _ruled(dataset: Dataset) -> tuple[list[Mend], dict[str, str]]:
 def _mends(dataset: Dataset, labels: Labels) -> Iterator[Mend]:
     rewrites, reasons = latest_rewrites(dataset), hooks.ruling_reasons(dataset=dataset)
     rows = labels.affected().filter(supersedes=None).defer("scene", "extra").order_by("pk")
+    rewritten = rows.filter(ruling=Instance.Ruling.REWRITTEN).in_bulk()
     for instance in rows.iterator(2000):
         if not (label := labels.final(instance)).ruled_on:
             continue
-        if (last := last_wording(instance, rewrites)) is not instance:
+        ruled = instance
+        if label.ruled_on == COPY and label.ruling == Instance.Ruling.REWRITTEN and not instance.ruling:
+            copies = [rewritten[pk] for pk in labels.ruled_beside(instance) if pk in rewritten]
+            ruled = _rewritten_alike(copies, rewrites, labels) or instance
+        if (last := last_wording(ruled, rewrites)) is not instance:
             label = labels.final(last)
         recorded = _content(instance, dataset.target_of(instance))
-        if (final := None if label.left_out else _content(last, label.target)) != recorded:
+        final = None if label.left_out else _content(last, label.target)
+        if final and ruled.options != instance.options:
+            final = _in_order_of(instance, ruled, label.target, final)
+        if final != recorded:
             place = instance.source_file, instance.source_row or 0, instance.source_part or 0
-            reason = reasons.get(last.pk) or reasons.get(instance.pk, "")
+            reason = reasons.get(last.pk) or reasons.get(ruled.pk, "")
             doubt = "" if label.ruling == Instance.Ruling.INVALID else label.left_out
             yield Mend(instance.key, *place, recorded, final, reason, instance.image_id or "", doubt)
+
+
+def _rewritten_alike(
+    copies: list[Instance], rewrites: Mapping[int | None, Instance], labels: Labels
+) -> Instance | None:
+    """The first of these copies, unless their rewrites differ: nothing then says which one a further copy follows."""
+    lasts = [last_wording(each, rewrites) for each in copies]
+    said = {(each.question, frozenset(each.options), labels.final(each).answer) for each in lasts}
+    return copies[0] if len(said) == 1 else None
+
+
+def _in_order_of(copy: Instance, ruled: Instance, target: Target, new: Content) -> Content:
+    """A copy keeps its own order of options, which a benchmark may have rotated on purpose."""
+    come = [each for each in new.options if each not in ruled.options]
+    gone = [each for each in ruled.options if each not in new.options]
+    replaced = dict(zip(gone, come, strict=False))
+    kept = (replaced.get(each, each) for each in copy.options)
+    options = (*(each for each in kept if each in new.options), *come[len(gone) :])
+    form = replace(target.form, options=options)
+    accepted = ((form.kind == Kind.MULTIPLE and form.parse(each)) or each for each in new.accepted)
+    return Content(new.question, options, tuple(accepted))
 
 
 def _content(instance: Instance, target: Target) -> Content:

@@ -295,6 +295,40 @@ def test_a_ruling_on_a_rewrite_goes_back_under_the_old_id(command, source):
     }
 
 
+@pytest.mark.parametrize(
+    ("said", "turned", "key"),
+    [
+        ({}, "zxy", "B"),
+        ({"options": ["x", "w", "z"], "answer": "w"}, "zxw", "C"),
+        ({"options": ["x", "y"]}, "xy", "A"),
+        ({"options": ["x", "y", "z", "w"], "answer": "w"}, "zxyw", "D"),
+    ],
+)
+def test_a_rewrite_rewords_the_copies_too_each_in_its_own_order(command, source, said, turned, key):
+    row = {"question": "Which?", "options": list("xyz"), "answer": "A"}
+    rows = [{"id": 1} | row, {"id": 2} | row, {"id": 3} | row | {"options": list("zxy"), "answer": "B"}]
+    take_in(command, write_rows(source / "a.jsonl", rows))
+    rule("1", "rewritten", question="Which one?", **said)
+    report, files = written_back(command, source)
+    first, second, third = map(json.loads, files["a.jsonl"].splitlines())
+    assert (report["rewritten"], report["dropped"], second) == (3, 0, first | {"id": 2})
+    assert third == {"id": 3, "question": "Which one?", "options": list(turned), "answer": key}
+
+
+def test_a_copy_follows_later_rulings_on_the_rewrite_but_not_one_of_two_rewrites(command, source):
+    rows = [ROWS[n] | {"id": f"{n}{copy}"} for n in range(3) for copy in "abc"]
+    take_in(command, write_rows(source / "a.jsonl", rows))
+    for key in ("0a", "1a", "2a", "2b"):
+        rule(key, "rewritten", question=f"New {key}?")
+    rule("0a-rewritten", "corrected", answer="x")
+    rule("1a-rewritten", "invalid")
+    written = map(json.loads, written_back(command, source)[1]["a.jsonl"].splitlines())
+    assert {row["id"]: (row["question"], row["answer"]) for row in written} == {
+        **dict.fromkeys(("0a", "0b", "0c"), ("New 0a?", "A")),
+        **{key: (f"New {key}?", "A") for key in ("2a", "2b")},
+    }
+
+
 def test_a_second_answer_is_written_where_the_source_lists_answers_and_else_is_listed(command, source):
     write_rows(source / "a.jsonl", ROWS[:2])
     write_rows(source / "b.jsonl", [{"id": 9, "question": "Date?", "answers": ["1 May", "May 1"]}])
