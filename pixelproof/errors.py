@@ -11,7 +11,7 @@ class ConflictError(InputError):
     """A request that is well formed but comes at the wrong time. The API answers 409."""
 
 
-def first_few(problems: list[str]) -> list[str]:
+def first_few(problems: list[str], most: int = _SHOWN_PROBLEMS) -> list[str]:
     """As many as a message should list, then a count of the rest."""
-    left = len(problems) - _SHOWN_PROBLEMS
-    return [*problems[:_SHOWN_PROBLEMS], f"and {left:,} more"] if left > 0 else problems
+    left = len(problems) - most
+    return [*problems[:most], f"and {left:,} more"] if left > 0 else problems

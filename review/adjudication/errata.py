@@ -14,8 +14,8 @@ from pixelproof.apps.catalog.services.images import shown_bytes
 from pixelproof.apps.catalog.services.kept_tables import reading_of
 from pixelproof.apps.catalog.services.labels import Label, Labels
 from pixelproof.apps.catalog.services.reach import INSTANCE, WORLD
+from pixelproof.apps.catalog.services.rewrites import last_wording, latest_rewrites
 from pixelproof.apps.catalog.services.standings import subject_of
-from pixelproof.apps.catalog.services.writing_back import last_wording, latest_rewrites
 from pixelproof.errors import InputError
 from pixelproof.formats.editing.edits import InexpressibleError
 from pixelproof.formats.release import errata as files

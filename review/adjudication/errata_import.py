@@ -12,8 +12,8 @@ from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.copies import find_reached
 from pixelproof.apps.catalog.services.labels import Label, Labels
 from pixelproof.apps.catalog.services.reach import COPY, INSTANCE, SCENE, WORLD
+from pixelproof.apps.catalog.services.rewrites import last_wording, latest_rewrites
 from pixelproof.apps.catalog.services.standings import Subject, subject_of
-from pixelproof.apps.catalog.services.writing_back import last_wording, latest_rewrites
 from pixelproof.errors import InputError, first_few
 from pixelproof.formats.reading.lists import parse_list
 from pixelproof.formats.release.errata import Erratum

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 
 from pixelproof.answers.metrics import Metric
+from pixelproof.errors import first_few
 from pixelproof.formats.inference.planning import Plan
 from pixelproof.formats.reading.questions import QuestionTable
 from pixelproof.formats.recipes import FIELDS, Keys, TableRecipe
@@ -70,12 +71,12 @@ def account(plan: Plan) -> list[str]:
     for table in plan.tables:
         kinds.setdefault(tuple(_table_lines(table)), []).append(table)
     for said, tables in list(kinds.items())[:_MOST]:
-        names = _first_few([each.table.name for each in tables])
+        names = ", ".join(first_few([each.table.name for each in tables], _MOST))
         lines += [f"In {names}: {' '.join(said)}"] if len(kinds) > 1 else said
     if len(kinds) > _MOST:
         lines.append("The recipe says how its other tables are read.")
     if others := list(dict.fromkeys(name for table in plan.tables for name in _other_columns(table))):
-        lines.append(f"Reviewers and models are not shown {_first_few(others, _MOST_COLUMNS)}.")
+        lines.append(f"Reviewers and models are not shown {', '.join(first_few(others, _MOST_COLUMNS))}.")
     if recipe.metric not in (None, Metric.ACCURACY) or recipe.headline:
         score = [(recipe.metric or Metric.ACCURACY).label, Headline.of(recipe.headline).wording]
         lines.append(f"Its score: {', '.join(filter(None, score))}.")
@@ -93,7 +94,8 @@ def _table_lines(table: QuestionTable) -> Iterator[str]:
         yield "Each image is a question. Its folder is its answer, and its path is its id."
         return
     for join, joined in zip(recipe.joins, table.joined, strict=True):
-        yield f"Each row is joined on `{join.on}` to {_first_few([other.name for other in joined.tables])}."
+        names = first_few([other.name for other in joined.tables], _MOST)
+        yield f"Each row is joined on `{join.on}` to {', '.join(names)}."
     if recipe.conversation:
         yield f"Each pair of turns in {recipe.conversation.column} is a question."
     elif recipe.each:
@@ -121,7 +123,8 @@ def _other_columns(table: QuestionTable) -> list[str]:
 
 def _key_lines(keys: Keys) -> Iterator[str]:
     if keys.values:
-        yield f"In a key, {_first_few([f'{code} is {meaning}' for code, meaning in keys.values.items()])}."
+        meanings = first_few([f"{code} is {meaning}" for code, meaning in keys.values.items()], _MOST)
+        yield f"In a key, {', '.join(meanings)}."
     elif keys.written_as:
         yield f"The answers were read as the options' {keys.written_as}."
     if keys.any_of:
@@ -132,8 +135,3 @@ def _key_lines(keys: Keys) -> Iterator[str]:
         yield _LISTS[keys.lists]
     if keys.commas == "decimal":
         yield "A comma in a number is a decimal comma."
-
-
-def _first_few(texts: list[str], most: int = _MOST) -> str:
-    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
-    return ", ".join(texts[:most]) + more

@@ -28,6 +28,7 @@ from pixelproof.apps.catalog.services.reach import (
     Reached,
     siblings_of,
 )
+from pixelproof.apps.catalog.services.rewrites import latest_rewrite_ids
 from pixelproof.apps.catalog.services.standings import STILL_OPEN, Subject
 from pixelproof.apps.console import hooks
 from pixelproof.errors import InputError
@@ -409,8 +410,7 @@ class Labels:
 
     @cached_property
     def _latest_rewrites(self) -> dict[int | None, int]:
-        """By the id of the instance that each replaces."""
-        return dict(sorted(Instance.objects.filter(supersedes__gt=0).values_list("supersedes", "pk")))
+        return latest_rewrite_ids(Instance.objects.all())
 
     @cached_property
     def _open_standings(self) -> dict[Subject, Standing]:

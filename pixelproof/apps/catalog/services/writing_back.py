@@ -11,6 +11,7 @@ from pixelproof.apps.catalog.services.images import file_name
 from pixelproof.apps.catalog.services.kept_tables import reading_of, restore_files
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.reach import COPY
+from pixelproof.apps.catalog.services.rewrites import last_wording, latest_rewrites
 from pixelproof.apps.console import hooks
 from pixelproof.apps.jobs.registry import Progress
 from pixelproof.errors import InputError
@@ -112,19 +113,6 @@ def write_back(dataset: Dataset, *, labels: str, folder: Path, progress: Progres
         not_written=[{"id": key, "reason": why} for key, why in written.unwritten.items()],
         warnings=warnings,
     )
-
-
-def latest_rewrites(dataset: Dataset) -> dict[int | None, Instance]:
-    """By the id of the instance that each replaces."""
-    rewrites = dataset.instances.filter(supersedes__gt=0).defer("scene", "extra")
-    return {each.supersedes_id: each for each in sorted(rewrites, key=lambda each: each.pk)}
-
-
-def last_wording(instance: Instance, rewrites: Mapping[int | None, Instance]) -> Instance:
-    """The instance that stands for this one after every rewrite, which may be itself."""
-    while instance.ruling == Instance.Ruling.REWRITTEN and instance.pk in rewrites:
-        instance = rewrites[instance.pk]
-    return instance
 
 
 def _ruled(dataset: Dataset) -> tuple[list[Mend], dict[str, str]]:
