@@ -5,9 +5,8 @@ from functools import cache, lru_cache
 
 from pixelproof.answers import AnswerForm, common_key
 from pixelproof.apps.catalog.models import Instance, form_of
-from pixelproof.infrastructure.batches import batched
+from pixelproof.infrastructure.batches import IDS_AT_ONCE, batched
 
-_IDS_AT_ONCE = 5000
 _common_key = lru_cache(maxsize=50_000)(common_key)
 
 
@@ -17,7 +16,7 @@ def answer_keys(ids: Sequence[int], kinds: Sequence[str], answers: Sequence[str]
     wanted = {pk for pk, key in zip(ids, common, strict=True) if key is None}
     forms = {
         row.pk: form_of(row)
-        for batch in batched(wanted, _IDS_AT_ONCE)
+        for batch in batched(wanted, IDS_AT_ONCE)
         for row in Instance.objects.filter(pk__in=batch).values_list("pk", *Instance.FORM_FIELDS, named=True)
     }
     own_key = cache(AnswerForm.key)

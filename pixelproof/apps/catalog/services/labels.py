@@ -33,7 +33,7 @@ from pixelproof.apps.catalog.services.standings import STILL_OPEN, Subject
 from pixelproof.apps.console import hooks
 from pixelproof.errors import InputError
 from pixelproof.formats.records import Terms
-from pixelproof.infrastructure.batches import batched
+from pixelproof.infrastructure.batches import IDS_AT_ONCE, batched
 
 Ruling = Instance.Ruling
 _CORRECTIONS = {
@@ -48,7 +48,6 @@ _SUPERSEDED, _WITHDRAWN = "superseded by a rewritten question", "a rewrite that 
 _AS_STORED = EarlierRulings()
 _DEFECTIVE = "defective and not ruled on"
 _FEW = 500
-_IDS_AT_ONCE = 5000
 
 
 class Purpose(StrEnum):
@@ -263,7 +262,7 @@ class Labels:
     def verifications(self) -> Iterator[tuple[LabelRow, Label, Verification]]:
         """With labels for scoring, in no order. Any instance that it omits is unreviewed, and as recorded."""
         ids = sorted({*self.affected().values_list("pk", flat=True), *self._tallies, *self._disputed_copies})
-        for batch in batched(ids, _IDS_AT_ONCE):
+        for batch in batched(ids, IDS_AT_ONCE):
             for row, label in self.each(Instance.current.filter(pk__in=batch)):
                 yield row, label, self._verification(row, label)
 
@@ -436,17 +435,17 @@ class Labels:
         """A doubt about a retired instance ends with its key, or with a ruling on the question as it now is."""
         copies = list(self._copies_of([pk for pk, tally in self._tallies.items() if tally.waiting]))
         found = {each.id for each in copies if not each.of_retired}
-        for batch in batched({each.id for each in copies if each.same_key} - found, _IDS_AT_ONCE):
+        for batch in batched({each.id for each in copies if each.same_key} - found, IDS_AT_ONCE):
             rows = map(self._reach.row, label_rows(Instance.objects.filter(pk__in=batch)))
             found.update(row.id for row in rows if not self._reach.ruled_copies(row))
         return found
 
     def _copies_of(self, ids: list[int]) -> Iterator[_Copy]:
-        for batch in batched(ids, _IDS_AT_ONCE):
+        for batch in batched(ids, IDS_AT_ONCE):
             copies = find_copies(of=Instance.objects.filter(pk__in=batch), among=self._reach.instances)
             rows = {
                 row.id: self._reach.row(row)
-                for some in batched({*copies}.union(*copies.values()), _IDS_AT_ONCE)
+                for some in batched({*copies}.union(*copies.values()), IDS_AT_ONCE)
                 for row in label_rows(Instance.objects.filter(pk__in=some))
             }
             for pk, originals in copies.items():
