@@ -4,6 +4,7 @@ from django.test.utils import CaptureQueriesContext
 
 from benchmarks.scale import filling, pages
 from pixelproof.apps.catalog.models import Campaign
+from pixelproof.apps.catalog.services import proofs
 from pixelproof.apps.evaluations.models import Evaluator
 from tests.support.reviewed import FLAGGED, reviewed_study
 
@@ -21,6 +22,7 @@ def queries_by_page(client, *, worlds, others):
             Campaign.objects.create(name=f"other-{number}")
         counts = []
         for path in [*pages.reports(), *pages.records(), *pages.lists(), *pages.api_lists()]:
+            proofs._has_proof.cache_clear()  # or a count would depend on the clock, and on earlier tests
             with CaptureQueriesContext(connection) as made:
                 assert pages.get(client, path).status_code == 200, path
             counts.append((path, len(made)))
