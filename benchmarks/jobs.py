@@ -62,12 +62,14 @@ REPORTING = {
     "write-up": "write-up all --out {folder}/out/write-up.zip",
     "write-up, admin": "GET /studies/all/write-up/",
     "gallery, admin": "GET /datasets/1/gallery/",
+}
+MENDING = {
     "errata": "errata import real {folder}/errata.jsonl",
+    "update": "import {folder}/source --name real --faulty keep --update",
     "export": "export real --format jsonl --out {folder}/out/export",
     "release": "release real --version 1.0.0",
     "release download, API": "GET /api/v1/releases/1/download/",
 }
-UPDATING = {"update": "import {folder}/source --name real --faulty keep --update"}
 
 
 @dataclass(frozen=True)
@@ -169,7 +171,7 @@ def measure(folder: Path, questions: list[Row], rows: int, images: int) -> Itera
     do(f"{SIMULATE} all")
     yield from costs(REPORTING)
     write_rows(table, source_rows(questions, rows, images, is_edited=True))
-    yield from costs(UPDATING)
+    yield from costs(MENDING)
 
 
 def report(name: str, small: Cost, large: Cost) -> bool:
