@@ -14,6 +14,7 @@ from pixelproof.apps.catalog.services.copies import copies_between, perhaps_copi
 from pixelproof.apps.catalog.services.label_rows import LabelRow, label_rows
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import Subject
+from pixelproof.infrastructure.batches import IDS_AT_ONCE, batched
 from review.models import Assignment, Item, Study
 
 
@@ -190,8 +191,13 @@ def _instance_rulings(
     stored = near.values_list("pk", "ruling").annotate(at=Max("rulings__at"))
     found = {pk: made for pk, ruling, at in stored if (made := then.instances.get(pk, (ruling, at)))[0]}
     unruled = instances.filter(Q(ruling="") | Q(pk__in=then.instances))
-    copies = copies_between(of=near, among=unruled) if found else {}
-    reaching = [(pk, copy) for pk, others in copies.items() for copy in others if copy in found]
+    # By their ids: with old statistics, PostgreSQL would search for the copies again for each row.
+    reaching = [
+        (pk, copy)
+        for batch in batched(found, IDS_AT_ONCE)
+        for pk, others in copies_between(of=Instance.objects.filter(pk__in=batch), among=unruled).items()
+        for copy in others
+    ]
     if later := dict(near.filter(added_in__gt=1).values_list("pk", "added_in")) if reaching else {}:
         # A ruling on a later version's instance settles nothing about the one that it replaced.
         retired = dict(instances.filter(retired_in__gt=0).values_list("pk", "retired_in"))
