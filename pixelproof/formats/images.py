@@ -16,6 +16,7 @@ from pixelproof.formats.image_parts import bare_webp, without_metadata
 MAX_PIXELS = 80_000_000
 MAX_BYTES = 100_000_000
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
+_STARTS = (b"\x89PNG", b"\xff\xd8", b"GIF8", b"II*\0", b"MM\0*")  # BMP's two letters would pass for text
 _MOST_GROWTH = 2  # a lossy original is shown at no more than this times its size
 _SMALL = 1_000_000  # pixels; a larger photograph is never that small as a PNG, so none is made
 _JPEG_SIDE = 65_500
@@ -57,6 +58,11 @@ def read_picture(data: bytes) -> Picture:
     pixels = hashlib.sha256(repr(rgb.size).encode())
     pixels.update(rgb.tobytes())
     return Picture(data, extension, redrawn, shown_type, rgb.width, rgb.height, pixels.hexdigest())
+
+
+def is_image(data: bytes) -> bool:
+    """By its first bytes alone, so it may still be broken."""
+    return data.startswith(_STARTS) or data[8:12] == b"WEBP"
 
 
 def png_bytes(image: Image.Image) -> bytes:

@@ -10,6 +10,7 @@ from pathlib import Path
 from string import ascii_lowercase
 
 from pixelproof.errors import InputError
+from pixelproof.formats.images import is_image
 from pixelproof.formats.inference.doubts import Choice, Doubt
 from pixelproof.formats.reading import companions
 from pixelproof.formats.reading.choices import letter_in, tidy, whole_number
@@ -117,7 +118,7 @@ def _is_pictured(table: SourceTable, column: str) -> bool:
     """Whether its first value is an image, the path of one that the source may hold, or a list of these."""
     cell = next(iter(images_in(table.first.cells.get(column))), None)
     if isinstance(cell, dict | bytes):
-        return "bytes" in cell if isinstance(cell, dict) else cell.startswith((b"\x89PNG", b"\xff\xd8"))
+        return "bytes" in cell if isinstance(cell, dict) else is_image(cell)
     if (path := tidy(cell)).lower().endswith(IMAGE_SUFFIXES) and "://" not in path:
         with suppress(InputError):
             beside = posixpath.join(posixpath.dirname(table.name), path)

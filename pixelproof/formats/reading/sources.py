@@ -6,15 +6,17 @@ import re
 import stat
 import unicodedata
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from pixelproof.errors import InputError
-from pixelproof.formats.images import MAX_BYTES
+from pixelproof.formats.images import MAX_BYTES, is_image
 from pixelproof.formats.tables import SUFFIXES
 from pixelproof.formats.tables.files import TableFile
 
 MAX_FILES = 2_000_000
+_LOOKED_INTO = 20  # of the files without an ending
 LEAVES = "the path leads out of the folder that is imported"
 TOO_BIG = f"the file has over {MAX_BYTES // 1_000_000} MB"
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff")
@@ -57,7 +59,10 @@ class Source(ABC):
         return None
 
     def images(self) -> list[str]:
-        return self.files(IMAGE_SUFFIXES)
+        return self._where_images_lie(IMAGE_SUFFIXES)
+
+    def _where_images_lie(self, suffixes: tuple[str, ...]) -> list[str]:
+        return self.files(suffixes)
 
     @cached_property
     def folders_by_image(self) -> dict[str, str]:
@@ -66,7 +71,16 @@ class Source(ABC):
 
     @cached_property
     def has_images(self) -> bool:
-        return bool(self.images())
+        """Also where their names have no ending, as in SEED-Bench."""
+        if self.images():
+            return True
+        bare = [name for name in self._where_images_lie(("",)) if not posixpath.splitext(name)[1]]
+        return any(map(self._holds_image, bare[:: 1 + len(bare) // _LOOKED_INTO]))
+
+    def _holds_image(self, name: str) -> bool:
+        with suppress(InputError):
+            return is_image(self.read(name) or b"")
+        return False
 
 
 def is_listed(name: str, suffixes: tuple[str, ...]) -> bool:
@@ -170,9 +184,9 @@ class OneTable(Folder):
         )
         return [name for name in paths if is_listed(name, SUFFIXES)]
 
-    def images(self) -> list[str]:
+    def _where_images_lie(self, suffixes: tuple[str, ...]) -> list[str]:
         """Only in `images/`, as a lone table may lie among unrelated files."""
-        return [f"images/{name}" for name in Folder(self.root / "images").images()]
+        return [f"images/{name}" for name in Folder(self.root / "images").files(suffixes)]
 
     def path(self, name: str) -> Path:
         return self._file if name == self._name else super().path(name)

@@ -17,7 +17,7 @@ from pixelproof.apps.catalog.params import Import
 from pixelproof.apps.catalog.services.images import shown_bytes, store_image
 from pixelproof.apps.catalog.services.importing import import_dataset
 from tests.support.factories import png
-from tests.support.importing import make_benchmark, problems, stored, zipped
+from tests.support.importing import make_benchmark, problems, stored, write_rows, zipped
 
 
 def put(path):
@@ -125,3 +125,15 @@ def test_a_template_gives_no_image_to_a_row_without_a_file_name(command, tmp_pat
     finished = command("import", table, "--name", "d", "--map", "image={id}/{image}")
     assert problems(finished) == [(2, "the row has no image; kept")]
     assert [bool(image) for image in stored("image")] == [True, False]
+
+
+def test_images_whose_names_have_no_ending_are_not_passed_over(command, tmp_path):
+    table = write_rows(tmp_path / "source/a.json", [{"data_id": "14_25", "question": "Legs?", "answer": "4"}])
+    (table.parent / "LICENSE").write_text("Use it as you like.")
+    assert command("import", table.parent, "--name", "words").code == 0
+
+    image = put(table.parent / "pictures/14_25")
+    refused = command("import", table.parent, "--name", "d")
+    assert refused.code == 2 and "no column holds the image" in refused.err
+    command("import", table.parent, "--name", "d", "--map", "image=pictures/{data_id}")
+    assert stored("image") == [image]
