@@ -47,7 +47,7 @@ class Deduplicator:
             self._taken.add(stated)
 
     def admit(self, record: Record, pixels: Sequence[str], *, file: str, row: int) -> str | None:
-        """The key to store the record under, or None if it is not to be stored.
+        """The record's key, which is in `there` if the dataset has it already. None if it is refused.
 
         `pixels` holds the pixel hash of each of its images.
         """
@@ -62,17 +62,17 @@ class Deduplicator:
             self._taken.add(key)
             if self._stored[key] == content:
                 self.there.add(key)
-            else:
-                message = (
-                    f"the dataset has the id {quoted(key)} with another image, question or answer; "
-                    "give --update if this is its next version, import into a new dataset, "
-                    "or map id to a template such as new-{id}"
-                )
-                self.problems.append(Problem(file, row, message))
+                return key
+            message = (
+                f"the dataset has the id {quoted(key)} with another image, question or answer; "
+                "give --update if this is its next version, import into a new dataset, "
+                "or map id to a template such as new-{id}"
+            )
+            self.problems.append(Problem(file, row, message))
             return None
         if not key and self._unclaimed.get(content):
-            self.there.add(self._unclaimed[content].pop())
-            return None
+            self.there.add(key := self._unclaimed[content].pop())
+            return key
         if record.id and key != record.id:
             message = f"the id {quoted(record.id)} is repeated; kept as {quoted(key)}"
             self.problems.append(Problem(file, row, message, blocking=False))

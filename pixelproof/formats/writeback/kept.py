@@ -34,15 +34,15 @@ class Scan(BaseModel):
     arrays: tuple[str, ...]  # where each row is a file of arrays
 
     @classmethod
-    def of(cls, table: SourceTable) -> Self:
+    def of(cls, table: SourceTable, folder: str) -> Self:
         return cls(
-            name=table.name,
+            name=folder + table.name,
             columns=tuple(table.names.items()),
             size=table.size,
             expected=tuple(sorted(table.expected)),
             encoding=table.encoding,
             only_split=table.only_split,
-            arrays=tuple(name for name, _ in _own_files(table)) if table.files else (),
+            arrays=tuple(folder + name for name, _ in _own_files(table)) if table.files else (),
         )
 
     @property
@@ -74,11 +74,12 @@ class KeptReading(BaseModel):
     sample_key: str  # any one, which shows how keys are spelt
 
     @classmethod
-    def of(cls, reading: QuestionTable) -> Self:
+    def of(cls, reading: QuestionTable, folder: str) -> Self:
+        """`folder` goes in front of every file's name."""
         return cls(
             source=reading.table.source.name,
-            scan=Scan.of(reading.table),
-            joined=tuple(tuple(map(Scan.of, each.tables)) for each in reading.joined),
+            scan=Scan.of(reading.table, folder),
+            joined=tuple(tuple(Scan.of(table, folder) for table in each.tables) for each in reading.joined),
             recipe=reading.recipe,
             sample_key=_sample_key(reading),
         )

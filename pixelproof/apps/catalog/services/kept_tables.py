@@ -1,7 +1,7 @@
 """Keeps the tables of a dataset's source in the store, and gives them back."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from pixelproof.apps.catalog.models import Dataset, KeptTable
@@ -18,11 +18,25 @@ _FOLDER = "sources"
 
 
 class TableKeeper:
-    """For one import, which holds the lock "store". Its tables replace the dataset's if it `is_whole`."""
+    """For one import, which holds the lock "store". Its tables replace the dataset's if it `is_whole`.
 
-    def __init__(self, tables: Sequence[QuestionTable], earlier: Dataset | None, *, is_whole: bool) -> None:
+    Otherwise a table replaces one of the same name only if all of that one's instances `came_again`, by their keys.
+    If it would replace any other, the source is kept in a `folder` of its own, or not at all if it adds no row.
+    """
+
+    def __init__(
+        self,
+        tables: Sequence[QuestionTable],
+        earlier: Dataset | None,
+        *,
+        is_whole: bool,
+        came_again: Collection[str],
+        adds_rows: bool,
+    ) -> None:
         self._tables, self._earlier, self._is_whole = tables, earlier, is_whole
+        self._came_again, self._adds_rows = came_again, adds_rows
         self._kept: list[dict[str, object]] = []
+        self.folder = ""  # known once the files are written. It ends in a slash
 
     def write_files(self, new_images: Collection[str], tick: Callable[[], None]) -> None:
         """An image inside a table is left out if an instance has it, since that stays as long as the dataset does."""
@@ -32,11 +46,20 @@ class TableKeeper:
                 images.update(filter(None, [first, *more]))
         with scratch_folder() as work:
             for table in self._tables:
-                for name, file in (files := files_of(table)).items():
+                for name, file in files_of(table).items():
                     tick()
                     hashes[name] = hashes.get(name) or _keep(file, images, work / "table")
-                reading, own = KeptReading.of(table).model_dump_json(), {name: hashes[name] for name in files}
-                self._kept.append({"name": table.table.name, "reading": reading, "files": own})
+        if self._earlier and not self._is_whole and self._would_lose_rows(self._earlier, hashes):
+            # The source's own name comes last, as a recipe's `{folder}` may stand for it.
+            self.folder = f"added-{self._earlier.version_number + 1}/{self._tables[0].table.source.name}/"
+            if not self._adds_rows:
+                return
+        for table in self._tables:
+            reading = KeptReading.of(table, self.folder)
+            files = {self.folder + name: hashes[name] for name in files_of(table)}
+            self._kept.append(
+                {"name": reading.scan.name, "reading": reading.model_dump_json(), "files": files}
+            )
 
     def record(self, dataset: Dataset) -> None:
         names = {each["name"] for each in self._kept}
@@ -44,6 +67,16 @@ class TableKeeper:
             if self._is_whole or name in names:
                 KeptTable.objects.filter(pk=pk).delete()
         KeptTable.objects.bulk_create((KeptTable(dataset=dataset, **each) for each in self._kept), 200)
+
+    def _would_lose_rows(self, dataset: Dataset, hashes: Mapping[str, str]) -> bool:
+        rows = dataset.instances.filter(supersedes=None).values_list("key", "source_file").iterator()
+        needed = {file for key, file in rows if key not in self._came_again}
+        names = {each.table.name for each in self._tables}
+        return any(
+            kept.name in names or any(hashes.get(name, own) != own for name, own in kept.files.items())
+            for kept in dataset.kept_tables.all()
+            if not needed.isdisjoint(reading_of(kept).scan.files)
+        )
 
 
 def reading_of(table: KeptTable) -> KeptReading:

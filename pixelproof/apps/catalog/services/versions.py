@@ -109,7 +109,7 @@ def in_source_order(instances: QuerySet[Instance], *fields: str) -> list[tuple[A
         instances.values_list("pk", "source_file", "source_row", "source_part", *fields), key=itemgetter(0)
     )
     places = [row[1:4] for row in rows if row[1]]
-    if len(set(places)) < len(places):  # rows were appended from another file of the same name
+    if len(set(places)) < len(places):  # images were appended to classes, under names that others had
         return rows
     files = {file: rank for rank, file in enumerate(dict.fromkeys(map(itemgetter(1), rows)))}
     return sorted(rows, key=lambda row: (files[row[1]], row[2] or 0, row[3] or 0))

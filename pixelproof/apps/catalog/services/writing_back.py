@@ -97,8 +97,8 @@ def write_back(dataset: Dataset, *, labels: str, folder: Path, progress: Progres
     held = rows.exclude(source_file="").values("source_file", "source_row", "source_part").distinct().count()
     if unkept := rows.count() - held:
         warnings.append(
-            f"These tables lack at least {counted(unkept, 'question')} of the dataset, whose file was not kept or was "
-            "replaced by another of the same name. Import the whole source with `pixelproof import --update`."
+            f"These tables lack at least {counted(unkept, 'question')} of the dataset, whose file was not kept. "
+            "Import the whole source with `pixelproof import --update`."
         )
     return WrittenBack(
         held - kinds["dropped"],

@@ -192,16 +192,32 @@ def test_the_patch_applies_in_a_folder_within_a_repository(command, source):
     assert written_back(command, source)[0]["patch"] == "corrections.patch"
 
 
-def test_a_table_that_an_added_one_has_replaced_is_not_lost_in_silence(command, source):
+def test_an_added_table_replaces_no_other_of_its_name(command, source, tmp_path):
+    more = [{"id": 8, "question": "More?", "answer": "a"}, {"id": 9, "question": "Less?", "answer": "b"}]
+    (batch := tmp_path / "batch").mkdir()
     take_in(command, write_rows(source / "a.jsonl", ROWS[:2]))
-    take_in(
-        command, write_rows(source / "a.jsonl", [{"id": 9, "question": "More?", "answer": "a"}]), "--append"
-    )
+    for _ in range(2):
+        take_in(command, write_rows(batch / "a.jsonl", more))
     rule("1", "invalid")
+    rule("9", "corrected", answer="c")
+
+    out = tmp_path / "out"
+    assert command("export", "d", "--format", "source", "--out", out).json["warnings"] == []
+    tables = {
+        name: list(map(json.loads, data.splitlines()))
+        for name, data in files_in(out).items()
+        if name not in COMPANIONS
+    }
+    assert tables == {"a.jsonl": ROWS[1:2], "added-2/batch/a.jsonl": [more[0], more[1] | {"answer": "c"}]}
+
+
+def test_a_table_that_has_grown_replaces_itself_and_its_rows_are_found(command, source):
+    take_in(command, write_rows(source / "a.jsonl", ROWS[1:]))
+    take_in(command, write_rows(source / "a.jsonl", ROWS))
+    rule("2", "invalid")
     report, files = written_back(command, source)
-    assert (files["a.jsonl"], report["dropped"]) == ((source / "a.jsonl").read_bytes(), 0)
-    assert [each["id"] for each in report["not_written"]] == ["1"]
-    assert "of the same name" in report["warnings"][1]
+    assert (report["files"], report["not_written"], report["warnings"]) == (["a.jsonl"], [], [])
+    assert list(map(json.loads, files["a.jsonl"].splitlines())) == [ROWS[0], *ROWS[2:]]
 
 
 def test_parquet_keeps_its_schema_and_compression(command, source):

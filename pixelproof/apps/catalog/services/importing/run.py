@@ -95,7 +95,13 @@ def import_dataset(
                 headline={} if earlier else plan.recipe.headline,
                 recipe=_with_earlier_files(plan, earlier) if earlier and not is_whole else report.recipe_text,
                 source=params.file.resolve().name,
-                tables=TableKeeper(plan.tables, earlier, is_whole=is_whole),
+                tables=TableKeeper(
+                    plan.tables,
+                    earlier,
+                    is_whole=is_whole,
+                    came_again=staged.there,
+                    adds_rows=bool(staged.instances),
+                ),
             )
             # One at a time, or a failed import could remove a file that another has just found in place.
             with named_lock("store", waiting=alive):

@@ -21,6 +21,7 @@ from pixelproof.formats.reading.problems import Problem
 from pixelproof.formats.reading.rows import Reading
 from pixelproof.formats.records import Record, content_hash
 
+PLACE = ("source_file", "source_row", "source_part")
 # Where one task comes with several standings, as two versions of a world can, the later of these is kept.
 _STANDINGS = ("", "confirmed", "valid", "corrected", "suspect", "rejected")
 # Gives the id of a row that the dataset has exactly so, and None for any other. The hashes are its images' pixels'.
@@ -36,6 +37,9 @@ class Staged:
     standings: dict[str, str] = field(default_factory=dict)  # per task
     problems: list[Problem] = field(default_factory=list)
     there: set[str] = field(default_factory=set)  # the keys of the dataset's instances that came again
+    places: dict[str, tuple[str, int, int]] = field(
+        default_factory=dict
+    )  # where those lie now, unless it updates
     unnamed: list[int] = field(default_factory=list)  # the positions of the rows that have no id of their own
     faulty: int = 0  # rows that are defective in themselves
     defective: int = 0  # those of them that are kept
@@ -47,13 +51,7 @@ class Staged:
 
     @cached_property
     def columns(self) -> list[str]:
-        return [
-            *_values("", Record("", (), "", (), "", "")),
-            "content_hash",
-            "source_file",
-            "source_row",
-            "source_part",
-        ]
+        return [*_values("", Record("", (), "", (), "", "")), "content_hash", *PLACE]
 
     @property
     def example(self) -> Example | None:
@@ -140,7 +138,11 @@ def _fill(
             pixels = [pixel_hashes[sha256] for sha256 in record.image_hashes]
             if recognise and known.is_free(record.id) and (key := recognise(reading, record, pixels)):
                 known.pass_over(record.id, key)
-            elif key := known.admit(record, pixels, file=reading.file, row=reading.row):
+            elif (key := known.admit(record, pixels, file=reading.file, row=reading.row)) is None:
+                continue
+            elif key in known.there and not recognise:
+                staged.places[key] = reading.file, reading.row, reading.part
+            else:
                 staged.add(key, reading, record, pixels)
         else:
             staged.skipped.append(

@@ -14,16 +14,17 @@ from pixelproof.apps.catalog.services import images
 from pixelproof.apps.catalog.services.datasets import UNFINISHED, delete_unfinished, terms_of
 from pixelproof.apps.catalog.services.importing.left_out import remember_left_out
 from pixelproof.apps.catalog.services.importing.spool import open_spool
-from pixelproof.apps.catalog.services.importing.staging import Staged
+from pixelproof.apps.catalog.services.importing.staging import PLACE, Staged
 from pixelproof.apps.catalog.services.kept_tables import TableKeeper, delete_unkept_files
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.catalog.services.versions import record_version
 from pixelproof.errors import ConflictError
 from pixelproof.formats.records import Terms
-from pixelproof.infrastructure.batches import let_others_write
+from pixelproof.infrastructure.batches import batched, let_others_write
 
 _BATCH = 200
 _ROWS_AT_ONCE = 10_000
+_UPDATED_AT_ONCE = 2000
 _UNLESS_THERE = "ON CONFLICT DO NOTHING"
 _CACHE_KIB = 32_000
 _IMAGE_COLUMNS = [field.attname for field in StoredImage._meta.fields]
@@ -53,7 +54,7 @@ def store(
         else:
             with transaction.atomic():
                 dataset = described(name, about)
-                _insert_instances(dataset, staged, number)
+                _insert_instances(dataset, about, staged, number)
                 _complete(dataset, about, staged, number)
                 finish()
 
@@ -95,7 +96,7 @@ def _store_in_batches(
     if Dataset.objects.filter(name=unfinished).exists():
         raise ConflictError(f"{unfinished!r} is left from an earlier import, and is in use. Rename it first.")
     new = described(unfinished, about)
-    _insert_instances(new, staged, number)
+    _insert_instances(new, about, staged, number)
     if not Dataset.objects.filter(name=name).exists():
         _complete(new, about, staged, number)
         finish()
@@ -110,12 +111,17 @@ def _store_in_batches(
         finish()
 
 
-def _insert_instances(dataset: Dataset, staged: Staged, number: int) -> None:
-    rows = ((dataset.pk, number, *row) for row in staged.rows())
+def _insert_instances(dataset: Dataset, about: About, staged: Staged, number: int) -> None:
+    folder = about.tables.folder
+    rows = ((dataset.pk, number, *row, f"{folder}{file}", at, part) for *row, file, at, part in staged.rows())
     insert(Instance, ["dataset_id", "added_in", *staged.columns], rows)
 
 
 def _complete(dataset: Dataset, about: About, staged: Staged, number: int) -> None:
+    folder = about.tables.folder
+    staged.skipped = [each._replace(file=folder + each.file) for each in staged.skipped]
+    if not folder:
+        _follow_moves(dataset, staged)
     apply_findings(dataset, staged)
     if number == 1:
         dataset.versions.create(number=1, source=about.source, added=len(staged.instances))
@@ -128,6 +134,18 @@ def _complete(dataset: Dataset, about: About, staged: Staged, number: int) -> No
         record_version(
             dataset, source=about.source, rows={"added": added}, added=len(added), unchanged=unchanged
         )
+
+
+def _follow_moves(dataset: Dataset, staged: Staged) -> None:
+    """A table that has grown may hold its earlier rows further down."""
+    if staged.places:
+        stored = dataset.instances.values_list("pk", "key", *PLACE).iterator()
+        moved = [
+            (*now, pk)
+            for pk, key, *was in stored
+            if (now := staged.places.get(key)) and now[0] == was[0] and now != tuple(was)
+        ]
+        set_columns(PLACE, moved)
 
 
 def apply_findings(dataset: Dataset, staged: Staged) -> None:
@@ -210,3 +228,12 @@ def insert(model: type[Model], columns: list[str], rows: Iterable[Sequence[Any]]
         with transaction.atomic(), connection.cursor() as cursor:
             while some := list(islice(batch, _BATCH)):  # rows may be large, so memory holds only a few
                 cursor.executemany(f"{head} {slots} {suffix}", some)
+
+
+def set_columns(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Each row holds the values, and then the instance's primary key."""
+    quote = connection.ops.quote_name
+    values = ", ".join(f"{quote(column)} = %s" for column in columns)
+    with connection.cursor() as cursor:
+        for some in batched(rows, _UPDATED_AT_ONCE):
+            cursor.executemany(f"UPDATE {quote(Instance._meta.db_table)} SET {values} WHERE id = %s", some)

@@ -6,25 +6,22 @@ the place of the old ones, so the dataset gets the whole update or none, and rev
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from operator import itemgetter
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.datasets import hidden_dataset
 from pixelproof.apps.catalog.services.importing import storing
 from pixelproof.apps.catalog.services.importing.comparing import REMOVED, UNCHANGED, Difference, rewrites_of
 from pixelproof.apps.catalog.services.importing.spool import Spool, open_spool
-from pixelproof.apps.catalog.services.importing.staging import Staged
+from pixelproof.apps.catalog.services.importing.staging import PLACE, Staged
 from pixelproof.apps.catalog.services.versions import record_version
 from pixelproof.apps.console import hooks
-from pixelproof.infrastructure.batches import batched, let_others_write
-
-_PLACE = ("source_file", "source_row", "source_part")
-_BATCH = 2000
+from pixelproof.infrastructure.batches import let_others_write
 
 
 def update(
@@ -61,10 +58,12 @@ def update(
         with transaction.atomic():
             _hand_on_standings(dataset, difference.renamed_tasks)
             retired = difference.retired
-            _set(["retired_in"], ((number, pk) for pk in (*retired, *rewrites_of(dataset, retired))))
-            _set(["key"], _renamings(difference.renamed))
-            _set(_PLACE, difference.moved)
-            _set(["extra"], extras)
+            storing.set_columns(
+                ["retired_in"], ((number, pk) for pk in (*retired, *rewrites_of(dataset, retired)))
+            )
+            storing.set_columns(["key"], _renamings(difference.renamed))
+            storing.set_columns(PLACE, difference.moved)
+            storing.set_columns(["extra"], extras)
             rewritten = list(
                 heirs.filter(change=UNCHANGED, ruling="", previous__ruling=Instance.Ruling.REWRITTEN)
             )
@@ -145,12 +144,3 @@ def _renamings(renamed: Mapping[int, tuple[str, str]]) -> Iterator[tuple[str, in
         if chain and key == old:  # they pass their ids round, so one must let go first
             yield f"\N{REPLACEMENT CHARACTER}{first}", first
         yield from ((renamed[pk][1], pk) for pk in reversed(chain))
-
-
-def _set(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Each row holds the values, and then the instance's primary key."""
-    quote = connection.ops.quote_name
-    values = ", ".join(f"{quote(column)} = %s" for column in columns)
-    with connection.cursor() as cursor:
-        for some in batched(rows, _BATCH):
-            cursor.executemany(f"UPDATE {quote(Instance._meta.db_table)} SET {values} WHERE id = %s", some)
