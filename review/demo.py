@@ -32,7 +32,7 @@ TEACHING_SCENES = 24
 TEACHING_BUDGET = 60
 TEACHING_GUIDELINES = (
     "These are quick. Answer what you see: the recorded answers are held back until the end. "
-    "Then see the study's label audit in the admin."
+    "Then see the study's task audit in the admin."
 )
 
 HUNT = "planted-errors"

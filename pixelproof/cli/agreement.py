@@ -38,8 +38,8 @@ class MeasureAgreement(Params):
 def agreement(given: dict[str, Any]) -> Result:
     """Agreement statistics for a table of ratings.
 
-    It says how it read the table, and asks where two readings fit. A column named world adds intervals clustered by
-    world.
+    It says how it read the table, and asks where two readings fit. A column that holds each item's task adds
+    intervals clustered by task.
     """
     from pixelproof.formats.ratings.reader import read_ratings
     from pixelproof.markup import counted

@@ -194,3 +194,26 @@ def test_a_cross_table_gives_the_textbooks_kappa(agreement, text):
 def test_it_asks_about_a_column_that_may_hold_no_ratings(agreement, text, options, advice):
     asked = agreement(text, *options)
     assert (asked.code, advice in asked.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "options"),
+    [
+        ("item,reviewer,label,world", "{at},A,{a},{task}\n{at},B,{b},{task}\n", ()),
+        ("item,reviewer,label,task", "{at},A,{a},{task}\n{at},B,{b},{task}\n", ()),
+        ("item,reviewer,label,topic", "{at},A,{a},{task}\n{at},B,{b},{task}\n", ("--map", "task=topic")),
+        ("item,labels,world", "{at},\"['{a}', '{b}']\",{task}\n", ()),
+        ("item,labels,topic", "{at},\"['{a}', '{b}']\",{task}\n", ("--map", "task=topic")),
+    ],
+)
+def test_a_column_of_tasks_gives_the_same_clustered_interval_in_every_layout(agreement, header, row, options):
+    def interval(header, row, *options):
+        rows = (
+            row.format(at=at, a="ok", b="ok" if at % 4 else "flag", task=f"t{at % 4}") for at in range(40)
+        )
+        found = agreement(f"{header}\n{''.join(rows)}", *options).json["percent_agreement"]
+        return found["low"], found["clustered_low"]
+
+    low, clustered_low = interval("item,rater1,rater2,world", "{at},{a},{b},{task}\n")
+    assert clustered_low < low
+    assert interval(header, row, *options) == (low, clustered_low)

@@ -96,7 +96,10 @@ class Head:
             shape += f", without any {self._export.left_out}"
         if self._export and self._export.layout == Layout.CROSSED:
             return shape
-        parts = [f"{field} from {self.names[key]}" for field, key in reading.columns.items()]
+        parts = [
+            f"{'task' if field == 'world' else field} from {self.names[key]}"
+            for field, key in reading.columns.items()
+        ]
         if reading.layout != Layout.LONG:
             parts.append(
                 f"ratings from {self._few([key for key in self.names if reading.holds_ratings(key)])}"
@@ -188,9 +191,10 @@ class Head:
                 f"it has no column {' or '.join(map(repr, absent))}; {self._listing}. Name them with "
                 f"{' '.join(f'--map {field}=COLUMN' for field in absent)}, or give another --layout"
             )
-        for field in FIELDS[3:]:
-            settle(field)
-        return Reading(Layout.LONG, {field: columns[field] for field in FIELDS if columns[field]})
+        settle("world", lambda: left(re.compile("task")))
+        settle("answer")
+        settle("note")
+        return Reading(Layout.LONG, _present({"item": columns["item"]} | columns))
 
     def _id_column(self, field: str) -> str:
         """Empty where the rows have no id, and every column holds ratings."""

@@ -15,7 +15,7 @@ VERIFICATION = {
     "corrected": "A ruling on it, its scene or its whole task changed its answer or added one. "
     "After a ruling on its scene or its whole task, it may be that no person has seen this very row",
     "rewritten": "An adjudicator rewrote the question, and a person then judged it",
-    "disputed": "A reviewer doubted it, and nobody has ruled",
+    "disputed": "A reviewer or a new version of the source put it in doubt, and nobody has ruled since",
     "unreviewed": "No person has seen it",
 }
 AUDIT = (
@@ -114,7 +114,7 @@ def caveats(facts: Facts) -> list[str]:
     found = {
         "Instances that were not fully reviewed": facts.instances - counts.reviewed,
         "Instances that no person has seen": counts.unseen,
-        "Instances that a reviewer flagged and nobody has ruled on": counts.disputed,
+        "Instances that are in doubt and wait for a ruling": counts.disputed,
         "The dataset is incomplete. Scenes that were asked for and not drawn": counts.missing_scenes,
         "Generators whose source gives wrong answers, which are corrected here": sum(
             bool(each.corrections) for each in generators

@@ -35,7 +35,7 @@ def test_it_has_the_studys_figures_and_no_names_and_the_look_is_logged(mazes, re
     assert [entry.detail for entry in study.log.filter(action=LOOK)] == ["release 1.0.0"]
     card = (out / "README.md").read_text()
     assert "Flagged by none: 2; by some: 1; by all: 0." in card and "66.67%" in card
-    assert "flagged and nobody has ruled on: 1." in card and "not closed: 1." in card
+    assert "in doubt and wait for a ruling: 1." in card and "not closed: 1." in card
     (figures,) = json.loads((out / "release.json").read_text())["studies"]
     assert figures["validity"] == command("study", "report", "study").json["validity"]
     assert not any(name in data for data in files(out).values() for name in (b"Quillon", b"Zephyrine"))

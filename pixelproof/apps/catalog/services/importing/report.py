@@ -48,8 +48,8 @@ class ImportReport:
         if not (blocking := self.faulty - self.defective - self.skipped):
             return ""
         return (
-            f"{counted(blocking, 'row is', 'rows are')} defective: --faulty keep stores such rows for a "
-            "ruling, and --faulty skip leaves them out."
+            f"{counted(blocking, 'row is', 'rows are')} defective: --faulty skip leaves such rows out, "
+            "and --faulty keep stores those that a ruling can mend."
             + " Rows that have no answer yet need --unlabelled."
             * any(each.blocking and each.message.startswith(_NO_ANSWER) for each in self.problems)
         )
