@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from pixelproof.cli.declared import runs
-from pixelproof.cli.output import Progress, Result
+from pixelproof.cli.output import Progress, Result, progress_bar
 from pixelproof.errors import InputError
 from pixelproof.formats.release.edition import Edition, Freeze
 
@@ -34,6 +34,7 @@ def release(params: Freeze, progress: Progress, *, out: Path | None, stored: boo
         else:
             done = releasing.freeze(params, actor=COMMAND_LINE, progress=progress)
         if folder:
-            releasing.unpack(release=done.release, out=folder)
+            with progress_bar("Copying its files"):
+                releasing.unpack(release=done.release, out=folder)
     where = f"Its files are in {out}." if out else "For its files, run this again with --out DIR."
     return Result(done.as_json(), f"{done}\n{where}")

@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pixelproof.answers import AnswerForm
@@ -54,8 +54,8 @@ class Record:
 
 class ImageFile(NamedTuple):
     sha256: str
-    data: bytes
     extension: str  # without the dot
+    read: Callable[[], bytes]  # many rows may share an image, and most writers need its bytes only once
 
     @property
     def name(self) -> str:
@@ -69,13 +69,6 @@ class Entry:
 
     record: Record
     images: tuple[ImageFile, ...] = ()
-
-    def with_images(self, images: Sequence[ImageFile]) -> "Entry":
-        return Entry(replace(self.record, image_hashes=tuple(each.sha256 for each in images)), tuple(images))
-
-    def with_columns(self, **columns: object) -> "Entry":
-        """Adds to `Record.columns`."""
-        return replace(self, record=replace(self.record, columns={**self.record.columns, **columns}))
 
 
 @dataclass(frozen=True)

@@ -33,9 +33,11 @@ class Store(Storage, ABC):
     def local_copy(self, name: str) -> AbstractContextManager[Path]:
         """For readers that take a path. It has the file's own name, and must not be changed."""
 
-    def put(self, name: str, path: Path) -> None:
+    def move_in(self, name: str, path: Path) -> None:
+        """Takes a file from a scratch folder. On the same disk, that copies nothing."""
         with path.open("rb") as file:
             self.save(name, File(file))
+        path.unlink()
 
     def delete_folder(self, folder: str) -> None:
         for name, _ in list(self.walk(folder)):
@@ -59,6 +61,12 @@ class AtomicFileStorage(Store, FileSystemStorage):
         if not _link_whole(path, data):
             _write_whole(path, [data])
         return True
+
+    def move_in(self, name: str, path: Path) -> None:
+        path.chmod(0o600)
+        Path(target := self.path(name)).parent.mkdir(parents=True, exist_ok=True)
+        with _drafting(target) as draft:
+            shutil.move(path, draft)
 
     def read(self, name: str) -> bytes:
         with open(f"{self.location}/{name}", "rb", buffering=0) as file:  # noqa: PTH123 (as in `add`)
@@ -109,15 +117,23 @@ def _link_whole(path: str, data: bytes) -> bool:
 
 
 def _write_whole(path: str, chunks: Iterable[bytes]) -> None:
-    draft, flags = f"{path}.{os.urandom(8).hex()}.part", os.O_WRONLY | os.O_CREAT | os.O_EXCL
-    try:
-        descriptor = os.open(draft, flags, 0o600)
-    except FileNotFoundError:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(draft, flags, 0o600)
-    try:
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+    with _drafting(path) as draft:
+        try:
+            descriptor = os.open(draft, flags, 0o600)
+        except FileNotFoundError:
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+            descriptor = os.open(draft, flags, 0o600)
         with os.fdopen(descriptor, "wb") as file:
             file.writelines(chunks)
+
+
+@contextmanager
+def _drafting(path: str) -> Iterator[str]:
+    """Gives a name to write under. The file gets its real one once it is whole."""
+    draft = f"{path}.{os.urandom(8).hex()}.part"
+    try:
+        yield draft
         os.replace(draft, path)  # noqa: PTH105 (a Path costs more than the call)
     except BaseException:
         Path(draft).unlink(missing_ok=True)

@@ -36,7 +36,7 @@ def responses(dataset: str) -> "pyarrow.Table":
 
 def _instance_rows(name: str, with_images: bool) -> Iterator[Sequence[Any]]:
     from pixelproof.apps.catalog.services.datasets import get_dataset
-    from pixelproof.apps.catalog.services.exporting import in_order
+    from pixelproof.apps.catalog.services.entries import in_order
     from pixelproof.apps.catalog.services.images import images_of, shown_bytes
     from pixelproof.apps.catalog.services.labels import Labels
     from pixelproof.formats.writing.rows import to_json

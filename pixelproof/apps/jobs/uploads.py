@@ -43,7 +43,7 @@ def receive(*, file: "File[bytes]") -> str:
 
 
 def keep(*, token: str, path: Path) -> None:
-    store.put(f"{folder_of(token)}/{path.name}", path)
+    store.move_in(f"{folder_of(token)}/{path.name}", path)
 
 
 def exists(token: str) -> bool:

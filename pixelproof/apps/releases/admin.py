@@ -4,13 +4,13 @@ from django.shortcuts import get_object_or_404
 from django.utils.html import format_html
 
 from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.services.entries import columns_left_out
 from pixelproof.apps.console import hooks
 from pixelproof.apps.console.access import organiser_page
 from pixelproof.apps.console.read_only import ReadOnlyAdmin
 from pixelproof.apps.jobs.forms import job_page
 from pixelproof.apps.releases import dashboard  # noqa: F401 - it registers itself
 from pixelproof.apps.releases.models import Release
-from pixelproof.apps.releases.services.building import columns_left_out
 from pixelproof.formats.release.edition import Freeze
 
 _MOST_SHOWN = 24

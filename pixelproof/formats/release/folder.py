@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from pixelproof.formats.records import Entry, Terms
+from pixelproof.formats.records import Entry, ImageFile, Terms
 from pixelproof.formats.release.card import card
 from pixelproof.formats.release.croissant import croissant
 from pixelproof.formats.release.facts import Facts
@@ -18,9 +18,9 @@ CHECKSUMS = "SHA256SUMS"
 
 
 def write_instances(
-    entries: Iterable[Entry], terms: Terms, folder: Path, *, tick: Callable[[], None]
+    entries: Iterable[Entry], terms: Terms, folder: Path, *, step: Callable[[], None]
 ) -> None:
-    """Reads the entries once for both forms, so that the two cannot differ."""
+    """Reads the entries once for both forms, so that the two cannot differ. Each is a `step` of the second."""
     image_folder, count = folder / "imagefolder", 0
     image_folder.mkdir()
     with TemporaryFile(dir=folder) as spool:
@@ -28,19 +28,20 @@ def write_instances(
         def first_pass() -> Iterator[Entry]:
             nonlocal count
             for entry in entries:
-                pickle.dump(entry.with_images([image._replace(data=b"") for image in entry.images]), spool)
+                pickle.dump(entry.record, spool)
                 count += 1
                 yield entry
 
         def second_pass() -> Iterator[Entry]:
-            files = {path.name: path for path in image_folder.glob("images*/*")}
+            files = {
+                path.stem: ImageFile(path.stem, path.suffix[1:], path.read_bytes)
+                for path in image_folder.glob("images*/*")
+            }
             spool.seek(0)
             for _ in range(count):
-                tick()
-                entry = pickle.load(spool)
-                yield entry.with_images(
-                    [each._replace(data=files[each.name].read_bytes()) for each in entry.images]
-                )
+                step()
+                record = pickle.load(spool)
+                yield Entry(record, tuple(files[each] for each in record.image_hashes))
 
         write_imagefolder(first_pass(), terms, image_folder)
         write_parquet(second_pass(), terms, folder)

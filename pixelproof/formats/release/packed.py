@@ -4,7 +4,6 @@ import io
 import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import IO
 from zipfile import ZipFile
 
@@ -21,7 +20,7 @@ def pack(folder: Path, target: Path, progress: Callable[[int, int], None]) -> No
     zips.pack(folder, target, progress)
 
 
-def files(stored: IO[bytes], scratch: Path) -> Iterator[tuple[str, IO[bytes]]]:
+def files(stored: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
     """Every file of the release, by name. Earlier versions stored them all."""
     with stored, ZipFile(stored) as archive:
         held = archive.namelist()
@@ -33,8 +32,8 @@ def files(stored: IO[bytes], scratch: Path) -> Iterator[tuple[str, IO[bytes]]]:
             return
         from pixelproof.formats.writing import arrow  # noqa: PLC0415
 
-        with TemporaryFile(dir=scratch) as table, archive.open(_PARQUET) as file:
-            shutil.copyfileobj(file, table)  # a zip's member is slow to seek in
-            for name, data in arrow.embedded_images(table):
-                if name in missing:
-                    yield missing.pop(name), io.BytesIO(data)
+        for name, data in arrow.embedded_images(zips.InPlace(stored, archive.getinfo(_PARQUET))):
+            if name in missing:
+                yield missing.pop(name), io.BytesIO(data)
+            if not missing:
+                return

@@ -1,12 +1,14 @@
 """Compares a release with the one before it, row by row, as those who use them would."""
 
 import json
-from collections.abc import Iterable, Mapping
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from pixelproof.formats.pairing import Outline, Wording, pair_changed, pair_same
+from pixelproof.formats.writing.huggingface import read_metadata
 
-ROWS = "imagefolder/metadata.jsonl"
 CHANGES = "changes.jsonl"
 MEANINGS = {
     "unchanged": "The same images, question, options and answers",
@@ -23,14 +25,15 @@ class _Row(NamedTuple):
     answer: str
 
 
-def compare(
-    old_lines: Iterable[bytes], new_lines: Iterable[bytes], pixels: Mapping[str, str]
-) -> list[dict[str, Any]]:
-    """A line for each row that differs, or has another id. The lines given are those of each release's `ROWS`.
+def compare(earlier: Path | zipfile.Path, later: Path, pixels: Mapping[str, str]) -> list[dict[str, Any]]:
+    """A line for each row that differs between two releases, or has another id.
 
     `pixels` gives the hash of each image file's pixels, since one release may hold originals and the other not.
     """
-    old, new = ({at: _row(line, pixels) for at, line in enumerate(lines)} for lines in (old_lines, new_lines))
+    old, new = (
+        {at: _row(said, pixels) for at, said in enumerate(read_metadata(release / "imagefolder"))}
+        for release in (earlier, later)
+    )
     same = pair_same(*({at: row.outline for at, row in rows.items()} for rows in (old, new)))
     kept = set(same.values())
     changed = pair_changed(
@@ -51,8 +54,7 @@ def compare(
     return found + [_line("removed", None, row) for at, row in old.items() if at not in kept]
 
 
-def _row(line: bytes, pixels: Mapping[str, str]) -> _Row:
-    said = json.loads(line)
+def _row(said: Mapping[str, Any], pixels: Mapping[str, str]) -> _Row:
     files = filter(None, [said.get("image_sha256"), *_listed(said.get("more_image_sha256"))])
     images = tuple(pixels.get(each, each) for each in files)
     content = hash((images, said["question"], *_listed(said.get("options"))))

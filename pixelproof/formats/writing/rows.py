@@ -70,5 +70,5 @@ def write_image(image: ImageFile, root: Path, folder: str) -> str:
     name = f"{folder}/{image.name}"
     if not (path := root / name).exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(image.data)
+        path.write_bytes(image.read())
     return name

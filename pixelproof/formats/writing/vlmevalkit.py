@@ -92,7 +92,7 @@ def _row(entry: Entry, terms: Terms) -> dict[str, Any]:
     row |= {name: to_json(row[name]) if row[name] else "" for name in LIST_COLUMNS}
     del row["options"]
     if entry.images:
-        row["image"] = _one_or_list([base64.b64encode(image.data).decode() for image in entry.images])
+        row["image"] = _one_or_list([base64.b64encode(image.read()).decode() for image in entry.images])
         # The kit caches an image under this name for ever, so the name must follow from the content.
         row["image_path"] = _one_or_list([f"{image.sha256}.png" for image in entry.images])
     return row | {"answer": _letters(record), "category": record.task}

@@ -3,9 +3,13 @@ from zipfile import ZipFile
 
 import pytest
 from django.core.files.storage import default_storage
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from pixelproof.apps.catalog.models import Dataset, Standing
+from pixelproof.apps.jobs import queue, runner
 from pixelproof.apps.releases.models import Release
+from pixelproof.formats.release.edition import Freeze
 from tests.support.factories import make_dataset, make_instance
 from tests.support.importing import stored
 from tests.support.releasing import files, lines, reasons, released
@@ -134,3 +138,26 @@ def test_the_store_holds_each_image_of_a_release_once(db, release):
     assert (
         written == set((out / "SHA256SUMS").read_text().splitlines()) and len(list(out.rglob("*.png"))) == 6
     )
+
+
+@pytest.mark.parametrize("large", [(1,), (2,), (1, 2)])
+def test_releases_are_compared_whichever_form_their_metadata_has(mazes, release, monkeypatch, large):
+    for number in (1, 2):
+        limit = 0 if number in large else 10**6
+        monkeypatch.setattr("pixelproof.formats.writing.huggingface._GUESSED_FROM", limit)
+        added = make_instance(mazes, images=2)
+        out = release()
+        assert (out / "imagefolder" / "metadata.parquet").exists() == (number in large)
+    assert [(each["change"], each["id"]) for each in lines(out / "changes.jsonl")] == [("added", added.key)]
+
+
+def test_a_queued_release_makes_no_query_per_row(db):
+    def queries(name, size):
+        make_dataset(name, size, images=2)
+        job = queue.submit(Freeze.of({"dataset": name, "version": "1"}))
+        with CaptureQueriesContext(connection) as made:
+            runner.run(job_id=job.pk)
+        assert Release.objects.get(dataset__name=name).instances == size
+        return len(made)
+
+    assert queries("large", 12) <= queries("small", 2) + 2

@@ -1,34 +1,26 @@
 """Exports a dataset in other tools' formats."""
 
-import json
 import shutil
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from django.db.models import F, QuerySet
-
-from pixelproof.answers import Target
-from pixelproof.answers.metrics import Metric
-from pixelproof.apps.catalog.models import Dataset, Instance, Standing
+from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.params import FOR_TRAINING, SOURCE, Export
 from pixelproof.apps.catalog.services.datasets import get_dataset
-from pixelproof.apps.catalog.services.images import image_file, images_of
+from pixelproof.apps.catalog.services.entries import Entries, in_order
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
-from pixelproof.apps.catalog.services.standings import subject_of
-from pixelproof.apps.catalog.services.versions import in_source_order
 from pixelproof.apps.catalog.services.writing_back import WrittenBack, check_has_source, write_back
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError, first_few
-from pixelproof.formats.records import Entry, Record
+from pixelproof.formats.records import Entry
 from pixelproof.formats.writing import WRITERS, vlmevalkit
 from pixelproof.formats.writing.rows import write_lines
 from pixelproof.infrastructure.moments import one_moment
 from pixelproof.markup import counted
 
-_PAGE = 500
 _EXCLUDED = "excluded.jsonl"
 _UNFINISHED = ".unfinished"
 
@@ -88,6 +80,7 @@ def export_dataset(params: Export, *, out: Path, progress: Progress = no_progres
     labels, total = Labels(dataset), len(chosen := _chosen(dataset, params.ids))
     unfit: list[dict[str, str]] = []
     corrected = 0
+    made = Entries(labels, final=final, original=params.has_originals, columns=None)
 
     def entries() -> Iterator[Entry]:
         nonlocal corrected
@@ -99,7 +92,7 @@ def export_dataset(params: Export, *, out: Path, progress: Progress = no_progres
             else:
                 corrected += label.is_corrected and label.target != label.recorded
             if not (final and label.left_out):
-                yield entry_of(instance, labels, final=final, original=params.has_originals)
+                yield made.of(instance, label)
 
     with whole_folder(out) as folder:
         warnings = WRITERS[params.format](entries(), labels.terms, folder) or []
@@ -122,68 +115,6 @@ def export_dataset(params: Export, *, out: Path, progress: Progress = no_progres
 
 def _reasons(excluded: Mapping[str, int]) -> str:
     return "; ".join(f"{count:,} ({reason})" for reason, count in excluded.items())
-
-
-def in_order(instances: QuerySet[Instance], only: Collection[int] | None = None) -> Iterator[Instance]:
-    """In their source's order, or else that of their making, a page at a time, with what `entry_of` needs."""
-    rows = instances.select_related("image")
-    rows = rows.annotate(world_version=F("version__digest"), draft_key=F("draft__key"))
-    # Sorting the ids once spares the database from sorting the whole dataset for each page.
-    wanted = None if only is None else set(only)
-    ids = [pk for pk, *_ in in_source_order(instances) if wanted is None or pk in wanted]
-    for start in range(0, len(ids), _PAGE):
-        page = rows.in_bulk(some := ids[start : start + _PAGE])
-        yield from map(page.__getitem__, some)
-
-
-def entry_of(instance: Instance, labels: Labels, *, final: bool, original: bool = False) -> Entry:
-    """For an instance from `in_order`.
-
-    With `final`, the answer, the accepted answers and the decision are the final ones. The images are
-    those that reviewers and models are shown, or else the `original` files.
-    """
-    status, label = labels.standing(subject_of(instance)).wording, labels.final(instance, Purpose.RELEASE)
-    origins = {"world_version": vars(instance)["world_version"], "draft": vars(instance)["draft_key"]}
-    corrected, added = label.changes
-    metric = {} if label.target.metric == Metric.ACCURACY else {"metric": label.target.metric}
-    record = Record(
-        id=instance.key,
-        image_hashes=(),
-        question=instance.question,
-        options=tuple(instance.options),
-        answer=label.answer if final else instance.answer,
-        task=instance.task,
-        answer_kind=instance.answer_kind,
-        profile=instance.profile,
-        experiment=instance.experiment,
-        difficulty=instance.difficulty,
-        seed=instance.seed,
-        scene_id=instance.scene_key,
-        prompt_family=instance.family,
-        decision=label.decision if final else instance.decision,
-        scene=json.loads(instance.scene) if instance.scene else None,
-        ruling=instance.ruling,
-        corrected_answer=corrected or instance.corrected_answer,
-        standing="" if status == Standing.Audit.OPEN else status,
-        extra=_sorted(instance.extra | {name: value for name, value in origins.items() if value}),
-        accepted_answers=_accepted_answers(label.target) if final else tuple(instance.accepted_answers),
-        unit=instance.unit,
-        precision=instance.precision,
-        tolerance=instance.tolerance,
-        defect="" if final else instance.defect,
-        added_answers=label.target.added if final else added,
-        left_out=label.left_out,
-        columns={"verification": labels.verification(instance).value} | metric,
-    )
-    return Entry(record).with_images([image_file(each, original=original) for each in images_of(instance)])
-
-
-def _accepted_answers(target: Target) -> tuple[str, ...]:
-    """Empty where there is one. The source's own list stays whole, since VQA accuracy counts its repeats."""
-    own = target.votes or [
-        each for each in target.accepted if each == target.answer or each not in target.added
-    ]
-    return (*own, *target.added) if target.votes or len(target.accepted) > 1 else ()
 
 
 @contextmanager
@@ -219,8 +150,3 @@ def new_folder(out: Path) -> Iterator[None]:
             else:
                 made.unlink()
         raise
-
-
-def _sorted(extra: dict[str, object]) -> dict[str, object]:
-    """PostgreSQL reorders the keys of JSON, and both databases must give the same bytes."""
-    return dict(json.loads(json.dumps(extra, sort_keys=True)))

@@ -9,12 +9,12 @@ from PIL import Image
 from pixelproof.apps.catalog.models import Instance, StoredImage
 from pixelproof.formats.image_parts import without_metadata
 from pixelproof.formats.images import Picture, read_picture
-from pixelproof.formats.records import ImageFile
 from pixelproof.infrastructure.batches import in_batches
 from pixelproof.infrastructure.storage import store
 
 THUMBNAIL_SIDE = 320
 _BATCH = 2000
+_MORE = "loaded_more_images"
 
 
 def store_image(*, data: bytes) -> StoredImage:
@@ -42,8 +42,16 @@ def write_files(*, picture: Picture, on_write: Callable[[str], None] = lambda sh
 
 def images_of(instance: Instance) -> list[StoredImage]:
     """In order. There may be none."""
-    more = StoredImage.objects.in_bulk(instance.more_images) if instance.more_images else {}
-    return [instance.image, *(more[sha256] for sha256 in instance.more_images)] if instance.image else []
+    if _MORE not in vars(instance):
+        load_more_images([instance])
+    return [instance.image, *vars(instance)[_MORE]] if instance.image else []
+
+
+def load_more_images(instances: Collection[Instance]) -> None:
+    """Spares `images_of` a query for each instance that has several."""
+    found = StoredImage.objects.in_bulk({sha256 for each in instances for sha256 in each.more_images})
+    for each in instances:
+        vars(each)[_MORE] = [found[sha256] for sha256 in each.more_images]
 
 
 def original_bytes(image: StoredImage) -> bytes:
@@ -54,14 +62,6 @@ def shown_bytes(image: StoredImage) -> bytes:
     """The only form that a reviewer or a model may get: the original's metadata can hold the answer."""
     data = store.read(file_name(image.shown_sha256))
     return without_metadata(data) if image.shown_sha256 == image.sha256 else data
-
-
-def image_file(image: StoredImage, *, original: bool) -> ImageFile:
-    """For a way out of PixelProof. It is named by the hash of the very bytes that it holds."""
-    if original:
-        return ImageFile(image.sha256, original_bytes(image), image.extension)
-    data, extension = shown_bytes(image), image.shown_type.removeprefix("image/").replace("jpeg", "jpg")
-    return ImageFile(hashlib.sha256(data).hexdigest(), data, extension)
 
 
 def thumbnail_bytes(image: StoredImage) -> bytes:

@@ -113,5 +113,5 @@ def _keep(table: TableFile, images: Collection[str], draft: Path) -> str:
         file.seek(0)
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     if not store.exists(name := file_name(sha256, folder=_FOLDER)):
-        store.put(name, draft)
+        store.move_in(name, draft)
     return sha256

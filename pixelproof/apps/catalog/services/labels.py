@@ -257,16 +257,17 @@ class Labels:
         return waiting | set(copies).difference(ruled) | {row.id for row, _ in self.contested()}
 
     def verification(self, instance: Instance) -> Verification:
-        return self._verification(instance, self.final(instance))
+        return self.verification_with(instance, self.final(instance))
 
     def verifications(self) -> Iterator[tuple[LabelRow, Label, Verification]]:
         """With labels for scoring, in no order. Any instance that it omits is unreviewed, and as recorded."""
         ids = sorted({*self.affected().values_list("pk", flat=True), *self._tallies, *self._disputed_copies})
         for batch in batched(ids, IDS_AT_ONCE):
             for row, label in self.each(Instance.current.filter(pk__in=batch)):
-                yield row, label, self._verification(row, label)
+                yield row, label, self.verification_with(row, label)
 
-    def _verification(self, instance: Instance | LabelRow, label: Label) -> Verification:
+    def verification_with(self, instance: Instance | LabelRow, label: Label) -> Verification:
+        """For a caller that has the instance's label already, for whatever purpose."""
         if label.ruling in (Ruling.INVALID, Ruling.REWRITTEN):
             return Verification.FAULTY
         if self.is_disputed(instance):

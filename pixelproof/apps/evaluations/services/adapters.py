@@ -19,7 +19,7 @@ def store_folder(*, folder: Path, name: str) -> None:
         with zipfile.ZipFile(scratch / "packed", "w") as archive:  # weights do not compress
             for path in sorted(folder.iterdir()):
                 archive.write(path, path.name)
-        store.put(name, scratch / "packed")
+        store.move_in(name, scratch / "packed")
 
 
 def fetch_folder(*, name: str, into: Path) -> None:

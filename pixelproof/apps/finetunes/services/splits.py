@@ -9,7 +9,8 @@ from typing import Any
 from pixelproof.answers import Kind
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services.datasets import get_dataset
-from pixelproof.apps.catalog.services.exporting import entry_of, in_order, whole_folder
+from pixelproof.apps.catalog.services.entries import Entries, in_order
+from pixelproof.apps.catalog.services.exporting import whole_folder
 from pixelproof.apps.finetunes.models import Finetune, Split
 from pixelproof.apps.finetunes.params import SplitDataset
 from pixelproof.apps.finetunes.services.usable import Usable, require_trainable
@@ -98,12 +99,13 @@ def write_parts(
     # A ruling made since the split counts too.
     members = {part: [pk for pk in split.members[part] if pk in usable.ids] for part in parts}
     done, total = 0, sum(map(len, members.values()))
+    entries = Entries(usable.labels)
 
     def rows(ids: Sequence[int], balancer: Balancer | None) -> Iterator[Mapping[str, object]]:
         nonlocal done
         for page in batched(ids, _PAGE):
             for instance in in_order(usable.dataset.instances.filter(pk__in=page)):
-                entry = entry_of(instance, usable.labels, final=True)
+                entry = entries.of(instance, usable.labels.final(instance))
                 record = entry.record
                 if balancer and record.answer_kind == Kind.CHOICE:
                     options = balancer.arrange(record.task, record.options, record.answer)

@@ -1,17 +1,16 @@
 """Builds a release's folder from a dataset as it stands."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from importlib import metadata
-from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from django.db.models import F, Prefetch, Q
 
 from pixelproof.apps.catalog.models import Dataset, Instance
-from pixelproof.apps.catalog.services.exporting import entry_of, in_order
+from pixelproof.apps.catalog.services.entries import Entries, columns_left_out, in_order
 from pixelproof.apps.catalog.services.labels import Labels, Purpose, Verification
 from pixelproof.apps.jobs.registry import Progress
 from pixelproof.apps.releases.services.figures import (
@@ -29,12 +28,8 @@ from pixelproof.formats.release.facts import Counts, Facts, Generator
 from pixelproof.formats.release.folder import seal, write_instances, write_source
 from pixelproof.formats.writing.rows import write_lines
 from pixelproof.infrastructure.moments import one_moment
-from pixelproof.params import ParameterError
 from review.adjudication.errata import export_errata
 from review.audit.auditing import refresh
-
-# Where an instance came from. An export writes them among the extra columns, so an import brings them back there.
-_OUR_COLUMNS = ("world_version", "draft", Instance.RESTYLED_BY)
 
 
 class _Seed(NamedTuple):
@@ -61,7 +56,7 @@ def _build(
     walk = _Walk(dataset, edition, progress)
     terms = walk.labels.terms | edition.terms
     studies = study_figures(dataset=dataset, actor=actor, what=f"release {edition.version}")
-    write_instances(walk.entries(), terms, folder, tick=walk.tick)
+    write_instances(walk.entries(), terms, folder, step=walk.step)
     if not walk.counts.tasks:
         reasons = "; ".join(f"{count:,} ({reason})" for reason, count in walk.counts.excluded.items())
         raise InputError(f"Every instance of {dataset.name!r} would be left out: {reasons}.")
@@ -83,19 +78,6 @@ def _build(
     return facts, seal(facts, folder, tick=walk.tick)
 
 
-def columns_left_out(dataset: Dataset, *, named: Sequence[str]) -> list[str]:
-    """The imported extra columns that are not named. They may hold anything, such as addresses."""
-    found = set(
-        chain.from_iterable(dataset.instances.exclude(extra={}).values_list("extra", flat=True).iterator())
-    )
-    if unknown := [name for name in named if name not in found]:
-        known = ", ".join(sorted(found)) or "none"
-        raise ParameterError(
-            "columns", f"{dataset.name!r} has no extra column {unknown[0]!r}. It has: {known}."
-        )
-    return sorted(found.difference(named, _OUR_COLUMNS))
-
-
 def _bring_audits_up_to_date(dataset: Dataset) -> None:
     """An open study may have shown a world to be wrong since anyone last ran the audit."""
     sources = Dataset.objects.filter(Q(pk=dataset.pk) | Q(pk__in=dataset.instances.values("draft__dataset")))
@@ -109,7 +91,8 @@ class _Walk:
     def __init__(self, dataset: Dataset, edition: Edition, progress: Progress) -> None:
         self._dataset, self._edition, self._progress = dataset, edition, progress
         self._purpose = Purpose.REVIEWED_ONLY if edition.reviewed_only else Purpose.RELEASE
-        self._done, self._total = 0, dataset.instances.count()
+        # Each row is written twice. The last step stays open, since a job asks the database about that one.
+        self._done, self._total = 0, 2 * dataset.instances.count() + 1
         self.labels, self.counts = Labels(dataset), Counts()
         self.audits = task_audits(dataset, self.labels)
         self.exclusions: list[dict[str, Any]] = []
@@ -119,16 +102,21 @@ class _Walk:
     def tick(self) -> None:
         self._progress(self._done, self._total)
 
+    def step(self) -> None:
+        self._done += 1
+        self.tick()
+
     def entries(self) -> Iterator[Entry]:
-        published = {*self._edition.columns, *_OUR_COLUMNS}
+        edition = self._edition
+        made = Entries(self.labels, original=edition.images == "original", columns=edition.columns)
         drafts = Prefetch("draft", Instance.objects.defer("scene", "extra"))
         rows = self._dataset.instances.prefetch_related(drafts).annotate(replaced=F("supersedes__key"))
         for instance in in_order(rows):
-            self._done += 1
-            self.tick()
+            self.step()
             named = {"id": instance.key, "task": instance.task}
             label = self.labels.final(instance, self._purpose)
             if reason := label.left_out:
+                self.step()  # it has no second pass
                 self.counts.excluded[reason] += 1
                 self.exclusions.append(named | {"reason": reason})
                 continue
@@ -137,17 +125,18 @@ class _Walk:
                 change = {"recorded": instance.answer, "corrected": label.answer, "reason": label.correction}
                 further = {"accepted": label.target.accepted} if label.target.accepted[1:] else {}
                 self.corrections.append(named | change | further)
-            verification, tally = self.labels.verification(instance).value, self.labels.tally(instance)
-            self._count(instance, verification)
+            tally = self.labels.tally(instance)
             audit = None if instance.version_id else self.audits.get(instance.task)
-            instance.extra = {name: value for name, value in instance.extra.items() if name in published}
-            original = self._edition.images == "original"
-            yield entry_of(instance, self.labels, final=True, original=original).with_columns(
+            entry = made.of(
+                instance,
+                label,
                 reviews=tally.reviews,
                 flags=tally.flags,
                 supersedes=vars(instance)["replaced"] or "",
                 task_faulty_share=audit.faulty_share if audit else "",
             )
+            self._count(instance, entry.record.columns["verification"])
+            yield entry
 
     def _count(self, instance: Instance, verification: str) -> None:
         counts, restyled, drawn = self.counts, instance.is_restyled, instance.draft or instance

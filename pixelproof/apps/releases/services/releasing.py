@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import IO, Any
 from zipfile import ZipFile
 
-from django.conf import settings
-
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services.datasets import get_dataset
+from pixelproof.apps.catalog.services.entries import columns_left_out
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.apps.releases.models import Release
-from pixelproof.apps.releases.services.building import build, columns_left_out
+from pixelproof.apps.releases.services.building import build
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.formats.release import packed, prose
 from pixelproof.formats.release.edition import Freeze
@@ -78,7 +77,7 @@ def freeze(params: Freeze, *, actor: str, progress: Progress = no_progress) -> R
         taken = dataset.releases.filter(version=edition.version).exclude(sha256=built["sha256"]).exists()
         if not taken and not store.exists(file_name):
             packed.pack(folder, work / "packed", progress)
-            store.put(file_name, work / "packed")
+            store.move_in(file_name, work / "packed")
     release, new = dataset.releases.get_or_create(version=edition.version, defaults=built)
     if release.sha256 != built["sha256"]:
         raise ConflictError(_conflict(release, checksums))
@@ -109,11 +108,11 @@ def _stored(release: Release) -> IO[bytes]:
 
 
 def as_zip(release: Release) -> Iterator[bytes]:
-    return streamed(packed.files(_stored(release), settings.HOME))
+    return streamed(packed.files(_stored(release)))
 
 
 def unpack(*, release: Release, out: Path) -> None:
-    for name, file in packed.files(_stored(release), settings.HOME):
+    for name, file in packed.files(_stored(release)):
         if not (path := out / name).resolve().is_relative_to(out.resolve()):
             raise InputError(f"The stored files of {release} are damaged: {name!r} lies outside them.")
         path.parent.mkdir(parents=True, exist_ok=True)

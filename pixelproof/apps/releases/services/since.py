@@ -1,8 +1,8 @@
 """What has changed since a dataset's last release."""
 
+import zipfile
 from collections import Counter
 from pathlib import Path
-from zipfile import ZipFile
 
 from pixelproof.apps.catalog.models import Dataset, StoredImage
 from pixelproof.formats.release import since
@@ -21,13 +21,8 @@ def write_changes(*, dataset: Dataset, version: str, folder: Path, size: int) ->
         return Since(last.version, None)
     images = StoredImage.objects.values_list("sha256", "shown_sha256", "pixels_sha256").iterator()
     pixels = {file: same for *files, same in images for file in files}
-    with (
-        store.open(last.file_name) as stored,
-        ZipFile(stored) as archive,
-        archive.open(since.ROWS) as old,
-        (folder / since.ROWS).open("rb") as new,
-    ):
-        lines = since.compare(old, new, pixels)
+    with store.open(last.file_name) as stored, zipfile.ZipFile(stored) as archive:
+        lines = since.compare(zipfile.Path(archive), folder, pixels)
     write_lines(folder / since.CHANGES, lines)
     counts = Counter(line["change"] for line in lines)
     renumbered = counts["unchanged"]
