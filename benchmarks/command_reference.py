@@ -11,8 +11,8 @@ from pixelproof.cli.main import main
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "commands.md"
 _OPENING = """# Commands
 
-Every command also takes `--json`, and `--help` prints its part of this page. The admin and the API offer the same
-work, and `/api/v1/schema/` gives each option's name in the API. [Reference](reference.md) has the exit codes.
+Every command also takes `--json`, and `--help` prints its part of this page. The admin and the API offer most of
+the same work, and `/api/v1/schema/` gives each option's name in the API. [Reference](reference.md) has the exit codes.
 `python -m benchmarks.command_reference` writes this page."""
 
 

@@ -27,15 +27,15 @@ MAX_IMAGE_BYTES = 25_000
 COLUMNS = 3
 INTRODUCTION = """# Built-in worlds
 
-The {count} built-in worlds, {tasks} of them ActiveVision tasks. Each picture is one scene at the world's
-default difficulty, reduced, with the gist of its question, the answer and the world's pattern. Its name leads to the
-full wording. `make gallery` writes this page; do not edit it.
+There are {count} built-in worlds, and {tasks} of them are ActiveVision tasks. Each picture is a scene at the default
+difficulty, with its shortened question, its answer and the world's pattern. The link gives the full wording.
+`make gallery` writes this page.
 
 ## Spatial patterns
 
-How many worlds have each pattern, as `pixelproof pattern WORLD` measures it: where masking the image changes
-what the inverse program says. A pattern is *incomplete* if masking changes nothing in over a third of the
-scenes; those worlds are not counted here. It is *unstable* if over a third of the scenes have another one.
+A [pattern](verification.md#spatial-patterns) says where in the image the answer lies. It is *unstable* if over a third
+of the scenes have another one, and *incomplete* if over a third have none. The table counts the worlds with each
+pattern, except incomplete ones.
 """
 
 

@@ -43,7 +43,7 @@ class _Chosen(Params):
 
     quotas: Mapping[str, int] = option(
         {},
-        "In place of an even split.",
+        "A stratum's size, in place of an even split.",
         label="Size of each stratum",
         flag="--stratum",
         metavar="NAME=SIZE",
@@ -51,7 +51,7 @@ class _Chosen(Params):
     )
     ids: tuple[str, ...] | None = option(
         None,
-        "In place of a random sample. The report then describes these alone.",
+        "Review exactly these instances, in place of a random sample. The report then describes them alone.",
         command_help="The file holds a list, or a table with an id column.",
         label="Only these instances",
         from_file=ids_in,

@@ -27,7 +27,7 @@ def adjudicate() -> None:
 
 @adjudicate.command()
 @click.argument("slug")
-@click.option("--ruled", is_flag=True, help="Also the cases that have a ruling.")
+@click.option("--ruled", is_flag=True, help="Also list the cases that have a ruling.")
 @prints_result
 def queue(slug: str, ruled: bool) -> Result:
     """List the cases that wait."""
@@ -68,7 +68,7 @@ def agreed(slug: str) -> Result:
 @_PLACE
 @click.argument("key", metavar="ID")
 @click.argument("ruling", type=click.Choice(["valid", "invalid", "corrected", "rewritten", "withdrawn"]))
-@click.option("--answer", default="", help="The right one, with corrected or rewritten.")
+@click.option("--answer", default="", help="The right answer, with corrected or rewritten.")
 @click.option("--accept", "accepted", multiple=True, help="A further right answer. Repeat it for several.")
 @click.option("--question", default="", help="The new question, with rewritten.")
 @click.option("--option", "options", multiple=True, help="With rewritten: every option, in order.")
@@ -117,12 +117,19 @@ def proposal(slug: str, name: str) -> Result:
 @_PLACE
 @click.argument("name", metavar="TASK")
 @_RULING
-@click.option("--correct", "pairs", nargs=2, multiple=True, metavar="RECORDED RIGHT", help="With corrected.")
+@click.option(
+    "--correct",
+    "pairs",
+    nargs=2,
+    multiple=True,
+    metavar="RECORDED RIGHT",
+    help="With corrected: a recorded answer, and the right one.",
+)
 @click.option(
     "--corrections",
     "table",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Many of them: a table with the columns recorded and right.",
+    help="A table of corrections, with the columns recorded and right.",
 )
 @click.option("--encoding", default="", metavar="NAME", help="That table's encoding, if it is not Unicode.")
 @click.option("--as-proposed", is_flag=True, help="Start from the corrections that `proposal` shows.")

@@ -15,7 +15,9 @@ from pixelproof.errors import InputError
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--overwrite", is_flag=True, help="Replace FILE, once the new backup is complete.")
-@click.option("--incomplete", is_flag=True, help="Also where the store has lost images or releases.")
+@click.option(
+    "--incomplete", is_flag=True, help="Make the backup even if the store has lost images or releases."
+)
 @prints_result
 def backup(*, file: Path, overwrite: bool, incomplete: bool) -> Result:
     """Write the database and the stored files to FILE. People can go on reviewing."""

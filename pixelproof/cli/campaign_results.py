@@ -38,11 +38,21 @@ def status(name: str) -> Result:
 
 @click.command()
 @click.argument("names", nargs=-1)
-@click.option("--by", type=click.Choice(["campaign", "agent", "experiment", "profile"]), default="campaign")
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="For the CSV and the charts.")
+@click.option(
+    "--by",
+    type=click.Choice(["campaign", "agent", "experiment", "profile"]),
+    default="campaign",
+    show_default=True,
+    help="What each row stands for.",
+)
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A folder for the CSV file and the charts.",
+)
 @prints_result
 def report(names: tuple[str, ...], by: str, out: Path | None) -> Result:
-    """The tables across the campaigns with these NAMES, or across all."""
+    """Compare the campaigns with these NAMES, or all of them."""
     open_database()
     from pixelproof.apps.campaigns.models import Loop
     from pixelproof.apps.campaigns.services import reports
@@ -66,7 +76,13 @@ def report(names: tuple[str, ...], by: str, out: Path | None) -> Result:
 
 @click.command()
 @takes(CampaignStudy)
-@click.option("--campaign", "names", multiple=True, required=True, help="Give it once for each campaign.")
+@click.option(
+    "--campaign",
+    "names",
+    multiple=True,
+    required=True,
+    help="A campaign whose worlds are reviewed. Repeatable.",
+)
 @click.option("--reviewers", metavar="A,B", required=True, help="Their names. Each gets a link.")
 @trust_option
 def study(given: dict[str, Any], *, names: tuple[str, ...], reviewers: str, trust: bool) -> Result:

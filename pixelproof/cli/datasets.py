@@ -66,7 +66,7 @@ def rename(*, old: str, new: str) -> Result:
 
 @datasets.command()
 @click.argument("name")
-@click.option("--with-paid-replies", is_flag=True, help="Also where hosted models have replied to it.")
+@click.option("--with-paid-replies", is_flag=True, help="Delete it even if hosted models have replied to it.")
 @prints_result
 def delete(*, name: str, with_paid_replies: bool) -> Result:
     """Delete a dataset, with models' replies to it. One with a study or a release is refused."""

@@ -27,19 +27,36 @@ if TYPE_CHECKING:
 )
 @click.option("--model", required=True, help="An evaluator's name, or a model's name, hub id or folder.")
 @click.option("--name", help="The evaluator's name, where one model is run with several settings.")
-@click.option("--base-url", help="An OpenAI-compatible endpoint. Default: OpenAI's own.")
+@click.option(
+    "--base-url", help="An OpenAI-compatible endpoint. By default OPENAI_BASE_URL, or else OpenAI's own."
+)
 @click.option("--api-key-env", metavar="VAR", help="The environment variable that holds the endpoint's key.")
 @click.option("--local", is_flag=True, help="Load a Hugging Face model in this process.")
 @click.option("--adapter", type=click.Path(path_type=Path), help="A PEFT adapter for the local model.")
 @click.option("--no-image-splitting", is_flag=True, help="Show the local model one small copy, not tiles.")
 @click.option(
-    "--prompt", type=click.Choice(["json", "short"]), help="Default: json. Small models need short."
+    "--prompt",
+    type=click.Choice(["json", "short"]),
+    help="json, the default, asks for an answer, a confidence and a rationale. short asks for the "
+    "answer alone, as small models need.",
 )
-@click.option("--temperature", type=float, help="Default: 0, or none for a model that refuses 0.")
+@click.option("--temperature", type=float, help="By default 0. A model that refuses 0 is asked without one.")
 @click.option("--reasoning-effort", help="Such as low or high.")
-@click.option("--max-tokens", type=int, help="The longest reply. Raise it to ask again where it cut one off.")
-@click.option("--no-image", is_flag=True, help="Send the words alone, and report by task how far they get.")
-@click.option("--tier", type=click.Choice(["frontier", "open-weight"]))
+@click.option(
+    "--max-tokens",
+    type=int,
+    help="The longest reply. Raise it, and replies that were cut off are asked for again.",
+)
+@click.option(
+    "--no-image",
+    is_flag=True,
+    help="Send no images, and report by task how well the model does without them.",
+)
+@click.option(
+    "--tier",
+    type=click.Choice(["frontier", "open-weight"]),
+    help="The oldest frontier models take the free seats on the hard rule's panel.",
+)
 @click.option("--input-price", type=float, help="US dollars for a million input tokens.")
 @click.option("--output-price", type=float, help="US dollars for a million output tokens.")
 @click.option("--concurrency", type=int, help="Calls at a time. Default: 4.")

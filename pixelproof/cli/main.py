@@ -100,4 +100,4 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="pixelproof")
 def main() -> None:
-    """Verify generated visual questions by machine, then by blind double review."""
+    """Find and mend wrong labels in visual question datasets, and generate questions with checked answers."""

@@ -56,7 +56,9 @@ def rescore(params: ScoreAgain, progress: Progress) -> Result:
 @predictions.command()
 @click.argument("dataset")
 @click.option(
-    "--by", multiple=True, help="profile, experiment, agent, difficulty, task, or an imported column."
+    "--by",
+    multiple=True,
+    help="Group by task, profile, experiment, agent, difficulty, or an imported column. Repeatable.",
 )
 @click.option("--panel", multiple=True, help="An evaluator for the hard rule; give it three times.")
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Write CSV and SVG files here.")

@@ -26,12 +26,19 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 @click.command()
 @click.option("--demo", is_flag=True, help="First set up a study on the built-in worlds, and an admin login.")
-@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
     "--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0: any free port."
 )
 @click.option("--no-worker", is_flag=True, help="Leave jobs to `pixelproof worker`.")
-@click.option("--processes", "count", default=2, show_default=True, type=click.IntRange(1, 64))
+@click.option(
+    "--processes",
+    "count",
+    default=2,
+    show_default=True,
+    type=click.IntRange(1, 64),
+    help="Web server processes.",
+)
 @json_option
 def serve(demo: bool, host: str, port: int, no_worker: bool, count: int, as_json: bool) -> None:
     """Run the web server and a worker until Ctrl-C."""
@@ -56,7 +63,13 @@ def serve(demo: bool, host: str, port: int, no_worker: bool, count: int, as_json
 
 
 @click.command()
-@click.option("--concurrency", default=_JOBS_AT_ONCE, show_default=True, type=click.IntRange(1, 256))
+@click.option(
+    "--concurrency",
+    default=_JOBS_AT_ONCE,
+    show_default=True,
+    type=click.IntRange(1, 256),
+    help="Jobs at a time.",
+)
 @click.option(
     "--queue",
     "queues",
@@ -64,7 +77,7 @@ def serve(demo: bool, host: str, port: int, no_worker: bool, count: int, as_json
     default=["default"],
     show_default=True,
     type=click.Choice(list(QUEUES)),
-    help="Repeat it for both. Training runs one job at a time, beside the others.",
+    help="Which jobs to take. Repeat it for both kinds. Training runs one job at a time, beside the others.",
 )
 @json_option
 def worker(concurrency: int, queues: tuple[str, ...], as_json: bool) -> None:

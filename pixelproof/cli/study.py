@@ -79,7 +79,9 @@ def report(slug: str, pseudonyms: bool) -> Result:
 
 @study.command()
 @click.argument("slug")
-@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="A folder for the files."
+)
 @pseudonyms_option
 @click.option("--activity", is_flag=True, help="Also activity.csv: skips, pins, checks and earlier verdicts.")
 @prints_result

@@ -19,7 +19,7 @@ from pixelproof.engine.verify import verify as verify_world
 @takes(Verify)
 @trust_option
 def verify(given: dict[str, Any], *, world: str, trust: bool) -> Result:
-    """Run the eleven checks on WORLD, an id or a folder."""
+    """Run every check on WORLD, an id or a folder."""
     source = find_world(world)
     with progress_bar(f"Verifying {source.id}") as progress:
         options: dict[str, Any] = given | {"trust": trust, "progress": progress}

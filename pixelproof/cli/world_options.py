@@ -16,7 +16,7 @@ from pixelproof.engine.source import WorldSource
 from pixelproof.errors import InputError
 
 trust_option = click.option(
-    "--trust", is_flag=True, help="Run code that cannot be confined here with your own rights."
+    "--trust", is_flag=True, help="Where there is no sandbox, run the code anyway, with your own rights."
 )
 
 

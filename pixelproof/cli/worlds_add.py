@@ -24,7 +24,11 @@ _EXIT_CODES = {"failed": 1, "duplicate": 1, "error": 2}
 @click.command("add")
 @click.argument("folders", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
 @click.option(
-    "--campaign", "name", default=DEFAULT_CAMPAIGN, show_default=True, help="It is made if need be."
+    "--campaign",
+    "name",
+    default=DEFAULT_CAMPAIGN,
+    show_default=True,
+    help="The campaign that takes them. It is made if need be.",
 )
 @click.option(
     "--allow-duplicates", is_flag=True, help="Add a world even if it repeats a question or an image."

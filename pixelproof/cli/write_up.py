@@ -17,11 +17,11 @@ from pixelproof.errors import InputError
     "--out", type=click.Path(dir_okay=False, path_type=Path), help="A zip of tables, charts and methods."
 )
 @click.option("--precision", type=float, help="The wanted half-width, in percentage points. Default: 2.")
-@click.option("--names", is_flag=True, help="Reviewers' real names.")
+@click.option("--names", is_flag=True, help="Give reviewers' real names.")
 @click.option("--pseudonyms", is_flag=True, help="R1, R2 and so on in place of names. This is the default.")
 @prints_result
 def write_up(slug: str, out: Path | None, precision: float | None, names: bool, pseudonyms: bool) -> Result:
-    """A study's valid share and methods, for a paper."""
+    """Give the share of instances that a study found valid, and its methods, for a paper."""
     if names and pseudonyms:
         raise InputError("Give --names or --pseudonyms, not both.")
     study = find_study(slug)
@@ -45,11 +45,13 @@ def write_up(slug: str, out: Path | None, precision: float | None, names: bool, 
 
 @click.command("accuracy-table")
 @click.argument("dataset")
-@click.option("--by", default="task", help="task, profile, experiment, difficulty, or an imported column.")
+@click.option(
+    "--by", default="task", help="Group by task, profile, experiment, difficulty, or an imported column."
+)
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
-    help="A folder for it as LaTeX, Markdown and CSV.",
+    help="A folder for the table as LaTeX, Markdown and CSV.",
 )
 @prints_result
 def accuracy_table(dataset: str, by: str, out: Path | None) -> Result:

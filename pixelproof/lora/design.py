@@ -58,7 +58,12 @@ class Design(Examples):
         label="Experiment to train on",
     )
     repeats: int = option(
-        1, "Each has its own seed and folder.", label="Splits", flag="--splits", low=1, high=100
+        1,
+        "How many splits to make. Each has its own seed and folder.",
+        label="Splits",
+        flag="--splits",
+        low=1,
+        high=100,
     )
     test_per_world: int = option(
         0,

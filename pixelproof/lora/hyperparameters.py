@@ -11,17 +11,19 @@ class Hyperparameters(Params):
 
     section = "Hyperparameters"
 
-    rank: int = option(16, "Of the LoRA matrices.", low=1, high=1024)
+    rank: int = option(16, "The rank of the LoRA matrices.", low=1, high=1024)
     alpha: int = option(32, "LoRA's scale.", low=1, high=65_536)
     dropout: float = option(0.05, "LoRA's dropout.", low=0, high=0.9)
     epochs: int = option(1, "Passes over the examples.", low=1, high=1000)
-    learning_rate: float = option(1e-4, "It decays by a cosine.", low=1e-9, high=1)
-    warmup: float = option(0.03, "A share of the steps.", label="Warm-up", low=0, high=0.9)
-    batch_size: int = option(2, "Examples to a batch.", low=1, high=4096)
-    accumulation: int = option(8, "Batches to a step, over all processes together.", low=1, high=4096)
+    learning_rate: float = option(1e-4, "The peak rate, which then decays along a cosine.", low=1e-9, high=1)
+    warmup: float = option(
+        0.03, "The share of the steps over which the learning rate rises.", label="Warm-up", low=0, high=0.9
+    )
+    batch_size: int = option(2, "Examples in each batch.", low=1, high=4096)
+    accumulation: int = option(8, "Batches in each step, over all processes together.", low=1, high=4096)
     split_images: bool = option(
         True,
-        "Where the model cuts an image into tiles. Without it, the model sees one small copy.",
+        "Let a model that can do so cut each image into tiles. Otherwise it sees one small copy.",
         label="Cut images into tiles",
         flag="--image-splitting/--no-image-splitting",
     )
@@ -35,7 +37,8 @@ class Setup(Params):
 
     processes: int = option(
         0,
-        "By default, one for each GPU, as far as they divide the accumulation.",
+        "How many processes train. By default one for each GPU, or fewer, as their number must "
+        "divide the accumulation.",
         metavar="N",
         low=1,
         high=64,

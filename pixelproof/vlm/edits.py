@@ -26,7 +26,11 @@ class Editor(Params):
     section = "Model"
 
     model: str = required("An image-edit model, by the endpoint's name for it.")
-    base_url: str = option("", "An OpenAI-compatible endpoint. By default, OpenAI's own.", label="Base URL")
+    base_url: str = option(
+        "",
+        "An OpenAI-compatible endpoint. By default OpenAI's own; the command first tries OPENAI_BASE_URL.",
+        label="Base URL",
+    )
     api_key_env: str = option(
         "", "The environment variable that holds the endpoint's key.", label="Key variable", metavar="VAR"
     )

@@ -13,5 +13,5 @@ class ImportErrata(Params):
     ignore_column: tuple[str, ...] = option(
         (), "A column of your own, which is not to be read.", label="Columns to ignore", metavar="NAME"
     )
-    overrule: bool = option(False, "Also make again the rulings that later ones have replaced.")
+    overrule: bool = option(False, "Apply a row even where a later ruling has replaced it.")
     encoding: str = option("", "The file's encoding, such as cp1251, if it is not Unicode.", metavar="NAME")

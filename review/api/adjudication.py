@@ -48,7 +48,7 @@ class _RulingSerializer(serializers.Serializer[Any]):
 
 class InstanceRulingSerializer(_RulingSerializer):
     ruling = serializers.ChoiceField([*plans.RULINGS, plans.REWRITTEN])
-    answer = _text("The right one, with corrected or rewritten.")
+    answer = _text("The right answer, with corrected or rewritten.")
     accepted = serializers.ListField(
         child=serializers.CharField(), default=list, help_text="Further right answers."
     )
@@ -90,7 +90,7 @@ class QueueView(APIView):
         operation_id="studies_adjudication_list",
         responses=OpenApiTypes.OBJECT,
         parameters=[
-            OpenApiParameter("ruled", bool, description="Also the cases that have a ruling."),
+            OpenApiParameter("ruled", bool, description="Also list the cases that have a ruling."),
             OpenApiParameter("page", int),
         ],
     )

@@ -16,7 +16,7 @@ def parser() -> argparse.ArgumentParser:
     main = argparse.ArgumentParser(prog="pixelproof", description="Check a world in your workspace.")
     commands = main.add_subparsers(dest="command", required=True)
     for name, purpose, options in (
-        ("verify", "Run the eleven checks.", ("seed", "difficulty")),
+        ("verify", "Run every check.", ("seed", "difficulty")),
         ("replay", "Compare the two programs on 200 fresh scenes.", ("seed", "difficulty", "scenes")),
         ("sample", "Save six scenes as images, and print their answers.", ("seed", "difficulty", "scenes")),
         ("pattern", "Measure where in the image the answer lies.", ()),

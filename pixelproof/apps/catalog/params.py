@@ -39,14 +39,17 @@ class Export(Params):
     format: str = required("jsonl is the lossless one.", choices=FORMATS)
     labels: str = option(
         "final",
-        "Final labels apply corrections and leave unfit rows out. The sft formats take no others.",
+        "Final labels apply corrections and leave unfit rows out. The sft formats always have final labels.",
         choices={
             "final": "Final: corrected, without unfit rows",
             "recorded": "Recorded: every row, with its ruling",
         },
     )
     images: str = option(
-        "", "By default shown for vlmevalkit and the sft formats, and else original.", choices=IMAGES
+        "",
+        "The images as reviewers saw them, or the original files. The default is shown for "
+        "vlmevalkit and the sft formats, and original for the others.",
+        choices=IMAGES,
     )
     ids: tuple[str, ...] | None = option(
         None,

@@ -19,7 +19,7 @@ SCORINGS = {
 
 
 def _scoring() -> Any:
-    help = "Strict scoring takes only an answer and nothing else. By default, the answer is found within a reply."
+    help = "By default, the answer is sought anywhere in a reply. Strict scoring never searches prose."
     return option("read", help, choices=SCORINGS)
 
 
@@ -62,7 +62,11 @@ class ImportPredictions(Params):
     probabilities: bool = option(
         False, "The file has an id or a file name, and a probability for each option."
     )
-    split: str = option("", "The split of the dataset within which file names, or lmms-eval's doc_id, count.")
+    split: str = option(
+        "",
+        "The dataset's split that the file covers, where it names rows by file name or by "
+        "lmms-eval's doc_id.",
+    )
     scoring: str = _scoring()
     ignore_targets: bool = option(False, "Accept a file whose right answers differ from ours.")
     ignore_unknown: bool = option(False, "Pass over ids that the dataset does not have.")

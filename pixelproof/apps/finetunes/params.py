@@ -48,7 +48,7 @@ class NewFinetune(Params):
 class _StudyDesign(Design):
     repeats: int = option(
         0,
-        "Checkpoints, each with its own seed. By default 4, or 1 for each profile.",
+        "How many adapters to train, each with its own seed. By default 4, or 1 for each profile.",
         label="Splits",
         flag="--splits",
         low=1,
@@ -63,7 +63,7 @@ class NewTransfer(Params):
     benchmarks: tuple[DatasetName, ...] = option((), "Also test on this dataset.", flag="--benchmark")
     anls: tuple[DatasetName, ...] = option(
         (),
-        "A benchmark to score by ANLS, though that is not its metric.",
+        "Also test on this dataset, and score it by ANLS whatever its metric.",
         label="Benchmarks to score by ANLS",
         metavar="DATASET",
     )

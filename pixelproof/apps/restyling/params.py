@@ -48,8 +48,10 @@ class Restyle(_Restyling):
         metavar="TASK=PROMPT",
         from_file=read_prompts,
     )
-    prompt: str = option("", "For all other tasks, in place of the built-in prompts.", long=True)
-    take: int = option(1, "Another number than before pays for new images.", low=1)
+    prompt: str = option(
+        "", "One prompt for every task that has none of yours. It replaces the built-in ones.", long=True
+    )
+    take: int = option(1, "Which attempt this is. A new number pays for new images.", low=1)
     editor: Editor
     cost_cap: float | None = option(
         None, "The most US dollars that this run may spend.", low=0, section="Cost"

@@ -6,12 +6,13 @@ from pixelproof.params import Params, option
 class PredictionReading(Params):
     section = "Reading the file"
 
-    id_column: str = option("", "Only where the usual names do not fit.")
+    id_column: str = option("", "The column of ids, if it has none of the usual names.")
     answer_column: tuple[str, ...] = option(
-        (), "The column of the model's replies. Name several, and each is a model that is named after it."
+        (), "The column of replies. If you give several, each is imported as a model with the column's name."
     )
     verdict_column: str = option(
-        "", "A column, or an Inspect scorer, whose right or wrong counts in place of ours."
+        "",
+        "A column, or an Inspect scorer, that says whether each reply is right. It replaces our own scoring.",
     )
     columns: str = option(
         "",
@@ -22,9 +23,9 @@ class PredictionReading(Params):
     )
     scale: str = option(
         "",
-        "What the numbers are, where they are no probabilities that add up.",
+        "What the numbers are, if not probabilities that add up to 1.",
         choices={"logits": "Logits: take their softmax", "shares": "Shares: divide each by their sum"},
     )
     epoch: int = option(1, "Which epoch of an Inspect log to take.", low=1)
-    filter: str = option("", "Which filter's rows to take, of a log that has a row for each.")
+    filter: str = option("", "Which filter to take from an lmms-eval log that has several.")
     encoding: str = option("", "The text's encoding, such as cp1251, if it is not Unicode.")

@@ -51,7 +51,7 @@ class DatasetChangeSerializer(serializers.Serializer[Any]):
 
 class DatasetDeletionSerializer(serializers.Serializer[Any]):
     with_paid_replies = serializers.BooleanField(
-        default=False, help_text="Also where hosted models have replied to it."
+        default=False, help_text="Delete it even if hosted models have replied to it."
     )
 
 

@@ -57,7 +57,7 @@ class CheckRunSerializer(RunSerializer):
 
 @extend_schema_view(list=extend_schema(parameters=[OutcomeFilters]))
 class CheckRunViewSet(Catalogued):
-    """Runs of the eleven checks, newest first."""
+    """Runs of a world's checks, newest first."""
 
     queryset = (
         CheckRun.objects.select_related("version__world").defer("version__files").prefetch_related("failures")
