@@ -24,6 +24,7 @@ _PROSE = re.compile(
     r"|skip|unclear|unknown|answer|letters?|cells?|except|through|with|from|they|there|too|many|hard|see)"
 )
 _CELL = r"[A-Za-z]\d{1,3}"
+_RANGE = re.compile(r"(?i)[a-z]\d{0,3} (?:to|through) [a-z]\d{0,3}")  # its ends, or all between them?
 _ABOUT_CELLS = re.compile(r"\b[A-Z]\d{1,2}\b")
 _ABOUT_DIGITS = re.compile(
     r"(?i)\b(?:the|which|what) digits\b|\b(?:numbered|labell?ed)(?: from)? [01](?: to |-)[2-9]\b"
@@ -123,7 +124,7 @@ def listed(text: str, form: Asked) -> str | None:
     if text[:1] + text[-1:] in ("[]", "()", "{}"):
         text = text[1:-1]
     text = re.sub(r"(?i)(?<=[ ,])(?:and|then)(?= )|[&+]|=>|-->|(?<=[a-z])\.|(?<=\d)\.(?=[ a-z])", ",", text)
-    if _HEDGE.search(text):
+    if _HEDGE.search(text) or _RANGE.fullmatch(text):
         return None
     about_cells = bool(_ABOUT_CELLS.search(form.question))
     if about_cells:

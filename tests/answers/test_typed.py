@@ -72,7 +72,8 @@ def test_typed_text_is_stored_as_it_was_meant(form, typed, tidy):
         (SOME_LETTERS, "green", "any order"),
         *((form, "312", "as in 3, 1, 2, or write [312]") for form in (SEQUENCE, SET)),
         (SEQUENCE, "dac-hef", "as in D, A, C, H, E, F"),
-        (SEQUENCE, "A 1 B 2", "in order"),
+        *((SEQUENCE, typed, "in order") for typed in ("A 1 B 2", "A to C")),
+        (SET, "b1 through b4", "any order"),
         (SEVERAL, "A or C", "Give one answer"),
     ],
 )
