@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.contents import fingerprints, is_complete
-from pixelproof.apps.catalog.services.copies import perhaps_copies
+from pixelproof.apps.catalog.services.copies import narrowed, perhaps_copies
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.formats.release.errata import Erratum
 from pixelproof.infrastructure.batches import batched
@@ -45,11 +45,11 @@ def offers_to(dataset: Dataset, among: QuerySet[Instance] | None = None) -> list
     unruled = (dataset.instances if among is None else among).filter(ruling="")
     ruled = Instance.current.exclude(ruling="").exclude(dataset=dataset).filter(dataset__deleted=False)
     if among is not None:
-        ruled = ruled.filter(pk__in=perhaps_copies(among))
+        ruled = narrowed(ruled, to_copies_of=among)
     theirs: dict[str, list[int]] = defaultdict(list)
     for pk, fingerprint in fingerprints(ruled):
         theirs[fingerprint] += [pk] * is_complete(fingerprint)
-    near = unruled.filter(pk__in=perhaps_copies(ruled)) if theirs else unruled.none()
+    near = unruled.filter(perhaps_copies(ruled)) if theirs else unruled.none()
     pairs = [(pk, other) for pk, fingerprint in fingerprints(near) for other in theirs.get(fingerprint, ())]
     loaded = Instance.objects.select_related("dataset").defer("scene", "extra")
     labels, errata, offers = Labels(dataset, among), dict[int, Errata](), []

@@ -10,11 +10,11 @@ from django.db.models import Max, Q, QuerySet
 
 from pixelproof.answers import AnswerForm
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, is_unlabelled
-from pixelproof.apps.catalog.services.copies import copies_between, perhaps_copies
+from pixelproof.apps.catalog.services.copies import find_copies, narrowed
 from pixelproof.apps.catalog.services.label_rows import LabelRow, label_rows
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import Subject
-from pixelproof.infrastructure.batches import IDS_AT_ONCE, batched
+from pixelproof.infrastructure.planning import one_of
 from review.models import Assignment, Item, Study
 
 
@@ -133,16 +133,17 @@ def _cases(among: Q, then: RulingsThen = _AS_STORED) -> Iterator[tuple[str, Case
         doubts[item].append(_Doubt(*doubt))
     if not doubts:
         return
-    items = Item.objects.filter(pk__in=doubting.values("item"))
-    instances = Instance.objects.filter(pk__in=items.values("instance"))
+    found = list(
+        Item.objects.filter(one_of("pk", doubts)).values_list("pk", "instance", "shown_answer", "study")
+    )
+    instances = Instance.objects.filter(one_of("pk", {instance for _, instance, *_ in found}))
     rows = {row.id: row for row in label_rows(instances)}
     on_instances, on_worlds = _instance_rulings(instances, then), world_rulings(then)
-    found = list(items.values_list("pk", "instance", "shown_answer", "study"))
     doubted_in = Study.objects.filter(pk__in={study for *_, study in found})
     studies = {pk: columns for pk, *columns in doubted_in.values_list("pk", *_OF_STUDY)}
     for pk, instance, shown_answer, study in found:
-        # Any other was doubted only just now.
-        if (own := doubts.get(pk)) and (row := rows.get(instance)):
+        if row := rows.get(instance):  # or it was deleted just now
+            own = doubts[pk]
             item = _Doubted(instance, shown_answer, *studies[study])
             case = _case(item, row, own, on_instances.get(row.id, ("", None)), on_worlds.get(row.subject))
             if case.flagged_by or _answers_make_a_case(case, item, row, own):
@@ -187,17 +188,13 @@ def _instance_rulings(
     instances: QuerySet[Instance], then: RulingsThen
 ) -> dict[int, tuple[str, datetime | None]]:
     """By id, the ruling on each of these that has one, or else on a copy of it, and when it was last made."""
-    near = Instance.objects.filter(~Q(ruling="") | Q(pk__in=then.instances), pk__in=perhaps_copies(instances))
+    ruled = Instance.objects.filter(~Q(ruling="") | Q(pk__in=then.instances))
+    near = narrowed(ruled, to_copies_of=instances)
     stored = near.values_list("pk", "ruling").annotate(at=Max("rulings__at"))
     found = {pk: made for pk, ruling, at in stored if (made := then.instances.get(pk, (ruling, at)))[0]}
     unruled = instances.filter(Q(ruling="") | Q(pk__in=then.instances))
-    # By their ids: with old statistics, PostgreSQL would search for the copies again for each row.
-    reaching = [
-        (pk, copy)
-        for batch in batched(found, IDS_AT_ONCE)
-        for pk, others in copies_between(of=Instance.objects.filter(pk__in=batch), among=unruled).items()
-        for copy in others
-    ]
+    copies = find_copies(of=Instance.objects.filter(one_of("pk", found)), among=unruled)
+    reaching = [(pk, copy) for pk, others in copies.items() for copy in others]
     if later := dict(near.filter(added_in__gt=1).values_list("pk", "added_in")) if reaching else {}:
         # A ruling on a later version's instance settles nothing about the one that it replaced.
         retired = dict(instances.filter(retired_in__gt=0).values_list("pk", "retired_in"))

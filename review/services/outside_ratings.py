@@ -18,6 +18,7 @@ from pixelproof.formats.ratings.params import ReadRatings
 from pixelproof.formats.ratings.reader import HowRead, read_ratings
 from pixelproof.formats.ratings.table import Rating, item_key, list_problems, reviewer_key
 from pixelproof.infrastructure.batches import in_batches
+from pixelproof.infrastructure.planning import refresh_statistics
 from pixelproof.markup import counted
 from review.models import Assignment, Item, Reviewer, Study, Verdict
 from review.models.assignments import FLAGS
@@ -109,6 +110,7 @@ def _import_ratings(study: Study, ratings: Sequence[Rating], actor: str) -> int:
     finally:
         if stored or not new:
             log.record(study=study, actor=actor, action="imported ratings", detail=counted(stored, "review"))
+    refresh_statistics(Assignment, written=stored)
     return stored
 
 

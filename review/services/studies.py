@@ -12,6 +12,7 @@ from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.errors import ConflictError, InputError, first_few
 from pixelproof.infrastructure.batches import in_batches
 from pixelproof.infrastructure.locks import named_lock
+from pixelproof.infrastructure.planning import refresh_statistics
 from pixelproof.markup import counted
 from pixelproof.params import ParameterError, options_of
 from review.audit import auditing
@@ -159,6 +160,7 @@ def _store(study: Study, sample: sampling.Sample, extras: list[Item]) -> None:
     for batch in in_batches(rows, _ROWS_AT_ONCE):
         with transaction.atomic():
             insert_many(model, batch, study_id=study.pk, **same)
+    refresh_statistics(model, written=len(rows))
     sampling.show_final_labels(study)
     Item.objects.bulk_create(extras)
 

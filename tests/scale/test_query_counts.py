@@ -20,10 +20,6 @@ def queries_by_page(client, *, worlds, others):
             reviewed_study({"a": FLAGGED}, name=f"other-{number}", slug=f"other-{number}")
             Evaluator.objects.create(name=f"other-{number}")
             Campaign.objects.create(name=f"other-{number}")
-        if connection.vendor == "postgresql":
-            # Its own statistics never see uncommitted rows, and plans for empty tables take minutes on these.
-            with connection.cursor() as cursor:
-                cursor.execute("ANALYZE")
         counts = []
         for path in [*pages.reports(), *pages.records(), *pages.lists(), *pages.api_lists()]:
             proofs._has_proof.cache_clear()  # or a count would depend on the clock, and on earlier tests

@@ -20,10 +20,11 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from pixelproof.answers import Kind, Target
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, is_unlabelled
-from pixelproof.apps.catalog.services.copies import find_reached, perhaps_copies
+from pixelproof.apps.catalog.services.copies import find_reached, narrowed, perhaps_copies
 from pixelproof.apps.catalog.services.decisions import Decisions
 from pixelproof.apps.catalog.services.label_rows import LabelRow, label_rows
 from pixelproof.apps.catalog.services.standings import STILL_OPEN, Subject, subject_of
+from pixelproof.infrastructure.planning import one_of
 
 Ruling = Instance.Ruling
 INSTANCE, COPY, SCENE, WORLD = "instance", "copy", "scene", "world"
@@ -238,12 +239,11 @@ class Reach:
             Instance.objects.filter(answer=""),
             Instance.objects.filter(supersedes__isnull=False),
             Instance.objects.filter(draft__gt=0),
-            Instance.objects.filter(
-                pk__in=perhaps_copies(self._with_ruling)
-            ),  # and so the rest of their scenes
+            Instance.objects.filter(one_of("pk", self._ruled_copies)),
+            Instance.objects.filter(one_of("image", {image for _, _, image in scenes if image})),
             Instance.objects.filter(version__in=[row.version_id for row in ruled if row.version_id]),
             own.filter(task__in=[row.task for row in ruled if row.dataset_id]),
-            own.filter(image=None, scene_key__in=[key for _, key, image in scenes if not image]),
+            own.filter(one_of("scene_key", {key for _, key, image in scenes if not image}), image=None),
         ]
         if self._narrowed:
             parts.append(self.instances.filter(retired_in__gt=0))
@@ -271,10 +271,11 @@ class Reach:
         # Adding 0 makes SQLite take the index of rulings, and not walk the dataset.
         ruled = self._with_ruling.alias(home=F("dataset") + 0).filter(home=self._dataset.pk)
         if self._narrowed:
-            ruled = ruled.filter(pk__in=perhaps_copies(self.instances))
+            ruled = narrowed(ruled, to_copies_of=self.instances)
         if not (copies := find_reached(of=ruled, among=self.instances)):
             return {}
-        rows = {row.id: row for row in self._ruled_rows(ruled)}
+        reaching = Instance.objects.filter(one_of("pk", {pk for others in copies.values() for pk in others}))
+        rows = {row.id: row for row in self._ruled_rows(reaching)}
         return {pk: [rows[each] for each in others if each in rows] for pk, others in copies.items()}
 
     @cached_property
@@ -419,7 +420,7 @@ def siblings_of(instance: Instance) -> list[Instance]:
 def perhaps_reached(dataset: Dataset, ruled: QuerySet[Instance]) -> QuerySet[Instance]:
     """At least the dataset's instances whose label or verification can change with a ruling on one of these."""
     parts: list[QuerySet[Instance]] = [
-        Instance.objects.filter(pk__in=perhaps_copies(ruled)),
+        Instance.objects.filter(perhaps_copies(ruled)),
         Instance.objects.filter(supersedes__gt=0),
         Instance.objects.filter(draft__gt=0),
     ]
@@ -434,7 +435,7 @@ def copies_of(instance: Instance) -> list[Instance]:
     every, own = instance.dataset.every_instance, Instance.objects.filter(pk=instance.pk)
     found = set(find_reached(of=own, among=every))
     if instance.added_in > 1:
-        found.update(*find_reached(of=every.filter(pk__in=perhaps_copies(own)), among=own).values())
+        found.update(*find_reached(of=every.filter(perhaps_copies(own)), among=own).values())
     return sorted(every.defer("scene").in_bulk(found).values(), key=lambda each: each.pk)
 
 

@@ -25,6 +25,7 @@ from pixelproof.formats.predictions.reader import PredictionFiles, read_predicti
 from pixelproof.formats.predictions.records import Prediction, Predictions
 from pixelproof.formats.reading.choices import letter_in
 from pixelproof.infrastructure.batches import in_batches
+from pixelproof.infrastructure.planning import refresh_statistics
 from pixelproof.markup import counted
 from pixelproof.vlm.calls import Spending
 from pixelproof.vlm.replies import CUT_OFF, Status
@@ -301,6 +302,7 @@ class _Model:
         self.evaluator.save()
         for batch in in_batches(self.new, _WRITTEN_AT_ONCE):
             responses.store(batch)
+        refresh_statistics(Response, written=len(self.new))
         for batch in in_batches(self.scored_again, _UPDATED_AT_ONCE):
             with transaction.atomic():
                 for verdict in (True, False):

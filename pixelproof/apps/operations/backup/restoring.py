@@ -12,6 +12,7 @@ from pixelproof.apps.operations import workers
 from pixelproof.apps.operations.backup import archive, files, rows, schema
 from pixelproof.apps.operations.backup.contents import Contents
 from pixelproof.errors import ConflictError
+from pixelproof.infrastructure.planning import refresh_statistics
 
 
 def check(*, path: Path) -> Contents:
@@ -64,6 +65,8 @@ def restore(*, path: Path, replace: bool = False, progress: Progress = no_progre
                     done += len(part)
                 progress(done, contents.rows + contents.files)
             rows.continue_numbering(models.values())
+            for table, model in models.items():
+                refresh_statistics(model, written=manifest.rows.get(table, 0))
     except IntegrityError as error:
         raise archive.damaged(path, str(error).splitlines()[0]) from None
     return contents

@@ -21,6 +21,7 @@ from pixelproof.apps.catalog.services.versions import record_version
 from pixelproof.errors import ConflictError
 from pixelproof.formats.records import Terms
 from pixelproof.infrastructure.batches import batched, let_others_write
+from pixelproof.infrastructure.planning import refresh_statistics
 
 _BATCH = 200
 _ROWS_AT_ONCE = 10_000
@@ -220,7 +221,7 @@ def insert(model: type[Model], columns: list[str], rows: Iterable[Sequence[Any]]
     quote = connection.ops.quote_name
     head = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) VALUES"
     slots = f"({', '.join(['%s'] * len(columns))})"
-    remaining = iter(rows)
+    remaining, written = iter(rows), 0
     for number, first in enumerate(remaining):
         if number:
             let_others_write()
@@ -228,6 +229,8 @@ def insert(model: type[Model], columns: list[str], rows: Iterable[Sequence[Any]]
         with transaction.atomic(), connection.cursor() as cursor:
             while some := list(islice(batch, _BATCH)):  # rows may be large, so memory holds only a few
                 cursor.executemany(f"{head} {slots} {suffix}", some)
+                written += len(some)
+    refresh_statistics(model, written=written)
 
 
 def set_columns(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
