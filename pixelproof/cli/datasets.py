@@ -3,7 +3,7 @@
 import click
 
 from pixelproof.cli.database import open_database
-from pixelproof.cli.output import Result, prints_result
+from pixelproof.cli.output import Result, prints_result, progress_bar
 from pixelproof.markup import counted
 
 
@@ -75,7 +75,8 @@ def delete(*, name: str, with_paid_replies: bool) -> Result:
 
     dataset = get_dataset(name=name)
     replies, _ = replies_to(dataset)
-    size = delete_dataset(dataset=dataset, with_paid_replies=with_paid_replies)
+    with progress_bar("Deleting") as progress:
+        size = delete_dataset(dataset=dataset, with_paid_replies=with_paid_replies, progress=progress)
     also = f" and {counted(replies, 'reply', 'replies')}" if replies else ""
     return Result(
         {"deleted": name, "instances": size, "replies": replies},

@@ -105,9 +105,10 @@ def test_a_page_does_not_delete_replies_that_came_after_it(organiser):
 def test_a_deletion_that_is_cut_short_is_whole_and_the_next_clears_up(command, organiser, monkeypatch):
     first = make_instance(make_dataset("d", size=0), key="lost-row", defect="no answer")
     make_instance(first.dataset), make_dataset("e")
-    Response.objects.create(instance=first, evaluator=Evaluator.objects.create(name="m"), cost=0)
+    for name in "mn":
+        Response.objects.create(instance=first, evaluator=Evaluator.objects.create(name=name), cost=0)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(datasets, "_BATCH", 1)
+        patch.setattr(datasets, "_REPLIES_AT_ONCE", 1)
         patch.setattr(
             "pixelproof.infrastructure.batches.let_others_write", Mock(side_effect=KeyboardInterrupt)
         )

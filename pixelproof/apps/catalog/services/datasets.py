@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from django.apps import apps
 from django.db import IntegrityError, transaction
 from django.db.models import PROTECT, Model, ProtectedError, Q, QuerySet
 
@@ -13,6 +14,7 @@ from pixelproof.apps.catalog.models import Dataset, Failure, Instance, Standing
 from pixelproof.apps.catalog.services.images import delete_unused
 from pixelproof.apps.catalog.services.kept_tables import delete_unkept_files
 from pixelproof.apps.console.hooks import after_new_metric
+from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.apps.jobs.usage import unused
 from pixelproof.errors import ConflictError, InputError
 from pixelproof.formats.records import Terms
@@ -24,6 +26,7 @@ from pixelproof.vlm.replies import Status
 
 UNFINISHED = " (unfinished import)"  # ends the name under which a large import is stored until it is whole
 _BATCH = 2000
+_REPLIES_AT_ONCE = 10_000
 _Row = TypeVar("_Row", bound=Model)
 # The apps above the catalogue cannot be imported here, so their models go by name.
 _REPLIES, _RELEASES = "evaluations.Response", "releases.Release"
@@ -112,8 +115,12 @@ def why_kept(dataset: Dataset) -> str:
 
 def replies_to(dataset: Dataset) -> tuple[int, int]:
     """How many replies of models it has, and how many of those were paid for."""
+    return _replies(dataset).count(), paid_for(_replies(dataset)).count()
+
+
+def _replies(dataset: Dataset) -> QuerySet[Any]:
     (replies,) = (rows for rows in _dependants(dataset) if rows.model._meta.label == _REPLIES)
-    return replies.count(), paid_for(replies).count()
+    return replies
 
 
 def paid_for(replies: QuerySet[Any]) -> QuerySet[Any]:
@@ -123,7 +130,9 @@ def paid_for(replies: QuerySet[Any]) -> QuerySet[Any]:
     return replies.filter(Q(cost__gt=0) | unpriced | judged)
 
 
-def delete_dataset(*, dataset: Dataset, with_paid_replies: bool = False) -> int:
+def delete_dataset(
+    *, dataset: Dataset, with_paid_replies: bool = False, progress: Progress = no_progress
+) -> int:
     """Deletes it with its instances, models' replies and imported images. Returns how many instances it had."""
     with unused(dataset.name), named_lock(f"import {dataset.name}"), transaction.atomic():
         # Whoever would put it to use has either done so by now, or will find it gone.
@@ -132,7 +141,7 @@ def delete_dataset(*, dataset: Dataset, with_paid_replies: bool = False) -> int:
         list(dataset.every_instance.select_for_update().values_list("pk"))
         if reason := why_kept(dataset):
             raise ConflictError(reason)
-        if (paid := replies_to(dataset)[1]) and not with_paid_replies:
+        if not with_paid_replies and (paid := paid_for(_replies(dataset)).count()):
             raise ConflictError(
                 f"{dataset.name!r} has {counted(paid, 'reply', 'replies')} of hosted models, which may have "
                 "cost money. To delete them too, say so (--with-paid-replies)."
@@ -140,7 +149,7 @@ def delete_dataset(*, dataset: Dataset, with_paid_replies: bool = False) -> int:
         size = _discard(dataset)
     forget_all()  # some of it holds the dataset's answers
     with named_lock("store"):
-        clear_deleted()
+        clear_deleted(progress)
     return size
 
 
@@ -176,7 +185,7 @@ def outside_hidden(rows: QuerySet[_Row], dataset: str = "dataset") -> QuerySet[_
     return rows.exclude(**{f"{dataset}__in": hidden}) if hidden else rows
 
 
-def clear_deleted() -> None:
+def clear_deleted(progress: Progress = no_progress) -> None:
     """Deletes the instances of deleted datasets in batches, also those that a killed process left.
 
     The caller holds the lock "store".
@@ -185,9 +194,16 @@ def clear_deleted() -> None:
         rows = remains.every_instance.filter(version=None, draft=None).values_list("image", "more_images")
         images = {sha256 for first, more in rows.iterator() for sha256 in (first, *more) if sha256}
         keys = list(remains.every_instance.order_by("-pk").values_list("pk", flat=True))
+        replies = list(_replies(remains).order_by("pk").values_list("pk", flat=True))
+        done, total = 0, len(replies) + len(keys)
         with suppress(ProtectedError):  # work that was under way has just come to rest on one of them
+            # Replies go in batches of their own, since an instance may have those of any number of models.
+            for batch in in_batches(replies, _REPLIES_AT_ONCE):
+                apps.get_model(_REPLIES)._base_manager.filter(pk__in=batch).only("pk").delete()
+                progress(done := done + len(batch), total)
             for batch in in_batches(keys, _BATCH):
                 _delete_instances(remains, batch)
+                progress(done := done + len(batch), total)
             remains.delete()
         delete_unused(images)
     delete_unkept_files()
