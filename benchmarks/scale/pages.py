@@ -16,6 +16,7 @@ from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import DatasetReport
 from pixelproof.apps.evaluations.services.leaderboard import GROUPINGS
 from pixelproof.apps.finetunes.models import Transfer
+from review.gallery.params import BY_SUSPICION
 from review.models import Assignment
 
 FRAGMENT = " (by htmx)"  # after a path: what the page fetches once it has opened
@@ -59,9 +60,10 @@ def api_lists() -> list[str]:
 def reports() -> Iterator[str]:
     ids = dict(Dataset.objects.values_list("name", "pk"))
     yield reverse("admin:index")
-    for name in (REVIEWED, LARGE):
+    for name in (Dataset.FIXED, REVIEWED, LARGE):
         yield reverse("admin:catalog_dataset_change", args=[ids[name]])
         yield reverse("review:gallery", args=[ids[name]])
+    yield reverse("review:gallery", args=[ids[Dataset.FIXED]], query={"sort": BY_SUSPICION})
     for page in ("study", "report", "audit", "adjudication", "write-up"):
         yield reverse(f"review:{page}", args=[STUDY])
     case = Assignment.objects.filter(item__study__slug=STUDY).order_by("valid", "pk")[0].item.instance_id

@@ -19,6 +19,7 @@ from pixelproof.apps.catalog.params import Export
 from pixelproof.apps.catalog.services.exporting import export_dataset
 from pixelproof.apps.evaluations.models import DatasetReport, Response
 from pixelproof.formats.writing import WRITERS
+from pixelproof.infrastructure.kept import forget_all
 from review.audit.ranking import rank
 from review.models import Assignment
 from review.reports.csv_files import FILES
@@ -49,6 +50,7 @@ def open_pages(only: str) -> list[str]:
     click.echo("\n| Page | First opening, s | CPU, s | Again, s | Queries |\n|---|---|---|---|---|")
     missed = []
     for path in filter(re.compile(only).search, apart(_discover)):
+        forget_all()  # what an earlier page has worked out and kept
         first, again = apart(_open_twice, path)
         click.echo(
             f"| {path} | {first.seconds:.2f} | {first.cpu:.2f} | {again.seconds:.2f} | {first.queries} |"
