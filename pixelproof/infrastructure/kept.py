@@ -3,10 +3,12 @@
 The files can be deleted at any time.
 """
 
+import pickle
+import zlib
 from collections.abc import Callable
 from functools import cache
 from importlib.metadata import version
-from typing import TypeVar
+from typing import IO, TypeVar
 
 from django.conf import settings
 from django.core.cache.backends.filebased import FileBasedCache
@@ -33,8 +35,15 @@ def forget_all() -> None:
     _files().clear()
 
 
+class _Files(FileBasedCache):
+    def _write_content(self, file: IO[bytes], timeout: float, value: object) -> None:
+        """In Django's format, but not packed: for large arrays, that takes a third as long as working them out."""
+        file.write(pickle.dumps(self.get_backend_timeout(timeout)))
+        file.write(zlib.compress(pickle.dumps(value, self.pickle_protocol), level=0))
+
+
 @cache
-def _files() -> FileBasedCache:
+def _files() -> _Files:
     # Another release may work things out by other rules.
     options = {"TIMEOUT": _DAYS * 24 * 3600, "KEY_PREFIX": version("pixelproof")}
-    return FileBasedCache(str(settings.HOME / "cache"), options)
+    return _Files(str(settings.HOME / "cache"), options)

@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from django.db.models import CharField, Count, Max, QuerySet, Sum, TextField
-from django.db.models.functions import Cast
+from django.db.models import CharField, Count, Max, QuerySet, Sum, TextField, Value
+from django.db.models.functions import Cast, Coalesce
 from numpy.typing import NDArray
 
 from pixelproof.apps.catalog.models import Dataset, DatasetVersion, Instance
@@ -19,7 +19,7 @@ from pixelproof.apps.catalog.services.labels import Label, Labels, Verification
 from pixelproof.apps.catalog.services.reach import perhaps_reached
 from pixelproof.apps.evaluations.services import consensus
 from pixelproof.formats.cells import cells_of
-from pixelproof.infrastructure.columns import coded, columns
+from pixelproof.infrastructure.columns import coded, integers, packed_columns, unpacked
 from pixelproof.infrastructure.kept import keep, kept
 from review.gallery.params import CORRECTED, DISPUTED, LEFT_OUT, PASSED, STATES, SUPERSEDED, UNREVIEWED
 from review.models import Assignment, Reviewer, Ruling
@@ -67,6 +67,9 @@ class Facet(NamedTuple):
     def of(cls, texts: list[str]) -> "Facet":
         names, codes = coded(texts, key=lambda text: (len(text) if text.isdecimal() else 1000, text))
         return cls(names, codes.astype(np.int32))
+
+    def taken(self, places: NDArray[np.integer[Any]]) -> "Facet":
+        return Facet(self.names, self.codes[places])
 
     def at(self, place: int) -> str:
         return self.names[int(self.codes[place])]
@@ -220,29 +223,27 @@ class Facets:
             excluded,
         )
 
-    def _in_order(self, *fields: Any) -> list[list[Any]]:
-        """The ids, and then a list for each field."""
-        read = columns(self.dataset.instances.all(), "pk", *fields)
-        order = np.argsort(read[0]).tolist()
-        return [[column[at] for at in order] for column in read]
+    def _in_order(self, *fields: Any) -> tuple[NDArray[np.int64], list[Facet]]:
+        """The ids, and a facet for each field."""
+        pks, *texts = packed_columns(self.dataset.instances.all(), "pk", *fields)
+        order = np.argsort(ids := integers(pks))
+        return ids[order], [Facet.of(unpacked(each)).taken(order) for each in texts]
 
     def _read_rows(self) -> _Rows:
-        ids, tasks, answers, defects = self._in_order("task", "answer", "defect")
-        sample = Instance.objects.filter(pk__in=ids[:: len(ids) // _SAMPLED + 1])
+        ids, (tasks, answers) = self._in_order("task", "answer")
+        sample = Instance.objects.filter(pk__in=ids[:: len(ids) // _SAMPLED + 1].tolist())
         rows = list(sample.values("extra", *_OWN_COLUMNS))
         imported = {name for row in rows for name, text in cells_of(row["extra"]) if text}
         varied = {name for name in _OWN_COLUMNS if len({row[name] for row in rows}) > 1}
-        defective = np.array(list(map(bool, defects)), bool)
-        return _Rows(
-            np.array(ids, np.int64), Facet.of(tasks), Facet.of(answers), defective, sorted(imported | varied)
-        )
+        defective = integers(packed_columns(self.dataset.instances.exclude(defect=""), "pk")[0])
+        return _Rows(ids, tasks, answers, np.isin(ids, defective), sorted(imported | varied))
 
     def _read_column(self, name: str) -> Facet:
-        extras = self._in_order(Cast("extra", TextField()))[1]
-        cells = {text: dict(cells_of(json.loads(text))).get(name, "") for text in set(extras)}
-        if name in _OWN_COLUMNS and not any(cells.values()):
-            return Facet.of([text or "" for text in self._in_order(Cast(name, CharField()))[1]])
-        return Facet.of([cells[text] for text in extras])
+        _, [extras] = self._in_order(Cast("extra", TextField()))
+        cells = Facet.of([dict(cells_of(json.loads(text))).get(name, "") for text in extras.names])
+        if name in _OWN_COLUMNS and not any(cells.names):
+            return self._in_order(Coalesce(Cast(name, CharField()), Value("")))[1][0]
+        return cells.taken(extras.codes)
 
     def _caught_up(self, checked: _Checked) -> _Checked:
         """After a few rulings on this dataset's instances, it asks only about those that they may reach."""
@@ -259,7 +260,8 @@ class Facets:
         return self._read_checked()
 
     def _read_checked(self) -> _Checked:
-        unreviewed = Facet(list(STATES), np.zeros(len(self.ids), np.int32))
+        labels, states = Labels(self.dataset), list(STATES)
+        codes = np.where(np.isin(self.ids, labels.reviewed()), states.index(PASSED), states.index(UNREVIEWED))
         reviews = Assignment.objects.counted().filter(
             item__study__dataset=self.dataset, state=Assignment.State.DONE, valid=False
         )
@@ -267,10 +269,9 @@ class Facets:
         raised = {kind: [row[0] for row in flags if row[at]] for at, kind in enumerate(FLAGS, 1)}
         raised["any"] = [row[0] for row in flags]
         flagged = {kind: np.isin(self.ids, ids) for kind, ids in raised.items()}
-        found = (
-            (row.id, label, state_of(label, how)) for row, label, how in Labels(self.dataset).verifications()
-        )
-        return _Checked(self._rulings, unreviewed, flagged, {}, {}).but(self._rulings, self.ids, found)
+        found = ((row.id, label, state_of(label, how)) for row, label, how in labels.verifications())
+        plain = _Checked(self._rulings, Facet(states, codes.astype(np.int32)), flagged, {}, {})
+        return plain.but(self._rulings, self.ids, found)
 
     def _rank(self) -> Order:
         from review.suspects.listing import Filters, Suspects  # noqa: PLC0415 - it loads SciPy

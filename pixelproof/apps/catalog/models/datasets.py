@@ -230,6 +230,8 @@ class Instance(models.Model):
         ]
         indexes = [
             models.Index(fields=["dataset", "task", "retired_in"], name="instances_by_task"),
+            # A dataset's ids are read from this alone, and never from the wide rows.
+            models.Index(fields=["dataset", "id", "retired_in"], name="instances_in_order"),
             models.Index(fields=["previous"], condition=models.Q(previous__isnull=False), name="successors"),
             models.Index(fields=["ruling"], condition=~models.Q(ruling=""), name="ruled_instances"),
             models.Index(fields=["dataset"], condition=models.Q(answer=""), name="unlabelled_instances"),

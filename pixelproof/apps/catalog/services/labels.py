@@ -260,11 +260,16 @@ class Labels:
         return self.verification_with(instance, self.final(instance))
 
     def verifications(self) -> Iterator[tuple[LabelRow, Label, Verification]]:
-        """With labels for scoring, in no order. Any instance that it omits is unreviewed, and as recorded."""
-        ids = sorted({*self.affected().values_list("pk", flat=True), *self._tallies, *self._disputed_copies})
-        for batch in batched(ids, IDS_AT_ONCE):
+        """With labels for scoring, in no order. Any other is as recorded, and has passed if it is `reviewed`."""
+        waiting = (pk for pk, tally in self._tallies.items() if tally.waiting)
+        ids = {*self.affected().values_list("pk", flat=True), *waiting, *self._disputed_copies}
+        for batch in batched(sorted(ids), IDS_AT_ONCE):
             for row, label in self.each(Instance.current.filter(pk__in=batch)):
                 yield row, label, self.verification_with(row, label)
+
+    def reviewed(self) -> list[int]:
+        """The ids of the instances that have a review, retired ones too."""
+        return [pk for pk, tally in self._tallies.items() if tally.reviews]
 
     def verification_with(self, instance: Instance | LabelRow, label: Label) -> Verification:
         """For a caller that has the instance's label already, for whatever purpose."""

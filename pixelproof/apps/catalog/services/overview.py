@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from pixelproof.apps.catalog.models import (
@@ -47,12 +47,14 @@ def datasets_overview() -> QuerySet[Any]:
 
 def first_pictures(datasets: Sequence[Dataset], count: int) -> dict[int, list[StoredImage]]:
     """By each dataset's id, a few different images from its start, to know it by."""
-    starts = Q(pk=None)
-    for dataset in datasets:
-        starts |= Q(pk__in=dataset.instances.order_by("pk").values("pk")[: 20 * count])
-    rows = set(Instance.objects.filter(starts).exclude(image=None).values_list("image", "dataset"))
+    starts = (
+        Instance.objects.filter(pk__in=each.instances.order_by("pk").values("pk")[: 20 * count])
+        for each in datasets
+    )
+    shown = (some.exclude(image=None).values_list("image", "dataset") for some in starts)
+    rows = Instance.objects.none().values_list("image", "dataset").union(*shown)
     chosen: dict[int, list[str]] = {dataset.pk: [] for dataset in datasets}
-    for image, pk in sorted(rows):  # by hash, which mixes them
+    for image, pk in sorted(set(rows)):  # by hash, which mixes them
         if len(chosen[pk]) < count:
             chosen[pk].append(image)
     images = StoredImage.objects.in_bulk([each for some in chosen.values() for each in some])

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Max, Min
 from numpy.typing import NDArray
 
 from pixelproof.apps.catalog.models import Dataset, Instance
-from pixelproof.apps.evaluations.models import Evaluator, Response, ResponsesChanged
+from pixelproof.apps.evaluations.models import Evaluator, Response, ResponseQuerySet, ResponsesChanged
 from pixelproof.apps.evaluations.services.scored_instances import flipped, scored_instances
 from pixelproof.infrastructure.batches import IDS_AT_ONCE, batched
-from pixelproof.infrastructure.columns import coded, integers, packed_columns, unpacked
+from pixelproof.infrastructure.columns import Column, coded, integers
 from pixelproof.infrastructure.kept import kept
 from pixelproof.infrastructure.moments import one_moment
 
@@ -37,10 +37,17 @@ def responses_stamp(dataset: Dataset) -> object:
 
 def read_consensus(dataset: Dataset, ids: NDArray[np.int64]) -> Consensus:
     """`ids` are those of the dataset's instances, in rising order."""
-    instances, right, texts = packed_columns(_readings(dataset), "instance", "correct", "answer")
-    places = np.searchsorted(ids, integers(instances))
-    answers, codes = coded(["", *unpacked(texts)])
-    cells, votes = np.unique(places * len(answers) + codes[1:], return_counts=True)
+    # Most answers are given many times, so each comes once, with its instances.
+    alike = (
+        _responses_to(dataset)
+        .readings()
+        .values_list("answer", "correct")
+        .annotate(size=Count("*"), ids=Column("instance"))
+    )
+    texts, right, sizes, instances = list(zip(*alike, strict=True)) or [()] * 4
+    places = np.searchsorted(ids, integers(f"[{','.join(each[1:-1] for each in instances)}]"))
+    answers, codes = coded(["", *texts])
+    cells, votes = np.unique(places * len(answers) + np.repeat(codes[1:], sizes), return_counts=True)
     place, answer = np.divmod(cells, len(answers))
     most, commonest = np.zeros(len(ids), np.int32), np.zeros(len(ids), np.int32)
     np.maximum.at(most, place, votes)
@@ -49,7 +56,7 @@ def read_consensus(dataset: Dataset, ids: NDArray[np.int64]) -> Consensus:
     commonest[np.bincount(place[leads], minlength=len(ids)) > 1] = 0
     answered, correct = (
         np.bincount(each, minlength=len(ids)).astype(np.int32)
-        for each in (places, places[np.array(unpacked(right), bool)])
+        for each in (places, places[np.repeat(np.array(right, bool), sizes)])
     )
     return Consensus(answered, correct, answers, commonest)
 
@@ -68,14 +75,17 @@ def turned_by_rulings(dataset: Dataset, ids: Sequence[int]) -> Counter[int]:
 @one_moment()
 def responses_by_model(dataset: Dataset) -> list[tuple[Evaluator, int]]:
     """The evaluators that have responded to it, by name, each with the number of its responses."""
-    rows = Response.objects.filter(instance__in=dataset.instances.values("pk"))
     counts = kept(
         f"models/{dataset.pk}",
         responses_stamp(dataset),
-        lambda: dict(rows.values_list("evaluator").annotate(Count("pk"))),
+        lambda: dict(_responses_to(dataset).values_list("evaluator").annotate(size=Count("*"))),
     )
     return [(each, counts[each.pk]) for each in Evaluator.objects.filter(pk__in=counts).order_by("name")]
 
 
-def _readings(dataset: Dataset) -> QuerySet[Response]:
-    return Response.objects.readings().filter(instance__in=dataset.instances.values("pk"))
+def _responses_to(dataset: Dataset) -> ResponseQuerySet:
+    """The range lets the database pass over other datasets' responses."""
+    ends = dataset.instances.aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
+    return Response.objects.filter(
+        instance__in=dataset.instances.values("pk"), instance__gte=ends["first"], instance__lte=ends["last"]
+    )
