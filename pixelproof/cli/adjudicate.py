@@ -30,8 +30,9 @@ def adjudicate() -> None:
 @click.option("--ruled", is_flag=True, help="Also list the cases that have a ruling.")
 @prints_result
 def queue(slug: str, ruled: bool) -> Result:
-    """List the cases that wait."""
+    """List the cases that wait, and the suspect tasks without a ruling."""
     study = find_study(slug)
+    from review.adjudication import evidence
     from review.adjudication.as_json import case_json
     from review.adjudication.queue import queue_of
     from review.services import log
@@ -48,7 +49,15 @@ def queue(slug: str, ruled: bool) -> Result:
         + ("" if case.waiting else f"; {case.ruling or study.dataset.task_noun + ' ' + case.world_ruling}")
         for case in found
     ]
-    return Result({"study": slug, "cases": list(map(case_json, found))}, "\n".join(lines) or "No case waits.")
+    suspects = [standing for standing, _ in evidence.suspects(study)]
+    lines = (lines or ["No case waits."]) + [
+        f"The {study.dataset.task_noun} {each.task} is suspect, and has no ruling. {each.evidence}"
+        for each in suspects
+    ]
+    tasks = [each.task for each in suspects]
+    return Result(
+        {"study": slug, "cases": list(map(case_json, found)), "suspect_tasks": tasks}, "\n".join(lines)
+    )
 
 
 @adjudicate.command()

@@ -100,8 +100,12 @@ def test_a_suspect_world_is_offered_though_it_has_no_case(command, organiser):
     Standing.objects.create(dataset=study.dataset, task="shapes", audit="suspect", evidence="Always no.")
     page = organiser.get("/studies/study/adjudication/").text
     assert "Always no." in page and f"/{study.items.get().instance_id}/world/" in page
+    printed = command("adjudicate", "queue", "study", as_json=False).out
+    assert "The task shapes is suspect, and has no ruling. Always no." in printed
+    assert command("adjudicate", "queue", "study").json["suspect_tasks"] == ["shapes"]
     command("adjudicate", "world", "study", "shapes", "invalid")
     assert "Always no." not in organiser.get("/studies/study/adjudication/").text
+    assert command("adjudicate", "queue", "study").json["suspect_tasks"] == []
 
 
 def test_a_worlds_ruling_is_about_one_version_and_a_name_must_not_be_ambiguous(command):
