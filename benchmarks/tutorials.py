@@ -71,7 +71,7 @@ def _review_all(
 
 
 def _review_the_sample() -> None:
-    """Both answer rightly. Each flags three images, and they differ on one each."""
+    """Both give the recorded answer. Each flags three images, and they differ on one each."""
     study = Study.objects.get(slug="first")
     items = list(study.items.order_by("pk").values_list("pk", flat=True))
     for reviewer in study.reviewers.all():

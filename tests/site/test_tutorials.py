@@ -9,7 +9,6 @@ import pyarrow.parquet as pq
 import pytest
 
 from benchmarks import tutorials
-from pixelproof.apps.catalog.services.library import sync_library
 from review.demo_dataset import PLANTED, planted_dataset
 from tests.support.writing_back import patched
 
@@ -26,7 +25,7 @@ def rows(path):
 
 
 def test_from_the_demo_to_an_agreement_table():
-    sync_library()
+    planted_dataset()
     printed = tutorials.follow(tutorials.AGREEMENT)
 
     # Of 18 instances, both flag 2, and one of the two flags 2 more: 16 agree, and kappa is 0.6.
