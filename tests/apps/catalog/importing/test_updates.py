@@ -271,3 +271,10 @@ def test_the_datasets_recipe_follows_its_source(command, tmp_path, first, second
         expected,
         "Read by the dataset's own recipe.",
     )
+
+
+def test_the_preview_counts_the_rulings_on_rows_that_change(source):
+    dataset = source.first(FIRST)
+    for key in ("same", "reworded"):
+        rule_instance(dataset.instances.get(key=key), "invalid")
+    assert source.update(SECOND, "--dry-run")["ruled"] == 1

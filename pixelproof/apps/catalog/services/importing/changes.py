@@ -12,6 +12,7 @@ from pixelproof.apps.catalog.services.importing.comparing import ADDED, CHANGED,
 from pixelproof.apps.catalog.services.importing.preview import thumbnail
 from pixelproof.apps.catalog.services.importing.staging import Staged
 from pixelproof.apps.catalog.services.versions import RowChange, Side
+from pixelproof.infrastructure.planning import one_of
 from pixelproof.markup import counted
 
 _MOST_LISTED = 50  # of each kind
@@ -27,6 +28,7 @@ class Changes:
     renumbered: int  # unchanged rows that have another id
     annotated: int  # unchanged rows whose extra columns differ
     returned: int  # added or changed rows that the dataset had before, and that keep what was said about them
+    ruled: int  # changed rows that had a ruling
     rows: Sequence[RowChange]
 
     def summary(self, dataset: str, *, dry_run: bool) -> str:
@@ -44,6 +46,11 @@ class Changes:
             sentences.append(
                 f"Known from earlier, with their reviews, rulings and replies: {self.returned:,}."
             )
+        if self.ruled:
+            sentences.append(
+                f"Changed, and ruled on before: {self.ruled:,}. "
+                "Such a ruling stays with the old row, unless options were only reordered or added."
+            )
         return " ".join(sentences)
 
     def lines(self) -> Iterator[str]:
@@ -56,7 +63,7 @@ class Changes:
     def as_json(self) -> dict[str, Any]:
         about = {
             name: getattr(self, name)
-            for name in ("version", "earlier_version", "renumbered", "annotated", "returned")
+            for name in ("version", "earlier_version", "renumbered", "annotated", "returned", "ruled")
         }
         rows = [row.as_json() for row in self.rows]
         return {**self.counts, **about, "differences": rows}
@@ -82,6 +89,9 @@ def changes_in(dataset: Dataset, staged: Staged, difference: Difference, *, with
     for place, each in listed.items():
         before = Side.of(old[each.replaces]) if each.replaces else None
         rows.append(RowChange(each.kind, before, _side(each.key, new[place], thumbnails)))
+    changed = [
+        each.replaces for each in difference.successors.values() if each.kind == CHANGED and each.replaces
+    ]
     number = dataset.version_number
     return Changes(
         version=number + difference.makes_a_version,
@@ -90,6 +100,7 @@ def changes_in(dataset: Dataset, staged: Staged, difference: Difference, *, with
         renumbered=len(difference.renamed),
         annotated=len(difference.annotated),
         returned=sum(each.previous != each.replaces for each in difference.successors.values()),
+        ruled=Instance.objects.filter(one_of("pk", changed)).exclude(ruling="").count(),
         rows=sorted(rows, key=lambda row: _KINDS.index(row.kind)),
     )
 
