@@ -27,7 +27,7 @@ import psutil
 
 from benchmarks.serving import Server, cpu_per_review, report, serve
 
-TARGETS = {800: 1 / 4, 80_000: 1 / 20}
+TARGETS = {800: 1 / 5, 80_000: 1 / 20}
 POTATO_REVIEWS = 100
 OUR_REVIEWS = 250  # a hundred take under a second, which is too short to measure well
 _WARM_UP = 4
