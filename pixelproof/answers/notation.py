@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from functools import lru_cache
+from operator import itemgetter
 
 FUNCTIONS = "(?:arc)?(?:sin|cos|tan)h?|cot|sec|csc|exp|log|ln|abs"
 GREEK = {
@@ -50,6 +52,16 @@ _DAY_SUFFIX = re.compile(
     rf"(?i)((?:{_MONTH}) \d\d?|\b\d\d?(?=\w\w (?:of )?(?:{_MONTH})))(?:st|nd|rd|th)\b(?: of)?"
 )
 _DAY_FIRST = re.compile(rf"(?i)^(\d\d?) ({_MONTH})\b")
+_A_MONTH = re.compile(_MONTH.lower())
+_IN_BRACKETS = re.compile(r"^\(([^\W_])\)$")
+_GREEK_NAME = re.compile(
+    rf"(?<![A-Za-z])(?:{'|'.join(f'[{name[0].upper()}{name[0]}]{name[1:]}' for name in GREEK)})(?![A-Za-z])"
+)
+_SIGNS = {"sqrt": "√", "**": "^", "\u00d7": "*", "·": "*", "<=": "≤", ">=": "≥", "\u2014": "-"}
+_SPACED_SIGN = re.compile(r" ?([^\w\s]|π) ?")
+_NEEDLESS = re.compile(r"(?<=[√^/_])\(([\d.]+|\w)\)(?!\d)|(?<=\d)[* ](?=[^\W\d]|[√(])")
+_FUNCTION = re.compile(f"{FUNCTIONS}|sqrt|pi")
+_FIRST = itemgetter(1)  # as a replacement, several times as fast as r"\1"
 _DEPTH = 8  # of nested commands
 
 
@@ -58,33 +70,42 @@ def narrow(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_KEYBOARD)
 
 
+@lru_cache(maxsize=1024)
 def plain(text: str) -> str:
     r"""One line without markup: `$\frac{1}{2}\pi$` is `1/2π`. A price keeps its dollar sign."""
     return bare(_without_latex(narrow(text)))
 
 
+@lru_cache(maxsize=1024)
 def text_key(text: str, *, is_formula: bool = False) -> str:
     """A plain text without what never changes its meaning: spacing, articles, and case outside a formula."""
     if text.isalpha() and not is_formula and text.lower() not in GREEK:
         return text.casefold()
-    text = re.sub(r"^\(([^\W_])\)$", r"\1", text)
-    text = re.sub(
-        r"(?<![A-Za-z])[A-Z]?[a-z]+(?![A-Za-z])", lambda word: GREEK.get(word[0].lower(), word[0]), text
-    )
-    text = re.sub(r"[\u00d7·]|(?<=[\d\"']) ?x ?(?=\d)", "*", text.replace("sqrt", "√").replace("**", "^"))
-    text = re.sub(
-        r"(?<=\d) to (?=\d)", "-", text.replace("<=", "≤").replace(">=", "≥").replace("\u2014", "-")
-    )
-    text = _DAY_FIRST.sub(r"\2 \1", _DAY_SUFFIX.sub(r"\1", text))
-    text = re.sub(r"(?i)(?<=\d) ?([ap])\.m\b\.?", r" \1m", re.sub(r"^0(?=\d:\d\d(?: ?[AaPp]|$))", "", text))
+    if text.isdecimal():
+        return text
+    text = _GREEK_NAME.sub(lambda name: GREEK[name[0].lower()], _IN_BRACKETS.sub(_FIRST, text))
+    for spelling, sign in _SIGNS.items():
+        text = text.replace(spelling, sign)
+    if re.search(r"\d", text):
+        text = _with_tidy_numbers(text)
     if has_words(text):
         text = re.sub(r"^(?:an? )(?=[^\W\d]{3})|\bthe (?=\w)|(?<=[^\W\d]{2})!+$|\.+$", "", text.casefold())
         text = re.sub(r", |,(?!\d)", " ", text.replace(" & ", " and "))
         text = re.sub(r"(?<=[^\W\d])(?: +|- ?)(?=[^\W\d])", "", text)  # "T-shirt", "ice cream"
     elif not (is_formula or _VARIABLES.search(text)):
         text = text.casefold()
-    text = re.sub(r" ?([^\w\s]|π) ?", r"\1", text)
-    return re.sub(r"(?<=[√^/_])\(([\d.]+|\w)\)(?!\d)|(?<=\d)[* ](?=[^\W\d]|[√(])", r"\1", text)
+    text = _SPACED_SIGN.sub(_FIRST, text) if " " in text else text
+    return _NEEDLESS.sub(lambda found: found[1] or "", text)
+
+
+def _with_tidy_numbers(text: str) -> str:
+    """One spelling for a size, a range, a date and a time of day."""
+    text = re.sub(r"(?<=[\d\"']) ?x ?(?=\d)", "*", text) if "x" in text else text
+    text = re.sub(r"(?<=\d) to (?=\d)", "-", text) if " to " in text else text
+    if _A_MONTH.search(lower := text.lower()):
+        text = _DAY_FIRST.sub(r"\2 \1", _DAY_SUFFIX.sub(_FIRST, text))
+    text = re.sub(r"^0(?=\d:\d\d(?: ?[AaPp]|$))", "", text) if text[0] == "0" else text
+    return re.sub(r"(?i)(?<=\d) ?([ap])\.m\b\.?", r" \1m", text) if ".m" in lower else text
 
 
 def one_line(text: str) -> str:
@@ -105,7 +126,7 @@ def bare(text: str) -> str:
 
 def has_words(text: str) -> bool:
     """Whether any of its letters can be neither variables nor a function's name."""
-    return bool(_WORD.search(re.sub(f"{FUNCTIONS}|sqrt|pi", " ", text)))
+    return bool(_WORD.search(_FUNCTION.sub(" ", text)))
 
 
 def _without_latex(text: str) -> str:
@@ -116,13 +137,15 @@ def _without_latex(text: str) -> str:
     if not _NOTATION.search(text):
         return text
     text = text.replace("\\$", "\0").replace("{,}", ",").replace("\\%", "%").replace("$$", "")
-    text = re.sub(r"\$([^$\n]+)\$(?!\d)", r"\1", text).replace("\0", "$")
+    text = re.sub(r"\$([^$\n]+)\$(?!\d)", _FIRST, text).replace("\0", "$")
+    if not re.search(r"[\\{~°]", text):
+        return text
     text = re.sub(r"(?<=\d)\\,(?=\d{3})|\\[()\[\]!]", "", text)
     text = re.sub(r"\\[,;: \\]|(?<=[{\d ])~(?=[A-Za-z\\])", " ", text)
     text = re.sub(r"\\([A-Za-z]+)", lambda found: _SYMBOLS.get(found[1], found[0]), text)
     for _ in range(_DEPTH):
         before = text
-        text = _SCRIPT.sub(lambda found: found[1] + _grouped(found[2], found), _STYLED.sub(r"\1", text))
+        text = _SCRIPT.sub(lambda found: found[1] + _grouped(found[2], found), _STYLED.sub(_FIRST, text))
         text = _FRACTION.sub(_fraction, _ROOT.sub(_root, text))
         if text == before:
             break

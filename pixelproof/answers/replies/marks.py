@@ -22,13 +22,14 @@ _END_TOKEN = re.compile(
 _GLM_BOX = re.compile(r"(?s)<\|begin_of_box\|>(.{0,600}?)<\|end_of_box\|>")
 _BOX = re.compile(r"\\?(?:boxed|fbox) ?\{")
 _CURLY = re.compile(r"(?<![\w}\]^√\\])(?<!e\.g\., )(?<!e\.g\. )\\?\{+([^{}\n]{1,200}?)\\?\}+")
-_ASKS_CURLY = re.compile(r"(?i)curly|\bbraces\b|(?:e\.g\.|example|format|like|as)[,:]? \{")
+_ASKS_CURLY = re.compile(r"curly|braces\b(?<!\wbraces)|(?:e\.g\.|example|format|like|as)[,:]? \{")
 _ANSWER_KEY = re.compile(
     r"(?i)(?:(?:final|correct|selected|best)[ _]?)?(?:answer|choice|option|result|prediction|count|total)"
 )
 _REMARK_KEY = re.compile(
     r"(?i)reason|rational|explan|thought|think|analy|step|confiden|error|status|note|question"
 )
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)  # 1.10 stays 1.10
 
 
 class Span(NamedTuple):
@@ -45,8 +46,8 @@ def without_thoughts(reply: str) -> str:
 
 def spoken(reply: str) -> str:
     """Without thoughts and blank lines, and of a bounded length."""
-    reply = re.sub(r"[^\S\n]+", " ", _END_TOKEN.sub("", without_thoughts(reply)))
-    reply = re.sub(r" ?\n\s*", "\n", reply).strip()
+    lines = _END_TOKEN.sub("", without_thoughts(reply)).split("\n")
+    reply = "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
     if len(reply) > _HEAD + _TAIL:
         reply = reply[:_HEAD].rpartition("\n")[0] + "\nomitted " + reply[-_TAIL:]
     return reply
@@ -58,7 +59,7 @@ def marked(text: str, question: str = "") -> list[Span]:
     found = [span for name in asked for span in tagged(text, name)]
     if not found and "boxed" in question:
         found = _boxed(text)
-    if not found and _ASKS_CURLY.search(question):
+    if not found and "{" in text and _ASKS_CURLY.search(question.lower()):
         found = _matches(_CURLY, text)
     if not found and "[[" in question:
         found = _matches(re.compile(r"\[\[([^\[\]\n]{1,200})\]\]"), text)
@@ -68,7 +69,7 @@ def marked(text: str, question: str = "") -> list[Span]:
 
 
 def tagged(text: str, names: str) -> list[Span]:
-    return _matches(re.compile(rf"(?is)<({names})>((?:(?!<\1>).)*?)</\1>"), text)
+    return _matches(re.compile(rf"(?is)<({names})>((?:(?!<\1>).)*?)</\1>"), text) if "</" in text else []
 
 
 def _matches(pattern: re.Pattern[str], text: str) -> list[Span]:
@@ -77,7 +78,7 @@ def _matches(pattern: re.Pattern[str], text: str) -> list[Span]:
 
 def _boxed(text: str) -> list[Span]:
     boxes: list[Span] = []
-    for box in list(_BOX.finditer(text))[-MOST_SPANS:]:
+    for box in list(_BOX.finditer(text))[-MOST_SPANS:] if "box" in text else ():
         if boxes and box.start() < boxes[-1].end:
             continue
         depth, end, inside = 1, len(text), "?"  # a box that is never closed was cut off
@@ -92,13 +93,12 @@ def _boxed(text: str) -> list[Span]:
 
 def json_answer(reply: str) -> str | None:
     """The `answer` of the last JSON object that has one; an empty text where that is no plain value."""
-    decoder = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)  # 1.10 stays 1.10
     found, end, broken = None, 0, 0
     for opening in re.finditer(r'\{\s*"', reply):
         if opening.start() < end:
             continue
         try:
-            value, end = decoder.raw_decode(reply, opening.start())
+            value, end = _DECODER.raw_decode(reply, opening.start())
         except ValueError:
             if (broken := broken + 1) > _MOST_BROKEN_OBJECTS:
                 return ""

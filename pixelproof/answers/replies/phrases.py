@@ -6,24 +6,27 @@ _NOUN = (
     r"(?:answers?|final result|(?:correct|right|best|final|closest|appropriate|likely|accurate|my) "
     r"(?:option|choice|letter|response)s?(?: letter)?)"
 )
+_STATES_IN_LATIN_LETTERS = [
+    rf"{_NOUN}(?: (?:to|for|among|from|here|in|with)\b[^.:\n]{{0,60}}?)?[*_\"']*"
+    r"(?: (?:is|are|(?:would|should|must|will|seems to|appears to|has to) be)\b"
+    r"| ?[:=]| -(?= )|(?<=final answer)\n)",
+    r"it(?:'s| is) (?=\(?(?-i:[A-Z])\)?\.?$)",
+    r"(?:i|we)(?:'d|'ll| would| will)? (?:choose|pick|select|go with)\b",
+    r"(?:corresponds? to|matches|which is|that is) (?=\**(?:answer )?(?:option|choice) )",
+    r"(?:respuesta|réponse|antwort|resposta|risposta|antwoord|odpowiedź|jawaban(?:nya)?|đáp án|cevap)"
+    r"(?: (?:correcta|correcte|correta|corretta|finale?|yang benar|đúng))?"
+    r"\**(?: (?:es|est|ist|lautet|é|è|is|to|adalah|là)\b| ?:)",
+]
+_STATES_IN_OTHER_SCRIPTS = [
+    r"(?:答案|正确选项|正確選項)(?:应该|應該|应|就)?(?:是|为|為|选|選|:)|(?:故|应|所以|因此)[选選]择?",
+    r"(?:答え|正解|回答|解答)(?:は|:)|(?:정답|답)(?:은|:)|(?:उत्तर|คำตอบ)(?: ?:| है|คือ)?",
+    r"(?:ответ|відповідь)\** ?[:\u2014-]|(?:الإجابة|الجواب)(?: الصحيحة?)?(?: هي| هو| ?:)",
+]
+# All of every reply is searched for this, so a quick test comes before each group.
 STATES = re.compile(
-    "|".join(
-        [
-            rf"\b{_NOUN}(?: (?:to|for|among|from|here|in|with)\b[^.:\n]{{0,60}}?)?[*_\"']*"
-            r"(?: (?:is|are|(?:would|should|must|will|seems to|appears to|has to) be)\b"
-            r"| ?[:=]| -(?= )|(?<=final answer)\n)",
-            r"\bit(?:'s| is) (?=\(?(?-i:[A-Z])\)?\.?$)",
-            r"^[#* ]*(?:(?:final )?answer[* ]*$|(?:(?:option|choice)\**:|选项?)(?=\W*[A-Z]\W*\Z))",
-            r"\b(?:i|we)(?:'d|'ll| would| will)? (?:choose|pick|select|go with)\b",
-            r"\b(?:corresponds? to|matches|which is|that is) (?=\**(?:answer )?(?:option|choice) )",
-            r"(?:答案|正确选项|正確選項)(?:应该|應該|应|就)?(?:是|为|為|选|選|:)|(?:故|应|所以|因此)[选選]择?",
-            r"(?:答え|正解|回答|解答)(?:は|:)|(?:정답|답)(?:은|:)|(?:उत्तर|คำตอบ)(?: ?:| है|คือ)?",
-            r"\b(?:respuesta|réponse|antwort|resposta|risposta|antwoord|odpowiedź|jawaban(?:nya)?|đáp án|cevap)"
-            r"(?: (?:correcta|correcte|correta|corretta|finale?|yang benar|đúng))?"
-            r"\**(?: (?:es|est|ist|lautet|é|è|is|to|adalah|là)\b| ?:)",
-            r"(?:ответ|відповідь)\** ?[:\u2014-]|(?:الإجابة|الجواب)(?: الصحيحة?)?(?: هي| هو| ?:)",
-        ]
-    ),
+    rf"\b(?=\w)(?:{'|'.join(_STATES_IN_LATIN_LETTERS)})"
+    r"|^[#* ]*(?:(?:final )?answer[* ]*$|(?:(?:option|choice)\**:|选项?)(?=\W*[A-Z]\W*\Z))"
+    rf"|(?=[^\0-\x7f])(?:{'|'.join(_STATES_IN_OTHER_SCRIPTS)})",
     re.IGNORECASE | re.MULTILINE,
 )
 STATES_AFTER = re.compile(

@@ -1,6 +1,7 @@
 """The span of a reply that never says "the answer is": in its conclusion, or the sentence that echoes the question."""
 
 import re
+from functools import lru_cache
 
 from pixelproof.answers.asked import Asked, stems
 from pixelproof.answers.quantities import unit_named
@@ -132,9 +133,10 @@ def _echoes(sentence: str, reader: SpanReader) -> bool:
     return shared > 0 and shared >= min(len(said) / 2, len(stems(_asking(question) or question)) * 0.6)
 
 
+@lru_cache(maxsize=16)
 def _asking(question: str) -> str:
     """The sentence that asks, without the instructions around it."""
-    return "".join(re.findall(r"[^.?\n]+\?", question[-600:])[-1:])
+    return "".join(re.findall(r"(?<![^.?\n])[^.?\n]+\?", question[-600:])[-1:])
 
 
 def _without_lead(sentence: str) -> str:

@@ -115,11 +115,8 @@ def _in_text(text: str, reader: SpanReader) -> str | None:
     is_bare = len(text) <= stored.MAX_LENGTH and not marked
     if is_bare and (answer := reader.bulleted(text) or reader.exact(flat(text))):
         return answer
-    parts = (
-        {reader.exact(flat(each)) for each in re.split(r"[.,;]?\s", text, maxsplit=20)} if is_bare else set()
-    )
-    if len(parts) > 1 and all(parts) and not reader.is_text and not reader.form.is_list:
-        return None  # several answers and nothing else, such as "yes no" or "4. 5."
+    if is_bare and _is_several_answers(text, reader):
+        return None
     if not marked and text.lower().rfind("<answer>") > text.lower().rfind("</answer>"):
         return None
     if readings := _readings(text, marked, reader):
@@ -138,6 +135,17 @@ def _in_text(text: str, reader: SpanReader) -> str | None:
     if turn := phrases.TAKES_BACK.search(text, 1):
         answer = _unless_taken_back(answer, text[turn.start() :], reader)
     return reader.read(flat(text)) if is_bare and not has_spoken and reader.is_text else answer
+
+
+def _is_several_answers(text: str, reader: SpanReader) -> bool:
+    """And nothing else, such as "yes no" or "4. 5."."""
+    if reader.is_text or reader.form.is_list:
+        return False
+    parts = re.split(r"[.,;]?\s", text, maxsplit=20)
+    return (
+        all(reader.exact(flat(each)) for each in parts)
+        and len({reader.exact(flat(each)) for each in parts}) > 1
+    )
 
 
 def _readings(text: str, marked: list[Span], reader: SpanReader) -> list[Reading]:

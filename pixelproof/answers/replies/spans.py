@@ -19,10 +19,11 @@ _BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)]) (.+)")
 
 def flat(text: str) -> str:
     """One plain line, without the emphasis inside it or an emoji beside it."""
-    text = _DECORATION.sub("", text)
-    return plain(
-        re.sub(r"(?<![\w)])\*\*|\*\*(?![\w(])|`", "", re.sub(r"(?<![\w)])\*\*(.+?)\*\*", r"\1", text))
-    )
+    if text.startswith(">") or not text.isascii():
+        text = _DECORATION.sub("", text)
+    if "**" in text:
+        text = re.sub(r"(?<![\w)])\*\*|\*\*(?![\w(])", "", re.sub(r"(?<![\w)])\*\*(.+?)\*\*", r"\1", text))
+    return plain(text.replace("`", ""))
 
 
 class SpanReader:
