@@ -1,11 +1,12 @@
 """Large writes that let others write in between. SQLite has one writer, and a reviewer must not wait long."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from django.db import connection
+from django.db import connection, transaction
+from django.db.models import Model
 
 _Row = TypeVar("_Row")
 IDS_AT_ONCE = 5000  # in one query
@@ -24,6 +25,24 @@ def in_batches(rows: Iterable[_Row], size: int) -> Iterator[list[_Row]]:
         if number:
             let_others_write()
         yield batch
+
+
+def insert_batch(
+    model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]], suffix: str
+) -> int:
+    """Says how many rows it sent. Plain SQL, as `bulk_create` would hold SQLite's write lock several times as long.
+
+    One row to a statement: for one with many, SQLite first copies every page that it changes to a journal.
+    """
+    quote = connection.ops.quote_name
+    head = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) VALUES"
+    slots = f"({', '.join(['%s'] * len(columns))})"
+    sent = 0
+    with transaction.atomic(), connection.cursor() as cursor:
+        for some in batched(rows, 200):  # rows may be large, so memory holds only a few
+            cursor.executemany(f"{head} {slots} {suffix}", some)
+            sent += len(some)
+    return sent
 
 
 def let_others_write() -> None:

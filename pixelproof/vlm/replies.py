@@ -21,7 +21,7 @@ _DECLINES = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Reply:
     text: str
     finish_reason: str = ""

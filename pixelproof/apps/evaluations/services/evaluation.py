@@ -126,7 +126,9 @@ def standing(
     by_id, tally = {item.id: item for item in items}, Tally()
     last_error, shrunk, temperatures = "", 0, set()
     credits: dict[int, float] = {}
-    rows = Response.objects.filter(evaluator=evaluator.pk, instance__dataset=dataset).order_by("created_at")
+    rows = Response.objects.filter(evaluator=evaluator.pk, instance__dataset=dataset).order_by(
+        "created_at", "pk"
+    )
     fields = ("instance", "status", "answer", "correct", "error", "shrunk", "temperature")
     for row in rows.values_list(*fields, named=True).iterator(chunk_size=5000):
         if item := by_id.get(row.instance):

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
+from functools import lru_cache
+from itertools import accumulate, zip_longest
 from string import ascii_lowercase
 from typing import Any
 
 from django.db import transaction
 
 from pixelproof.answers import read_reply
-from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.params import ImportPredictions
@@ -30,7 +32,7 @@ from pixelproof.markup import counted
 from pixelproof.vlm.calls import Spending
 from pixelproof.vlm.replies import CUT_OFF, Status
 
-_WRITTEN_AT_ONCE, _UPDATED_AT_ONCE = 1000, 400
+_WRITTEN_AT_ONCE, _UPDATED_AT_ONCE = 5000, 400
 _FAILED, _CUT_OFF, _WHOLE = range(3)
 _WHOLENESS: Mapping[str, int] = {Status.FAILED: _FAILED, Status.INCOMPLETE: _CUT_OFF}
 
@@ -122,8 +124,9 @@ def import_predictions(params: ImportPredictions, *, progress: Progress = no_pro
         match.refuse_coded_keys(items)
     models = _checked_models(params, dataset, files, matched)
 
-    instances = dataset.instances.defer("scene", "extra").in_bulk()
-    for done, _ in enumerate(step for model in models for step in model.score(instances, params.scoring)):
+    # The models take turns, so that a question's options are worked out once for all of them.
+    turns = zip_longest(*(model.score(params.scoring) for model in models), fillvalue=0)
+    for done in accumulate(map(sum, turns)):
         progress(done, total)
     progress(total, total)  # the last moment to cancel. If the writing is cut short, a second import ends it
     counting = [item for item in items if not item.label.left_out]
@@ -231,6 +234,25 @@ class _Row:
         reply = self.prediction.reply
         return _FAILED if reply is None else _CUT_OFF if reply.finish_reason == CUT_OFF else _WHOLE
 
+    @property
+    def shown_options(self) -> Sequence[str]:
+        """Empty unless a letter in the reply is a position."""
+        return shown_options(self.prediction, self.item) if self.lettered or self.prediction.options else ()
+
+    def has_letter_in_doubt(self, answer: str, scoring: str) -> bool:
+        form = self.item.label.recorded.form
+        if not answer or self.shown_options or not _has_misplaced_letter(form.options):
+            return False
+        return read_reply(self.text, form, scoring=scoring, letters_are_positions=True) not in (None, answer)
+
+
+@lru_cache(maxsize=64)
+def _has_misplaced_letter(options: tuple[str, ...]) -> bool:
+    return any(
+        letter_in(option) not in ("", letter)
+        for letter, option in zip(ascii_lowercase, options, strict=False)
+    )
+
 
 class _Model:
     """One model's rows from all the files, beside what is stored of it already."""
@@ -244,7 +266,9 @@ class _Model:
             for instance, status, reply in self.earlier.values_list("instance", "status", "reply")
         }
         self.rows: dict[int, _Row] = {}
-        self.new: list[Response] = []
+        self.new: dict[int, responses.Score | None] = {}  # by instance, with None for a failed call
+        self.letters_in_doubt = 0
+        self.agreements: list[bool] = []  # for each of the files' verdicts, whether ours is the same
         self.scored_again: list[Response] = []
 
     def add(self, row: _Row) -> bool:
@@ -269,39 +293,36 @@ class _Model:
                 "first, delete its predictions."
             )
 
-    def score(self, instances: Mapping[int, Instance], scoring: str) -> Iterator[None]:
-        """Yields after each row, and saves nothing."""
+    def score(self, scoring: str) -> Iterator[int]:
+        """Yields 1 after each row, and saves nothing."""
         verdicts = {}
         for pk, row in self.rows.items():
-            given = row.prediction
+            given, target = row.prediction, row.item.label.recorded
             if pk in self.stored and self.stored[pk][0] >= row.wholeness:
                 if given.reply and given.verdict is not None and self.stored[pk][1] == row.text:
                     verdicts[pk] = given.verdict
             elif given.reply:
-                shown = shown_options(given, row.item) if row.lettered or given.options else ()
-                self.new.append(
-                    responses.replied(
-                        self.evaluator,
-                        instances[pk],
-                        given.reply,
-                        shown_options=shown,
-                        scoring=scoring,
-                        verdict=given.verdict,
-                    )
-                )
+                reading = responses.read(target, given.reply, row.shown_options, scoring)
+                self.new[pk] = responses.score_of(target, reading, scoring, given.verdict)
+                self.letters_in_doubt += row.has_letter_in_doubt(reading[1], scoring)
+                if given.verdict is not None:
+                    self.agreements.append(given.verdict == target.accepts(reading[1] or None))
             else:
-                self.new.append(responses.failed(self.evaluator, instances[pk], given.error))
-            yield
+                self.new[pk] = None
+            yield 1
         ids = [pk for pk, instance in self.earlier.values_list("pk", "instance") if instance in verdicts]
         self.scored_again = [response for batch in responses.loaded(ids) for response in batch]
         for response in self.scored_again:
             response.verdict = verdicts[response.instance_id]
             responses.score(response, scoring)
+            self.agreements.append(
+                response.verdict == response.instance.target.accepts(response.answer or None)
+            )
 
     def store(self, counting: Sequence[ScoredInstance], scoring: str) -> ImportedModel:
         self.evaluator.save()
         for batch in in_batches(self.new, _WRITTEN_AT_ONCE):
-            responses.store(batch)
+            responses.store_fields(map(self._fields, batch), [self.dataset.pk])
         refresh_statistics(Response, written=len(self.new))
         for batch in in_batches(self.scored_again, _UPDATED_AT_ONCE):
             with transaction.atomic():
@@ -310,7 +331,6 @@ class _Model:
                     Response.objects.filter(pk__in=ids).update(verdict=verdict)
                 responses.save_scores(batch, batch)
         rows = self.rows.values()
-        with_verdicts = [each for each in (*self.new, *self.scored_again) if each.verdict is not None]
         return ImportedModel(
             standing(evaluator=self.evaluator, dataset=self.dataset, items=counting, spending=Spending()),
             format=", ".join(sorted({row.file.format for row in rows})),
@@ -319,19 +339,17 @@ class _Model:
             imported=len(self.new),
             other_epochs=sorted({epoch for row in rows for epoch in row.file.other_epochs}),
             left_out=sum(bool(row.item.label.left_out) for row in rows),
-            verdicts=len(with_verdicts),
-            verdicts_differ=sum(each.verdict != responses.right_by_reading(each) for each in with_verdicts),
-            letters_in_doubt=sum(_letter_in_doubt(each, scoring) for each in self.new),
+            verdicts=len(self.agreements),
+            verdicts_differ=self.agreements.count(False),
+            letters_in_doubt=self.letters_in_doubt,
         )
 
-
-def _letter_in_doubt(response: Response, scoring: str) -> bool:
-    options = response.instance.options
-    is_misplaced = any(
-        letter_in(option) not in ("", letter)
-        for letter, option in zip(ascii_lowercase, options, strict=False)
-    )
-    if response.shown_options or not (response.answer and is_misplaced):
-        return False
-    placed = read_reply(response.reply, response.instance.form, scoring=scoring, letters_are_positions=True)
-    return placed not in (None, response.answer)
+    def _fields(self, instance_id: int) -> dict[str, Any]:
+        row, score = self.rows[instance_id], self.new[instance_id]
+        given, whose = row.prediction, {"evaluator_id": self.evaluator.pk, "instance_id": instance_id}
+        if not (given.reply and score):
+            return whose | responses.failure_fields(given.error)
+        shown = {"shown_options": list(options)} if (options := row.shown_options) else {}
+        return (
+            whose | responses.reply_fields(given.reply) | score._asdict() | shown | {"verdict": given.verdict}
+        )

@@ -100,17 +100,18 @@ def judge_unread(
 
 
 def _prompt(response: Response) -> str:
-    form = responses.shown_form(response)
+    form = responses.shown_form(response.instance.form, response.shown_options)
     return judge_prompt(form, response.reply, letters_are_positions=bool(response.shown_options))
 
 
 def _store(response: Response, judge: Evaluator, reply: Reply) -> bool:
     """True if the judge found an answer."""
     found = NO_ANSWER.casefold() not in reply.text.casefold()[-100:]
+    answer = responses.read(response.instance.target, reply, response.shown_options)[1] if found else ""
     fields = {
         "judge": judge,
         "reply": responses.storable(reply.text),
-        "answer": responses.read(response, reply.text, reply.finish_reason)[1] if found else "",
+        "answer": answer,
         "cost": reply.cost,
         "created_at": timezone.now(),
     }

@@ -233,10 +233,10 @@ def _splits(
 
 def _agrees(row: Prediction, item: ScoredInstance, keys: Sequence[Keys], *, lettered: bool) -> bool | None:
     """None where the file states no right answer that could be one of this instance's."""
-    if (lettered and not item.label.form.options) or not item.label.recorded.is_possible:
+    texts = [text for text in (row.target, *row.targets) if text not in _NO_TARGET]
+    if not texts or (lettered and not item.label.form.options) or not item.label.recorded.is_possible:
         return None
     form = replace(item.label.form, options=tuple(shown_options(row, item)))
-    texts = [text for text in (row.target, *row.targets) if text not in _NO_TARGET]
     meant = [each for text in texts for way in keys for each in _meanings(text, way, item.label.form.options)]
     if any(map(item.label.recorded.matches, meant)):
         return True
@@ -264,6 +264,8 @@ def shown_options(row: Prediction, item: ScoredInstance) -> Sequence[str]:
 
     A blank stands for a letter that the model was not shown.
     """
+    if not row.options:
+        return item.label.form.options
     ours = {option.strip(): option for option in item.label.form.options if option}
     theirs = [option.strip() for option in row.options]
     if sorted(filter(None, theirs)) != sorted(option.strip() for option in item.label.form.options if option):

@@ -6,11 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 
 from pixelproof.answers import Kind
-from pixelproof.apps.catalog.models import Dataset, Instance
+from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.params import ImportPredictions
 from pixelproof.apps.evaluations.services import responses
@@ -89,25 +90,26 @@ class ProbabilityFile:
                 )
         evaluator.save()
         for batch in in_batches(new.items(), _WRITTEN_AT_ONCE):
-            responses.store([self._response(evaluator, self._items[key], text) for key, text in batch])
+            rows = (self._fields(evaluator, self._items[key], text) for key, text in batch)
+            responses.store_fields(rows, [self._dataset.pk])
         return len(new)
 
     def items(self) -> Iterator[ScoredInstance]:
         return (self._items[key] for key in self.kept)
 
-    def _response(self, evaluator: Evaluator, item: ScoredInstance, text: str) -> Response:
+    def _fields(self, evaluator: Evaluator, item: ScoredInstance, text: str) -> dict[str, Any]:
         probabilities = json.loads(text)
         likeliest = next(iter(probabilities))
-        return Response(
-            evaluator=evaluator,
-            instance=Instance(pk=item.id, dataset_id=self._dataset.pk),
-            status=Status.SCORED,
-            reply=likeliest,
-            answer=likeliest,
-            correct=item.label.recorded.accepts(likeliest),
-            scored_by=self._params.scoring,
-            probabilities=probabilities,
-        )
+        return {
+            "evaluator_id": evaluator.pk,
+            "instance_id": item.id,
+            "status": Status.SCORED,
+            "reply": likeliest,
+            "answer": likeliest,
+            "correct": item.label.recorded.accepts(likeliest),
+            "scored_by": self._params.scoring,
+            "probabilities": probabilities,
+        }
 
     def _refuse(self, row: int, problem: str, advice: str = "") -> None:
         self._problems.append(f"row {row}: {problem}")

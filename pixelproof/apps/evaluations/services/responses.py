@@ -2,19 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import DateTimeField, JSONField, QuerySet
 
-from pixelproof.answers import AnswerForm, Kind
+from pixelproof.answers import AnswerForm, Kind, Target
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.evaluations.models import READER_VERSION, Evaluator, Response, ResponsesChanged, Scoring
 from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays
 from pixelproof.apps.jobs.registry import Progress, no_progress
-from pixelproof.infrastructure.batches import batched
+from pixelproof.infrastructure.batches import batched, insert_batch
 from pixelproof.infrastructure.columns import integers, packed_columns
 from pixelproof.markup import counted
 from pixelproof.vlm.replies import Reply, Status, status_and_answer
@@ -54,102 +56,121 @@ class Outdated:
         )
 
 
+class Score(NamedTuple):
+    """The fields of a response that scoring sets."""
+
+    status: str
+    answer: str
+    correct: bool
+    scored_by: str
+    reader_version: int
+
+
 def replied(
-    evaluator: Evaluator,
-    instance: Instance,
-    reply: Reply,
-    *,
-    shown_options: Sequence[str] = (),
-    scoring: str = Scoring.READ,
-    verdict: bool | None = None,
+    evaluator: Evaluator, instance: Instance, reply: Reply, *, scoring: str = Scoring.READ
 ) -> Response:
     """Scored, and not yet stored."""
-    response = Response(
-        evaluator=evaluator,
-        instance=instance,
-        reply=storable(reply.text),
-        reasoning=storable(reply.reasoning),
-        finish_reason=storable(reply.finish_reason)[:50],
-        shown_options=list(shown_options),
-        shrunk=reply.shrunk,
-        temperature=reply.temperature,
-        verdict=verdict,
-        input_tokens=reply.input_tokens,
-        output_tokens=reply.output_tokens,
-        cost=reply.cost,
-    )
+    response = Response(evaluator=evaluator, instance=instance, **reply_fields(reply))
     score(response, scoring)
     return response
 
 
 def failed(evaluator: Evaluator, instance: Instance, error: str) -> Response:
-    return Response(evaluator=evaluator, instance=instance, status=Status.FAILED, error=storable(error))
+    return Response(evaluator=evaluator, instance=instance, **failure_fields(error))
+
+
+def reply_fields(reply: Reply) -> dict[str, Any]:
+    return {
+        "reply": storable(reply.text),
+        "reasoning": storable(reply.reasoning),
+        "finish_reason": storable(reply.finish_reason)[:50],
+        "shrunk": reply.shrunk,
+        "temperature": reply.temperature,
+        "input_tokens": reply.input_tokens,
+        "output_tokens": reply.output_tokens,
+        "cost": reply.cost,
+    }
+
+
+def failure_fields(error: str) -> dict[str, Any]:
+    return {"status": Status.FAILED, "error": storable(error)}
 
 
 def store(responses: Sequence[Response]) -> None:
-    """Each takes the place of the evaluator's earlier response to that instance."""
-    unique = ["evaluator", "instance"]
-    rest = [field.name for field in Response._meta.concrete_fields if field.name not in ("id", *unique)]
-    Response.objects.bulk_create(
-        responses, _BATCH, update_conflicts=True, unique_fields=unique, update_fields=rest
+    store_fields(map(vars, responses), {each.instance.dataset_id for each in responses})
+
+
+def store_fields(rows: Iterable[Mapping[str, Any]], dataset_ids: Iterable[int]) -> None:
+    """Each takes the place of the evaluator's earlier response to that instance. A missing field gets its default."""
+    database, fields = (
+        connections[DEFAULT_DB_ALIAS],
+        [each for each in Response._meta.fields if not each.primary_key],
     )
-    ResponsesChanged.note(each.instance.dataset_id for each in responses)
+    encoded = [each for each in fields if isinstance(each, JSONField | DateTimeField)]
+
+    def prepared(row: Mapping[str, Any]) -> dict[str, Any]:
+        given = (each for each in encoded if each.name in row)
+        return {**row, **{each.name: each.get_db_prep_save(row[each.name], database) for each in given}}
+
+    columns, defaults = [each.attname for each in fields], prepared(vars(Response()))
+    values = map(itemgetter(*columns), (defaults | prepared(row) for row in rows))
+    replaced = ", ".join(f"{each} = excluded.{each}" for each in map(database.ops.quote_name, columns))
+    insert_batch(
+        Response, columns, values, f"ON CONFLICT (evaluator_id, instance_id) DO UPDATE SET {replaced}"
+    )
+    ResponsesChanged.note(dataset_ids)
 
 
 def score(response: Response, scoring: str = Scoring.READ, *, use_verdict: bool = True) -> bool:
-    """Sets the score and what gave it, and saves nothing. True if the score changed.
-
-    A file's verdict outranks our own. A judge's reading is used only where the rules find no answer.
-    """
-    before = [getattr(response, field) for field in _SCORE]
-    status, answer = (
+    """Sets the score and what gave it, and saves nothing. True if the score changed."""
+    before, target = [getattr(response, field) for field in _SCORE], response.instance.target
+    reading = (
         (Status.SCORED, response.reply)
         if response.probabilities
-        else read(response, response.reply, response.finish_reason, scoring)
+        else read(target, Reply(response.reply, response.finish_reason), response.shown_options, scoring)
     )
-    response.scored_by = scoring
-    response.reader_version = READER_VERSION if scoring == Scoring.READ else 0
-    unread = status == Status.UNPARSEABLE and scoring == Scoring.READ
-    if unread and response.pk and (judgement := getattr(response, "judgement", None)) and judgement.answer:
-        status, answer, response.scored_by = Status.SCORED, judgement.answer, Response.BY_JUDGE
-    response.status, response.answer = status, answer
-    if use_verdict and response.verdict is not None:
-        response.status, response.correct, response.scored_by = (
-            Status.SCORED,
-            response.verdict,
-            Response.BY_FILE,
-        )
-    else:
-        response.correct = right_by_reading(response)
+    is_unread = reading[0] == Status.UNPARSEABLE
+    judgement = getattr(response, "judgement", None) if is_unread and response.pk else None
+    verdict = response.verdict if use_verdict else None
+    vars(response).update(
+        score_of(target, reading, scoring, verdict, judged=judgement.answer if judgement else "")._asdict()
+    )
     return before != [getattr(response, field) for field in _SCORE]
 
 
-def right_by_reading(response: Response) -> bool:
-    """Our own verdict, by the recorded answer."""
-    return response.instance.target.accepts(response.answer or None)
+def score_of(
+    target: Target, reading: tuple[Status, str], scoring: str, verdict: bool | None, judged: str = ""
+) -> Score:
+    """A file's verdict outranks our own. A judge's reading is used only where the rules find no answer."""
+    (status, answer), scored_by = reading, scoring
+    version = READER_VERSION if scoring == Scoring.READ else 0
+    if judged and status == Status.UNPARSEABLE and scoring == Scoring.READ:
+        status, answer, scored_by = Status.SCORED, judged, Response.BY_JUDGE
+    if verdict is not None:
+        return Score(Status.SCORED, answer, verdict, Response.BY_FILE, version)
+    return Score(status, answer, target.accepts(answer or None), scored_by, version)
 
 
 def read(
-    response: Response, text: str, finish_reason: str, scoring: str = Scoring.READ
+    target: Target, reply: Reply, shown_options: Sequence[str], scoring: str = Scoring.READ
 ) -> tuple[Status, str]:
-    """The status and the answer of a text, with letters meaning what they meant to the response's model."""
-    form, lettered = shown_form(response), bool(response.shown_options)
+    """The status and the answer of a reply, with letters meaning what they meant to the model."""
+    form, lettered = shown_form(target.form, shown_options), bool(shown_options)
     status, answer = status_and_answer(
-        text,
-        finish_reason,
+        storable(reply.text),
+        reply.finish_reason,
         form,
         scoring=scoring,
         letters_are_positions=lettered,
-        as_written=response.instance.target.scores_spelling,
+        as_written=target.scores_spelling,
     )
     if answer and lettered and form.kind == Kind.MULTIPLE:  # back into the instance's own order
-        answer = response.instance.form.parse(answer) or answer
+        answer = target.form.parse(answer) or answer
     return status, storable(answer)
 
 
-def shown_form(response: Response) -> AnswerForm:
-    form = response.instance.form
-    return replace(form, options=tuple(response.shown_options)) if response.shown_options else form
+def shown_form(form: AnswerForm, shown_options: Sequence[str]) -> AnswerForm:
+    return replace(form, options=tuple(shown_options)) if shown_options else form
 
 
 def stored_replies(*, dataset_id: int | None = None, evaluator_ids: Sequence[int] = ()) -> QuerySet[Response]:
@@ -211,7 +232,7 @@ def loaded(ids: Sequence[int]) -> Iterator[list[Response]]:
 
 
 def storable(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)
+    return text.replace("\0", "\ufffd") if text.isascii() else _UNSTORABLE.sub("\ufffd", text)
 
 
 class ModelAnswer(NamedTuple):

@@ -20,7 +20,7 @@ from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.catalog.services.versions import record_version
 from pixelproof.errors import ConflictError
 from pixelproof.formats.records import Terms
-from pixelproof.infrastructure.batches import batched, let_others_write
+from pixelproof.infrastructure.batches import batched, insert_batch, let_others_write
 from pixelproof.infrastructure.planning import refresh_statistics
 
 _BATCH = 200
@@ -214,22 +214,11 @@ def _standing(dataset: Dataset, task: str, status: str) -> Standing:
 
 
 def insert(model: type[Model], columns: list[str], rows: Iterable[Sequence[Any]], suffix: str = "") -> None:
-    """Plain SQL, as `bulk_create` would hold SQLite's write lock several times as long.
-
-    One row to a statement: for one with many, SQLite first copies every page that it changes to a journal.
-    """
-    quote = connection.ops.quote_name
-    head = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) VALUES"
-    slots = f"({', '.join(['%s'] * len(columns))})"
     remaining, written = iter(rows), 0
     for number, first in enumerate(remaining):
         if number:
             let_others_write()
-        batch = chain([first], islice(remaining, _ROWS_AT_ONCE - 1))
-        with transaction.atomic(), connection.cursor() as cursor:
-            while some := list(islice(batch, _BATCH)):  # rows may be large, so memory holds only a few
-                cursor.executemany(f"{head} {slots} {suffix}", some)
-                written += len(some)
+        written += insert_batch(model, columns, chain([first], islice(remaining, _ROWS_AT_ONCE - 1)), suffix)
     refresh_statistics(model, written=written)
 
 
