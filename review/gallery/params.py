@@ -55,6 +55,7 @@ class Selection(Params):
         "Only among these instances.",
         command_help="The file holds a list, or a table with an id column.",
         from_file=ids_in,
+        is_table=True,
     )
 
     def check(self) -> None:

@@ -9,6 +9,7 @@ import io
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TextIO
 
 from pixelproof.errors import InputError
@@ -29,6 +30,8 @@ class EncodingError(InputError):
 @contextmanager
 def open_text(path: TableFile, encoding: str = "") -> Iterator[TextIO]:
     """UTF-8, UTF-16 or UTF-32, unless an encoding is named. Every kind of line end reads as a line feed."""
+    if isinstance(path, Path) and path.is_fifo():  # each look at its start would swallow some of it
+        raise InputError("A pipe cannot be read. Save it as a file first.")
     codec = check_encoding(encoding) if encoding else encoding_of(path)
     try:
         with io.TextIOWrapper(path.open("rb"), "utf-8-sig" if codec == UTF8 else codec) as file:

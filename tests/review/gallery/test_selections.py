@@ -1,4 +1,5 @@
 import json
+import os
 import re
 
 import pytest
@@ -140,6 +141,23 @@ def test_a_selection_becomes_a_study_or_an_export(pets, organiser, command, tmp_
     assert [json.loads(line)["id"] for line in table.read_text().splitlines()] == ["d"]
     ids.write_text("z")
     assert command("export", "pets", "--format", "jsonl", "--ids", ids, "--out", tmp_path / "no").code == 2
+
+
+def test_a_file_of_ids_narrows_a_list_and_a_ruling(pets, command, tmp_path):
+    (ids := tmp_path / "ids.csv").write_text("id,note\nb,café\nd,\n", encoding="cp1252")
+    chosen = ("--ids", ids, "--encoding", "cp1252")
+    assert command("instances", "pets", *chosen, "--only-ids", as_json=False).out.split() == ["b", "d"]
+    assert command("adjudicate", "many", "pets", "invalid", *chosen, "--label", "cat").code == 0
+    assert [ruling.instance.key for ruling in Ruling.objects.all()] == ["b"]
+
+
+def test_ids_from_a_pipe_are_refused_and_not_read_in_part(pets, command):
+    reading, writing = os.pipe()
+    os.write(writing, b"a\n" * 5000 + b"b\n")
+    os.close(writing)
+    refused = command("adjudicate", "many", "pets", "invalid", "--ids", f"/dev/fd/{reading}")
+    os.close(reading)
+    assert refused.code == 2 and "pipe" in refused.err and not Ruling.objects.exists()
 
 
 def test_the_open_instance_refuses_a_stale_or_an_impossible_ruling(pets, organiser):
