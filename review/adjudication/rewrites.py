@@ -20,7 +20,7 @@ _MAX_TEXT = 20_000
 def possible_answer(answer: str, form: AnswerForm) -> str:
     """In its tidy form."""
     if (tidy := form.parse(answer)) is None:
-        wanted = f"The options are: {', '.join(form.options)}." if form.options else f"Give {form.wanted}."
+        wanted = f"The options are: {', '.join(form.options)}." if form.options else form.problem(answer)
         raise InputError(f"{answer!r} is not a possible answer. {wanted}")
     return tidy
 

@@ -19,6 +19,12 @@ def study():
     return reviewed_study({"a": AGAINST, "b": FLAGGED, "c": FINE})
 
 
+def test_a_run_of_digits_is_refused_with_both_ways_to_write_it(command):
+    make_dataset(size=1, key="a", options=[], answer="1, 2", answer_kind="sequence")
+    refused = command("adjudicate", "instance", "sample", "a", "corrected", "--answer", "21")
+    assert refused.code == 2 and "as in 2, 1, or write [21]" in refused.err
+
+
 def test_a_ruling_is_made_changed_and_withdrawn_and_the_log_keeps_each(study, command):
     def rule(*words):
         assert command("adjudicate", "instance", "study", "a", *words).code == 0
