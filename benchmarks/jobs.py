@@ -4,10 +4,10 @@ FILES are JSON Lines with question and answer (or POPE's text and label), and pe
 The questions are repeated and numbered to reach the size, over generated photographs of 640 px. Three models give a
 question's replies in turn, or its key if it has none. Two simulated reviewers judge every row.
 
-The API and the admin are timed where they work within the request; elsewhere they queue the command's work. The
-admin deletes and makes a study by the same call as the API. Growth is the larger size's cost against the smaller's,
-each less the cost of starting. A reviewer's wait is the longest that another writer waited. Exits 1 if a job grows
-faster than its rows, makes a query for every ten rows or more often, or keeps a reviewer waiting for over 2 s.
+The API is timed with its upload, its queued job and its download, all in one process. The admin is timed only where
+it does not make the API's call. Growth is the larger size's cost against the smaller's, each less the cost of
+starting. A reviewer's wait is the longest that another writer waited. Exits 1 if a job grows faster than its rows,
+makes a query for every ten rows or more often, or keeps a reviewer waiting for over 2 s. It needs 16 GB of disk.
 """
 
 import json
@@ -22,6 +22,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from zipfile import ZipFile
 
 import click
 
@@ -42,9 +43,13 @@ LOADING = {
     "predictions": "predictions import {folder}/replies.jsonl --dataset real "
     + " ".join(f"--answer-column {model}" for model in MODELS),
 }
-# Each has its own copy of the data, as a dataset with a study or a release cannot be deleted.
-DELETING = {
-    "delete": "datasets delete real",
+# These two have data folders of their own, as a dataset with a study or a release cannot be deleted.
+DELETING = {"delete": "datasets delete real"}
+UPLOADING = {
+    "import preview, admin": "POST /datasets/import/ file=@{folder}/source.zip",
+    "import, API": "POST /api/v1/imports/ file=@{folder}/source.zip name=real faulty=keep",
+    "predictions, API": "POST /api/v1/evaluations/import/ file=@{folder}/replies.jsonl dataset=real "
+    + " ".join(f"answer_column={model}" for model in MODELS),
     "delete, API": "DELETE /api/v1/datasets/1/",
 }
 STUDYING = {
@@ -67,8 +72,10 @@ MENDING = {
     "errata": "errata import real {folder}/errata.jsonl",
     "update": "import {folder}/source --name real --faulty keep --update",
     "export": "export real --format jsonl --out {folder}/out/export",
+    "export, source": "export real --format source --out {folder}/out/source",
+    "export, API": """POST /api/v1/exports/ '{{"dataset": "real", "format": "jsonl"}}'""",
     "release": "release real --version 1.0.0",
-    "release download, API": "GET /api/v1/releases/1/download/",
+    "next release, API": """POST /api/v1/releases/ '{{"dataset": "real", "version": "2.0.0"}}'""",
 }
 
 
@@ -157,16 +164,19 @@ def measure(folder: Path, questions: list[Row], rows: int, images: int) -> Itera
     write_rows(table, source_rows(questions, rows, images, is_edited=False))
     write_rows(folder / "replies.jsonl", reply_rows(questions, rows))
     write_rows(folder / "errata.jsonl", ({"id": n, "ruling": "invalid"} for n in range(0, rows, _EVERY)))
+    with ZipFile(folder / "source.zip", "w") as archive:
+        for path in table.parent.iterdir():
+            archive.write(path, path.name)
     (folder / "out").mkdir()
     migrate(home)
     do("organiser admin")
     command_start, request_start = do("datasets list")[0], do("GET /api/v1/datasets/")[0]
 
+    shutil.copytree(home, empty := folder / "empty")
     yield from costs(LOADING)
-    for name, step in DELETING.items():
-        copy_data(home, copy := folder / "copy")
-        yield from costs({name: step}, copy)
-        shutil.rmtree(copy)
+    copy_data(home, copy := folder / "copy")
+    yield from costs(DELETING, copy)
+    yield from costs(UPLOADING, empty)
     yield from costs(STUDYING)
     do(f"{SIMULATE} all")
     yield from costs(REPORTING)
