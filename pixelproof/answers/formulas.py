@@ -8,7 +8,7 @@ from typing import Any
 
 from pixelproof.answers.notation import FUNCTIONS, has_words
 
-_MAX_LENGTH = 200
+MAX_LENGTH = 200
 _POINTS = (1, -1, 1, -1, 40, -40, 10**5, -(10**5))  # so that `abs(x+500)` is not `x+500`
 _VARIABLE = r"[A-Za-z\u0391-\u03c9](?:_(?:\w+|\(\w+\)))?"
 _TOKEN = re.compile(rf"{FUNCTIONS}|[0-9]*\.?[0-9]+|{_VARIABLE}|\S")
@@ -22,13 +22,13 @@ def is_formula(text: str) -> bool:
     """For a `text_key`. It needs no library, so it is cheap."""
     is_notation = _NOTATION.fullmatch(text) and not re.fullmatch(r"[\d.]+/[\d.]+|.*\d[a-z]-.*", text)
     return (
-        len(text) <= _MAX_LENGTH and bool(_FORMULA.search(text)) and not is_notation and not has_words(text)
+        len(text) <= MAX_LENGTH and bool(_FORMULA.search(text)) and not is_notation and not has_words(text)
     )
 
 
 def equal(first: str, second: str) -> bool:
     """For two `text_key`s. Tuples and equations are compared part by part."""
-    if max(len(first), len(second)) > _MAX_LENGTH:
+    if max(len(first), len(second)) > MAX_LENGTH:
         return first == second
     (frame, ours), (other_frame, theirs) = _parts(first), _parts(second)
     return frame == other_frame and all(a == b or _agree(a, b) for a, b in zip(ours, theirs, strict=True))

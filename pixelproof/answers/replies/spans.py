@@ -33,6 +33,8 @@ class SpanReader:
         self.form = form
         self.options = options_of(tuple(form.options), letters_are_positions)
         self.is_text = form.kind == Kind.TEXT
+        # However wordily it is spelt, no option, number or formula is longer than this.
+        self._longest = 2 * max([formulas.MAX_LENGTH, *map(len, form.options)])
 
     @cached_property
     def yes_and_no(self) -> tuple[str, str] | None:
@@ -45,6 +47,8 @@ class SpanReader:
 
     def exact(self, text: str) -> str | None:
         """The option, list or number that the text is, with no word around it."""
+        if len(text) > self._longest and not self.form.is_list:
+            return None
         if self.form.kind == Kind.CHOICE:
             return self.options.named(text)
         if self.form.kind == Kind.MULTIPLE:
