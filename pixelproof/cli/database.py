@@ -1,6 +1,9 @@
 """Starts Django for the commands that need the database."""
 
+import atexit
+import gc
 import os
+from functools import cache
 
 from pixelproof.errors import InputError
 from pixelproof.infrastructure.collector import collector_paused
@@ -25,3 +28,13 @@ def open_database() -> None:
         upgrade()
     except OperationalError as error:
         raise InputError(f"The database cannot be opened: {str(error).strip()}") from error
+
+
+@cache
+def exit_quickly() -> None:
+    """Spares a command Python's last search for cycles, which is slow once Django is loaded."""
+    from django.db import connections
+
+    atexit.register(gc.freeze)
+    # That search would have closed the database. Only then does SQLite move its log into its file.
+    atexit.register(connections.close_all)

@@ -57,6 +57,10 @@ def test_an_upgrade_that_is_killed_changes_nothing_and_one_left_broken_is_told_h
     names = {line.rpartition("|")[2].strip() for line in loaded.splitlines()}
     assert "django.db" in names and not names & {"numpy", "scipy", "celery", "pyarrow", "mpmath", "openai"}
 
+    # A command that exits quickly still leaves all its work in the database's one file.
+    assert run(env, "predictions", "rescore")["responses"]
+    assert [each.name for each in home.glob("pixelproof.sqlite3*")] == ["pixelproof.sqlite3"]
+
 
 @pytest.mark.slow
 def test_on_postgresql_a_killed_upgrade_changes_nothing_and_a_restore_can_follow(tmp_path):
