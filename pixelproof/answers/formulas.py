@@ -21,9 +21,7 @@ _PLAIN = re.compile(r"(-?[0-9]{0,40}\.?[0-9]{1,40})(?:/([1-9][0-9]{0,40}))?")
 def is_formula(text: str) -> bool:
     """For a `text_key`. It needs no library, so it is cheap."""
     is_notation = _NOTATION.fullmatch(text) and not re.fullmatch(r"[\d.]+/[\d.]+|.*\d[a-z]-.*", text)
-    return (
-        len(text) <= MAX_LENGTH and bool(_FORMULA.search(text)) and not is_notation and not has_words(text)
-    )
+    return len(text) <= MAX_LENGTH and bool(_FORMULA.search(text)) and not is_notation and not has_words(text)
 
 
 def equal(first: str, second: str) -> bool:
@@ -37,8 +35,7 @@ def equal(first: str, second: str) -> bool:
 def value_of(text: str) -> Fraction | None:
     """The value of a formula without variables."""
     value = _values(text)[0] if is_formula(text) and not _variables(text) else None
-    is_real = value is not None and not value.imag and abs(value) < 1e300
-    return Fraction(float(value.real)) if is_real else None
+    return None if value is None or value.imag or abs(value) >= 1e300 else Fraction(float(value.real))
 
 
 def _parts(text: str) -> tuple[str, list[str]]:

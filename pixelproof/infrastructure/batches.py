@@ -45,6 +45,16 @@ def insert_batch(
     return sent
 
 
+def set_columns(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Many times as fast as `bulk_update`. Each row holds the values, and then the primary key."""
+    quote = connection.ops.quote_name
+    values = ", ".join(f"{quote(column)} = %s" for column in columns)
+    with connection.cursor() as cursor:
+        for some in batched(rows, 2000):
+            with transaction.atomic(savepoint=False):
+                cursor.executemany(f"UPDATE {quote(model._meta.db_table)} SET {values} WHERE id = %s", some)
+
+
 def let_others_write() -> None:
     """A pause between two transactions."""
     if connection.vendor == "sqlite" and not connection.in_atomic_block:

@@ -321,8 +321,8 @@ class _Model:
 
     def store(self, counting: Sequence[ScoredInstance], scoring: str) -> ImportedModel:
         self.evaluator.save()
-        for batch in in_batches(self.new, _WRITTEN_AT_ONCE):
-            responses.store_fields(map(self._fields, batch), [self.dataset.pk])
+        for instance_ids in in_batches(self.new, _WRITTEN_AT_ONCE):
+            responses.store_fields(map(self._fields, instance_ids), [self.dataset.pk])
         refresh_statistics(Response, written=len(self.new))
         for batch in in_batches(self.scored_again, _UPDATED_AT_ONCE):
             with transaction.atomic():

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.evaluations.models import READER_VERSION, Evaluator, Response, ResponsesChanged, Scoring
 from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays
 from pixelproof.apps.jobs.registry import Progress, no_progress
-from pixelproof.infrastructure.batches import batched, insert_batch
+from pixelproof.infrastructure.batches import batched, insert_batch, set_columns
 from pixelproof.infrastructure.columns import integers, packed_columns
 from pixelproof.markup import counted
 from pixelproof.vlm.replies import Reply, Status, status_and_answer
@@ -205,7 +205,7 @@ def score_again(
 
 def save_scores(scored: Sequence[Response], changed: Sequence[Response]) -> None:
     """`changed` are those of `scored` that have a new score. Most others need only a note of what scored them."""
-    Response.objects.bulk_update(changed, _SCORE)
+    set_columns(Response, _SCORE, map(attrgetter(*_SCORE, "pk"), changed))
     ResponsesChanged.note(each.instance.dataset_id for each in changed)
     for scorer in {(row.scored_by, row.reader_version) for row in scored}:
         values = dict(zip(_SCORER, scorer, strict=True))

@@ -20,12 +20,11 @@ from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.catalog.services.versions import record_version
 from pixelproof.errors import ConflictError
 from pixelproof.formats.records import Terms
-from pixelproof.infrastructure.batches import batched, insert_batch, let_others_write
+from pixelproof.infrastructure.batches import insert_batch, let_others_write, set_columns
 from pixelproof.infrastructure.planning import refresh_statistics
 
 _BATCH = 200
 _ROWS_AT_ONCE = 10_000
-_UPDATED_AT_ONCE = 2000
 _UNLESS_THERE = "ON CONFLICT DO NOTHING"
 _CACHE_KIB = 32_000
 _IMAGE_COLUMNS = [field.attname for field in StoredImage._meta.fields]
@@ -146,7 +145,7 @@ def _follow_moves(dataset: Dataset, staged: Staged) -> None:
             for pk, key, *was in stored
             if (now := staged.places.get(key)) and now[0] == was[0] and now != tuple(was)
         ]
-        set_columns(PLACE, moved)
+        set_columns(Instance, PLACE, moved)
 
 
 def apply_findings(dataset: Dataset, staged: Staged) -> None:
@@ -220,12 +219,3 @@ def insert(model: type[Model], columns: list[str], rows: Iterable[Sequence[Any]]
             let_others_write()
         written += insert_batch(model, columns, chain([first], islice(remaining, _ROWS_AT_ONCE - 1)), suffix)
     refresh_statistics(model, written=written)
-
-
-def set_columns(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Each row holds the values, and then the instance's primary key."""
-    quote = connection.ops.quote_name
-    values = ", ".join(f"{quote(column)} = %s" for column in columns)
-    with connection.cursor() as cursor:
-        for some in batched(rows, _UPDATED_AT_ONCE):
-            cursor.executemany(f"UPDATE {quote(Instance._meta.db_table)} SET {values} WHERE id = %s", some)

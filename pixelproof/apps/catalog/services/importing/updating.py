@@ -21,7 +21,7 @@ from pixelproof.apps.catalog.services.importing.spool import Spool, open_spool
 from pixelproof.apps.catalog.services.importing.staging import PLACE, Staged
 from pixelproof.apps.catalog.services.versions import record_version
 from pixelproof.apps.console import hooks
-from pixelproof.infrastructure.batches import let_others_write
+from pixelproof.infrastructure.batches import let_others_write, set_columns
 
 
 def update(
@@ -58,12 +58,12 @@ def update(
         with transaction.atomic():
             _hand_on_standings(dataset, difference.renamed_tasks)
             retired = difference.retired
-            storing.set_columns(
-                ["retired_in"], ((number, pk) for pk in (*retired, *rewrites_of(dataset, retired)))
+            set_columns(
+                Instance, ["retired_in"], ((number, pk) for pk in (*retired, *rewrites_of(dataset, retired)))
             )
-            storing.set_columns(["key"], _renamings(difference.renamed))
-            storing.set_columns(PLACE, difference.moved)
-            storing.set_columns(["extra"], extras)
+            set_columns(Instance, ["key"], _renamings(difference.renamed))
+            set_columns(Instance, PLACE, difference.moved)
+            set_columns(Instance, ["extra"], extras)
             rewritten = list(
                 heirs.filter(change=UNCHANGED, ruling="", previous__ruling=Instance.Ruling.REWRITTEN)
             )
