@@ -18,7 +18,7 @@ def one_of(field: str, values: Collection[int] | Collection[str]) -> Q:
     return Q(_OneOf(F(field), list(values))) if values else Q(pk__in=())
 
 
-class _OneOf(Lookup):  # type: ignore[type-arg]
+class _OneOf(Lookup):
     prepare_rhs = False
 
     def as_sql(self, compiler: Any, connection: Any) -> Any:

@@ -12,7 +12,7 @@ from django.db.models.functions import Cast, Round
 from pixelproof.answers import AnswerForm, Kind
 from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.labels import Label
-from pixelproof.infrastructure.columns import coded, columns
+from pixelproof.infrastructure.columns import coded, packed_columns, unpacked
 from pixelproof.stats.ratings import Codes
 from review.models import Assignment, Item
 from review.models.assignments import FLAGS
@@ -144,8 +144,14 @@ class ReviewArrays:
 
 
 def _read(rows: Any, fields: Mapping[str, Any]) -> dict[str, Any]:
-    found = columns(rows, *fields.values())
-    return {name: np.array(values, dtype=object) for name, values in zip(fields, found, strict=True)}
+    found = packed_columns(rows, *fields.values())
+    return {name: _shared(unpacked(column)) for name, column in zip(fields, found, strict=True)}
+
+
+def _shared(values: list[Any]) -> Any:
+    """An array in which equal values are one object. Most columns repeat a few."""
+    first: dict[Any, Any] = {}
+    return np.fromiter(map(first.setdefault, values, values), object, len(values))
 
 
 def _taken(table: dict[str, Any], rows: Codes) -> dict[str, Any]:

@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import Count, Q
 
-from pixelproof.apps.catalog.models import Instance
 from pixelproof.apps.catalog.services.labels import Label
 from pixelproof.apps.catalog.services.reach import WORLD
 from pixelproof.errors import InputError
-from pixelproof.infrastructure.columns import columns, integers, packed_columns
+from pixelproof.infrastructure.columns import integers, packed_columns
 from pixelproof.stats.intervals import Estimate
 from pixelproof.stats.weighted import WeightedShare, weighted_shares
 from review.reports.report import StudyReport
@@ -290,10 +289,9 @@ class ValidShare:
     @cached_property
     def _task_sizes(self) -> list[int]:
         """A rewrite is a mend, and no further instance."""
-        rewrites = Instance.objects.filter(supersedes__gt=0).values("pk")
-        tasks = self.study.instances.exclude(pk__in=rewrites).values("task").annotate(size=Count("pk"))
-        sizes: list[int] = columns(tasks, "size")[0]
-        return sizes
+        tasks = self.study.instances.values_list("task").annotate(size=Count("*"))  # from an index alone
+        sizes = Counter(dict(tasks)) - Counter(dict(tasks.filter(supersedes__gt=0)))
+        return list(sizes.values())
 
     @property
     def _size(self) -> int:

@@ -6,10 +6,32 @@ from benchmarks.scale import filling, pages
 from pixelproof.apps.catalog.models import Campaign
 from pixelproof.apps.catalog.services import proofs
 from pixelproof.apps.evaluations.models import Evaluator
+from pixelproof.infrastructure.kept import forget_all
+from review.models import Item
+from tests.support.factories import make_instance
 from tests.support.reviewed import FLAGGED, reviewed_study
+from tests.support.rulings import rule_instance
 
 # Emptied afterwards: so many rolled-back rows would mislead PostgreSQL's planner in later tests.
 pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def rule_in_every_way(times):
+    """On instances of both studies. Each has a copy, which its ruling reaches."""
+    for slug in (filling.STUDY, filling.PILOT):
+        items = Item.objects.filter(study__slug=slug, instance__ruling="").order_by("instance")
+        for at, item in enumerate(items[: 3 * times]):
+            one = item.instance
+            same = {
+                name: getattr(one, name) for name in ("image", "question", "options", "answer", "answer_kind")
+            }
+            make_instance(one.dataset, **same)
+            ruling, said = [
+                ("rewritten", {"question": f"Where does line {at} end?"}),
+                ("corrected", {"answer": next((each for each in one.options if each != one.answer), "77")}),
+                ("invalid", {}),
+            ][at % 3]
+            rule_instance(one, ruling, study=item.study, **said)
 
 
 def queries_by_page(client, *, worlds, others):
@@ -20,9 +42,11 @@ def queries_by_page(client, *, worlds, others):
             reviewed_study({"a": FLAGGED}, name=f"other-{number}", slug=f"other-{number}")
             Evaluator.objects.create(name=f"other-{number}")
             Campaign.objects.create(name=f"other-{number}")
+        rule_in_every_way(others)
         counts = []
         for path in [*pages.reports(), *pages.records(), *pages.lists(), *pages.api_lists()]:
             proofs._has_proof.cache_clear()  # or a count would depend on the clock, and on earlier tests
+            forget_all()
             with CaptureQueriesContext(connection) as made:
                 assert pages.get(client, path).status_code == 200, path
             counts.append((path, len(made)))

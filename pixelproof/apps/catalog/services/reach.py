@@ -269,7 +269,9 @@ class Reach:
     @cached_property
     def _ruled_copies(self) -> dict[int, list[LabelRow]]:
         # Adding 0 makes SQLite take the index of rulings, and not walk the dataset.
-        ruled = self._with_ruling.alias(home=F("dataset") + 0).filter(home=self._dataset.pk)
+        ruled: QuerySet[Instance] = self._with_ruling.alias(home=F("dataset") + 0).filter(
+            home=self._dataset.pk
+        )
         if self._narrowed:
             ruled = narrowed(ruled, to_copies_of=self.instances)
         if not (copies := find_reached(of=ruled, among=self.instances)):

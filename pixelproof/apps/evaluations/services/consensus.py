@@ -84,8 +84,8 @@ def responses_by_model(dataset: Dataset) -> list[tuple[Evaluator, int]]:
 
 
 def _responses_to(dataset: Dataset) -> ResponseQuerySet:
-    """The range lets the database pass over other datasets' responses."""
-    ends = dataset.instances.aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
-    return Response.objects.filter(
-        instance__in=dataset.instances.values("pk"), instance__gte=ends["first"], instance__lte=ends["last"]
-    )
+    """The range passes over other datasets' responses. If it holds no other instance, it spares the join too."""
+    ids = dataset.instances.aggregate(first=Min("pk", default=0), last=Max("pk", default=0), size=Count("*"))
+    near = Response.objects.filter(instance__gte=ids["first"], instance__lte=ids["last"])
+    has_gaps = ids["last"] - ids["first"] >= ids["size"]
+    return near.filter(instance__in=dataset.instances.values("pk")) if has_gaps else near
