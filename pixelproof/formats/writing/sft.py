@@ -1,7 +1,6 @@
 """Conversations for supervised fine-tuning, as TRL's SFTTrainer takes them."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +55,6 @@ def sft_row(entry: Entry, terms: Terms, folder: Path) -> dict[str, Any]:
         "unit": record.unit,
         "precision": "" if record.precision is None else str(record.precision),
         "tolerance": "" if record.tolerance is None else str(record.tolerance),
-        **asdict(terms),
+        **vars(terms),
         **record.columns,
     }

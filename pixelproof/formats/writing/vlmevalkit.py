@@ -5,7 +5,7 @@ import csv
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from string import ascii_uppercase
 from tempfile import TemporaryFile
@@ -13,7 +13,7 @@ from typing import Any
 
 from pixelproof.answers import Kind, chosen_options
 from pixelproof.errors import InputError
-from pixelproof.formats.records import Entry, Record, Terms
+from pixelproof.formats.records import Entry, ImageFile, Record, Terms
 from pixelproof.formats.writing.rows import COLUMNS, LIST_COLUMNS, flat_row, to_json
 from pixelproof.markup import counted
 
@@ -35,27 +35,31 @@ def write_vlmevalkit(entries: Iterable[Entry], terms: Terms, folder: Path) -> li
     """
     # The header and the indexes depend on the last row, so the rows wait in a file.
     with TemporaryFile("w+", dir=folder) as waiting:
-        width, has_images, added = 0, False, []
+        width, added, pictures = 0, [], []
         all_whole, all_converted = set(_SHOWN), set(_SHOWN)
         limits: Counter[str] = Counter()
         for entry in entries:
             row = _row(entry, terms)
             waiting.write(f"{json.dumps(row)}\n")
             width, added = max(width, len(entry.record.options)), list(entry.record.columns)
-            has_images = has_images or bool(entry.images)
+            pictures.append(entry.images)
             all_whole = {name for name in all_whole if _WHOLE.fullmatch(row.get(name, ""))}
             all_converted = {name for name in all_converted if _CONVERTED.fullmatch(row.get(name, ""))}
             limits.update(_limits(entry.record))
         waiting.seek(0)
         letters = ascii_uppercase[: width and max(width, 2)]
-        images = ["image", "image_path"] if has_images else []  # without them, the kit takes it as text alone
-        header = ["index", *images[:1], "question", *letters, "answer", "category", *_OTHERS, *images[1:]]
+        has_images = any(pictures)  # without their columns, the kit takes it as text alone
+        header = ["question", *letters, "answer", "category", *_OTHERS, *["image_path"] * has_images]
         with (folder / TABLE).open("w", encoding="utf-8", newline="") as file:
             header = list(dict.fromkeys([*header, *added]))
             writer = csv.DictWriter(file, header, delimiter="\t", lineterminator="\n")
+            # The first two cells never need quotes, and `csv` would take most of the time to find that out.
+            file.write("index\t" + "image\t" * has_images)
             writer.writeheader()
             for position, row in enumerate(map(json.loads, waiting)):
-                row["index"] = row["id"] if "id" in all_whole else position
+                file.write(f"{row['id'] if 'id' in all_whole else position}\t")
+                if has_images:
+                    file.write(f"{_in_base64(pictures[position])}\t")
                 writer.writerow(row | _guarded(row, all_converted - all_whole))
     if not has_images:
         del limits[_NO_IMAGE]
@@ -92,10 +96,13 @@ def _row(entry: Entry, terms: Terms) -> dict[str, Any]:
     row |= {name: to_json(row[name]) if row[name] else "" for name in LIST_COLUMNS}
     del row["options"]
     if entry.images:
-        row["image"] = _one_or_list([base64.b64encode(image.read()).decode() for image in entry.images])
         # The kit caches an image under this name for ever, so the name must follow from the content.
         row["image_path"] = _one_or_list([f"{image.sha256}.png" for image in entry.images])
     return row | {"answer": _letters(record), "category": record.task}
+
+
+def _in_base64(images: Sequence[ImageFile]) -> str:
+    return _one_or_list([base64.b64encode(image.read()).decode() for image in images]) if images else ""
 
 
 def _one_or_list(texts: list[str]) -> str:
