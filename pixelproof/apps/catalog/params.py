@@ -22,9 +22,7 @@ FORMATS = {
     "sft-completion": "Prompts and completions for fine-tuning",
 }
 FOR_TRAINING = ("sft", "sft-completion")
-_LOSSLESS = (
-    "jsonl"  # the other formats are for handing on, so they hold nothing private unless they are told to
-)
+_FOR_MODELS = ("vlmevalkit", *FOR_TRAINING)
 
 
 def ids_in(path: Path, encoding: str) -> Sequence[str]:
@@ -49,15 +47,9 @@ class Export(Params):
     )
     images: str = option(
         "",
-        "The images as reviewers saw them, or the original files with their metadata. "
-        "The default is original for jsonl, and shown for the others.",
+        "The images as reviewers saw them, or the original files. The default is shown for "
+        "vlmevalkit and the sft formats, and original for the others.",
         choices=IMAGES,
-    )
-    columns: tuple[str, ...] = option(
-        (),
-        "An imported extra column to export. By default jsonl has all, and the others have none.",
-        flag="--column",
-        metavar="NAME",
     )
     ids: tuple[str, ...] | None = option(
         None,
@@ -70,18 +62,7 @@ class Export(Params):
 
     @property
     def has_originals(self) -> bool:
-        return self.images == "original" if self.images else self.format == _LOSSLESS
-
-    @property
-    def takes_columns(self) -> bool:
-        return self.format not in (SOURCE, *FOR_TRAINING)
-
-    @property
-    def held_columns(self) -> tuple[str, ...] | None:
-        """Of the imported extra columns. None is all of them."""
-        if self.format == "activevision":
-            return (*self.columns, "annotation")  # which is part of that format
-        return None if self.format == _LOSSLESS and not self.columns else self.columns
+        return self.images == "original" if self.images else self.format not in _FOR_MODELS
 
     def check(self) -> None:
         if self.format == SOURCE and self.ids is not None:
@@ -90,10 +71,6 @@ class Export(Params):
             )
         if self.format == SOURCE and self.images == "shown":
             raise ParameterError("images", "The source keeps its own images. Choose another format.")
-        if self.columns and not self.takes_columns:
-            raise ParameterError(
-                "columns", f"The format {self.format} has its own columns. Choose another format."
-            )
         if self.labels == "recorded" and self.format in FOR_TRAINING:
             raise ParameterError(
                 "labels",

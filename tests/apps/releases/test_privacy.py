@@ -1,6 +1,5 @@
-"""A release, or an export for others, publishes nothing that nobody chose to publish."""
+"""A release publishes nothing that nobody chose to publish."""
 
-import io
 import json
 from pathlib import Path
 
@@ -8,8 +7,6 @@ import pytest
 from PIL import Image
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services.images import original_bytes
-from pixelproof.formats.writing import WRITERS
 from tests.support.releasing import files, released
 
 CASE = Path(__file__).parents[2] / "cases" / "import" / "camera-metadata"
@@ -29,33 +26,6 @@ def test_it_holds_neither_a_cameras_metadata_nor_an_extra_column(command, tmp_pa
         assert not [text for text in (*private, b"labeller@example.org", b"It is red") if text in data]
     (image,) = (tmp_path / "out").rglob("*.jpg")
     assert not Image.open(image).getexif()
-
-
-@pytest.mark.parametrize("format", WRITERS)
-def test_only_the_lossless_export_holds_them(command, tmp_path, format):
-    assert command("export", "d", "--format", format, "--out", tmp_path / "out").code == 0
-    assert command("import", tmp_path / "out", "--name", "back").code == 0
-    back = Dataset.objects.get(name="back").instances.earliest("pk")
-    has_tags = bool(Image.open(io.BytesIO(original_bytes(back.image))).getexif())
-    assert has_tags == ("annotator_email" in back.extra) == (format == "jsonl")
-
-
-@pytest.mark.parametrize("format", ["jsonl", "imagefolder", "parquet", "vlmevalkit", "activevision"])
-def test_an_export_holds_the_columns_that_are_named(command, tmp_path, format):
-    done = command("export", "d", "--format", format, "--column", "explanation", "--out", tmp_path / "out")
-    assert done.json["columns_left_out"] == ["annotator_email"]
-    command("import", tmp_path / "out", "--name", "back")
-    extra = Dataset.objects.get(name="back").instances.earliest("pk").extra
-    assert extra["explanation"] == "It is red" and "annotator_email" not in extra
-
-
-@pytest.mark.parametrize(
-    ("format", "column", "cause"),
-    [("parquet", "Explanation", "It has: annotator_email"), ("sft", "explanation", "has its own columns")],
-)
-def test_a_column_that_an_export_cannot_hold_is_refused(command, tmp_path, format, column, cause):
-    refused = command("export", "d", "--format", format, "--column", column, "--out", tmp_path / "out")
-    assert refused.code == 2 and cause in refused.err
 
 
 def test_it_holds_the_columns_that_are_named(release, command, organiser):

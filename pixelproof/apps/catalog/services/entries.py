@@ -37,23 +37,17 @@ def in_order(instances: QuerySet[Instance], only: Collection[int] | None = None)
         yield from map(page.__getitem__, some)
 
 
-def check_columns(dataset: Dataset, named: Sequence[str]) -> None:
-    found = _extra_columns(dataset) if named else set()
+def columns_left_out(dataset: Dataset, *, named: Sequence[str]) -> list[str]:
+    """The imported extra columns that are not named. They may hold anything, such as addresses."""
+    found = set(
+        chain.from_iterable(dataset.instances.exclude(extra={}).values_list("extra", flat=True).iterator())
+    )
     if unknown := [name for name in named if name not in found]:
         known = ", ".join(sorted(found)) or "none"
         raise ParameterError(
             "columns", f"{dataset.name!r} has no extra column {unknown[0]!r}. It has: {known}."
         )
-
-
-def columns_left_out(dataset: Dataset, *, named: Sequence[str]) -> list[str]:
-    """The imported extra columns that are not named. They may hold anything, such as addresses."""
-    return sorted(_extra_columns(dataset).difference(named, _OUR_COLUMNS))
-
-
-def _extra_columns(dataset: Dataset) -> set[str]:
-    extras = dataset.instances.exclude(extra={}).values_list("extra", flat=True)
-    return set(chain.from_iterable(extras.iterator()))
+    return sorted(found.difference(named, _OUR_COLUMNS))
 
 
 class Entries:

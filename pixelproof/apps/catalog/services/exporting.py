@@ -10,7 +10,7 @@ from pathlib import Path
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.params import FOR_TRAINING, SOURCE, Export
 from pixelproof.apps.catalog.services.datasets import get_dataset
-from pixelproof.apps.catalog.services.entries import Entries, check_columns, columns_left_out, in_order
+from pixelproof.apps.catalog.services.entries import Entries, in_order
 from pixelproof.apps.catalog.services.labels import Labels, Purpose
 from pixelproof.apps.catalog.services.writing_back import WrittenBack, check_has_source, write_back
 from pixelproof.apps.jobs.registry import Progress, no_progress
@@ -33,7 +33,6 @@ class Exported:
     corrected: int  # rows whose final label is not the recorded one
     unfit: int  # rows that final labels leave out
     warnings: Sequence[str]
-    columns_left_out: Sequence[str]
 
     @property
     def summary(self) -> str:
@@ -42,8 +41,6 @@ class Exported:
             sentences.append(f"Corrected: {self.corrected:,}.")
         if self.excluded:
             sentences.append(f"Left out, and listed in {_EXCLUDED}: {_reasons(self.excluded)}.")
-        if names := ", ".join(self.columns_left_out):
-            sentences.append(f"Extra columns that it does not hold: {names}. To add one, use --column NAME.")
         return " ".join(sentences)
 
 
@@ -57,7 +54,6 @@ def check_export(params: Export) -> Dataset:
         check_has_source(dataset)
     if params.ids is not None:
         _chosen(dataset, params.ids)
-    check_columns(dataset, params.columns)
     return dataset
 
 
@@ -84,8 +80,7 @@ def export_dataset(params: Export, *, out: Path, progress: Progress = no_progres
     labels, total = Labels(dataset), len(chosen := _chosen(dataset, params.ids))
     unfit: list[dict[str, str]] = []
     corrected = 0
-    held = params.held_columns
-    made = Entries(labels, final=final, original=params.has_originals, columns=held)
+    made = Entries(labels, final=final, original=params.has_originals, columns=None)
 
     def entries() -> Iterator[Entry]:
         nonlocal corrected
@@ -115,10 +110,7 @@ def export_dataset(params: Export, *, out: Path, progress: Progress = no_progres
             f"These are the recorded labels. Final labels would correct {counted(corrected, 'row')} "
             f"and leave out {len(unfit):,}.",
         )
-    lacking = columns_left_out(dataset, named=held) if params.takes_columns and held is not None else []
-    return Exported(
-        total - excluded.total(), dict(excluded), params.labels, corrected, len(unfit), warnings, lacking
-    )
+    return Exported(total - excluded.total(), dict(excluded), params.labels, corrected, len(unfit), warnings)
 
 
 def _reasons(excluded: Mapping[str, int]) -> str:

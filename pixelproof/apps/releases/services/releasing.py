@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.services.datasets import get_dataset
-from pixelproof.apps.catalog.services.entries import check_columns
+from pixelproof.apps.catalog.services.entries import columns_left_out
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.apps.releases.models import Release
 from pixelproof.apps.releases.services.building import build
@@ -54,7 +54,8 @@ def check_releasable(params: Freeze) -> Dataset:
     dataset = get_dataset(name=params.dataset)
     if not dataset.instances.exists():
         raise InputError(f"The dataset {dataset.name!r} has no instances.")
-    check_columns(dataset, params.edition.columns)
+    if params.edition.columns:
+        columns_left_out(dataset, named=params.edition.columns)
     return dataset
 
 

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from pixelproof.apps.catalog.models import Dataset
-from pixelproof.apps.catalog.services.images import images_of, shown_bytes
+from pixelproof.apps.catalog.services.images import images_of, original_bytes
 from pixelproof.formats.writing import huggingface
 from tests.support.factories import make_instance
 from tests.support.importing import stored
@@ -38,7 +38,7 @@ def test_datasets_loads_every_row_with_its_image(datasets, awkward, export, monk
         [i.convert("RGB").getpixel((0, 0)) for i in [r["image"], *r["more_images"]] if i] for r in loaded
     ]
     assert pixels == [
-        [Image.open(io.BytesIO(shown_bytes(i))).convert("RGB").getpixel((0, 0)) for i in images_of(each)]
+        [Image.open(io.BytesIO(original_bytes(i))).convert("RGB").getpixel((0, 0)) for i in images_of(each)]
         for each in awkward.instances.order_by("pk")
     ]
 
@@ -71,7 +71,7 @@ def test_pandas_reads_the_tsv_as_vlmevalkit_does(awkward, export):
     assert list(table["index"]) == list(range(14))
     assert list(table["question"]) == stored("question")
     assert list(table.loc[7, ["A", "B", "answer"]]) == ["B", "A", "B"]
-    assert base64.b64decode(table["image"][0]) == shown_bytes(awkward.instances.earliest("pk").image)
+    assert base64.b64decode(table["image"][0]) == original_bytes(awkward.instances.earliest("pk").image)
 
 
 def test_pandas_changes_no_option_or_id_and_the_kits_cache_goes_by_content(db, command, tmp_path):

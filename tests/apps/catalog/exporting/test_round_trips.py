@@ -32,13 +32,12 @@ def test_import_reads_an_export_back_and_that_exports_to_the_same_bytes(command,
     awkward.not_for_training = format not in FOR_TRAINING
     awkward.metric = "anls"
     awkward.save()
-    whole = ["--images", "original", *["--column", "n"] * (format not in FOR_TRAINING)]
-    first = export(format, "d", "out", *whole)
+    first = export(format, "d", "out", "--images", "original")
     assert command("import", first, "--name", "back").json["problems"] == []
     fields = CORE if format in FOR_TRAINING else CORE + DETAILS
     assert stored(*fields, dataset="back") == stored(*fields)
     assert terms_of(Dataset.objects.get(name="back")) == terms_of(awkward)
-    assert contents(export(format, "back", "again", *whole)) == contents(first)
+    assert contents(export(format, "back", "again", "--images", "original")) == contents(first)
 
 
 @pytest.mark.parametrize("format", [format for format in WRITERS if format not in FOR_TRAINING])
