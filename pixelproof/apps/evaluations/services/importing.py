@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from itertools import accumulate, zip_longest
+from math import ceil
+from statistics import fmean
 from string import ascii_lowercase
 from typing import Any
 
@@ -33,6 +35,7 @@ from pixelproof.vlm.calls import Spending
 from pixelproof.vlm.replies import CUT_OFF, Status
 
 _WRITTEN_AT_ONCE, _UPDATED_AT_ONCE = 5000, 400
+_CHARACTERS_AT_ONCE = 20_000_000  # so that long replies keep no reviewer waiting
 _FAILED, _CUT_OFF, _WHOLE = range(3)
 _WHOLENESS: Mapping[str, int] = {Status.FAILED: _FAILED, Status.INCOMPLETE: _CUT_OFF}
 
@@ -321,7 +324,11 @@ class _Model:
 
     def store(self, counting: Sequence[ScoredInstance], scoring: str) -> ImportedModel:
         self.evaluator.save()
-        for instance_ids in in_batches(self.new, _WRITTEN_AT_ONCE):
+        replies = (row.prediction.reply for row in self.rows.values())
+        length = fmean(len(each.text) + len(each.reasoning) if each else 0 for each in replies)
+        for instance_ids in in_batches(
+            self.new, min(_WRITTEN_AT_ONCE, ceil(_CHARACTERS_AT_ONCE / (length + 1)))
+        ):
             responses.store_fields(map(self._fields, instance_ids), [self.dataset.pk])
         refresh_statistics(Response, written=len(self.new))
         for batch in in_batches(self.scored_again, _UPDATED_AT_ONCE):
