@@ -1,14 +1,27 @@
-"""Whether two formulas are equal: both are worked out, to 50 digits, at several points."""
+"""Whether two formulas are equal: both are worked out, to 50 digits, at several points.
 
+latex2sympy2_extended parses them. It passes numbers through SymPy's `eval`, so it never gets the text: only whole
+numbers, operators, coded variables and the commands named here. It loads with the first formula.
+"""
+
+import itertools
 import random
 import re
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 from pixelproof.answers.notation import FUNCTIONS, has_words
 
+SECONDS = 1.0  # of this thread's CPU time, so that a busy machine changes no score
 MAX_LENGTH = 200
+_MAX_DEPTH = 6  # of brackets, and of signs or functions in a row: the parser's time soars with either
+_DIGITS = 50
 _POINTS = (1, -1, 1, -1, 40, -40, 10**5, -(10**5))  # so that `abs(x+500)` is not `x+500`
 _VARIABLE = r"[A-Za-z\u0391-\u03c9](?:_(?:\w+|\(\w+\)))?"
 _TOKEN = re.compile(rf"{FUNCTIONS}|[0-9]*\.?[0-9]+|{_VARIABLE}|\S")
@@ -16,6 +29,12 @@ _FORMULA = re.compile(rf"[-+*/^√π!|(]|{FUNCTIONS}|\d[^\W\d]")
 # A range, a score, a size, a date or a route only looks like arithmetic.
 _NOTATION = re.compile(r"[\d.]+(?:[-+*x/:][\d.]+)+|\w+(?:-\w+){2,}")
 _PLAIN = re.compile(r"(-?[0-9]{0,40}\.?[0-9]{1,40})(?:/([1-9][0-9]{0,40}))?")
+_COMMANDS = {"√": r"\sqrt", "π": r"\pi", "*": r"\cdot", "abs": ""}
+_PARSING = threading.Lock()  # the parser keeps tables that all threads share
+
+
+class _OutOfTime(BaseException):
+    """Not an `Exception`, since the library catches those and carries on."""
 
 
 def is_formula(text: str) -> bool:
@@ -34,8 +53,8 @@ def equal(first: str, second: str) -> bool:
 
 def value_of(text: str) -> Fraction | None:
     """The value of a formula without variables."""
-    value = _values(text)[0] if is_formula(text) and not _variables(text) else None
-    return None if value is None or value.imag or abs(value) >= 1e300 else Fraction(float(value.real))
+    value = next(iter(_values(text)), None) if is_formula(text) and not _variables(text) else None
+    return Fraction(float(value)) if value is not None and value.is_real and abs(value) < 1e300 else None
 
 
 def _parts(text: str) -> tuple[str, list[str]]:
@@ -53,7 +72,7 @@ def _agree(first: str, second: str) -> bool:
         return Fraction(ours[1]) * int(theirs[2] or 1) == Fraction(theirs[1]) * int(ours[2] or 1)
     if not all(is_formula(text) or _PLAIN.fullmatch(text) or len(text) == 1 for text in (first, second)):
         return False
-    values = zip(_values(first), _values(second), strict=True)
+    values = zip(_values(first), _values(second), strict=False)
     pairs = [(a, b) for a, b in values if a is not None and b is not None]
     return len(pairs) > 3 and all(
         abs(a - b) <= 1e-30 * (max(abs(a), abs(b)) if a and b else 1e-15) for a, b in pairs
@@ -66,26 +85,92 @@ def _variables(text: str) -> set[str]:
 
 @lru_cache(maxsize=4096)
 def _values(text: str) -> tuple[Any, ...]:
-    """The formula's value at each point, or None where it has none."""
-    from pixelproof.answers.arithmetic import calculate  # noqa: PLC0415 - mpmath is slow to import
+    """The formula's value at each point, or None there. Empty if it cannot be read, or takes too long."""
+    if not (latex := _as_latex(text)):
+        return ()
+    from latex2sympy2_extended.latex2sympy2 import ConversionConfig, latex2sympy  # noqa: PLC0415
 
-    tokens = _TOKEN.findall(_bracketed(text))
-    names = {each for each in tokens if re.fullmatch(_VARIABLE, each)} - {"π", "e"}
-    if not names:
-        return (calculate(tokens, {}),) * len(_POINTS)
-    return tuple(
-        calculate(tokens, {name: _chosen(name, point) for name in names}) for point in range(len(_POINTS))
-    )
+    config = ConversionConfig(lowercase_symbols=False)
+    try:
+        with _PARSING, _time_limit():
+            tree = latex2sympy(latex, normalization_config=None, conversion_config=config)
+            return tuple(_value(tree, point if tree.free_symbols else 0) for point in range(len(_POINTS)))
+    except (Exception, _OutOfTime):  # the library reports bad syntax as a bare Exception
+        return ()
 
 
-def _bracketed(text: str) -> str:
-    """With round brackets for square ones and bars, and around what a root or a negative power applies to."""
+def _as_latex(text: str) -> str | None:
+    """Leaves the library nothing to guess: it would take `2(3)` for 5, `I` for a root of -1 and `x^T` for x."""
     text = re.sub(r"(?<=\^)(-(?:[\d.]+|\w)|\d*\.\d+)|(?<=√)([\d.]+|\w)", r"(\1\2)", text)
-    return re.sub(r"\|([^|]+)\|", r"abs(\1)", text.replace("[", "(").replace("]", ")"))
+    text = re.sub(r"\|([^|]+)\|", r"abs(\1)", text.replace("[", "(").replace("]", ")"))
+    if re.search(r"\^\w+\^", text):  # 2^3^2 has two readings
+        return None
+    depth = max(itertools.accumulate((each == "(") - (each == ")") for each in text), default=0)
+    if depth > _MAX_DEPTH or re.search(rf"(?:[-+!] ?|(?:{FUNCTIONS}) ?){{{_MAX_DEPTH}}}", text):
+        return None
+    written: list[str] = []
+    closers: list[str] = []
+    last, after_value = "", False
+    for token in _TOKEN.findall(text):
+        is_function = token == "√" or bool(re.fullmatch(FUNCTIONS, token))
+        is_number = bool(_PLAIN.fullmatch(token))
+        if is_number and last[-1:].isdigit() and after_value:
+            return None
+        is_value = not is_function and (is_number or token[0].isalpha())
+        if after_value and (is_value or is_function or token == "("):
+            written.append(r"\cdot")
+        if token == "(":
+            opener, closer = ("{", "}") if last in ("^", "√") else ("|", "|") if last == "abs" else ("(", ")")
+            written.append(opener)
+            closers.append(closer)
+        elif token == ")" and closers:
+            written.append(closers.pop())
+        elif token in _COMMANDS or is_function:
+            written.append(_COMMANDS.get(token, f"\\{token}"))
+        elif re.fullmatch(_VARIABLE, token):
+            written.append(rf"\variable{{v{token.encode().hex()}}}")
+        elif is_number:
+            above, below = Fraction(token).as_integer_ratio()
+            written.append(rf"\frac{{{above}}}{{{below}}}" if below > 1 else str(above))
+        elif token in "+-/^!" or (token, last) == ("_", "log"):
+            written.append(token)
+        else:
+            return None
+        is_setting = len(written) > 2 and re.fullmatch(rf"\\(?:{FUNCTIONS})[_^]", "".join(written[-3:-1]))
+        last, after_value = token, (is_value or token in ")!") and not is_setting  # as the 2 of sin^2 x is
+    return " ".join(written)
+
+
+@contextmanager
+def _time_limit() -> Iterator[None]:
+    """Looks at the clock as functions are called. Unlike a signal, that works in any thread."""
+    deadline, before, calls = time.thread_time() + SECONDS, sys.gettrace(), itertools.count()
+
+    def check(*_: object) -> None:
+        if next(calls) % 500 == 0 and time.thread_time() > deadline:
+            raise _OutOfTime
+
+    sys.settrace(check)
+    try:
+        yield
+    finally:
+        sys.settrace(before)
 
 
 @lru_cache(maxsize=1024)
-def _chosen(name: str, point: int) -> float:
-    """A variable's values are uneven, and the same in every formula. At two points their signs differ too."""
-    chance = random.Random(f"v{name.encode().hex()} {point}")
-    return chance.uniform(0.3, 3) * _POINTS[point] * (chance.choice((1, -1)) if point in (2, 3) else 1)
+def _value(node: Any, point: int) -> Any:
+    """From the leaves up, with every operand limited in size, since no clock can stop one long multiplication."""
+    import sympy  # noqa: PLC0415
+
+    if node.is_Symbol:  # uneven values, the same in every formula; at two points their signs differ too
+        chance = random.Random(f"{node.name} {point}")
+        size = chance.uniform(0.3, 3) * _POINTS[point] * (chance.choice((1, -1)) if point in (2, 3) else 1)
+        node = sympy.E if node.name == f"v{b'e'.hex()}" else sympy.Float(size, _DIGITS)
+    elif operands := [_value(each, point) for each in node.args]:
+        if None in operands or abs(operands[-1]) > (
+            1e300 if node.is_Add or node.is_Mul else 1e6 if node.is_Function else 1e4
+        ):
+            return None
+        node = node.func(*operands)
+    value = node.evalf(_DIGITS)
+    return value if value.is_finite and not (value and abs(sympy.log(abs(value))) > 1e5) else None

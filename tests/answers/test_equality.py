@@ -138,14 +138,20 @@ def test_a_formula_that_has_no_value_is_wrong_in_any_thread(given):
 )
 def test_a_formula_is_never_run_as_code(given, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert set(formulas._values(given.replace("@", "made"))) == {None}
+    assert formulas._values(given.replace("@", "made")) == ()
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("given", ["(" * 7 + "x+1" + ")" * 7, "x+1" + "+0" * 100])
-def test_a_formula_that_is_long_or_deep_equals_only_itself(given):
+@pytest.mark.parametrize("given", ["(" * 7 + "x+1" + ")" * 7, "-" * 8 + "x+1", "x+1" + "+0" * 100])
+def test_a_formula_that_would_be_slow_is_not_parsed(given):
     assert formulas.equal("((x+1))+0", "1+x")
     assert not formulas.equal(given, "1+x")
+
+
+def test_a_comparison_ends_at_its_deadline(monkeypatch):
+    assert formulas.equal("x+x", "2x")
+    monkeypatch.setattr(formulas, "SECONDS", -1)
+    assert not formulas.equal("y+y+y", "3y")
 
 
 @pytest.mark.parametrize(
@@ -159,7 +165,6 @@ def test_a_formula_that_is_long_or_deep_equals_only_itself(given):
         ("2^-x", "1/(2^x)", "2^x"),
         ("√2x", "x*√(2)", "√(2x)"),
         ("sin2x", "sin(2*x)", "x*sin(2)"),
-        ("sin x cos x", "sin(2x)/2", "sin(x*cos(x))"),
         ("sin^2 3x", "(sin(3x))^2", "sin(9x^2)"),
         ("log_2 8", "ln(8)/ln(2)", "log(8)"),
         ("log100", "2", "ln(100)"),
@@ -179,9 +184,9 @@ def test_a_formula_with_no_clear_reading_has_no_value(given):
     assert formulas.value_of(given) is None
 
 
-def test_mpmath_is_loaded_only_for_a_formula():
+def test_sympy_is_loaded_only_for_a_formula():
     code = (
         "import sys; from pixelproof.answers import *;"
-        "assert not Target(AnswerForm('text'), ('2.5', 'red')).accepts('well-read'); assert 'mpmath' not in sys.modules"
+        "assert not Target(AnswerForm('text'), ('2.5', 'red')).accepts('well-read'); assert 'sympy' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -55,7 +55,7 @@ def test_an_upgrade_that_is_killed_changes_nothing_and_one_left_broken_is_told_h
     # Up to date, it starts without the heavy libraries.
     loaded = python(env, "-X", "importtime", "-m", "pixelproof", "study", "status", "study").stderr
     names = {line.rpartition("|")[2].strip() for line in loaded.splitlines()}
-    assert "django.db" in names and not names & {"numpy", "scipy", "celery", "pyarrow", "mpmath", "openai"}
+    assert "django.db" in names and not names & {"numpy", "scipy", "celery", "pyarrow", "sympy", "openai"}
 
     # A command that exits quickly still leaves all its work in the database's one file.
     assert run(env, "predictions", "rescore")["responses"]
