@@ -13,7 +13,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from pixelproof.answers.notation import FUNCTIONS, has_words
@@ -88,13 +88,18 @@ def _values(text: str) -> tuple[Any, ...]:
     """The formula's value at each point, or None there. Empty if it cannot be read, or takes too long."""
     if not (latex := _as_latex(text)):
         return ()
+    if plain := _PLAIN.fullmatch(text):  # it needs no parser
+        from sympy import Rational  # noqa: PLC0415
+
+        return (_value(Rational(Fraction(plain[1]) / int(plain[2] or 1)), 0),) * len(_POINTS)
     from latex2sympy2_extended.latex2sympy2 import ConversionConfig, latex2sympy  # noqa: PLC0415
 
     config = ConversionConfig(lowercase_symbols=False)
     try:
         with _PARSING, _time_limit():
             tree = latex2sympy(latex, normalization_config=None, conversion_config=config)
-            return tuple(_value(tree, point if tree.free_symbols else 0) for point in range(len(_POINTS)))
+            points = range(len(_POINTS)) if tree.free_symbols else [0] * len(_POINTS)
+            return tuple(_value(tree, point) for point in points)
     except (Exception, _OutOfTime):  # the library reports bad syntax as a bare Exception
         return ()
 
@@ -173,4 +178,12 @@ def _value(node: Any, point: int) -> Any:
             return None
         node = node.func(*operands)
     value = node.evalf(_DIGITS)
-    return value if value.is_finite and not (value and abs(sympy.log(abs(value))) > 1e5) else None
+    return value if value.is_finite and (not value or _sizes()[0] <= abs(value) <= _sizes()[1]) else None
+
+
+@cache
+def _sizes() -> tuple[Any, Any]:
+    """The least and the most that a value may be."""
+    import sympy  # noqa: PLC0415
+
+    return sympy.exp(-1e5), sympy.exp(1e5)
