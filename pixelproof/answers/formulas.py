@@ -11,7 +11,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
@@ -29,6 +29,10 @@ _FORMULA = re.compile(rf"[-+*/^√π!|(]|{FUNCTIONS}|\d[^\W\d]")
 # A range, a score, a size, a date or a route only looks like arithmetic.
 _NOTATION = re.compile(r"[\d.]+(?:[-+*x/:][\d.]+)+|\w+(?:-\w+){2,}")
 _PLAIN = re.compile(r"(-?[0-9]{0,40}\.?[0-9]{1,40})(?:/([1-9][0-9]{0,40}))?")
+# An argument without brackets ends at the next function, as the first x of `sin x cos x` does.
+_BEFORE_A_FUNCTION = re.compile(
+    rf"((?>(?:{FUNCTIONS})(?:[_^](?:\d+|\w))?)) ?((?:(?!{FUNCTIONS})[\w.^])+) ?(?=(?:[*/] ?)?(?:{FUNCTIONS}))"
+)
 _COMMANDS = {"√": r"\sqrt", "π": r"\pi", "*": r"\cdot", "abs": ""}
 _PARSING = threading.Lock()  # the parser keeps tables that all threads share
 
@@ -96,7 +100,7 @@ def _values(text: str) -> tuple[Any, ...]:
 
     config = ConversionConfig(lowercase_symbols=False)
     try:
-        with _PARSING, _time_limit():
+        with _PARSING, nullcontext() if _is_quick(text) else _time_limit():
             tree = latex2sympy(latex, normalization_config=None, conversion_config=config)
             points = range(len(_POINTS)) if tree.free_symbols else [0] * len(_POINTS)
             return tuple(_value(tree, point) for point in points)
@@ -108,6 +112,7 @@ def _as_latex(text: str) -> str | None:
     """Leaves the library nothing to guess: it would take `2(3)` for 5, `I` for a root of -1 and `x^T` for x."""
     text = re.sub(r"(?<=\^)(-(?:[\d.]+|\w)|\d*\.\d+)|(?<=√)([\d.]+|\w)", r"(\1\2)", text)
     text = re.sub(r"\|([^|]+)\|", r"abs(\1)", text.replace("[", "(").replace("]", ")"))
+    text = _BEFORE_A_FUNCTION.sub(r"\1(\2)", text)
     if re.search(r"\^\w+\^", text):  # 2^3^2 has two readings
         return None
     depth = max(itertools.accumulate((each == "(") - (each == ")") for each in text), default=0)
@@ -144,6 +149,12 @@ def _as_latex(text: str) -> str | None:
         is_setting = len(written) > 2 and re.fullmatch(rf"\\(?:{FUNCTIONS})[_^]", "".join(written[-3:-1]))
         last, after_value = token, (is_value or token in ")!") and not is_setting  # as the 2 of sin^2 x is
     return " ".join(written)
+
+
+def _is_quick(text: str) -> bool:
+    """Watching the clock doubles the parser's time, and a short formula such as `(16π-12)/3` cannot take long."""
+    brackets = sum(map(text.count, "([|"))
+    return len(text) <= 24 and brackets <= 3 and not re.search(f"!|{FUNCTIONS}", text)
 
 
 @contextmanager

@@ -149,9 +149,9 @@ def test_a_formula_that_would_be_slow_is_not_parsed(given):
 
 
 def test_a_comparison_ends_at_its_deadline(monkeypatch):
-    assert formulas.equal("x+x", "2x")
+    assert formulas.equal("x+" * 14 + "x", "15x")
     monkeypatch.setattr(formulas, "SECONDS", -1)
-    assert not formulas.equal("y+y+y", "3y")
+    assert not formulas.equal("y+" * 14 + "y", "15y")
 
 
 @pytest.mark.parametrize(
@@ -164,6 +164,10 @@ def test_a_comparison_ends_at_its_deadline(monkeypatch):
         ("x*-y+2", "2-(x*y)", "x*(2-y)"),
         ("2^-x", "1/(2^x)", "2^x"),
         ("√2x", "x*√(2)", "√(2x)"),
+        ("2 sin x cos x", "sin(2x)", "2sin(x*cos(x))"),
+        ("sin x / cos x", "tan x", "sin(x/cos(x))"),
+        ("sin^2 x cos 2x", "cos(2x)(sin(x))^2", "(sin(x*cos(2x)))^2"),
+        ("ln x^2 ln y", "ln(y)ln(x^2)", "ln(x^2*ln(y))"),
         ("sin2x", "sin(2*x)", "x*sin(2)"),
         ("sin^2 3x", "(sin(3x))^2", "sin(9x^2)"),
         ("log_2 8", "ln(8)/ln(2)", "log(8)"),
