@@ -40,7 +40,7 @@ def insert_batch(
     sent = 0
     with transaction.atomic(), connection.cursor() as cursor:
         for some in batched(rows, 200):  # rows may be large, so memory holds only a few
-            cursor.executemany(f"{head} {slots} {suffix}", some)
+            _execute_for_each(cursor, f"{head} {slots} {suffix}", some)
             sent += len(some)
     return sent
 
@@ -52,7 +52,18 @@ def set_columns(model: type[Model], columns: Sequence[str], rows: Iterable[Seque
     with connection.cursor() as cursor:
         for some in batched(rows, 2000):
             with transaction.atomic(savepoint=False):
-                cursor.executemany(f"UPDATE {quote(model._meta.db_table)} SET {values} WHERE id = %s", some)
+                _execute_for_each(
+                    cursor, f"UPDATE {quote(model._meta.db_table)} SET {values} WHERE id = %s", some
+                )
+
+
+def _execute_for_each(cursor: Any, statement: str, rows: Sequence[Sequence[Any]]) -> None:
+    if connection.vendor == "sqlite":
+        cursor.executemany(statement, rows)
+    else:  # psycopg2's `executemany` waits for the server after every row
+        from psycopg2.extras import execute_batch  # noqa: PLC0415
+
+        execute_batch(cursor, statement, rows, page_size=len(rows))
 
 
 def let_others_write() -> None:
