@@ -6,7 +6,7 @@ import os
 from functools import cache
 
 from pixelproof.errors import InputError
-from pixelproof.infrastructure.collector import collector_paused
+from pixelproof.infrastructure.collector import collect_rarely, collector_paused
 
 
 def start_django() -> None:
@@ -31,10 +31,11 @@ def open_database() -> None:
 
 
 @cache
-def exit_quickly() -> None:
-    """Spares a command Python's last search for cycles, which is slow once Django is loaded."""
+def spare_the_collector() -> None:
+    """Spares a command most searches for cycles, and the last one too. They are slow once Django is loaded."""
     from django.db import connections
 
+    collect_rarely()
     atexit.register(gc.freeze)
-    # That search would have closed the database. Only then does SQLite move its log into its file.
+    # The last search would have closed the database. Only then does SQLite move its log into its file.
     atexit.register(connections.close_all)

@@ -9,7 +9,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from pixelproof.cli.database import exit_quickly, open_database
+from pixelproof.cli.database import open_database, spare_the_collector
 from pixelproof.cli.output import Progress, Result, prints_result, progress_bar
 from pixelproof.params import Interface, Option, Params, offered
 
@@ -64,7 +64,7 @@ def takes(*declarations: type[Params]) -> Callable[[_Command], Callable[..., Non
 def working(params: Params, doing: str) -> Iterator[Progress]:
     """Opens the database and shows a progress bar. The datasets that the work rests on cannot be deleted meanwhile."""
     open_database()
-    exit_quickly()
+    spare_the_collector()
     from pixelproof.apps.jobs.usage import using
 
     with using(params), progress_bar(doing) as progress:

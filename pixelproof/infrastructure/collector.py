@@ -15,3 +15,9 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+def collect_rarely() -> None:
+    """For a process of our own, once it has started. Its work builds many small objects, and few cycles."""
+    gc.freeze()
+    gc.set_threshold(50_000)

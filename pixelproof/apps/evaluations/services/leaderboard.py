@@ -18,7 +18,6 @@ from pixelproof.apps.evaluations.services.instance_arrays import InstanceArrays
 from pixelproof.apps.evaluations.services.scored_instances import scored_instances
 from pixelproof.errors import InputError
 from pixelproof.formats.cells import cells_of
-from pixelproof.formats.recipes import parse_recipe
 from pixelproof.formats.tables import column_key
 from pixelproof.infrastructure.columns import coded, columns
 from pixelproof.stats.headline import Average, Headline
@@ -178,6 +177,8 @@ def _imported_groups(arrays: InstanceArrays, column: str) -> tuple[list[str], Co
 
 def _became_the_task(dataset: Dataset, column: str) -> bool:
     """Such a column is stored as the task, and not among the imported ones."""
+    from pixelproof.formats.recipes import parse_recipe  # noqa: PLC0415 - it loads pydantic
+
     tables = parse_recipe(dataset.recipe).tables if dataset.recipe else ()
     named = {column_key(table.fields.get("task", "")) for table in tables}
     return "" not in named and named == {column_key(column)}
