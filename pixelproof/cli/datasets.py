@@ -71,7 +71,9 @@ def rename(*, old: str, new: str) -> Result:
 def delete(*, name: str, with_paid_replies: bool) -> Result:
     """Delete a dataset, with models' replies to it. One with a study or a release is refused."""
     open_database()
-    from pixelproof.apps.catalog.services.datasets import delete_dataset, get_dataset, replies_to
+    from pixelproof.apps.catalog.services.datasets import get_dataset
+    from pixelproof.apps.catalog.services.deleting import delete_dataset
+    from pixelproof.apps.catalog.services.dependants import replies_to
 
     dataset = get_dataset(name=name)
     replies, _ = replies_to(dataset)

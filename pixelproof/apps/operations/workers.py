@@ -14,7 +14,7 @@ from celery.signals import worker_ready
 from django.db import Error, connection
 from django.db.models.functions import Now
 
-from pixelproof.apps.catalog.services.datasets import clear_deleted
+from pixelproof.apps.catalog.services.deleting import clear_deleted
 from pixelproof.apps.console.models import Worker
 from pixelproof.apps.jobs import QUEUES
 from pixelproof.apps.jobs.runner import LEAVING

@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, StoredImage
 from pixelproof.apps.catalog.params import Export
-from pixelproof.apps.catalog.services import datasets
+from pixelproof.apps.catalog.services import deleting
 from pixelproof.apps.catalog.services.images import images_of, shown_bytes
 from pixelproof.apps.catalog.world_params import Generate
 from pixelproof.apps.evaluations.models import Evaluator, Response
@@ -46,7 +46,7 @@ def test_deleting_makes_no_query_per_instance(db):
     def queries(size):
         dataset = make_dataset("d", size=size)
         with CaptureQueriesContext(connection) as made:
-            datasets.delete_dataset(dataset=dataset)
+            deleting.delete_dataset(dataset=dataset)
         return len(made)
 
     assert queries(2) == queries(12)
@@ -108,11 +108,11 @@ def test_a_deletion_that_is_cut_short_is_whole_and_the_next_clears_up(command, o
     for name in "mn":
         Response.objects.create(instance=first, evaluator=Evaluator.objects.create(name=name), cost=0)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(datasets, "_REPLIES_AT_ONCE", 1)
+        patch.setattr(deleting, "_REPLIES_AT_ONCE", 1)
         patch.setattr(
             "pixelproof.infrastructure.batches.let_others_write", Mock(side_effect=KeyboardInterrupt)
         )
-        datasets.delete_dataset(dataset=Dataset.objects.get(name="d"))
+        deleting.delete_dataset(dataset=Dataset.objects.get(name="d"))
     assert [row["name"] for row in command("datasets", "list").json] == ["e"]
     assert Response.objects.get().instance == first
     for page in (
@@ -130,7 +130,7 @@ def test_a_study_that_loses_the_race_with_a_deletion_is_refused(transactional_db
     dataset = make_dataset("d")
 
     def delete(**given):
-        datasets.delete_dataset(dataset=Dataset.objects.get())
+        deleting.delete_dataset(dataset=Dataset.objects.get())
         return []
 
     monkeypatch.setattr("review.services.studies.side_items", delete)

@@ -14,7 +14,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connections
 
 from pixelproof.apps.catalog.params import Export
-from pixelproof.apps.catalog.services.datasets import delete_dataset, rename_dataset
+from pixelproof.apps.catalog.services.datasets import rename_dataset
+from pixelproof.apps.catalog.services.deleting import delete_dataset
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.apps.evaluations.services import importing
 from pixelproof.apps.jobs import queue, runner, uploads

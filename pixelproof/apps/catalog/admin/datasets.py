@@ -12,7 +12,7 @@ from django.utils.html import format_html
 from pixelproof.answers.metrics import Metric
 from pixelproof.apps.catalog.admin.base import CatalogAdmin, gallery_url, link
 from pixelproof.apps.catalog.models import Dataset, Instance
-from pixelproof.apps.catalog.services import datasets
+from pixelproof.apps.catalog.services import datasets, deleting, dependants
 from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.overview import datasets_overview, first_pictures
 from pixelproof.apps.catalog.services.standings import subject
@@ -91,7 +91,7 @@ def dataset_settings(request: HttpRequest, pk: int) -> HttpResponse:
     form = DatasetSettingsForm(
         request.POST if action == "save" else None, initial=vars(dataset), label_suffix=""
     )
-    size, (replies, paid) = dataset.instances.count(), datasets.replies_to(dataset)
+    size, (replies, paid) = dataset.instances.count(), dependants.replies_to(dataset)
     held = {"The number of instances": size, "The number of paid replies": paid}
     deletion = Guard(request.POST if action == "delete" else {}, lambda: held)
     try:
@@ -102,7 +102,7 @@ def dataset_settings(request: HttpRequest, pk: int) -> HttpResponse:
             return redirect(dataset)
         if action == "delete" and request.POST.get("sure"):
             deletion.check()
-            datasets.delete_dataset(dataset=dataset, with_paid_replies=bool(paid))  # the page has said so
+            deleting.delete_dataset(dataset=dataset, with_paid_replies=bool(paid))  # the page has said so
             messages.success(request, f"Deleted {dataset.name}.")
             return redirect("admin:catalog_dataset_changelist")
     except InputError as error:
@@ -113,7 +113,7 @@ def dataset_settings(request: HttpRequest, pk: int) -> HttpResponse:
         title="Settings",
         dataset=dataset,
         form=form,
-        kept=datasets.why_kept(dataset),
+        kept=dependants.why_kept(dataset),
         deletion=deletion,
         size=counted(size, "instance"),
         replies=replies and counted(replies, "reply", "replies"),

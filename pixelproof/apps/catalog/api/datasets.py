@@ -10,7 +10,8 @@ from rest_framework.response import Response
 from pixelproof.answers.metrics import Metric
 from pixelproof.apps.catalog.api.base import Catalogued
 from pixelproof.apps.catalog.models import Dataset, DatasetVersion
-from pixelproof.apps.catalog.services.datasets import delete_dataset, rename_dataset, set_metric
+from pixelproof.apps.catalog.services.datasets import rename_dataset, set_metric
+from pixelproof.apps.catalog.services.deleting import delete_dataset
 from pixelproof.apps.catalog.services.overview import datasets_overview
 from pixelproof.apps.catalog.services.versions import history
 from pixelproof.apps.catalog.world_params import Generate

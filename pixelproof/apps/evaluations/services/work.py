@@ -9,7 +9,8 @@ from django.db import transaction
 from django.db.models import ProtectedError, Q
 
 from pixelproof.apps.catalog.models import World, WorldVersion
-from pixelproof.apps.catalog.services.datasets import get_dataset, paid_for
+from pixelproof.apps.catalog.services.datasets import get_dataset
+from pixelproof.apps.catalog.services.dependants import paid_for
 from pixelproof.apps.catalog.services.worlds import get_campaign
 from pixelproof.apps.evaluations.models import Evaluator, Response, ResponsesChanged
 from pixelproof.apps.evaluations.params import DeletePredictions, Evaluate, ScoreAgain

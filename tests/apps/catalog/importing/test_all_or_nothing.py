@@ -5,7 +5,7 @@ from django.db import connection
 
 from pixelproof.apps.catalog.models import Dataset, Instance, StoredImage
 from pixelproof.apps.catalog.params import Import
-from pixelproof.apps.catalog.services.datasets import delete_dataset
+from pixelproof.apps.catalog.services.deleting import delete_dataset
 from pixelproof.apps.catalog.services.images import original_bytes, store_image
 from pixelproof.apps.catalog.services.importing import import_dataset, storing
 from pixelproof.apps.jobs.registry import JobStopped

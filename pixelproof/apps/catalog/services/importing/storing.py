@@ -11,7 +11,8 @@ from django.db.models import Model
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, StoredImage
 from pixelproof.apps.catalog.services import images
-from pixelproof.apps.catalog.services.datasets import UNFINISHED, delete_unfinished, terms_of
+from pixelproof.apps.catalog.services.datasets import UNFINISHED, terms_of
+from pixelproof.apps.catalog.services.deleting import delete_unfinished
 from pixelproof.apps.catalog.services.importing.left_out import remember_left_out
 from pixelproof.apps.catalog.services.importing.spool import open_spool
 from pixelproof.apps.catalog.services.importing.staging import PLACE, Staged
