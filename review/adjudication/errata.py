@@ -10,9 +10,10 @@ from django.db.models import Q
 
 from pixelproof.apps.catalog.models import Dataset, Instance, StoredImage
 from pixelproof.apps.catalog.services.contents import fingerprints
+from pixelproof.apps.catalog.services.final_label import Label
 from pixelproof.apps.catalog.services.images import shown_bytes
 from pixelproof.apps.catalog.services.kept_tables import reading_of
-from pixelproof.apps.catalog.services.labels import Label, Labels
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.reach import INSTANCE, WORLD
 from pixelproof.apps.catalog.services.rewrites import last_wording, latest_rewrites
 from pixelproof.apps.catalog.services.standings import subject_of

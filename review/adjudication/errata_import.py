@@ -10,7 +10,8 @@ from django.db.models import Max, Q
 
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.copies import find_reached
-from pixelproof.apps.catalog.services.labels import Label, Labels
+from pixelproof.apps.catalog.services.final_label import Label
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.reach import COPY, INSTANCE, SCENE, WORLD
 from pixelproof.apps.catalog.services.rewrites import last_wording, latest_rewrites
 from pixelproof.apps.catalog.services.standings import Subject, subject_of

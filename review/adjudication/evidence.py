@@ -3,7 +3,8 @@
 from django.db.models import Min, Q, QuerySet
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
-from pixelproof.apps.catalog.services.labels import Label, Labels
+from pixelproof.apps.catalog.services.final_label import Label
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.reach import siblings_of
 from pixelproof.apps.catalog.services.standings import Subject, subject, subject_of
 from pixelproof.errors import InputError

@@ -3,7 +3,8 @@
 from django.db.models import Q
 
 from pixelproof.apps.catalog.models import Instance, Standing
-from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.catalog.services.final_label import Purpose
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.reach import copies_of, siblings_of
 from pixelproof.errors import ConflictError, first_few
 from pixelproof.markup import counted

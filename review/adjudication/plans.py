@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pixelproof.answers import AnswerForm
 from pixelproof.apps.catalog.models import Instance, form_of
-from pixelproof.apps.catalog.services.labels import Label
+from pixelproof.apps.catalog.services.final_label import Label
 from pixelproof.errors import InputError
 from review.adjudication.evidence import world_instances
 from review.adjudication.rewrites import draft_rewrite, possible_answer

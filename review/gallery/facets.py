@@ -15,7 +15,8 @@ from django.db.models.functions import Cast, Coalesce
 from numpy.typing import NDArray
 
 from pixelproof.apps.catalog.models import Dataset, DatasetVersion, Instance
-from pixelproof.apps.catalog.services.labels import Label, Labels, Verification
+from pixelproof.apps.catalog.services.final_label import Label, Verification
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.reach import perhaps_reached
 from pixelproof.apps.evaluations.services import consensus
 from pixelproof.formats.cells import cells_of

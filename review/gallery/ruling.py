@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from pixelproof.answers import Kind
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.datasets import get_dataset
-from pixelproof.apps.catalog.services.labels import Label, Labels
+from pixelproof.apps.catalog.services.final_label import Label
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.errors import InputError, first_few
 from pixelproof.infrastructure.batches import IDS_AT_ONCE, batched
 from pixelproof.infrastructure.moments import one_moment

@@ -5,7 +5,7 @@ from itertools import compress, groupby
 from operator import itemgetter
 from typing import Any
 
-from pixelproof.apps.catalog.services.labels import Label
+from pixelproof.apps.catalog.services.final_label import Label
 from pixelproof.apps.catalog.services.standings import subject
 from pixelproof.stats.agreement import NAMES
 from pixelproof.stats.intervals import Estimate

@@ -5,8 +5,9 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, Q
 
 from pixelproof.apps.catalog.models import Dataset
+from pixelproof.apps.catalog.services.final_label import Label
 from pixelproof.apps.catalog.services.heirs import heirs_of
-from pixelproof.apps.catalog.services.labels import Label, Labels
+from pixelproof.apps.catalog.services.labels import Labels
 from review.models import Assignment, Study
 from review.reports.rulings import final_labels
 from review.services.log import record_look

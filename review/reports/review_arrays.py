@@ -11,7 +11,7 @@ from django.db.models.functions import Cast, Round
 
 from pixelproof.answers import AnswerForm, Kind
 from pixelproof.apps.catalog.models import Instance
-from pixelproof.apps.catalog.services.labels import Label
+from pixelproof.apps.catalog.services.final_label import Label
 from pixelproof.infrastructure.columns import coded, packed_columns, unpacked
 from pixelproof.stats.ratings import Codes
 from review.models import Assignment, Item

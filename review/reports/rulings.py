@@ -16,8 +16,9 @@ from django.db.models import Max, Min, Q, QuerySet
 from pixelproof.answers import Target
 from pixelproof.answers.metrics import Metric
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
+from pixelproof.apps.catalog.services.final_label import Label
 from pixelproof.apps.catalog.services.label_rows import LabelRow
-from pixelproof.apps.catalog.services.labels import Label, Labels
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.reach import EarlierRulings
 from pixelproof.apps.catalog.services.standings import Subject
 from pixelproof.infrastructure.columns import columns

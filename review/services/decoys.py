@@ -9,7 +9,8 @@ from django.db.models import QuerySet
 from pixelproof import answers
 from pixelproof.answers import Kind, Target
 from pixelproof.apps.catalog.models import Instance
-from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.catalog.services.final_label import Purpose
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.errors import InputError
 from review.models import Item, Reviewer, Study
 from review.services.sampling import Candidate

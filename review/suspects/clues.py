@@ -16,9 +16,10 @@ from django.db.models.functions import Cast
 
 from pixelproof.answers import Kind, Target
 from pixelproof.apps.catalog.models import Dataset, Instance, form_of
+from pixelproof.apps.catalog.services.final_label import Label
 from pixelproof.apps.catalog.services.heirs import heirs_of
 from pixelproof.apps.catalog.services.label_rows import LabelRow
-from pixelproof.apps.catalog.services.labels import Label, Labels
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.reach import EarlierRulings
 from pixelproof.apps.evaluations.models import Evaluator, Response
 from pixelproof.infrastructure.columns import integers, packed_columns, unpacked

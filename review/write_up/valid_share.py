@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import Count, Q
 
-from pixelproof.apps.catalog.services.labels import Label
+from pixelproof.apps.catalog.services.final_label import Label
 from pixelproof.apps.catalog.services.reach import WORLD
 from pixelproof.errors import InputError
 from pixelproof.infrastructure.columns import integers, packed_columns

@@ -10,7 +10,8 @@ from django.db.models import F
 from pixelproof.answers import Target
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.datasets import check_dataset_name, get_dataset, terms_of
-from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.catalog.services.final_label import Purpose
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.restyling.params import Scope
 from pixelproof.errors import InputError
 from pixelproof.infrastructure.batches import batched

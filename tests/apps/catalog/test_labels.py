@@ -6,9 +6,10 @@ import json
 import pytest
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
+from pixelproof.apps.catalog.services.final_label import Purpose
 from pixelproof.apps.catalog.services.images import store_image
 from pixelproof.apps.catalog.services.importing import storing
-from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import standing_of, subject_of
 from pixelproof.formats.writing import WRITERS
 from review.adjudication.errata import errata_of

@@ -7,7 +7,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from pixelproof.apps.catalog.models import Dataset, Instance
-from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.catalog.services.final_label import Purpose
+from pixelproof.apps.catalog.services.labels import Labels
 from review.adjudication.errata import errata_of
 from review.models import Ruling
 from tests.support.factories import make_instance

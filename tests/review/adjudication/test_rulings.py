@@ -2,7 +2,8 @@ import pytest
 from django.contrib.auth.models import User
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
-from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.catalog.services.final_label import Purpose
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.console.logins import create_login
 from review.adjudication.queue import cases
 from review.models import Assignment, Ruling, Verdict

@@ -8,8 +8,9 @@ from django.shortcuts import redirect
 
 from pixelproof.apps.catalog.admin.base import CatalogAdmin
 from pixelproof.apps.catalog.models import Instance
+from pixelproof.apps.catalog.services.final_label import Purpose
 from pixelproof.apps.catalog.services.images import images_of
-from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import subject_of
 
 

@@ -13,7 +13,8 @@ from pixelproof.apps.catalog.api.base import Catalogued, ImageUrlField, key_fiel
 from pixelproof.apps.catalog.api.runs import MaskSerializer
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.datasets import outside_hidden
-from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.catalog.services.final_label import Purpose
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.patterns import stored_mask
 from pixelproof.apps.catalog.services.queueing import queue_mask
 from pixelproof.apps.jobs.api import JobSerializer, accepted

@@ -11,8 +11,9 @@ from django.db.models import F, QuerySet
 from pixelproof.answers import Target
 from pixelproof.answers.metrics import Metric
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, StoredImage
+from pixelproof.apps.catalog.services.final_label import Label
 from pixelproof.apps.catalog.services.images import images_of, load_more_images, original_bytes, shown_bytes
-from pixelproof.apps.catalog.services.labels import Label, Labels
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import subject_of
 from pixelproof.apps.catalog.services.versions import in_source_order
 from pixelproof.formats.records import Entry, ImageFile, Record

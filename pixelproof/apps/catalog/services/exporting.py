@@ -11,7 +11,8 @@ from pixelproof.apps.catalog.models import Dataset
 from pixelproof.apps.catalog.params import FOR_TRAINING, SOURCE, Export
 from pixelproof.apps.catalog.services.datasets import get_dataset
 from pixelproof.apps.catalog.services.entries import Entries, in_order
-from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.catalog.services.final_label import Purpose
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.writing_back import WrittenBack, check_has_source, write_back
 from pixelproof.apps.jobs.registry import Progress, no_progress
 from pixelproof.errors import InputError, first_few

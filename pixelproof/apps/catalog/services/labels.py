@@ -1,21 +1,19 @@
-"""An instance's final label. Every report, queue, export, release and split asks it, and none rebuilds its rules.
+"""Gives each instance its final label. Every report, queue, export, release and split asks here.
 
-It follows the rulings that reach the instance, the draft of a restyled image, and what reviewers found.
+A label follows the rulings that reach the instance, the draft of a restyled image, and what reviewers found.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from pixelproof.answers import AnswerForm, Target
-from pixelproof.answers.metrics import Metric
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing, is_unlabelled
 from pixelproof.apps.catalog.services.copies import find_copies
 from pixelproof.apps.catalog.services.datasets import terms_of
+from pixelproof.apps.catalog.services.final_label import SUPERSEDED, WITHDRAWN, Label, Purpose, Verification
 from pixelproof.apps.catalog.services.heirs import heirs_of
 from pixelproof.apps.catalog.services.label_rows import LabelRow, label_rows
 from pixelproof.apps.catalog.services.reach import (
@@ -44,92 +42,9 @@ _CORRECTIONS = {
     WORLD: "a ruling on its whole {noun}",
 }
 _GRAVEST_FIRST = (Ruling.INVALID, Ruling.REWRITTEN, Ruling.CORRECTED, Ruling.VALID)
-_SUPERSEDED, _WITHDRAWN = "superseded by a rewritten question", "a rewrite that was withdrawn"
 _AS_STORED = EarlierRulings()
 _DEFECTIVE = "defective and not ruled on"
 _FEW = 500
-
-
-class Purpose(StrEnum):
-    SCORING = "scoring"  # leaves out what is known to be wrong
-    RELEASE = "release"  # also what is suspect, and restyled images that nobody vouches for
-    TRAINING = "training"  # as a release, and all that is disputed
-    REVIEWED_ONLY = "reviewed only"  # as for training, and all that no person has judged
-
-
-class Verification(StrEnum):
-    """How people have checked one instance. What the audit says of its world plays no part."""
-
-    UNREVIEWED = "unreviewed"
-    PASSED = "passed"
-    DISPUTED = "disputed"
-    CORRECTED = "corrected"
-    REWRITTEN = "rewritten"
-    FAULTY = "faulty"  # ruled invalid, or superseded; so never in a release
-
-
-@dataclass(frozen=True, slots=True)
-class Label:
-    target: (
-        Target  # the right answers after every ruling, with their form, their votes and the dataset's metric
-    )
-    recorded: Target  # the same before any ruling
-    decision: str  # empty where a correction leaves it unknown
-    ruling: str = ""  # on the instance itself, or else on a copy of it
-    ruled_on: str = ""  # where the ruling that changed or dropped it was made: instance, copy, scene or world
-    correction: str = ""  # what changed the recorded label, in words
-    left_out: str = ""  # why it must not be used for the purpose that it was asked for
-    came_unlabelled: bool = (
-        False  # then its answer is empty until a ruling gives it one, which mends no fault
-    )
-
-    @property
-    def answer(self) -> str:
-        return self.target.answer
-
-    @property
-    def form(self) -> AnswerForm:
-        return self.target.form
-
-    @property
-    def is_corrected(self) -> bool:
-        """Whether a recorded label was changed. A first label corrects nothing."""
-        return bool(self.correction) and not self.came_unlabelled
-
-    @property
-    def is_superseded(self) -> bool:
-        """Whether another wording of its question stands in its place."""
-        return self.left_out in (_SUPERSEDED, _WITHDRAWN)
-
-    @property
-    def changes(self) -> tuple[str, tuple[str, ...]]:
-        """What turns the recorded label into this one: an answer in its place, if any, and further answers."""
-        if self.target == self.recorded.accepting(self.target.added):
-            return "", self.target.added
-        return self.answer, self.target.accepted[1:]
-
-    def accepts(self, given: str | None, *, as_recorded: bool | None = None) -> bool:
-        """None is "I can't tell". `as_recorded` is a reply's stored score, which holds until a ruling upsets it.
-
-        `given` is empty where only a file's own verdict says that the reply was right.
-        """
-        if as_recorded is None:
-            return self.target.accepts(given)
-        if not self.correction:
-            return as_recorded
-        if set(self.recorded.accepted) <= set(self.target.accepted):
-            return as_recorded or (self.target.accepts(given or None) and not self.recorded.accepts(given))
-        return self.target.accepts(given or (self.recorded.answer if as_recorded else None))
-
-    def score(self, given: str | None, *, as_recorded: bool | None = None) -> float:
-        """From 0 to 1, by the dataset's metric."""
-        if not given or self.target.metric == Metric.ACCURACY:
-            return float(self.accepts(given, as_recorded=as_recorded))
-        return self.target.score(given)
-
-    def agree(self, first: str, second: str) -> bool:
-        """Whether two people gave the same answer, right or wrong."""
-        return self.form.key(first) == self.form.key(second)
 
 
 class _Copy(NamedTuple):
@@ -344,11 +259,11 @@ class Labels:
         if row.ruling == Ruling.INVALID:
             return "ruled invalid"
         if row.ruling == Ruling.REWRITTEN:
-            return _SUPERSEDED
+            return SUPERSEDED
         if row.defect and not row.ruling and all(each.defect != row.defect for each in copies):
             return _DEFECTIVE
         if (status := self._world_status(row)) is None:
-            return _WITHDRAWN
+            return WITHDRAWN
         if status == Standing.Ruling.REJECTED:
             return f"its {row.task_noun} was rejected"
         if found.doubt:

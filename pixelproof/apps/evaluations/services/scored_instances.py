@@ -11,8 +11,9 @@ from django.db.models.functions import Coalesce
 from django.db.models.lookups import Exact
 
 from pixelproof.apps.catalog.models import Dataset, Instance, Standing
+from pixelproof.apps.catalog.services.final_label import Label
 from pixelproof.apps.catalog.services.label_rows import LabelRow
-from pixelproof.apps.catalog.services.labels import Label, Labels
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.standings import Subject
 from pixelproof.apps.evaluations.models import Response
 from pixelproof.infrastructure.batches import batched

@@ -5,7 +5,8 @@ from collections import Counter
 from django.db.models import QuerySet
 
 from pixelproof.apps.catalog.models import Dataset, Instance, StoredImage
-from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.catalog.services.final_label import Purpose
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.errors import InputError
 from pixelproof.lora.partition import Candidate
 

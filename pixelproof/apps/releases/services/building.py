@@ -11,7 +11,8 @@ from django.db.models import F, Prefetch, Q
 
 from pixelproof.apps.catalog.models import Dataset, Instance
 from pixelproof.apps.catalog.services.entries import Entries, columns_left_out, in_order
-from pixelproof.apps.catalog.services.labels import Labels, Purpose, Verification
+from pixelproof.apps.catalog.services.final_label import Purpose, Verification
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.jobs.registry import Progress
 from pixelproof.apps.releases.services.figures import (
     generator_figures,

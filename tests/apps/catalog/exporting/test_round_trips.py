@@ -4,7 +4,8 @@ from pixelproof.apps.catalog.models import Dataset, Instance, Standing
 from pixelproof.apps.catalog.params import FOR_TRAINING, Export
 from pixelproof.apps.catalog.services.datasets import terms_of
 from pixelproof.apps.catalog.services.exporting import export_dataset
-from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.catalog.services.final_label import Purpose
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.jobs.earlier import upgraded
 from pixelproof.formats.writing import WRITERS
 from tests.support.factories import make_instance

@@ -13,11 +13,12 @@ from pixelproof.apps.catalog.models import Dataset, Instance, Standing, StoredIm
 from pixelproof.apps.catalog.services import images
 from pixelproof.apps.catalog.services.datasets import UNFINISHED, terms_of
 from pixelproof.apps.catalog.services.deleting import delete_unfinished
+from pixelproof.apps.catalog.services.final_label import Purpose
 from pixelproof.apps.catalog.services.importing.left_out import remember_left_out
 from pixelproof.apps.catalog.services.importing.spool import open_spool
 from pixelproof.apps.catalog.services.importing.staging import PLACE, Staged
 from pixelproof.apps.catalog.services.kept_tables import TableKeeper, delete_unkept_files
-from pixelproof.apps.catalog.services.labels import Labels, Purpose
+from pixelproof.apps.catalog.services.labels import Labels
 from pixelproof.apps.catalog.services.versions import record_version
 from pixelproof.errors import ConflictError
 from pixelproof.formats.records import Terms
