@@ -3,7 +3,7 @@
 import errno
 import sqlite3
 
-import psycopg2  # type: ignore[import-untyped]
+import psycopg2
 
 DISK_FULL = "The disk is full."
 DATABASE_AWAY = "The database does not answer."
