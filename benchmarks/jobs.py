@@ -170,7 +170,11 @@ def measure(folder: Path, questions: list[Row], rows: int, images: int) -> Itera
     (folder / "out").mkdir()
     migrate(home)
     do("organiser admin")
-    command_start, request_start = do("datasets list")[0], do("GET /api/v1/datasets/")[0]
+    # The best of three, since a slow start would make the smaller size look cheaper than it is.
+    command_start, request_start = (
+        min((do(step)[0] for _ in range(3)), key=lambda run: run.cpu_seconds)
+        for step in ("datasets list", "GET /api/v1/datasets/")
+    )
 
     shutil.copytree(home, empty := folder / "empty")
     yield from costs(LOADING)
