@@ -52,6 +52,7 @@ class SourceTable:
     encoding: str = ""  # empty for Parquet and xlsx
     splits: Mapping[str, int] = field(default_factory=dict)  # the sizes of those that a column names
     only_split: str = ""
+    outside_split: int = 0  # the rows that `only_split` passes over
     files: FileRows | None = None
 
     def rows(self) -> Iterator[Row]:
@@ -72,9 +73,13 @@ class SourceTable:
     def in_split(self, split: str) -> "SourceTable | None":
         """The part of the table that is in this split: by its column, or else by its path."""
         if (split := split.casefold()) in self.splits:
-            return replace(self, only_split=split, size=self.splits[split])
+            size = self.splits[split]
+            return replace(self, only_split=split, size=size, outside_split=self.size - size)
         names = [self.stem, self.split, *self.name.split("/")[:-1]]
         return self if split in map(str.casefold, names) else None
+
+    def with_every_split(self) -> "SourceTable":
+        return replace(self, only_split="", size=self.size + self.outside_split, outside_split=0)
 
     @property
     def full_name(self) -> str:

@@ -74,11 +74,12 @@ class KeptReading(BaseModel):
     sample_key: str  # any one, which shows how keys are spelt
 
     @classmethod
-    def of(cls, reading: QuestionTable, folder: str) -> Self:
+    def of(cls, reading: QuestionTable, folder: str, *, every_split: bool) -> Self:
         """`folder` goes in front of every file's name."""
+        own = reading.table.with_every_split() if every_split else reading.table
         return cls(
             source=reading.table.source.name,
-            scan=Scan.of(reading.table, folder),
+            scan=Scan.of(own, folder),
             joined=tuple(tuple(Scan.of(table, folder) for table in each.tables) for each in reading.joined),
             recipe=reading.recipe,
             sample_key=_sample_key(reading),

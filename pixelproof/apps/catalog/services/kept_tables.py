@@ -20,8 +20,9 @@ _FOLDER = "sources"
 class TableKeeper:
     """For one import, which holds the lock "store". Its tables replace the dataset's if it `is_whole`.
 
-    Otherwise a table replaces one of the same name only if all of that one's instances `came_again`, by their keys.
-    If it would replace any other, the source is kept in a `folder` of its own, or not at all if it adds no row.
+    Otherwise they replace each table whose instances all `came_again`, by their keys, and another split of the
+    same table joins it. If they would overwrite any other, the source is kept in a `folder` of its own.
+    A source that adds no row is kept only in the place of itself.
     """
 
     def __init__(
@@ -36,7 +37,14 @@ class TableKeeper:
         self._tables, self._earlier, self._is_whole = tables, earlier, is_whole
         self._came_again, self._adds_rows = came_again, adds_rows
         self._kept: list[dict[str, object]] = []
-        self.folder = ""  # known once the files are written. It ends in a slash
+        # These are known once the files are written.
+        self.folder = ""  # it ends in a slash
+        self.replaced_files: set[str] = set()  # their instances lie in this source from now on
+        self._replaced: list[int] = []
+
+    @property
+    def keeps_source(self) -> bool:
+        return bool(self._kept)
 
     def write_files(self, new_images: Collection[str], tick: Callable[[], None]) -> None:
         """An image inside a table is left out if an instance has it, since that stays as long as the dataset does."""
@@ -49,13 +57,18 @@ class TableKeeper:
                 for name, file in files_of(table).items():
                     tick()
                     hashes[name] = hashes.get(name) or _keep(file, images, work / "table")
-        if self._earlier and not self._is_whole and self._would_lose_rows(self._earlier, hashes):
-            # The source's own name comes last, as a recipe's `{folder}` may stand for it.
-            self.folder = f"added-{self._earlier.version_number + 1}/{self._tables[0].table.source.name}/"
-            if not self._adds_rows:
+        joined: set[str] = set()
+        if self._earlier and not self._is_whole:
+            rows = self._earlier.instances.filter(supersedes=None).exclude(source_file="")
+            again, needed = set[str](), set[str]()
+            for key, file in rows.values_list("key", "source_file").iterator():
+                (again if key in self._came_again else needed).add(file)
+            joined = self._make_room(self._earlier, hashes, again=again, needed=needed)
+            if not self._adds_rows and (self.folder or (hashes and not again <= hashes.keys())):
+                self._replaced, self.replaced_files = [], set()
                 return
         for table in self._tables:
-            reading = KeptReading.of(table, self.folder)
+            reading = KeptReading.of(table, self.folder, every_split=table.table.name in joined)
             files = {self.folder + name: hashes[name] for name in files_of(table)}
             self._kept.append(
                 {"name": reading.scan.name, "reading": reading.model_dump_json(), "files": files}
@@ -64,19 +77,46 @@ class TableKeeper:
     def record(self, dataset: Dataset) -> None:
         names = {each["name"] for each in self._kept}
         for pk, name in list(dataset.kept_tables.values_list("pk", "name")):
-            if self._is_whole or name in names:
+            if self._is_whole or name in names or pk in self._replaced:
                 KeptTable.objects.filter(pk=pk).delete()
         KeptTable.objects.bulk_create((KeptTable(dataset=dataset, **each) for each in self._kept), 200)
 
-    def _would_lose_rows(self, dataset: Dataset, hashes: Mapping[str, str]) -> bool:
-        rows = dataset.instances.filter(supersedes=None).values_list("key", "source_file").iterator()
-        needed = {file for key, file in rows if key not in self._came_again}
-        names = {each.table.name for each in self._tables}
-        return any(
-            kept.name in names or any(hashes.get(name, own) != own for name, own in kept.files.items())
-            for kept in dataset.kept_tables.all()
-            if not needed.isdisjoint(reading_of(kept).scan.files)
-        )
+    def _make_room(
+        self, dataset: Dataset, hashes: Mapping[str, str], *, again: set[str], needed: set[str]
+    ) -> set[str]:
+        """Some instances of the files `again` came again, and some of `needed` did not. Names the tables that join."""
+        tables, joined = {each.table.name: each for each in self._tables}, set()
+        for kept in dataset.kept_tables.all():
+            files, namesake = reading_of(kept).scan.files, tables.get(kept.name)
+            if needed.isdisjoint(files):
+                if not again.isdisjoint(files):
+                    self._replaced.append(kept.pk)
+                    self.replaced_files.update(files)
+            elif namesake and _is_split_of(namesake, kept):
+                joined.add(kept.name)
+            elif namesake or any(hashes.get(name, own) != own for name, own in kept.files.items()):
+                # The source's own name comes last, as a recipe's `{folder}` may stand for it.
+                self.folder = f"added-{dataset.version_number + 1}/{self._tables[0].table.source.name}/"
+        return set() if self.folder else joined
+
+
+def _is_split_of(table: QuestionTable, kept: KeptTable) -> bool:
+    """It compares whole files, since the kept ones lack only the images that were stored at the time."""
+    files = files_of(table)
+    if (
+        not table.table.only_split
+        or table.recipe != reading_of(kept).recipe
+        or files.keys() != kept.files.keys()
+    ):
+        return False
+    with scratch_folder() as old:
+        restore_files([kept], old)
+        return all(_sha256(file) == _sha256(old / name) for name, file in files.items())
+
+
+def _sha256(table: TableFile) -> str:
+    with table.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def reading_of(table: KeptTable) -> KeptReading:
@@ -108,10 +148,9 @@ def delete_unkept_files() -> None:
 
 
 def _keep(table: TableFile, images: Collection[str], draft: Path) -> str:
-    with draft.open("w+b") as file:
+    with draft.open("wb") as file:
         thinning.thin(table, images, file)
-        file.seek(0)
-        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    sha256 = _sha256(draft)
     if not store.exists(name := file_name(sha256, folder=_FOLDER)):
         store.move_in(name, draft)
     return sha256

@@ -13,7 +13,7 @@ import pytest
 from django.conf import settings
 from PIL import Image
 
-from pixelproof.apps.catalog.models import Dataset, Instance, KeptTable
+from pixelproof.apps.catalog.models import Dataset, Instance, KeptTable, LeftOutRow
 from pixelproof.apps.operations.backup import files as backup_files
 from pixelproof.formats.recipes import built_in
 from tests.support.benchmark_layouts import LAYOUTS, PICTURE, Layout, build
@@ -201,13 +201,7 @@ def test_an_added_table_replaces_no_other_of_its_name(command, source, tmp_path)
     rule("1", "invalid")
     rule("9", "corrected", answer="c")
 
-    out = tmp_path / "out"
-    assert command("export", "d", "--format", "source", "--out", out).json["warnings"] == []
-    tables = {
-        name: list(map(json.loads, data.splitlines()))
-        for name, data in files_in(out).items()
-        if name not in COMPANIONS
-    }
+    tables = tables_written_back(command, tmp_path / "out")
     assert tables == {"a.jsonl": ROWS[1:2], "added-2/batch/a.jsonl": [more[0], more[1] | {"answer": "c"}]}
 
 
@@ -218,6 +212,55 @@ def test_a_table_that_has_grown_replaces_itself_and_its_rows_are_found(command, 
     report, files = written_back(command, source)
     assert (report["files"], report["not_written"], report["warnings"]) == (["a.jsonl"], [], [])
     assert list(map(json.loads, files["a.jsonl"].splitlines())) == [ROWS[0], *ROWS[2:]]
+
+
+def tables_written_back(command, out):
+    report = command("export", "d", "--format", "source", "--out", out).json
+    assert (report["not_written"], report["warnings"]) == ([], [])
+    return {name: list(map(json.loads, (out / name).read_text().splitlines())) for name in report["files"]}
+
+
+def questions(*numbers, **more):
+    return [{"id": each, "question": f"Which is {each}?", "answer": "a", **more} for each in numbers]
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers", "written"),
+    [
+        ("a.jsonl", (5, 3, 4), {"a.jsonl": (1, 2), "added-3/batch/a.jsonl": (5, 3)}),
+        ("b.jsonl", (5, 3, 4), {"a.jsonl": (1, 2), "b.jsonl": (5, 3)}),
+        ("a.jsonl", (4, 3, 5, 2, 1), {"a.jsonl": (3, 5, 2, 1)}),
+        ("sample.jsonl", (4, 1), {"a.jsonl": (1, 2), "added-2/batch/a.jsonl": (3,)}),
+    ],
+    ids=["grown", "renamed", "merged", "nothing new"],
+)
+def test_a_row_that_comes_again_is_written_back_once(command, source, tmp_path, name, numbers, written):
+    (batch := tmp_path / "batch").mkdir()
+    take_in(command, write_rows(source / "a.jsonl", questions(1, 2)))
+    take_in(command, write_rows(batch / "a.jsonl", questions(3, 4)), "--append")
+    take_in(command, write_rows(batch / name, questions(*numbers)), "--append")
+    rule("4", "invalid")
+    tables = tables_written_back(command, tmp_path / "out")
+    assert tables == {name: questions(*left) for name, left in written.items()}
+
+
+def test_two_splits_of_one_table_are_written_back_as_one_table(command, source, tmp_path):
+    rows = [*questions(0, split=""), *questions(1, 2, split="train"), *questions(3, 4, split="test")]
+    for split in ("train", "test", "train"):
+        take_in(command, write_rows(source / "a.jsonl", rows), "--split", split, "--append")
+    rule("1", "invalid")
+    rule("4", "corrected", answer="b")
+    tables = tables_written_back(command, tmp_path / "out")
+    assert tables == {"a.jsonl": [rows[0], rows[2], rows[3], rows[4] | {"answer": "b"}]}
+
+
+def test_a_batch_that_is_added_twice_leaves_its_faulty_row_out_once(command, source, tmp_path):
+    (batch := tmp_path / "batch").mkdir()
+    take_in(command, write_rows(source / "a.jsonl", questions(1, 2)))
+    rows = [*questions(3, answer=""), *questions(4)]
+    for _ in range(2):
+        take_in(command, write_rows(batch / "a.jsonl", rows), "--faulty", "skip", "--append")
+    assert list(LeftOutRow.objects.values_list("key", "after")) == [("3", "2")]
 
 
 def test_parquet_keeps_its_schema_and_compression(command, source):

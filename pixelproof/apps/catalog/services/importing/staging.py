@@ -37,9 +37,8 @@ class Staged:
     standings: dict[str, str] = field(default_factory=dict)  # per task
     problems: list[Problem] = field(default_factory=list)
     there: set[str] = field(default_factory=set)  # the keys of the dataset's instances that came again
-    places: dict[str, tuple[str, int, int]] = field(
-        default_factory=dict
-    )  # where those lie now, unless it updates
+    # Where those lie now. An update finds that out by itself.
+    places: dict[str, tuple[str, int, int]] = field(default_factory=dict)
     unnamed: list[int] = field(default_factory=list)  # the positions of the rows that have no id of their own
     faulty: int = 0  # rows that are defective in themselves
     defective: int = 0  # those of them that are kept

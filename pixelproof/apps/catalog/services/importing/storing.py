@@ -120,10 +120,11 @@ def _insert_instances(dataset: Dataset, about: About, staged: Staged, number: in
 
 
 def _complete(dataset: Dataset, about: About, staged: Staged, number: int) -> None:
-    folder = about.tables.folder
-    staged.skipped = [each._replace(file=folder + each.file) for each in staged.skipped]
-    if not folder:
-        _follow_moves(dataset, staged)
+    tables = about.tables
+    staged.skipped = [
+        each._replace(file=tables.folder + each.file) for each in staged.skipped if tables.keeps_source
+    ]
+    _follow_moves(dataset, staged, tables)
     apply_findings(dataset, staged)
     if number == 1:
         dataset.versions.create(number=1, source=about.source, added=len(staged.instances))
@@ -138,14 +139,15 @@ def _complete(dataset: Dataset, about: About, staged: Staged, number: int) -> No
         )
 
 
-def _follow_moves(dataset: Dataset, staged: Staged) -> None:
-    """A table that has grown may hold its earlier rows further down."""
-    if staged.places:
+def _follow_moves(dataset: Dataset, staged: Staged, tables: TableKeeper) -> None:
+    """The rows of a table that was replaced may lie further down, or in another file."""
+    if tables.replaced_files:
+        places = {key: (tables.folder + file, *at) for key, (file, *at) in staged.places.items()}
         stored = dataset.instances.values_list("pk", "key", *PLACE).iterator()
         moved = [
             (*now, pk)
             for pk, key, *was in stored
-            if (now := staged.places.get(key)) and now[0] == was[0] and now != tuple(was)
+            if was[0] in tables.replaced_files and (now := places.get(key)) and now != tuple(was)
         ]
         set_columns(Instance, PLACE, moved)
 
