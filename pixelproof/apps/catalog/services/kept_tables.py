@@ -1,8 +1,11 @@
 """Keeps the tables of a dataset's source in the store, and gives them back."""
 
 import hashlib
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from io import BufferedIOBase
 from pathlib import Path
+from typing import cast
 
 from pixelproof.apps.catalog.models import Dataset, KeptTable
 from pixelproof.apps.catalog.services.images import file_name
@@ -61,8 +64,8 @@ class TableKeeper:
         if self._earlier and not self._is_whole:
             rows = self._earlier.instances.filter(supersedes=None).exclude(source_file="")
             again, needed = set[str](), set[str]()
-            for key, file in rows.values_list("key", "source_file").iterator():
-                (again if key in self._came_again else needed).add(file)
+            for key, name in rows.values_list("key", "source_file").iterator():
+                (again if key in self._came_again else needed).add(name)
             joined = self._make_room(self._earlier, hashes, again=again, needed=needed)
             if not self._adds_rows and (self.folder or (hashes and not again <= hashes.keys())):
                 self._replaced, self.replaced_files = [], set()
@@ -116,11 +119,16 @@ def _is_split_of(table: QuestionTable, kept: KeptTable) -> bool:
 
 def _sha256(table: TableFile) -> str:
     with table.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(cast("BufferedIOBase", file), "sha256").hexdigest()
 
 
 def reading_of(table: KeptTable) -> KeptReading:
     return KeptReading.model_validate_json(table.reading)
+
+
+def name_in_source(reading: KeptReading) -> str:
+    """The table's name without the folder that a `TableKeeper` may have put in front."""
+    return re.sub(rf"^added-\d+/{re.escape(reading.source)}/", "", reading.scan.name)
 
 
 def restore_files(tables: Iterable[KeptTable], folder: Path) -> None:

@@ -263,6 +263,19 @@ def test_a_batch_that_is_added_twice_leaves_its_faulty_row_out_once(command, sou
     assert list(LeftOutRow.objects.values_list("key", "after")) == [("3", "2")]
 
 
+def test_an_update_reads_each_batch_of_one_name_as_it_was_added(command, source):
+    for number, key in enumerate(["answer_index", "answer_number", "answer_index"]):
+        (batch := source / f"batch{number}").mkdir()
+        rows = questions(number, options=["red", "green", "blue"], answer=1)
+        take_in(command, write_rows(batch / "a.jsonl", rows), "--append", "--map", f"{key}=answer")
+    take_in(command, source, "--update")
+    assert list(Instance.objects.order_by("key").values_list("answer", flat=True)) == [
+        "green",
+        "red",
+        "green",
+    ]
+
+
 def test_parquet_keeps_its_schema_and_compression(command, source):
     table = pa.Table.from_pylist(ROWS).replace_schema_metadata({"made": "by hand"})
     pq.write_table(table, source / "a.parquet", compression="zstd", row_group_size=2)

@@ -15,7 +15,7 @@ from pixelproof.apps.catalog.services.importing.report import ImportReport
 from pixelproof.apps.catalog.services.importing.staging import Staged, stage
 from pixelproof.apps.catalog.services.importing.storing import About, store
 from pixelproof.apps.catalog.services.importing.updating import update
-from pixelproof.apps.catalog.services.kept_tables import TableKeeper
+from pixelproof.apps.catalog.services.kept_tables import TableKeeper, name_in_source, reading_of
 from pixelproof.apps.catalog.services.versions import is_imported
 from pixelproof.apps.console.hooks import after_new_metric
 from pixelproof.apps.jobs.registry import Progress, no_progress
@@ -208,9 +208,11 @@ def _with_earlier_files(plan: Plan, dataset: Dataset) -> str:
     """A recipe for a dataset that grows: each of its earlier files is still read as it was."""
     if not dataset.recipe:
         return recipe_text(plan.recipe)
-    earlier = parse_recipe(dataset.recipe)
-    files = dataset.instances.exclude(source_file="").values_list("source_file", flat=True).distinct()
-    by_file = {
-        name: tables[0] for name in files.order_by("source_file") if (tables := earlier.for_file(name))
-    }
-    return recipe_text(earlier.with_files(by_file | {each.table.name: each.recipe for each in plan.tables}))
+    kept = map(reading_of, dataset.kept_tables.defer("files"))
+    ways = {(each.source, name_in_source(each)): each.recipe for each in kept}
+    ways |= {(each.table.source.name, each.table.name): each.recipe for each in plan.tables}
+    # Where tables of one name are read differently, their folders tell them apart.
+    last = {name: way for (_, name), way in ways.items()}
+    unclear = {name for (_, name), way in ways.items() if way != last[name]}
+    by_file = {f"{source}/{name}" if name in unclear else name: way for (source, name), way in ways.items()}
+    return recipe_text(parse_recipe(dataset.recipe).with_files(by_file))
