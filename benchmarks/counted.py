@@ -15,10 +15,10 @@ from typing import IO, Any
 
 from django.db.backends.signals import connection_created
 
-from pixelproof.cli.database import open_database
+from pixelproof.cli.database import open_database, spare_the_collector
 
 METHODS = ("GET", "POST", "DELETE")
-SIMULATE = "simulate-reviews"
+START, SIMULATE = "start", "simulate-reviews"
 _BOUNDARY = "the-next-field-of-the-form"
 
 
@@ -104,6 +104,9 @@ def main() -> None:
     atexit.register(lambda: print(f"\n{count.total}", file=sys.stderr))
     if sys.argv[1] in METHODS:
         request(*sys.argv[1:])
+    elif sys.argv[1] == START:
+        open_database()
+        spare_the_collector()
     elif sys.argv[1] == SIMULATE:
         simulate_reviews(sys.argv[2])
     else:

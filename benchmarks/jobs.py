@@ -26,7 +26,7 @@ from zipfile import ZipFile
 
 import click
 
-from benchmarks.counted import METHODS, SIMULATE
+from benchmarks.counted import METHODS, SIMULATE, START
 from benchmarks.importing import LINEAR, Run, measure_module, migrate
 from benchmarks.photographs import make_photographs
 from benchmarks.updating import LOCK_SECONDS
@@ -173,7 +173,7 @@ def measure(folder: Path, questions: list[Row], rows: int, images: int) -> Itera
     # The best of three, since a slow start would make the smaller size look cheaper than it is.
     command_start, request_start = (
         min((do(step)[0] for _ in range(3)), key=lambda run: run.cpu_seconds)
-        for step in ("datasets list", "GET /api/v1/datasets/")
+        for step in (START, "GET /api/v1/datasets/")
     )
 
     shutil.copytree(home, empty := folder / "empty")
