@@ -71,7 +71,11 @@ def reports() -> Iterator[str]:
         yield reverse(f"review:{page}", args=[STUDY, case])
     for part in ("progress", "report", "adjudication", "write-up", "log"):
         yield f"/api/v1/studies/{STUDY}/{part}/"
-    yield reverse("review:dataset-audit", args=[ids[SMALL]])
+    for page in ("errata", "errata-csv"):
+        yield reverse(f"review:{page}", args=[ids[REVIEWED]])
+    yield f"/api/v1/adjudication/datasets/{ids[REVIEWED]}/errata/"
+    for page in ("dataset-audit", "dataset-suspects"):
+        yield reverse(f"review:{page}", args=[ids[SMALL]])
     for by in GROUPINGS:
         yield f"{DatasetReport.url_of(ids[Dataset.FIXED])}?by={by}"
     for name in (REVIEWED, SMALL):
