@@ -65,6 +65,16 @@ datasets list
 suspects imported
 predictions compare imported
 errata export imported --out OUT
+errata offers imported
+instances imported
+accuracy-table imported
+adjudicate task study Shapes valid
+datasets versions imported
+recipes list
+export imported --format jsonl --labels recorded --out OUT
+import LAST --name newer
+import LAST --name newer --update
+export newer --format source --out OUT
 """
 
 
