@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from pixelproof.apps.jobs.models import Job
 from review.models import Assignment, Reviewer, Study
 from review.services.reviewers import add_reviewer
-from tests.support.browsing import assert_accessible
+from tests.support.browsing import assert_accessible, at_step
 from tests.support.factories import make_dataset
 from tests.support.reviewing import cast, crowd
 
@@ -24,6 +24,7 @@ def test_from_the_form_to_the_close(admin_page, live_server):
         page.get_by_role("button", name="Preview as a reviewer").click()
     preview = opened.value
     preview.get_by_role("button", name="Start reviewing").click()
+    at_step(preview, "question")
     preview.get_by_role("button", name="yes").click()
     expect(preview.locator("body")).to_contain_text("Recorded answer")
     assert (Assignment.objects.count(), Reviewer.objects.count()) == (0, 2)
