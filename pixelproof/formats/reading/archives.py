@@ -12,9 +12,10 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import Any, BinaryIO, Literal
+from typing import BinaryIO, Literal
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from pixelproof.errors import InputError
@@ -29,6 +30,7 @@ from pixelproof.formats.reading.sources import (
     Source,
     is_listed,
 )
+from pixelproof.formats.slices import Slice
 from pixelproof.formats.tables.files import TableFile
 
 MAX_UNPACKED = 200_000_000_000
@@ -66,29 +68,7 @@ class _Unpacked:
     size: int
 
     def open(self, mode: Literal["rb"]) -> BinaryIO:
-        return io.BufferedReader(_Slice(self), 1 << 16)
-
-
-class _Slice(io.RawIOBase):
-    def __init__(self, table: _Unpacked) -> None:
-        self._table, self._at = table, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        self._at = max(0, offset + (0, self._at, self._table.size)[whence])
-        return self._at
-
-    def readinto(self, buffer: Any) -> int:
-        wanted = max(0, min(len(buffer), self._table.size - self._at))
-        data = os.pread(self._table.descriptor, wanted, self._table.start + self._at)
-        buffer[: len(data)] = data
-        self._at += len(data)
-        return len(data)
+        return io.BufferedReader(Slice(partial(os.pread, self.descriptor), self.start, self.size), 1 << 16)
 
 
 class _Archive(Source):

@@ -32,7 +32,7 @@ def files(stored: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
             return
         from pixelproof.formats.writing import arrow  # noqa: PLC0415
 
-        for name, data in arrow.embedded_images(zips.InPlace(stored, archive.getinfo(_PARQUET))):
+        for name, data in arrow.embedded_images(zips.in_place(stored, archive.getinfo(_PARQUET))):
             if name in missing:
                 yield missing.pop(name), io.BytesIO(data)
             if not missing:

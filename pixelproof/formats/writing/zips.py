@@ -8,10 +8,11 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
+from pixelproof.formats.slices import Slice
+
 _BLOCK = 1 << 20
-_HEADER = struct.Struct(
-    "<26x2H"
-)  # before each member; it ends with the lengths of the two fields that follow it
+# It stands before each member, and ends with the lengths of the two fields that follow it.
+_HEADER = struct.Struct("<26x2H")
 
 
 def pack(folder: Path, target: Path, progress: Callable[[int, int], None]) -> None:
@@ -39,28 +40,15 @@ def streamed(files: Iterable[tuple[str, IO[bytes]]]) -> Iterator[bytes]:
     yield sink.taken()
 
 
-class InPlace(io.RawIOBase):
+def in_place(archive: IO[bytes], member: ZipInfo) -> Slice:
     """A member that is not compressed, read where it lies. `ZipFile` would read all that it seeks over."""
 
-    def __init__(self, archive: IO[bytes], member: ZipInfo) -> None:
-        archive.seek(member.header_offset)
-        lengths: int = sum(_HEADER.unpack(archive.read(_HEADER.size)))
-        self._archive, self._start, self._size = archive, archive.tell() + lengths, member.file_size
-        self._at = 0
+    def read_at(count: int, offset: int) -> bytes:
+        archive.seek(offset)
+        return archive.read(count)
 
-    def readable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._at = offset + (0, self._at, self._size)[whence]
-        return self._at
-
-    def read(self, size: int = -1) -> bytes:
-        left = self._size - self._at
-        self._archive.seek(self._start + self._at)
-        data = self._archive.read(left if size < 0 else min(size, left))
-        self._at += len(data)
-        return data
+    lengths: int = sum(_HEADER.unpack(read_at(_HEADER.size, member.header_offset)))
+    return Slice(read_at, member.header_offset + _HEADER.size + lengths, member.file_size)
 
 
 class _Sink(io.RawIOBase):
