@@ -7,13 +7,15 @@ review's CPU time. Queries are still written as querysets, so they follow the mo
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
-from itertools import chain, count, islice
+from itertools import count, islice
 from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, Field, JSONField, Model, QuerySet
 from django.db.models.base import ModelState
+
+from pixelproof.infrastructure.batches import insert_batch
 
 _Model = TypeVar("_Model", bound=Model)
 _Rows = list[tuple[Any, ...]]
@@ -141,7 +143,7 @@ def insert_many(model: type[Model], rows: Iterable[Mapping[str, Any]], **same: A
     or else its default, which is worked out once for all the rows.
     """
     rows = iter(rows)
-    sql, marks, columns = _insert_sql(model)
+    *_, columns = _insert_sql(model)
     connection = connections[DEFAULT_DB_ALIAS]
     places = {field.attname: at for at, field in enumerate(columns)}
     shared = _prepare(connection, columns, [field.get_default() for field in columns])
@@ -152,9 +154,7 @@ def insert_many(model: type[Model], rows: Iterable[Mapping[str, Any]], **same: A
         for name in chunk[0]:
             field = columns[places[name]]
             table[places[name]] = _prepare(connection, [field] * len(chunk), [row[name] for row in chunk])
-        values = list(chain.from_iterable(zip(*table, strict=True)))
-        with connection.cursor() as cursor:
-            cursor.execute(f"{sql} {', '.join([marks] * len(chunk))}", values)
+        insert_batch(model, [field.column for field in columns], zip(*table, strict=True), "")
 
 
 def execute(sql: str, params: Sequence[Any]) -> int:
