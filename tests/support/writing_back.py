@@ -42,3 +42,18 @@ def written_back(command, source, dataset="d"):
         for name in finished.json["files"]:
             assert theirs.get(name) == files.get(name), name
     return finished.json, files
+
+
+def rows_of(keys, third=("Q3 é?", "y")):
+    return [
+        {
+            "id": n,
+            "question": third[0] if n == 3 else f"Q{n} é?",
+            "options": ["x", third[1] if n == 3 else "y"],
+        }
+        | {"answer": key, "weight": 1.5}
+        for n, key in keys.items()
+    ]
+
+
+ROWS = rows_of({1: "B", 2: "A", 3: "A", 4: "B", 5: "A"})

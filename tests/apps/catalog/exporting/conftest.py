@@ -43,3 +43,9 @@ def export(command, tmp_path):
         return tmp_path / out
 
     return export
+
+
+@pytest.fixture
+def source(tmp_path):
+    (folder := tmp_path / "source").mkdir()
+    return folder

@@ -13,13 +13,22 @@ import pytest
 from django.conf import settings
 from PIL import Image
 
-from pixelproof.apps.catalog.models import Dataset, Instance, KeptTable, LeftOutRow
+from pixelproof.apps.catalog.models import Dataset, Instance, KeptTable
 from pixelproof.apps.operations.backup import files as backup_files
 from pixelproof.formats.recipes import built_in
 from tests.support.benchmark_layouts import LAYOUTS, PICTURE, Layout, build
 from tests.support.factories import png
 from tests.support.importing import stored, write_rows, zipped
-from tests.support.writing_back import COMPANIONS, files_in, patched, rule, take_in, written_back
+from tests.support.writing_back import (
+    COMPANIONS,
+    ROWS,
+    files_in,
+    patched,
+    rows_of,
+    rule,
+    take_in,
+    written_back,
+)
 
 ASKED = ("question", "options", "answer")
 EVERY_LAYOUT = LAYOUTS | {
@@ -62,12 +71,6 @@ EVERY_LAYOUT = LAYOUTS | {
     ),
 }
 VOTED, FIRST_IS_RIGHT = {"textvqa"}, {"vstar, a file for each image"}
-
-
-@pytest.fixture
-def source(tmp_path):
-    (folder := tmp_path / "source").mkdir()
-    return folder
 
 
 def kept_size():
@@ -123,19 +126,6 @@ TSV_MENDED = (
 )
 
 
-def rows_of(keys, third=("Q3 é?", "y")):
-    return [
-        {
-            "id": n,
-            "question": third[0] if n == 3 else f"Q{n} é?",
-            "options": ["x", third[1] if n == 3 else "y"],
-        }
-        | {"answer": key, "weight": 1.5}
-        for n, key in keys.items()
-    ]
-
-
-ROWS = rows_of({1: "B", 2: "A", 3: "A", 4: "B", 5: "A"})
 ROWS_MENDED = rows_of({1: "A", 3: "B", 4: "B", 5: "B"}, ("Third, now?", "z"))
 JSONS = {
     "lines": lambda rows: "\n".join(json.dumps(row, ensure_ascii=False) for row in rows),
@@ -190,90 +180,6 @@ def test_the_patch_applies_in_a_folder_within_a_repository(command, source):
     take_in(command, write_rows(source / "a.jsonl", ROWS))
     rule("2", "invalid")
     assert written_back(command, source)[0]["patch"] == "corrections.patch"
-
-
-def test_an_added_table_replaces_no_other_of_its_name(command, source, tmp_path):
-    more = [{"id": 8, "question": "More?", "answer": "a"}, {"id": 9, "question": "Less?", "answer": "b"}]
-    (batch := tmp_path / "batch").mkdir()
-    take_in(command, write_rows(source / "a.jsonl", ROWS[:2]))
-    for _ in range(2):
-        take_in(command, write_rows(batch / "a.jsonl", more))
-    rule("1", "invalid")
-    rule("9", "corrected", answer="c")
-
-    tables = tables_written_back(command, tmp_path / "out")
-    assert tables == {"a.jsonl": ROWS[1:2], "added-2/batch/a.jsonl": [more[0], more[1] | {"answer": "c"}]}
-
-
-def test_a_table_that_has_grown_replaces_itself_and_its_rows_are_found(command, source):
-    take_in(command, write_rows(source / "a.jsonl", ROWS[1:]))
-    take_in(command, write_rows(source / "a.jsonl", ROWS))
-    rule("2", "invalid")
-    report, files = written_back(command, source)
-    assert (report["files"], report["not_written"], report["warnings"]) == (["a.jsonl"], [], [])
-    assert list(map(json.loads, files["a.jsonl"].splitlines())) == [ROWS[0], *ROWS[2:]]
-
-
-def tables_written_back(command, out):
-    report = command("export", "d", "--format", "source", "--out", out).json
-    assert (report["not_written"], report["warnings"]) == ([], [])
-    return {name: list(map(json.loads, (out / name).read_text().splitlines())) for name in report["files"]}
-
-
-def questions(*numbers, **more):
-    return [{"id": each, "question": f"Which is {each}?", "answer": "a", **more} for each in numbers]
-
-
-@pytest.mark.parametrize(
-    ("name", "numbers", "written"),
-    [
-        ("a.jsonl", (5, 3, 4), {"a.jsonl": (1, 2), "added-3/batch/a.jsonl": (5, 3)}),
-        ("b.jsonl", (5, 3, 4), {"a.jsonl": (1, 2), "b.jsonl": (5, 3)}),
-        ("a.jsonl", (4, 3, 5, 2, 1), {"a.jsonl": (3, 5, 2, 1)}),
-        ("sample.jsonl", (4, 1), {"a.jsonl": (1, 2), "added-2/batch/a.jsonl": (3,)}),
-    ],
-    ids=["grown", "renamed", "merged", "nothing new"],
-)
-def test_a_row_that_comes_again_is_written_back_once(command, source, tmp_path, name, numbers, written):
-    (batch := tmp_path / "batch").mkdir()
-    take_in(command, write_rows(source / "a.jsonl", questions(1, 2)))
-    take_in(command, write_rows(batch / "a.jsonl", questions(3, 4)), "--append")
-    take_in(command, write_rows(batch / name, questions(*numbers)), "--append")
-    rule("4", "invalid")
-    tables = tables_written_back(command, tmp_path / "out")
-    assert tables == {name: questions(*left) for name, left in written.items()}
-
-
-def test_two_splits_of_one_table_are_written_back_as_one_table(command, source, tmp_path):
-    rows = [*questions(0, split=""), *questions(1, 2, split="train"), *questions(3, 4, split="test")]
-    for split in ("train", "test", "train"):
-        take_in(command, write_rows(source / "a.jsonl", rows), "--split", split, "--append")
-    rule("1", "invalid")
-    rule("4", "corrected", answer="b")
-    tables = tables_written_back(command, tmp_path / "out")
-    assert tables == {"a.jsonl": [rows[0], rows[2], rows[3], rows[4] | {"answer": "b"}]}
-
-
-def test_a_batch_that_is_added_twice_leaves_its_faulty_row_out_once(command, source, tmp_path):
-    (batch := tmp_path / "batch").mkdir()
-    take_in(command, write_rows(source / "a.jsonl", questions(1, 2)))
-    rows = [*questions(3, answer=""), *questions(4)]
-    for _ in range(2):
-        take_in(command, write_rows(batch / "a.jsonl", rows), "--faulty", "skip", "--append")
-    assert list(LeftOutRow.objects.values_list("key", "after")) == [("3", "2")]
-
-
-def test_an_update_reads_each_batch_of_one_name_as_it_was_added(command, source):
-    for number, key in enumerate(["answer_index", "answer_number", "answer_index"]):
-        (batch := source / f"batch{number}").mkdir()
-        rows = questions(number, options=["red", "green", "blue"], answer=1)
-        take_in(command, write_rows(batch / "a.jsonl", rows), "--append", "--map", f"{key}=answer")
-    take_in(command, source, "--update")
-    assert list(Instance.objects.order_by("key").values_list("answer", flat=True)) == [
-        "green",
-        "red",
-        "green",
-    ]
 
 
 def test_parquet_keeps_its_schema_and_compression(command, source):
